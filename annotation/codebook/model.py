@@ -1,0 +1,188 @@
+"""A codebook is a tree of nodes. Each leaf gives one label, or three if it takes a valence."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from annotation.errors import InputError
+
+VALENCES = ("Positive", "Neutral", "Negative")
+NEUTRAL = "Neutral"
+SCALES = ("nominal", "ordinal", "interval", "ratio")
+NONE_APPLIES = "(none)"
+SEPARATOR = "|"
+
+# An answer: sorted label ids. The empty tuple is "none applies".
+LabelIds = tuple[int, ...]
+
+
+def fold(name: str) -> str:
+    """A name without the case, spacing and kind of dash that people type it with."""
+    words = " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    return re.sub(r" ?[-‐-―−] ?", "-", words)
+
+
+def label_id(node_id: int, valence: str | None) -> int:
+    """Ids come from the node's id, so they outlive renames and moves."""
+    return node_id * 4 + (VALENCES.index(valence) + 1 if valence else 0)
+
+
+@dataclass(frozen=True)
+class Node:
+    """A group if it has children, otherwise a category."""
+
+    id: int
+    name: str
+    definition: str = ""
+    examples: tuple[str, ...] = ()
+    key: str = ""
+    valence: bool = False
+    value: float | None = None
+    retired: bool = False
+    merged_into: int | None = None
+    former_names: tuple[str, ...] = ()
+    children: tuple["Node", ...] = ()
+
+
+@dataclass(frozen=True)
+class Label:
+    id: int
+    name: str
+    node: Node
+    groups: tuple[str, ...]
+    valence: str | None
+
+    @property
+    def factor(self) -> str:
+        return self.groups[0] if self.groups else self.node.name
+
+
+@dataclass(frozen=True)
+class TreeDistances:
+    """Table 1 of Nuñez, Duchon and Duong (2019). Labels of different groups are at 1."""
+
+    neutral_valence: float = 0.2
+    opposite_valence: float = 1.0
+    sibling: float = 0.8
+    sibling_other_valence: float = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Codebook:
+    """Immutable. Build one with `annotation.codebook.spec`, which checks it."""
+
+    name: str
+    nodes: tuple[Node, ...]
+    multiple: bool = False
+    allow_none: bool = False
+    scale: str = "nominal"
+    set_distance: str = "masi"
+    tree_distances: TreeDistances = TreeDistances()
+    # (label id, label id, distance): these win over the tree's and the scale's.
+    differences: tuple[tuple[int, int, float], ...] = ()
+    guidelines: str = ""
+
+    def walk(self) -> Iterator[tuple[tuple[str, ...], Node]]:
+        """Every node, top down, with the names of the groups above it."""
+        pending: list[tuple[tuple[str, ...], Node]] = [((), node) for node in self.nodes[::-1]]
+        while pending:
+            groups, node = pending.pop()
+            yield groups, node
+            pending += [((*groups, node.name), child) for child in node.children[::-1]]
+
+    @cached_property
+    def categories(self) -> dict[int, Node]:
+        """The leaves by node id, merged and retired ones included."""
+        return {node.id: node for _, node in self.walk() if not node.children}
+
+    @cached_property
+    def labels(self) -> tuple[Label, ...]:
+        """Every label that an answer can resolve to, in order. Retired ones are among them."""
+        return tuple(
+            Label(
+                label_id(node.id, valence), _label_name(node.name, valence), node, groups, valence
+            )
+            for groups, node in self.walk()
+            if not node.children and node.merged_into is None
+            for valence in _valences(node)
+        )
+
+    @cached_property
+    def position(self) -> dict[int, int]:
+        """Where each label id stands in `labels`: its row or column in any matrix."""
+        return {label.id: index for index, label in enumerate(self.labels)}
+
+    @cached_property
+    def is_nested(self) -> bool:
+        return any(label.groups for label in self.labels)
+
+    @cached_property
+    def has_valence(self) -> bool:
+        return any(label.valence for label in self.labels)
+
+    def label(self, id: int) -> Label:
+        """The label that a stored id stands for today, after merges and changes of valence."""
+        node_id, valence_number = divmod(id, 4)
+        node = self.categories[node_id]
+        while node.merged_into is not None:
+            node = self.categories[node.merged_into]
+        valence = VALENCES[valence_number - 1] if valence_number else NEUTRAL
+        return self.labels[self.position[label_id(node.id, valence if node.valence else None)]]
+
+    def resolve(self, ids: Iterable[int]) -> LabelIds:
+        """A stored answer as it reads today. Compare answers only after this."""
+        return tuple(sorted({self.label(id).id for id in ids}))
+
+    def names(self, ids: Iterable[int]) -> list[str]:
+        positions = sorted(self.position[id] for id in self.resolve(ids))
+        return [self.labels[position].name for position in positions]
+
+    def format(self, ids: Iterable[int]) -> str:
+        """An answer as one cell of a table."""
+        return SEPARATOR.join(self.names(ids)) or NONE_APPLIES
+
+    def find(self, name: str) -> Label:
+        """The label that a typed name means. Former and merged names still work."""
+        id = self._ids_by_name.get(fold(name))
+        if id is not None:
+            return self.label(id)
+        current = {fold(label.name): label.name for label in self.labels}
+        closest = difflib.get_close_matches(fold(name)[:200], current, n=1, cutoff=0)
+        raise InputError(
+            f'"{name[:80]}" is not a label of this codebook; '
+            f'the closest is "{current[closest[0]]}".',
+            field="labels",
+        )
+
+    def answer(self, names: Iterable[str], *, allow_retired: bool = False) -> LabelIds:
+        """Check that the names make an answer under this codebook, and give its ids."""
+        labels = {self.find(name) for name in names if fold(name) != NONE_APPLIES}
+        retired = sorted(label.name for label in labels if label.node.retired)
+        if retired and not allow_retired:
+            raise InputError(f'The label "{retired[0]}" has been retired.', field="labels")
+        if len(labels) > 1 and not self.multiple:
+            raise InputError(f"This codebook takes one label, not {len(labels)}.", field="labels")
+        if not labels and not self.allow_none:
+            raise InputError('This codebook needs a label: it has no "none".', field="labels")
+        return tuple(sorted(label.id for label in labels))
+
+    @cached_property
+    def _ids_by_name(self) -> dict[str, int]:
+        nodes = self.categories.values()
+        former = [(name, node) for node in nodes for name in node.former_names]
+        return {
+            fold(_label_name(name, valence)): label_id(node.id, valence)
+            for name, node in [*former, *((node.name, node) for node in nodes)]
+            for valence in _valences(node)
+        }
+
+
+def _valences(node: Node) -> tuple[str | None, ...]:
+    return VALENCES if node.valence else (None,)
+
+
+def _label_name(category: str, valence: str | None) -> str:
+    return f"{category} - {valence}" if valence else category

@@ -1,0 +1,13 @@
+"""The errors that are a user's to fix. Pages, API and commands show their message as it is."""
+
+
+class InputError(ValueError):
+    """Bad input. The message is one sentence that names the cause."""
+
+    def __init__(self, message: str, *, field: str | None = None) -> None:
+        super().__init__(message)
+        self.field = field
+
+
+class ConflictError(InputError):
+    """Sound input that clashes with what someone else has done since."""
