@@ -1,0 +1,96 @@
+"""The suggestion models, with no Django.
+
+This module holds plain data only, so the web process may import it. Every module below it needs
+SciPy or onnxruntime and belongs in a worker or a command:
+
+    embedder = embeddings.load(folder, cache=cache)   # None: words and characters only
+    trained = training.train(codebook, examples, answers, embedder=embedder)
+    trained.held_out[0].answer                        # from a model that never saw examples[0]
+    model = storage.from_bytes(storage.to_bytes(trained.model))
+    for prediction in model.predict(other_examples, embedder): ...
+
+`scores` measures answers against gold, and `consistency` finds gold that looks wrong. `paper` is
+the classifier of Ishita et al. (2010), and `paper_tables` gives their Tables 2 to 4.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from annotation.codebook import LabelIds
+
+Floats = NDArray[np.float32]
+Indices = NDArray[np.intp]
+Flags = NDArray[np.bool_]
+
+# Called with the name of the step and the share of the whole job that is done, from 0 to 1.
+Progress = Callable[[str, float], None]
+
+
+def no_progress(step: str, share: float) -> None:
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """An item as the models see it. Examples with equal `fold(text)` are duplicates."""
+
+    text: str
+    target: str = ""
+    # Any key that the items of one document share. They are held out together.
+    document: str = ""
+    # The texts of the previous and the next item of the document.
+    before: str = ""
+    after: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Neighbour:
+    """A gold example, by its place in the list that the model was trained on."""
+
+    index: int
+    similarity: float
+
+
+@dataclass(frozen=True, slots=True)
+class Partial:
+    """A coarser answer, for when no single label of a tree is sure enough."""
+
+    level: str  # "category", "factor_valence" or "factor", as in `codebook.levels`
+    name: str  # such as "Financials - Negative"
+    labels: LabelIds  # the labels that it leaves to choose from
+    confidence: float
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Prediction:
+    """What a model makes of one item.
+
+    Show `answer` to an annotator if `suggest` is true, otherwise `partial`, otherwise nothing.
+    """
+
+    answer: LabelIds
+    # The chance that the answer is right. For a set of labels, the share expected to be right.
+    confidence: float
+    # The chance that each label applies, in the order of `model.codebook.labels`.
+    probabilities: Floats
+    suggest: bool
+    partial: Partial | None
+    # The gold examples behind the answer, nearest first. Never the item or a duplicate of it.
+    neighbours: tuple[Neighbour, ...]
+    # Each from 0 to 1. Label the items of highest `priority`, which joins the two, first.
+    uncertainty: float
+    novelty: float
+    priority: float
+
+
+class VectorCache(Protocol):
+    """Keeps embeddings between runs. A key is 32 hex digits that name the model and the text."""
+
+    def get_many(self, keys: Sequence[str]) -> Mapping[str, bytes]:
+        """The entries that exist, of at most 500 keys."""
+
+    def set_many(self, entries: Mapping[str, bytes]) -> object: ...

@@ -1,0 +1,150 @@
+"""Sentence embeddings from an ONNX model that runs on this machine."""
+
+import hashlib
+import logging
+import os
+import re
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from annotation.errors import InputError
+from classifier.learn import Example, Floats, VectorCache
+from classifier.learn.targets import masked
+
+SETTING = "INTERCODER_EMBEDDINGS"
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
+TOKENIZER = "tokenizer.json"
+MAX_TOKENS = 256
+NETWORK_SECONDS = 5
+BATCH = 500
+
+logger = logging.getLogger(__name__)
+
+
+class Embedder:
+    """Gives each example two vectors: one of the whole text, and one of its target's surroundings."""
+
+    def __init__(self, name: str, folder: Path, cache: VectorCache | None = None) -> None:
+        self.name = name
+        self.cache = cache
+        self._weights = _weights_in(folder)
+        self._tokenizer_file = folder / TOKENIZER
+        with self._weights.open("rb") as file:
+            # Vectors of two models must never mix, even if one replaces the other in a folder.
+            self.digest = hashlib.file_digest(file, "sha256").hexdigest()[:16]
+
+    def embed(
+        self, examples: Sequence[Example], progress: Callable[[float], None] | None = None
+    ) -> Floats:
+        """An array of examples × dimensions, with rows of length 1."""
+        blocks = []
+        for start in range(0, len(examples), BATCH):
+            blocks.append(self._embed_batch(examples[start : start + BATCH]))
+            if progress:
+                progress(min(1, (start + BATCH) / len(examples)))
+        return np.concatenate(blocks, dtype=np.float32)
+
+    def _embed_batch(self, examples: Sequence[Example]) -> np.ndarray:
+        inputs = [masked(example) for example in examples]
+        keys = [
+            hashlib.blake2b(repr((self.digest, *one)).encode(), digest_size=16).hexdigest()
+            for one in inputs
+        ]
+        known = dict(self.cache.get_many(keys)) if self.cache is not None else {}
+        missing = {key: one for key, one in zip(keys, inputs, strict=True) if key not in known}
+        new = {key: self._vector(*one).astype("<f2").tobytes() for key, one in missing.items()}
+        if new and self.cache is not None:
+            self.cache.set_many(new)
+        known |= new
+        return np.stack([np.frombuffer(known[key], "<f2") for key in keys])
+
+    def _vector(self, text: str, target_at: int | None) -> Floats:
+        # One text a run: a quantised model scales by batch, so a batch would change the vector.
+        encoding = self._tokenizer.encode(text)
+        ids = np.array([encoding.ids or [0]], np.int64)
+        given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
+        feed = {needed.name: given[needed.name] for needed in self._session.get_inputs()}
+        tokens = np.atleast_2d(self._session.run(None, feed)[0][0])
+        centre = None if target_at is None else encoding.char_to_token(target_at)
+        if centre is None:
+            vector = tokens.mean(axis=0)
+        else:
+            vector = np.exp(-abs(np.arange(len(tokens)) - centre) / 3) @ tokens
+        return vector / max(np.linalg.norm(vector), 1e-9)
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        from tokenizers import Tokenizer
+
+        tokenizer = Tokenizer.from_file(str(self._tokenizer_file))
+        tokenizer.no_padding()
+        tokenizer.enable_truncation(MAX_TOKENS)
+        return tokenizer
+
+    @cached_property
+    def _session(self) -> Any:
+        import onnxruntime
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        # Short texts gain little from more threads, and annotators need the other cores.
+        options.intra_op_num_threads = 1
+        return onnxruntime.InferenceSession(self._weights, options, ["CPUExecutionProvider"])
+
+
+def load(
+    download_to: Path | None = None, *, cache: VectorCache | None = None, source: str | None = None
+) -> Embedder | None:
+    """The model that INTERCODER_EMBEDDINGS names, or None if it is `off` or cannot be fetched.
+
+    A model given by name is downloaded once, to `download_to` or Hugging Face's usual cache.
+    """
+    source = (source or os.environ.get(SETTING, "")).strip() or DEFAULT_MODEL
+    if source.lower() == "off":
+        return None
+    path = Path(source).expanduser()
+    if path.is_dir():
+        return Embedder(path.resolve().name, path, cache)
+    if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", source):
+        raise InputError(
+            f'{SETTING} must be "off", a folder or a name such as {DEFAULT_MODEL}, '
+            f'and there is no folder "{source}".'
+        )
+    folder = _fetch(source, download_to)
+    return Embedder(source, folder, cache) if folder else None
+
+
+def _weights_in(folder: Path) -> Path:
+    found = [folder / name for name in WEIGHTS if (folder / name).is_file()]
+    if not found or not (folder / TOKENIZER).is_file():
+        raise InputError(f"The embedding model in {folder} needs model.onnx and {TOKENIZER}.")
+    return found[0]
+
+
+def _fetch(name: str, download_to: Path | None) -> Path | None:
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    import huggingface_hub as hub
+
+    for cache_dir in (download_to, None):
+        paths = [hub.try_to_load_from_cache(name, f, cache_dir) for f in (TOKENIZER, *WEIGHTS)]
+        if isinstance(paths[0], str) and any(isinstance(path, str) for path in paths[1:]):
+            return Path(paths[0]).parent
+    try:
+        for weights in WEIGHTS:
+            try:
+                # A download retries for minutes, so ask once, briefly, whether the hub answers.
+                hub.get_hf_file_metadata(hub.hf_hub_url(name, weights), timeout=NETWORK_SECONDS)
+            except hub.errors.EntryNotFoundError:
+                continue
+            hub.hf_hub_download(name, weights, cache_dir=download_to)
+            return Path(hub.hf_hub_download(name, TOKENIZER, cache_dir=download_to)).parent
+        reason = "it has no ONNX file"
+    except Exception as error:  # The hub's client raises its HTTP library's errors as they are.
+        reason = type(error).__name__
+    logger.warning("Could not download %s (%s): using words and characters only.", name, reason)
+    return None
