@@ -1,0 +1,64 @@
+"""Grouping of integer arrays: the few steps that every coefficient is built from."""
+
+from collections.abc import Hashable, Iterable, Iterator
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.floating[Any]]
+Mask = NDArray[np.bool_]
+Name = TypeVar("Name", bound=Hashable)
+
+# How many numbers a temporary table may hold. Larger work is done in slices.
+BLOCK = 1 << 20
+
+
+def encode(names: Iterable[Name]) -> tuple[Ints, list[Name]]:
+    """A code for each name, and the name of each code."""
+    codes: dict[Name, int] = {}
+    return np.array([codes.setdefault(name, len(codes)) for name in names], np.intp), list(codes)
+
+
+def distinct(keys: Ints) -> tuple[Ints, Ints]:
+    """The sorted distinct keys (none negative), and where each key stands among them."""
+    if keys.size and keys.max() < 8 * keys.size:
+        present = np.flatnonzero(np.bincount(keys) > 0)
+        position = np.empty(present[-1] + 1, np.intp)
+        position[present] = np.arange(present.size)
+        return present, position[keys]
+    return np.unique(keys, return_inverse=True)
+
+
+def sums(group: Ints, weights: NDArray[Any], groups: int) -> Floats:
+    return np.bincount(group, weights, groups).astype(float, copy=False)
+
+
+def runs(keys: NDArray[Any]) -> tuple[Ints, Ints]:
+    """The start and the length of each run of equal keys."""
+    changes = np.ones(keys.size + 1, bool)
+    np.not_equal(keys[1:], keys[:-1], out=changes[1:-1])
+    edges = np.flatnonzero(changes)
+    return edges[:-1], np.diff(edges)
+
+
+def spans(starts: Ints, lengths: Ints) -> Ints:
+    """The ranges `start` to `start + length`, joined."""
+    return np.repeat(starts - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())
+
+
+def neighbours(group: Ints, among: Ints | None = None) -> Iterator[tuple[Ints, Ints]]:
+    """Every two positions within the runs of a sorted array, once, in batches without repeats."""
+    padded = np.append(group, -1)
+    first = np.flatnonzero(padded[1:] == group) if among is None else among
+    step = 1
+    while (first := first[padded[first + step] == group[first]]).size:
+        yield first, first + step
+        step += 1
+
+
+def slices(length: int, width: int) -> Iterator[slice]:
+    """Slices of the rows of a table of this width, each within one block."""
+    step = max(1, BLOCK // max(1, width))
+    return (slice(start, min(start + step, length)) for start in range(0, length, step))

@@ -1,0 +1,126 @@
+"""The 95% interval of every coefficient: a jackknife on Fisher's z scale."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from reliability.stats.arrays import Floats, Ints, Mask, sums
+
+MIN_VARIED_ITEMS = 5
+
+NO_PAIRS = "No item has two answers."
+NO_VARIATION = "Every answer is the same, so agreement cannot be told from chance."
+FEW_VARIED = (
+    f"No interval: fewer than {MIN_VARIED_ITEMS} items carry anything but the commonest label."
+)
+NO_DISAGREEMENT = "No interval: nobody disagrees."
+ONE_UNIT = "No interval: the figure rests on a single item or document."
+NO_SPREAD = "No interval: every item or document bears on the figure alike."
+AT_LIMIT = "No interval: the figure is at the end of its range."
+
+
+class Figure(NamedTuple):
+    """A value with its 95% interval. Where either is missing, `reason` says why."""
+
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+    reason: str | None = None
+    se: float | None = None
+
+    def as_dict(self) -> dict[str, Any]:
+        return {"value": self.value, "low": self.low, "high": self.high, "reason": self.reason}
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A coefficient in each of several samples, and its value without each unit of them.
+
+    A unit is an item or a document. `copies` says how many alike units an entry stands for.
+    """
+
+    value: Floats
+    reason: NDArray[np.object_]
+    left_out: Floats
+    sample: Ints
+    copies: Floats
+    floor: float = -1.0
+    # Disagreement seen, and expected by chance, for the coefficients that compare the two.
+    observed: Floats | None = None
+    expected: Floats | None = None
+
+    def figure(self) -> Figure:
+        return self.figures()[0]
+
+    def figures(self) -> list[Figure]:
+        se, margin = self._spread()
+        with np.errstate(all="ignore"):
+            if np.isfinite(self.floor):
+                centre, margin = np.arctanh(self.value), margin / (1 - self.value**2)
+                low, high = np.tanh(centre - margin), np.tanh(centre + margin)
+            else:
+                low, high = self.value - margin, self.value + margin
+        unsound = first_reason(
+            (np.isnan(se), ONE_UNIT), (se < 1e-12, NO_SPREAD), (np.isnan(low + high), AT_LIMIT)
+        )
+        reason = np.where(self.reason.astype(bool), self.reason, unsound)
+        # Rounding drops the last bits, which depend on the order of the rows.
+        columns = np.round([self.value, np.maximum(low, self.floor), high, se], 12) + 0.0
+        return [
+            Figure(None if value != value else value, reason=why)
+            if why
+            else Figure(value, low, high, None, se)
+            for value, low, high, se, why in zip(*columns.tolist(), reason, strict=True)
+        ]
+
+    def _spread(self) -> tuple[Floats, Floats]:
+        """The standard error, and that times Student's t. Heavy tails lower t's degrees."""
+        from scipy.special import stdtrit
+
+        def total(terms: Floats) -> Floats:
+            return sums(self.sample, terms, self.value.size)
+
+        left_out = np.where(self.copies > 0, self.left_out, 0)
+        with np.errstate(all="ignore"):
+            units = total(self.copies)
+            squared = (left_out - (total(left_out * self.copies) / units)[self.sample]) ** 2
+            second, fourth = total(squared * self.copies), total(squared**2 * self.copies)
+            excess = np.maximum(fourth - second**2 / units, 0)
+            degrees = np.fmin(units - 1, 2 * second**2 / excess)
+            se = np.where(units > 1, np.sqrt((units - 1) / units * second), np.nan)
+        wanted = np.isfinite(se) & ~self.reason.astype(bool)
+        t = np.full(se.size, np.nan)
+        t[wanted] = stdtrit(degrees[wanted], 0.975)
+        return se, t * se
+
+
+def jackknife(value: float, left_out: ArrayLike, *, fisher: bool = True) -> Figure:
+    """The interval of any figure, from its value without each item or document in turn.
+
+    Pass `fisher=False` for a figure that is not bounded by -1 and 1, such as a difference.
+    """
+    values = np.asarray(left_out, float)
+    reason = first_reason((np.isnan([value]), "The figure is undefined."))
+    sample, copies = np.zeros(values.size, np.intp), np.ones(values.size)
+    floor = -1 if fisher else -np.inf
+    return Estimate(np.array([value]), reason, values, sample, copies, floor).figure()
+
+
+def first_reason(*cases: tuple[Mask, str]) -> NDArray[np.object_]:
+    """For each sample, the first sentence whose condition holds, or None."""
+    reason = np.full(cases[0][0].shape, None, object)
+    for holds, sentence in reversed(cases):
+        reason[holds] = sentence
+    return reason
+
+
+def reasons(items: Floats, varied: Floats, agreed: Mask, constant: Mask) -> NDArray[np.object_]:
+    """Why each sample has no value or no interval. `varied` counts the items that vary."""
+    return first_reason(
+        (items == 0, NO_PAIRS),
+        (constant, NO_VARIATION),
+        (agreed, NO_DISAGREEMENT),
+        (varied < MIN_VARIED_ITEMS, FEW_VARIED),
+    )

@@ -1,0 +1,148 @@
+"""Answers under a codebook, which supplies their distance, their levels and their labels."""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from math import lgamma
+from typing import Any
+
+import numpy as np
+
+from annotation.codebook import Codebook, LabelIds
+from annotation.codebook.distance import SET_DISTANCES, label_distances
+from annotation.codebook.levels import levels
+from annotation.codebook.spec import scale_values
+from reliability.stats import coefficients
+from reliability.stats.answers import Answers
+from reliability.stats.arrays import Ints, Mask, distinct
+from reliability.stats.distances import NOMINAL, Distance, Interval, Ordinal, Ratio, Sets, Table
+from reliability.stats.intervals import Figure
+from reliability.stats.per_label import LabelFigures, Members, per_label
+
+# Past this many labels, the mean distance of all possible sets has stopped changing much.
+_MAX_SET_LABELS = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """Any raters' answers under a codebook: annotators, gold and models alike.
+
+    `answers.values` are resolved label ids. With single labels they are every label in the
+    codebook's order, then "none applies"; with sets, the sets that occur.
+    """
+
+    codebook: Codebook
+    answers: Answers
+
+    @classmethod
+    def of(cls, codebook: Codebook, answers: Answers) -> "Study":
+        """From answers whose values are tuples of label ids, as stored."""
+        used, value = distinct(answers.value)
+        resolved = [codebook.resolve(answers.values[code]) for code in used]
+        if any(len(labels) > 1 for labels in resolved) and not codebook.multiple:
+            codebook = replace(codebook, multiple=True)
+        return cls._coded(codebook, replace(answers, value=value), resolved)
+
+    @classmethod
+    def from_rows(
+        cls,
+        codebook: Codebook,
+        rows: Iterable[Sequence[Any]],
+        *,
+        documents: Mapping[Any, Hashable] | None = None,
+    ) -> "Study":
+        """From (item, rater, tuple of label ids) rows, and optionally each item's document."""
+        return cls.of(codebook, Answers.from_rows(rows, documents=documents))
+
+    @classmethod
+    def _coded(cls, codebook: Codebook, answers: Answers, meaning: list[LabelIds]) -> "Study":
+        values: list[LabelIds] = sorted(set(meaning))
+        if not codebook.multiple:
+            none: list[LabelIds] = [()] if codebook.allow_none or () in values[:1] else []
+            values = [*((label.id,) for label in codebook.labels), *none]
+        position = {labels: code for code, labels in enumerate(values)}
+        code = np.array([position[labels] for labels in meaning], np.intp)
+        return cls(codebook, answers.recode(code, values))
+
+    def where(self, keep: Mask | Ints) -> "Study":
+        part = Study(self.codebook, self.answers.where(keep))
+        part.__dict__.update(distance=self.distance, members=self.members)
+        return part
+
+    @cached_property
+    def levels(self) -> dict[str, "Study"]:
+        """The same answers at each coarser level of a tree."""
+        return {
+            name: self._coded(
+                level.codebook, self.answers, [*map(level.project, self.answers.values)]
+            )
+            for name, level in levels(self.codebook).items()
+        }
+
+    @cached_property
+    def members(self) -> Members:
+        position = self.codebook.position
+        return Members([[position[id] for id in labels] for labels in self.answers.values])
+
+    @cached_property
+    def distance(self) -> Distance:
+        if self.codebook.multiple:
+            return Sets(self.answers.values, self.codebook.set_distance)
+        return _label_distance(self.codebook, with_none=self.answers.values[-1] == ())
+
+    def alpha(self) -> Figure:
+        """α under the codebook's distance."""
+        return coefficients.alpha(self.answers, self.distance).figure()
+
+    def percent(self) -> Figure:
+        """Exact agreement, from 0 to 1."""
+        return coefficients.percent(self.answers).figure()
+
+    def pi(self) -> Figure:
+        """Multi-π; for label sets, the mean of each label's."""
+        if self.codebook.multiple:
+            return self.labels.macro_pi
+        return coefficients.multi_pi(self.answers).figure()
+
+    def gwet(self, *, weighted: bool) -> Figure:
+        """AC1, or AC2 under the codebook's distance. The scheme is every possible answer."""
+        distance = self.distance if weighted else NOMINAL
+        scheme = _set_scheme(self.codebook, weighted) if self.codebook.multiple else None
+        return coefficients.gwet(self.answers, distance, scheme=scheme).figure()
+
+    @cached_property
+    def labels(self) -> LabelFigures:
+        return per_label(self.answers.tally, self.members, len(self.codebook.labels))
+
+
+@lru_cache(maxsize=32)
+def _label_distance(codebook: Codebook, *, with_none: bool) -> Distance:
+    tabled = codebook.differences or codebook.is_nested or codebook.has_valence
+    if codebook.scale == "nominal" and not tabled:
+        return NOMINAL
+    if codebook.scale == "nominal" or codebook.differences or with_none:
+        table = label_distances(codebook)
+        if with_none:
+            table = np.pad(table, (0, 1), constant_values=max(table.max(), 1))
+            table[-1, -1] = 0
+        return NOMINAL if np.array_equal(table, 1 - np.eye(len(table))) else Table(table)
+    if codebook.scale == "ordinal":
+        return Ordinal()
+    return (Ratio if codebook.scale == "ratio" else Interval)(scale_values(codebook))
+
+
+@lru_cache(maxsize=32)
+def _set_scheme(codebook: Codebook, weighted: bool) -> tuple[float, float]:
+    """Gwet's scheme over all subsets of the labels, summed by size and overlap."""
+    labels = min(len(codebook.labels), _MAX_SET_LABELS)
+    sets = 2.0**labels - (not codebook.allow_none)
+    if not weighted or sets < 2:
+        return 1.0, 1 / max(sets - 1, 1)
+    parts = np.indices([labels + 1] * 3).reshape(3, -1)
+    shared, only_a, only_b = parts = parts[:, parts.sum(0) <= labels]
+    log_factorial = np.array([lgamma(n + 1) for n in range(labels + 1)])
+    ways = np.exp(
+        log_factorial[labels] - log_factorial[parts].sum(0) - log_factorial[labels - parts.sum(0)]
+    )
+    weight = 1 - SET_DISTANCES[codebook.set_distance](shared, shared + only_a, shared + only_b)
+    return 1.0, float(ways @ weight - (not codebook.allow_none)) / (sets * (sets - 1))

@@ -1,0 +1,176 @@
+"""Answers counted per item: the sparse form that every coefficient reads."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from reliability.stats.arrays import Floats, Ints, Mask, distinct, neighbours, runs, spans, sums
+from reliability.stats.distances import NOMINAL, Distance
+
+MIN_DOCUMENTS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """One or more samples of items, each sample measured by itself.
+
+    The jackknife leaves out one unit at a time: an item, or a document of them. Cells are
+    sorted by item, items by unit and units by sample. Alike items are stored once.
+    """
+
+    # One entry per cell: how many of an item's answers have this value.
+    item: Ints
+    value: Ints
+    count: Floats
+    # One entry per item.
+    size: Floats
+    unit: Ints
+    # One entry per unit.
+    sample: Ints
+    copies: Floats
+    width: int
+    samples: int = 1
+    # The item (i) or document (-1 - d) that each unit is, unless alike items were merged.
+    unit_id: Ints | None = None
+    # In a pair of raters, the part of each cell's count that is the first one's.
+    first: Floats | None = None
+    _within: dict[Distance, Floats] = field(default_factory=dict)
+
+    @property
+    def grouped(self) -> bool:
+        """Whether any unit holds more than one item."""
+        return self.unit.size > self.sample.size
+
+    @cached_property
+    def pairable(self) -> Floats:
+        return (self.size > 1).astype(float)
+
+    @cached_property
+    def pairable_units(self) -> Floats:
+        """`copies`, with 0 for the units in which no item has two answers."""
+        return self.copies * (self.per_unit(self.pairable) > 0)
+
+    @cached_property
+    def item_copies(self) -> Floats:
+        return self.copies[self.unit] if self.grouped else self.copies
+
+    @cached_property
+    def cell_unit(self) -> Ints:
+        return self.unit[self.item] if self.grouped else self.item
+
+    @cached_property
+    def margins(self) -> tuple[Ints, Ints, Ints]:
+        """The sample and value of each margin, and the margin that each cell adds to."""
+        offset = self.sample[self.cell_unit] * self.width if self.samples > 1 else 0
+        keys, margin = distinct(offset + self.value)
+        return keys // self.width, keys % self.width, margin
+
+    @cached_property
+    def unit_margins(self) -> tuple[Ints, Ints, Ints]:
+        keys, margin = distinct(self.cell_unit * self.width + self.value)
+        return keys // self.width, keys % self.width, margin
+
+    def per_unit(self, of_items: Floats) -> Floats:
+        return sums(self.unit, of_items, self.sample.size) if self.grouped else of_items
+
+    def total(self, of_units: Floats) -> Floats:
+        if self.samples == 1:
+            return np.array([(of_units * self.copies).sum()])
+        return sums(self.sample, of_units * self.copies, self.samples)
+
+    def with_and_without(self, of_items: Floats) -> Floats:
+        """A sum over each sample's items, followed by that sum without each unit."""
+        of_units = self.per_unit(of_items)
+        total = self.total(of_units)
+        return np.concatenate([total, total[self.sample] - of_units])
+
+    def within(self, distance: Distance) -> Floats:
+        """For each item, the distance summed over the ordered pairs of its answers: c'Dc."""
+        if distance not in self._within:
+            pulled = distance.pull(self.item, self.value, self.count)
+            self._within[distance] = sums(self.item, self.count * pulled, self.size.size)
+        return self._within[distance]
+
+    def cell_pairs(self) -> tuple[Ints, Ints]:
+        """Every two cells of one item, which is to say every kind of disagreement on it."""
+        empty = np.zeros(0, np.intp)
+        first, second = zip((empty, empty), *neighbours(self.item), strict=True)
+        return np.concatenate(first), np.concatenate(second)
+
+    @cached_property
+    def items(self) -> Floats:
+        """How many items of each sample have two answers or more."""
+        return self.total(self.per_unit(self.pairable))
+
+    @cached_property
+    def varied(self) -> Floats:
+        """How many of those carry anything but their sample's commonest value."""
+        sample, _, margin = self.margins
+        weight = (self.item_copies * self.pairable)[self.item]
+        answers = sums(margin, self.count * weight, sample.size)
+        unanimous = sums(margin, weight * (self.count == self.size[self.item]), sample.size)
+        most, plain = np.zeros((2, self.samples))
+        np.maximum.at(most, sample, answers)
+        np.maximum.at(plain, sample, unanimous * (answers == most[sample]))
+        return self.items - plain
+
+    def agreed(self, distance: Distance = NOMINAL) -> Mask:
+        return self.total(self.per_unit(self.within(distance))) <= 0
+
+
+def count_answers(item: Ints, value: Ints, width: int, unit_of_item: Ints | None) -> Tally:
+    """Tally one sample. Without `unit_of_item`, items are the units and alike ones are merged."""
+    shift = max(width - 1, 1).bit_length()
+    if unit_of_item is not None:
+        order = np.argsort(unit_of_item, kind="stable")
+        rank = np.empty_like(order)
+        rank[order] = np.arange(order.size)
+        item = rank[item]
+    narrow = (int(item.max(initial=0)) + 1) << shift < 1 << 31
+    keys = item.astype(np.int32 if narrow else np.int64)
+    keys <<= shift
+    np.bitwise_or(keys, value, out=keys, casting="unsafe")
+    keys.sort()
+    item, value = keys >> shift, keys & ((1 << shift) - 1)
+    starts, size = runs(item)
+    if unit_of_item is None:
+        value, size, copies = _merge_alike(value, starts, size, shift)
+        unit_id, unit = None, np.arange(size.size)
+    else:
+        unit_id, unit = np.unique(unit_of_item[order[item[starts]]], return_inverse=True)
+        copies = np.ones(unit_id.size)
+    item = np.repeat(np.arange(size.size), size)
+    cells, count = runs((item << shift) | value)
+    return Tally(
+        item=item[cells],
+        value=value[cells].astype(np.intp),
+        count=count.astype(float),
+        size=size.astype(float),
+        unit=unit,
+        sample=np.zeros(copies.size, np.intp),
+        copies=copies,
+        width=width,
+        unit_id=unit_id,
+    )
+
+
+def _merge_alike(value: Ints, starts: Ints, size: Ints, shift: int) -> tuple[Ints, Ints, Floats]:
+    """Keep one of the items that have the same sorted answers, found by packing them in a word."""
+    long = size * shift > 62
+    values, sizes = [value[spans(starts[long], size[long])]], [size[long]]
+    copies = [np.ones(sizes[0].size)]
+    for answers in np.flatnonzero(np.bincount(size)[: 62 // shift + 1]):
+        alike = size == answers
+        rows = value if alike.all() else value[spans(starts[alike], size[alike])]
+        packed = np.zeros(rows.size // answers, np.int32 if answers * shift < 32 else np.int64)
+        for column in rows.reshape(-1, answers).T:
+            packed <<= shift
+            packed |= column
+        packed.sort()
+        first, repeats = runs(packed)
+        unpacked = packed[first, None] >> (np.arange(answers)[::-1] * shift)
+        values.append(unpacked.ravel() & ((1 << shift) - 1))
+        sizes.append(np.full(first.size, answers))
+        copies.append(repeats.astype(float))
+    return np.concatenate(values), np.concatenate(sizes), np.concatenate(copies)

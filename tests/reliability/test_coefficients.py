@@ -1,0 +1,152 @@
+"""The coefficients against their definitions, a brute-force jackknife and two other libraries."""
+
+import itertools
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pytest
+
+from annotation.codebook.distance import masi
+from reliability import stats
+from reliability.stats import Answers, intervals
+from reliability.stats.per_label import Members
+
+SETS = [frozenset(s) for size in range(4) for s in itertools.combinations(range(3), size)]
+TABLE = np.abs(np.subtract.outer(*[np.sqrt(np.arange(8))] * 2))
+DISTANCES = {
+    "nominal": stats.Nominal(),
+    "ordinal": stats.Ordinal(),
+    "interval": stats.Interval(range(8)),
+    "ratio": stats.Ratio(range(8)),
+    "table": stats.Table(TABLE),
+    "masi": stats.Sets(SETS),
+    "jaccard": stats.Sets(SETS, "jaccard"),
+}
+MEASURES = {
+    **{f"alpha {name}": partial(stats.alpha, distance=d) for name, d in DISTANCES.items()},
+    "pi": stats.multi_pi,
+    "percent": stats.percent,
+    "ac1": stats.gwet,
+    "ac2": partial(stats.gwet, distance=DISTANCES["table"]),
+}
+
+
+def simulate(seed, *, raters=4, items=40, documents=0, missing=0.35):
+    random = np.random.default_rng(seed)
+    item, rater = np.nonzero(random.random((items, raters)) > missing)
+    truth = random.integers(8, size=items)[item]
+    value = np.where(random.random(item.size) < 0.6, truth, random.integers(8, size=item.size))
+    document = random.integers(-1, documents, size=items) if documents else None
+    return Answers(item, rater, value, range(8), range(raters), document)
+
+
+def brute_force(value_of, answers, *, singles=False):
+    unit = answers.units(answers.by_document)[answers.item]
+    counted = np.unique(unit[answers.sizes[answers.item] > (0 if singles else 1)])
+    left_out = [value_of(answers.where(unit != gone)) for gone in counted]
+    return stats.jackknife(value_of(answers), left_out)
+
+
+@pytest.mark.parametrize("documents", [0, 14])
+@pytest.mark.parametrize("name", MEASURES)
+def test_one_pass_jackknife_equals_leaving_each_unit_out(name, documents):
+    answers, measure = simulate(1, documents=documents), MEASURES[name]
+    assert answers.by_document == bool(documents)
+    expected = brute_force(lambda a: measure(a).value[0], answers, singles=name.startswith("ac"))
+    assert measure(answers).figure() == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("documents", [0, 14])
+@pytest.mark.parametrize("distance", ["nominal", "ordinal", "masi", "table"])
+def test_pairs_equal_each_pair_measured_alone(distance, documents):
+    answers, distance = simulate(2, items=70, documents=documents), DISTANCES[distance]
+    [pairs] = stats.pair_tallies(answers)
+    alphas = stats.alpha(pairs.tally, distance).figures()
+    kappas = stats.cohen_kappa(pairs.tally, distance).figures()
+    assert len(alphas) == 6
+    for a, b, alpha, kappa in zip(pairs.a, pairs.b, alphas, kappas, strict=True):
+        two = answers.where(np.isin(answers.rater, [a, b]))
+        assert alpha == pytest.approx(stats.alpha(two, distance).figure())
+        expected = brute_force(lambda part: stats.cohen_kappa(part, distance).value[0], two)
+        assert kappa == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("documents", [0, 14])
+def test_each_label_equals_its_yes_or_no_recoding(documents):
+    answers, members = simulate(3, documents=documents), Members([sorted(s) for s in SETS])
+    found = stats.per_label(answers.tally, members, 4)
+    measures = {"alpha": stats.alpha, "pi": stats.multi_pi, "ac1": stats.gwet}
+    for label, (name, measure) in itertools.product(range(4), measures.items()):
+        binary = answers.recode(np.array([label in s for s in SETS], int), "ny")
+        assert found.figures[name][label] == pytest.approx(measure(binary).figure())
+    assert found.averaged == 3
+    expected = brute_force(lambda a: stats.per_label(a.tally, members, 4).macro_pi.value, answers)
+    assert found.macro_pi == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("name", MEASURES)
+def test_row_order_and_the_names_of_items_and_raters_do_not_matter(name):
+    answers, random = simulate(4), np.random.default_rng(0)
+    renamed = replace(answers, item=random.permutation(40)[answers.item], rater=3 - answers.rater)
+    shuffled = renamed.where(random.permutation(len(answers)))
+    assert MEASURES[name](shuffled).figure() == MEASURES[name](answers).figure()
+
+
+@pytest.mark.parametrize("name", ["alpha nominal", "pi", "percent", "ac1"])
+def test_renaming_labels_does_not_matter(name):
+    answers = simulate(5)
+    renamed = answers.recode(np.random.default_rng(0).permutation(8), range(8))
+    assert MEASURES[name](renamed).figure() == pytest.approx(MEASURES[name](answers).figure())
+
+
+@pytest.mark.parametrize("name", MEASURES)
+def test_undefined_figures_give_their_reason(name):
+    def figure(matrix):
+        return MEASURES[name](Answers.from_matrix(matrix, values=range(8))).figure()
+
+    for nothing in ([], [[1, None], [None, 2]]):
+        assert figure(nothing) == (None, None, None, intervals.NO_PAIRS, None)
+    if name != "percent":
+        assert figure([[2] * 9] * 2) == (None, None, None, intervals.NO_VARIATION, None)
+    assert figure([[1, 2, 3] * 5] * 2) == (1, None, None, intervals.NO_DISAGREEMENT, None)
+    assert figure([[1] * 20 + [2, 2, 3], [1] * 20 + [2, 3, 3]]).reason == intervals.FEW_VARIED
+
+
+@pytest.mark.parametrize("raters", [3, 30])
+@pytest.mark.parametrize("scale", ["nominal", "ordinal", "interval", "ratio"])
+def test_alpha_equals_the_krippendorff_package(scale, raters):
+    krippendorff = pytest.importorskip("krippendorff")
+    answers = simulate(6, raters=raters)
+    matrix = np.full((raters, 40), np.nan)
+    matrix[answers.rater, answers.item] = answers.value
+    expected = krippendorff.alpha(matrix, level_of_measurement=scale)
+    found = stats.alpha(Answers.from_matrix(matrix), DISTANCES[scale])
+    assert found.value[0] == pytest.approx(expected)
+
+
+def test_complete_data_equals_nltk():
+    from nltk.metrics.agreement import AnnotationTask
+
+    answers = simulate(7, raters=2, missing=0)
+    rows = list(zip(answers.rater, answers.item, answers.value, strict=True))
+    task = AnnotationTask(rows)
+    assert stats.multi_pi(answers).value[0] == pytest.approx(task.pi())
+    assert stats.cohen_kappa(answers).value[0] == pytest.approx(task.kappa())
+    task = AnnotationTask(
+        [(rater, item, SETS[value]) for rater, item, value in rows],
+        distance=lambda a, b: float(masi(len(a & b), len(a), len(b))),
+    )
+    assert stats.alpha(answers, DISTANCES["masi"]).value[0] == pytest.approx(task.alpha())
+
+
+def test_a_difference_leaves_each_item_out_of_both():
+    answers = simulate(8, missing=0)
+    a, b = answers.where(answers.rater < 2), answers.where(answers.rater > 0)
+
+    def gap(gone):
+        first, second = (stats.alpha(part.where(part.item != gone)).value[0] for part in (a, b))
+        return first - second
+
+    expected = stats.jackknife(gap(-1), [gap(item) for item in range(40)], fisher=False)
+    assert stats.difference(stats.alpha, a, b) == pytest.approx(expected)
