@@ -144,6 +144,9 @@ class Codebook:
         """An answer as one cell of a table."""
         return SEPARATOR.join(self.names(ids)) or NONE_APPLIES
 
+    def has(self, name: str) -> bool:
+        return fold(name) in self._ids_by_name
+
     def find(self, name: str) -> Label:
         """The label that a typed name means. Former and merged names still work."""
         id = self._ids_by_name.get(fold(name))

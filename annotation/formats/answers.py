@@ -1,0 +1,128 @@
+"""Check a file's labels against a codebook, and turn them into integers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from annotation.codebook import SEPARATOR, Codebook, LabelIds, spec
+from annotation.errors import InputError
+from annotation.formats.cells import split_labels, yes_or_no
+from annotation.formats.column import Column, Ints, Mask, group
+from annotation.formats.rows import Rows
+
+
+@dataclass(eq=False)
+class Answers:
+    """One entry in each array for every item and rater. Rows that are not coded are left out."""
+
+    codebook: Codebook
+    label_sets: list[LabelIds]
+    annotators: list[str]  # or the models; gold has one rater, named ""
+    item: Ints  # as in `Rows.item_index`, so an item that nobody coded leaves a gap
+    annotator: Ints  # into `annotators`
+    label_set: Ints  # into `label_sets`
+    row: Ints  # into the rows: `rows.document.codes[answers.row]` is each answer's document
+    # None unless the file has the column.
+    blind: Mask | None = None
+    assisted: Mask | None = None
+    independent: Ints | None = None  # into `label_sets`; -1 for an empty cell
+
+    def __len__(self) -> int:
+        return len(self.item)
+
+
+def code_answers(rows: Rows, codebook: Codebook | None = None, *, scale: str = "") -> Answers:
+    """Without a codebook, the labels in the file are the codebook, on the given scale."""
+    if rows.label is None or not any(rows.label.values):
+        raise InputError(f"{rows.name} holds no labels: name their column with --label.")
+    codebook = codebook or _codebook_of(rows, scale or "nominal")
+    sets: dict[LabelIds, int] = {}
+    label_set = _code(rows, rows.label, codebook, sets)
+    row = np.flatnonzero(label_set >= 0)
+    rater = next((c for c in (rows.annotator, rows.model) if c is not None), None)
+    rater = Column.repeat("", len(row)) if rater is None else rater.take(row)
+    if rows.kind != "gold" and "" in rater.values:
+        raise rows.error(row[rater.first_row("")], "it has a label but does not say whose it is.")
+    keep = _merge_repeats(rows, row, rater, label_set, codebook, sets)
+    row = row[keep]
+    independent = rows.independent_label
+    return Answers(
+        codebook=codebook,
+        annotators=rater.values,
+        item=rows.item_index[row],
+        annotator=rater.codes[keep],
+        label_set=label_set[row],
+        row=row,
+        blind=_flags(rows, "blind", row),
+        assisted=_flags(rows, "assisted", row),
+        independent=None if independent is None else _code(rows, independent, codebook, sets)[row],
+        label_sets=list(sets),
+    )
+
+
+def _codebook_of(rows: Rows, scale: str) -> Codebook:
+    columns = [column for column in (rows.label, rows.independent_label) if column is not None]
+    cells = [cell for column in columns for cell in column.values]
+    names = {name for cell in cells for name in split_labels(cell)}
+    if len(names) > spec.MAX_NODES:
+        raise InputError(f"{rows.name} is over the limit of {spec.MAX_NODES:,} different labels.")
+    multiple = rows.multiple or any(SEPARATOR in cell for cell in cells)
+    return spec.from_names(names, multiple=multiple, scale=scale)
+
+
+def _code(rows: Rows, column: Column, codebook: Codebook, sets: dict[LabelIds, int]) -> Ints:
+    numbers = np.full(len(column.values), -1, dtype=np.int32)
+    for code, cell in enumerate(column.values):
+        if cell:
+            try:
+                ids = codebook.answer(split_labels(cell), allow_retired=True)
+            except InputError as error:
+                raise rows.error(column.first_row(cell), str(error)) from error
+            numbers[code] = sets.setdefault(ids, len(sets))
+    return numbers[column.codes]
+
+
+def _merge_repeats(
+    rows: Rows,
+    row: Ints,
+    rater: Column,
+    label_set: Ints,
+    codebook: Codebook,
+    sets: dict[LabelIds, int],
+) -> Ints | slice:
+    """Which of `row` to keep. The first row of an item and rater takes the labels of the rest."""
+    item = rows.item_index[row]
+    pairs = np.sort(item.astype(np.int64) * len(rater.values) + rater.codes)
+    if not (pairs[1:] == pairs[:-1]).any():
+        return slice(None)
+    answer, first = group(item, rater.codes)
+    repeats = np.flatnonzero(first[answer] != np.arange(len(row)))
+    known = list(sets)
+    merged: dict[int, set[int]] = {}
+    for earlier, later in zip(
+        row[first[answer[repeats]]].tolist(), row[repeats].tolist(), strict=True
+    ):
+        if not codebook.multiple and (
+            rows.kind != "gold" or label_set[earlier] != label_set[later]
+        ):
+            who = rater[np.searchsorted(row, later)]
+            raise InputError(
+                f"{rows.name}, rows {rows.lines[earlier]} and {rows.lines[later]}: "
+                + (f'"{who}" has two answers' if who else "there are two gold labels")
+                + (f' for the item "{rows.item[later]}"' if rows.has_ids else " for one text")
+                + ", and the codebook takes one label."
+            )
+        merged.setdefault(earlier, set(known[label_set[earlier]])).update(known[label_set[later]])
+    for earlier, ids in merged.items():
+        label_set[earlier] = sets.setdefault(tuple(sorted(ids)), len(sets))
+    return first
+
+
+def _flags(rows: Rows, name: str, row: Ints) -> Mask | None:
+    column: Column | None = getattr(rows, name)
+    if column is None:
+        return None
+    for cell in column.filled:
+        if yes_or_no(cell) is None:
+            raise rows.error(column.first_row(cell), f'"{name}" must be 0 or 1, not "{cell[:40]}".')
+    return column.where(lambda cell: bool(yes_or_no(cell)))[row]

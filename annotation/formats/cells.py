@@ -1,0 +1,84 @@
+"""What single cells mean: numbers as Excel saves them, yes and no, and label names."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from annotation.codebook import NONE_APPLIES, SEPARATOR, Codebook, fold
+from annotation.formats.column import Column
+
+YES = frozenset({"1", "yes", "y", "true", "x", "✓", "ja", "wahr", "vrai", "waar"})
+NO = frozenset({"0", "no", "n", "false", "nein", "nee", "falsch", "faux", "onwaar"})
+# Not coded when the other labels are numbers, or when the codebook has no such label.
+NOT_AVAILABLE = frozenset({"na", "n/a", "#n/a", "nan", "null", ".", "-"})
+_NUMBER = re.compile(r"[-−+]?\d+(?:[.,]\d+)?")
+_ZERO_DECIMALS = re.compile(r"([-−+]?\d+)[.,]00?")
+
+
+def is_number(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell))
+
+
+def plain_number(cell: str) -> str:
+    """`1.0` and `1,0` are 1, and `2,5` is 2.5. Other text stays as it is."""
+    if match := _ZERO_DECIMALS.fullmatch(cell):
+        return match[1]
+    return cell.replace(",", ".") if re.fullmatch(r"-?\d+,\d\d?", cell) else cell
+
+
+def plain_ids(column: Column) -> Column:
+    """Whole numbers without the `.0` that a program gave them. `1.0` beside `1.1` is kept."""
+    joined = "".join(column.values)
+    if (".0" in joined or ",0" in joined) and all(
+        plain_number(value).lstrip("-").isdigit() for value in column.filled
+    ):
+        return column.map(plain_number)
+    return column
+
+
+def yes_or_no(cell: str) -> bool | None:
+    word = plain_number(cell).casefold()
+    return True if word in YES else False if word in NO else None
+
+
+def is_yes_no(column: Column, missing: Iterable[str] = ()) -> bool:
+    values = set(column.filled) - set(missing) if len(column.values) < 20 else {"many"}
+    return all(yes_or_no(v) is not None or v.casefold() in NOT_AVAILABLE for v in values)
+
+
+def split_labels(cell: str) -> list[str]:
+    return [name for part in cell.split(SEPARATOR) if (name := part.strip())]
+
+
+class LabelNames:
+    """Brings the ways in which people write an answer to names that a codebook can look up."""
+
+    def __init__(self, codebook: Codebook | None) -> None:
+        self.codebook = codebook
+        self.knows = lru_cache(maxsize=None)(self._knows)
+
+    def _knows(self, name: str) -> bool:
+        return self.codebook is not None and self.codebook.has(name)
+
+    def tidy(self, cell: str) -> str:
+        names = [name for part in split_labels(cell) for name in self._names(part)]
+        return SEPARATOR.join(names)
+
+    def is_answer(self, cell: str) -> bool:
+        names = split_labels(self.tidy(cell[:2000]))
+        return bool(names) and all(self.knows(n) or fold(n) == NONE_APPLIES for n in names)
+
+    def _names(self, text: str) -> list[str]:
+        if self.knows(text):
+            return [text]
+        if self.codebook is None or self.knows(plain_number(text)):
+            return [plain_number(text)]
+        # `Wealth, Power` and `['Wealth', 'Power']`, which only a codebook can tell from one name.
+        parts = [part.strip(" '\"") for part in re.split(r"[,;#\n]", text.strip("[]"))]
+        if text == "[]":
+            return [NONE_APPLIES]
+        if any(parts) and all(self.knows(part) for part in parts if part):
+            return list(filter(None, parts))
+        # The category of a label without valence, with the Neutral that a sheet demanded.
+        category, _, valence = text.rpartition(" - ")
+        return [category if fold(valence) == "neutral" and self.knows(category) else text]

@@ -1,0 +1,70 @@
+"""CSV and TSV, with whichever separator the spreadsheet program chose."""
+
+import csv
+import io
+import itertools
+import re
+
+from annotation.errors import InputError
+from annotation.formats import headers, limits
+from annotation.formats.escaping import unescape
+from annotation.formats.table import HEADER_WITHIN, Table, from_grid, header_row
+
+_SEPARATORS = ",\t;|"
+_ONE_COLUMN = "\x1f"
+_SAMPLE = 100_000
+
+
+def read_delimited(name: str, text: str) -> Table:
+    # Excel's own hint. Its line stays, empty, so that rows keep their numbers.
+    hint = re.match(r'"?sep=([,;|\t])"?(?=[\r\n])', text)
+    text = text[hint.end() :] if hint else text
+    separator = hint[1] if hint else _separator(text[:_SAMPLE])
+    table = _parse(name, text, separator, quoted=True)
+    if "'" in text:
+        table.columns = {unescape(h): column.map(unescape) for h, column in table.columns.items()}
+    return table
+
+
+def _parse(name: str, text: str, separator: str, *, quoted: bool) -> Table:
+    reader = csv.reader(
+        io.StringIO(text, newline=None),
+        delimiter=separator,
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+        skipinitialspace=True,
+        strict=True,
+    )
+    try:
+        return from_grid(name, reader)
+    except csv.Error as error:
+        where = f"{name}, line {reader.line_num}"
+        if "field limit" in str(error):
+            raise InputError(
+                f"{where}: a cell is over the limit of {limits.MAX_CELL:,} characters, "
+                "or a quote above it is never closed."
+            ) from error
+        # Many programs write TSV with no quoting at all, so there a quote is part of the text.
+        if quoted and separator in ("\t", _ONE_COLUMN):
+            return _parse(name, text, separator, quoted=False)
+        raise InputError(
+            f"{where}: a quote here or above is not closed, or has text after it; "
+            'write a quote inside quoted text as "".'
+        ) from error
+
+
+def _separator(sample: str) -> str:
+    """The one that gives a header with known names, and rows as wide as that header."""
+
+    def score(separator: str) -> tuple[int, float, int]:
+        reader = csv.reader(io.StringIO(sample, newline=None), delimiter=separator)
+        top = list(itertools.islice(reader, HEADER_WITHIN)) or [[]]
+        header, *below = top[header_row(top) :]
+        if len(header) < 2:
+            return 0, 0, 0
+        fitting = sum(len(row) == len(header) for row in below) / (sum(map(bool, below)) or 1)
+        return sum(map(headers.is_known, header)), fitting, len(header)
+
+    best = max(_SEPARATORS, key=score)
+    first_line = sample.lstrip().partition("\n")[0].strip()
+    is_lone_header = headers.is_known(first_line) and not set(first_line) & set(_SEPARATORS)
+    return _ONE_COLUMN if is_lone_header and not score(best)[0] else best

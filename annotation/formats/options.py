@@ -1,0 +1,53 @@
+"""What a user can say about a file, the same on the command line, the page and the API."""
+
+import csv
+from argparse import ArgumentParser
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+
+def _option(help: str, metavar: str = "COLUMN", default: Any = "") -> Any:
+    return field(default=default, metadata={"help": help, "metavar": metavar})
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    item: str = _option("the column of item ids")
+    text: str = _option("the column of texts")
+    annotator: str = _option("the column that names the annotator")
+    label: str = _option("the column of labels; or one of several variables or questions")
+    valence: str = _option("the column of valences, when the label column holds categories")
+    document: str = _option("the column that names each item's document")
+    target: str = _option("the column of target companies")
+    date: str = _option("the column of publication dates")
+    wide: tuple[str, ...] = _option("one column per annotator", "COLUMN,COLUMN…", ())
+    label_columns: tuple[str, ...] = _option("one 0/1 column per label", "COLUMN,COLUMN…", ())
+    annotators_in_rows: bool = _option("one row per annotator, one column per item", "", False)
+    texts_only: bool = _option("read no labels; keep their columns as metadata", "", False)
+    missing: tuple[str, ...] = _option(
+        'a label that means "not coded"; may be repeated, and may be empty', "VALUE", ()
+    )
+    sheet: str = _option("the workbook's sheet", "NAME")
+    encoding: str = _option("the text encoding, such as cp1250, if it is read wrongly", "NAME")
+    date_order: str = _option("dmy or mdy, for dates such as 01/02/2024", "ORDER")
+
+    @classmethod
+    def from_arguments(cls, arguments: Mapping[str, Any]) -> "ReadOptions":
+        """From `vars(parsed)`, a Django command's options, or stored JSON."""
+        given = {option.name: arguments.get(option.name) for option in fields(cls)}
+        for name in ("wide", "label_columns", "missing"):
+            if isinstance(value := given[name], str):
+                value = [value] if name == "missing" else next(csv.reader(value.splitlines()), [])
+            given[name] = tuple(part.strip() for part in value or ())
+        return cls(**{name: value for name, value in given.items() if value})  # type: ignore[arg-type]
+
+
+def add_read_arguments(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("reading the file (a plain layout needs none of these)")
+    for option in fields(ReadOptions):
+        flag, about = "--" + option.name.replace("_", "-"), dict(option.metadata)
+        if option.default is False:
+            group.add_argument(flag, action="store_true", help=about["help"])
+        else:
+            group.add_argument(flag, action="append" if flag == "--missing" else "store", **about)

@@ -1,0 +1,103 @@
+"""JSON and JSON Lines."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from annotation.codebook import NONE_APPLIES, SEPARATOR
+from annotation.errors import InputError
+from annotation.formats import headers, limits
+from annotation.formats.column import Column
+from annotation.formats.table import Table, tidy
+
+Record = dict[str, Any]
+# Each with its row: the line in JSON Lines, or the place in a JSON list.
+Records = list[tuple[int, Record]]
+
+
+def parse_records(name: str, text: str) -> Records:
+    decode = json.JSONDecoder(strict=False).raw_decode
+    values: list[tuple[int, Any]] = []
+    position, line = 0, 1
+    try:
+        while (start := json.decoder.WHITESPACE.match(text, position).end()) < len(text):  # type: ignore[attr-defined]
+            line += text.count("\n", position, start)
+            value, position = decode(text, start)
+            values.append((line, value))
+            limits.check_limit(name, len(values), limits.MAX_ROWS, "rows")
+    except json.JSONDecodeError as error:
+        raise InputError(f"{name}, line {error.lineno} is not valid JSON: {error.msg}.") from error
+    except RecursionError as error:
+        raise InputError(f"{name} is nested too deeply to be a table.") from error
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError(f"{name}, line {line} holds a number that is too long.") from error
+    if len(values) == 1:
+        values = _unwrap(values[0][1]) or values
+    return as_records(name, values)
+
+
+def as_records(name: str, values: Iterable[tuple[int, Any]]) -> Records:
+    records = [(row, {"text": v} if isinstance(v, str) else v) for row, v in values if v != []]
+    for row, record in records:
+        if not isinstance(record, dict):
+            raise InputError(f'{name}, row {row} must be an object such as {{"text": "…"}}.')
+    if not records:
+        raise InputError(f"{name} is empty.")
+    return records
+
+
+def _unwrap(value: Any) -> list[tuple[int, Any]]:
+    """The rows of a JSON file: a list, or the one list of objects inside a wrapper."""
+    if isinstance(value, dict) and not {"text", "annotations", "fields"} & set(value):
+        lists = [v for v in value.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
+        value = lists[0] if len(lists) == 1 else value
+    return list(enumerate(value, start=1)) if isinstance(value, list) else []
+
+
+def from_records(name: str, records: Records) -> Table:
+    flat = [_flatten(record) for _, record in records]
+    keys = list({key: None for record in flat for key in record})
+    limits.check_shape(name, len(flat), len(keys))
+    of_labels = {*headers.matching("label", keys), "independent_label"}
+    table = Table(name, {}, np.array([row for row, _ in records], dtype=np.int64))
+    for key in keys:
+        write = label_cell if key in of_labels else cell
+        column = Column.of(write(record.get(key)) for record in flat)
+        for value in (key, *column.values):
+            if "\0" in value or not (value.isascii() or _is_unicode(value)):
+                row = table.lines[0 if value is key else column.first_row(value)]
+                what = "a NUL character" if "\0" in value else "half of a Unicode character"
+                raise InputError(f"{name}, row {row} holds {what}: remove it.")
+        table.columns[key.strip()] = column.map(lambda v: v.replace("\r\n", "\n").strip())
+    return tidy(table)
+
+
+def _is_unicode(text: str) -> bool:
+    return text.encode(errors="ignore").decode() == text
+
+
+def _flatten(record: Record) -> Record:
+    for key in ("metadata", "meta", "data"):
+        if isinstance(inner := record.get(key), dict):
+            record = {**inner, **{k: value for k, value in record.items() if k != key}}
+    return record
+
+
+def cell(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    if value is None or value != value:
+        return ""
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e16:
+        return str(int(value))
+    return json.dumps(value, ensure_ascii=False)
+
+
+def label_cell(value: Any) -> str:
+    if isinstance(value, list):
+        return SEPARATOR.join(map(cell, value)) or NONE_APPLIES
+    return cell(value)

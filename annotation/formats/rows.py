@@ -1,0 +1,72 @@
+"""The plain form that every file is brought to: one row per item or answer, kept by column."""
+
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from typing import Literal
+
+from annotation.errors import InputError
+from annotation.formats.column import Column, Ints, group
+
+Kind = Literal["texts", "answers", "gold", "predictions"]
+
+
+@dataclass(eq=False)
+class Rows:
+    """A column that the file lacks is None. Cells are trimmed text."""
+
+    name: str
+    lines: Ints  # each row's number in the file, as a spreadsheet shows it
+    item: Column  # without `has_ids`, the items are numbered from 1
+    has_ids: bool = True
+    text: Column | None = None
+    document: Column | None = None
+    target: Column | None = None
+    date: Column | None = None  # as typed; `dates.read_dates` parses them
+    annotator: Column | None = None
+    model: Column | None = None
+    label: Column | None = None  # names joined by "|"; "(none)"; or "" for not coded
+    confidence: Column | None = None
+    blind: Column | None = None
+    assisted: Column | None = None
+    independent_label: Column | None = None
+    metadata: dict[str, Column] = field(default_factory=dict)
+    # Whether a label set is in the layout itself, as with 0/1 columns, even if no cell holds "|".
+    multiple: bool = False
+    layout: str = "one row per item"
+    # What each of the file's columns was read as.
+    roles: dict[str, str] = field(default_factory=dict)
+    notices: list[str] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    @property
+    def kind(self) -> Kind:
+        if self.label is None:
+            return "texts"
+        if self.annotator is not None:
+            return "answers"
+        return "gold" if self.model is None else "predictions"
+
+    @property
+    def item_index(self) -> Ints:
+        """Each row's item, numbered in file order. An item is an id together with a target."""
+        return self._items[0]
+
+    @property
+    def item_rows(self) -> Ints:
+        """Each item's first row: `rows.text.cells(rows.item_rows)` are the items' texts."""
+        return self._items[1]
+
+    @cached_property
+    def _items(self) -> tuple[Ints, Ints]:
+        return group(*(column.codes for column in (self.item, self.target) if column is not None))
+
+    def take(self, rows: Ints) -> "Rows":
+        values = {entry.name: getattr(self, entry.name) for entry in fields(self)}
+        columns = {name: c.take(rows) for name, c in values.items() if isinstance(c, Column)}
+        metadata = {name: column.take(rows) for name, column in self.metadata.items()}
+        return replace(self, lines=self.lines[rows], metadata=metadata, **columns)  # type: ignore[arg-type]
+
+    def error(self, row: int, message: str) -> InputError:
+        return InputError(f"{self.name}, row {self.lines[row]}: {message}")

@@ -1,0 +1,66 @@
+"""Excel and OpenDocument workbooks."""
+
+import datetime
+import io
+from typing import Any
+
+from annotation.errors import InputError
+from annotation.formats import headers, limits
+from annotation.formats.records import cell
+from annotation.formats.source import Source
+from annotation.formats.table import Table, from_grid
+
+SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+
+
+def read_workbook(source: Source, sheet: str = "") -> Table:
+    """The named sheet, or the only one that holds anything."""
+    sheets = read_sheets(source, sheet)
+    if len(sheets) > 1:
+        raise InputError(
+            f"{source.name} has the sheets {headers.listing(list(sheets))}: "
+            "choose one with --sheet.",
+            field="sheet",
+        )
+    return from_grid(source.name, next(iter(sheets.values()), []))
+
+
+def read_sheets(source: Source, only: str = "") -> dict[str, list[list[str]]]:
+    """The cells of each visible sheet that is not empty, as text."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    if source.data.startswith(b"PK"):
+        source.unzip()
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(source.data))
+        names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        if only:
+            names = [n for n in book.sheet_names if n.strip().casefold() == only.strip().casefold()]
+            if not names:
+                raise InputError(
+                    f'{source.name} has no sheet "{only}"; '
+                    f"it has {headers.listing(book.sheet_names)}.",
+                    field="sheet",
+                )
+        grids = {}
+        for name in names:
+            sheet = book.get_sheet_by_name(name)
+            if sheet.end is not None:
+                limits.check_shape(source.name, sheet.end[0] + 1, sheet.end[1] + 1)
+                rows = sheet.to_python(skip_empty_area=False)
+                grids[name] = [[_text(source.name, value) for value in row] for row in rows]
+    except CalamineError as error:
+        raise InputError(
+            f"{source.name} is damaged, has a password, or is no {source.suffix} workbook."
+        ) from error
+    return {name: grid for name, grid in grids.items() if any(map(any, grid))}
+
+
+def _text(name: str, value: Any) -> str:
+    if isinstance(value, str):
+        if "\0" in value:
+            raise InputError(f"{name} holds a NUL character in a cell: remove it.")
+        return value.replace("\r\n", "\n")
+    if isinstance(value, datetime.date | datetime.time | datetime.timedelta):
+        return str(value).removesuffix(" 00:00:00")
+    return cell(value)
