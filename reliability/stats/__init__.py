@@ -8,10 +8,11 @@
 
 from reliability.stats.answers import Answers
 from reliability.stats.coefficients import alpha, difference, gwet, multi_pi, percent
-from reliability.stats.distances import Interval, Nominal, Ordinal, Ratio, Sets, Table
+from reliability.stats.distances import Interval, Nominal, Ordinal, Ratio, Table
 from reliability.stats.intervals import Estimate, Figure, jackknife
 from reliability.stats.pairs import cohen_kappa, pair_tallies
 from reliability.stats.per_label import per_label
+from reliability.stats.sets import Sets
 from reliability.stats.study import Study
 
 __all__ = [

@@ -1,12 +1,10 @@
 """Distances between coded values. None of them builds a table of values by values unasked."""
 
-from collections.abc import Collection, Hashable, Sequence
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from annotation.codebook import distance as formulas
-from reliability.stats.arrays import BLOCK, Floats, Ints, encode, neighbours, runs, slices, spans
+from reliability.stats.arrays import BLOCK, Floats, Ints, neighbours, runs, slices, spans
 
 _LARGE_GROUP = 48
 
@@ -105,27 +103,6 @@ class Ordinal(Distance):
 
     def between(self, a: Ints, b: Ints) -> Floats:
         return formulas.interval(a, b)
-
-
-class Sets(Distance):
-    """MASI or Jaccard between the sets that the values stand for."""
-
-    def __init__(self, sets: Sequence[Collection[Hashable]], kind: str = "masi") -> None:
-        self.size = np.array([len(members) for members in sets], np.intp)
-        member, names = encode(name for members in sets for name in members)
-        owner = np.repeat(np.arange(len(sets)), self.size)
-        self.bits = np.zeros((len(names) // 64 + 1, len(sets)), np.uint64)
-        np.bitwise_or.at(self.bits, (member // 64, owner), 1 << (member % 64).astype(np.uint64))
-        self.formula = formulas.SET_DISTANCES[kind]
-
-    def between(self, a: Ints, b: Ints) -> Floats:
-        return self.formula(self._shared(a, b), self.size[a], self.size[b])
-
-    def _shared(self, a: Ints, b: Ints) -> Ints:
-        shared = np.bitwise_count(self.bits[0][a] & self.bits[0][b]).astype(np.intp)
-        for word in self.bits[1:]:
-            shared += np.bitwise_count(word[a] & word[b])
-        return shared
 
 
 NOMINAL = Nominal()

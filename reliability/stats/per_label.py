@@ -1,12 +1,13 @@
 """Each label as a yes or no question: its α, π, AC1 and raw agreement, and the macro average."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from reliability.stats.arrays import Floats, Ints, distinct, slices, spans, sums
+from reliability.stats.arrays import Floats, Ints, distinct, slices, sums
 from reliability.stats.intervals import NO_PAIRS, NO_VARIATION, Estimate, Figure, reasons
+from reliability.stats.sets import Members
 from reliability.stats.tally import Tally
 
 COEFFICIENTS = ("alpha", "pi", "ac1", "percent")
@@ -19,20 +20,6 @@ class LabelFigures:
     # The mean π of the labels that have one, and how many those are.
     macro_pi: Figure
     averaged: int
-
-
-class Members:
-    """Which labels each value holds, as a sparse table."""
-
-    def __init__(self, labels_of_value: Sequence[Sequence[int]]) -> None:
-        self.size = np.array([len(labels) for labels in labels_of_value], np.intp)
-        self.start = np.cumsum(self.size) - self.size
-        self.label = np.array([label for labels in labels_of_value for label in labels], np.intp)
-
-    def expand(self, value: Ints) -> tuple[Ints, Ints]:
-        """For each label of each value given: that value's position, and the label."""
-        size = self.size[value]
-        return np.repeat(np.arange(value.size), size), self.label[spans(self.start[value], size)]
 
 
 def per_label(tally: Tally, members: Members, labels: int) -> LabelFigures:

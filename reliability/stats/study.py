@@ -15,9 +15,10 @@ from annotation.codebook.spec import scale_values
 from reliability.stats import coefficients
 from reliability.stats.answers import Answers
 from reliability.stats.arrays import Ints, Mask, distinct
-from reliability.stats.distances import NOMINAL, Distance, Interval, Ordinal, Ratio, Sets, Table
+from reliability.stats.distances import NOMINAL, Distance, Interval, Ordinal, Ratio, Table
 from reliability.stats.intervals import Figure
-from reliability.stats.per_label import LabelFigures, Members, per_label
+from reliability.stats.per_label import LabelFigures, per_label
+from reliability.stats.sets import Members, Sets
 
 # Past this many labels, the mean distance of all possible sets has stopped changing much.
 _MAX_SET_LABELS = 100

@@ -10,7 +10,7 @@ import pytest
 from annotation.codebook.distance import masi
 from reliability import stats
 from reliability.stats import Answers, intervals
-from reliability.stats.per_label import Members
+from reliability.stats.sets import Members
 
 SETS = [frozenset(s) for size in range(4) for s in itertools.combinations(range(3), size)]
 TABLE = np.abs(np.subtract.outer(*[np.sqrt(np.arange(8))] * 2))
@@ -150,3 +150,14 @@ def test_a_difference_leaves_each_item_out_of_both():
 
     expected = stats.jackknife(gap(-1), [gap(item) for item in range(40)], fisher=False)
     assert stats.difference(stats.alpha, a, b) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("kind", ["masi", "jaccard"])
+def test_thousands_of_sets_give_the_same_sums_as_comparing_every_two(kind):
+    random = np.random.default_rng(9)
+    sizes = np.minimum(random.geometric(0.35, 1500) - 1, 14)
+    sets = list({frozenset(random.choice(70, size, replace=False).tolist()) for size in sizes})
+    distance, value = stats.Sets(sets, kind), np.arange(len(sets))
+    group, weight = value // 700, random.random(value.size)
+    table = distance.between(value[:, None], value) * (group[:, None] == group)
+    assert distance.pull(group, value, weight) == pytest.approx(table @ weight)

@@ -1,0 +1,144 @@
+"""Annotator by annotator: their labels, α without them, and what to explain to them again."""
+
+import numpy as np
+
+from reliability import stats
+from reliability.report import Json
+from reliability.stats import Figure, Study
+from reliability.stats.arrays import Floats, Ints, distinct, runs, slices, spans, sums
+from reliability.stats.pairs import paired
+
+# α without someone is a pass over all answers. Past this many, those who differ most get one.
+MAX_ANSWERS_RECOUNTED = 6_000_000
+# A category is named when a person is this many items and standard errors worse on it.
+MIN_DISAGREEMENTS = 3
+MIN_STANDARD_ERRORS = 2
+MAX_CATEGORIES = 3
+
+
+def by_annotator(study: Study) -> list[Json]:
+    """One entry for every rater code, whether or not it has answers here."""
+    answers, raters = study.answers, len(study.answers.raters)
+    others = answers.sizes[answers.item] - 1
+    cell = distinct(answers.item * len(answers.values) + answers.value)[1]
+    alike = (np.bincount(cell)[cell] - 1) / np.maximum(others, 1)
+    given = np.bincount(answers.rater, minlength=raters)
+    shared, agreed = sums(answers.rater, others > 0, raters), sums(answers.rater, alike, raters)
+    excess = shared * agreed.sum() / max(shared.sum(), 1) - agreed
+    without, labels = _alpha_without(study, shared, excess), _label_counts(study)
+    explain = _to_explain(study.levels.get("category", study))
+    return [
+        {
+            "name": name,
+            "answers": int(given[n]),
+            "paired_items": int(shared[n]),
+            "agreement": round(agreed[n].item() / shared[n].item(), 12) if shared[n] else None,
+            "alpha_without": without[n].as_dict(),
+            "explain": explain[n],
+            "labels": labels[n],
+        }
+        for n, name in enumerate(answers.raters)
+    ]
+
+
+def against(study: Study, rater: Ints, own: Ints, other: Ints, item: Ints) -> list[Json | None]:
+    """For each rater, their answers against a second one for the same item: gold, or their own."""
+    answers = study.answers
+    if not rater.size:
+        return [None] * len(answers.raters)
+    tally = paired(
+        rater,
+        own,
+        other,
+        samples=len(answers.raters),
+        width=len(answers.values),
+        document=None if answers.document is None else answers.document[item],
+    )
+    figures = (stats.percent(tally).figures(), stats.alpha(tally, study.distance).figures())
+    return [
+        {"items": int(items), "percent": same.as_dict(), "alpha": alpha.as_dict()}
+        if items
+        else None
+        for items, same, alpha in zip(tally.items, *figures, strict=True)
+    ]
+
+
+def _alpha_without(study: Study, shared: Floats, excess: Floats) -> list[Figure]:
+    found = [Figure(None, reason="They share no item with anyone.")] * shared.size
+    active = [n for n in np.argsort(-excess, kind="stable") if shared[n]]
+    limit = max(MAX_ANSWERS_RECOUNTED // max(len(study.answers), 1), 3)
+    for n in active[:limit]:
+        found[n] = study.where(study.answers.rater != n).alpha()
+    for n in active[limit:]:
+        found[n] = Figure(None, reason=f"At this size, only the {limit} who differ most get one.")
+    return found
+
+
+def _label_counts(study: Study) -> list[dict[str, int]]:
+    names = [label.name for label in study.codebook.labels]
+    answer, label = study.members.expand(study.answers.value)
+    keys, position = distinct(study.answers.rater[answer] * len(names) + label)
+    found: list[dict[str, int]] = [{} for _ in study.answers.raters]
+    for key, count in zip(keys.tolist(), np.bincount(position).tolist(), strict=True):
+        found[key // len(names)][names[key % len(names)]] = count
+    return found
+
+
+def _to_explain(study: Study) -> list[list[Json]]:
+    """The categories on which each person departs from the others more than they do."""
+    both, more, fewer = _usage(study)
+    missed, met = more + fewer, more + fewer + both
+    # A disagreement counts for both sides, so the others' own share lacks it twice.
+    rest_missed, rest_met = missed.sum(0) - 2 * missed, met.sum(0) - 2 * met
+    overall = missed.sum(1, keepdims=True) / np.maximum(met.sum(1, keepdims=True), 1)
+    # Where the others rarely meet on a category, the person's own rate stands in for theirs.
+    usual = (np.maximum(rest_missed, 0) + 2 * overall) / (np.maximum(rest_met, 0) + 2)
+    usual = np.clip(usual, 0.02, 0.98)
+    excess = missed - usual * met
+    error = np.sqrt(met * usual * (1 - usual))
+    # Choosing a category far more or less often than the others shows even in a team of two.
+    lopsided = abs(more - fewer) >= (MIN_STANDARD_ERRORS + 1) * np.sqrt(missed)
+    flagged = (missed >= MIN_DISAGREEMENTS) & (excess > 0)
+    flagged &= (excess >= MIN_STANDARD_ERRORS * error) | lopsided
+    return [
+        [
+            {
+                "label": study.codebook.labels[n].name,
+                "disagreed": round(missed[rater, n].item() / met[rater, n].item(), 6),
+                "tends_to": _tendency(more[rater, n], fewer[rater, n]),
+            }
+            for n in sorted(np.flatnonzero(row), key=lambda n: -round(excess[rater, n], 6))
+        ][:MAX_CATEGORIES]
+        for rater, row in enumerate(flagged)
+    ]
+
+
+def _tendency(more: float, fewer: float) -> str:
+    if abs(more - fewer) < (more + fewer) / 3 + 1e-9:
+        return "differ"
+    return "overuse" if more > fewer else "underuse"
+
+
+def _usage(study: Study) -> tuple[Floats, Floats, Floats]:
+    """By rater and label, in items: chosen with the others, without them, and by them alone."""
+    answers = study.answers.where(study.answers.sizes[study.answers.item] > 1)
+    shape = (len(answers.raters), len(study.codebook.labels))
+    width, cells = shape[1], shape[0] * shape[1]
+    others = np.maximum(answers.sizes - 1, 1)
+    answer, label = study.members.expand(answers.value)
+    keys, position = distinct(answers.item[answer] * width + label)
+    item, used = np.divmod(keys, width)
+    share, own = np.bincount(position) / others[item], answers.rater[answer] * width + label
+    chosen, with_own = sums(own, np.ones(own.size), cells), sums(own, share[position], cells)
+    both = with_own - sums(own, 1 / others[item][position], cells)
+    start, size = np.zeros((2, others.size), np.intp)
+    first, lengths = runs(item)
+    start[item[first]], size[item[first]] = first, lengths
+    around = np.zeros(cells)
+    for rows in slices(len(answers), int(size.max(initial=0)) // 4):
+        of = answers.item[rows]
+        key = spans(start[of], size[of])
+        around += sums(
+            np.repeat(answers.rater[rows], size[of]) * width + used[key], share[key], cells
+        )
+    return both.reshape(shape), (chosen - both).reshape(shape), (around - with_own).reshape(shape)
