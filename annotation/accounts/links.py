@@ -1,0 +1,30 @@
+"""Secret addresses that create the first admin, invite, set a password, or open the demo."""
+
+from datetime import timedelta
+
+from django.db.models import QuerySet
+from django.urls import reverse
+from django.utils import timezone
+
+from annotation.accounts.secrets import digest, new_secret
+from annotation.models import Link, Member, User
+
+LIFETIME = timedelta(days=7)
+
+
+def new_link(purpose: str, *, user: User | None = None, member: Member | None = None) -> str:
+    """The path of a new link. Earlier links for the same thing stop working."""
+    secret = new_secret()
+    Link.objects.filter(purpose=purpose, user=user, member=member).delete()
+    Link.objects.create(
+        purpose=purpose,
+        user=user,
+        member=member,
+        digest=digest(secret),
+        expires_at=timezone.now() + LIFETIME,
+    )
+    return reverse("accounts:link", args=[secret])
+
+
+def live_links(secret: str) -> QuerySet[Link]:
+    return Link.objects.filter(digest=digest(secret), expires_at__gt=timezone.now())

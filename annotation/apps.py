@@ -1,0 +1,10 @@
+from django.apps import AppConfig
+
+from annotation.jobs.kinds import JobKind, register
+
+
+class AnnotationConfig(AppConfig):
+    name = "annotation"
+
+    def ready(self) -> None:
+        register(JobKind("settle", "Apply changed rules", "annotation.work.standing.settle_job"))

@@ -1,0 +1,108 @@
+"""The seeded draws that decide which items are blind, and in what order all are served."""
+
+from hashlib import blake2b
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from annotation import sql
+from annotation.codebook import fold
+from annotation.models import Assignment, Item, Project
+from annotation.work import rules
+from annotation.work.standing import BATCH, settle
+
+MIN_BLIND_ITEMS = 50
+# Draws are whole numbers below this, which a float holds exactly.
+DRAWS = 2**52
+_POSITION_BITS = 20
+
+
+def fingerprint(project: Project, text: str) -> int:
+    """The same for texts that differ only in case and spacing."""
+    return _draw(project, fold(text))
+
+
+def is_blind(fingerprint: int, chance: float) -> bool:
+    return fingerprint < chance * DRAWS
+
+
+def rank(project: Project, unit: str, position: int) -> int:
+    """Documents, or items without one, come in random order; sentences in their own."""
+    return (_draw(project, f"rank {unit}") >> 12 << _POSITION_BITS) + position
+
+
+def redraw(project: Project, *, new_after: int | None = None) -> None:
+    """Give the items that nobody has been served the chance that the project needs now.
+
+    The caller holds the project's lock. Items past the id `new_after` have just been added.
+    """
+    items = Item.objects.filter(project=project)
+    chance = _chance_needed(project, items)
+    if chance != project.blind_chance:
+        untouched = items.exclude(_touched()).exclude(chance=chance)
+        flipped = Q(blind=True) ^ Q(fingerprint__lt=chance * DRAWS)
+        _set_blind(
+            project, untouched, flipped, blind=Q(fingerprint__lt=chance * DRAWS), chance=chance
+        )
+        project.blind_chance = chance
+        project.save(update_fields=["blind_chance"])
+    if new_after is not None:
+        _follow_duplicates(project, new_after)
+
+
+def _draw(project: Project, text: str) -> int:
+    digest = blake2b(text.encode(errors="replace"), digest_size=8, key=project.seed.to_bytes(8))
+    return int.from_bytes(digest.digest()) % DRAWS
+
+
+def _touched() -> Exists:
+    """Someone has been served this item or a duplicate of it, or has seen their labels."""
+    return Exists(
+        Assignment.objects.filter(
+            item__project=OuterRef("project"), item__fingerprint=OuterRef("fingerprint")
+        )
+    )
+
+
+def _chance_needed(project: Project, items: QuerySet[Item]) -> float:
+    """The blind share, or as much more as it takes to reach the least number of blind items."""
+    share = project.blind_share
+    if not share:
+        return 0
+    by_share = items.filter(fingerprint__lt=share * DRAWS).filter(Q(blind=True) | ~_touched())
+    if by_share[:MIN_BLIND_ITEMS].count() == MIN_BLIND_ITEMS:
+        return share
+    missing = MIN_BLIND_ITEMS - items.filter(_touched(), blind=True)[:MIN_BLIND_ITEMS].count()
+    if not missing:
+        return share
+    draws = items.exclude(_touched()).order_by("fingerprint").values_list("fingerprint", flat=True)
+    lowest = list(draws[: missing + 1])
+    return max(share, (lowest[missing - 1] + 1) / DRAWS) if len(lowest) > missing else 1
+
+
+def _set_blind(project: Project, items: QuerySet[Item], flipped: Q, **draw: object) -> None:
+    # Where a blind item needs no more answers than another, only those with gold can reopen.
+    same_need = rules.required_answers(project, blind=True) == project.per_item
+    affected = items.filter(flipped).exclude(gold=None) if same_need else items.filter(flipped)
+    ids = list(affected.values_list("id", flat=True))
+    items.update(**draw)
+    for batch in sql.batches(ids, BATCH):
+        settle(project, batch)
+
+
+def _follow_duplicates(project: Project, new_after: int) -> None:
+    """A new item shares the draw of a duplicate that was served under another chance."""
+    if not new_after:
+        return
+    twins = sql.rows(
+        "SELECT DISTINCT new.id, old.blind, old.chance FROM annotation_item new "
+        "CROSS JOIN annotation_item old WHERE new.project_id = %s AND new.id > %s "
+        "AND old.project_id = new.project_id AND old.fingerprint = new.fingerprint "
+        "AND old.id + 0 <= %s AND old.chance <> new.chance",
+        [project.pk, new_after, new_after],
+    )
+    for batch in sql.batches(twins, BATCH):
+        sql.execute_many(
+            "UPDATE annotation_item SET blind = %s, chance = %s WHERE id = %s",
+            [(blind, chance, id) for id, blind, chance in batch],
+        )
+        settle(project, [id for id, _, _ in batch])

@@ -1,0 +1,27 @@
+"""The kinds of background job. Each app registers its own when it is ready."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Change = Literal["items", "answers", "gold", "codebook", "settings"]
+
+
+@dataclass(frozen=True)
+class JobKind:
+    name: str
+    title: str
+    # The dotted path of a function of one Job. It must be safe to run twice, and to be killed.
+    function: str
+    # The changes to a project that make this job due.
+    after: tuple[Change, ...] = ()
+    # Heavy jobs have a queue of their own, and run in a process that exits when they are done.
+    heavy: bool = False
+    # The least rest between two runs, in seconds.
+    rest: float = 0
+
+
+KINDS: dict[str, JobKind] = {}
+
+
+def register(kind: JobKind) -> None:
+    KINDS[kind.name] = kind

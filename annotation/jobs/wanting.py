@@ -1,0 +1,22 @@
+"""Asking for background work. Call these in the transaction that makes the change."""
+
+from annotation import sql
+from annotation.jobs.kinds import KINDS, Change
+from annotation.models import Project
+
+
+def want(project: Project | None, *kinds: str, part: int = 0) -> None:
+    project_id = project.pk if project else None
+    jobs = [(f"{kind}:{project_id}:{part}", kind, project_id, part) for kind in sorted(kinds)]
+    if jobs:
+        sql.execute(
+            "INSERT INTO annotation_job (name, kind, project_id, part, wanted) "
+            f"VALUES {', '.join(['(%s, %s, %s, %s, 1)'] * len(jobs))} "
+            "ON CONFLICT (name) DO UPDATE SET wanted = annotation_job.wanted + 1",
+            [value for job in jobs for value in job],
+        )
+
+
+def changed(project: Project, *changes: Change) -> None:
+    """Make due every job that depends on one of these."""
+    want(project, *(kind.name for kind in KINDS.values() if {*kind.after} & {*changes}))

@@ -1,0 +1,29 @@
+"""Between answers, as tuples of label ids, and the ids under which a project stores them."""
+
+from annotation import sql
+from annotation.codebook import LabelIds
+from annotation.models import Project
+
+
+def store(project: Project, answer: LabelIds) -> int:
+    """The id of this answer's label set, which is added if it is new."""
+    parameters = [project.pk, ",".join(map(str, answer))]
+    find = 'SELECT id FROM annotation_labelset WHERE project_id = %s AND "key" = %s'
+    if found := sql.row(find, parameters):
+        return found[0]
+    sql.execute(
+        'INSERT INTO annotation_labelset (project_id, "key") VALUES (%s, %s) '
+        "ON CONFLICT DO NOTHING",
+        parameters,
+    )
+    return sql.rows(find, parameters)[0][0]
+
+
+def read(project: Project, key: str) -> LabelIds:
+    """A label set's key as the answer that it is today, after merges."""
+    return project.codebook.resolve(map(int, key.split(","))) if key else ()
+
+
+def answers(project: Project) -> dict[int, LabelIds]:
+    """Every label set of the project by id. After a merge, several can be the same answer."""
+    return {id: read(project, key) for id, key in project.label_sets.values_list("id", "key")}

@@ -1,0 +1,25 @@
+from annotation.models.accounts import Link, Token, User
+from annotation.models.answers import Assignment, Revision, Suggestion
+from annotation.models.items import Document, Item, LabelSet, Load, Round
+from annotation.models.jobs import Job
+from annotation.models.projects import AuditEntry, CodebookVersion, Member, Project, Role
+
+__all__ = [
+    "Assignment",
+    "AuditEntry",
+    "CodebookVersion",
+    "Document",
+    "Item",
+    "Job",
+    "LabelSet",
+    "Link",
+    "Load",
+    "Member",
+    "Project",
+    "Revision",
+    "Role",
+    "Round",
+    "Suggestion",
+    "Token",
+    "User",
+]

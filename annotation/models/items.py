@@ -1,0 +1,116 @@
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from annotation.models.projects import Member, Project
+
+
+class LabelSet(models.Model):
+    """One distinct answer of a project. `annotation.label_sets` reads and writes these."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="label_sets", db_index=False)
+    key = models.TextField(help_text="Sorted label ids, joined by commas.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_label_set")]
+
+
+class Load(models.Model):
+    """One upload or run of `load`."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="loads")
+    author = models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+")
+    name = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True)
+
+
+class Document(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="documents", db_index=False)
+    name = models.TextField()
+    # If anyone is named here, nobody else is served its items.
+    assignees = models.ManyToManyField(Member, related_name="assigned_documents")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_document")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Round(models.Model):
+    """A named round of coding again. The first coding is round 0 and has no row."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="rounds")
+    number = models.PositiveSmallIntegerField()
+    name = models.CharField(max_length=200)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "number"], name="one_round")]
+
+
+class Item(models.Model):
+    """Every column has its default in the database, so bulk loads can insert only a few."""
+
+    class State(models.TextChoices):
+        OPEN = "open"
+        DISPUTED = "disputed"
+        EXCLUDED = "excluded"
+        # These have gold, and say how they came by it.
+        AGREED = "agreed"
+        SINGLE = "single"
+        PRINCIPAL = "principal"
+        DECIDED = "decided"
+        IMPORTED = "imported"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="stored_items")
+    key = models.TextField(help_text="The user's own id.")
+    text = models.TextField()
+    target = models.TextField(db_default="")
+    date = models.DateField(null=True)
+    metadata = models.JSONField(null=True)
+    document = models.ForeignKey(Document, models.CASCADE, null=True, db_index=False)
+    position = models.PositiveIntegerField(db_default=0)
+
+    # A seeded hash of the text: duplicates share it, and it is their blind draw.
+    fingerprint = models.BigIntegerField()
+    blind = models.BooleanField(db_default=False)
+    chance = models.FloatField(db_default=0)
+    # Items are served by rising rank.
+    rank = models.BigIntegerField()
+    round = models.PositiveSmallIntegerField(db_default=0)
+    # A guideline example or training item, which counts as seen by everyone.
+    public = models.BooleanField(db_default=False)
+    # Raised when a curator asks for one more answer.
+    min_answers = models.PositiveSmallIntegerField(db_default=0)
+    flagged = models.BooleanField(db_default=False)
+    decided_at = models.DateTimeField(null=True)
+
+    # Derived from the above and the item's assignments by `annotation.work.standing`.
+    state = models.CharField(max_length=10, choices=State, db_default=State.OPEN)
+    gold = models.ForeignKey(
+        LabelSet, models.DO_NOTHING, null=True, db_index=False, related_name="+"
+    )
+    doubted = models.BooleanField(db_default=False)
+    severity = models.FloatField(db_default=0)
+    answer_count = models.PositiveIntegerField(db_default=0)
+    vacancies = models.PositiveIntegerField(db_default=0)
+    labelled_at = models.DateTimeField(null=True, help_text="When it first had an answer or gold.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "key", "target"], name="one_item")
+        ]
+        indexes = [
+            models.Index(fields=["project", "rank"], condition=Q(vacancies__gt=0), name="to_serve"),
+            models.Index(fields=["project", "state", "-severity"], name="by_state"),
+            models.Index(fields=["project", "fingerprint"], name="by_fingerprint"),
+            models.Index(
+                fields=["document", "position"],
+                condition=Q(document__isnull=False),
+                name="in_order",
+            ),
+            models.Index(fields=["project"], condition=Q(doubted=True), name="doubted"),
+            models.Index(fields=["project"], condition=Q(flagged=True), name="flagged"),
+        ]

@@ -1,0 +1,33 @@
+from django.db import models
+
+from annotation.models.projects import Project
+
+
+class Job(models.Model):
+    """Background work. It is due while `wanted` is ahead of `done`."""
+
+    name = models.CharField(max_length=100, unique=True)
+    kind = models.CharField(max_length=40)
+    project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="jobs")
+    # Tells apart jobs of one kind in one project: a share of the corpus, say, or an upload's id.
+    part = models.BigIntegerField(db_default=0)
+    wanted = models.BigIntegerField(db_default=0)
+    done = models.BigIntegerField(db_default=0)
+
+    not_before = models.DateTimeField(null=True)
+    queued_at = models.DateTimeField(null=True)
+    # Its worker keeps renewing this; if the worker dies, it runs out and another takes over.
+    leased_until = models.DateTimeField(null=True)
+    started_at = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(null=True)
+    failures = models.PositiveIntegerField(db_default=0)
+    error = models.TextField(db_default="")
+    progress = models.FloatField(null=True)
+    step = models.CharField(max_length=200, db_default="")
+
+    @property
+    def is_behind(self) -> bool:
+        return self.wanted > self.done
+
+    def show_progress(self, share: float, step: str = "") -> None:
+        Job.objects.filter(pk=self.pk).update(progress=share, step=step)

@@ -1,0 +1,138 @@
+import secrets
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from django.db import models
+from django.utils import timezone
+
+from annotation.codebook import Codebook
+from annotation.codebook.spec import from_spec
+from annotation.models.accounts import User
+
+if TYPE_CHECKING:
+    from annotation.models.items import Item
+
+
+def new_seed() -> int:
+    return secrets.randbits(52)
+
+
+class Project(models.Model):
+    EVERYONE = 0
+
+    slug = models.SlugField(unique=True)
+    name = models.CharField(max_length=200)
+    notice = models.TextField(blank=True, help_text="Shown on every page of the project.")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    per_item = models.PositiveSmallIntegerField(default=2)
+    blind_share = models.FloatField(default=0.2)
+    blind_coders = models.PositiveSmallIntegerField(default=2, help_text="0 is everyone.")
+    principal = models.ForeignKey("Member", models.SET_NULL, null=True, related_name="+")
+
+    seed = models.BigIntegerField(default=new_seed)
+    version = models.PositiveIntegerField(default=1, help_text="The codebook version in force.")
+    # Set for good by the first suggestion sent or the first order made by a model.
+    model_influenced = models.BooleanField(default=False)
+
+    # Facts that every save needs, kept here so that it need not count them.
+    blind_chance = models.FloatField(default=0)
+    lone_annotator = models.BooleanField(default=True)
+    active_annotators = models.PositiveIntegerField(default=0)
+    item_count = models.PositiveIntegerField(default=0)
+    # Items past this id belong to a load that has not finished, and nobody sees them.
+    last_item_id = models.BigIntegerField(default=0)
+
+    @property
+    def codebook(self) -> Codebook:
+        return self.codebook_at(self.version)
+
+    def codebook_at(self, version: int) -> Codebook:
+        return _stored_codebook(self.pk, self.seed, version)
+
+    @property
+    def items(self) -> "models.QuerySet[Item]":
+        """The items that people can see."""
+        return self.stored_items.filter(id__lte=self.last_item_id)
+
+
+@lru_cache(maxsize=64)
+def _stored_codebook(project_id: int, seed: int, version: int) -> Codebook:
+    """Versions never change. The seed tells apart projects that had the same id."""
+    return from_spec(CodebookVersion.objects.get(project=project_id, number=version).spec)
+
+
+class Role(models.TextChoices):
+    """In rising order: each role may do all that those before it may."""
+
+    ANNOTATOR = "annotator"
+    CURATOR = "curator"
+    ADMIN = "admin"
+
+
+class Member(models.Model):
+    """A person in one project. Names from a file, and people still invited, have no account."""
+
+    class Status(models.TextChoices):
+        ACTIVE = "active"
+        PAUSED = "paused"
+        REMOVED = "removed"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="members")
+    user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="memberships")
+    name = models.CharField(max_length=200)
+    role = models.CharField(max_length=10, choices=Role, default=Role.ANNOTATOR)
+    status = models.CharField(max_length=10, choices=Status, default=Status.ACTIVE)
+    quota = models.PositiveIntegerField(null=True, blank=True)
+    # True of annotators, and of curators and admins once they have asked for an item.
+    annotates = models.BooleanField(default=False)
+    answered = models.PositiveIntegerField(default=0)
+    seen_version = models.PositiveIntegerField(default=0)
+    # No item ranked below this is open to the member, so the search for the next starts here.
+    cursor = models.BigIntegerField(default=0)
+    # What exports have shown them: every item labelled by then, and predictions up to this id.
+    saw_labels_at = models.DateTimeField(null=True)
+    saw_predictions_to = models.BigIntegerField(default=0)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "user"], name="one_membership"),
+            models.UniqueConstraint(fields=["project", "name"], name="one_member_per_name"),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def can(self, role: str) -> bool:
+        return Role.values.index(self.role) >= Role.values.index(role)
+
+    @property
+    def is_curator(self) -> bool:
+        return self.can(Role.CURATOR)
+
+    @property
+    def is_admin(self) -> bool:
+        return self.can(Role.ADMIN)
+
+
+class CodebookVersion(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="versions")
+    number = models.PositiveIntegerField()
+    spec = models.JSONField()
+    note = models.TextField(blank=True)
+    author = models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "number"], name="one_version")]
+
+
+class AuditEntry(models.Model):
+    """Who changed what. People are named by reference, so that a pseudonym reaches the log."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="audit_entries")
+    actor = models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+")
+    subject = models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+")
+    topic = models.CharField(max_length=20)
+    detail = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now)

@@ -1,0 +1,70 @@
+"""Plain SQL, for the annotator's loop and for bulk work, where the ORM costs more than the query.
+
+Statements must read the same on SQLite and PostgreSQL.
+"""
+
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any, TypeVar
+
+from django.db import connection
+from django.db.models import Model
+from django.utils import timezone
+
+T = TypeVar("T")
+Parameters = Sequence[Any]
+
+
+def rows(statement: str, parameters: Parameters = ()) -> list[tuple[Any, ...]]:
+    with connection.cursor() as cursor:
+        cursor.execute(statement, parameters)
+        return cursor.fetchall()
+
+
+def row(statement: str, parameters: Parameters = ()) -> tuple[Any, ...] | None:
+    return next(iter(rows(statement, parameters)), None)
+
+
+def execute(statement: str, parameters: Parameters = ()) -> int:
+    """Run a statement, and give the number of rows that it changed."""
+    with connection.cursor() as cursor:
+        cursor.execute(statement, parameters)
+        return cursor.rowcount
+
+
+def execute_many(statement: str, parameters: Sequence[Parameters]) -> None:
+    with connection.cursor() as cursor:
+        cursor.executemany(statement, parameters)
+
+
+def insert_many(model: type[Model], columns: Sequence[str], values: Sequence[Parameters]) -> None:
+    """Insert rows of values that are ready for the database: JSON as text, times from `now`."""
+    target = f"{model._meta.db_table} ({', '.join(map(connection.ops.quote_name, columns))})"
+    if connection.vendor == "postgresql":
+        with (
+            connection.cursor() as cursor,
+            connection.wrap_database_errors,
+            cursor.copy(f"COPY {target} FROM STDIN") as copy,
+        ):
+            for one_row in values:
+                copy.write_row(one_row)
+    else:
+        execute_many(f"INSERT INTO {target} VALUES ({marks(columns)})", values)
+
+
+def marks(values: Sequence[Any]) -> str:
+    return ", ".join(["%s"] * len(values))
+
+
+def now() -> Any:
+    return connection.ops.adapt_datetimefield_value(timezone.now())
+
+
+def batches(values: Iterable[T], size: int = 5_000) -> Iterator[list[T]]:
+    """Cut bulk work into short transactions, and let waiting saves in between them."""
+    remaining = iter(values)
+    while batch := list(islice(remaining, size)):
+        yield batch
+        if len(batch) == size:
+            time.sleep(0.005)

@@ -1,0 +1,76 @@
+"""What every API call shares: the check of its caller's role, and one shape for errors."""
+
+from typing import Any
+
+from django.core.exceptions import RequestDataTooBig
+from django.db import InterfaceError, OperationalError
+from rest_framework import exceptions, serializers
+from rest_framework.generics import GenericAPIView
+from rest_framework.permissions import SAFE_METHODS
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import exception_handler
+
+from annotation.errors import ConflictError, InputError
+from annotation.models import Member, Project
+from annotation.web.access import member_for
+from annotation.web.failures import DATABASE_DOWN
+
+
+class ProjectAPIView(GenericAPIView):
+    # The least role that may call it, and that may change something if that is a higher one.
+    role: str
+    write_role: str | None = None
+
+    member: Member
+    project: Project
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        role = self.role if request.method in SAFE_METHODS else self.write_role or self.role
+        self.member = member_for(request.user, kwargs["slug"], role)
+        self.project = self.member.project
+
+
+class IdField(serializers.IntegerField):
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(min_value=1, max_value=2**53, **kwargs)
+
+
+def validated(serializer: type[serializers.Serializer], data: Any) -> dict[str, Any]:
+    bound = serializer(data=data)
+    bound.is_valid(raise_exception=True)
+    return dict(bound.validated_data)
+
+
+def error_response(error: Exception, context: dict[str, Any]) -> Response | None:
+    """Every error is `{"message": sentence, "fields": {name: sentence}}`."""
+    if isinstance(error, InputError):
+        fields = {error.field: str(error)} if error.field else {}
+        return _error(409 if isinstance(error, ConflictError) else 400, str(error), fields)
+    if isinstance(error, OperationalError | InterfaceError):
+        return _error(503, DATABASE_DOWN, {})
+    if isinstance(error, RequestDataTooBig | RecursionError):
+        return _error(413, "The request is too large or too deeply nested.", {})
+    response = exception_handler(error, context)
+    if response is None:
+        return None
+    if isinstance(error, exceptions.ValidationError) and isinstance(error.detail, dict):
+        fields = {name: _sentences(detail) for name, detail in error.detail.items()}
+        message = " ".join(f"{name}: {text}" for name, text in fields.items())
+        response.data = {"message": message, "fields": fields}
+    else:
+        response.data = {"message": _sentences(response.data), "fields": {}}
+    return response
+
+
+def _error(status: int, message: str, fields: dict[str, str]) -> Response:
+    return Response({"message": message, "fields": fields}, status=status)
+
+
+def _sentences(detail: Any) -> str:
+    if isinstance(detail, dict):
+        return _sentences(list(detail.values()))
+    if isinstance(detail, list):
+        return " ".join(dict.fromkeys(filter(None, map(_sentences, detail))))
+    return str(detail)

@@ -1,0 +1,29 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.forms import BaseForm
+from django.forms.renderers import TemplatesSetting
+from django.http import HttpRequest, QueryDict
+
+from annotation.errors import InputError
+
+
+class Renderer(TemplatesSetting):
+    """Makes `{{ form }}` and `{{ form.field.as_field_group }}` follow the design."""
+
+    form_template_name = "forms/form.html"
+    field_template_name = "forms/field.html"
+
+
+def submitted(request: HttpRequest) -> QueryDict | None:
+    """The data to bind a form to: none unless it has been sent."""
+    return request.POST if request.method == "POST" else None
+
+
+@contextmanager
+def errors_into(form: BaseForm) -> Iterator[None]:
+    """Show an InputError in the form, so that what was typed is not lost."""
+    try:
+        yield
+    except InputError as error:
+        form.add_error(error.field if error.field in form.fields else None, str(error))

@@ -1,0 +1,37 @@
+"""Adds to the OpenAPI schema what all calls share."""
+
+from typing import Any
+
+from drf_spectacular.authentication import TokenScheme
+from drf_spectacular.openapi import AutoSchema
+from rest_framework import serializers
+
+
+class Error(serializers.Serializer):
+    message = serializers.CharField()
+    fields = serializers.DictField(child=serializers.CharField())  # type: ignore[assignment]
+
+
+ERRORS = {
+    "400": "Bad input. `fields` names the field.",
+    "401": "No valid token or sign-in.",
+    "403": "Above the caller's role.",
+    "404": "Not there, or not in a project of the caller's.",
+    "409": "Someone else got there first.",
+}
+
+
+class HashedTokenScheme(TokenScheme):
+    target_class = "annotation.accounts.tokens.TokenAuthentication"
+    priority = 1
+
+
+class Schema(AutoSchema):
+    def get_tags(self) -> list[str]:
+        parts = self._tokenize_path()
+        return [parts[1] if parts[0] == "projects" and len(parts) > 1 else parts[0]]
+
+    def _get_response_bodies(self, direction: Any = "response") -> dict[str, Any]:
+        shape = {"application/json": {"schema": self.resolve_serializer(Error(), direction).ref}}
+        errors = {code: {"description": text, "content": shape} for code, text in ERRORS.items()}
+        return errors | super()._get_response_bodies(direction)

@@ -1,0 +1,77 @@
+"""Who has seen what. An answer stops counting for reliability once its author has seen another."""
+
+from collections.abc import Sequence
+
+from django.db.models import Exists, OuterRef, Q
+from django.utils import timezone
+
+from annotation import sql
+from annotation.locking import locked
+from annotation.models import Assignment, Item, Member
+from annotation.work.standing import BATCH, settle
+
+Status = Assignment.Status
+
+# True of an item `i` that its member `m` has seen without a row of their own saying so.
+SEEN_IN_BULK = (
+    "(i.public OR i.id <= m.saw_predictions_to "
+    "OR COALESCE(i.labelled_at <= m.saw_labels_at, FALSE))"
+)
+
+
+def reveal(member: Member, item_ids: Sequence[int]) -> None:
+    """Call this before showing a member these items' answers, gold or predictions."""
+    for batch in sql.batches(item_ids, BATCH):
+        own = member.assignments.filter(item__in=batch)
+        known = set(own.filter(exposed=True).values_list("item", "round"))
+        rounds = member.project.items.filter(id__in=batch).values_list("id", "round")
+        if news := [pair for pair in rounds if pair not in known]:
+            _record(member, news)
+
+
+def reveal_all(member: Member, *, predictions: bool = False) -> None:
+    """Call this before giving a member every answer or gold label, or every prediction."""
+    project = member.project
+    with locked(project):
+        if predictions:
+            member.saw_predictions_to = project.last_item_id
+        else:
+            member.saw_labels_at = timezone.now()
+        member.save(update_fields=["saw_predictions_to" if predictions else "saw_labels_at"])
+        held = member.assignments.filter(status=Status.HELD)
+        seen = held if predictions else held.exclude(item__labelled_at=None)
+        reveal(member, list(seen.values_list("item", flat=True)))
+
+
+def may_still_be_given(member: Member) -> Q:
+    """Selects the items whose answers, gold and predictions a page should hide until asked.
+
+    It selects none for a member who does not annotate.
+    """
+    if not member.annotates or member.status == Member.Status.REMOVED:
+        return Q(pk__in=[])
+    own = Assignment.objects.filter(item=OuterRef("pk"), member=member, round=OuterRef("round"))
+    finished = own.filter(status__in=[Status.ANSWERED, Status.SKIPPED, Status.SEEN])
+    # Others' holds can run out, so an item with no free place just now may still come.
+    unfinished = (
+        Q(state=Item.State.OPEN)
+        | Q(vacancies__gt=0)
+        | Exists(Assignment.objects.filter(item=OuterRef("pk"), status=Status.HELD))
+    )
+    return unfinished & ~Exists(finished) & Q(public=False, id__gt=member.saw_predictions_to)
+
+
+def _record(member: Member, item_rounds: list[tuple[int, int]]) -> None:
+    own = member.assignments.filter(item__in=[id for id, _ in item_rounds])
+    with locked(member.project):
+        held = list(own.filter(status=Status.HELD).values_list("item", flat=True))
+        own.filter(status__in=[Status.HELD, Status.RELEASED]).update(status=Status.SEEN)
+        own.update(exposed=True)
+        Assignment.objects.bulk_create(
+            (
+                Assignment(item_id=id, member=member, round=round, status=Status.SEEN, exposed=True)
+                for id, round in item_rounds
+            ),
+            ignore_conflicts=True,
+        )
+        settle(member.project, held)

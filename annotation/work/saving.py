@@ -1,0 +1,138 @@
+"""Storing an answer or a skip, and handing over the next item in the same transaction."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from annotation import label_sets, sql
+from annotation.errors import InputError
+from annotation.locking import locked
+from annotation.models import Assignment, Member
+from annotation.team.counting import recount_team
+from annotation.work import payloads, serving
+from annotation.work.exposure import SEEN_IN_BULK
+from annotation.work.standing import settle
+
+Status, Kind = Assignment.Status, Assignment.Kind
+
+
+class Saved(NamedTuple):
+    # False if this key had been sent before.
+    stored: bool
+    hand: list[payloads.Served]
+
+
+class _Own(NamedTuple):
+    id: int
+    status: str
+    kind: str
+    version: int
+    exposed: bool
+
+
+def save_answer(
+    member: Member,
+    *,
+    item_id: int,
+    labels: Sequence[str] | None,
+    key: str | None = None,
+    seconds: float | None = None,
+    version: int | None = None,
+    ahead: int = 0,
+) -> Saved:
+    """Store an answer, or a skip if `labels` is None.
+
+    `version` is that of the codebook which the sender had before them, if not the current one.
+    """
+    project = member.project
+    with locked(project, member):
+        if sent_before := sql.row(
+            'SELECT next_id FROM annotation_revision WHERE member_id = %s AND "key" = %s',
+            [member.pk, key],
+        ):
+            return Saved(False, _replay(member, next_id=sent_before[0], ahead=ahead))
+
+        own = _own_assignment(member, item_id)
+        version = min(version or project.version, project.version)
+        label_set_id = None
+        if labels is not None:
+            # An answer that was on its way while a label was retired is not thrown away.
+            answer = project.codebook.answer(labels, allow_retired=version < project.version)
+            label_set_id = label_sets.store(project, answer)
+            _store_answer(member, own, label_set_id, version=version, seconds=seconds)
+        elif own.status != Status.ANSWERED:
+            sql.execute(
+                "UPDATE annotation_assignment SET status = 'skipped', changed_at = %s "
+                "WHERE id = %s",
+                [sql.now(), own.id],
+            )
+        settle(project, [item_id], "answers")
+
+        hand = serving.fill_hand(member, size=1 + ahead)
+        sql.execute(
+            "INSERT INTO annotation_revision (assignment_id, member_id, label_set_id, version, "
+            'seconds, created_at, "key", next_id) VALUES (%s, %s, %s, %s, %s, %s, %s, %s)',
+            [
+                own.id,
+                member.pk,
+                label_set_id,
+                version,
+                seconds,
+                sql.now(),
+                key,
+                *(hand[:1] or [None]),
+            ],
+        )
+        return Saved(True, payloads.served(project, hand))
+
+
+def _replay(member: Member, *, next_id: int | None, ahead: int) -> list[payloads.Served]:
+    if next_id is None:
+        return []
+    later = [id for id in serving.fill_hand(member, size=1 + ahead) if id != next_id]
+    return payloads.served(member.project, [next_id, *later][: 1 + ahead])
+
+
+def _own_assignment(member: Member, item_id: int) -> _Own:
+    """The member's latest assignment to the item. A free place that is open to them will do."""
+    find = (
+        f"SELECT a.id, a.status, a.kind, a.version, a.exposed OR {SEEN_IN_BULK} "
+        "FROM annotation_assignment a JOIN annotation_item i ON i.id = a.item_id "
+        "JOIN annotation_member m ON m.id = a.member_id "
+        "WHERE a.item_id = %s AND a.member_id = %s AND (a.status <> 'seen' "
+        "OR a.served_at IS NOT NULL) ORDER BY a.id DESC LIMIT 1"
+    )
+    if found := sql.row(find, [item_id, member.pk]):
+        return _Own(*found)
+    may_work = member.status == Member.Status.ACTIVE and (
+        member.quota is None or member.answered < member.quota
+    )
+    vacancy = may_work and serving.find_vacancy(member, "i.id = %s", [item_id])
+    if not vacancy:
+        raise InputError(
+            f"Item {item_id} is not open to you in this project; ask next/ for one.", field="item"
+        )
+    serving.hold(member, vacancy, suggest=False)
+    return _Own(*sql.rows(find, [item_id, member.pk])[0])
+
+
+def _store_answer(
+    member: Member, own: _Own, label_set_id: int, *, version: int, seconds: float | None
+) -> None:
+    now, first = sql.now(), own.status != Status.ANSWERED
+    columns = {"status": Status.ANSWERED.value, "label_set_id": label_set_id, "changed_at": now}
+    columns |= {"exposed": True} if own.exposed else {"measured_id": label_set_id}
+    if first:
+        columns |= {"answered_at": now, "version": version, "seconds": seconds}
+    sql.execute(
+        f"UPDATE annotation_assignment SET {', '.join(f'{name} = %s' for name in columns)} "
+        "WHERE id = %s",
+        [*columns.values(), own.id],
+    )
+    if first and own.kind != Kind.TRAINING:
+        member.answered += 1
+        sql.execute(
+            "UPDATE annotation_member SET answered = answered + 1, annotates = TRUE WHERE id = %s",
+            [member.pk],
+        )
+        if member.answered == 1:
+            recount_team(member.project)

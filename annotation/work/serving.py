@@ -1,0 +1,165 @@
+"""Giving members their next items. An item that is given is held for them for a while."""
+
+import json
+from datetime import timedelta
+from typing import NamedTuple
+
+from django.utils import timezone
+
+from annotation import sql
+from annotation.locking import locked
+from annotation.models import Assignment, Member, Project
+from annotation.team.counting import recount_team
+from annotation.work import payloads, rules
+from annotation.work.exposure import SEEN_IN_BULK
+from annotation.work.standing import settle
+
+HOLD = timedelta(minutes=15)
+MAX_AHEAD = 10
+_PAST_THE_END = 2**62
+
+
+class Vacancy(NamedTuple):
+    item_id: int
+    rank: int
+    round: int
+    blind: bool
+    answer_count: int
+    min_answers: int
+
+
+def next_items(member: Member, *, ahead: int = 0) -> list[payloads.Served]:
+    """The item that the member holds or is now given, and up to `ahead` more to follow it."""
+    project = member.project
+    with locked(project, member):
+        if not member.annotates:
+            member.annotates = True
+            member.save(update_fields=["annotates"])
+            recount_team(project)
+        held = member.assignments.filter(status=Assignment.Status.HELD)
+        held.update(served_at=timezone.now())
+        release_stale_holds(project)
+        for id, item_id in held.filter(assisted=False, item__blind=False).values_list("id", "item"):
+            _attach_suggestion(project, id, item_id)
+        return payloads.served(project, fill_hand(member, size=1 + ahead))
+
+
+def fill_hand(member: Member, *, size: int) -> list[int]:
+    """Hold items for the member until they have `size`; give the assignments' ids, oldest first.
+
+    The caller holds the project's lock.
+    """
+    if member.status != Member.Status.ACTIVE:
+        return []
+    hand = [
+        id
+        for (id,) in sql.rows(
+            "SELECT id FROM annotation_assignment WHERE member_id = %s AND status = 'held' "
+            "ORDER BY id",
+            [member.pk],
+        )
+    ]
+    if member.quota is not None:
+        size = min(size, max(member.quota - member.answered, 0))
+    while len(hand) < size:
+        vacancy = _next_vacancy(member)
+        if vacancy is None and release_stale_holds(member.project):
+            vacancy = _next_vacancy(member)
+        if vacancy is None:
+            break
+        hand.append(hold(member, vacancy))
+    return hand[:size]
+
+
+def find_vacancy(member: Member, condition: str, parameters: list[int]) -> Vacancy | None:
+    """The first item `i` that meets the condition and that this member may be given."""
+    project = member.project
+    if project.principal_id not in (None, member.pk):
+        # The last place on an item is kept for the principal annotator.
+        condition += (
+            " AND (i.vacancies > 1 OR i.min_answers > 0 OR EXISTS (SELECT 1 FROM "
+            "annotation_assignment p WHERE p.item_id = i.id AND p.member_id = %s "
+            "AND p.round = i.round AND p.status <> 'released') OR NOT EXISTS (SELECT 1 FROM "
+            "annotation_member p WHERE p.id = %s AND p.status = 'active'))"
+        )
+        parameters = [*parameters, project.principal_id, project.principal_id]
+    found = sql.row(
+        'SELECT i.id, i."rank", i.round, i.blind, i.answer_count, i.min_answers '
+        "FROM annotation_member m CROSS JOIN annotation_item i "
+        # "+ 0" keeps the planner on the index of free places.
+        "WHERE m.id = %s AND i.project_id = %s AND i.vacancies > 0 AND i.id + 0 <= %s "
+        f"AND {condition} AND (i.round > 0 OR NOT {SEEN_IN_BULK}) "
+        "AND NOT EXISTS (SELECT 1 FROM annotation_assignment a WHERE a.item_id = i.id "
+        "AND a.member_id = m.id AND a.round = i.round AND a.status <> 'released') "
+        "AND COALESCE((SELECT MAX(CASE WHEN d.member_id = m.id THEN 1 ELSE 0 END) FROM "
+        "annotation_document_assignees d WHERE d.document_id = i.document_id), 1) = 1 "
+        'ORDER BY i."rank" LIMIT 1',
+        [member.pk, project.pk, project.last_item_id, *parameters],
+    )
+    return Vacancy(*found) if found else None
+
+
+def hold(member: Member, vacancy: Vacancy, *, suggest: bool = True) -> int:
+    """Give the member this place, and return the assignment's id."""
+    project = member.project
+    required = rules.required_answers(project, blind=vacancy.blind)
+    tiebreak = vacancy.min_answers > 0 and vacancy.answer_count >= required
+    kind = Assignment.Kind.TIEBREAK if tiebreak else Assignment.Kind.WORK
+    place = [vacancy.item_id, member.pk, vacancy.round]
+    # What they saw in an earlier round, a suggestion included, they have still seen.
+    ((id,),) = sql.rows(
+        "UPDATE annotation_assignment SET status = 'held', kind = %s, served_at = %s "
+        "WHERE item_id = %s AND member_id = %s AND round = %s AND kind <> 'repeat' RETURNING id",
+        [kind.value, sql.now(), *place],
+    ) or sql.rows(
+        "INSERT INTO annotation_assignment "
+        "(item_id, member_id, round, kind, status, version, served_at, exposed) "
+        "VALUES (%s, %s, %s, %s, 'held', %s, %s, EXISTS (SELECT 1 FROM annotation_assignment "
+        "WHERE item_id = %s AND member_id = %s AND (exposed OR assisted))) RETURNING id",
+        [*place, kind.value, project.version, sql.now(), *place[:2]],
+    )
+    sql.execute("UPDATE annotation_item SET vacancies = vacancies - 1 WHERE id = %s", place[:1])
+    if suggest and not vacancy.blind:
+        _attach_suggestion(project, id, vacancy.item_id)
+    return id
+
+
+def release_stale_holds(project: Project) -> bool:
+    """Return to the pool the items that people took and left. The caller holds the lock."""
+    return release(project, served_at__lt=timezone.now() - HOLD)
+
+
+def release(project: Project, **which: object) -> bool:
+    holds = Assignment.objects.filter(
+        member__in=project.members.all(), status=Assignment.Status.HELD, **which
+    )
+    item_ids = list(holds.values_list("item", flat=True))
+    if item_ids:
+        holds.update(status=Assignment.Status.RELEASED)
+        settle(project, item_ids)
+    return bool(item_ids)
+
+
+def _next_vacancy(member: Member) -> Vacancy | None:
+    vacancy = find_vacancy(
+        member,
+        'i."rank" >= (SELECT "cursor" FROM annotation_member WHERE id = %s)',
+        [member.pk],
+    )
+    cursor = vacancy.rank if vacancy else _PAST_THE_END
+    sql.execute('UPDATE annotation_member SET "cursor" = %s WHERE id = %s', [cursor, member.pk])
+    return vacancy
+
+
+def _attach_suggestion(project: Project, assignment_id: int, item_id: int) -> None:
+    """Record the item's suggestion, if it has one, as the one that this member is sent."""
+    if suggestion := payloads.suggestion(project, item_id):
+        label_set_id, sent = suggestion
+        sql.execute(
+            "UPDATE annotation_assignment SET assisted = TRUE, suggested_id = %s, suggestion = %s "
+            "WHERE id = %s AND label_set_id IS NULL",
+            [label_set_id, json.dumps(sent), assignment_id],
+        )
+        if not project.model_influenced:
+            project.model_influenced = True
+            project.save(update_fields=["model_influenced"])

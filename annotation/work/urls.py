@@ -1,0 +1,13 @@
+from django.urls import URLPattern, path
+
+from annotation.work import api as calls
+
+app_name = "work"
+
+pages: list[URLPattern] = []
+
+api = [
+    path("projects/<slug:slug>/answers/", calls.Answers.as_view(), name="answers"),
+    path("projects/<slug:slug>/next/", calls.Next.as_view(), name="next"),
+    path("projects/<slug:slug>/skips/", calls.Skips.as_view(), name="skips"),
+]

@@ -1,0 +1,34 @@
+"""The `intercoder` command."""
+
+import os
+import sys
+from importlib.metadata import version
+
+import django
+from django.core.management import execute_from_command_line, get_commands, load_command_class
+
+APPS = {"annotation", "goldstandard", "classifier", "reliability", "transfer", "intercoder"}
+
+
+def main() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "intercoder.settings")
+    arguments = sys.argv[1:]
+    if arguments in ([], ["help"], ["--help"], ["-h"]):
+        print_commands()
+    elif arguments == ["--version"]:
+        print(version("intercoder"))
+    else:
+        execute_from_command_line(["intercoder", *arguments])
+
+
+def print_commands() -> None:
+    """List Intercoder's own commands, which Django's help would bury among its own."""
+    django.setup()
+    print("Usage: intercoder COMMAND [--help]\n")
+    for name, app in sorted(get_commands().items()):
+        if app in APPS:
+            print(f"  {name:<16}{load_command_class(app, name).help}")
+
+
+if __name__ == "__main__":
+    main()

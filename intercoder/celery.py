@@ -1,0 +1,63 @@
+"""The Celery app. Web processes never talk to it, so no fault of the broker can delay a save."""
+
+from datetime import timedelta
+
+from celery import Celery, signals
+from django.conf import settings
+from django.db import close_old_connections, transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from annotation.jobs import running
+from annotation.jobs.kinds import KINDS
+from annotation.models import Job
+
+QUICK_QUEUE, HEAVY_QUEUE = "reports", "training"
+# A message that no worker took in this time is dropped, and the next sweep sends a new one.
+MESSAGE_SECONDS = 5
+
+app = Celery("intercoder", broker=settings.REDIS_URL or "memory://", fixups=[])
+app.conf.update(
+    task_default_queue=QUICK_QUEUE,
+    task_ignore_result=True,
+    task_publish_retry=False,
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+    broker_transport_options={
+        "polling_interval": 1 if settings.REDIS_URL else 0.05,
+        "socket_timeout": 5,
+        "socket_connect_timeout": 2,
+    },
+    # With a limit, the in-memory broker stalls for seconds between tasks.
+    worker_prefetch_multiplier=1 if settings.REDIS_URL else 0,
+    worker_enable_remote_control=False,
+    beat_schedule={"sweep": {"task": "sweep", "schedule": 1, "options": {"expires": 2}}},
+)
+
+
+@signals.setup_logging.connect
+def keep_our_logging(**_: object) -> None:
+    """Celery leaves logging alone if this signal has a receiver."""
+
+
+@app.task(name="sweep")
+def sweep(*, one_heavy_of_a_kind: bool = False) -> None:
+    """Wake a worker for each job that is due. One machine has memory for few heavy ones at once."""
+    close_old_connections()
+    now = timezone.now()
+    sent = Q(queued_at__gte=now - timedelta(seconds=MESSAGE_SECONDS))
+    under_way = Job.objects.filter(sent | Q(leased_until__gte=now))
+    for job in list(running.due().exclude(sent).order_by("not_before").only("kind")):
+        heavy = KINDS[job.kind].heavy
+        if heavy and one_heavy_of_a_kind and under_way.filter(kind=job.kind).exists():
+            continue
+        with transaction.atomic():
+            running.due().filter(pk=job.pk).update(queued_at=now)
+        queue = HEAVY_QUEUE if heavy else QUICK_QUEUE
+        run_job.apply_async([job.pk], queue=queue, expires=MESSAGE_SECONDS)
+
+
+@app.task(name="run_job")
+def run_job(job_id: int) -> None:
+    close_old_connections()
+    running.run(job_id)

@@ -1,0 +1,83 @@
+import logging
+import os
+import sys
+import threading
+import time
+from argparse import SUPPRESS
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from annotation import installation
+from annotation.commands import IntercoderCommand
+from annotation.jobs import running
+from annotation.jobs.processes import exit_with_parent
+from annotation.models import Job
+
+SWEEP_SECONDS = 0.25
+logger = logging.getLogger(__name__)
+
+
+class Command(IntercoderCommand):
+    help = "Run a Celery worker on Redis, for a scaled-out installation. `serve` runs its own."
+    example = "intercoder worker --queue training"
+    needs_database = False
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--queue", choices=["reports", "training"], default="reports")
+        parser.add_argument("--concurrency", type=int, default=2, help="jobs at a time (2)")
+        # How `serve` starts its worker, and how a worker starts a heavy job's process.
+        parser.add_argument("--of-serve", action="store_true", help=SUPPRESS)
+        parser.add_argument("--job", type=int, help=SUPPRESS)
+
+    def handle(self, *, queue: str, concurrency: int, of_serve: bool, job: int, **_: Any) -> None:
+        if job or of_serve:
+            exit_with_parent()
+            if hasattr(os, "nice"):
+                # People's requests come first.
+                os.nice(5)
+        if job:
+            _run_heavy_job(job)
+        elif of_serve:
+            threading.Thread(target=_sweep_for_ever, daemon=True).start()
+            _work(["reports", "training"], concurrency=8)
+        else:
+            installation.prepare()
+            _work([queue], concurrency=concurrency)
+
+
+def _work(queues: list[str], *, concurrency: int) -> None:
+    from intercoder.celery import app  # A heavy job's process does without Celery.
+
+    app.Worker(
+        queues=queues,
+        pool="threads",
+        concurrency=concurrency,
+        quiet=True,
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+    ).start()
+
+
+def _sweep_for_ever() -> None:
+    from intercoder.celery import sweep
+
+    while True:
+        try:
+            sweep(one_heavy_of_a_kind=True)
+        except Exception:
+            logger.exception("The sweep failed")
+            time.sleep(2)
+        time.sleep(SWEEP_SECONDS)
+
+
+def _run_heavy_job(job_id: int) -> None:
+    """Standard output carries the reason for a failure, and nothing else."""
+    reasons, sys.stdout = sys.stdout, sys.stderr
+    try:
+        running.call(Job.objects.select_related("project").get(pk=job_id))
+    except Exception as error:
+        logger.exception("Job %s failed", job_id)
+        print(running.describe(error), file=reasons)
+        sys.exit(1)

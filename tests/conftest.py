@@ -1,0 +1,9 @@
+from hypothesis import settings
+
+from tests.browser import chromium, new_page, page_for
+from tests.installation import installation
+
+__all__ = ["chromium", "installation", "new_page", "page_for"]
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
+settings.load_profile("seeded")

@@ -1,0 +1,48 @@
+"""Projects, people and answers for tests, made through the product's own functions."""
+
+from rest_framework.test import APIClient
+
+from annotation.accounts.tokens import issue_token
+from annotation.accounts.users import account_named
+from annotation.codebook import spec
+from annotation.items.adding import NewItem, add_items
+from annotation.projects.creating import create_project
+from annotation.team.members import add_member
+from annotation.web.access import member_for
+from annotation.work.saving import save_answer
+
+
+def make_project(slug="study", *, codebook="values", items=10, **options):
+    """`items` is a number of made-up sentences, or a list of texts or NewItems."""
+    if isinstance(codebook, str):
+        codebook = spec.builtin(codebook)
+    project = create_project(slug=slug, codebook=codebook, **options)
+    if isinstance(items, int):
+        items = [f"This is sentence number {number}." for number in range(1, items + 1)]
+    add_items(
+        project,
+        [
+            NewItem(str(number), item) if isinstance(item, str) else item
+            for number, item in enumerate(items, 1)
+        ],
+    )
+    return project
+
+
+def make_member(project, name, role="annotator"):
+    user = account_named(name)
+    add_member(project, user=user, role=role, by=None)
+    return member_for(user, project.slug, role)
+
+
+def answer(member, item, *labels):
+    """Answer an item that has a place for this member, and give the item as it then stands."""
+    save_answer(member, item_id=item.pk, labels=labels)
+    item.refresh_from_db()
+    return item
+
+
+def api_client(member):
+    client = APIClient()
+    client.credentials(HTTP_AUTHORIZATION=f"Token {issue_token(member.user, name='test')}")
+    return client

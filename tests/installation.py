@@ -1,0 +1,72 @@
+"""Intercoder as users run it: real processes on a data folder of their own."""
+
+import os
+import re
+import subprocess
+import sys
+import time
+
+import pytest
+
+from tests.needs import ROOT
+
+
+class Installation:
+    def __init__(self, home, **variables):
+        self.home = home
+        inherited = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith("DJANGO_") and name not in ("DATABASE_URL", "REDIS_URL")
+        }
+        self.env = inherited | {"INTERCODER_HOME": str(home), "PYTHONPATH": str(ROOT)} | variables
+        self.processes = []
+
+    def run(self, *arguments, check=True):
+        command = [sys.executable, "-m", "intercoder", *map(str, arguments)]
+        result = subprocess.run(command, env=self.env, capture_output=True, text=True, timeout=300)
+        assert not check or result.returncode == 0, result.stderr
+        return result
+
+    def start(self, *arguments, module="intercoder", **options):
+        command = [sys.executable, "-m", module, *map(str, arguments)]
+        self.processes.append(subprocess.Popen(command, env=self.env, text=True, **options))
+        return self.processes[-1]
+
+    def serve(self, command="serve", port=0):
+        """Start a server. Sets `server`, `url`, and `links` to those that it printed."""
+        self.server = self.start(command, "--port", port, stdout=subprocess.PIPE)
+        self.links = []
+        for line in self.server.stdout:
+            self.links += re.findall(r"http://\S+", line)
+            if "is running" in line:
+                self.url = self.links.pop().rstrip("/")
+                return self
+        raise AssertionError(f"{command} ended with status {self.server.wait()}")
+
+    def stop(self):
+        for process in self.processes:
+            process.terminate()
+        for process in self.processes:
+            try:
+                process.communicate(timeout=15)
+            except subprocess.TimeoutExpired:
+                process.kill()
+                process.wait()
+        self.processes.clear()
+
+
+@pytest.fixture
+def installation(tmp_path):
+    made = Installation(tmp_path / "home")
+    yield made
+    made.stop()
+
+
+def eventually(check, *, seconds=60):
+    """Wait for `check` to give something true, and give that."""
+    deadline = time.monotonic() + seconds
+    while not (result := check()):
+        assert time.monotonic() < deadline, f"Still {result!r} after {seconds} s"
+        time.sleep(0.2)
+    return result

@@ -1,0 +1,22 @@
+"""The product's settings, on a scratch data folder. DATABASE_URL selects PostgreSQL."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+os.environ["INTERCODER_HOME"] = tempfile.mkdtemp(prefix="intercoder-tests-")
+atexit.register(shutil.rmtree, os.environ["INTERCODER_HOME"], ignore_errors=True)
+os.environ.setdefault("INTERCODER_EMBEDDINGS", "off")
+# Playwright keeps an event loop running in the thread of the tests.
+os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
+
+from intercoder.settings import *  # noqa: F403
+from intercoder.settings import DATABASES, HOME
+
+if DATABASES["default"]["ENGINE"] == "intercoder.sqlite":
+    # A file, so that threads lock it as they do in use.
+    DATABASES["default"]["TEST"] = {"NAME": str(HOME / "test.sqlite3")}
+# The live server's threads come and go, and would leave their connections open.
+DATABASES["default"]["CONN_MAX_AGE"] = 0
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
