@@ -59,7 +59,9 @@ class LayoutFinder:
         if not self.layout.wide:
             self._find_rater()
         self._guess_item()
-        if not self.layout.has_labels:
+        if self.table.questions and not self.layout.has_labels:
+            self._choose_question(self.table.questions)
+        elif not self.layout.has_labels:
             self._find_labels()
         self._find_valence()
         return self.layout
@@ -89,10 +91,10 @@ class LayoutFinder:
             self.layout.wide = coders
 
     def _by_synonym(self, role: str) -> None:
-        found = headers.matching(role, self.free)
+        found = headers.matching(role, [h for h in self.free if h not in self.table.questions])
         if role in self.roles or not found:
             return
-        if len(found) > 1 and simple(found[0]) != role.replace("_", " "):
+        if len(found) > 1 and simple(found[0]) != simple(role):
             if role == "text":
                 raise self._ask(
                     f"could have its texts in {listing(found)}: choose with --text", role
@@ -141,6 +143,17 @@ class LayoutFinder:
                 if fits:
                     self.roles["item"] = header
                     return
+
+    def _choose_question(self, questions: list[str]) -> None:
+        valences = headers.matching("valence", questions)
+        fitting = list(filter(self._holds_labels, questions))
+        if len(questions) == 2 and len(valences) == 1 and "category" in map(simple, questions):
+            fitting = [question for question in questions if question not in valences]
+        if len(questions) > 1 and len(fitting) != 1:
+            raise self._ask(f"holds the questions {listing(questions)}: choose one with --label")
+        self.roles["label"] = (fitting or questions)[0]
+        if len(questions) > 1:
+            self._notice(f'Of {listing(questions)}, "{fitting[0]}" is read as the label.')
 
     def _find_labels(self) -> None:
         named = headers.matching("label", self.free) or headers.matching("valence", self.free)[:1]
@@ -205,7 +218,7 @@ class LayoutFinder:
             # What describes the item is the same in all its rows; what was coded is not.
             items = group(*(columns[key].codes for key in keys))[0]
             coded = [h for h in candidates if h in named or varies_within(items, columns[h]).any()]
-            candidates = coded or candidates
+            candidates = coded if coded and items.max() + 1 < len(items) else candidates
         candidates = [
             h for h in candidates if h in named or not self._is_free_text(h)
         ] or candidates

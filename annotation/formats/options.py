@@ -28,6 +28,8 @@ class ReadOptions:
     missing: tuple[str, ...] = _option(
         'a label that means "not coded"; may be repeated, and may be empty', "VALUE", ()
     )
+    empty_is_none: bool = _option('read an empty label as "none applies" in any layout', "", False)
+    split: str = _option("split documents into sentences (default), paragraphs or lines", "UNIT")
     sheet: str = _option("the workbook's sheet", "NAME")
     encoding: str = _option("the text encoding, such as cp1250, if it is read wrongly", "NAME")
     date_order: str = _option("dmy or mdy, for dates such as 01/02/2024", "ORDER")

@@ -1,21 +1,29 @@
 """From any file to rows in the plain form."""
 
-from pathlib import Path
+import csv
+import zipfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
 
 from annotation.codebook import Codebook
 from annotation.errors import InputError
-from annotation.formats import headers, limits, workbooks
+from annotation.formats import documents, headers, limits, tools, workbooks
 from annotation.formats.cells import LabelNames
 from annotation.formats.delimited import read_delimited
 from annotation.formats.layout import LayoutFinder, Need
 from annotation.formats.options import ReadOptions
-from annotation.formats.records import from_records, parse_records
+from annotation.formats.records import parse_records
 from annotation.formats.reshape import reshape
 from annotation.formats.rows import Rows
 from annotation.formats.source import Source
 from annotation.formats.table import Table
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab", *JSON_SUFFIXES, *workbooks.SUFFIXES)
+SUFFIXES = (*TABLE_SUFFIXES, *documents.SUFFIXES, ".zip")
+_SAVE_AS = {".doc": "docx", ".odt": "docx", ".rtf": "docx", ".pages": "docx", ".html": "txt"}
+_SAVE_AS |= {".numbers": "xlsx", ".sav": "CSV", ".dta": "CSV", ".rds": "CSV", ".parquet": "CSV"}
 
 
 def read_rows(
@@ -25,26 +33,56 @@ def read_rows(
     *,
     need: Need = "anything",
 ) -> Rows:
-    """Read a path, or a `Source(name, data)`.
+    """Read a path, or a `Source(name, data)`. The files of a zip are read as one.
 
     `need` says what the caller is after, and a file without it is refused: "answers" (`annotator`
     and `label` are set), "labels" (`label` is set: gold or answers) or "texts" (`text` is set, and
     no labels are read).
     """
-    options = options or ReadOptions()
-    return rows_of(read_table(Source.open(file), options), options, codebook, need)
+    source, options = Source.open(file), options or ReadOptions()
+    if source.suffix != ".zip":
+        return read_file(source, options, codebook, need)
+    notices: list[str] = []
+    parts = [read_file(part, options, codebook) for part in unpack(source, notices)]
+    rows = Rows.concat(source.name, parts)
+    rows.notices += notices
+    return _checked(rows, need)
 
 
-def read_table(source: Source, options: ReadOptions) -> Table:
+def read_file(
+    source: Source, options: ReadOptions, codebook: Codebook | None, need: Need = "anything"
+) -> Rows:
+    if is_document(source, options, need):
+        return _checked(documents.read_document(source, options), need)
+    return rows_of(read_table(source, options, codebook), options, codebook, need)
+
+
+def is_document(source: Source, options: ReadOptions, need: Need = "anything") -> bool:
+    """Excel and SPSS save tables as .txt too: those have a header that names a known column."""
+    if source.suffix != ".txt":
+        return source.suffix in documents.SUFFIXES
+    if need in ("answers", "labels") or options.text or options.label or options.wide:
+        return False
+    top = source.text(options.encoding)[:10_000].splitlines()[:5]
+    for separator, least in (("\t", 1), (",", 2), (";", 2)):
+        for row in csv.reader(top, delimiter=separator):
+            if len(row) > 1 and sum(map(headers.is_known, row)) >= max(least, len(row) // 3):
+                return False
+    return True
+
+
+def read_table(source: Source, options: ReadOptions, codebook: Codebook | None = None) -> Table:
     limits.check_size(source.name, len(source.data))
-    if source.suffix in workbooks.SUFFIXES:
-        return workbooks.read_workbook(source, options.sheet)
+    if source.suffix in _SAVE_AS:
+        raise InputError(f"{source.name} cannot be read: save it as {_SAVE_AS[source.suffix]}.")
+    if source.suffix in workbooks.SUFFIXES or source.data.startswith(workbooks.SIGNATURES):
+        return tools.from_table(workbooks.read_workbook(source, options.sheet), options, codebook)
     notices: list[str] = []
     text = source.text(options.encoding, notices)
-    if source.suffix in JSON_SUFFIXES:
-        table = from_records(source.name, parse_records(source.name, text))
+    if source.suffix in JSON_SUFFIXES or (not source.suffix and text.startswith(("{", "["))):
+        table = tools.from_json(source.name, parse_records(source.name, text), options, codebook)
     else:
-        table = read_delimited(source.name, text)
+        table = tools.from_table(read_delimited(source.name, text), options, codebook)
     table.notices[:0] = notices
     return table
 
@@ -54,13 +92,50 @@ def rows_of(table: Table, options: ReadOptions, codebook: Codebook | None, need:
         raise InputError(f"{table.name} has a header but no rows.")
     names = LabelNames(codebook)
     rows = reshape(table, LayoutFinder(table, options, names, need).find(), options, names)
+    if table.tool:
+        rows.layout = f"an export of {table.tool}"
+    return _checked(rows, need)
+
+
+def _checked(rows: Rows, need: Need) -> Rows:
     needed = {"answers": ("annotator", "label"), "labels": ("label",), "texts": ("text",)}
     for role in needed.get(need, ()):
         if getattr(rows, role) is None:
-            raise InputError(
-                f"{table.name} has no {role} column: name one of "
-                f"{headers.listing(list(table.columns))} with --{role}"
-                + (", or one column per annotator with --wide." if role == "annotator" else "."),
-                field=role,
-            )
+            columns = headers.listing([*rows.roles, *rows.metadata])
+            wide = ", or one column per annotator with --wide" if role == "annotator" else ""
+            advice = f": name one of {columns} with --{role}{wide}" if columns else ""
+            raise InputError(f"{rows.name} has no {role} column{advice}.", field=role)
     return rows
+
+
+def unpack(source: Source, notices: list[str]) -> Iterator[Source]:
+    """A zip's tables and documents in order of name, or the file itself if it is no zip."""
+    if source.suffix != ".zip":
+        yield source
+        return
+    archive = source.unzip()
+    names = [
+        name
+        for name in sorted(archive.namelist())
+        if not name.endswith("/")
+        if not any(part.startswith((".", "__MACOSX", "~$")) for part in PurePosixPath(name).parts)
+    ]
+    readable = [name for name in names if name.lower().endswith(SUFFIXES[:-1])]
+    if not readable:
+        raise InputError(f"{source.name} holds no table or document.")
+    if others := sorted(set(names) - set(readable)):
+        notices.append(
+            f"{source.name}: {headers.listing(others, 5)} cannot be read, and is skipped."
+        )
+    unpacked = sum(entry.file_size for entry in archive.infolist())
+    for name in readable:
+        limits.check_size(name, archive.getinfo(name).file_size)
+        try:
+            with archive.open(name) as packed:
+                part = Source(name, packed.read(archive.getinfo(name).file_size + 1))
+        except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError) as error:
+            raise InputError(f"{source.name} is damaged or has a password.") from error
+        if part.data.startswith(b"PK\3\4"):  # workbooks and Word files are zips themselves
+            unpacked += sum(entry.file_size for entry in part.unzip().infolist())
+            limits.check_size(f"{source.name}, unpacked,", unpacked, limits.MAX_UNPACKED_BYTES)
+        yield part

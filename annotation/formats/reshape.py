@@ -20,6 +20,7 @@ from annotation.formats.options import ReadOptions
 from annotation.formats.rows import Rows
 from annotation.formats.table import Table
 
+_UNANSWERED = "\0"  # no cell can hold it
 _VALENCES = {
     spelling: valence
     for valence, signs in zip(VALENCES, (("+", "1", "+1"), ("0",), ("-", "-1")), strict=True)
@@ -35,7 +36,7 @@ def reshape(table: Table, layout: Layout, options: ReadOptions, names: LabelName
         cells[role] = plain_ids(cells[role])
     label, valence = cells.pop("label", None), cells.pop("valence", None)
     item, has_ids = _item_ids(table, layout, cells)
-    taken = layout.taken
+    taken = layout.taken | set(table.questions)
     rows = Rows(
         name=table.name,
         lines=table.lines,
@@ -59,7 +60,10 @@ def reshape(table: Table, layout: Layout, options: ReadOptions, names: LabelName
         rows.label = label
         rows.layout = "one row per item" if rows.annotator is None else "one row per answer"
     if rows.label is not None:
-        rows.label = _read_labels(rows, rows.label, missing, names, is_wide=bool(layout.wide))
+        label = rows.label
+        if options.empty_is_none:
+            label = label.map(lambda cell: cell or NONE_APPLIES)
+        rows.label = _read_labels(rows, label, missing, names, is_wide=bool(layout.wide))
         if valence is not None and not layout.wide:
             rows.label = Column.combine(
                 [rows.label, valence], lambda a, b: _with_valence(a, b, names)
@@ -205,6 +209,9 @@ def _read_labels(
     takes_none = codebook.allow_none if codebook else not is_numeric
     is_long = rows.annotator is not None and not is_wide and "" not in missing
     empty = NONE_APPLIES if is_long and takes_none else ""
+    if rows.annotator is not None and "" in rows.annotator.values:
+        # A row with neither annotator nor label only lists an item.
+        column = Column.combine([rows.annotator, column], _mark_unanswered)
     if is_long and "" in column.values and not (codebook and takes_none):
         count = int(column.where(lambda cell: not cell).sum())
         if empty and not any(SEPARATOR in cell for cell in coded):
@@ -218,6 +225,10 @@ def _read_labels(
         rows.notices.append(f"{listing(sorted(absent))} is read as not coded.")
     tidied = {cell: names.tidy(cell) or empty for cell in coded if cell not in absent}
     return column.map(lambda cell: tidied.get(cell, "") if cell else empty)
+
+
+def _mark_unanswered(annotator: str, label: str) -> str:
+    return label if annotator or label not in ("", NONE_APPLIES) else _UNANSWERED
 
 
 def _with_valence(label: str, valence: str, names: LabelNames) -> str:

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Literal
 
+import numpy as np
+
 from annotation.errors import InputError
 from annotation.formats.column import Column, Ints, group
 
@@ -29,6 +31,7 @@ class Rows:
     blind: Column | None = None
     assisted: Column | None = None
     independent_label: Column | None = None
+    file: Column | None = None  # when the rows come from several
     metadata: dict[str, Column] = field(default_factory=dict)
     # Whether a label set is in the layout itself, as with 0/1 columns, even if no cell holds "|".
     multiple: bool = False
@@ -68,5 +71,32 @@ class Rows:
         metadata = {name: column.take(rows) for name, column in self.metadata.items()}
         return replace(self, lines=self.lines[rows], metadata=metadata, **columns)  # type: ignore[arg-type]
 
+    @classmethod
+    def concat(cls, name: str, parts: list["Rows"]) -> "Rows":
+        """Several files as one. Those with no labels are left out if others have some."""
+        parts = [part for part in parts if part.label is not None] or parts
+        if len(parts) == 1:
+            return parts[0]
+        if len({part.kind for part in parts}) > 1 or not all(part.has_ids for part in parts):
+            raise InputError(f"The files in {name} need item ids, and labels of one kind.")
+
+        def joined(columns: list[Column | None]) -> Column:
+            pairs = zip(columns, parts, strict=True)
+            return Column.concat([column or Column.repeat("", len(part)) for column, part in pairs])
+
+        names = {n for part in parts for n, c in vars(part).items() if isinstance(c, Column)}
+        keys = {key: None for part in parts for key in part.metadata}
+        return replace(
+            parts[0],
+            name=name,
+            lines=np.concatenate([part.lines for part in parts]),
+            file=Column.concat([Column.repeat(part.name, len(part)) for part in parts]),
+            metadata={key: joined([part.metadata.get(key) for part in parts]) for key in keys},
+            multiple=any(part.multiple for part in parts),
+            notices=list({notice: None for part in parts for notice in part.notices}),
+            **{n: joined([getattr(part, n) for part in parts]) for n in names},  # type: ignore[arg-type]
+        )
+
     def error(self, row: int, message: str) -> InputError:
-        return InputError(f"{self.name}, row {self.lines[row]}: {message}")
+        name = self.name if self.file is None else self.file[row]
+        return InputError(f"{name}, row {self.lines[row]}: {message}")

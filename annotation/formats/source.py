@@ -37,10 +37,6 @@ class Source:
     def suffix(self) -> str:
         return PurePosixPath(self.name).suffix.lower()
 
-    @property
-    def stem(self) -> str:
-        return PurePosixPath(self.name).stem
-
     def text(self, encoding: str = "", notices: list[str] | None = None) -> str:
         found = encoding or chardet.detect(
             self.data, max_bytes=len(self.data) or 1, include_encodings=_ENCODINGS
@@ -63,7 +59,7 @@ class Source:
             )
         return text.removeprefix("\ufeff")
 
-    def unzip(self) -> zipfile.ZipFile:
+    def unzip(self, limit: int = limits.MAX_UNPACKED_BYTES) -> zipfile.ZipFile:
         """Open a zip, workbook or Word file, unless it says that it unpacks past the limit."""
         try:
             archive = zipfile.ZipFile(io.BytesIO(self.data))
@@ -72,5 +68,5 @@ class Source:
         entries = archive.infolist()
         limits.check_limit(self.name, len(entries), limits.MAX_FILES, "files")
         size = sum(entry.file_size for entry in entries)
-        limits.check_size(f"{self.name}, unpacked,", size, limits.MAX_UNPACKED_BYTES)
+        limits.check_size(f"{self.name}, unpacked,", size, limit)
         return archive

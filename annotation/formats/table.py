@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -21,13 +21,16 @@ class Table:
     columns: dict[str, Column]
     lines: Ints
     notices: list[str] = field(default_factory=list)
+    # For another tool's export: its name, and the columns that it marks as answers.
+    tool: str = ""
+    questions: list[str] = field(default_factory=list)
 
     def __len__(self) -> int:
         return len(self.lines)
 
     def take(self, rows: Ints | Mask) -> "Table":
         columns = {header: column.take(rows) for header, column in self.columns.items()}
-        return Table(self.name, columns, self.lines[rows], self.notices)
+        return replace(self, columns=columns, lines=self.lines[rows])
 
     def header(self, wanted: str, option: str) -> str:
         """The header that a user means by a name in an option."""

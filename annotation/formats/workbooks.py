@@ -2,6 +2,9 @@
 
 import datetime
 import io
+import re
+import zipfile
+import zlib
 from typing import Any
 
 from annotation.errors import InputError
@@ -11,6 +14,7 @@ from annotation.formats.source import Source
 from annotation.formats.table import Table, from_grid
 
 SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+SIGNATURES = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
 
 
 def read_workbook(source: Source, sheet: str = "") -> Table:
@@ -29,9 +33,10 @@ def read_sheets(source: Source, only: str = "") -> dict[str, list[list[str]]]:
     """The cells of each visible sheet that is not empty, as text."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-    if source.data.startswith(b"PK"):
-        source.unzip()
+    has_merges = b"opendocument" not in source.data[:200] and source.suffix != ".ods"
     try:
+        if source.data.startswith(b"PK"):
+            _check_extent(source)
         book = CalamineWorkbook.from_filelike(io.BytesIO(source.data))
         names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         if only:
@@ -44,16 +49,32 @@ def read_sheets(source: Source, only: str = "") -> dict[str, list[list[str]]]:
                 )
         grids = {}
         for name in names:
-            sheet = book.get_sheet_by_name(name)
+            sheet = book.get_sheet_by_name(name, load_merged_cells=has_merges)
             if sheet.end is not None:
                 limits.check_shape(source.name, sheet.end[0] + 1, sheet.end[1] + 1)
                 rows = sheet.to_python(skip_empty_area=False)
+                for (top, left), (bottom, _) in sheet.merged_cell_ranges if has_merges else ():
+                    # A cell merged downwards, such as an item's id, stands for each of its rows.
+                    for row in rows[top + 1 : bottom + 1] if left < len(rows[0]) else ():
+                        row[left] = rows[top][left]
                 grids[name] = [[_text(source.name, value) for value in row] for row in rows]
-    except CalamineError as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
         raise InputError(
             f"{source.name} is damaged, has a password, or is no {source.suffix} workbook."
         ) from error
     return {name: grid for name, grid in grids.items() if any(map(any, grid))}
+
+
+def _check_extent(source: Source) -> None:
+    """One stray cell in the far corner would make the library allocate all cells up to it."""
+    archive = source.unzip()
+    for name in archive.namelist():
+        if name.startswith("xl/worksheets/") and name.endswith(".xml"):
+            with archive.open(name) as sheet:
+                extent = re.search(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', sheet.read(4000))
+            if extent:
+                width = sum((letter - 64) * 26**n for n, letter in enumerate(extent[1][::-1]))
+                limits.check_shape(source.name, int(extent[2]), width)
 
 
 def _text(name: str, value: Any) -> str:

@@ -1,0 +1,97 @@
+"""Split plain text into paragraphs, and paragraphs into sentences."""
+
+import itertools
+import re
+
+_BULLET = re.compile(r"\s*(?:[-*•‣◦▪–]|\(?\d{1,2}[.)]|\(?[a-z]\))\s+(?=\S)")
+_PAGE_MARK = re.compile(r"\s*\[\[Page [^\]\n]{1,20}\]\]\s*")
+_ENDS_SENTENCE = re.compile(r"""[.!?:…。！？؟]["'”’)\]]*$""")
+# Quotation marks, but not the apostrophe inside a word.
+_QUOTE = re.compile(r"""["“”„«»`]|(?<!\w)['‘’]|['‘’](?!\w)""")
+# `Mr. LEAHY.` names the speaker of the sentence that follows.
+_SPEAKER = re.compile(r"(?:(?:Mr|Mrs|Ms|Dr|Senator|The)\.? )(?:[A-Z][A-Za-z]?[A-Z'-]+ ?)+\.")
+_STAGE_NOTE = re.compile(r"[\[(](?:applause|laughter)\.?[\])]\s*", re.IGNORECASE)
+
+
+def paragraphs(text: str) -> list[str]:
+    """Join hard-wrapped lines, but keep headings, list entries and one-line items apart."""
+    lines = [line.rstrip() for line in _PAGE_MARK.sub("\n", text).splitlines()]
+    width = _wrap_width([line for line in lines if line])
+    found: list[list[str]] = []
+    for before, line in itertools.pairwise(["", *lines]):
+        if not line:
+            continue
+        if before and _continues(before, line, width):
+            found[-1].append(line.strip())
+        else:
+            found.append([_without_bullet(line)])
+    return [_unwrap(paragraph) for paragraph in found]
+
+
+def _wrap_width(lines: list[str]) -> int | None:
+    """Wrapped prose breaks in mid-sentence; a list of headlines or paragraphs does not."""
+    broken = sorted(
+        len(before)
+        for before, line in itertools.pairwise(lines)
+        if line.lstrip()[0].islower() and not _ENDS_SENTENCE.search(before[-8:])
+    )
+    return broken[len(broken) // 2] if len(broken) * 6 > len(lines) else None
+
+
+def _continues(before: str, line: str, width: int | None) -> bool:
+    words = line.split(maxsplit=1)
+    has_ended = bool(_ENDS_SENTENCE.search(before[-8:]))
+    is_full = width is not None and len(before) + len(words[0]) >= width * 0.85
+    if _BULLET.match(line):
+        return is_full and not has_ended and not _BULLET.match(before)
+    if width is None:
+        return words[0].islower() and before.endswith(",")
+    if words[0][0].islower():
+        return True
+    is_indented = len(line) - len(line.lstrip()) > len(before) - len(before.lstrip())
+    return is_full and not (is_indented and has_ended)
+
+
+def _without_bullet(line: str) -> str:
+    bullet = _BULLET.match(line)
+    return line[bullet.end() :] if bullet else line.strip()
+
+
+def _unwrap(lines: list[str]) -> str:
+    # The hyphen stays: "three-judge" and "hy-phen" look alike, and no letter should be lost.
+    joined = "".join(line if re.search(r"\w--?$", line[-3:]) else line + " " for line in lines)
+    return " ".join(joined.replace("\N{SOFT HYPHEN} ", "").split())
+
+
+def sentences(paragraph: str) -> list[str]:
+    """Only spaces are lost: the sentences, joined, are the paragraph."""
+    import sentencex
+
+    # The library keeps a quotation whole however long it is, so it is shown none.
+    masked = _QUOTE.sub(" ", paragraph)
+    starts, position = [0], 0
+    for piece in filter(None, map(str.strip, sentencex.segment("en", masked))):
+        position = max(position, masked.find(piece, position))
+        start = _start_of_sentence(paragraph, masked, position)
+        if start is not None and _is_whole(paragraph[starts[-1] : start].strip()):
+            starts.append(start)
+        position += len(piece)
+    pieces = (paragraph[start:end].strip() for start, end in itertools.pairwise([*starts, None]))
+    return [piece for piece in pieces if any(map(str.isalnum, piece))]
+
+
+def _start_of_sentence(paragraph: str, masked: str, first: int) -> int | None:
+    """An opening quote goes with the next sentence, and "[Applause]" with the last."""
+    if note := _STAGE_NOTE.match(paragraph, first):
+        return note.end()
+    gap = first
+    while gap and masked[gap - 1] == " ":
+        gap -= 1
+    between = paragraph[gap:first]
+    if between.strip() and paragraph[first : first + 1].islower():
+        return None
+    return gap + between.rfind(" ") + 1 if " " in between else first - between.count("“")
+
+
+def _is_whole(sentence: str) -> bool:
+    return any(map(str.isalpha, sentence)) and not _SPEAKER.fullmatch(sentence[:80])

@@ -1,0 +1,80 @@
+"""What the readers of all tools collect: items, and each person's answers to each question."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+from annotation.errors import InputError
+from annotation.formats.cells import LabelNames
+from annotation.formats.options import ReadOptions
+from annotation.formats.records import Record, Records, cell, from_records, label_cell
+from annotation.formats.table import Table
+
+
+class Export:
+    def __init__(self, name: str, tool: str, names: LabelNames, options: ReadOptions) -> None:
+        self.name, self.tool, self.names, self.options = name, tool, names, options
+        self.row = 0
+        self.left_out: Counter[str] = Counter()
+        self.notices: dict[str, None] = {}
+        self.holds_gold = False
+        # What the tool does not mark as a question is found among the columns, as in any table.
+        self.marks_questions = True
+        self._items: dict[str, tuple[int, Record]] = {}
+        self._answers: dict[str, dict[str, tuple[Any, int, Record]]] = {}
+
+    def read(self, read: Callable[["Export", Record], None], records: Records) -> None:
+        for self.row, record in records:
+            try:
+                read(self, record)
+            except InputError:
+                raise
+            except (AttributeError, LookupError, TypeError, ValueError, SyntaxError) as error:
+                raise InputError(
+                    f"{self.name}, row {self.row} is not as {self.tool} exports it."
+                ) from error
+
+    def item(self, id: Any, fields: Record) -> str:
+        own = {key: value for key, value in fields.items() if key not in ("item", "annotator")}
+        self._items.setdefault(cell(id), (self.row, own))
+        return cell(id)
+
+    def answer(self, item: str, annotator: Any, answers: Record, order: Any = 0) -> None:
+        """Of two answers by one person, the one with the higher order, or further down, stands."""
+        given = self._answers.setdefault(item, {})
+        name = cell(annotator) or "unknown"
+        if not cell(annotator) and not self.holds_gold:
+            self.notices['Answers that name no annotator are read as those of "unknown".'] = None
+        if name in given:
+            self.left_out["replaced by a later one"] += 1
+        if name not in given or order >= given[name][0]:
+            given[name] = order, self.row, answers
+
+    def answers_of(self, item: str, annotator: Any) -> Record:
+        """For tools that write one answer over several lines: the answer so far, to add to."""
+        if (cell(annotator) or "unknown") not in self._answers.get(item, {}):
+            self.answer(item, annotator, {})
+        return self._answers[item][cell(annotator) or "unknown"][2]
+
+    def table(self) -> Table:
+        records: Records = []
+        questions: dict[str, None] = {}
+        for item, (first_row, fields) in self._items.items():
+            if item not in self._answers:
+                records.append((first_row, {"item": item, **fields}))
+            for name, (_, row, answers) in self._answers.get(item, {}).items():
+                who = {} if self.holds_gold else {"annotator": name}
+                cells = {question: label_cell(value) for question, value in answers.items()}
+                records.append((row, {"item": item, **who, **fields, **cells}))
+                questions.update(dict.fromkeys(answers))
+        if not records:
+            raise InputError(f"{self.name} holds no items.")
+        table = from_records(self.name, records)
+        table.tool = self.tool
+        table.questions = [q for q in questions if q in table.columns and self.marks_questions]
+        table.notices += self.notices
+        table.notices += [
+            f"{self.name}: {count:,} left out as {reason}."
+            for reason, count in self.left_out.items()
+        ]
+        return table

@@ -1,0 +1,95 @@
+"""Label Studio: the full JSON export, and the flat JSON_MIN and CSV."""
+
+import json
+from typing import Any
+
+from annotation.codebook import VALENCES
+from annotation.formats.records import Record, cell
+from annotation.formats.tools.export import Export
+
+NAME = "Label Studio"
+_BOOKKEEPING = {
+    *("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time"),
+    *("was_cancelled", "agreement"),
+}
+_LABEL_VALUES = ("choices", "taxonomy", "rating", "number")
+
+
+def recognises(keys: set[str]) -> bool:
+    return {"data", "annotations"} <= keys or {"annotation_id", "annotator", "lead_time"} <= keys
+
+
+def read(export: Export, record: Record) -> None:
+    if "annotations" not in record:
+        _read_flat(export, record)
+        return
+    data = dict(record["data"])
+    # The id that the task was imported with is the one that the user's other files have.
+    id = next((data.pop(key) for key in ("item", "id") if key in data), record.get("id"))
+    item = export.item(export.row if id is None else id, data)
+    for annotation in record["annotations"] or []:
+        if annotation.get("was_cancelled"):
+            export.left_out["skipped"] += 1
+            continue
+        answers = {}
+        for result in annotation.get("result") or []:
+            if any(kind in result.get("value", {}) for kind in _LABEL_VALUES):
+                answers[result["from_name"]] = _labels(export, result["value"])
+            else:
+                export.left_out["a span, free text or other result that is no label"] += 1
+        export.answer(item, _person(annotation.get("completed_by")), answers, _order(annotation))
+
+
+def _read_flat(export: Export, record: Record) -> None:
+    export.marks_questions = False
+    fields = {key: _flat_value(export, v) for key, v in record.items() if key not in _BOOKKEEPING}
+    item = export.item(
+        fields.pop("item", record["id"]), fields if not record.get("annotation_id") else {}
+    )
+    if cell(record.get("was_cancelled")).lower() == "true":
+        export.left_out["skipped"] += 1
+    elif record.get("annotation_id"):
+        order = _order(record | {"id": record["annotation_id"]})
+        export.answer(item, _person(record.get("annotator")), fields, order)
+
+
+def _flat_value(export: Export, value: Any) -> Any:
+    if isinstance(value, str) and value.startswith(
+        tuple(f'{b}"{kind}"' for kind in _LABEL_VALUES for b in ("{", "[{"))
+    ):
+        value = json.loads(value)
+    parts = value if isinstance(value, list) else [value]
+    if parts and all(isinstance(p, dict) and set(p) & set(_LABEL_VALUES) for p in parts):
+        return [label for part in parts for label in _labels(export, part)]
+    return value
+
+
+def _labels(export: Export, value: Record) -> list[str]:
+    chosen = next(value[kind] for kind in _LABEL_VALUES if kind in value)
+    return [
+        _leaf(export, choice) if isinstance(choice, list) else cell(choice)
+        for choice in (chosen if isinstance(chosen, list) else [chosen])
+    ]
+
+
+def _leaf(export: Export, path: list[str]) -> str:
+    """A path ends in a label, or in a category and its valence."""
+    if export.names.codebook is None:
+        # Two branches may each have an "Other", and nothing says where a name begins.
+        return " - ".join(path)
+    endings = [" - ".join(path[start:]) for start in range(len(path))]
+    has_valence = len(path) > 1 and path[-1].capitalize() in VALENCES
+    return next(filter(export.names.knows, endings), endings[-2 if has_valence else -1])
+
+
+def _person(completed_by: Any) -> Any:
+    if isinstance(completed_by, dict):
+        return next(
+            (completed_by[k] for k in ("email", "username", "id") if completed_by.get(k)), None
+        )
+    return completed_by
+
+
+def _order(annotation: Record) -> tuple[str, float]:
+    time = annotation.get("updated_at") or annotation.get("created_at") or ""
+    return str(time), float(annotation.get("id") or 0)
