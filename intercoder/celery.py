@@ -16,7 +16,7 @@ QUICK_QUEUE, HEAVY_QUEUE = "reports", "training"
 # A message that no worker took in this time is dropped, and the next sweep sends a new one.
 MESSAGE_SECONDS = 5
 
-app = Celery("intercoder", broker=settings.REDIS_URL or "memory://", fixups=[])
+app = Celery("intercoder", broker=settings.REDIS_URL or "memory://localhost/", fixups=[])
 app.conf.update(
     task_default_queue=QUICK_QUEUE,
     task_ignore_result=True,
