@@ -1,5 +1,7 @@
-from django.db import models
+from django.db import models, transaction
+from django.utils import timezone
 
+from annotation.jobs.kinds import KINDS
 from annotation.models.projects import Project
 
 
@@ -29,5 +31,18 @@ class Job(models.Model):
     def is_behind(self) -> bool:
         return self.wanted > self.done
 
+    @property
+    def title(self) -> str:
+        return KINDS[self.kind].title
+
+    @property
+    def state(self) -> str:
+        if not self.is_behind:
+            return "done"
+        if self.leased_until and self.leased_until > timezone.now():
+            return "running"
+        return "failing" if self.failures else "waiting"
+
     def show_progress(self, share: float, step: str = "") -> None:
-        Job.objects.filter(pk=self.pk).update(progress=share, step=step)
+        with transaction.atomic():
+            Job.objects.filter(pk=self.pk).update(progress=share, step=step)

@@ -16,7 +16,7 @@ class Command(IntercoderCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--host", default="127.0.0.1", help="the address to listen on")
-        parser.add_argument("--port", type=int, default=8000, help="0 takes any free one (8000)")
+        parser.add_argument("--port", type=int, default=8000, help="(8000)")
 
     def handle(self, *, host: str, port: int, **options: Any) -> None:
         serve(host=host, port=port, on_ready=self.welcome)

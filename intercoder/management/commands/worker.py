@@ -3,6 +3,7 @@ import os
 import sys
 import threading
 import time
+import warnings
 from argparse import SUPPRESS
 from typing import Any
 
@@ -49,6 +50,8 @@ class Command(IntercoderCommand):
 def _work(queues: list[str], *, concurrency: int) -> None:
     from intercoder.celery import app  # A heavy job's process does without Celery.
 
+    # Its warning against root is about pickled messages, and ours are JSON.
+    warnings.filterwarnings("ignore", message="You're running the worker with superuser")
     app.Worker(
         queues=queues,
         pool="threads",

@@ -1,0 +1,76 @@
+# docs/deployment.md explains this file and the .env that it needs.
+name: intercoder
+
+x-intercoder: &intercoder
+  build: .
+  init: true
+  restart: unless-stopped
+  env_file:
+    - path: .env
+      required: false
+  environment:
+    DATABASE_URL: postgres://intercoder:${POSTGRES_PASSWORD:?Set it in .env; see docs/deployment.md}@postgres/intercoder
+    REDIS_URL: redis://redis/0
+    INTERCODER_SECRET_KEY: ${INTERCODER_SECRET_KEY:?Set it in .env; see docs/deployment.md}
+  depends_on:
+    postgres:
+      condition: service_healthy
+    redis:
+      condition: service_healthy
+  healthcheck:
+    test: [CMD, intercoder, health]
+    interval: 60s
+    timeout: 20s
+    start_period: 60s
+
+services:
+  web:
+    <<: *intercoder
+    command: [intercoder, web, --host, 0.0.0.0, --port, "8000"]
+    ports:
+      - ${INTERCODER_BIND:-127.0.0.1:8000}:8000
+    healthcheck:
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/health/')"]
+      interval: 15s
+      timeout: 10s
+      start_period: 60s
+
+  reports:
+    <<: *intercoder
+    command: [intercoder, worker, --queue, reports]
+
+  training:
+    <<: *intercoder
+    command: [intercoder, worker, --queue, training]
+    volumes:
+      # Only saves downloading the embedding model again.
+      - models:/data
+
+  beat:
+    <<: *intercoder
+    command: [intercoder, beat]
+
+  postgres:
+    image: postgres:17
+    restart: unless-stopped
+    environment:
+      POSTGRES_USER: intercoder
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?Set it in .env; see docs/deployment.md}
+    volumes:
+      - database:/var/lib/postgresql/data
+    healthcheck:
+      test: [CMD, pg_isready, -h, 127.0.0.1, -U, intercoder]
+      interval: 5s
+
+  # Holds nothing that must last: pending work is in the database.
+  redis:
+    image: redis:7
+    restart: unless-stopped
+    command: [redis-server, --save, ""]
+    healthcheck:
+      test: [CMD, redis-cli, ping]
+      interval: 5s
+
+volumes:
+  database:
+  models:

@@ -1,0 +1,143 @@
+"""Real PostgreSQL and Redis servers on loopback, started for the tests.
+
+`python -m tests.services COMMAND…` runs a command with DATABASE_URL set to such a PostgreSQL.
+"""
+
+import itertools
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+import psycopg
+import pytest
+import redis
+
+from tests.installation import eventually
+from tests.needs import missing
+
+NO_POSTGRES = "PostgreSQL's server programs (initdb, pg_ctl) are not installed."
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def postgres_programs():
+    debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
+    initdb = debian[-1] if debian else shutil.which("initdb")
+    return initdb and Path(initdb).parent
+
+
+class Postgres:
+    def __init__(self, folder):
+        self.folder, self.port, self.numbers = folder, free_port(), itertools.count()
+        # PostgreSQL refuses to run as root.
+        self.user = "nobody" if hasattr(os, "geteuid") and os.geteuid() == 0 else None
+        if self.user:
+            shutil.chown(folder, self.user)
+        self.call("initdb", "-U", "intercoder", "-A", "trust", "-E", "UTF8", "--no-sync")
+        with (folder / "data" / "postgresql.conf").open("a") as settings:
+            settings.write(f"port = {self.port}\nlisten_addresses = '127.0.0.1'\n")
+            settings.write("unix_socket_directories = ''\nmax_connections = 200\n")
+
+    def call(self, program, *arguments):
+        subprocess.run(
+            [postgres_programs() / program, "-D", self.folder / "data", *arguments],
+            user=self.user,
+            cwd=self.folder,
+            check=True,
+            stdout=subprocess.DEVNULL,
+        )
+
+    def control(self, action, mode="fast"):
+        self.call("pg_ctl", action, "-w", "-m", mode, "-l", self.folder / "log")
+
+    def url(self, database="postgres"):
+        return f"postgres://intercoder@127.0.0.1:{self.port}/{database}"
+
+    def new_database(self):
+        name = f"test{next(self.numbers)}"
+        with psycopg.connect(self.url(), autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return self.url(name)
+
+
+@contextmanager
+def running_postgres():
+    with tempfile.TemporaryDirectory(prefix="intercoder-postgres-") as folder:
+        server = Postgres(Path(folder))
+        server.control("start")
+        try:
+            yield server
+        finally:
+            server.control("stop", "immediate")
+
+
+class Redis:
+    def __init__(self):
+        self.port = free_port()
+        self.url = f"redis://127.0.0.1:{self.port}/0"
+        self.client = redis.Redis.from_url(self.url)
+
+    def start(self):
+        command = ["redis-server", "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+        self.process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+        eventually(self.answers)
+
+    def answers(self):
+        try:
+            return self.client.ping()
+        except redis.ConnectionError:
+            return False
+
+    def stop(self):
+        self.process.kill()
+        self.process.wait()
+
+
+@contextmanager
+def running_redis():
+    server = Redis()
+    server.start()
+    try:
+        yield server
+    finally:
+        server.stop()
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if not postgres_programs():
+        missing(NO_POSTGRES)
+    with running_postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def postgres_url(postgres):
+    """A new, empty database."""
+    return postgres.new_database()
+
+
+@pytest.fixture
+def redis_server():
+    if not shutil.which("redis-server"):
+        missing("redis-server is not installed.")
+    with running_redis() as server:
+        yield server
+
+
+if __name__ == "__main__":
+    if not postgres_programs():
+        sys.exit(NO_POSTGRES)
+    with running_postgres() as server:
+        status = subprocess.call(
+            sys.argv[1:], env=os.environ | {"DATABASE_URL": server.new_database()}
+        )
+    sys.exit(status)
