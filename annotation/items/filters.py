@@ -1,0 +1,158 @@
+"""The filters that the item browser and the curator's queue share.
+
+filters = ItemFilters(request.GET, member)
+items = narrow(project.items, filters)       # none if the filters have errors
+{% include "items/filters.html" %}           # needs `filters`; `keep` is {name: value} to carry on
+"""
+
+from typing import Any
+
+from django import forms
+from django.db.models import QuerySet
+from django.http import QueryDict
+
+from annotation.codebook.distance import DISAGREEMENT_TYPES
+from annotation.codebook.levels import LEVEL_TITLES
+from annotation.codebook.naming import label_groups, labels_under
+from annotation.errors import InputError
+from annotation.items.conditions import conditions
+from annotation.models import Item, Member
+from annotation.web.forms import errors_into
+from annotation.work.exposure import may_still_be_given
+
+ANY = [("", "Any")]
+STATES = [*Item.State.choices, ("gold", "Has gold"), ("doubted", "Gold in doubt")]
+_IN_FIRST_ROW = ("q", "label", "state", "annotator", "flagged")
+
+
+class _Repeated(forms.Field):
+    """A query parameter that may be given twice."""
+
+    def __init__(self, each: forms.Field, **options: Any) -> None:
+        super().__init__(required=False, widget=forms.MultipleHiddenInput, **options)
+        self.each = each
+
+    def clean(self, value: Any) -> list[Any]:
+        given = [self.each.clean(one) for one in value or () if one]
+        if len(given) > 2:
+            raise forms.ValidationError("Give two at most.")
+        return given
+
+
+def _text(label: str, help_text: str = "", **attributes: str) -> forms.CharField:
+    widget = forms.TextInput(attributes)
+    return forms.CharField(
+        label=label, help_text=help_text, max_length=300, required=False, widget=widget
+    )
+
+
+def _number(label: str, help_text: str) -> forms.IntegerField:
+    return forms.IntegerField(
+        label=label, help_text=help_text, min_value=0, max_value=2**53, required=False
+    )
+
+
+def _date(label: str) -> forms.DateField:
+    return forms.DateField(label=label, required=False, widget=forms.DateInput({"type": "date"}))
+
+
+class ItemFilters(forms.Form):
+    q = _text("Search", type="search", placeholder="Words, a target or an id")
+    label = _text("Label", list="label-names", placeholder="Any", autocomplete="off")
+    state = forms.ChoiceField(choices=ANY + STATES, required=False)
+    annotator = _Repeated(
+        forms.IntegerField(min_value=1, max_value=2**53), help_text="A member's id."
+    )
+    flagged = forms.BooleanField(required=False)
+    pair = _Repeated(forms.CharField(max_length=300), help_text="Twice: two people's labels.")
+    type = forms.TypedChoiceField(
+        label="Disagreement",
+        choices=[*ANY, *((key, f"{key}. {name}") for key, name in DISAGREEMENT_TYPES.items())],
+        coerce=int,
+        required=False,
+    )
+    level = forms.ChoiceField(
+        choices=[*ANY, ("label", "Label"), *LEVEL_TITLES.items()],
+        required=False,
+        help_text="At which to read a name that a factor and a category share.",
+    )
+    document = _number("Document", "A document's id.")
+    version = _number("Codebook version", "Answered under this codebook version.")
+    round = _number("Round", "0 is the first coding.")
+    date_from = _date("From")
+    date_to = _date("To")
+    meta_key = _text("Metadata column")
+    meta_value = _text("Its value")
+
+    def __init__(self, data: QueryDict, member: Member) -> None:
+        super().__init__(data, auto_id="filter_%s")
+        self.member, self.project = member, member.project
+
+    def clean(self) -> dict[str, Any]:
+        wanted, codebook = self.cleaned_data, self.project.codebook
+        level = wanted.get("level", "")
+        with errors_into(self):
+            if wanted.get("meta_value") and not wanted.get("meta_key"):
+                raise InputError("Name the metadata column that has this value.", field="meta_key")
+            if len(wanted.get("pair", ())) == 1:
+                raise InputError("A pair takes two labels.", field="pair")
+            names = [wanted.get("label"), *wanted.get("pair", ())]
+            wanted["labels"] = {
+                name: frozenset() if name == "(none)" else labels_under(codebook, name, level)
+                for name in filter(None, names)
+            }
+        return wanted
+
+    @property
+    def given(self) -> dict[str, Any]:
+        """The filters that are set."""
+        self.is_valid()
+        return {
+            name: value
+            for name, value in self.cleaned_data.items()
+            if name in self.fields and (value or (name == "round" and value == 0))
+        }
+
+    @property
+    def tells_labels(self) -> bool:
+        """Whether being among the results says something about an item's labels."""
+        return bool(self.given.keys() & {"label", "pair", "type"})
+
+    @property
+    def has_more(self) -> bool:
+        return bool(self.given.keys() - {*_IN_FIRST_ROW}) or bool(self.second_annotator)
+
+    @property
+    def first_annotator(self) -> int | None:
+        return [*self.given.get("annotator", ()), None][0]
+
+    @property
+    def second_annotator(self) -> int | None:
+        return [*self.given.get("annotator", ()), None, None][1]
+
+    def label_names(self) -> list[str]:
+        codebook = self.project.codebook
+        return [*label_groups(codebook), *["(none)"] * codebook.allow_none]
+
+    def annotators(self) -> list[Member]:
+        return list(self.project.members.order_by("name"))
+
+    def chosen_document(self) -> Any:
+        return self.project.documents.filter(pk=self.given.get("document", 0)).first()
+
+    def metadata_keys(self) -> list[str]:
+        """Those of the first and the last item: the columns of one table are on all its rows."""
+        ends = (
+            self.project.items.order_by(order).values("metadata")[:1] for order in ("id", "-id")
+        )
+        return sorted({key for end in ends for item in end for key in item["metadata"] or ()})
+
+
+def narrow(items: QuerySet[Item], filters: ItemFilters) -> QuerySet[Item]:
+    """The items that pass. A filter by label leaves out those that the member may yet be given."""
+    if not filters.is_valid():
+        return items.none()
+    items = items.filter(
+        *conditions(filters.project, filters.given, filters.cleaned_data["labels"])
+    )
+    return items.exclude(may_still_be_given(filters.member)) if filters.tells_labels else items
