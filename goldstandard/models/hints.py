@@ -1,0 +1,45 @@
+"""What points a curator somewhere. A model fills these through `goldstandard.hints`."""
+
+from django.db import models
+from django.utils import timezone
+
+from annotation.models import Item, Member, Project
+from annotation.models.answers import label_set_field
+
+
+class Precedent(models.Model):
+    """An item with gold that is like a disputed one."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="precedents")
+    item = models.ForeignKey(Item, models.CASCADE, related_name="precedents")
+    other = models.ForeignKey(Item, models.CASCADE, related_name="+")
+    score = models.FloatField(help_text="Similarity, from 0 to 1.")
+
+
+class Suspect(models.Model):
+    """One ground for thinking that an item's gold is wrong. It lapses when the item is decided."""
+
+    class Reason(models.TextChoices):
+        OBJECTION = "objection", "An annotator objects"
+        RETIRED = "retired", "Its label was retired"
+        TWIN = "twin", "A like text has other gold"
+        MODEL = "model", "The model contradicts it"
+        UNMERGED = "unmerged", "A merge was undone"
+        REDEFINED = "redefined", "A definition changed"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="suspects", db_index=False)
+    item = models.ForeignKey(Item, models.CASCADE, related_name="suspects")
+    reason = models.CharField(max_length=10, choices=Reason)
+    score = models.FloatField(help_text="From 0 to 1. The queue takes the highest first.")
+    # The gold that is in doubt.
+    gold = label_set_field()
+    # The like text, or what the model would answer.
+    other = models.ForeignKey(Item, models.CASCADE, null=True, related_name="+")
+    label_set = label_set_field()
+    # Who objects, and why; or what changed in the codebook.
+    member = models.ForeignKey(Member, models.CASCADE, null=True, related_name="+")
+    note = models.TextField(db_default="")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [models.Index(fields=["project", "-score", "id"], name="most_suspect")]

@@ -1,0 +1,48 @@
+from django.db import models
+from django.utils import timezone
+
+from annotation.models import Member, Project
+
+
+class Release(models.Model):
+    """The gold standard, frozen under a name."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="releases", db_index=False)
+    name = models.CharField(max_length=100)
+    note = models.TextField(blank=True)
+    author = models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+")
+    version = models.PositiveIntegerField(help_text="Of the codebook.")
+    created_at = models.DateTimeField(default=timezone.now)
+    # None while its rows are being written.
+    frozen_at = models.DateTimeField(null=True)
+    count = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_release")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class ReleaseRow(models.Model):
+    """A copy that refers to nothing and names nobody, so that no later change can reach it."""
+
+    release = models.ForeignKey(Release, models.CASCADE, related_name="rows", db_index=False)
+    number = models.PositiveIntegerField()
+    key = models.TextField()
+    text = models.TextField()
+    target = models.TextField()
+    document = models.TextField()
+    date = models.DateField(null=True)
+    # JSON as text, because PostgreSQL would reorder the keys.
+    metadata = models.TextField()
+    label = models.TextField()
+    label_ids = models.TextField(help_text="Sorted and joined by commas. They outlive renames.")
+    origin = models.CharField(max_length=12)
+    reason = models.CharField(max_length=10)
+    note = models.TextField()
+    split = models.CharField(max_length=5)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["release", "number"], name="one_row")]
+        indexes = [models.Index(fields=["release", "key", "target"], name="row_by_item")]
