@@ -27,3 +27,8 @@ def read(project: Project, key: str) -> LabelIds:
 def answers(project: Project) -> dict[int, LabelIds]:
     """Every label set of the project by id. After a merge, several can be the same answer."""
     return {id: read(project, key) for id, key in project.label_sets.values_list("id", "key")}
+
+
+def names(project: Project, key: str | None) -> list[str] | None:
+    """A label set's key as the names of its labels today; None for no answer."""
+    return None if key is None else project.codebook.names(read(project, key))

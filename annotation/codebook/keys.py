@@ -1,0 +1,94 @@
+"""The keys that choose labels: one per level of the tree, then one for the valence."""
+
+import itertools
+from collections.abc import Iterator
+from typing import Any
+
+from annotation.codebook.model import VALENCES, Codebook, Node, label_id
+from annotation.errors import InputError
+
+DIGITS = "1234567890"
+AUTOMATIC = DIGITS + "qwertyuiopasdfghjkl"
+NONE_KEY = "x"
+# Never given out automatically, so that other screens can use them beside the picker.
+SPARE = "zcvbnm"
+
+
+def check_keys(codebook: Codebook) -> None:
+    """Refuse a key that cannot be used, or that two labels of one group share."""
+    for siblings in (codebook.nodes, *(node.children for _, node in codebook.walk())):
+        owners: dict[str, Node] = {}
+        for node in siblings:
+            if not node.key or not _offered(node):
+                continue
+            if not _usable(codebook, node.key):
+                why = (
+                    'means "none applies"' if node.key == NONE_KEY else "is not one letter or digit"
+                )
+                raise InputError(f'The key "{node.key[:20]}" of "{node.name}" {why}.', field="key")
+            if (owner := owners.setdefault(node.key, node)) is not node:
+                raise InputError(
+                    f'"{owner.name}" and "{node.name}" both have the key "{node.key}".', field="key"
+                )
+
+
+def assign_keys(codebook: Codebook) -> dict[int, str]:
+    """By node id, what to type for it within its group. No key is the start of a sibling's."""
+    keys: dict[int, str] = {}
+    for siblings in (codebook.nodes, *(node.children for _, node in codebook.walk())):
+        keys |= _sibling_keys(codebook, siblings)
+    return keys
+
+
+def for_picker(codebook: Codebook) -> dict[str, Any]:
+    """The codebook as `static/js/picker.js` takes it, without retired and merged labels."""
+    keys = assign_keys(codebook)
+
+    def describe(node: Node) -> dict[str, Any]:
+        entry: dict[str, Any] = {"name": node.name, "key": keys[node.id]}
+        entry |= {"definition": node.definition, "examples": list(node.examples)}
+        if node.children:
+            return entry | {"children": [describe(one) for one in node.children if _offered(one)]}
+        valences = VALENCES if node.valence else (None,)
+        return entry | {"labels": [codebook.label(label_id(node.id, one)).name for one in valences]}
+
+    return {
+        "nodes": [describe(node) for node in codebook.nodes if _offered(node)],
+        "multiple": codebook.multiple,
+        "none_key": NONE_KEY if codebook.allow_none else None,
+        "valences": list(VALENCES) if codebook.has_valence else [],
+        "free_keys": [key for key in SPARE if key not in keys.values()],
+    }
+
+
+def _offered(node: Node) -> bool:
+    if node.children:
+        return any(map(_offered, node.children))
+    return not node.retired and node.merged_into is None
+
+
+def _usable(codebook: Codebook, key: str) -> bool:
+    return len(key) == 1 and key.isalnum() and not (codebook.allow_none and key == NONE_KEY)
+
+
+def _sibling_keys(codebook: Codebook, siblings: tuple[Node, ...]) -> dict[int, str]:
+    wishes = [(node.key, node) for node in siblings if _offered(node)]
+    if len(siblings) <= len(AUTOMATIC) and all(node.name.isdigit() for node in siblings):
+        wishes += [(node.name, node) for node in siblings]
+    keys: dict[int, str] = {}
+    for key, node in wishes:
+        if _usable(codebook, key) and key not in keys.values():
+            keys.setdefault(node.id, key)
+    # A retired label keeps its place in the count, so that the keys people know stay as they are.
+    rest = [node.id for node in siblings if node.id not in keys]
+    return keys | dict(zip(rest, _automatic(len(rest), taken=set(keys.values())), strict=False))
+
+
+def _automatic(count: int, *, taken: set[str]) -> Iterator[str]:
+    """Single keys if there are enough; otherwise sequences, all of one length."""
+    free = [key for key in AUTOMATIC if key not in taken]
+    if count <= len(free):
+        return iter(free)
+    first = [key for key in free if key in DIGITS] or free or ["+"]
+    more = next(size for size in itertools.count(1) if len(first) * 10**size >= count)
+    return map("".join, itertools.product(first, *[sorted(DIGITS)] * more))

@@ -1,0 +1,307 @@
+// The label picker, for any codebook. It needs css/picker.css, and the codebook as
+// `annotation.codebook.keys.for_picker` gives it. Labels are names, as in the API.
+//
+//   const picker = new Picker(container, codebook, { onChange, onDone, typeToSearch });
+//   picker.handleKey(event)   give it each keydown; true if it used the key
+//   picker.value              the names picked; [] for "none applies"; null if there is no answer yet
+//   picker.missing            while value is null: a sentence that says what to do
+//   picker.set(labels)        start afresh with these picked, or with nothing (null)
+//   picker.suggest(sent)      highlight a suggestion as the API sends it, or none (null)
+//   picker.accept()           pick the suggestion; a partial one only narrows the choice
+//   picker.mark({ name: text })   a short note beside labels, such as who chose them
+//   picker.define()           open the definitions and examples
+//
+// onChange() follows every change by the user. onDone() follows the keys that give a whole answer
+// by themselves: "none applies", or Space for the suggestion, with nothing else picked.
+//
+// Its keys are the labels', codebook.none_key, Space, / . Backspace Escape ↑ ↓ and, with
+// typeToSearch, any other letter. It never takes Enter (outside the search box), ← → or
+// codebook.free_keys (unless typeToSearch).
+
+import { element } from "./dom.js";
+import { LabelSearch, showDefinitions } from "./picker-lookup.js";
+
+// The key that was meant. Some layouts need Shift for digits, so the top row counts without it.
+export function keyOf(event) {
+  const digit = !event.shiftKey && !event.altKey && event.code?.match(/^Digit(\d)$/)?.[1];
+  return digit || (event.key.length === 1 ? event.key.toLowerCase() : event.key);
+}
+
+// False while someone types in a field, reads a dialog, or uses a shortcut of the browser's.
+export function isShortcut(event) {
+  const modified = event.metaKey || ((event.ctrlKey || event.altKey) && !event.getModifierState("AltGraph"));
+  const typing = event.target.closest?.("input, textarea, select");
+  return Boolean(event.key) && !modified && !typing && !event.isComposing && !document.querySelector("dialog[open]");
+}
+
+export class Picker {
+  #picked = new Set();
+  #none = false;
+  #open; // The group, or the category awaiting its valence, that the next key chooses within.
+  #typed = "";
+  #narrowed = null;
+  #suggestion = null;
+  #marks = {};
+  #nodes = [];
+
+  constructor(container, codebook, { onChange, onDone, typeToSearch = false } = {}) {
+    Object.assign(this, { codebook, onChange, onDone });
+    this.root = this.#open = { labels: [] };
+    this.root.children = codebook.nodes.map((node) => this.#build(node, this.root));
+    this.categories = this.#nodes.filter((node) => !node.children);
+    this.typeToSearch = typeToSearch && this.#nodes.every((node) => /^\d+$/.test(node.key));
+    this.search = new LabelSearch(this.categories, this.typeToSearch, (node, label) => this.#choose(node, label));
+    this.noneButton = codebook.none_key && this.#button(codebook.none_key, "None applies", () => this.#chooseNone());
+    this.noneButton?.classList.add("none");
+    this.valenceButtons = codebook.valences.map((name, index) => this.#button(`${index + 1}`, name, () => this.#chooseValence(index)));
+    this.hint = element("p", { class: "picker-hint", dir: "auto" });
+    this.spoken = element("p", { class: "visually-hidden", role: "status" });
+    const nested = this.root.children.some((node) => node.children);
+    this.board = element("div", { class: `picker-board ${nested ? "nested" : "flat"}`, role: "group", "aria-label": "Labels" },
+      this.root.children.map((node) => node.element), this.noneButton);
+    const define = element("button", { type: "button", class: "quiet small", onclick: () => this.define() }, "Definitions", element("kbd", {}, "."));
+    container.classList.add("picker");
+    container.replaceChildren(
+      element("div", { class: "picker-tools" }, this.search.element, define),
+      this.board,
+      element("div", { class: "picker-foot" },
+        this.valenceButtons.length > 0 && element("div", { class: "picker-valences", role: "group", "aria-label": "Valence" }, this.valenceButtons),
+        this.hint),
+      this.spoken,
+    );
+    // A click leaves the focus alone, so that Space and Enter keep their meaning.
+    container.addEventListener("mousedown", (event) => event.target.closest("button") && event.preventDefault());
+    this.#paint();
+  }
+
+  get value() {
+    if (this.#awaitingValence || (!this.#picked.size && !this.#none)) return null;
+    return this.root.labels.filter((name) => this.#picked.has(name));
+  }
+
+  get missing() {
+    if (this.#awaitingValence) return `Choose a valence for ${this.#open.name}.`;
+    return this.noneButton ? "Choose a label, or “None applies”." : "Choose a label first.";
+  }
+
+  set(labels) {
+    this.#picked = new Set(labels?.filter((name) => this.root.labels.includes(name)));
+    this.#none = Boolean(this.noneButton) && labels?.length === 0;
+    this.#narrowed = this.focused = null;
+    this.#enter(this.root);
+    this.search.close();
+    this.#paint();
+  }
+
+  suggest(suggestion) {
+    this.#suggestion = suggestion;
+    this.#paint();
+  }
+
+  mark(marks) {
+    this.#marks = marks;
+    this.#paint();
+  }
+
+  accept() {
+    const { labels, partial } = this.#suggestion;
+    if (partial) {
+      const within = (node) => node.children?.find((child) => partial.labels.every((name) => child.labels.includes(name)));
+      let node = this.root;
+      while (within(node)) node = within(node);
+      if (!this.codebook.multiple) this.#picked.clear();
+      this.#narrowed = new Set(partial.labels);
+      if (!node.children) return this.#choose(node);
+      this.#enter(node);
+    } else {
+      this.set(this.codebook.multiple && labels.length ? [...this.#picked, ...labels] : labels);
+    }
+    this.#changed();
+  }
+
+  define() {
+    showDefinitions(this.#nodes, this.focused);
+  }
+
+  handleKey(event) {
+    const used = isShortcut(event) && this.#press(keyOf(event), event);
+    if (used) event.preventDefault();
+    return used;
+  }
+
+  #press(key, event) {
+    if (key === "ArrowDown" || key === "ArrowUp") return this.#moveFocus(key === "ArrowDown" ? 1 : -1);
+    // A key that is held down must not answer item after item.
+    if (event.repeat) return key === " ";
+    const untouched = !this.#picked.size && !this.#awaitingValence;
+    if (key === " ") {
+      if (!this.#suggestion || event.target.closest?.("button, summary")) return false;
+      this.accept();
+      if (untouched && !event.shiftKey && !this.#suggestion.partial && this.value) this.onDone?.();
+    } else if (key === this.codebook.none_key) {
+      this.#chooseNone(true);
+      if (untouched) this.onDone?.();
+    } else if (key === "/") this.search.open("");
+    else if (key === ".") this.define();
+    else if (key === "Escape" || key === "Backspace") this.#stepBack(key === "Escape");
+    else if (this.typeToSearch && /^\p{L}$/u.test(key)) this.search.open(key);
+    else return this.#type(key);
+    return true;
+  }
+
+  #type(key) {
+    if (this.#awaitingValence) return Boolean(this.valenceButtons[key - 1]) && (this.#chooseValence(key - 1), true);
+    const typed = this.#typed + key;
+    const match = key.length === 1 && this.#open.children.find((node) => node.key.startsWith(typed));
+    if (!match) return false;
+    if (match.key === typed) this.#choose(match);
+    else this.#typed = typed;
+    this.#paint();
+    match.button.scrollIntoView({ block: "nearest" });
+    return true;
+  }
+
+  #choose(node, label) {
+    this.focused = node;
+    const left = node.labels.filter((name) => this.#narrowed?.has(name));
+    const options = left.length ? left : node.labels;
+    const had = node.labels.find((name) => this.#picked.has(name));
+    if (node.children) this.#enter(this.#open === node ? node.parent : node);
+    else if (label || options.length === 1) this.#toggle(node, label ?? options[0]);
+    else if (had && this.codebook.multiple) this.#toggle(node, had);
+    else {
+      if (!this.codebook.multiple) this.#picked.clear();
+      this.#none = false;
+      this.#enter(node);
+    }
+    this.#changed();
+  }
+
+  #chooseValence(index) {
+    const node = this.#valenced;
+    if (node) this.#choose(node, node.labels[index]);
+  }
+
+  #chooseNone(always = false) {
+    this.set(this.#none && !always ? null : []);
+    this.#changed();
+  }
+
+  #toggle(node, label) {
+    const remove = this.#picked.has(label) && this.codebook.multiple;
+    for (const name of this.codebook.multiple ? node.labels : [...this.#picked]) this.#picked.delete(name);
+    if (!remove) this.#picked.add(label);
+    this.#none = false;
+    this.#narrowed = null;
+    this.#enter(this.root);
+  }
+
+  // Undo the last key, or with `all` the whole way down the tree; at the top, the picks.
+  #stepBack(all) {
+    const last = [...this.#picked].at(-1);
+    this.#narrowed = null;
+    if (this.#typed) this.#typed = "";
+    else if (this.#open !== this.root) this.#enter(all ? this.root : this.#open.parent);
+    else if (all || !last) this.set(null);
+    else {
+      const node = this.categories.find((one) => one.labels.includes(last));
+      this.#picked.delete(last);
+      this.#enter(node.labels.length > 1 ? node : node.parent);
+    }
+    this.#changed();
+  }
+
+  #enter(node) {
+    this.#open = node;
+    this.#typed = "";
+  }
+
+  #moveFocus(step) {
+    const buttons = [...this.board.querySelectorAll("button"), ...this.valenceButtons].filter((one) => one.offsetParent && !one.disabled);
+    const at = buttons.indexOf(document.activeElement);
+    buttons.at(at < 0 ? Math.min(step, 0) : (at + step) % buttons.length).focus();
+    return true;
+  }
+
+  get #awaitingValence() {
+    return !this.#open.children;
+  }
+
+  // The category that the valence buttons speak of.
+  get #valenced() {
+    if (this.#awaitingValence) return this.#open;
+    const last = [...this.#picked].at(-1);
+    return this.categories.find((node) => node.labels.length > 1 && node.labels.includes(last));
+  }
+
+  #changed() {
+    this.#paint();
+    const picked = this.value && (this.value.join(", ") || "None applies");
+    const options = this.#open.children?.slice(0, 12).map((node) => `${node.key} ${node.name}`) ?? this.codebook.valences.map((name, index) => `${index + 1} ${name}`);
+    this.spoken.textContent = this.#open === this.root ? (picked ?? "Nothing picked") : `${this.#open.name}: ${options.join(", ")}`;
+    this.onChange?.();
+  }
+
+  #build(spec, parent) {
+    const node = { ...spec, parent, labels: spec.labels ?? [] };
+    this.#nodes.push(node);
+    node.element = node.button = this.#button(node.key, node.name, () => this.#choose(node));
+    for (const type of ["pointerenter", "focus"]) node.button.addEventListener(type, () => this.#describe((this.focused = node)));
+    if (spec.children) {
+      node.children = spec.children.map((child) => this.#build(child, node));
+      node.button.classList.add("head");
+      node.element = element("div", { class: "picker-group", role: "group", "aria-label": node.name },
+        node.button, element("div", {}, node.children.map((child) => child.element)));
+    }
+    parent.labels.push(...node.labels);
+    return node;
+  }
+
+  #button(key, name, onclick) {
+    return element("button", { type: "button", class: "pick", onclick },
+      element("kbd", {}, key), element("span", { dir: "auto" }, name), element("small"));
+  }
+
+  #describe(node) {
+    this.hint.replaceChildren(...(node?.definition ? [element("b", {}, node.name), ` ${node.definition}`] : []));
+  }
+
+  #paint() {
+    const sent = this.#suggestion;
+    const suggested = new Set(sent?.partial?.labels ?? sent?.labels);
+    const trail = new Set();
+    for (let node = this.#open; node; node = node.parent) trail.add(node);
+    for (const node of this.#nodes) {
+      const among = (names) => node.labels.filter((name) => names.has(name));
+      const [picked, offered] = [among(this.#picked), among(suggested)];
+      const live = node.parent === this.#open && node.key.startsWith(this.#typed);
+      const dim = !trail.has(node) && (this.#narrowed ? !among(this.#narrowed).length : !trail.has(node.parent) && this.#open !== this.root);
+      if (node.children) {
+        paint(node.button, { live, dim, open: trail.has(node), offered: offered.length > 0, holds: picked.length > 0 }, "aria-expanded", trail.has(node));
+        continue;
+      }
+      const valence = (name) => (node.labels.length > 1 ? this.codebook.valences[node.labels.indexOf(name)] : "");
+      const shown = picked.length ? picked : offered.length === 1 ? offered : [];
+      const marks = node.labels.filter((name) => Object.hasOwn(this.#marks, name)).map((name) => `${valence(name)} ${this.#marks[name]}`.trim());
+      const note = [...(marks.length ? marks : shown.map(valence)), offered.length > 0 && !sent.partial && !valence(offered[0]) && "suggested"];
+      paint(node.button, { live, dim, open: trail.has(node), offered: offered.length > 0 }, "aria-pressed", picked.length > 0, note.filter(Boolean).join(" · "));
+    }
+    const category = this.#valenced;
+    this.valenceButtons.forEach((button, index) => {
+      const label = category?.labels[index];
+      button.disabled = !category;
+      paint(button, { live: this.#awaitingValence, offered: suggested.has(label) }, "aria-pressed", this.#picked.has(label));
+    });
+    if (this.noneButton) {
+      const offered = Boolean(sent) && !suggested.size;
+      paint(this.noneButton, { live: true, offered }, "aria-pressed", this.#none, this.#marks["(none)"] ?? (offered ? "suggested" : ""));
+    }
+    this.#describe(this.focused);
+  }
+}
+
+function paint(button, classes, attribute, state, note = "") {
+  for (const [name, on] of Object.entries(classes)) button.classList.toggle(name, on);
+  if (button.getAttribute(attribute) !== `${state}`) button.setAttribute(attribute, state);
+  if (button.lastChild.textContent !== note) button.lastChild.textContent = note;
+}
