@@ -1,0 +1,64 @@
+"""Giving items the active version's prediction. Workers only."""
+
+from collections.abc import Callable, Sequence
+
+from django.db import transaction
+
+from annotation import sql
+from annotation.jobs.wanting import want
+from annotation.models import Job, Project
+from classifier import predictions, schedule, versions, weights
+from classifier.examples import BATCH, read_examples
+from classifier.learn.embeddings import Embedder
+from classifier.learn.model import Model
+from classifier.models import ModelOptions, Predictor
+from classifier.suggestions import Publisher
+
+
+def label_job(job: Job) -> None:
+    project = job.project
+    assert project
+    version = ModelOptions.of(project).active
+    if version is None:
+        return
+    if job.part == schedule.FRONT:
+        ids = schedule.unlabelled_front(project, version)
+    elif version.whole_corpus:
+        start = job.part * schedule.PART_SIZE
+        part = schedule.unlabelled(project, version).filter(
+            id__range=(start, start + schedule.PART_SIZE - 1)
+        )
+        ids = sorted(part.values_list("id", flat=True))
+    else:
+        ids = []
+    if ids:
+        model, embedder = weights.load_model(version), weights.load_embedder(project)
+        if not model.fits(embedder):
+            with transaction.atomic():
+                want(project, "train", part=schedule.ON_REQUEST)
+            return
+        label(project, version, model, embedder, ids, lambda x: job.show_progress(x, "Labelling"))
+    versions.labelled(project, version)
+    with transaction.atomic():
+        # Items may have been loaded meanwhile.
+        want(project, "watch_models")
+
+
+def label(
+    project: Project,
+    version: Predictor,
+    model: Model,
+    embedder: Embedder | None,
+    item_ids: Sequence[int],
+    progress: Callable[[float], None],
+) -> None:
+    """Predict and suggest a batch at a time, until done or until another version is in use."""
+    publisher = Publisher(project, version)
+    for number, batch in enumerate(sql.batches(item_ids, BATCH), 1):
+        examples = read_examples(batch)
+        made = list(model.predict(examples.values(), embedder))
+        if ModelOptions.of(project).active != version:
+            return
+        predictions.store(project, version, map(predictions.from_model, examples, made))
+        publisher.publish(batch)
+        progress(min(1, number * BATCH / len(item_ids)))

@@ -1,0 +1,44 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+from django.utils.module_loading import import_string
+from tqdm import tqdm
+
+from annotation.commands import IntercoderCommand, project_named
+from classifier.models import ModelOptions
+
+
+class Command(IntercoderCommand):
+    help = "Train a model on the project's gold now, label every item, and store the suggestions."
+    example = "intercoder train testimony"
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("slug", metavar="SLUG", help="the project")
+
+    def handle(self, *, slug: str, **_: Any) -> None:
+        project = project_named(slug)
+        # Only now, so that a mistyped name and --help need not wait for scikit-learn.
+        train_project = import_string("classifier.training.train_project")
+        with tqdm(total=1, bar_format="{l_bar}{bar}| {elapsed}", disable=None, leave=False) as bar:
+
+            def show(step: str, share: float) -> None:
+                bar.n = share
+                bar.set_description(step)
+
+            version = train_project(project, progress=show)
+
+        if not version.example_count:
+            self.notice("There is no gold yet, so the model rests on the codebook's definitions.")
+        features = "words and characters" + (f" and {version.embedding}" * bool(version.embedding))
+        self.stdout.write(
+            f"Trained {version.name} on {version.example_count:,} gold items, from {features}."
+        )
+        if version.rejection:
+            self.stdout.write(f"It is not put to use. {version.rejection}")
+        active = ModelOptions.of(project).active
+        assert active
+        suggested = project.items.filter(blind=False, suggestion__isnull=False).count()
+        self.stdout.write(
+            f"{active.name} has labelled {active.prediction_count:,} items; "
+            f"{suggested:,} that are not blind have a suggestion."
+        )

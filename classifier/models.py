@@ -1,0 +1,165 @@
+from django.db import models
+from django.utils import timezone
+
+from annotation.models import Item, LabelSet, Member, Project
+
+
+class Predictor(models.Model):
+    """Whatever predicts: a version of the project's own model, or an outside model."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="predictors")
+    # None for an outside model.
+    number = models.PositiveIntegerField(null=True)
+    name = models.CharField(max_length=200)
+    created_at = models.DateTimeField(default=timezone.now)
+    # False while it is being stored.
+    ready = models.BooleanField(default=False)
+
+    example_count = models.PositiveIntegerField(default=0)
+    codebook_version = models.PositiveIntegerField(default=1)
+    embedding = models.CharField(max_length=200, blank=True)
+    trained_until = models.DateField(null=True, help_text="The latest date among its examples.")
+    curve = models.JSONField(default=list)
+    # Scores of the same training on the earlier gold alone, on the later gold.
+    forward_test = models.JSONField(null=True)
+    # Why it did not replace the version in use.
+    rejection = models.TextField(blank=True)
+    # False once its weights are dropped, and only its scores remain.
+    stored = models.BooleanField(default=True)
+
+    # Whether it is to label every item, and not just those that are served next.
+    whole_corpus = models.BooleanField(default=True)
+    prediction_count = models.PositiveIntegerField(default=0)
+    # How often it gave each answer, by the label set's key, when it last finished labelling.
+    counts = models.JSONField(default=dict)
+    comparison = models.JSONField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "number"], name="one_model_version"),
+            models.UniqueConstraint(
+                fields=["project", "name"],
+                condition=models.Q(number=None),
+                name="one_outside_model",
+            ),
+        ]
+
+    @property
+    def is_outside(self) -> bool:
+        return self.number is None
+
+
+class ModelOptions(models.Model):
+    """How a project uses its models."""
+
+    class Order(models.TextChoices):
+        RANDOM = "random", "At random"
+        INFORMATIVE = "informative", "Uncertain and unfamiliar items first"
+
+    project = models.OneToOneField(Project, models.CASCADE, related_name="model_options")
+    active = models.ForeignKey(Predictor, models.SET_NULL, null=True, related_name="+")
+    previous = models.ForeignKey(Predictor, models.SET_NULL, null=True, related_name="+")
+    # An outside model whose predictions are suggested in place of the active version's.
+    outside_source = models.ForeignKey(Predictor, models.SET_NULL, null=True, related_name="+")
+    suggest = models.BooleanField(default=True)
+    retrain = models.BooleanField(default=True)
+    order = models.CharField(max_length=12, choices=Order, default=Order.RANDOM)
+
+    @classmethod
+    def of(cls, project: Project) -> "ModelOptions":
+        """The stored options, or the defaults. Change them under the project's lock."""
+        stored = cls.objects.select_related("active", "previous", "outside_source")
+        return stored.filter(project=project).first() or cls(project=project)
+
+    @property
+    def source(self) -> Predictor | None:
+        """The model whose suggestions annotators get."""
+        return (self.outside_source or self.active) if self.suggest else None
+
+
+class WeightsPiece(models.Model):
+    """A version's bytes, in pieces small enough to write without holding up a save."""
+
+    predictor = models.ForeignKey(Predictor, models.CASCADE, related_name="weights")
+    position = models.PositiveIntegerField()
+    data = models.BinaryField()
+
+
+class TrainingExample(models.Model):
+    """An item that a version learnt from, with the gold that it had then."""
+
+    predictor = models.ForeignKey(Predictor, models.CASCADE, related_name="examples")
+    position = models.PositiveIntegerField()
+    item = models.ForeignKey(Item, models.CASCADE, related_name="+")
+    label_set = models.ForeignKey(LabelSet, models.DO_NOTHING, db_index=False, related_name="+")
+
+
+class Prediction(models.Model):
+    """A version's are out of sample: it saw neither the item nor a duplicate in making one."""
+
+    predictor = models.ForeignKey(
+        Predictor, models.CASCADE, related_name="predictions", db_index=False
+    )
+    item = models.ForeignKey(Item, models.CASCADE, related_name="predictions")
+    label_set = models.ForeignKey(LabelSet, models.DO_NOTHING, db_index=False, related_name="+")
+    confidence = models.FloatField(null=True)
+    # Whether it is sure enough to suggest, and if not, what it backs off to.
+    sure = models.BooleanField(db_default=True)
+    partial = models.JSONField(null=True)
+    neighbours = models.TextField(
+        db_default="", help_text="Positions of training examples, joined by commas."
+    )
+    priority = models.FloatField(db_default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["predictor", "item"], name="one_prediction")]
+        indexes = [
+            models.Index(
+                fields=["predictor", "confidence", "item", "label_set"], name="least_sure_first"
+            )
+        ]
+
+
+class Correction(models.Model):
+    """Marks gold that a curator set with a prediction in view, so no model is scored on it."""
+
+    item = models.OneToOneField(Item, models.CASCADE, related_name="correction")
+
+
+class AnnotatorComparison(models.Model):
+    predictor = models.ForeignKey(Predictor, models.CASCADE, related_name="annotator_comparisons")
+    member = models.ForeignKey(Member, models.CASCADE, related_name="+")
+    figures = models.JSONField()
+
+
+class Vector(models.Model):
+    """A cached embedding. Its key names the embedding model and the text."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
+    key = models.CharField(max_length=32)
+    data = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_vector")]
+
+
+class Task(models.Model):
+    """A question that only a worker can answer, and its answer."""
+
+    class Kind(models.TextChoices):
+        TEXTS = "texts"
+        PAPER = "paper"
+        PREVALENCE = "prevalence"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="model_tasks")
+    kind = models.CharField(max_length=12, choices=Kind)
+    request = models.JSONField()
+    upload = models.BinaryField(null=True)
+    result = models.JSONField(null=True)
+    error = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True)
+
+    @property
+    def status(self) -> str:
+        return "waiting" if self.finished_at is None else "failed" if self.error else "done"

@@ -1,0 +1,52 @@
+"""Whether a new version is clearly worse than the one in use."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from annotation.codebook import Codebook, LabelIds
+from classifier.learn.scores import indicators
+from reliability.stats import jackknife
+from reliability.stats.tally import MIN_DOCUMENTS
+
+MIN_ITEMS = 30
+# On a large gold standard a loss too small to matter can still be told from chance.
+MIN_LOSS = 0.01
+
+
+def reason_to_keep(
+    codebook: Codebook,
+    old_name: str,
+    *,
+    gold: Sequence[LabelIds],
+    old: Sequence[LabelIds],
+    new: Sequence[LabelIds],
+    documents: Sequence[str],
+) -> str:
+    """A sentence if the whole interval of the new version's gain is below zero, otherwise "".
+
+    The score is F1 over all labels at once, which for single labels is accuracy. Unlike exact
+    matches, it does not reward a model of label sets for staying silent.
+    """
+    if len(gold) < MIN_ITEMS:
+        return ""
+    names = documents if len(set(documents) - {""}) >= MIN_DOCUMENTS else [""] * len(gold)
+    unit = np.unique([name or f"\n{n}" for n, name in enumerate(names)], return_inverse=True)[1]
+    truth = indicators(codebook, gold)
+    scores = []
+    for answers in (old, new):
+        given = indicators(codebook, answers)
+        right = np.bincount(unit, 2 * (truth & given).sum(axis=1))
+        total = np.bincount(unit, truth.sum(axis=1) + given.sum(axis=1))
+        # The score on everything, then without each unit.
+        right, total = (sums.sum() - np.r_[0, sums] for sums in (right, total))
+        scores.append(right / np.maximum(total, 1))
+    gain = scores[1] - scores[0]
+    figure = jackknife(gain[0], gain[1:], fisher=False)
+    highest = gain[0] if figure.high is None else figure.high
+    if highest >= 0 or gain[0] > -MIN_LOSS:
+        return ""
+    return (
+        f"It scored {scores[1][0]:.2f} against {scores[0][0]:.2f} for {old_name} "
+        f"on the same {len(gold):,} held-out gold items."
+    )

@@ -1,0 +1,103 @@
+"""When a heavy job is worth its process. This runs in the light worker, so it imports no model."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models.fields import BigIntegerField
+from django.db.models.functions import Cast
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from annotation.jobs.wanting import want
+from annotation.models import Item, Job, Member, Project
+from classifier.examples import gold_items
+from classifier.models import ModelOptions, Prediction, Predictor
+
+# Gold must have changed by this share and this many items; or at all, after the wait.
+GROWTH, LEAST_CHANGES, LONGEST_WAIT = 0.1, 5, timedelta(minutes=30)
+# A version that is still labelling the corpus gives way only to a much better informed one.
+GROWTH_WHILE_LABELLING = 0.5
+# The `part` of a training job that someone asked for.
+ON_REQUEST = 1
+# A labelling job's `part` is a range of this many item ids, or FRONT: the items served next.
+PART_SIZE, FRONT = 25_000, -1
+FRONT_SIZE = 2_000
+
+
+def watch_job(job: Job) -> None:
+    project = job.project
+    assert project
+    active = ModelOptions.of(project).active
+    if training_is_due(project):
+        with transaction.atomic():
+            want(project, "train")
+    elif active and not is_labelling(project):
+        want_labelling(project, active)
+
+
+def train_job(job: Job) -> None:
+    assert job.project
+    # The run before this one may have taken in the changes that made it due.
+    if job.part == ON_REQUEST or training_is_due(job.project):
+        import_string("classifier.training.train_job")(job)
+    with transaction.atomic():
+        want(job.project, "watch_models")
+
+
+def training_is_due(project: Project) -> bool:
+    if not project.item_count or not ModelOptions.of(project).retrain:
+        return False
+    latest = project.predictors.filter(ready=True, number__gt=0).order_by("number").last()
+    if latest is None or latest.codebook_version != project.version:
+        return True
+    if latest.examples.count() < latest.example_count:
+        # A deleted item must not live on in the model.
+        return True
+    unchanged = latest.examples.filter(item__gold=F("label_set")).count()
+    changes = max(gold_items(project).count(), latest.example_count) - unchanged
+    if is_labelling(project):
+        return changes >= max(LEAST_CHANGES, GROWTH_WHILE_LABELLING * latest.example_count)
+    waited = timezone.now() - latest.created_at > LONGEST_WAIT
+    return changes >= (1 if waited else max(LEAST_CHANGES, GROWTH * latest.example_count))
+
+
+def is_labelling(project: Project) -> bool:
+    return project.jobs.filter(kind="label", wanted__gt=F("done")).exists()
+
+
+def want_labelling(project: Project, version: Predictor) -> None:
+    """Ask for the jobs that give the version the predictions that it lacks."""
+    parts = unlabelled_parts(project, version)
+    if not version.whole_corpus or len(parts) > 1:
+        nearly_due = unlabelled_front(project, version, FRONT_SIZE // 4)
+        parts = [FRONT, *parts] if nearly_due else parts
+    with transaction.atomic():
+        for part in parts:
+            want(project, "label", part=part)
+
+
+def unlabelled_parts(project: Project, version: Predictor) -> list[int]:
+    if not version.whole_corpus or version.predictions.count() >= project.item_count:
+        return []
+    part = Cast(F("id") / PART_SIZE, BigIntegerField())
+    lacking = unlabelled(project, version).annotate(part=part)
+    return sorted(lacking.values_list("part", flat=True).distinct())
+
+
+def unlabelled(project: Project, version: Predictor) -> QuerySet[Item]:
+    return project.items.filter(~_has_prediction(version))
+
+
+def unlabelled_front(project: Project, version: Predictor, size: int = FRONT_SIZE) -> list[int]:
+    """Those without a prediction among the next `size` items of anyone who annotates."""
+    working = project.members.filter(annotates=True, status=Member.Status.ACTIVE)
+    cursors = {0, *working.order_by("-answered").values_list("cursor", flat=True)[:20]}
+    free = Item.objects.filter(project=project, vacancies__gt=0).order_by("rank")
+    listed = free.annotate(labelled=_has_prediction(version)).values_list("id", "labelled")
+    ahead = {row for cursor in cursors for row in listed.filter(rank__gte=cursor)[:size]}
+    return sorted(id for id, labelled in ahead if not labelled and id <= project.last_item_id)
+
+
+def _has_prediction(version: Predictor) -> Exists:
+    return Exists(Prediction.objects.filter(predictor=version, item=OuterRef("pk")))

@@ -1,0 +1,58 @@
+"""Trained models and embeddings, in the database: web and workers share no disk. Workers only."""
+
+from collections.abc import Mapping, Sequence
+
+from django.conf import settings
+from django.db import transaction
+
+from annotation import sql
+from annotation.models import Project
+from classifier.learn import embeddings, storage
+from classifier.learn.model import Model
+from classifier.models import Predictor, WeightsPiece
+
+PIECE_BYTES = 2**21
+
+
+class StoredVectors:
+    def __init__(self, project: Project) -> None:
+        self.project_id = project.pk
+
+    def get_many(self, keys: Sequence[str]) -> Mapping[str, bytes]:
+        if not keys:
+            return {}
+        found = sql.rows(
+            'SELECT "key", data FROM classifier_vector '
+            f'WHERE project_id = %s AND "key" IN ({sql.marks(keys)})',
+            [self.project_id, *keys],
+        )
+        return {key: bytes(data) for key, data in found}
+
+    def set_many(self, entries: Mapping[str, bytes]) -> None:
+        with transaction.atomic():
+            sql.execute_many(
+                'INSERT INTO classifier_vector (project_id, "key", data) VALUES (%s, %s, %s) '
+                "ON CONFLICT DO NOTHING",
+                # In order, so that two workers with the same texts cannot deadlock.
+                [(self.project_id, *entry) for entry in sorted(entries.items())],
+            )
+
+
+def load_embedder(project: Project | None) -> embeddings.Embedder | None:
+    """With a project, its vectors are cached."""
+    cache = StoredVectors(project) if project else None
+    return embeddings.load(settings.HOME / "embeddings", cache=cache)
+
+
+def save_model(version: Predictor, model: Model) -> None:
+    data = storage.to_bytes(model)
+    for position, start in enumerate(range(0, len(data), PIECE_BYTES)):
+        with transaction.atomic():
+            WeightsPiece.objects.create(
+                predictor=version, position=position, data=data[start : start + PIECE_BYTES]
+            )
+
+
+def load_model(version: Predictor) -> Model:
+    pieces = version.weights.order_by("position").values_list("data", flat=True)
+    return storage.from_bytes(b"".join(pieces))
