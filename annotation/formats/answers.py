@@ -8,6 +8,7 @@ from annotation.codebook import SEPARATOR, Codebook, LabelIds, spec
 from annotation.errors import InputError
 from annotation.formats.cells import split_labels, yes_or_no
 from annotation.formats.column import Column, Ints, Mask, group
+from annotation.formats.own import Basis
 from annotation.formats.rows import Rows
 
 
@@ -26,6 +27,9 @@ class Answers:
     blind: Mask | None = None
     assisted: Mask | None = None
     independent: Ints | None = None  # into `label_sets`; -1 for an empty cell
+    basis: Column | None = None  # an `own.Basis` for each answer
+    # Whether a model had shown a suggestion or ordered the items in the project exported.
+    steered: bool = False
 
     def __len__(self) -> int:
         return len(self.item)
@@ -56,6 +60,8 @@ def code_answers(rows: Rows, codebook: Codebook | None = None, *, scale: str = "
         blind=_flags(rows, "blind", row),
         assisted=_flags(rows, "assisted", row),
         independent=None if independent is None else _code(rows, independent, codebook, sets)[row],
+        basis=_basis(rows, row),
+        steered=rows.steered is not None and any(map(yes_or_no, rows.steered.values)),
         label_sets=list(sets),
     )
 
@@ -116,6 +122,16 @@ def _merge_repeats(
     for earlier, ids in merged.items():
         label_set[earlier] = sets.setdefault(tuple(sorted(ids)), len(sets))
     return first
+
+
+def _basis(rows: Rows, row: Ints) -> Column | None:
+    if rows.basis is None:
+        return None
+    if unknown := set(rows.basis.filled) - set(Basis):
+        cell = min(unknown)
+        message = f'"basis" must be one of {", ".join(Basis)}, not "{cell[:40]}".'
+        raise rows.error(rows.basis.first_row(cell), message)
+    return rows.basis.take(row)
 
 
 def _flags(rows: Rows, name: str, row: Ints) -> Mask | None:

@@ -86,6 +86,10 @@ def coder_columns(headers: list[str]) -> dict[str, dict[str, str]]:
     return {variable: coders for variable, coders in variables.items() if len(coders) > 1}
 
 
+def names_a_coder(header: str) -> bool:
+    return any(pattern.fullmatch(header[:200]) for pattern in _CODER_IN_HEADER)
+
+
 def listing(names: list[str], most: int = 30) -> str:
     shown = ", ".join(f'"{name[:60]}"' for name in names[:most])
     return shown + (f" and {len(names) - most:,} more" if len(names) > most else "")

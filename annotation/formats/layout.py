@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from annotation.errors import InputError
-from annotation.formats import headers
+from annotation.formats import headers, own
 from annotation.formats.cells import NOT_AVAILABLE, LabelNames, is_yes_no, plain_number
 from annotation.formats.column import group, varies_within
 from annotation.formats.headers import listing, simple
@@ -56,6 +56,9 @@ class LayoutFinder:
         if self.options.texts_only or self.need == "texts":
             self._guess_item()
             return Layout({r: h for r, h in self.roles.items() if r not in ("annotator", "label")})
+        if not self.layout.has_labels:
+            exported = [header for header in self.free if header.startswith(own.WIDE_PREFIX)]
+            self.layout.wide = {header.removeprefix(own.WIDE_PREFIX): header for header in exported}
         if not self.layout.wide:
             self._find_rater()
         self._guess_item()
@@ -121,6 +124,8 @@ class LayoutFinder:
         if "annotator" in self.roles:
             for role in _OF_ANSWERS:
                 self._by_synonym(role)
+            if "independent_label" in self.roles and {"basis", "steered"} <= set(self.free):
+                self.roles.update(basis="basis", steered="steered")
         elif self.layout.has_labels or headers.matching("label", self.free):
             self._by_synonym("model")
             if "model" in self.roles:

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from annotation.codebook import Codebook
 from annotation.errors import InputError
-from annotation.formats import documents, headers, limits, tools, workbooks
+from annotation.formats import documents, headers, limits, own, tools, workbooks
 from annotation.formats.cells import LabelNames
 from annotation.formats.delimited import read_delimited
 from annotation.formats.layout import LayoutFinder, Need
@@ -88,6 +88,7 @@ def read_table(source: Source, options: ReadOptions, codebook: Codebook | None =
 
 
 def rows_of(table: Table, options: ReadOptions, codebook: Codebook | None, need: Need) -> Rows:
+    table = own.current_answers(table)
     if not len(table):
         raise InputError(f"{table.name} has a header but no rows.")
     names = LabelNames(codebook)

@@ -17,6 +17,7 @@ from annotation.formats.column import Column, Ints, group, varies_within
 from annotation.formats.headers import listing
 from annotation.formats.layout import Layout
 from annotation.formats.options import ReadOptions
+from annotation.formats.own import METADATA_PREFIX, SKIPPED
 from annotation.formats.rows import Rows
 from annotation.formats.table import Table
 
@@ -41,14 +42,18 @@ def reshape(table: Table, layout: Layout, options: ReadOptions, names: LabelName
         name=table.name,
         lines=table.lines,
         has_ids=has_ids,
-        metadata={h: column for h, column in table.columns.items() if h not in taken},
+        metadata={
+            h.removeprefix(METADATA_PREFIX): column
+            for h, column in table.columns.items()
+            if h not in taken
+        },
         roles={header: role for role, header in layout.roles.items()}
         | dict.fromkeys(layout.wide.values(), "wide")
         | dict.fromkeys(layout.label_columns.values(), "label_columns"),
         notices=table.notices,
         **(cells | {"item": item}),  # type: ignore[arg-type]
     )
-    missing = {fold(plain_number(value)) for value in options.missing}
+    missing = {fold(plain_number(value)) for value in (*options.missing, SKIPPED)}
     if layout.wide:
         rows = _stack(rows, table, layout.wide, label, missing)
     elif layout.label_columns:

@@ -31,6 +31,8 @@ class Rows:
     blind: Column | None = None
     assisted: Column | None = None
     independent_label: Column | None = None
+    basis: Column | None = None  # an `own.Basis`, in Intercoder's exports
+    steered: Column | None = None
     file: Column | None = None  # when the rows come from several
     metadata: dict[str, Column] = field(default_factory=dict)
     # Whether a label set is in the layout itself, as with 0/1 columns, even if no cell holds "|".

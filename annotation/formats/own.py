@@ -1,0 +1,52 @@
+"""The names in Intercoder's own exports, which its exporter and its reader must agree on."""
+
+from dataclasses import replace
+from enum import StrEnum
+
+from annotation.formats import headers
+from annotation.formats.table import Table
+
+SKIPPED = "(skipped)"
+# A wide export's column for one annotator.
+WIDE_PREFIX = "label by "
+# Marks metadata whose own name would be read as something else.
+METADATA_PREFIX = "metadata."
+HISTORY_COLUMNS = ("event", "kind", "round", "version", "seconds", "time", "note", "current")
+
+
+class Basis(StrEnum):
+    """How reliability counts an answer. The last three count towards gold only."""
+
+    BLIND = "blind"
+    UNASSISTED = "unassisted"
+    ASSISTED = "assisted"
+    IMPORTED = "imported"
+    TIEBREAK = "tiebreak"
+    EXPOSED = "exposed"
+    LATER_ROUND = "later round"
+
+
+UNMEASURED = (Basis.TIEBREAK, Basis.EXPOSED, Basis.LATER_ROUND)
+
+
+def metadata_header(name: str, taken: set[str]) -> str:
+    """`taken` holds the export's own columns, as `headers.simple` writes them."""
+    roles = ("annotator", "model", "confidence", "blind", "assisted", "independent_label")
+    is_misread = (
+        headers.simple(name) in taken
+        or name.startswith((WIDE_PREFIX, METADATA_PREFIX))
+        or any(headers.matching(role, [name]) for role in roles)
+        or headers.simple(name) in headers.SURE_LABELS
+        or headers.names_a_coder(name)
+    )
+    return METADATA_PREFIX + name if is_misread else name
+
+
+def current_answers(table: Table) -> Table:
+    """Of an exported history, the answers that stand. Any other table as it is."""
+    if not {*HISTORY_COLUMNS, "independent_label"} <= set(table.columns):
+        return table
+    current = table.take(table.columns["current"].where(lambda cell: cell == "1"))
+    table.notices.append(f"{table.name} is a history: only its current answers are read.")
+    columns = {name: c for name, c in current.columns.items() if name not in HISTORY_COLUMNS}
+    return replace(current, columns=columns)

@@ -1,0 +1,142 @@
+"""Current answers: one row for each, or one column for each annotator."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+from annotation.formats.own import SKIPPED, WIDE_PREFIX, Basis
+from annotation.models import Assignment, Project
+from transfer.exporting.sheets import (
+    ITEM_COLUMNS,
+    ITEM_SQL,
+    Metadata,
+    Row,
+    Sheet,
+    label_writer,
+    member_names,
+)
+from transfer.snapshot import stream
+
+ANSWER_COLUMNS = ("label", "blind", "assisted", "independent_label", "basis", "steered")
+# Training, checks and repeats count towards neither gold nor reliability: only histories hold them.
+COUNTED_KINDS = (Assignment.Kind.WORK.value, Assignment.Kind.TIEBREAK.value)
+
+
+class Given(NamedTuple):
+    """An assignment, as `GIVEN_SQL` selects it."""
+
+    id: int
+    member_id: int
+    round: int
+    kind: str
+    label: str | None
+    measured: str | None
+    assisted: bool
+    imported: bool
+    blind: bool
+
+
+GIVEN_SQL = (
+    "a.id, a.member_id, a.round, a.kind, "
+    '(SELECT s."key" FROM annotation_labelset s WHERE s.id = a.label_set_id), '
+    '(SELECT s."key" FROM annotation_labelset s WHERE s.id = a.measured_id), '
+    "a.assisted, a.imported, i.blind"
+)
+ITEM_WIDTH = 1 + len(ITEM_COLUMNS) + 1
+
+
+def long_sheet(project: Project, *, pseudonyms: bool, skips: bool, round: int | None) -> Sheet:
+    names, label = member_names(project, pseudonyms=pseudonyms), label_writer(project)
+    metadata = Metadata(project, (*ITEM_COLUMNS, "annotator", *ANSWER_COLUMNS))
+
+    def rows() -> Iterator[Row]:
+        for (*item, stored), given in _by_item(project, skips=skips, round=round):
+            extra = metadata.cells(stored)
+            for first, last in current(given):
+                cells = answer_cells(project, label, first, last, measured_round=round or 0)
+                yield (*item, names[last.member_id], *cells, *extra)
+
+    return Sheet(metadata.columns, rows())
+
+
+def wide_sheet(project: Project, *, pseudonyms: bool, skips: bool, round: int | None) -> Sheet:
+    label = label_writer(project)
+    counted = Assignment.objects.filter(kind__in=COUNTED_KINDS, status__in=_statuses(skips))
+    names = member_names(project, pseudonyms=pseudonyms)
+    people = sorted(
+        (id for id in names if counted.filter(member=id).exists()), key=names.__getitem__
+    )
+    metadata = Metadata(project, (*ITEM_COLUMNS, *(WIDE_PREFIX + names[id] for id in people)))
+
+    def rows() -> Iterator[Row]:
+        for (*item, stored), given in _by_item(project, skips=skips, round=round):
+            cells = {last.member_id: label(last.label) or SKIPPED for _, last in current(given)}
+            yield (*item, *map(cells.get, people), *metadata.cells(stored))
+
+    return Sheet(metadata.columns, rows())
+
+
+def current(given: Iterable[Given]) -> Iterable[tuple[Given, Given]]:
+    """Each person's first and last answer to one item, from assignments in order of round."""
+    ends: dict[int, tuple[Given, Given]] = {}
+    for one in given:
+        earlier = ends.get(one.member_id)
+        if earlier is None or earlier[0].label is None:
+            ends[one.member_id] = one, one
+        elif one.label is not None:
+            ends[one.member_id] = earlier[0], one
+    return ends.values()
+
+
+def answer_cells(
+    project: Project,
+    label: Callable[[str | None], str],
+    first: Given,
+    last: Given,
+    *,
+    measured_round: int = 0,
+) -> Row:
+    """The `ANSWER_COLUMNS`: the latest answer, and how reliability counts the first."""
+    steered = int(project.model_influenced)
+    if last.label is None:
+        return SKIPPED, int(first.blind), 0, "", "", steered
+    basis = _basis(first, measured_round)
+    independent = label(first.measured) if basis in _INDEPENDENT else ""
+    return label(last.label), int(first.blind), int(first.assisted), independent, basis, steered
+
+
+_INDEPENDENT = (Basis.BLIND.value, Basis.UNASSISTED.value, Basis.IMPORTED.value)
+
+
+def _basis(given: Given, measured_round: int) -> str:
+    if given.kind == "tiebreak":
+        return Basis.TIEBREAK.value
+    if given.round != measured_round:
+        return Basis.LATER_ROUND.value
+    if given.measured is None:
+        return Basis.EXPOSED.value
+    if given.assisted:
+        return Basis.ASSISTED.value
+    if given.imported:
+        return Basis.IMPORTED.value
+    return Basis.BLIND.value if given.blind else Basis.UNASSISTED.value
+
+
+def _statuses(skips: bool) -> list[str]:
+    return ["answered", "skipped" if skips else "answered"]
+
+
+def _by_item(
+    project: Project, *, skips: bool, round: int | None
+) -> Iterator[tuple[Row, list[Given]]]:
+    parameters: list[Any] = [project.pk, project.last_item_id, *COUNTED_KINDS, *_statuses(skips)]
+    found = stream(
+        f"SELECT i.id, {ITEM_SQL}, {GIVEN_SQL} "
+        "FROM annotation_item i JOIN annotation_assignment a ON a.item_id = i.id "
+        "WHERE i.project_id = %s AND i.id <= %s AND a.kind IN (%s, %s) AND a.status IN (%s, %s) "
+        f"{'' if round is None else 'AND a.round = %s'} ORDER BY i.id, a.round, a.id",
+        parameters if round is None else [*parameters, round],
+    )
+    for item, rows in groupby(found, itemgetter(slice(ITEM_WIDTH))):
+        yield item[1:], [Given._make(row[ITEM_WIDTH:]) for row in rows]
