@@ -11,3 +11,11 @@ class InputError(ValueError):
 
 class ConflictError(InputError):
     """Sound input that clashes with what someone else has done since."""
+
+
+class ChoiceError(InputError):
+    """Input that can be read in several ways. Each choice is a value for the field."""
+
+    def __init__(self, message: str, *, field: str, choices: list[str]) -> None:
+        super().__init__(message, field=field)
+        self.choices = choices

@@ -2,8 +2,7 @@
 
 import sqlite3
 import sys
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
 
 from django.conf import settings
@@ -11,19 +10,16 @@ from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
-from filelock import FileLock
 
-from annotation import sql
 from annotation.errors import InputError
-
-_MIGRATION_LOCK_ID = 0x1C0DE
+from annotation.locking import exclusive
 
 
 def prepare() -> None:
     """Create or migrate the database, and refuse one that a later version has written."""
     if not _is_behind():
         return
-    with _migration_lock():
+    with exclusive("migrate"):
         if not _is_behind():
             return
         if (
@@ -54,16 +50,3 @@ def _is_behind() -> bool:
                 "upgrade Intercoder to open it."
             )
     return bool(executor.migration_plan(loader.graph.leaf_nodes()))
-
-
-@contextmanager
-def _migration_lock() -> Iterator[None]:
-    if connection.vendor == "sqlite":
-        with FileLock(settings.HOME / "migrate.lock"):
-            yield
-        return
-    sql.rows("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK_ID])
-    try:
-        yield
-    finally:
-        sql.rows("SELECT pg_advisory_unlock(%s)", [_MIGRATION_LOCK_ID])

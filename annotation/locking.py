@@ -4,13 +4,17 @@ A save holds it for about a millisecond. With it, SQLite and PostgreSQL behave a
 transactions can deadlock or overfill an item.
 """
 
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
+from django.conf import settings
 from django.db import connection, transaction
 from django.db.models import Model
+from filelock import FileLock, Timeout
 
 from annotation import sql
+from annotation.errors import ConflictError
 from annotation.models import Member, Project
 
 # The columns that a save reads and that may have changed while it waited for the lock.
@@ -40,6 +44,27 @@ def locked(project: Project, member: Member | None = None) -> Iterator[None]:
         )
         if member:
             _refresh(member, _MEMBER_COLUMNS)
+        yield
+
+
+@contextmanager
+def exclusive(name: str, *, refusal: str | None = None) -> Iterator[None]:
+    """For long work that only one process may do at a time. A process that dies lets go.
+
+    It waits its turn, or with a `refusal` raises that at once.
+    """
+    with ExitStack() as held:
+        if connection.vendor == "sqlite":
+            try:
+                held.enter_context(FileLock(settings.HOME / f"{name}.lock", 0 if refusal else -1))
+            except Timeout:
+                raise ConflictError(refusal or "") from None
+        else:
+            key = [zlib.crc32(name.encode())]
+            function = "pg_try_advisory_lock" if refusal else "pg_advisory_lock"
+            if sql.rows(f"SELECT {function}(%s)", key)[0][0] is False:
+                raise ConflictError(refusal or "")
+            held.callback(sql.rows, "SELECT pg_advisory_unlock(%s)", key)
         yield
 
 

@@ -6,7 +6,7 @@ import warnings
 
 from dateutil import parser
 
-from annotation.errors import InputError
+from annotation.errors import ChoiceError, InputError
 from annotation.formats.cells import NOT_AVAILABLE
 from annotation.formats.rows import Rows
 
@@ -24,7 +24,9 @@ def read_dates(rows: Rows, order: str = "") -> list[datetime.date | None]:
         try:
             dates.append(_parse(cell, day_first))
         except (ValueError, OverflowError) as error:
-            problem = f'"{cell[:40]}" is not a date; write dates like 2024-01-31.'
+            problem = (
+                f'"{cell[:40]}" is not a date like 2024-01-31; --metadata keeps a column as it is.'
+            )
             raise rows.error(rows.date.first_row(cell), problem) from error
     return dates
 
@@ -42,10 +44,11 @@ def _is_day_first(rows: Rows, cells: list[str], order: str) -> bool:
         return day_first
     if order or all(match[2] == "." for match in found):
         return order != "mdy"
-    raise InputError(
+    raise ChoiceError(
         f'{rows.name} has dates such as "{unclear[0]}", which can be read two ways: '
         "give --date-order dmy or mdy.",
         field="date_order",
+        choices=["dmy", "mdy"],
     )
 
 

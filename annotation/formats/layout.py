@@ -3,19 +3,18 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from annotation.errors import InputError
+from annotation.errors import ChoiceError, InputError
 from annotation.formats import headers, own
 from annotation.formats.cells import NOT_AVAILABLE, LabelNames, is_yes_no, plain_number
 from annotation.formats.column import group, varies_within
 from annotation.formats.headers import listing, simple
-from annotation.formats.options import ReadOptions
+from annotation.formats.options import COLUMN_OPTIONS, ReadOptions
 from annotation.formats.table import Table
 
 # What the caller is after. It settles sheets that could otherwise be read two ways.
 Need = Literal["anything", "answers", "labels", "texts"]
 
-_NAMED = ("item", "text", "annotator", "valence", "document", "target", "date")
-_OF_ANSWERS = ("blind", "assisted", "independent_label")
+_OF_ANSWERS = ("blind", "assisted", "independent_label", "imported")
 _MOST_BINARY_CODERS = 10
 
 
@@ -40,10 +39,11 @@ class LayoutFinder:
         self.table, self.options, self.names, self.need = table, options, names, need
         self.layout = Layout(annotators_in_rows=options.annotators_in_rows)
         self.roles = self.layout.roles
+        self.kept = {table.header(wanted, "metadata") for wanted in options.metadata}
 
     @property
     def free(self) -> list[str]:
-        taken = self.layout.taken
+        taken = self.layout.taken | self.kept
         return [header for header in self.table.columns if header not in taken]
 
     def find(self) -> Layout:
@@ -71,8 +71,8 @@ class LayoutFinder:
 
     def _follow_options(self) -> None:
         table, options = self.table, self.options
-        for role in _NAMED:
-            if wanted := getattr(options, role):
+        for role in COLUMN_OPTIONS:
+            if role != "label" and (wanted := getattr(options, role)):
                 self.roles[role] = table.header(wanted, role)
         self.layout.wide = {h: h for h in (table.header(w, "wide") for w in options.wide)}
         chosen = [table.header(wanted, "label_columns") for wanted in options.label_columns]
@@ -100,7 +100,7 @@ class LayoutFinder:
         if len(found) > 1 and simple(found[0]) != simple(role):
             if role == "text":
                 raise self._ask(
-                    f"could have its texts in {listing(found)}: choose with --text", role
+                    f"could have its texts in {listing(found)}: choose with --text", found, role
                 )
             self._notice(
                 f'"{found[0]}" is read as the {role}, not {listing(found[1:])}; '
@@ -155,7 +155,9 @@ class LayoutFinder:
         if len(questions) == 2 and len(valences) == 1 and "category" in map(simple, questions):
             fitting = [question for question in questions if question not in valences]
         if len(questions) > 1 and len(fitting) != 1:
-            raise self._ask(f"holds the questions {listing(questions)}: choose one with --label")
+            raise self._ask(
+                f"holds the questions {listing(questions)}: choose one with --label", questions
+            )
         self.roles["label"] = (fitting or questions)[0]
         if len(questions) > 1:
             self._notice(f'Of {listing(questions)}, "{fitting[0]}" is read as the label.')
@@ -168,7 +170,7 @@ class LayoutFinder:
         if variables:
             self._choose_variable(variables, sure)
         elif len(sure) > 1 and simple(sure[0]) != "label":
-            raise self._ask(f"has labels in {listing(sure)}: choose with --label")
+            raise self._ask(f"has labels in {listing(sure)}: choose with --label", sure)
         elif sure:
             self.roles["label"] = sure[0]
         elif flags := self._columns_named_for_labels():
@@ -182,13 +184,15 @@ class LayoutFinder:
         if len(variables) > 1:
             raise self._ask(
                 f"holds the variables {listing(list(variables))}, each with a column per "
-                "annotator: choose one with --label, or give its columns with --wide"
+                "annotator: choose one with --label, or give its columns with --wide",
+                list(variables),
             )
         (coders,) = variables.values()
         if sure and self.need != "answers":
             raise self._ask(
                 f'could be read as gold in "{sure[0]}" or as answers in '
-                f"{listing(list(coders.values()))}: give --label or --wide"
+                f"{listing(list(coders.values()))}: give --label or --wide",
+                [],
             )
         self.layout.wide = coders
 
@@ -237,7 +241,8 @@ class LayoutFinder:
         elif candidates:
             raise self._ask(
                 f"could have its labels in {listing(candidates)}: choose one with --label, or "
-                "several 0/1 columns with --label-columns"
+                "several 0/1 columns with --label-columns",
+                candidates,
             )
 
     def _find_labels_without_rater(self, named: list[str]) -> None:
@@ -248,7 +253,7 @@ class LayoutFinder:
         if len(fitting) > 1 and not set(fitting) & set(named):
             self._read_as_wide(fitting)
         elif len(fitting) > 1:
-            raise self._ask(f"has labels in {listing(fitting)}: give --label or --wide")
+            raise self._ask(f"has labels in {listing(fitting)}: give --label or --wide", fitting)
         elif fitting and (fitting[0] in named or self.need == "labels"):
             self.roles["label"] = fitting[0]
         elif fitting:
@@ -274,13 +279,16 @@ class LayoutFinder:
                     f"among {listing(list(self.table.columns))}"
                     ", name the annotator's column with --annotator, or one column per annotator "
                     "with --wide",
+                    [],
                     "annotator",
                 )
             self._read_as_wide(alike)
             return
         named = [h for h in named if h not in headers.matching("valence", named)] or named
         if len(named) > 1:
-            raise self._ask(f"could have its labels in {listing(named)}: choose with --label")
+            raise self._ask(
+                f"could have its labels in {listing(named)}: choose with --label", named
+            )
         if named:
             self.roles["label"] = named[0]
         elif self.need == "labels" and len(flags := list(filter(self._is_yes_no, free))) > 1:
@@ -382,5 +390,5 @@ class LayoutFinder:
     def _notice(self, text: str) -> None:
         self.table.notices.append(text)
 
-    def _ask(self, question: str, option: str = "label") -> InputError:
-        return InputError(f"{self.table.name} {question}.", field=option)
+    def _ask(self, question: str, choices: list[str], option: str = "label") -> InputError:
+        return ChoiceError(f"{self.table.name} {question}.", field=option, choices=choices)

@@ -6,6 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+COLUMN_OPTIONS = ("item", "text", "annotator", "label", "valence", "document", "target", "date")
+COLUMN_LISTS = ("wide", "label_columns", "metadata")
+
 
 def _option(help: str, metavar: str = "COLUMN", default: Any = "") -> Any:
     return field(default=default, metadata={"help": help, "metavar": metavar})
@@ -23,6 +26,7 @@ class ReadOptions:
     date: str = _option("the column of publication dates")
     wide: tuple[str, ...] = _option("one column per annotator", "COLUMN,COLUMN…", ())
     label_columns: tuple[str, ...] = _option("one 0/1 column per label", "COLUMN,COLUMN…", ())
+    metadata: tuple[str, ...] = _option("columns to keep as metadata only", "COLUMN,COLUMN…", ())
     annotators_in_rows: bool = _option("one row per annotator, one column per item", "", False)
     texts_only: bool = _option("read no labels; keep their columns as metadata", "", False)
     missing: tuple[str, ...] = _option(
@@ -38,7 +42,7 @@ class ReadOptions:
     def from_arguments(cls, arguments: Mapping[str, Any]) -> "ReadOptions":
         """From `vars(parsed)`, a Django command's options, or stored JSON."""
         given = {option.name: arguments.get(option.name) for option in fields(cls)}
-        for name in ("wide", "label_columns", "missing"):
+        for name in (*COLUMN_LISTS, "missing"):
             if isinstance(value := given[name], str):
                 value = [value] if name == "missing" else next(csv.reader(value.splitlines()), [])
             given[name] = tuple(part.strip() for part in value or ())

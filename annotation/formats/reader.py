@@ -94,7 +94,7 @@ def rows_of(table: Table, options: ReadOptions, codebook: Codebook | None, need:
     names = LabelNames(codebook)
     rows = reshape(table, LayoutFinder(table, options, names, need).find(), options, names)
     if table.tool:
-        rows.layout = f"an export of {table.tool}"
+        rows.tool, rows.layout = table.tool, f"an export of {table.tool}"
     return _checked(rows, need)
 
 

@@ -30,6 +30,7 @@ class Rows:
     confidence: Column | None = None
     blind: Column | None = None
     assisted: Column | None = None
+    imported: Column | None = None
     independent_label: Column | None = None
     basis: Column | None = None  # an `own.Basis`, in Intercoder's exports
     steered: Column | None = None
@@ -38,6 +39,7 @@ class Rows:
     # Whether a label set is in the layout itself, as with 0/1 columns, even if no cell holds "|".
     multiple: bool = False
     layout: str = "one row per item"
+    tool: str = ""  # whose export it is
     # What each of the file's columns was read as.
     roles: dict[str, str] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
@@ -98,6 +100,15 @@ class Rows:
             notices=list({notice: None for part in parts for notice in part.notices}),
             **{n: joined([getattr(part, n) for part in parts]) for n in names},  # type: ignore[arg-type]
         )
+
+    def check_length(self, role: str, limit: int) -> None:
+        column: Column | None = getattr(self, role)
+        if column and len(longest := max(column.values, key=len)) > limit:
+            problem = f"the {role} is over the limit of {limit:,} characters."
+            raise self.error(column.first_row(longest), problem)
+
+    def problem(self, message: str, field: str | None = None) -> InputError:
+        return InputError(f"{self.name} {message}", field=field)
 
     def error(self, row: int, message: str) -> InputError:
         name = self.name if self.file is None else self.file[row]

@@ -7,7 +7,7 @@ import zipfile
 import zlib
 from typing import Any
 
-from annotation.errors import InputError
+from annotation.errors import ChoiceError, InputError
 from annotation.formats import headers, limits
 from annotation.formats.records import cell
 from annotation.formats.source import Source
@@ -21,10 +21,11 @@ def read_workbook(source: Source, sheet: str = "") -> Table:
     """The named sheet, or the only one that holds anything."""
     sheets = read_sheets(source, sheet)
     if len(sheets) > 1:
-        raise InputError(
+        raise ChoiceError(
             f"{source.name} has the sheets {headers.listing(list(sheets))}: "
             "choose one with --sheet.",
             field="sheet",
+            choices=list(sheets),
         )
     return from_grid(source.name, next(iter(sheets.values()), []))
 

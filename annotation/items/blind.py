@@ -97,7 +97,9 @@ def _follow_duplicates(project: Project, new_after: int) -> None:
         "SELECT DISTINCT new.id, old.blind, old.chance FROM annotation_item new "
         "CROSS JOIN annotation_item old WHERE new.project_id = %s AND new.id > %s "
         "AND old.project_id = new.project_id AND old.fingerprint = new.fingerprint "
-        "AND old.id + 0 <= %s AND old.chance <> new.chance",
+        "AND old.id + 0 <= %s AND old.chance <> new.chance "
+        # One that was loaded with answers has its draw from them.
+        "AND new.answer_count = 0",
         [project.pk, new_after, new_after],
     )
     for batch in sql.batches(twins, BATCH):

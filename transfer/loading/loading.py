@@ -1,0 +1,62 @@
+"""Loading, from rows that have been read to the project's database."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from annotation.formats import ReadOptions, Source
+from annotation.locking import exclusive
+from annotation.models import Member, Project
+from transfer.loading import undoing
+from transfer.loading.models import Upload
+from transfer.loading.planning import make_plan
+from transfer.loading.reading import Reading
+from transfer.loading.storing import Progress, store
+
+
+def no_progress(share: float, step: str) -> None:
+    pass
+
+
+@contextmanager
+def one_load_at_a_time(project: Project, *, wait: bool = True) -> Iterator[None]:
+    busy = "Another load is running in this project; try again when it has finished."
+    with exclusive(f"load-{project.pk}", refusal=None if wait else busy):
+        undoing.take_back_unfinished(project)
+        project.refresh_from_db()
+        yield
+
+
+def load_files(
+    project: Project,
+    sources: Iterable[Source],
+    options: ReadOptions | None = None,
+    *,
+    replace: bool = False,
+    by: Member | None = None,
+    progress: Progress = no_progress,
+) -> Upload:
+    """Load texts, answers, gold or predictions here and now, all or nothing."""
+    sources = list(sources)
+    reading = Reading(project.codebook, options or ReadOptions())
+    reading.read(sources)
+    name = name_of([source.name for source in sources])
+    upload = Upload(project=project, author=by, name=name, replace=replace)
+    with one_load_at_a_time(project):
+        load(upload, reading, progress)
+    return upload
+
+
+def load(upload: Upload, reading: Reading, progress: Progress = no_progress) -> None:
+    """The caller holds `one_load_at_a_time`."""
+    plan = make_plan(upload.project, reading, replace=upload.replace)
+    upload.preview, upload.summary, upload.problem = reading.preview, plan.summary, None
+    upload.status = Upload.Status.LOADED if plan.is_empty else Upload.Status.LOADING
+    if plan.is_empty:
+        upload.save()
+    else:
+        store(upload, plan, progress)
+
+
+def name_of(file_names: list[str]) -> str:
+    more = f" and {len(file_names) - 3:,} more" if len(file_names) > 3 else ""
+    return ", ".join(file_names[:3]) + more

@@ -1,0 +1,263 @@
+"""Check a load against the project, and work out all that it will store. Nothing is written."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from django.db.models import QuerySet
+
+from annotation import label_sets, sql
+from annotation.codebook import LabelIds
+from annotation.formats import Answers, Rows, code_answers, limits
+from annotation.formats.column import Mask
+from annotation.items.adding import NewItem
+from annotation.models import Assignment, Item, Project
+from annotation.work.standing import BATCH
+from transfer.loading.matching import Matcher, Ref
+from transfer.loading.reading import Reading
+
+# What a curator has settled, and only `replace` overrules.
+CURATED = (Item.State.DECIDED, Item.State.EXCLUDED)
+_LISTED = 100
+
+
+class Given(NamedTuple):
+    """One answer. `measured` is what reliability counts."""
+
+    labels: LabelIds
+    measured: LabelIds | None
+    assisted: bool
+    imported: bool
+    blind: bool
+
+
+class Predicted(NamedTuple):
+    item: Ref
+    labels: LabelIds
+    confidence: float | None
+
+
+@dataclass
+class Plan:
+    items: list[NewItem]
+    replace: bool
+    answers: dict[Ref, dict[str, Given]] = field(default_factory=lambda: defaultdict(dict))
+    gold: dict[Ref, LabelIds] = field(default_factory=dict)
+    predictions: dict[str, list[Predicted]] = field(default_factory=dict)
+    new_names: list[str] = field(default_factory=list)
+    summary: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.items or self.answers or self.gold or self.predictions)
+
+
+def make_plan(project: Project, reading: Reading, *, replace: bool) -> Plan:
+    planner = _Planner(project, reading, replace)
+    # Texts come first, so that answers in another file of the same load can join them.
+    for rows in sorted(reading.parts, key=lambda rows: rows.text is None):
+        planner.add(rows)
+    return planner.finish()
+
+
+class _Planner:
+    def __init__(self, project: Project, reading: Reading, replace: bool) -> None:
+        self.project, self.reading = project, reading
+        self.matcher = Matcher(project, reading.options)
+        self.plan = Plan(self.matcher.new, replace)
+        self.counts: Counter[str] = Counter()
+        self.labels: Counter[LabelIds] = Counter()
+        self.by_annotator: Counter[str] = Counter()
+        self.known_items: set[Ref] = set()
+        members = list(project.members.values_list("name", "user__username"))
+        self.exact_names = {name for name, _ in members}
+        self.names = {user.casefold(): name for name, user in members if user}
+        self.names |= {name.casefold(): name for name, _ in members}
+
+    def add(self, rows: Rows) -> None:
+        refs = np.array(self.matcher.match(rows))
+        self.known_items.update(refs[refs > 0].tolist())
+        if rows.label is None or not any(rows.label.values):
+            return
+        answers = code_answers(rows, self.reading.codebook)
+        items = refs[answers.item].tolist()
+        labels = [answers.label_sets[number] for number in answers.label_set.tolist()]
+        self.labels.update(labels)
+        if rows.kind == "answers":
+            self._add_answers(rows, answers, items)
+        elif rows.kind == "gold":
+            self._add_gold(rows, answers, items, labels)
+        else:
+            self._add_predictions(rows, answers, items, labels)
+
+    def _add_answers(self, rows: Rows, answers: Answers, items: list[Ref]) -> None:
+        rows.check_length("annotator", limits.MAX_NAME)
+        limits.check_limit(rows.name, len(answers.annotators), limits.MAX_ANNOTATORS, "annotators")
+        names = [self._member_name(name) for name in answers.annotators]
+        stored = _stored_answers(self.project, {ref for ref in items if ref > 0})
+        annotators = [names[number] for number in answers.annotator.tolist()]
+        self.by_annotator.update(annotators)
+        for ref, name, given, row in zip(
+            items, annotators, _given(answers), answers.row, strict=True
+        ):
+            planned = self.plan.answers.get(ref, {}).get(name)
+            before = planned.labels if planned else stored.get((ref, name))
+            if before == given.labels:
+                self.counts["answers_known"] += 1
+                continue
+            if before is not None and (planned or not self.plan.replace):
+                said = (
+                    f'"{name}" has already answered this item "{answers.codebook.format(before)}"'
+                )
+                advice = " in this load." if planned else "; --replace makes this their new answer."
+                raise rows.error(int(row), said + advice)
+            self.plan.answers[ref][name] = given
+            self.counts["answers" if before is None else "answers_replaced"] += 1
+
+    def _member_name(self, name: str) -> str:
+        """A name in a file is the member's who has it, in any case."""
+        if name not in self.exact_names and name.casefold() not in self.names:
+            self.exact_names.add(name)
+            self.plan.new_names.append(name)
+        return name if name in self.exact_names else self.names[name.casefold()]
+
+    def _add_gold(
+        self, rows: Rows, answers: Answers, items: list[Ref], labels: list[LabelIds]
+    ) -> None:
+        stored = _stored_gold(self.project, {ref for ref in items if ref > 0})
+        for ref, gold, row in zip(items, labels, answers.row, strict=True):
+            if self.plan.gold.get(ref, gold) != gold:
+                raise rows.error(int(row), "another file of this load gives this item other gold.")
+            state, before = stored.get(ref, (None, None))
+            if before == gold or ref in self.plan.gold:
+                self.counts["gold_known"] += 1
+            elif state in CURATED and not self.plan.replace:
+                self.counts["decisions_kept"] += 1
+            else:
+                self.plan.gold[ref] = gold
+                self.counts["gold" if before is None else "gold_replaced"] += 1
+
+    def _add_predictions(
+        self, rows: Rows, answers: Answers, items: list[Ref], labels: list[LabelIds]
+    ) -> None:
+        rows.check_length("model", limits.MAX_NAME)
+        for ref, model, predicted, row in zip(
+            items, answers.annotator, labels, answers.row, strict=True
+        ):
+            entry = Predicted(ref, predicted, _confidence(rows, int(row)))
+            self.plan.predictions.setdefault(answers.annotators[model], []).append(entry)
+        self.counts["predictions"] += len(answers)
+
+    def finish(self) -> Plan:
+        plan, codebook = self.plan, self.reading.codebook
+        by_label: Counter[str] = Counter()
+        for answer, count in self.labels.items():
+            by_label.update(dict.fromkeys(codebook.names(answer) or [codebook.format(())], count))
+        new_names = set(plan.new_names)
+        plan.summary = {
+            **dict.fromkeys(COUNTS, 0),
+            **self.counts,
+            "items": len(plan.items),
+            "items_known": len(self.known_items),
+            "duplicates": len(plan.items) - len({(item.text, item.target) for item in plan.items}),
+            "documents": len({item.document for item in plan.items} - {""}),
+            "annotator_count": len(self.by_annotator),
+            "annotators": [
+                {"name": name, "count": count, "is_new": name in new_names}
+                for name, count in self.by_annotator.most_common(_LISTED)
+            ],
+            "label_counts": [{"name": n, "count": c} for n, c in by_label.most_common(_LISTED)],
+            "notices": list(dict.fromkeys(self.reading.notices + self.matcher.notices))[:_LISTED],
+        }
+        return plan
+
+
+COUNTS = {
+    "items": "New items.",
+    "items_known": "Items that the project has already.",
+    "duplicates": "New items with the text and target of another new item.",
+    "documents": "Documents that gain items.",
+    "answers": "New answers.",
+    "answers_known": "Answers that the project has already.",
+    "answers_replaced": "Answers that become their annotator's latest.",
+    "gold": "Items that gain gold.",
+    "gold_known": "Items that have this gold already.",
+    "gold_replaced": "Items whose gold changes.",
+    "decisions_kept": "Items that keep a curator's different decision.",
+    "predictions": "Predictions of outside models.",
+    "annotator_count": "Annotators named.",
+}
+
+
+def _given(answers: Answers) -> list[Given]:
+    """A file that says how its answers came about, as an export does, is believed."""
+    sets = answers.label_sets
+    says_nothing = (
+        answers.blind is None and answers.assisted is None and answers.independent is None
+    )
+
+    def flags(mask: Mask | None, default: bool) -> list[bool]:
+        return [default] * len(answers) if mask is None else mask.tolist()
+
+    @cache
+    def given(latest: int, independent: int, assisted: bool, imported: bool, blind: bool) -> Given:
+        measured = latest if independent < 0 and (assisted or imported) else independent
+        return Given(
+            sets[latest], sets[measured] if measured >= 0 else None, assisted, imported, blind
+        )
+
+    independent = answers.label_set if answers.independent is None else answers.independent
+    return list(
+        map(
+            given,
+            answers.label_set.tolist(),
+            independent.tolist(),
+            flags(answers.assisted, False),
+            flags(answers.imported, says_nothing),
+            flags(answers.blind, False),
+        )
+    )
+
+
+def _confidence(rows: Rows, row: int) -> float | None:
+    if rows.confidence is None or not (cell := rows.confidence[row]):
+        return None
+    try:
+        confidence = float(cell.replace(",", ".").rstrip("% ")) / (100 if "%" in cell else 1)
+    except ValueError:
+        confidence = -1
+    if not 0 <= confidence <= 1:
+        raise rows.error(row, f'the confidence "{cell[:40]}" is not a number from 0 to 1.')
+    return confidence
+
+
+def _stored_answers(project: Project, item_ids: set[int]) -> dict[tuple[int, str], LabelIds]:
+    sets = label_sets.answers(project)
+    return {
+        (item_id, name): sets[label_set_id]
+        for batch in sql.batches(item_ids, BATCH)
+        for item_id, name, label_set_id in first_coding(batch)
+        .filter(status=Assignment.Status.ANSWERED)
+        .values_list("item", "member__name", "label_set")
+        if label_set_id in sets
+    }
+
+
+def first_coding(item_ids: list[int]) -> QuerySet[Assignment]:
+    """The assignments that a loaded answer could clash with."""
+    return Assignment.objects.filter(item__in=item_ids, round=0).exclude(
+        kind=Assignment.Kind.REPEAT
+    )
+
+
+def _stored_gold(project: Project, item_ids: set[int]) -> dict[int, tuple[str, LabelIds | None]]:
+    sets = label_sets.answers(project)
+    return {
+        id: (state, sets.get(gold_id))
+        for batch in sql.batches(item_ids, BATCH)
+        for id, state, gold_id in Item.objects.filter(id__in=batch).values_list(
+            "id", "state", "gold"
+        )
+    }

@@ -1,0 +1,214 @@
+"""Write a plan in short transactions, so that people keep annotating.
+
+New items stay out of sight, with their answers and gold, until the last transaction. Changes to
+items that were there before are recorded as they are made, so that they can be taken back.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import Any
+
+from django.db import connection
+from django.utils import timezone
+
+from annotation import audit, label_sets, sql
+from annotation.codebook import LabelIds
+from annotation.items import adding
+from annotation.jobs.wanting import changed
+from annotation.locking import locked
+from annotation.models import Assignment, Item, Load, Member, Project
+from annotation.team.counting import recount_team
+from annotation.work.standing import settle
+from transfer.loading import undoing
+from transfer.loading.matching import Ref
+from transfer.loading.models import Upload
+from transfer.loading.planning import CURATED, Given, Plan, first_coding
+from transfer.loading.wording import outcome
+
+# Called with the share done, from 0 to 1, and the step.
+Progress = Callable[[float, str], None]
+
+_ITEMS_PER_BATCH = 4_000
+_LABELLED_PER_BATCH = 1_000
+_ANSWER_COLUMNS = ("label_set_id", "measured_id", "exposed", "assisted", "imported")
+_SHARED_COLUMNS = ("status", "load_id", "version", "answered_at", "changed_at")
+
+
+def store(upload: Upload, plan: Plan, progress: Progress) -> None:
+    """All or nothing. The caller holds `one_load_at_a_time`."""
+    try:
+        _Writer(upload, plan, progress).write()
+    except BaseException:
+        undoing.take_back_unfinished(upload.project)
+        raise
+
+
+class _Writer:
+    def __init__(self, upload: Upload, plan: Plan, progress: Progress) -> None:
+        self.upload, self.plan, self.progress = upload, plan, progress
+        self.project = project = upload.project
+        self.set_id = cache(lambda labels: _label_set_id(project, labels))
+        self.new_ids: list[int] = []
+        self.member_ids: dict[str, int] = {}
+        self.now: Any = None
+
+    def write(self) -> None:
+        plan, project = self.plan, self.project
+        labelled = sorted({*plan.answers, *plan.gold}, key=lambda ref: (ref > 0, abs(ref)))
+        done, total = 0, len(plan.items) + 2 * len(labelled)
+        self._begin()
+        for items in sql.batches(plan.items, _ITEMS_PER_BATCH):
+            adding.stage(project, items)
+            self.progress((done := done + len(items)) / total, "Storing items")
+        if labelled or plan.predictions:
+            staged = project.stored_items.filter(id__gt=self.upload.after_item_id)
+            self.new_ids = list(staged.order_by("id").values_list("id", flat=True))
+        for refs in sql.batches(labelled, _LABELLED_PER_BATCH):
+            with locked(project):
+                self._write_labels(refs)
+            self.progress((done := done + 2 * len(refs)) / total, "Storing labels")
+        self._finish()
+
+    def _id(self, ref: Ref) -> int:
+        return ref if ref > 0 else self.new_ids[~ref]
+
+    def _begin(self) -> None:
+        upload, project = self.upload, self.project
+        with locked(project):
+            known = set(project.members.values_list("name", flat=True))
+            names = [name for name in self.plan.new_names if name not in known]
+            members = Member.objects.bulk_create(Member(project=project, name=n) for n in names)
+            if members:
+                recount_team(project)
+            self.member_ids = dict(project.members.values_list("name", "id"))
+            upload.load = Load.objects.create(
+                project=project, author=upload.author, name=upload.name
+            )
+            # All that it writes bears this one time, by which undoing tells it from later work.
+            self.now = connection.ops.adapt_datetimefield_value(upload.load.created_at)
+            upload.new_member_ids = [member.pk for member in members]
+            upload.after_item_id, upload.last_item_id = project.last_item_id, None
+            upload.save()
+
+    def _write_labels(self, refs: list[Ref]) -> None:
+        old_ids = [ref for ref in refs if ref > 0]
+        items_before = list(Item.objects.filter(id__in=old_ids).values(*undoing.ITEM_FIELDS))
+        answers = {
+            self._id(ref): self.plan.answers[ref] for ref in refs if ref in self.plan.answers
+        }
+        assignments_before = self._write_answers(answers, old_ids)
+        self._mark_blind(answers, {item["id"] for item in items_before if item["answer_count"]})
+        # A decision made since the plan stands like any other.
+        curated = {item["id"] for item in items_before if item["state"] in CURATED}
+        sql.execute_many(
+            "UPDATE annotation_item SET state = 'imported', gold_id = %s, decided_at = %s, "
+            "labelled_at = COALESCE(labelled_at, %s) WHERE id = %s",
+            [
+                (self.set_id(self.plan.gold[ref]), self.now, sql.now(), self._id(ref))
+                for ref in refs
+                if ref in self.plan.gold and (self.plan.replace or ref not in curated)
+            ],
+        )
+        if old_ids:
+            undoing.remember(self.upload, items_before, assignments_before)
+        settle(self.project, [self._id(ref) for ref in refs])
+
+    def _write_answers(
+        self, answers: dict[int, dict[str, Given]], old_ids: list[int]
+    ) -> list[dict[str, Any]]:
+        """Give the assignments that were changed, as they were."""
+        if not answers:
+            return []
+        existing = {
+            (row["item_id"], row["member_id"]): row
+            for row in first_coding(old_ids).values(
+                "item_id", "member_id", *undoing.ASSIGNMENT_FIELDS
+            )
+        }
+        shared = ("answered", self.upload.load_id, self.project.version, self.now, self.now)
+        inserts, before, gained = [], [], Counter[int]()
+        for item_id, by_name in answers.items():
+            for name, given in by_name.items():
+                member_id = self.member_ids[name]
+                old = existing.get((item_id, member_id))
+                was_answered = old is not None and old["status"] == Assignment.Status.ANSWERED
+                if old is None:
+                    inserts.append((item_id, member_id, *self._columns(given), *shared))
+                elif self.plan.replace or not was_answered:
+                    self._overwrite(old, given, shared)
+                    before.append({name: old[name] for name in undoing.ASSIGNMENT_FIELDS})
+                gained[member_id] += not was_answered
+        sql.insert_many(
+            Assignment, ("item_id", "member_id", *_ANSWER_COLUMNS, *_SHARED_COLUMNS), inserts
+        )
+        sql.execute(
+            "INSERT INTO annotation_revision (assignment_id, member_id, label_set_id, version, "
+            "created_at) SELECT id, member_id, label_set_id, version, changed_at "
+            f"FROM annotation_assignment WHERE item_id IN ({sql.marks(list(answers))}) "
+            "AND load_id = %s ORDER BY id",
+            [*answers, self.upload.load_id],
+        )
+        sql.execute_many(
+            "UPDATE annotation_member SET answered = answered + %s WHERE id = %s",
+            [(count, member_id) for member_id, count in gained.items()],
+        )
+        return before
+
+    def _columns(self, given: Given) -> tuple[Any, ...]:
+        is_exposed = given.measured != given.labels
+        measured = self.set_id(given.measured)
+        return self.set_id(given.labels), measured, is_exposed, given.assisted, given.imported
+
+    def _overwrite(self, old: dict[str, Any], given: Given, shared: tuple[Any, ...]) -> None:
+        values = dict(
+            zip(_ANSWER_COLUMNS + _SHARED_COLUMNS, self._columns(given) + shared, strict=True)
+        )
+        if old["status"] == Assignment.Status.ANSWERED and not old["imported"]:
+            # What the person answered here on their own stays what reliability counts.
+            values = {name: values[name] for name in ("label_set_id", "load_id", "changed_at")}
+        sql.execute(
+            f"UPDATE annotation_assignment SET {', '.join(f'{name} = %s' for name in values)} "
+            "WHERE id = %s",
+            [*values.values(), old["id"]],
+        )
+
+    def _mark_blind(self, answers: dict[int, dict[str, Given]], had_answers: set[int]) -> None:
+        """Imported answers take an item out of the blind sample; exported ones bring a draw."""
+        imported, blind, seen = [], [], []
+        for item_id, by_name in answers.items():
+            if any(given.imported for given in by_name.values()):
+                imported.append(item_id)
+            elif item_id not in had_answers:
+                (blind if any(given.blind for given in by_name.values()) else seen).append(item_id)
+        Item.objects.filter(id__in=imported).update(blind=False, chance=0)
+        Item.objects.filter(id__in=blind).update(blind=True, chance=self.project.blind_share or 1)
+        Item.objects.filter(id__in=seen).update(blind=False)
+
+    def _finish(self) -> None:
+        upload, project, plan = self.upload, self.project, self.plan
+        with locked(project):
+            adding.publish(project)
+            if any(given.assisted for given in _all(plan.answers.values())):
+                Project.objects.filter(pk=project.pk).update(model_influenced=True)
+            if plan.answers:
+                recount_team(project)
+            changed(
+                project,
+                *["answers"] * bool(plan.answers),
+                *["gold"] * bool(plan.gold or plan.answers),
+            )
+            Load.objects.filter(upload=upload).update(finished_at=timezone.now())
+            upload.status, upload.last_item_id = Upload.Status.LOADED, project.last_item_id
+            upload.save()
+            audit.record(
+                project, "data", f"{upload.name}: {outcome(plan.summary)}", by=upload.author
+            )
+
+
+def _label_set_id(project: Project, labels: LabelIds | None) -> int | None:
+    return None if labels is None else label_sets.store(project, labels)
+
+
+def _all(answers: Iterable[dict[str, Given]]) -> set[Given]:
+    return {given for by_name in answers for given in by_name.values()}

@@ -1,0 +1,146 @@
+"""Taking a load back: on request, or because it was cut short."""
+
+import json
+from datetime import datetime
+from typing import Any
+
+from django.db import connection
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+
+from annotation import audit, sql
+from annotation.errors import ConflictError
+from annotation.items import blind
+from annotation.jobs.wanting import changed
+from annotation.locking import locked
+from annotation.models import Assignment, Item, Member, Project, Revision
+from annotation.team.counting import recount_team
+from annotation.work.standing import BATCH, settle
+from transfer.loading.models import Overwritten, Upload
+
+ITEM_FIELDS = ("id", "blind", "chance", "state", "gold_id", "decided_at", "answer_count")
+ASSIGNMENT_FIELDS = (
+    *("id", "status", "label_set_id", "measured_id", "exposed", "assisted", "imported"),
+    *("load_id", "version", "answered_at", "changed_at"),
+)
+_WORKED = (Assignment.Status.ANSWERED, Assignment.Status.SKIPPED)
+
+
+def remember(upload: Upload, items: list[Any], assignments: list[Any]) -> None:
+    plain = json.loads(json.dumps({"items": items, "assignments": assignments}, default=str))
+    Overwritten.objects.create(upload=upload, **plain)
+
+
+def check_untouched(upload: Upload) -> None:
+    """Refuse if anyone has answered, skipped or decided its items since, or loaded onto them."""
+    queries = [_new_items(upload)]
+    for changes in upload.overwritten.values_list("items", flat=True).iterator(1):
+        queries.append(Item.objects.filter(id__in=[item["id"] for item in changes]))
+    if any(_worked_on(upload, items).exists() for items in queries):
+        raise ConflictError(
+            "This load cannot be undone: its items have been answered, decided or given labels "
+            "by another load since."
+        )
+
+
+def undo(upload: Upload, by: Member | None) -> None:
+    """The caller holds `one_load_at_a_time`. What is worked on while this runs is kept."""
+    _take_back(upload)
+    with locked(upload.project):
+        upload.status = Upload.Status.UNDONE
+        upload.save(update_fields=["status"])
+        audit.record(upload.project, "data", f"{upload.name}: undone", by=by)
+
+
+def take_back_unfinished(project: Project) -> None:
+    """The caller holds `one_load_at_a_time`, so whatever is unfinished has died."""
+    for upload in project.uploads.filter(load__isnull=False, last_item_id=None):
+        _take_back(upload)
+        if not upload.pieces.exists():
+            upload.delete()
+        elif upload.load:
+            upload.load.delete()
+
+
+def _take_back(upload: Upload) -> None:
+    project = upload.project
+    if upload.load is None:
+        return
+    for overwritten in upload.overwritten.all().iterator(1):
+        with locked(project):
+            _restore(upload, overwritten)
+    for batch in sql.batches(list(_new_items(upload).values_list("id", flat=True)), BATCH):
+        with locked(project):
+            _delete(upload, batch)
+    with locked(project):
+        project.documents.exclude(Exists(Item.objects.filter(document=OuterRef("pk")))).delete()
+        unused = project.members.filter(id__in=upload.new_member_ids, user=None, links=None)
+        unused.exclude(Exists(Assignment.objects.filter(member=OuterRef("pk")))).delete()
+        recount_team(project)
+        blind.redraw(project)
+        changed(project, "items", "answers", "gold")
+
+
+def _new_items(upload: Upload) -> QuerySet[Item]:
+    items = upload.project.stored_items.filter(id__gt=upload.after_item_id)
+    return items if upload.last_item_id is None else items.filter(id__lte=upload.last_item_id)
+
+
+def _worked_on(upload: Upload, items: QuerySet[Item]) -> QuerySet[Item]:
+    assert upload.load
+    since = upload.load.created_at
+    later = Assignment.objects.filter(item=OuterRef("pk"), status__in=_WORKED, changed_at__gt=since)
+    return items.filter(
+        Exists(later) | Q(decided_at__gt=since) | Q(public=True, id__gt=upload.after_item_id)
+    )
+
+
+def _restore(upload: Upload, overwritten: Overwritten) -> None:
+    assert upload.load
+    ids = [item["id"] for item in overwritten.items]
+    loaded = Assignment.objects.filter(
+        item__in=ids, load=upload.load, changed_at=upload.load.created_at
+    )
+    restorable = set(loaded.values_list("id", flat=True))
+    Revision.objects.filter(assignment__in=restorable, created_at=upload.load.created_at).delete()
+    _count_answers(loaded, -1)
+    before = [values for values in overwritten.assignments if values["id"] in restorable]
+    for values in before:
+        Assignment.objects.filter(id=values["id"]).update(**values)
+    _count_answers(Assignment.objects.filter(id__in=[values["id"] for values in before]), +1)
+    loaded.only("id").delete()
+    decided = Item.objects.filter(id__in=ids, decided_at__gt=upload.load.created_at)
+    kept = set(decided.values_list("id", flat=True))
+    sql.execute_many(
+        "UPDATE annotation_item SET blind = %s, chance = %s, state = %s, gold_id = %s, "
+        "decided_at = %s WHERE id = %s",
+        [
+            (i["blind"], i["chance"], i["state"], i["gold_id"], _time(i["decided_at"]), i["id"])
+            for i in overwritten.items
+            if i["id"] not in kept
+        ],
+    )
+    settle(upload.project, ids)
+    Item.objects.filter(id__in=ids, answer_count=0, gold=None).update(labelled_at=None)
+    overwritten.delete()
+
+
+def _time(text: str | None) -> Any:
+    return text and connection.ops.adapt_datetimefield_value(datetime.fromisoformat(text))
+
+
+def _delete(upload: Upload, item_ids: list[int]) -> None:
+    project = upload.project
+    worked_on = _worked_on(upload, Item.objects.filter(id__in=item_ids))
+    ids = sorted(set(item_ids) - set(worked_on.values_list("id", flat=True)))
+    _count_answers(Assignment.objects.filter(item__in=ids), -1)
+    Item.objects.filter(id__in=ids).only("id").delete()
+    project.item_count -= sum(id <= project.last_item_id for id in ids)
+    project.save(update_fields=["item_count"])
+
+
+def _count_answers(assignments: QuerySet[Assignment], sign: int) -> None:
+    answered = assignments.filter(status=Assignment.Status.ANSWERED)
+    sql.execute_many(
+        "UPDATE annotation_member SET answered = answered + %s WHERE id = %s",
+        [(sign * count, id) for id, count in answered.values_list("member").annotate(Count("id"))],
+    )

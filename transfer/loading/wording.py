@@ -1,0 +1,32 @@
+"""What a load did, in words."""
+
+from typing import Any
+
+_STORED = {
+    "items": "item",
+    "answers": "answer",
+    "answers_replaced": "changed answer",
+    "gold": "gold label",
+    "gold_replaced": "changed gold label",
+    "predictions": "prediction",
+}
+_KNOWN = {"items_known": "item", "answers_known": "answer", "gold_known": "gold label"}
+
+
+def outcome(summary: dict[str, Any]) -> str:
+    stored, known = _counted(summary, _STORED), _counted(summary, _KNOWN)
+    sentences = [f"Loaded {stored}." if stored else "Nothing new to load."]
+    if known:
+        sentences.append(f"Already in the project, so not added again: {known}.")
+    if kept := _counted(summary, {"decisions_kept": "curator's decision"}):
+        sentences.append(f"Kept {kept} against the file; --replace overrules them.")
+    return " ".join(sentences)
+
+
+def _counted(summary: dict[str, Any], nouns: dict[str, str]) -> str:
+    parts = [
+        f"{summary[key]:,} {noun}{'s' * (summary[key] != 1)}"
+        for key, noun in nouns.items()
+        if summary[key]
+    ]
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))

@@ -1,0 +1,44 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+from tqdm import tqdm
+
+from annotation.commands import IntercoderCommand, project_named
+from annotation.formats import ReadOptions, Source, add_read_arguments
+from transfer.loading.loading import load_files
+from transfer.loading.wording import outcome
+
+
+class Command(IntercoderCommand):
+    help = (
+        "Load texts, answers, gold or predictions into a project, all or nothing. Reads tables "
+        "(CSV, TSV, xlsx, xls, ods, JSON, JSON Lines), documents (txt, Markdown, docx, PDF), zips "
+        "of them, and exports of Label Studio, doccano, Prodigy, Potato and Argilla."
+    )
+    example = "intercoder load hearings speeches.zip coding.xlsx --wide coder1,coder2 --missing 99"
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("slug", help="the project")
+        parser.add_argument("files", nargs="+", metavar="FILE")
+        parser.add_argument(
+            "--replace",
+            action="store_true",
+            help="let the files overrule curators' decisions and annotators' earlier answers",
+        )
+        add_read_arguments(parser)
+
+    def handle(self, *, slug: str, files: list[str], replace: bool, **options: Any) -> None:
+        project = project_named(slug)
+        sources = [Source.open(file) for file in files]
+        bar_format = "{desc} {percentage:3.0f}%|{bar}| {elapsed}"
+        with tqdm(total=1, desc="Reading", bar_format=bar_format, disable=None, leave=False) as bar:
+
+            def progress(share: float, step: str) -> None:
+                bar.set_description_str(step, refresh=False)
+                bar.update(share - bar.n)
+
+            read_options = ReadOptions.from_arguments(options)
+            upload = load_files(project, sources, read_options, replace=replace, progress=progress)
+        for notice in upload.summary["notices"]:
+            self.notice(notice)
+        self.stdout.write(outcome(upload.summary))
