@@ -26,7 +26,6 @@ class Answers:
     # None unless the file has the column.
     blind: Mask | None = None
     assisted: Mask | None = None
-    imported: Mask | None = None
     independent: Ints | None = None  # into `label_sets`; -1 for an empty cell
     basis: Column | None = None  # an `own.Basis` for each answer
     # Whether a model had shown a suggestion or ordered the items in the project exported.
@@ -60,7 +59,6 @@ def code_answers(rows: Rows, codebook: Codebook | None = None, *, scale: str = "
         row=row,
         blind=_flags(rows, "blind", row),
         assisted=_flags(rows, "assisted", row),
-        imported=_flags(rows, "imported", row),
         independent=None if independent is None else _code(rows, independent, codebook, sets)[row],
         basis=_basis(rows, row),
         steered=rows.steered is not None and any(map(yes_or_no, rows.steered.values)),

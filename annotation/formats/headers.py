@@ -37,7 +37,6 @@ SYNONYMS = {
     "confidence": ("confidence",),
     "blind": ("blind",),
     "assisted": ("assisted",),
-    "imported": ("imported",),
     "independent_label": ("independent label",),
 }
 # These always hold labels. The other synonyms may as well be metadata, such as a news category.

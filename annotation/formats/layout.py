@@ -14,7 +14,7 @@ from annotation.formats.table import Table
 # What the caller is after. It settles sheets that could otherwise be read two ways.
 Need = Literal["anything", "answers", "labels", "texts"]
 
-_OF_ANSWERS = ("blind", "assisted", "independent_label", "imported")
+_OF_ANSWERS = ("blind", "assisted", "independent_label")
 _MOST_BINARY_CODERS = 10
 
 
@@ -39,7 +39,9 @@ class LayoutFinder:
         self.table, self.options, self.names, self.need = table, options, names, need
         self.layout = Layout(annotators_in_rows=options.annotators_in_rows)
         self.roles = self.layout.roles
-        self.kept = {table.header(wanted, "metadata") for wanted in options.metadata}
+        self.kept = {table.header(wanted, "metadata") for wanted in options.metadata} | {
+            own.SKIPPED
+        }
 
     @property
     def free(self) -> list[str]:

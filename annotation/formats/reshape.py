@@ -66,6 +66,10 @@ def reshape(table: Table, layout: Layout, options: ReadOptions, names: LabelName
         rows.layout = "one row per item" if rows.annotator is None else "one row per answer"
     if rows.label is not None:
         label = rows.label
+        if (skips := rows.metadata.pop(SKIPPED, None)) is not None:
+            label = Column.combine([label, skips], lambda cell, skip: SKIPPED if skip else cell)
+        if SKIPPED in label.values and rows.annotator is not None:
+            rows.skipped = label.map(lambda cell: "1" if cell == SKIPPED else "")
         if options.empty_is_none:
             label = label.map(lambda cell: cell or NONE_APPLIES)
         rows.label = _read_labels(rows, label, missing, names, is_wide=bool(layout.wide))

@@ -30,7 +30,7 @@ class Rows:
     confidence: Column | None = None
     blind: Column | None = None
     assisted: Column | None = None
-    imported: Column | None = None
+    skipped: Column | None = None  # "1" where the annotator passed the item over
     independent_label: Column | None = None
     basis: Column | None = None  # an `own.Basis`, in Intercoder's exports
     steered: Column | None = None

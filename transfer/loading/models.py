@@ -35,6 +35,9 @@ class Upload(models.Model):
     after_item_id = models.BigIntegerField(default=0)
     last_item_id = models.BigIntegerField(null=True)
     new_member_ids = models.JSONField(default=list)
+    new_models = models.JSONField(default=list)
+    # Predictions that replace an outside model's earlier ones cannot be taken back.
+    changes_a_model = models.BooleanField(default=False)
 
     @property
     def is_draft(self) -> bool:

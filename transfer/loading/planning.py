@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,26 +10,19 @@ from django.db.models import QuerySet
 from annotation import label_sets, sql
 from annotation.codebook import LabelIds
 from annotation.formats import Answers, Rows, code_answers, limits
-from annotation.formats.column import Mask
+from annotation.formats.column import Ints
 from annotation.items.adding import NewItem
 from annotation.models import Assignment, Item, Project
 from annotation.work.standing import BATCH
+from classifier.outside import check_names
+from transfer.loading.given import Given, as_given
 from transfer.loading.matching import Matcher, Ref
 from transfer.loading.reading import Reading
+from transfer.loading.wording import COUNTS
 
 # What a curator has settled, and only `replace` overrules.
 CURATED = (Item.State.DECIDED, Item.State.EXCLUDED)
 _LISTED = 100
-
-
-class Given(NamedTuple):
-    """One answer. `measured` is what reliability counts."""
-
-    labels: LabelIds
-    measured: LabelIds | None
-    assisted: bool
-    imported: bool
-    blind: bool
 
 
 class Predicted(NamedTuple):
@@ -46,12 +38,15 @@ class Plan:
     answers: dict[Ref, dict[str, Given]] = field(default_factory=lambda: defaultdict(dict))
     gold: dict[Ref, LabelIds] = field(default_factory=dict)
     predictions: dict[str, list[Predicted]] = field(default_factory=dict)
+    skips: dict[Ref, set[str]] = field(default_factory=lambda: defaultdict(set))
+    # Whether the answers come from a project in which a model had a say.
+    steered: bool = False
     new_names: list[str] = field(default_factory=list)
     summary: dict[str, Any] = field(default_factory=dict)
 
     @property
     def is_empty(self) -> bool:
-        return not (self.items or self.answers or self.gold or self.predictions)
+        return not (self.items or self.answers or self.skips or self.gold or self.predictions)
 
 
 def make_plan(project: Project, reading: Reading, *, replace: bool) -> Plan:
@@ -79,6 +74,7 @@ class _Planner:
     def add(self, rows: Rows) -> None:
         refs = np.array(self.matcher.match(rows))
         self.known_items.update(refs[refs > 0].tolist())
+        self._add_skips(rows, refs)
         if rows.label is None or not any(rows.label.values):
             return
         answers = code_answers(rows, self.reading.codebook)
@@ -99,8 +95,11 @@ class _Planner:
         stored = _stored_answers(self.project, {ref for ref in items if ref > 0})
         annotators = [names[number] for number in answers.annotator.tolist()]
         self.by_annotator.update(annotators)
+        self.plan.steered |= answers.steered or (
+            answers.assisted is not None and answers.assisted.any()
+        )
         for ref, name, given, row in zip(
-            items, annotators, _given(answers), answers.row, strict=True
+            items, annotators, as_given(answers), answers.row, strict=True
         ):
             planned = self.plan.answers.get(ref, {}).get(name)
             before = planned.labels if planned else stored.get((ref, name))
@@ -115,6 +114,24 @@ class _Planner:
                 raise rows.error(int(row), said + advice)
             self.plan.answers[ref][name] = given
             self.counts["answers" if before is None else "answers_replaced"] += 1
+
+    def _add_skips(self, rows: Rows, refs: Ints) -> None:
+        if rows.skipped is None or rows.annotator is None:
+            return
+        rows.check_length("annotator", limits.MAX_NAME)
+        skipped = np.flatnonzero(rows.skipped.where(bool) & rows.annotator.where(bool))
+        items = refs[rows.item_index[skipped]].tolist()
+        stored = {
+            pair
+            for batch in sql.batches({ref for ref in items if ref > 0}, BATCH)
+            for pair in first_coding(batch).values_list("item", "member__name")
+        }
+        for ref, name in zip(
+            items, map(self._member_name, rows.annotator.cells(skipped)), strict=True
+        ):
+            if (ref, name) not in stored:
+                self.plan.skips[ref].add(name)
+                self.counts["skips"] += 1
 
     def _member_name(self, name: str) -> str:
         """A name in a file is the member's who has it, in any case."""
@@ -148,6 +165,7 @@ class _Planner:
         ):
             entry = Predicted(ref, predicted, _confidence(rows, int(row)))
             self.plan.predictions.setdefault(answers.annotators[model], []).append(entry)
+        check_names(self.project, self.plan.predictions)
         self.counts["predictions"] += len(answers)
 
     def finish(self) -> Plan:
@@ -172,53 +190,6 @@ class _Planner:
             "notices": list(dict.fromkeys(self.reading.notices + self.matcher.notices))[:_LISTED],
         }
         return plan
-
-
-COUNTS = {
-    "items": "New items.",
-    "items_known": "Items that the project has already.",
-    "duplicates": "New items with the text and target of another new item.",
-    "documents": "Documents that gain items.",
-    "answers": "New answers.",
-    "answers_known": "Answers that the project has already.",
-    "answers_replaced": "Answers that become their annotator's latest.",
-    "gold": "Items that gain gold.",
-    "gold_known": "Items that have this gold already.",
-    "gold_replaced": "Items whose gold changes.",
-    "decisions_kept": "Items that keep a curator's different decision.",
-    "predictions": "Predictions of outside models.",
-    "annotator_count": "Annotators named.",
-}
-
-
-def _given(answers: Answers) -> list[Given]:
-    """A file that says how its answers came about, as an export does, is believed."""
-    sets = answers.label_sets
-    says_nothing = (
-        answers.blind is None and answers.assisted is None and answers.independent is None
-    )
-
-    def flags(mask: Mask | None, default: bool) -> list[bool]:
-        return [default] * len(answers) if mask is None else mask.tolist()
-
-    @cache
-    def given(latest: int, independent: int, assisted: bool, imported: bool, blind: bool) -> Given:
-        measured = latest if independent < 0 and (assisted or imported) else independent
-        return Given(
-            sets[latest], sets[measured] if measured >= 0 else None, assisted, imported, blind
-        )
-
-    independent = answers.label_set if answers.independent is None else answers.independent
-    return list(
-        map(
-            given,
-            answers.label_set.tolist(),
-            independent.tolist(),
-            flags(answers.assisted, False),
-            flags(answers.imported, says_nothing),
-            flags(answers.blind, False),
-        )
-    )
 
 
 def _confidence(rows: Rows, row: int) -> float | None:

@@ -5,7 +5,7 @@ items that were there before are recorded as they are made, so that they can be 
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -20,10 +20,12 @@ from annotation.locking import locked
 from annotation.models import Assignment, Item, Load, Member, Project
 from annotation.team.counting import recount_team
 from annotation.work.standing import settle
+from classifier.outside import store_predictions
 from transfer.loading import undoing
+from transfer.loading.given import Given
 from transfer.loading.matching import Ref
 from transfer.loading.models import Upload
-from transfer.loading.planning import CURATED, Given, Plan, first_coding
+from transfer.loading.planning import CURATED, Plan, first_coding
 from transfer.loading.wording import outcome
 
 # Called with the share done, from 0 to 1, and the step.
@@ -31,7 +33,7 @@ Progress = Callable[[float, str], None]
 
 _ITEMS_PER_BATCH = 4_000
 _LABELLED_PER_BATCH = 1_000
-_ANSWER_COLUMNS = ("label_set_id", "measured_id", "exposed", "assisted", "imported")
+_ANSWER_COLUMNS = ("label_set_id", "measured_id", "exposed", "assisted", "imported", "kind")
 _SHARED_COLUMNS = ("status", "load_id", "version", "answered_at", "changed_at")
 
 
@@ -55,7 +57,9 @@ class _Writer:
 
     def write(self) -> None:
         plan, project = self.plan, self.project
-        labelled = sorted({*plan.answers, *plan.gold}, key=lambda ref: (ref > 0, abs(ref)))
+        labelled = sorted(
+            {*plan.answers, *plan.skips, *plan.gold}, key=lambda ref: (ref > 0, abs(ref))
+        )
         done, total = 0, len(plan.items) + 2 * len(labelled)
         self._begin()
         for items in sql.batches(plan.items, _ITEMS_PER_BATCH):
@@ -68,6 +72,10 @@ class _Writer:
             with locked(project):
                 self._write_labels(refs)
             self.progress((done := done + 2 * len(refs)) / total, "Storing labels")
+        for name, predicted in plan.predictions.items():
+            self.progress(1, "Storing predictions")
+            rows = ((self._id(ref), labels, confidence) for ref, labels, confidence in predicted)
+            store_predictions(project, name, rows, by=self.upload.author)
         self._finish()
 
     def _id(self, ref: Ref) -> int:
@@ -88,6 +96,9 @@ class _Writer:
             # All that it writes bears this one time, by which undoing tells it from later work.
             self.now = connection.ops.adapt_datetimefield_value(upload.load.created_at)
             upload.new_member_ids = [member.pk for member in members]
+            models = set(project.predictors.filter(number=None).values_list("name", flat=True))
+            upload.new_models = sorted(self.plan.predictions.keys() - models)
+            upload.changes_a_model = bool(self.plan.predictions.keys() & models)
             upload.after_item_id, upload.last_item_id = project.last_item_id, None
             upload.save()
 
@@ -98,6 +109,15 @@ class _Writer:
             self._id(ref): self.plan.answers[ref] for ref in refs if ref in self.plan.answers
         }
         assignments_before = self._write_answers(answers, old_ids)
+        self._write_skips([ref for ref in refs if ref in self.plan.skips])
+        ids = [self._id(ref) for ref in refs]
+        sql.execute(
+            "INSERT INTO annotation_revision (assignment_id, member_id, label_set_id, version, "
+            "created_at) SELECT id, member_id, label_set_id, version, changed_at "
+            f"FROM annotation_assignment WHERE item_id IN ({sql.marks(ids)}) "
+            "AND load_id = %s ORDER BY id",
+            [*ids, self.upload.load_id],
+        )
         self._mark_blind(answers, {item["id"] for item in items_before if item["answer_count"]})
         # A decision made since the plan stands like any other.
         curated = {item["id"] for item in items_before if item["state"] in CURATED}
@@ -112,7 +132,7 @@ class _Writer:
         )
         if old_ids:
             undoing.remember(self.upload, items_before, assignments_before)
-        settle(self.project, [self._id(ref) for ref in refs])
+        settle(self.project, ids)
 
     def _write_answers(
         self, answers: dict[int, dict[str, Given]], old_ids: list[int]
@@ -142,23 +162,27 @@ class _Writer:
         sql.insert_many(
             Assignment, ("item_id", "member_id", *_ANSWER_COLUMNS, *_SHARED_COLUMNS), inserts
         )
-        sql.execute(
-            "INSERT INTO annotation_revision (assignment_id, member_id, label_set_id, version, "
-            "created_at) SELECT id, member_id, label_set_id, version, changed_at "
-            f"FROM annotation_assignment WHERE item_id IN ({sql.marks(list(answers))}) "
-            "AND load_id = %s ORDER BY id",
-            [*answers, self.upload.load_id],
-        )
         sql.execute_many(
             "UPDATE annotation_member SET answered = answered + %s WHERE id = %s",
             [(count, member_id) for member_id, count in gained.items()],
         )
         return before
 
+    def _write_skips(self, refs: list[Ref]) -> None:
+        skips = [
+            (self._id(ref), self.member_ids[name]) for ref in refs for name in self.plan.skips[ref]
+        ]
+        sql.execute_many(
+            "INSERT INTO annotation_assignment (item_id, member_id, status, load_id, "
+            "changed_at) VALUES (%s, %s, 'skipped', %s, %s) ON CONFLICT DO NOTHING",
+            [(*skip, self.upload.load_id, self.now) for skip in skips],
+        )
+
     def _columns(self, given: Given) -> tuple[Any, ...]:
         is_exposed = given.measured != given.labels
         measured = self.set_id(given.measured)
-        return self.set_id(given.labels), measured, is_exposed, given.assisted, given.imported
+        kind = "tiebreak" if given.tiebreak else "work"
+        return self.set_id(given.labels), measured, is_exposed, given.assisted, given.imported, kind
 
     def _overwrite(self, old: dict[str, Any], given: Given, shared: tuple[Any, ...]) -> None:
         values = dict(
@@ -189,7 +213,7 @@ class _Writer:
         upload, project, plan = self.upload, self.project, self.plan
         with locked(project):
             adding.publish(project)
-            if any(given.assisted for given in _all(plan.answers.values())):
+            if plan.steered:
                 Project.objects.filter(pk=project.pk).update(model_influenced=True)
             if plan.answers:
                 recount_team(project)
@@ -208,7 +232,3 @@ class _Writer:
 
 def _label_set_id(project: Project, labels: LabelIds | None) -> int | None:
     return None if labels is None else label_sets.store(project, labels)
-
-
-def _all(answers: Iterable[dict[str, Given]]) -> set[Given]:
-    return {given for by_name in answers for given in by_name.values()}

@@ -10,7 +10,7 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from annotation import audit, sql
 from annotation.errors import ConflictError
 from annotation.items import blind
-from annotation.jobs.wanting import changed
+from annotation.jobs.wanting import changed, want
 from annotation.locking import locked
 from annotation.models import Assignment, Item, Member, Project, Revision
 from annotation.team.counting import recount_team
@@ -19,7 +19,7 @@ from transfer.loading.models import Overwritten, Upload
 
 ITEM_FIELDS = ("id", "blind", "chance", "state", "gold_id", "decided_at", "answer_count")
 ASSIGNMENT_FIELDS = (
-    *("id", "status", "label_set_id", "measured_id", "exposed", "assisted", "imported"),
+    *("id", "status", "label_set_id", "measured_id", "exposed", "assisted", "imported", "kind"),
     *("load_id", "version", "answered_at", "changed_at"),
 )
 _WORKED = (Assignment.Status.ANSWERED, Assignment.Status.SKIPPED)
@@ -32,6 +32,8 @@ def remember(upload: Upload, items: list[Any], assignments: list[Any]) -> None:
 
 def check_untouched(upload: Upload) -> None:
     """Refuse if anyone has answered, skipped or decided its items since, or loaded onto them."""
+    if upload.changes_a_model:
+        raise ConflictError("This load added to an outside model: delete that model instead.")
     queries = [_new_items(upload)]
     for changes in upload.overwritten.values_list("items", flat=True).iterator(1):
         queries.append(Item.objects.filter(id__in=[item["id"] for item in changes]))
@@ -75,6 +77,8 @@ def _take_back(upload: Upload) -> None:
         project.documents.exclude(Exists(Item.objects.filter(document=OuterRef("pk")))).delete()
         unused = project.members.filter(id__in=upload.new_member_ids, user=None, links=None)
         unused.exclude(Exists(Assignment.objects.filter(member=OuterRef("pk")))).delete()
+        project.predictors.filter(number=None, name__in=upload.new_models).delete()
+        want(project, *["suggest"] * bool(upload.new_models))
         recount_team(project)
         blind.redraw(project)
         changed(project, "items", "answers", "gold")

@@ -2,10 +2,27 @@
 
 from typing import Any
 
+COUNTS = {
+    "items": "New items.",
+    "items_known": "Items that the project has already.",
+    "duplicates": "New items with the text and target of another new item.",
+    "documents": "Documents that gain items.",
+    "answers": "New answers.",
+    "answers_known": "Answers that the project has already.",
+    "answers_replaced": "Answers that become their annotator's latest.",
+    "skips": "Skips.",
+    "gold": "Items that gain gold.",
+    "gold_known": "Items that have this gold already.",
+    "gold_replaced": "Items whose gold changes.",
+    "decisions_kept": "Items that keep a curator's different decision.",
+    "predictions": "Predictions of outside models.",
+    "annotator_count": "Annotators named.",
+}
 _STORED = {
     "items": "item",
     "answers": "answer",
     "answers_replaced": "changed answer",
+    "skips": "skip",
     "gold": "gold label",
     "gold_replaced": "changed gold label",
     "predictions": "prediction",

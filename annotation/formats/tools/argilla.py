@@ -34,7 +34,9 @@ def read(export: Export, record: Record) -> None:
     for question, user, value, status in responses:
         if not status:
             export.notices[_NO_STATUS] = None
-        if status and status != "submitted":
+        if status == "discarded":
+            export.skip(item, user)
+        elif status and status != "submitted":
             export.left_out["not submitted"] += 1
         else:
             export.answers_of(item, user)[question] = value

@@ -7,6 +7,7 @@ from typing import Any
 from annotation.errors import InputError
 from annotation.formats.cells import LabelNames
 from annotation.formats.options import ReadOptions
+from annotation.formats.own import SKIPPED
 from annotation.formats.records import Record, Records, cell, from_records, label_cell
 from annotation.formats.table import Table
 
@@ -21,6 +22,7 @@ class Export:
         # What the tool does not mark as a question is found among the columns, as in any table.
         self.marks_questions = True
         self._items: dict[str, tuple[int, Record]] = {}
+        self._skips: dict[str, dict[str, tuple[int, Record]]] = {}
         self._answers: dict[str, dict[str, tuple[Any, int, Record]]] = {}
 
     def read(self, read: Callable[["Export", Record], None], records: Records) -> None:
@@ -50,6 +52,11 @@ class Export:
         if name not in given or order >= given[name][0]:
             given[name] = order, self.row, answers
 
+    def skip(self, item: str, annotator: Any, fields: Record | None = None) -> None:
+        """It stands only if the person gave no answer."""
+        self.left_out["skipped"] += 1
+        self._skips.setdefault(item, {})[cell(annotator) or "unknown"] = self.row, fields or {}
+
     def answers_of(self, item: str, annotator: Any) -> Record:
         """For tools that write one answer over several lines: the answer so far, to add to."""
         if (cell(annotator) or "unknown") not in self._answers.get(item, {}):
@@ -60,13 +67,18 @@ class Export:
         records: Records = []
         questions: dict[str, None] = {}
         for item, (first_row, fields) in self._items.items():
-            if item not in self._answers:
+            if item not in self._answers and item not in self._skips:
                 records.append((first_row, {"item": item, **fields}))
             for name, (_, row, answers) in self._answers.get(item, {}).items():
                 who = {} if self.holds_gold else {"annotator": name}
                 cells = {question: label_cell(value) for question, value in answers.items()}
                 records.append((row, {"item": item, **who, **fields, **cells}))
                 questions.update(dict.fromkeys(answers))
+            for name, (row, more) in self._skips.get(item, {}).items():
+                if name not in self._answers.get(item, {}):
+                    records.append(
+                        (row, {"item": item, "annotator": name, **fields, **more, SKIPPED: 1})
+                    )
         if not records:
             raise InputError(f"{self.name} holds no items.")
         table = from_records(self.name, records)

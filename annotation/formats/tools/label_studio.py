@@ -29,7 +29,7 @@ def read(export: Export, record: Record) -> None:
     item = export.item(export.row if id is None else id, data)
     for annotation in record["annotations"] or []:
         if annotation.get("was_cancelled"):
-            export.left_out["skipped"] += 1
+            export.skip(item, _person(annotation.get("completed_by")))
             continue
         answers = {}
         for result in annotation.get("result") or []:
@@ -47,7 +47,7 @@ def _read_flat(export: Export, record: Record) -> None:
         fields.pop("item", record["id"]), fields if not record.get("annotation_id") else {}
     )
     if cell(record.get("was_cancelled")).lower() == "true":
-        export.left_out["skipped"] += 1
+        export.skip(item, _person(record.get("annotator")), fields)
     elif record.get("annotation_id"):
         order = _order(record | {"id": record["annotation_id"]})
         export.answer(item, _person(record.get("annotator")), fields, order)

@@ -25,5 +25,7 @@ def read(export: Export, record: Record) -> None:
         export.answer(
             item, annotator, {"label": record.get("accept") or None}, record.get("_timestamp") or 0
         )
+    elif decision == "reject":
+        export.left_out["rejected"] += 1
     else:
-        export.left_out["rejected" if decision == "reject" else "skipped"] += 1
+        export.skip(item, annotator)
