@@ -84,6 +84,8 @@ class Codebook:
     # (label id, label id, distance): these win over the tree's and the scale's.
     differences: tuple[tuple[int, int, float], ...] = ()
     guidelines: str = ""
+    # The nodes that came without an id and were given one. A revision matches them by name.
+    unnumbered: frozenset[int] = frozenset()
 
     def walk(self) -> Iterator[tuple[tuple[str, ...], Node]]:
         """Every node, top down, with the names of the groups above it."""
@@ -92,6 +94,10 @@ class Codebook:
             groups, node = pending.pop()
             yield groups, node
             pending += [((*groups, node.name), child) for child in node.children[::-1]]
+
+    @cached_property
+    def by_id(self) -> dict[int, Node]:
+        return {node.id: node for _, node in self.walk()}
 
     @cached_property
     def categories(self) -> dict[int, Node]:

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, fields, replace
@@ -26,9 +27,10 @@ BUILTIN = ("values", "headlines")
 MAX_NODES = 5_000
 MAX_DEPTH = 4
 MAX_NAME = 200
+MAX_TEXT = 200_000
 
 _NODE_KEYS = {field.name for field in fields(Node)} - {"children"} | {"labels"}
-_CODEBOOK_KEYS = {field.name for field in fields(Codebook)} - {"nodes"} | {"labels"}
+_CODEBOOK_KEYS = {field.name for field in fields(Codebook)} - {"nodes", "unnumbered"} | {"labels"}
 
 
 @cache
@@ -59,9 +61,10 @@ def from_spec(spec: Any) -> Codebook:
     spec = _mapping(spec, _CODEBOOK_KEYS, "The codebook")
     nodes = _read_nodes(spec.get("labels"), depth=1, count=itertools.count(1))
     multiple = _flag(spec, "multiple")
+    highest = _highest_id(nodes)
     codebook = Codebook(
         name=_text(spec.get("name", "Codebook"), "The codebook's name"),
-        nodes=_with_ids(nodes, itertools.count(_highest_id(nodes) + 1)),
+        nodes=_with_ids(nodes, itertools.count(highest + 1)),
         multiple=multiple,
         allow_none=_flag(spec, "allow_none", default=multiple),
         scale=_choice(spec, "scale", SCALES),
@@ -72,7 +75,11 @@ def from_spec(spec: Any) -> Codebook:
     _check_merges(codebook)
     _check_names(codebook)
     _check_scale(codebook)
-    return replace(codebook, differences=_read_differences(spec.get("differences", []), codebook))
+    return replace(
+        codebook,
+        differences=_read_differences(spec.get("differences", []), codebook),
+        unnumbered=frozenset(id for id in codebook.by_id if id > highest),
+    )
 
 
 def to_spec(codebook: Codebook) -> dict[str, Any]:
@@ -217,15 +224,18 @@ def _mapping(spec: Any, keys: set[str], what: str) -> dict[str, Any]:
     if not isinstance(spec, dict):
         raise InputError(f"{what} must be a mapping with keys among: {', '.join(sorted(keys))}.")
     if unknown := [key for key in spec if key not in keys]:
-        raise InputError(f'{what} has no "{unknown[0]}"; it can have: {", ".join(sorted(keys))}.')
-    return {key: value for key, value in spec.items() if value is not None}
+        known = ", ".join(sorted(keys))
+        raise InputError(f'{what} has no "{str(unknown[0])[:60]}"; it can have: {known}.')
+    return {key: value for key, value in spec.items() if value not in (None, "")}
 
 
 def _text(value: Any, what: str) -> str:
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         raise InputError(f"{what} must be text.")
-    if "\0" in str(value):
-        raise InputError(f"{what} holds a NUL character.")
+    if re.search(r"[\0\ud800-\udfff]", str(value)):
+        raise InputError(f"{what} holds a NUL or a broken character.")
+    if len(str(value)) > MAX_TEXT:
+        raise InputError(f"{what} is over the limit of {MAX_TEXT:,} characters.")
     return str(value).strip()
 
 
@@ -234,10 +244,10 @@ def _texts(values: Any, what: str) -> tuple[str, ...]:
 
 
 def _flag(spec: dict[str, Any], key: str, *, default: bool = False) -> bool:
-    value = spec.get(key, default)
-    if not isinstance(value, bool):
+    word = str(spec.get(key, default)).lower()
+    if word not in ("true", "yes", "false", "no"):
         raise InputError(f'"{key}" must be true or false.')
-    return value
+    return word in ("true", "yes")
 
 
 def _choice(spec: dict[str, Any], key: str, choices: tuple[str, ...]) -> str:
@@ -249,9 +259,9 @@ def _choice(spec: dict[str, Any], key: str, choices: tuple[str, ...]) -> str:
 
 def _whole_number(spec: dict[str, Any], key: str, name: str) -> int | None:
     value = spec.get(key)
-    if value is not None and (type(value) is not int or not 0 < value < 10**8):
+    if value is not None and not re.fullmatch(r"[1-9][0-9]{0,7}", str(value)):
         raise InputError(f'The "{key}" of "{name}" must be a whole number above 0.')
-    return value
+    return value and int(value)
 
 
 def _as_number(text: str) -> float | None:

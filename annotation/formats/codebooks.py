@@ -1,15 +1,44 @@
-"""Turn `--codebook values|headlines|FILE` into a codebook."""
+"""Codebooks as files: `--codebook values|headlines|FILE`, where a file is YAML or a spreadsheet."""
 
 from pathlib import Path
+from typing import Any
 
 import yaml
 
 from annotation.codebook import Codebook, spec
 from annotation.errors import InputError
+from annotation.formats import codebook_sheets, limits
 from annotation.formats.source import Source
 
+MAX_BYTES = 5 * limits.MEGABYTE
 
-def read_codebook(name_or_file: str | Path | Source) -> Codebook:
+
+class _TextLoader(yaml.BaseLoader):
+    """Reads every value as text: to YAML's own rules, the labels No, null and 010 are not."""
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        if self.check_event(yaml.AliasEvent):
+            raise yaml.YAMLError("a value that starts with * needs quotes, as aliases are not read")
+        return super().compose_node(parent, index)
+
+    def construct_mapping(self, node: Any, deep: bool = False) -> dict[Any, Any]:
+        mapping, seen = super().construct_mapping(node, deep), set()
+        for key, value in node.value:
+            if key.value in seen:
+                raise yaml.YAMLError(f'line {key.start_mark.line + 1} repeats "{key.value[:60]}"')
+            seen.add(key.value)
+            if key.value != "name" and value.value in ("null", "~") and not value.style:
+                del mapping[key.value]
+        return mapping
+
+
+class _BlockDumper(yaml.SafeDumper):
+    def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> Any:
+        return super().represent_scalar(tag, value, "|" if "\n" in value else style)
+
+
+def read_codebook(name_or_file: str | Path | Source, base: Codebook | None = None) -> Codebook:
+    """What a spreadsheet leaves unsaid, such as the guidelines, comes from `base`."""
     if isinstance(name_or_file, str):
         if name_or_file in spec.BUILTIN:
             return spec.builtin(name_or_file)
@@ -17,8 +46,19 @@ def read_codebook(name_or_file: str | Path | Source) -> Codebook:
             choices = ", ".join(spec.BUILTIN)
             raise InputError(f'The codebook "{name_or_file}" is no file and none of: {choices}.')
     source = Source.open(name_or_file)
+    limits.check_size(source.name, len(source.data), MAX_BYTES)
+    if source.suffix in codebook_sheets.SUFFIXES:
+        return codebook_sheets.read(source, base)
     try:
-        return spec.from_spec(yaml.safe_load(source.text()))
+        read = yaml.load(source.text(), _TextLoader)
     except yaml.YAMLError as error:
         problem = " ".join(str(error).split())
         raise InputError(f"{source.name} is not valid YAML: {problem}.") from error
+    except RecursionError:
+        raise InputError(f"{source.name} is nested too deeply to be a codebook.") from None
+    return spec.from_spec({"labels": read} if isinstance(read, list) else read)
+
+
+def as_yaml(codebook: Codebook) -> bytes:
+    options: dict[str, Any] = {"allow_unicode": True, "sort_keys": False, "width": 100}
+    return yaml.dump(spec.to_spec(codebook), Dumper=_BlockDumper, **options).encode()

@@ -1,0 +1,135 @@
+"""What differs between two versions of a codebook, in sentences for annotators."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from difflib import SequenceMatcher
+from typing import Literal
+
+from annotation.codebook.model import Codebook, Node
+
+# Comparing takes time that grows with the square of the length.
+_MAX_COMPARED = 2_000
+Piece = tuple[Literal["same", "removed", "added"], str]
+
+
+@dataclass(frozen=True)
+class Change:
+    summary: str
+    before: str = ""
+    after: str = ""
+    # The category whose items may need coding again.
+    label: str = ""
+
+    def pieces(self) -> list[Piece]:
+        """The lines that changed, word by word."""
+        pieces: list[Piece] = []
+        lines = ((text + "\n").splitlines(keepends=True) for text in (self.before, self.after))
+        for same, *texts in _runs(*lines):
+            if not same:
+                for kept, old, new in _runs(*(re.findall(r"\w+|\W", text) for text in texts)):
+                    pieces += [("same", new)] if kept else [("removed", old), ("added", new)]
+        return [piece for piece in pieces if piece[1].strip() or piece[0] != "removed"]
+
+
+def changes(old: Codebook, new: Codebook) -> list[Change]:
+    return [*_of_labels(old, new), *_of_settings(old, new)]
+
+
+def reads_alike(old: Codebook, new: Codebook) -> bool:
+    """Whether every answer means the same under both, and is as far from every other."""
+
+    def meaning(codebook: Codebook) -> object:
+        labels = [(one.id, one.groups, one.node.value) for one in codebook.labels]
+        merges = [(node.id, node.merged_into) for node in codebook.categories.values()]
+        numbers = [one.name for one in codebook.labels if codebook.scale != "nominal"]
+        return labels, merges, numbers, codebook.multiple, codebook.scale, _distances(codebook)
+
+    return meaning(old) == meaning(new)
+
+
+def _runs(a: list[str], b: list[str]) -> Iterator[tuple[bool, str, str]]:
+    if max(len(a), len(b)) > _MAX_COMPARED:
+        yield a == b, "".join(a), "".join(b)
+        return
+    for tag, start_a, end_a, start_b, end_b in SequenceMatcher(None, a, b).get_opcodes():
+        yield tag == "equal", "".join(a[start_a:end_a]), "".join(b[start_b:end_b])
+
+
+def _of_labels(old: Codebook, new: Codebook) -> Iterator[Change]:
+    old_parents, new_parents = (
+        {child.id: node.id for node in codebook.by_id.values() for child in node.children}
+        for codebook in (old, new)
+    )
+    for groups, node in new.walk():
+        place = f" under “{groups[-1]}”" if groups else ""
+        if (before := old.by_id.get(node.id)) is None:
+            kind = "group" if node.children else "label"
+            yield Change(f"New {kind} “{node.name}”{place}", after=node.definition)
+            continue
+        yield from _of_node(before, node, new)
+        if old_parents.get(node.id) != new_parents.get(node.id):
+            yield Change(f"“{node.name}” is now{place or ' in no group'}")
+    for id, node in old.by_id.items():
+        if id not in new.by_id:
+            yield Change(f"Removed {'the group ' if node.children else ''}“{node.name}”")
+    stayed = {id for id in old.by_id if old_parents.get(id) == new_parents.get(id)} & {*new.by_id}
+    if [id for id in old.by_id if id in stayed] != [id for id in new.by_id if id in stayed]:
+        yield Change("The labels are in a new order")
+
+
+def _of_node(old: Node, new: Node, codebook: Codebook) -> Iterator[Change]:
+    name, label = f"“{new.name}”", "" if new.children else new.name
+    if old.name != new.name:
+        yield Change(f"“{old.name}” is now called {name}")
+    if old.merged_into != new.merged_into:
+        target = codebook.categories.get(new.merged_into or 0)
+        yield Change(
+            f"{name} is merged into “{target.name}”" if target else f"{name} is no longer merged"
+        )
+    if old.retired != new.retired:
+        yield Change(f"{name} is {'retired' if new.retired else 'in use again'}", label=label)
+    if old.valence != new.valence:
+        now = "a valence; earlier answers read as Neutral" if new.valence else "no valence"
+        yield Change(f"{name} now takes {now}", label=label)
+    if old.definition != new.definition:
+        yield Change(f"The definition of {name}", old.definition, new.definition, label)
+    if old.examples != new.examples:
+        yield Change(f"The examples of {name}", "\n".join(old.examples), "\n".join(new.examples))
+    if old.key != new.key and not new.retired:
+        yield Change(f"{name} has {f'the key {new.key}' if new.key else 'an automatic key'}")
+    if old.value != new.value:
+        yield Change(
+            f"{name} has {'no value' if new.value is None else f'the value {new.value:g}'}"
+        )
+
+
+def _of_settings(old: Codebook, new: Codebook) -> Iterator[Change]:
+    if old.multiple != new.multiple:
+        yield Change(
+            f"An answer now takes {'any number of labels' if new.multiple else 'one label'}"
+        )
+    if old.allow_none != new.allow_none:
+        yield Change(f"“None applies” is {'now' if new.allow_none else 'no longer'} an answer")
+    if old.scale != new.scale:
+        yield Change(f"The scale is now {new.scale}")
+    if _distances(old) != _distances(new):
+        yield Change("The difference table", _distance_lines(old), _distance_lines(new))
+    if old.name != new.name:
+        yield Change(f"The codebook is now called “{new.name}”")
+    if old.guidelines != new.guidelines:
+        yield Change("The guidelines", old.guidelines, new.guidelines)
+
+
+def _distances(codebook: Codebook) -> object:
+    return codebook.set_distance, codebook.tree_distances, codebook.differences
+
+
+def _distance_lines(codebook: Codebook) -> str:
+    tree = [(name.replace("_", " "), far) for name, far in asdict(codebook.tree_distances).items()]
+    pairs = [
+        (f"{codebook.label(a).name} and {codebook.label(b).name}", far)
+        for a, b, far in codebook.differences
+    ]
+    lines = [f"{name}: {far:g}" for name, far in tree + pairs]
+    return "\n".join([f"label sets: {codebook.set_distance}", *lines])

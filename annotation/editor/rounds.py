@@ -1,0 +1,46 @@
+"""Sending the items under a label for coding again, as a named round with its own figures."""
+
+from django.db.models import Exists, Max, OuterRef, Q, QuerySet
+
+from annotation import audit, label_sets, sql
+from annotation.codebook.naming import labels_under
+from annotation.errors import InputError
+from annotation.items.conditions import sets_holding
+from annotation.locking import locked
+from annotation.models import Assignment, Item, Member, Project, Round
+from annotation.work.serving import release
+from annotation.work.standing import BATCH, rewind_everyone, settle
+
+
+def items_under(project: Project, label: str) -> QuerySet[Item]:
+    """Those with the label in their gold or a current answer. Examples and excluded items stay."""
+    sets = sets_holding(label_sets.answers(project), labels_under(project.codebook, label))
+    answers = Assignment.objects.filter(
+        item=OuterRef("pk"),
+        round=OuterRef("round"),
+        kind__in=[Assignment.Kind.WORK, Assignment.Kind.TIEBREAK],
+        label_set__in=sets,
+    )
+    labelled = project.items.filter(labelled_at__isnull=False, public=False)
+    return labelled.exclude(state=Item.State.EXCLUDED).filter(Q(gold__in=sets) | Exists(answers))
+
+
+def code_again(project: Project, *, label: str, name: str, by: Member | None) -> tuple[Round, int]:
+    """Give the new round and its number of items. Their answers stay with the earlier round."""
+    ids = list(items_under(project, label).values_list("id", flat=True))
+    if not ids:
+        raise InputError(f'No item is under "{label}", so none can be coded again.', field="label")
+    with locked(project):
+        number = (project.rounds.aggregate(last=Max("number"))["last"] or 0) + 1
+        round = project.rounds.create(number=number, name=name or f"{label} again"[:200])
+        detail = f"Sent {len(ids):,} items under “{label}” for coding again in round {number}"
+        audit.record(project, "codebook", detail, by=by)
+    for batch in sql.batches(ids, BATCH):
+        with locked(project):
+            Item.objects.filter(id__in=batch).update(
+                round=number, state=Item.State.OPEN, gold=None, decided_at=None, min_answers=0
+            )
+            release(project, item__in=batch)
+            settle(project, batch, "gold", "answers")
+            rewind_everyone(project)
+    return round, len(ids)
