@@ -2,7 +2,8 @@
 
 import sqlite3
 import sys
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from django.conf import settings
@@ -10,6 +11,7 @@ from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
+from filelock import FileLock, Timeout
 
 from annotation.errors import InputError
 from annotation.locking import exclusive
@@ -26,18 +28,37 @@ def prepare() -> None:
             connection.vendor == "sqlite"
             and "annotation_project" in connection.introspection.table_names()
         ):
-            copy = settings.HOME / f"before-upgrade-{timezone.now():%Y%m%d-%H%M%S}.sqlite3"
-            copy_sqlite(copy)
+            copy = keep_copy("before-upgrade")
             print(f"Upgrading the database. A copy of the old one is in {copy}", file=sys.stderr)
-        call_command("createcachetable", verbosity=0)
-        call_command("migrate", verbosity=0, skip_checks=True)
+        migrate()
 
 
-def copy_sqlite(path: Path) -> None:
-    """A consistent copy of the SQLite database, while others write to it."""
+def migrate() -> None:
+    call_command("createcachetable", verbosity=0)
+    call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def keep_copy(occasion: str) -> Path:
+    """A consistent copy of the SQLite database, beside it."""
+    path = settings.HOME / f"{occasion}-{timezone.now():%Y%m%d-%H%M%S}.sqlite3"
     connection.ensure_connection()
     with closing(sqlite3.connect(path)) as copy:
         connection.connection.backup(copy)
+    return path
+
+
+@contextmanager
+def only_server() -> Iterator[None]:
+    settings.HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        lock = FileLock(settings.HOME / "serve.lock").acquire(blocking=False)
+    except Timeout:
+        raise InputError(
+            f"Intercoder is already serving {settings.HOME}; stop it, or set INTERCODER_HOME to "
+            "another folder."
+        ) from None
+    with lock:
+        yield
 
 
 def _is_behind() -> bool:

@@ -6,24 +6,21 @@ import socket
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 
 import waitress
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.db import connection
-from filelock import FileLock, Timeout
 
 from annotation import installation
 from annotation.errors import InputError
 from annotation.jobs.processes import start_worker
-from intercoder import home
 
 
 def serve(*, host: str, port: int, on_ready: Callable[[str], None]) -> None:
     """Serve until stopped. `on_ready` gets the address, once the database can be used."""
-    with _only_server(), _listen(host, port) as listener:
+    with installation.only_server(), _listen(host, port) as listener:
         installation.prepare()
         address = _address(host, listener.getsockname()[1])
         server = waitress.create_server(
@@ -41,20 +38,6 @@ def serve(*, host: str, port: int, on_ready: Callable[[str], None]) -> None:
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
         threading.Thread(target=_keep_worker_running, daemon=True).start()
         server.run()
-
-
-@contextmanager
-def _only_server() -> Iterator[None]:
-    home.create(settings.HOME)
-    try:
-        lock = FileLock(settings.HOME / "serve.lock").acquire(blocking=False)
-    except Timeout:
-        raise InputError(
-            f"Intercoder is already serving {settings.HOME}; stop it, or set INTERCODER_HOME to "
-            "another folder."
-        ) from None
-    with lock:
-        yield
 
 
 def _listen(host: str, port: int) -> socket.socket:

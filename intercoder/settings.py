@@ -85,6 +85,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "annotation.web.navigation.context",
+                "annotation.accounts.sign_in.context",
             ],
         },
     }
@@ -114,7 +115,12 @@ DATABASES["default"]["CONN_MAX_AGE"] = None
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 # In the database, so that every web process counts the same failed sign-ins.
 CACHES = {
-    "default": {"BACKEND": "django.core.cache.backends.db.DatabaseCache", "LOCATION": "cache"}
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "cache",
+        # Past this it forgets live counts, so it must be more than a guesser can fill.
+        "OPTIONS": {"MAX_ENTRIES": 100_000},
+    }
 }
 REDIS_URL = env.str("REDIS_URL", "")
 
@@ -129,6 +135,27 @@ LOGIN_REDIRECT_URL = "/"
 ACCOUNT_ADAPTER = "annotation.accounts.adapters.ClosedSignUp"
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_SESSION_REMEMBER = True
+# A class of students signs in at once from one address.
+ACCOUNT_RATE_LIMITS = {"login": "300/m/ip", "login_failed": "30/m/ip,5/5m/key"}
+
+OIDC_URL = env.str("INTERCODER_OIDC_URL", "").rstrip("/")
+OIDC_NAME = env.str("INTERCODER_OIDC_NAME", "") or "your organisation"
+if OIDC_URL:
+    if not env.str("INTERCODER_OIDC_CLIENT_ID", ""):
+        raise SystemExit("INTERCODER_OIDC_URL needs INTERCODER_OIDC_CLIENT_ID as well.")
+    INSTALLED_APPS += ["allauth.socialaccount", "allauth.socialaccount.providers.openid_connect"]
+    SOCIALACCOUNT_ADAPTER = "annotation.accounts.oidc.Adapter"
+    SOCIALACCOUNT_PROVIDERS = {
+        "openid_connect": {
+            "APP": {
+                "provider_id": "oidc",
+                "name": OIDC_NAME,
+                "client_id": env.str("INTERCODER_OIDC_CLIENT_ID"),
+                "secret": env.str("INTERCODER_OIDC_CLIENT_SECRET", ""),
+                "settings": {"server_url": OIDC_URL, "oauth_pkce_enabled": True},
+            }
+        }
+    }
 
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {

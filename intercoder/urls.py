@@ -14,6 +14,7 @@ AREAS = [
         "annotation.editor",
         "annotation.items",
         "annotation.jobs",
+        "annotation.web",
         "goldstandard",
         "classifier",
         "reliability",

@@ -2,12 +2,16 @@
 
 import os
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO, Any
 
 from tqdm import tqdm
 
 from annotation.errors import InputError
+
+_QUIET_IF_QUICK: dict[str, Any] = {"delay": 1, "leave": False, "disable": None}
 
 
 def write_whole(path: Path, pieces: Iterable[bytes], *, mode: int = 0o666) -> None:
@@ -38,8 +42,17 @@ def check_writable(path: Path) -> None:
         raise InputError(f"The folder {path.resolve().parent} does not exist.")
 
 
+@contextmanager
+def open_with_progress(path: Path) -> Iterator[IO[bytes]]:
+    with (
+        path.open("rb") as file,
+        tqdm.wrapattr(file, "read", path.stat().st_size, **_QUIET_IF_QUICK) as watched,
+    ):
+        yield watched
+
+
 def _with_progress(pieces: Iterable[bytes]) -> Iterable[bytes]:
-    with tqdm(unit="B", unit_scale=True, delay=1, leave=False, disable=None) as bar:
+    with tqdm(unit="B", unit_scale=True, **_QUIET_IF_QUICK) as bar:
         for piece in pieces:
             bar.update(len(piece))
             yield piece

@@ -12,6 +12,7 @@ WIDE_PREFIX = "label by "
 # Marks metadata whose own name would be read as something else.
 METADATA_PREFIX = "metadata."
 HISTORY_COLUMNS = ("event", "kind", "round", "version", "seconds", "time", "note", "current")
+GOLD_COLUMNS = ("gold_origin", "gold_reason", "gold_note")
 
 
 class Basis(StrEnum):
@@ -42,11 +43,14 @@ def metadata_header(name: str, taken: set[str]) -> str:
     return METADATA_PREFIX + name if is_misread else name
 
 
-def current_answers(table: Table) -> Table:
-    """Of an exported history, the answers that stand. Any other table as it is."""
-    if not {*HISTORY_COLUMNS, "independent_label"} <= set(table.columns):
-        return table
-    current = table.take(table.columns["current"].where(lambda cell: cell == "1"))
-    table.notices.append(f"{table.name} is a history: only its current answers are read.")
-    columns = {name: c for name, c in current.columns.items() if name not in HISTORY_COLUMNS}
-    return replace(current, columns=columns)
+def without_remarks(table: Table) -> Table:
+    """An export less what is neither label nor metadata. Of a history, the answers that stand."""
+    if {*HISTORY_COLUMNS, "independent_label"} <= set(table.columns):
+        table.notices.append(f"{table.name} is a history: only its current answers are read.")
+        current = table.take(table.columns["current"].where(lambda cell: cell == "1"))
+        return _without(current, HISTORY_COLUMNS)
+    return _without(table, GOLD_COLUMNS) if set(GOLD_COLUMNS) <= set(table.columns) else table
+
+
+def _without(table: Table, names: tuple[str, ...]) -> Table:
+    return replace(table, columns={h: c for h, c in table.columns.items() if h not in names})

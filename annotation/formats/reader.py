@@ -73,6 +73,11 @@ def is_document(source: Source, options: ReadOptions, need: Need = "anything") -
 
 def read_table(source: Source, options: ReadOptions, codebook: Codebook | None = None) -> Table:
     limits.check_size(source.name, len(source.data))
+    if source.suffix == ".intercoder":
+        raise InputError(
+            f"{source.name} holds a whole project or installation: give it by itself to load or "
+            'restore, or choose "Load an archive" in the account menu.'
+        )
     if source.suffix in _SAVE_AS:
         raise InputError(f"{source.name} cannot be read: save it as {_SAVE_AS[source.suffix]}.")
     if source.suffix in workbooks.SUFFIXES or source.data.startswith(workbooks.SIGNATURES):
@@ -88,7 +93,7 @@ def read_table(source: Source, options: ReadOptions, codebook: Codebook | None =
 
 
 def rows_of(table: Table, options: ReadOptions, codebook: Codebook | None, need: Need) -> Rows:
-    table = own.current_answers(table)
+    table = own.without_remarks(table)
     if not len(table):
         raise InputError(f"{table.name} has a header but no rows.")
     names = LabelNames(codebook)

@@ -1,4 +1,4 @@
-from annotation.models.accounts import Link, Token, User
+from annotation.models.accounts import Identity, Link, Token, User
 from annotation.models.answers import Assignment, Revision, Suggestion
 from annotation.models.items import Document, Item, LabelSet, Load, Round
 from annotation.models.jobs import Job
@@ -9,6 +9,7 @@ __all__ = [
     "AuditEntry",
     "CodebookVersion",
     "Document",
+    "Identity",
     "Item",
     "Job",
     "LabelSet",

@@ -20,6 +20,17 @@ class Token(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
 
 
+class Identity(models.Model):
+    """Who an account is at an OpenID Connect provider."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="identities")
+    issuer = models.TextField()
+    subject = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["issuer", "subject"], name="one_identity")]
+
+
 class Link(models.Model):
     """A secret address that lets whoever opens it do one thing. Only its hash is kept."""
 

@@ -22,11 +22,7 @@ def create_project(
     blind_share: float = 0.2,
     admin: User | None = None,
 ) -> Project:
-    if not re.fullmatch(r"[A-Za-z0-9_-]{1,50}", slug):
-        raise InputError(
-            f'"{slug[:60]}" cannot be a short name: use up to 50 letters, digits, - and _.',
-            field="slug",
-        )
+    check_slug(slug)
     check_sampling(per_item=per_item, blind_share=blind_share)
     try:
         with transaction.atomic():
@@ -43,6 +39,14 @@ def create_project(
     except IntegrityError:
         raise InputError(f'There is a project "{slug}" already.', field="slug") from None
     return project
+
+
+def check_slug(slug: str) -> None:
+    if not re.fullmatch(r"[A-Za-z0-9_-]{1,50}", slug):
+        raise InputError(
+            f'"{slug[:60]}" cannot be a short name: use up to 50 letters, digits, - and _.',
+            field="slug",
+        )
 
 
 def check_sampling(*, per_item: int, blind_share: float) -> None:

@@ -48,7 +48,7 @@ ITEM_WIDTH = 1 + len(ITEM_COLUMNS) + 1
 
 def long_sheet(project: Project, *, pseudonyms: bool, skips: bool, round: int | None) -> Sheet:
     names, label = member_names(project, pseudonyms=pseudonyms), label_writer(project)
-    metadata = Metadata(project, (*ITEM_COLUMNS, "annotator", *ANSWER_COLUMNS))
+    metadata = Metadata.of(project, (*ITEM_COLUMNS, "annotator", *ANSWER_COLUMNS))
 
     def rows() -> Iterator[Row]:
         for (*item, stored), given in _by_item(project, skips=skips, round=round):
@@ -67,7 +67,7 @@ def wide_sheet(project: Project, *, pseudonyms: bool, skips: bool, round: int | 
     people = sorted(
         (id for id in names if counted.filter(member=id).exists()), key=names.__getitem__
     )
-    metadata = Metadata(project, (*ITEM_COLUMNS, *(WIDE_PREFIX + names[id] for id in people)))
+    metadata = Metadata.of(project, (*ITEM_COLUMNS, *(WIDE_PREFIX + names[id] for id in people)))
 
     def rows() -> Iterator[Row]:
         for (*item, stored), given in _by_item(project, skips=skips, round=round):

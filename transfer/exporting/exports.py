@@ -1,31 +1,41 @@
 """One export, the same for the command, the page and the API."""
 
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
+
+from django.core.exceptions import PermissionDenied
+from django.utils.text import slugify
 
 from annotation import audit
 from annotation.errors import InputError
-from annotation.models import Member, Project
+from annotation.models import Assignment, Item, Member, Project
 from annotation.work.exposure import reveal_all
+from classifier.rows import shortfall as predictions_shortfall
+from classifier.rows import sources
+from goldstandard.rows import find_release
+from transfer.archive import dump, packing
 from transfer.exporting import writers
 from transfer.exporting.answers import long_sheet, wide_sheet
 from transfer.exporting.history import history_sheet
-from transfer.exporting.sheets import Row, Sheet
+from transfer.exporting.labels import gold_sheet, prediction_sheet
+from transfer.exporting.sheets import Sheet
 from transfer.snapshot import snapshot
 
 KINDS = ("answers", "gold", "predictions", "history", "archive")
+FORMATS = ("csv", "xlsx", "jsonl")
 CONTENT_TYPES = {
-    "csv": "text/csv; charset=utf-8",
+    "csv": "text/csv",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     "jsonl": "application/x-ndjson",
+    "archive": "application/octet-stream",
 }
-WHY_EMPTY = {
-    "answers": "Nobody has answered an item yet.",
-    "history": "Nobody has answered or skipped an item yet.",
-    "gold": "No item has gold yet: it comes from answers that agree, or from a curator's decision.",
-    "predictions": "There are no predictions yet: a model is trained once there is enough gold.",
+_GOES_WITH = {
+    "wide": "answers",
+    "skips": "answers",
+    "round": "answers",
+    "release": "gold",
+    "splits": "gold",
 }
-_GOES_WITH = {"wide": "answers", "skips": "answers", "round": "answers"}
 
 
 @dataclass(frozen=True)
@@ -36,6 +46,8 @@ class Choice:
     wide: bool = False
     skips: bool = False
     round: int | None = None
+    release: str = ""
+    splits: bool = False
     bom: bool = False
 
 
@@ -44,69 +56,94 @@ class Export:
 
     def __init__(self, project: Project, choice: Choice, *, by: Member | None) -> None:
         self.project, self.choice, self.by = project, choice, by
-        self.row_count = 0
-        for option, what in _GOES_WITH.items():
-            value = getattr(choice, option)
-            if value is not None and value is not False and choice.what != what:
-                raise InputError(f'"{option}" goes only with an export of {what}.', field=option)
-        if choice.round and not project.rounds.filter(number=choice.round).exists():
-            raise InputError(f"The project has no round {choice.round}.", field="round")
+        self.is_archive = choice.what == "archive"
+        self._check()
 
     @property
     def file_name(self) -> str:
         choice = self.choice
-        parts = [self.project.slug, choice.what]
-        parts += ["wide"] * choice.wide + [f"round-{choice.round}"] * (choice.round is not None)
-        return f"{'-'.join(parts)}.{choice.format}"
+        if self.is_archive:
+            return self.project.slug + dump.SUFFIX
+        parts = [self.project.slug, choice.what, slugify(choice.release), "wide" * choice.wide]
+        parts.append("" if choice.round is None else f"round-{choice.round}")
+        return f"{'-'.join(filter(None, parts))}.{choice.format}"
 
     @property
     def content_type(self) -> str:
-        return CONTENT_TYPES[self.choice.format]
+        return CONTENT_TYPES["archive" if self.is_archive else self.choice.format]
+
+    @property
+    def is_text(self) -> bool:
+        return not self.is_archive and self.choice.format != "xlsx"
 
     def start(self) -> Iterator[bytes]:
         """Record the export, and give its bytes. Whatever can be refused is refused first."""
-        pieces = self._pieces()
-        # A workbook is whole by its first piece, and only then known to fit.
-        first = next(pieces) if self.choice.format == "xlsx" else b""
-        if self.by:
-            reveal_all(self.by, predictions=self.choice.what == "predictions")
+        what = self.choice.what
+        if self.is_text or self.is_archive:
+            pieces = self._streamed()
+        else:
+            with snapshot():
+                pieces = writers.file_pieces(writers.workbook(self._sheet(), title=what))
+        if self.by and what != "predictions":
+            reveal_all(self.by)
+        if self.by and what in ("predictions", "archive") and sources(self.project):
+            reveal_all(self.by, predictions=True)
         how = " with pseudonyms" if self.choice.pseudonyms else ""
         audit.record(self.project, "export", f"Exported {self.file_name}{how}", by=self.by)
-        return _after(first, pieces)
+        return pieces
 
-    def _pieces(self) -> Generator[bytes, None, None]:
-        choice = self.choice
-        sheet_format = choice.format
-        if sheet_format == "xlsx":
-            with snapshot():
-                pieces = writers.xlsx_pieces(self._sheet(), title=choice.what)
-                first = next(pieces)
-            yield first
-            yield from pieces
+    def _check(self) -> None:
+        project, choice = self.project, self.choice
+        for option, what in _GOES_WITH.items():
+            if getattr(choice, option) != getattr(Choice, option) and choice.what != what:
+                raise InputError(f'"{option}" goes only with an export of {what}.', field=option)
+        if choice.round and choice.round not in project.rounds.values_list("number", flat=True):
+            raise InputError(f"The project has no round {choice.round}.", field="round")
+        if choice.release:
+            find_release(project, choice.release)
+        if not self.is_archive:
             return
+        if self.by and not self.by.is_admin:
+            raise PermissionDenied("Only a project's admins can export its archive.")
+        if choice.pseudonyms:
+            raise InputError(
+                "An archive keeps people's names: pseudonymise them on the Team page first.",
+                field="pseudonyms",
+            )
+        packing.check_can_pack(project)
+
+    def _streamed(self) -> Iterator[bytes]:
         with snapshot():
-            if sheet_format == "csv":
-                yield from writers.csv_pieces(self._sheet(), bom=choice.bom)
+            if self.is_archive:
+                yield from packing.pack(Project.objects.get(pk=self.project.pk))
+            elif self.choice.format == "csv":
+                yield from writers.csv_pieces(self._sheet(), bom=self.choice.bom)
             else:
                 yield from writers.jsonl_pieces(self._sheet())
 
     def _sheet(self) -> Sheet:
         project, choice = Project.objects.get(pk=self.project.pk), self.choice
+        if choice.what == "gold":
+            return gold_sheet(project, release=choice.release, splits=choice.splits)
+        if choice.what == "predictions":
+            return prediction_sheet(project)
         if choice.what == "history":
-            sheet = history_sheet(project, pseudonyms=choice.pseudonyms)
-        else:
-            sheet = (wide_sheet if choice.wide else long_sheet)(
-                project, pseudonyms=choice.pseudonyms, skips=choice.skips, round=choice.round
-            )
-        return Sheet(sheet.columns, self._counted(sheet.rows))
-
-    def _counted(self, rows: Iterable[Row]) -> Iterator[Row]:
-        for row in rows:
-            self.row_count += 1
-            yield row
+            return history_sheet(project, pseudonyms=choice.pseudonyms)
+        return (wide_sheet if choice.wide else long_sheet)(
+            project, pseudonyms=choice.pseudonyms, skips=choice.skips, round=choice.round
+        )
 
 
-def _after(first: bytes, rest: Iterator[bytes]) -> Iterator[bytes]:
-    if first:
-        yield first
-    yield from rest
+def shortfall(project: Project, what: str) -> str | None:
+    """Why an export of this kind would be empty or lack rows, if it would."""
+    if what == "predictions":
+        return predictions_shortfall(project)
+    if what == "gold" and not project.items.filter(state__in=_GOLD_STATES).exists():
+        return "No item has gold yet: it comes from answers that agree, or a curator's decision."
+    answers = Assignment.objects.filter(member__project=project, status="answered")
+    if what in ("answers", "history") and not answers.exists():
+        return "Nobody has answered an item yet."
+    return None
+
+
+_GOLD_STATES = set(Item.State) - {Item.State.OPEN, Item.State.DISPUTED, Item.State.EXCLUDED}

@@ -34,7 +34,7 @@ _NOT_CURRENT = (None,) * (len(ANSWER_COLUMNS) - 1)
 def history_sheet(project: Project, *, pseudonyms: bool) -> Sheet:
     """The rows marked `current` are those of the export of answers, so that it loads as one."""
     names = member_names(project, pseudonyms=pseudonyms)
-    metadata = Metadata(project, (*ITEM_COLUMNS, "annotator", *ANSWER_COLUMNS, *HISTORY_COLUMNS))
+    metadata = Metadata.of(project, (*ITEM_COLUMNS, "annotator", *ANSWER_COLUMNS, *HISTORY_COLUMNS))
     return Sheet(metadata.columns, _revisions(project, names, metadata))
 
 

@@ -31,21 +31,25 @@ class Sheet(NamedTuple):
 
 
 class Metadata:
-    """The project's metadata, as the columns that follow an export's own."""
+    """Items' metadata, as the columns that follow an export's own."""
 
-    def __init__(self, project: Project, own_columns: Sequence[str]) -> None:
+    def __init__(self, names: Iterable[str], own_columns: Sequence[str]) -> None:
+        self.names = sorted(names)
+        taken = set(map(simple, own_columns))
+        self.columns = [*own_columns, *(own.metadata_header(name, taken) for name in self.names)]
+
+    @classmethod
+    def of(cls, project: Project, own_columns: Sequence[str]) -> "Metadata":
         keys = "json_each" if connection.vendor == "sqlite" else "jsonb_each"
         found = sql.rows(
             f'SELECT DISTINCT m."key" FROM annotation_item i, {keys}(i.metadata) m '
             "WHERE i.project_id = %s AND i.id <= %s AND i.metadata IS NOT NULL",
             [project.pk, project.last_item_id],
         )
-        self.names = sorted(name for (name,) in found)
-        taken = set(map(simple, own_columns))
-        self.columns = [*own_columns, *(own.metadata_header(name, taken) for name in self.names)]
+        return cls((name for (name,) in found), own_columns)
 
-    def cells(self, stored: str | None) -> list[str]:
-        values = json.loads(stored) if stored else {}
+    def cells(self, stored: str | dict[str, Any] | None) -> list[str]:
+        values = json.loads(stored) if isinstance(stored, str) else stored or {}
         return [cell(values.get(name)) for name in self.names]
 
 

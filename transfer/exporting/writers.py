@@ -5,6 +5,7 @@ import io
 import json
 import tempfile
 from collections.abc import Iterator
+from contextlib import ExitStack
 from datetime import datetime
 from itertools import chain, islice
 from typing import IO, Any
@@ -47,22 +48,25 @@ def jsonl_pieces(sheet: Sheet) -> Iterator[bytes]:
         yield text.encode()
 
 
-def xlsx_pieces(sheet: Sheet, *, title: str) -> Iterator[bytes]:
-    """A workbook is a zip, so it is put together on disk before its first piece is given."""
+def workbook(sheet: Sheet, *, title: str) -> IO[bytes]:
+    """A temporary file: a workbook is a zip, which is put together on disk."""
     from xlsxwriter import Workbook
 
-    with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile() as file:
+    with tempfile.TemporaryDirectory() as scratch, ExitStack() as on_failure:
+        file = on_failure.enter_context(tempfile.TemporaryFile())
         options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
         with Workbook(file, options) as book:
             # The same rows give the same bytes.
             book.set_properties({"created": datetime(2000, 1, 1)})
             _fill(book.add_worksheet(title), sheet, book.add_format({"bold": True}))
-        file.seek(0)
-        yield from file_pieces(file)
+        on_failure.pop_all()
+    file.seek(0)
+    return file
 
 
 def file_pieces(file: IO[bytes]) -> Iterator[bytes]:
-    return iter(lambda: file.read(1 << 16), b"")
+    with file:
+        yield from iter(lambda: file.read(1 << 16), b"")
 
 
 def _fill(page: Any, sheet: Sheet, bold: Any) -> None:

@@ -7,7 +7,7 @@ from django.core.management.base import CommandParser
 
 from annotation.commands import IntercoderCommand, project_named
 from annotation.errors import InputError
-from transfer.exporting.exports import CONTENT_TYPES, KINDS, WHY_EMPTY, Choice, Export
+from transfer.exporting.exports import FORMATS, KINDS, Choice, Export, shortfall
 from transfer.files import check_writable, write_whole
 
 
@@ -19,29 +19,31 @@ class Command(IntercoderCommand):
         add = parser.add_argument
         add("slug", help="the project")
         add("--what", required=True, choices=KINDS, type=str.lower)
-        add("--format", choices=CONTENT_TYPES, type=str.lower, help="by --output's ending, or csv")
+        add("--format", choices=FORMATS, type=str.lower, help="by --output's ending, or csv")
         add("--output", type=Path, metavar="FILE", help="instead of standard output")
         add("--pseudonyms", action="store_true", help="in place of people's names")
         add("--wide", action="store_true", help="answers: one column per annotator")
         add("--skips", action="store_true", help='answers: add skips, with the label "(skipped)"')
         add("--round", type=int, metavar="N", help="answers: of this round only; 0 is the first")
+        add("--release", default="", metavar="NAME", help="gold: as this release froze it")
+        add("--splits", action="store_true", help="gold: add a column of train, dev or test")
 
     def handle(self, *, slug: str, output: Path | None, **options: Any) -> None:
         output = None if str(output) == "-" else output
         ending = output.suffix[1:].lower() if output else ""
-        options["format"] = options["format"] or (ending if ending in CONTENT_TYPES else "csv")
+        options["format"] = options["format"] or (ending if ending in FORMATS else "csv")
         options["bom"] = output is not None
         choice = Choice(**{field.name: options[field.name] for field in fields(Choice)})
         export = Export(project_named(slug), choice, by=None)
         if output:
             check_writable(output)
             write_whole(output, export.start())
-        elif sys.stdout.isatty() and export.file_name.endswith((".xlsx", ".intercoder")):
+        elif sys.stdout.isatty() and not export.is_text:
             raise InputError(f"This export is not text: add --output {export.file_name}.")
         else:
             sys.stdout.buffer.writelines(export.start())
             sys.stdout.buffer.flush()
-        if choice.what in WHY_EMPTY and not export.row_count:
-            self.notice(WHY_EMPTY[choice.what])
+        if not choice.release and (why := shortfall(export.project, choice.what)):
+            self.notice(why)
         elif output:
             self.notice(f"Wrote {output}.")

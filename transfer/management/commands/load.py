@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandParser
@@ -5,6 +6,9 @@ from tqdm import tqdm
 
 from annotation.commands import IntercoderCommand, project_named
 from annotation.formats import ReadOptions, Source, add_read_arguments
+from transfer.archive.dump import is_dump
+from transfer.archive.unpacking import unpack
+from transfer.files import open_with_progress
 from transfer.loading.loading import load_files
 from transfer.loading.wording import outcome
 
@@ -13,7 +17,8 @@ class Command(IntercoderCommand):
     help = (
         "Load texts, answers, gold or predictions into a project, all or nothing. Reads tables "
         "(CSV, TSV, xlsx, xls, ods, JSON, JSON Lines), documents (txt, Markdown, docx, PDF), zips "
-        "of them, and exports of Label Studio, doccano, Prodigy, Potato and Argilla."
+        "of them, and exports of Label Studio, doccano, Prodigy, Potato and Argilla. An "
+        "archive makes a new project, or fills an empty one."
     )
     example = "intercoder load hearings speeches.zip coding.xlsx --wide coder1,coder2 --missing 99"
 
@@ -28,6 +33,9 @@ class Command(IntercoderCommand):
         add_read_arguments(parser)
 
     def handle(self, *, slug: str, files: list[str], replace: bool, **options: Any) -> None:
+        if len(files) == 1 and _is_dump(Path(files[0])):
+            self.load_archive(slug, Path(files[0]))
+            return
         project = project_named(slug)
         sources = [Source.open(file) for file in files]
         bar_format = "{desc} {percentage:3.0f}%|{bar}| {elapsed}"
@@ -42,3 +50,16 @@ class Command(IntercoderCommand):
         for notice in upload.summary["notices"]:
             self.notice(notice)
         self.stdout.write(outcome(upload.summary))
+
+    def load_archive(self, slug: str, path: Path) -> None:
+        with open_with_progress(path) as file:
+            project = unpack(file, name=path.name, slug=slug)
+        self.stdout.write(f"Loaded the project {slug}, with {project.item_count:,} items.")
+        self.notice("Its people have no accounts here yet: let each in with add_member.")
+
+
+def _is_dump(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return is_dump(file)

@@ -1,0 +1,99 @@
+"""Backing up an installation, and restoring it on either kind of database."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+
+from django.db import connection, transaction
+from django.db.migrations.executor import MigrationExecutor
+
+from annotation import installation, sql
+from annotation.errors import InputError
+from annotation.models import Project, User
+from transfer.archive import counters, dump, tables
+from transfer.files import write_whole
+from transfer.snapshot import snapshot
+
+_TABLE_PREFIXES = tuple(
+    f"{app}_" for app in (*tables.OWN_APPS, "account", "socialaccount", "auth", "django")
+)
+
+
+def back_up(path: Path) -> None:
+    # It holds everyone's work, and the hashes of their passwords.
+    write_whole(path, _pieces(), mode=0o600)
+
+
+def _pieces() -> Iterator[bytes]:
+    with snapshot():
+        everything = tables.backed_up()
+        querysets = [table._base_manager.all() for table in everything]
+        # Marks such as a project's `last_item_id` rely on ids never being given twice.
+        last_ids = {
+            tables.label(table): counters.last_id(table)
+            for table in filter(counters.has_counter, everything)
+        }
+        yield from dump.write("backup", querysets, last_ids=last_ids)
+
+
+def restore(file: IO[bytes], *, name: str, replace: bool = False) -> None:
+    """Rebuild the tables as the backup's version had them, fill them, and migrate from there.
+
+    All of that is one transaction, so a failure leaves the old data as it was.
+    """
+    reader = dump.Reader(file, name=name, kind="backup")
+    with installation.only_server():
+        if _has_data():
+            if not replace:
+                raise InputError(
+                    "This installation has accounts or projects already: "
+                    "give --replace to overwrite them all."
+                )
+            if connection.vendor == "sqlite":
+                copy = installation.keep_copy("before-restore")
+                print(f"A copy of the old database is in {copy}", file=sys.stderr)
+        with connection.constraint_checks_disabled(), transaction.atomic():
+            _drop_tables()
+            executor = MigrationExecutor(connection)
+            # Each app's last step brings those before it.
+            steps = [
+                key
+                for key in reader.migrations
+                if not any(
+                    later.key in reader.migrations and later.key[0] == key[0]
+                    for later in executor.loader.graph.node_map[key].children
+                )
+            ]
+            state = executor.migrate(steps)
+            try:
+                _fill(reader, {tables.label(t): t for t in tables.backed_up(state.apps)})
+            except dump.BAD_DATA as error:
+                raise reader.damaged() from error
+            installation.migrate()
+
+
+def _has_data() -> bool:
+    present = connection.introspection.table_names()
+    return any(
+        table in present and sql.row(f"SELECT 1 FROM {table} LIMIT 1")
+        for table in (User._meta.db_table, Project._meta.db_table)
+    )
+
+
+def _drop_tables() -> None:
+    cascade = "CASCADE" if connection.vendor == "postgresql" else ""
+    for table in connection.introspection.table_names():
+        if table.startswith(_TABLE_PREFIXES):
+            sql.execute(f"DROP TABLE {connection.ops.quote_name(table)} {cascade}")
+
+
+def _fill(reader: dump.Reader, known: dict[str, tables.Table]) -> None:
+    for name, columns in reader.batches():
+        dump.insert(known[name], columns)
+    for name, last in dict(reader.header["last_ids"]).items():
+        counters.set_last_id(known[name], int(last))
+    connection.check_constraints()
+    # Without statistics, the first queries on the new tables would be planned blind.
+    if connection.vendor == "postgresql":
+        sql.execute("ANALYZE")

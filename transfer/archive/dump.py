@@ -1,0 +1,176 @@
+"""The file format: gzipped JSON Lines that are written and read a few rows at a time.
+
+The first line describes the dump. Each table then has a line with its name and columns, followed
+by lines that each hold a list of rows. The line `null` ends the file.
+"""
+
+import base64
+import gzip
+import json
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from datetime import date, datetime
+from itertools import islice
+from typing import IO, Any, NamedTuple
+
+from django.db import DataError, IntegrityError, connection
+from django.db.migrations.loader import MigrationLoader
+from django.db.migrations.recorder import MigrationRecorder
+from django.db.models import BinaryField, Field, QuerySet
+from django.utils import timezone
+
+from annotation import sql
+from annotation.errors import InputError
+from transfer.archive import tables
+from transfer.archive.tables import Table
+
+FORMAT_VERSION = 1
+SUFFIX = ".intercoder"
+MAX_LINE_BYTES = 500_000_000
+# What storing the rows of a damaged file can raise.
+BAD_DATA = (KeyError, TypeError, ValueError, OverflowError, DataError, IntegrityError)
+_SIGNATURE = b'{"intercoder": '
+_ROWS_PER_LINE = 500
+
+
+class Batch(NamedTuple):
+    """Rows of one table, kept by column, under their fields' names."""
+
+    table: str
+    columns: dict[str, list[Any]]
+
+
+def write(kind: str, querysets: Iterable[QuerySet[Any]], **about: Any) -> Iterator[bytes]:
+    """The caller holds a snapshot."""
+    applied = MigrationRecorder(connection).applied_migrations()
+    header = {
+        "intercoder": FORMAT_VERSION,
+        "kind": kind,
+        "made_at": timezone.now(),
+        "migrations": sorted(key for key in applied if key[0] in tables.OWN_APPS),
+        **about,
+    }
+    encode = json.JSONEncoder(ensure_ascii=False, default=_as_text).encode
+    packer = zlib.compressobj(3, wbits=31)
+    for line in _lines(header, querysets):
+        if piece := packer.compress(f"{encode(line)}\n".encode()):
+            yield piece
+    yield packer.flush()
+
+
+def _lines(header: dict[str, Any], querysets: Iterable[QuerySet[Any]]) -> Iterator[Any]:
+    yield header
+    for queryset in querysets:
+        fields = tables.columns(queryset.model)
+        yield {"table": tables.label(queryset.model), "columns": [field.name for field in fields]}
+        size = 1 if any(isinstance(field, BinaryField) for field in fields) else _ROWS_PER_LINE
+        rows = queryset.order_by("pk").values_list(*(f.attname for f in fields)).iterator(size)
+        while batch := list(islice(rows, size)):
+            yield batch
+    yield None
+
+
+def _as_text(value: Any) -> str:
+    return value.isoformat() if isinstance(value, date) else base64.b64encode(value).decode()
+
+
+def is_dump(file: IO[bytes]) -> bool:
+    start = file.read(4096)
+    file.seek(0)
+    try:
+        return zlib.decompressobj(wbits=31).decompress(start, len(_SIGNATURE)) == _SIGNATURE
+    except zlib.error:
+        return False
+
+
+class Reader:
+    """Refuses a file of another kind, or from a newer version, as soon as it is opened."""
+
+    def __init__(self, file: IO[bytes], *, name: str, kind: str) -> None:
+        self.name = name
+        if not is_dump(file):
+            raise InputError(f"{name} is not an Intercoder {kind}.", field="file")
+        self._lines = gzip.GzipFile(fileobj=file, mode="rb")
+        self.header: dict[str, Any] = self._next_line()
+        try:
+            self.migrations = [(str(app), str(step)) for app, step in self.header["migrations"]]
+            is_newer = self.header["intercoder"] > FORMAT_VERSION
+        except (KeyError, TypeError, ValueError) as error:
+            raise self.damaged() from error
+        if is_newer or set(self.migrations) - set(MigrationLoader(None).disk_migrations):
+            raise InputError(
+                f"{name} was written by a newer version of Intercoder; upgrade to open it.",
+                field="file",
+            )
+        if self.header.get("kind") != kind:
+            raise InputError(f"{name} {_WRONG_KIND[kind]}.", field="file")
+
+    def batches(self) -> Iterator[Batch]:
+        table: dict[str, Any] = {}
+        while (line := self._next_line()) is not None:
+            if isinstance(line, dict):
+                table = line
+            else:
+                cells = map(list, zip(*line, strict=True))
+                yield Batch(table["table"], dict(zip(table["columns"], cells, strict=True)))
+        # Reading on makes gzip compare its checksum.
+        if self._read_line():
+            raise self.damaged()
+
+    def damaged(self) -> InputError:
+        return InputError(
+            f"{self.name} is damaged or cut short; nothing was changed.", field="file"
+        )
+
+    def _next_line(self) -> Any:
+        try:
+            return json.loads(self._read_line())
+        except (ValueError, RecursionError) as error:
+            raise self.damaged() from error
+
+    def _read_line(self) -> bytes:
+        try:
+            return self._lines.readline(MAX_LINE_BYTES)
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise self.damaged() from error
+
+
+_WRONG_KIND = {
+    "archive": "is the backup of a whole installation: use restore",
+    "backup": "is the archive of one project: use load",
+}
+
+
+def insert(table: Table, given: dict[str, list[Any]]) -> None:
+    """Store a batch. Columns that an older dump lacks get their defaults."""
+    count = len(next(iter(given.values())))
+    names, values = [], []
+    for field in tables.columns(table):
+        if field.name in given:
+            values.append(_for_database(field, given[field.name]))
+        elif field.has_db_default():  # type: ignore[attr-defined]
+            continue
+        else:
+            values.append([field.get_db_prep_save(field.get_default(), connection)] * count)
+        names.append(str(field.column))
+    sql.insert_many(table, names, list(zip(*values, strict=True)))
+
+
+def _for_database(field: "Field[Any, Any]", cells: list[Any]) -> list[Any]:
+    """Raises TypeError for a cell of the wrong type, which SQLite would store."""
+    kind = field.get_internal_type()
+    if convert := _CONVERTERS.get(kind):
+        return [None if cell is None else convert(cell) for cell in cells]
+    if not set(map(type, cells)) <= {_PLAIN_TYPES.get(kind, int), type(None)}:
+        raise TypeError(field.name)
+    return cells
+
+
+_PLAIN_TYPES = {"CharField": str, "SlugField": str, "TextField": str, "BooleanField": bool}
+_CONVERTERS: dict[str, Callable[[Any], Any]] = {
+    "FloatField": float,
+    "JSONField": json.dumps,
+    "BinaryField": base64.b64decode,
+    "DateField": lambda cell: date.fromisoformat(cell).isoformat(),
+    "DateTimeField": lambda c: connection.ops.adapt_datetimefield_value(datetime.fromisoformat(c)),
+}

@@ -1,0 +1,164 @@
+"""Making a project from an archive.
+
+Each table's ids are shifted into a range reserved for them, so they keep their order and need no
+lookup. Rows go in by short transactions, under a passing name and with no account attached, so
+people keep working and nobody can open the project before it is whole.
+"""
+
+import secrets
+from collections import defaultdict
+from datetime import timedelta
+from typing import IO, Any
+
+from django.db import transaction
+from django.db.models import Field
+from django.utils import timezone
+
+from annotation import audit
+from annotation.codebook.spec import from_spec
+from annotation.errors import ConflictError
+from annotation.jobs.wanting import changed, want
+from annotation.locking import locked
+from annotation.models import CodebookVersion, Member, Project, Role, User
+from annotation.projects.creating import check_slug
+from annotation.team.members import add_member
+from transfer.archive import counters, dump, tables
+from transfer.archive.tables import Table
+
+_ARRIVING = "arriving--"
+_MAX_IDS = 10**12
+
+
+def unpack(file: IO[bytes], *, name: str, slug: str, admin: User | None = None) -> Project:
+    """`slug` is new, or names a project with no items, whose members then keep their roles."""
+    check_slug(slug)
+    _empty_project(slug)
+    reader = dump.Reader(file, name=name, kind="archive")
+    _erase_abandoned()
+    passing_slug = f"{_ARRIVING}{timezone.now():%Y%m%d}-{secrets.token_hex(8)}"
+    try:
+        try:
+            _Arrival(reader, passing_slug).store()
+            project = Project.objects.get(slug=passing_slug)
+            for spec in project.versions.values_list("spec", flat=True):
+                from_spec(spec)
+            project.versions.get(number=project.version)
+        except (*dump.BAD_DATA, Project.DoesNotExist, CodebookVersion.DoesNotExist) as error:
+            raise reader.damaged() from error
+        _open(project, slug, admin)
+    finally:
+        for unfinished in Project.objects.filter(slug=passing_slug):
+            unfinished.delete()
+    return project
+
+
+def _empty_project(slug: str) -> Project | None:
+    project = Project.objects.filter(slug=slug).first()
+    if project and project.stored_items.exists():
+        raise ConflictError(
+            f'The project "{slug}" has items already: load the archive under a new short name.',
+            field="slug",
+        )
+    return project
+
+
+def _open(project: Project, slug: str, admin: User | None) -> None:
+    with locked(project):
+        team: list[tuple[Any, str]] = []
+        if empty := _empty_project(slug):
+            with locked(empty):
+                _empty_project(slug)
+                present = empty.members.exclude(user=None).exclude(status=Member.Status.REMOVED)
+                team = [(member.user, member.role) for member in present]
+                empty.delete()
+        project.slug = slug
+        project.save(update_fields=["slug"])
+        for user, role in team:
+            add_member(project, user=user, role=role, by=None)
+        by = add_member(project, user=admin, role=Role.ADMIN, by=None) if admin else None
+        audit.record(project, "data", "Loaded the project from an archive", by=by)
+        changed(project, "answers", "gold")
+        # In case a change of rules was still being applied where it came from.
+        want(project, "settle")
+
+
+def _erase_abandoned() -> None:
+    """What a process that was killed while unpacking has left behind."""
+    before = f"{_ARRIVING}{timezone.now() - timedelta(days=1):%Y%m%d}"
+    for project in Project.objects.filter(slug__regex=rf"^{_ARRIVING}\d{{8}}-[0-9a-f]{{16}}$"):
+        if project.slug < before:
+            project.delete()
+
+
+class _Arrival:
+    def __init__(self, reader: dump.Reader, slug: str) -> None:
+        self.reader, self.slug = reader, slug
+        self.tables = {tables.label(table): table for table in tables.archived()}
+        # For each table: the archive's range of ids, and what to add to one.
+        self.ids: dict[str, tuple[range, int]] = defaultdict(lambda: (range(0), 0))
+        self.begun: set[Table] = set()
+        # Keys to rows that have yet to come: (table, field, the row's id, the key).
+        self.postponed: list[tuple[Table, str, int, int]] = []
+
+    def store(self) -> None:
+        spans = dict(self.reader.header["ids"])
+        for name in spans.keys() & self.tables.keys():
+            first, last = spans[name]
+            if not 0 < first <= last < _MAX_IDS:
+                raise ValueError(name)
+            start = counters.reserve(self.tables[name], last - first + 1)
+            self.ids[name] = range(first, last + 1), start - first
+        for name, columns in self.reader.batches():
+            # An older version may have had tables that this one has dropped.
+            if table := self.tables.get(name):
+                self._store_batch(table, columns)
+        for table, field, id, key in self.postponed:
+            table._base_manager.filter(pk=id).update(**{field: key})
+
+    def _store_batch(self, table: Table, columns: dict[str, list[Any]]) -> None:
+        fields = [field for field in tables.columns(table) if field.name in columns]
+        moved = {field.name: self._moved(table, field, columns[field.name]) for field in fields}
+        ids = moved[table._meta.pk.name]
+        if table is Project:
+            moved["slug"] = [self.slug]
+        for field in fields:
+            following = tables.target(field)
+            if following and field.null and (following is table or following not in self.begun):
+                for row, (id, key) in enumerate(zip(ids, moved[field.name], strict=True)):
+                    if key and not (following is table and key < id):
+                        self.postponed.append((table, field.attname, id, key))
+                        moved[field.name][row] = None
+        self.begun.add(table)
+        with transaction.atomic():
+            dump.insert(table, moved)
+
+    def _moved(self, table: Table, field: "Field[Any, Any]", cells: list[Any]) -> list[Any]:
+        """No id can come out that was not reserved, so no row can refer to another project's."""
+        column = f"{tables.label(table)}.{field.name}"
+        if column in tables.ID_MARKS:
+            span, shift = self.ids[tables.ID_MARKS[column]]
+            return [min(id, span[-1]) + shift if span and id >= span[0] else 0 for id in cells]
+        if column in tables.LOOSE_IDS:
+            span, shift = self.ids[tables.LOOSE_IDS[column]]
+            return [
+                [id + shift for id in cell if _is_within(id, span)]
+                if isinstance(cell, list)
+                else (cell + shift if _is_within(cell, span) else None)
+                for cell in cells
+            ]
+        if not field.is_relation and not field.primary_key:
+            return cells
+        while field.is_relation:
+            table = tables.target(field)
+            field = table._meta.pk
+        if tables.label(table) not in self.tables:
+            return [None] * len(cells)
+        span, shift = self.ids[tables.label(table)]
+        keys = [key for key in cells if key is not None]
+        if keys and not (_is_within(min(keys), span) and _is_within(max(keys), span)):
+            raise ValueError(column)
+        return [None if key is None else key + shift for key in cells]
+
+
+def _is_within(id: Any, span: range) -> bool:
+    return type(id) is int and id in span

@@ -1,0 +1,113 @@
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpResponseBase, StreamingHttpResponse
+from django.utils.http import content_disposition_header
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers
+from rest_framework.negotiation import DefaultContentNegotiation
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from annotation.errors import InputError
+from annotation.models import Member, Project, Role
+from annotation.web.access import memberships
+from annotation.web.api import ProjectAPIView, validated
+from transfer.archive.unpacking import unpack
+from transfer.exporting.exports import CONTENT_TYPES, FORMATS, KINDS, Choice, Export
+
+
+def _flag(help_text: str) -> serializers.BooleanField:
+    return serializers.BooleanField(default=False, help_text=help_text)
+
+
+class ExportQuery(serializers.Serializer):
+    format = serializers.ChoiceField(FORMATS, default="csv", help_text="An archive has its own.")
+    pseudonyms = _flag("In place of people's names.")
+    wide = _flag("Answers: one column per annotator.")
+    skips = _flag("Answers: add skips, with the label `(skipped)`.")
+    round = serializers.IntegerField(
+        min_value=0, required=False, help_text="Answers: of this round only. The first is 0."
+    )
+    release = serializers.CharField(
+        max_length=100, required=False, help_text="Gold: as the release of this name froze it."
+    )
+    splits = _flag("Gold: add a column that says train, dev or test.")
+    bom = _flag("CSV: start with a byte order mark, by which Excel knows UTF-8.")
+
+
+class ArchiveUpload(serializers.Serializer):
+    slug = serializers.SlugField(max_length=50, help_text="The short name of the new project.")
+    file = serializers.FileField()
+
+
+class UnpackedArchive(serializers.Serializer):
+    slug = serializers.SlugField()
+    name = serializers.CharField()
+    item_count = serializers.IntegerField()
+
+
+class ErrorsInJSON(DefaultContentNegotiation):
+    """The query names the file's format, whatever the caller says that it accepts."""
+
+    def select_renderer(self, request: Request, renderers: Any, *args: Any) -> Any:
+        return renderers[0], renderers[0].media_type
+
+
+def download(member: Member, what: str, query: Any, **fixed: Any) -> StreamingHttpResponse:
+    if what not in KINDS:
+        raise Http404(f"An export is one of {', '.join(KINDS)}.")
+    choice = Choice(what, **validated(ExportQuery, query) | fixed)
+    export = Export(member.project, choice, by=member)
+    charset = "; charset=utf-8" if export.is_text else ""
+    headers = {
+        "Content-Type": export.content_type + charset,
+        "Content-Disposition": content_disposition_header(True, export.file_name),
+        "Cache-Control": "no-store",
+    }
+    return StreamingHttpResponse(export.start(), headers=headers)
+
+
+def check_may_unpack(user: Any) -> None:
+    if not user.is_superuser:
+        raise PermissionDenied("Only an admin of the installation can load an archive.")
+
+
+def unpack_upload(user: Any, *, slug: str, file: Any) -> Project:
+    if Project.objects.filter(slug=slug).exclude(members__in=_admin_of(user)).exists():
+        raise InputError(f'There is a project "{slug}" already.', field="slug")
+    return unpack(file, name=file.name, slug=slug, admin=user)
+
+
+def _admin_of(user: Any) -> Any:
+    return memberships(user).filter(role=Role.ADMIN)
+
+
+class Download(ProjectAPIView):
+    role = Role.CURATOR
+    content_negotiation_class = ErrorsInJSON
+
+    @extend_schema(
+        parameters=[OpenApiParameter("what", str, "path", enum=list(KINDS)), ExportQuery],
+        responses={(200, kind): OpenApiTypes.BINARY for kind in CONTENT_TYPES.values()},
+    )
+    def get(self, request: Request, slug: str, what: str) -> HttpResponseBase:
+        """A file, streamed. Only admins get the archive.
+
+        Your own later answers to the items whose labels it holds no longer count for reliability.
+        """
+        return download(self.member, what, request.query_params)
+
+
+class Archives(APIView):
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(request=ArchiveUpload, responses={201: UnpackedArchive})
+    def post(self, request: Request) -> Response:
+        """Make a project from an archive, with you as its admin. For admins of the installation."""
+        check_may_unpack(request.user)
+        project = unpack_upload(request.user, **validated(ArchiveUpload, request.data))
+        return Response(UnpackedArchive(project).data, status=201)
