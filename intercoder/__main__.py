@@ -7,12 +7,16 @@ from importlib.metadata import version
 import django
 from django.core.management import execute_from_command_line, get_commands, load_command_class
 
+from intercoder import home
+
 APPS = {"annotation", "goldstandard", "classifier", "reliability", "transfer", "intercoder"}
 
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "intercoder.settings")
     arguments = sys.argv[1:]
+    if arguments[:1] == ["demo"]:
+        home.switch_to_demo()
     if arguments in ([], ["help"], ["--help"], ["-h"]):
         print_commands()
     elif arguments == ["--version"]:
@@ -27,7 +31,7 @@ def print_commands() -> None:
     print("Usage: intercoder COMMAND [--help]\n")
     for name, app in sorted(get_commands().items()):
         if app in APPS:
-            print(f"  {name:<16}{load_command_class(app, name).help}")
+            print(f"  {name:<16}{load_command_class(app, name).help.split('. ')[0].rstrip('.')}")
 
 
 if __name__ == "__main__":

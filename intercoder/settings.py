@@ -6,7 +6,6 @@ from urllib.parse import urlsplit
 import environ
 from csp.constants import NONE, SELF
 from django.utils.functional import lazy
-from platformdirs import user_data_path
 
 from intercoder import home
 
@@ -16,7 +15,7 @@ env = environ.Env()
 PACKAGE = Path(__file__).resolve().parent
 ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 
-HOME = Path(env.str("INTERCODER_HOME", "") or user_data_path("intercoder")).expanduser().resolve()
+HOME = home.locate()
 # Lazy, so that commands which need no data folder create none.
 SECRET_KEY = env.str("INTERCODER_SECRET_KEY", "") or lazy(home.secret_key, str)(HOME)
 DEBUG = env.bool("INTERCODER_DEBUG", False)

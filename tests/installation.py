@@ -63,10 +63,10 @@ def installation(tmp_path):
     made.stop()
 
 
-def eventually(check, *, seconds=60):
+def eventually(check, *, seconds=60, pause=0.2):
     """Wait for `check` to give something true, and give that."""
     deadline = time.monotonic() + seconds
     while not (result := check()):
         assert time.monotonic() < deadline, f"Still {result!r} after {seconds} s"
-        time.sleep(0.2)
+        time.sleep(pause)
     return result

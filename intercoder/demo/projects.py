@@ -1,0 +1,113 @@
+"""The two example projects, worked on through the product's own functions."""
+
+import csv
+import random
+from datetime import date, timedelta
+from pathlib import Path
+
+from django.db import transaction
+from django.db.models import F
+
+from annotation.accounts.users import account_named
+from annotation.codebook import SEPARATOR
+from annotation.codebook.spec import builtin
+from annotation.items.adding import NewItem, add_items
+from annotation.models import Assignment, Item, Member, Project, Revision, Role, User
+from annotation.projects.creating import create_project
+from annotation.team.members import add_member
+from annotation.work.saving import save_answer
+from annotation.work.serving import next_items, release
+from classifier.training import train_project
+from goldstandard.decisions import decide
+from intercoder.demo.simulation import SimulatedAnnotator
+
+NAMES = {"values": "Values in public hearings", "headlines": "Company headlines"}
+NOTICE = (
+    "Demo: the texts and companies are invented, the labels are model-labelled, "
+    "and the annotators and curator so far are simulated."
+)
+# The visitor who signs in as "annotator" carries on the work of one of them.
+ERROR_RATES = {"annotator": 0.08, "simulated-1": 0.04, "simulated-2": 0.06, "simulated-3": 0.16}
+NOTES = {
+    "slip": "",
+    "gap": "The definitions overlap here. Go by what the text is mainly about.",
+    "ambiguous": "Either reading can be defended.",
+}
+WEEKS = 4
+
+
+@transaction.atomic
+def create_demo() -> None:
+    User.objects.filter(pk=account_named("admin").pk).update(is_superuser=True)
+    for scheme in NAMES:
+        _Example(scheme).work()
+
+
+class _Example:
+    def __init__(self, scheme: str) -> None:
+        self.draw = random.Random(scheme)
+        self.project = create_project(slug=scheme, name=NAMES[scheme], codebook=builtin(scheme))
+        # A fixed seed makes the demo the same for everyone.
+        self.project.notice, self.project.seed, self.project.blind_share = NOTICE, 1, 0.5
+        self.project.save()
+        with (Path(__file__).parent / f"{scheme}.csv").open(encoding="utf-8", newline="") as file:
+            self.rows = {str(key): row for key, row in enumerate(csv.DictReader(file), 1)}
+        add_items(self.project, [_item(key, row) for key, row in self.rows.items()])
+        self._join("admin", Role.ADMIN)
+        self.curator = self._join("curator", Role.CURATOR)
+        self.annotators = [self._join(name, Role.ANNOTATOR) for name in ERROR_RATES]
+
+    def work(self) -> None:
+        for week in range(WEEKS):
+            if week == WEEKS - 1:
+                train_project(self.project)
+            self._annotate(answers=round(0.85 * 2 * len(self.rows) / WEEKS))
+            if week < WEEKS - 1:
+                self._curate()
+            _move_back_a_week(self.project)
+        release(self.project)
+
+    def _join(self, name: str, role: str) -> Member:
+        member = add_member(self.project, user=account_named(name), role=role, by=None)
+        member.project = self.project
+        return member
+
+    def _intended(self, key: str) -> list[str]:
+        codebook = self.project.codebook
+        return codebook.names(codebook.answer(self.rows[key]["label"].split(SEPARATOR)))
+
+    def _annotate(self, *, answers: int) -> None:
+        for member in self.draw.choices(self.annotators, k=answers):
+            simulated = SimulatedAnnotator(
+                self.project.codebook, ERROR_RATES[member.name], self.draw
+            )
+            for served in next_items(member):
+                item, suggestion = served["item"], served["suggestion"]
+                labels = simulated.answer(self._intended(item["key"]))
+                if suggestion and suggestion["labels"] and self.draw.random() < 0.2:
+                    labels = suggestion["labels"]
+                seconds = round(self.draw.uniform(3, 14), 1)
+                save_answer(member, item_id=item["id"], labels=labels, seconds=seconds)
+
+    def _curate(self) -> None:
+        for item in list(self.project.items.filter(state=Item.State.DISPUTED).order_by("id")):
+            if self.draw.random() < 0.5:
+                reason = self.draw.choice(list(NOTES))
+                labels = self._intended(item.key)
+                decide(
+                    self.curator, item_id=item.pk, labels=labels, reason=reason, note=NOTES[reason]
+                )
+
+
+def _item(key: str, row: dict[str, str]) -> NewItem:
+    published = date.fromisoformat(row["date"]) if "date" in row else None
+    return NewItem(key, row["text"], row.get("target", ""), row.get("document", ""), published)
+
+
+def _move_back_a_week(project: Project) -> None:
+    """Gives the charts over time something to show."""
+    week = timedelta(weeks=1)
+    Assignment.objects.filter(member__project=project).update(
+        answered_at=F("answered_at") - week, changed_at=F("changed_at") - week
+    )
+    Revision.objects.filter(member__project=project).update(created_at=F("created_at") - week)
