@@ -68,6 +68,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
 
+DATA_UPLOAD_MAX_NUMBER_FILES = 1_000
 ROOT_URLCONF = "intercoder.urls"
 TEMPLATES = [
     {

@@ -3,7 +3,7 @@
 import numpy as np
 
 from annotation.codebook import NONE_APPLIES, SEPARATOR, VALENCES, fold
-from annotation.errors import InputError
+from annotation.errors import ChoiceError, InputError
 from annotation.formats.cells import (
     NOT_AVAILABLE,
     LabelNames,
@@ -167,10 +167,11 @@ def _check_one_row_per_item(rows: Rows, wide: dict[str, str]) -> None:
         if 1 < len(column.values) <= len(rows) // len(key.values) + 1 and (
             len(group(key.codes, column.codes)[1]) > 0.95 * len(rows)
         ):
-            raise InputError(
+            raise ChoiceError(
                 f'{rows.name} has a row for each item and "{header}": if that names a label and '
                 f'{listing(list(wide.values()))} say whether it applies, give --label "{header}".',
                 field="label",
+                choices=[header],
             )
 
 

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from annotation.formats import ReadOptions, Source
+from annotation.formats.records import from_records
 from annotation.locking import exclusive
 from annotation.models import Member, Project
 from transfer.loading import undoing
@@ -46,10 +48,26 @@ def load_files(
     return upload
 
 
+def load_rows(
+    member: Member, rows: list[dict[str, Any]], options: ReadOptions, *, name: str, replace: bool
+) -> Upload:
+    """Load rows of the plain table here and now, unless another load is running."""
+    project = member.project
+    reading = Reading(project.codebook, options)
+    reading.interpret([from_records(name, list(enumerate(rows, start=1)))])
+    upload = Upload(project=project, author=member, name=name, replace=replace)
+    with one_load_at_a_time(project, wait=False):
+        load(upload, reading)
+    return upload
+
+
 def load(upload: Upload, reading: Reading, progress: Progress = no_progress) -> None:
     """The caller holds `one_load_at_a_time`."""
     plan = make_plan(upload.project, reading, replace=upload.replace)
     upload.preview, upload.summary, upload.problem = reading.preview, plan.summary, None
+    # The record outlives the items, so it keeps none of their text.
+    for column in (column for table in upload.preview for column in table["columns"]):
+        column["samples"] = []
     upload.status = Upload.Status.LOADED if plan.is_empty else Upload.Status.LOADING
     if plan.is_empty:
         upload.save()

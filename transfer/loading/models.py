@@ -19,6 +19,7 @@ class Upload(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="uploads")
     author = models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+")
+    undone_by = models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+")
     name = models.TextField()
     status = models.CharField(max_length=10, choices=Status)
     created_at = models.DateTimeField(default=timezone.now)

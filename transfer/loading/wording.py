@@ -30,9 +30,13 @@ _STORED = {
 _KNOWN = {"items_known": "item", "answers_known": "answer", "gold_known": "gold label"}
 
 
+def stored(summary: dict[str, Any]) -> str:
+    return _counted(summary, _STORED)
+
+
 def outcome(summary: dict[str, Any]) -> str:
-    stored, known = _counted(summary, _STORED), _counted(summary, _KNOWN)
-    sentences = [f"Loaded {stored}." if stored else "Nothing new to load."]
+    new, known = stored(summary), _counted(summary, _KNOWN)
+    sentences = [f"Loaded {new}." if new else "Nothing new to load."]
     if known:
         sentences.append(f"Already in the project, so not added again: {known}.")
     if kept := _counted(summary, {"decisions_kept": "curator's decision"}):

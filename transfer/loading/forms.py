@@ -1,0 +1,161 @@
+"""The upload page's forms. What they say becomes `ReadOptions`."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from django import forms
+from django.core.files import File
+from django.core.files.base import ContentFile
+from django.utils import timezone
+
+from annotation.errors import InputError
+from annotation.formats import ReadOptions
+from annotation.formats.documents import SPLITS
+from annotation.formats.options import COLUMN_LISTS, COLUMN_OPTIONS
+from transfer.loading.models import Upload
+
+ROLES = {
+    "item": "Item id",
+    "text": "Text",
+    "document": "Document",
+    "target": "Target",
+    "date": "Date",
+    "annotator": "Annotator's name",
+    "label": "Label",
+    "valence": "Valence",
+    "wide": "One annotator's answers",
+    "label_columns": "One label, as 0/1",
+    "metadata": "Metadata",
+}
+DATE_ORDERS = {"dmy": "Day first", "mdy": "Month first"}
+_ENCODINGS = {
+    "": "Automatic",
+    "utf-8": "UTF-8",
+    "utf-16": "UTF-16",
+    "cp1252": "Western (Windows)",
+    "mac_roman": "Western (Mac)",
+    "cp1250": "Central European",
+    "cp1257": "Baltic",
+    "cp1254": "Turkish",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "gb18030": "Chinese, simplified",
+    "big5": "Chinese, traditional",
+    "cp932": "Japanese",
+    "cp949": "Korean",
+}
+
+
+class PasteForm(forms.Form):
+    text = forms.CharField(
+        label="Or paste text",
+        required=False,
+        strip=False,
+        widget=forms.Textarea({"rows": 4, "dir": "auto"}),
+        help_text="A document, one item a line, or cells from a spreadsheet with their header.",
+    )
+    name = forms.CharField(label="Name of the pasted text", required=False, max_length=150)
+
+    def files_with(self, uploaded: list[Any]) -> list[File]:
+        if not (text := self.cleaned_data["text"]).strip():
+            return uploaded
+        name = self.cleaned_data["name"] or f"Pasted {timezone.localtime():%Y-%m-%d %H.%M.%S}"
+        return [*uploaded, ContentFile(text.encode(), name=f"{name}.txt")]
+
+
+class CorrectionForm(forms.Form):
+    """One menu for each column, and the options that are not about a column."""
+
+    missing = forms.CharField(
+        label="Labels that mean “not coded”", required=False, help_text="Such as 99, NA"
+    )
+    empty = forms.ChoiceField(
+        label="An empty label means",
+        required=False,
+        choices={"": "Automatic", "missing": "Not coded", "none": "None applies"},
+    )
+    sheet = forms.CharField(required=False)
+    split = forms.ChoiceField(
+        label="Split documents into",
+        required=False,
+        choices={"": "Sentences"} | {split: split.capitalize() for split in SPLITS[1:]},
+    )
+    date_order = forms.ChoiceField(required=False, choices={"": "Automatic", **DATE_ORDERS})
+    encoding = forms.ChoiceField(required=False, choices=_ENCODINGS)
+    annotators_in_rows = forms.BooleanField(
+        label="Rows are annotators, and columns are items", required=False
+    )
+    texts_only = forms.BooleanField(label="Load only the texts, without labels", required=False)
+    replace = forms.BooleanField(
+        label="Replace curators' decisions and annotators' earlier answers", required=False
+    )
+
+    def __init__(self, upload: Upload, data: Any = None) -> None:
+        self.options = options = ReadOptions.from_arguments(upload.options)
+        empty = "none" if options.empty_is_none else "missing" if "" in options.missing else ""
+        initial = upload.options | {"empty": empty, "replace": upload.replace}
+        initial["missing"] = ", ".join(filter(None, options.missing))
+        super().__init__(data, initial=initial)
+        chosen = {getattr(options, role): role for role in COLUMN_OPTIONS}
+        chosen |= {header: role for role in COLUMN_LISTS for header in getattr(options, role)}
+        # Files of one upload share their options, so a header has one menu however many have it.
+        self.columns: dict[str, dict[str, Any]] = {}
+        for column in (column for table in upload.preview for column in table["columns"]):
+            if (header := column["name"]) not in self.columns:
+                name = f"column{len(self.columns)}"
+                found = ROLES.get(column["role"], column["role"].replace("_", " ").capitalize())
+                automatic = f"{found} (found)" if found and header not in chosen else "Automatic"
+                self.fields[name] = forms.ChoiceField(
+                    required=False,
+                    choices={"": automatic, **ROLES},
+                    initial=chosen.get(header),
+                    widget=forms.Select({"aria-label": f"Read {header} as"}),
+                )
+                self.columns[header] = column | {"field": self[name]}
+
+    def column_list(self) -> list[tuple[str, dict[str, Any]]]:
+        """A template's `columns.items` would find a column of that name."""
+        return list(self.columns.items())
+
+    def read_options(self) -> ReadOptions:
+        data = self.cleaned_data
+        roles = {header: data[column["field"].name] for header, column in self.columns.items()}
+        given: dict[str, Any] = dict(data)
+        for role in (*COLUMN_OPTIONS, *COLUMN_LISTS):
+            headers = [header for header, chosen in roles.items() if chosen == role]
+            if role in COLUMN_OPTIONS and len(headers) > 1:
+                raise InputError(f"Only one column can be read as “{ROLES[role]}”.")
+            if headers and role in ("wide", "label_columns"):
+                # Adding a column to those that were found does not drop them.
+                headers = [h for h, c in self.columns.items() if (roles[h] or c["role"]) == role]
+            given[role] = headers if role in COLUMN_LISTS else next(iter(headers), "")
+        missing = [value for part in data["missing"].split(",") if (value := part.strip())]
+        given["missing"] = missing + [""] * (data["empty"] == "missing")
+        given["empty_is_none"] = data["empty"] == "none"
+        options = ReadOptions.from_arguments(given)
+        # A variable that was chosen is no column, and has no menu.
+        if not (options.label or options.wide) and self.options.label not in self.columns:
+            return replace(options, label=self.options.label)
+        return options
+
+
+def in_page_words(message: str) -> str:
+    """Messages name the command's options; on the page, they name its menus and boxes."""
+    names = ROLES | {
+        name: str(f.label or name.replace("_", " ").capitalize())
+        for name, f in CorrectionForm.base_fields.items()
+    }
+    names |= {"replace": "Replace", "empty_is_none": "An empty label means: None applies"}
+    message = message.replace('give --missing ""', "choose “An empty label means: Not coded”")
+    return re.sub(
+        r"(give )?--([a-z-]+)",
+        lambda match: (
+            f"{'choose ' * bool(match[1])}“{names[name]}”"
+            if (name := match[2].replace("-", "_")) in names
+            else match[0]
+        ),
+        message,
+    )

@@ -1,0 +1,270 @@
+"""An upload's life: kept in the database, previewed, corrected, loaded by a worker, undone."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from datetime import timedelta
+from itertools import groupby
+from typing import Any
+
+from django.core.files import File
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from annotation.errors import ChoiceError, ConflictError, InputError
+from annotation.formats import ReadOptions, Source, documents, limits
+from annotation.jobs.wanting import want
+from annotation.models import Job, Member
+from transfer.loading import undoing
+from transfer.loading.loading import load, name_of, one_load_at_a_time
+from transfer.loading.models import DraftDocument, FilePiece, Upload
+from transfer.loading.planning import make_plan
+from transfer.loading.reading import Reading
+
+Status = Upload.Status
+DRAFTS_KEPT = timedelta(days=7)
+MAX_FILES = 1_000
+_PIECE_BYTES = 4 * limits.MEGABYTE
+# Work below these sizes is done in the request, and the rest by a worker.
+_QUICK_BYTES = 1_500_000
+_QUICK_UNDO_ROWS = 2_000
+_MOST_ATTEMPTS = 3
+
+
+def receive(
+    member: Member,
+    files: Sequence[File],
+    options: ReadOptions | None = None,
+    *,
+    replace: bool = False,
+    preview: bool = True,
+) -> Upload:
+    """Keep the files, and either preview them or load them in the background."""
+    if not files:
+        raise InputError("Choose a file, or paste some text.", field="files")
+    limits.check_limit("This upload", len(files), MAX_FILES, "files")
+    limits.check_size("This upload", sum(file.size for file in files))
+    project, names = member.project, [str(file.name) for file in files]
+    unloaded = Q(status__in=[Status.READING, Status.READY, Status.REFUSED], load=None)
+    project.uploads.filter(unloaded, created_at__lt=timezone.now() - DRAFTS_KEPT).only(
+        "id"
+    ).delete()
+    with transaction.atomic():
+        upload = project.uploads.create(
+            author=member,
+            name=name_of(names),
+            status=Status.READING,
+            options=asdict(options or ReadOptions()),
+            replace=replace,
+        )
+    for number, (name, file) in enumerate(zip(names, files, strict=True)):
+        file.seek(0)
+        for _ in range(0, file.size or 1, _PIECE_BYTES):
+            piece = FilePiece(
+                upload=upload, file_number=number, name=name, data=file.read(_PIECE_BYTES)
+            )
+            with transaction.atomic():
+                piece.save()
+    if preview:
+        _preview_soon(upload)
+    else:
+        _hand_to_worker(upload, Status.LOADING, was=[Status.READING])
+    return upload
+
+
+def correct(upload: Upload, options: ReadOptions, *, replace: bool) -> None:
+    """Read the files again, as the user says that they are."""
+    changes = {"options": asdict(options), "replace": replace}
+    _move(upload, Status.READING, was=[Status.READY, Status.REFUSED], **changes)
+    _preview_soon(upload)
+
+
+def set_sentences(document: DraftDocument, sentences: list[str]) -> None:
+    """Keep a document's sentences as the user has joined and split them."""
+    sentences = [" ".join(words) for sentence in sentences if (words := sentence.split())]
+    documents.document_rows(document.name, sentences)
+    upload = document.upload
+    with transaction.atomic():
+        _move(upload, Status.READING, was=[Status.READY, Status.REFUSED])
+        document.sentences, document.count, document.edited = sentences, len(sentences), True
+        document.save()
+    _preview_soon(upload)
+
+
+def start(upload: Upload) -> None:
+    if upload.status == Status.REFUSED:
+        raise InputError(upload.problem["message"])
+    _hand_to_worker(upload, Status.LOADING, was=[Status.READY])
+
+
+def remove(upload: Upload, *, by: Member | None, wait: bool = False) -> None:
+    """Discard files that were never loaded, or undo their load. A big one goes to a worker."""
+    if upload.status in (Status.READING, Status.READY, Status.REFUSED):
+        with transaction.atomic():
+            _move(upload, Status.UNDONE, was=[Status.READING, Status.READY, Status.REFUSED])
+            upload.delete()
+        return
+    if upload.status == Status.UNDONE:
+        return
+    with one_load_at_a_time(upload.project, wait=wait):
+        # A load that is unfinished though none is running has just been taken back.
+        if not Upload.objects.filter(pk=upload.pk).exists():
+            upload.pk, upload.status = None, Status.UNDONE
+            return
+        upload.refresh_from_db(fields=["status", "load"])
+        if upload.status != Status.LOADED:
+            raise _too_late(upload)
+        undoing.check_untouched(upload)
+        size = sum(upload.summary[key] for key in ("items", "items_known", "answers"))
+        if wait or size <= _QUICK_UNDO_ROWS:
+            undoing.undo(upload, by)
+        else:
+            _hand_to_worker(upload, Status.UNDOING, was=[Status.LOADED], undone_by=by)
+
+
+def job_of(upload: Upload) -> Job | None:
+    return (
+        upload.project.jobs.filter(kind="load", part=upload.pk).first() if upload.is_busy else None
+    )
+
+
+def run_job(job: Job) -> None:
+    assert job.project
+    waiting = job.project.uploads.filter(pk=job.part)
+    if upload := waiting.filter(status=Status.READING).first():
+        if not _gives_up(upload, job):
+            _preview(upload)
+        return
+    with one_load_at_a_time(job.project):
+        if upload := waiting.filter(status=Status.UNDOING).first():
+            undoing.undo(upload, upload.undone_by)
+        elif (upload := waiting.filter(status=Status.LOADING).first()) and not _gives_up(
+            upload, job
+        ):
+            _load(upload, job)
+
+
+def _gives_up(upload: Upload, job: Job) -> bool:
+    if job.failures >= _MOST_ATTEMPTS:
+        error = InputError(
+            f"The server failed to read or load this, and stored nothing: {job.error}"
+        )
+        _record(upload, status=Status.REFUSED, problem=_problem(error), summary=None)
+    return job.failures >= _MOST_ATTEMPTS
+
+
+def _load(upload: Upload, job: Job) -> None:
+    def progress(share: float, step: str) -> None:
+        with transaction.atomic():
+            job.show_progress(share, step)
+
+    progress(0, "Reading")
+    reading = _reading(upload)
+    try:
+        reading.read(_sources(upload), _edited(upload))
+        load(upload, reading, progress)
+    except InputError as error:
+        _refuse(upload, reading, error)
+        return
+    with transaction.atomic():
+        upload.pieces.all().delete()
+        upload.documents.all().delete()
+
+
+def _preview_soon(upload: Upload) -> None:
+    if _is_quick(upload):
+        _preview(upload)
+    else:
+        _hand_to_worker(upload, Status.READING, was=[Status.READING])
+
+
+def _is_quick(upload: Upload) -> bool:
+    size = 0
+    for name, data in upload.pieces.values_list("name", "data").iterator(1):
+        source = Source(name, bytes(data))
+        size += len(source.data)
+        if size <= _QUICK_BYTES and source.data.startswith(b"PK"):
+            try:
+                entries = source.unzip().infolist()
+            except InputError:
+                return True  # and it is as quickly refused
+            if source.suffix == ".zip" and not all(
+                e.filename.endswith((".txt", "/")) for e in entries
+            ):
+                return False
+            size += sum(entry.file_size for entry in entries) * (
+                5 if source.suffix == ".docx" else 1
+            )
+        if size > _QUICK_BYTES or source.suffix in (".pdf", ".ods"):
+            return False
+    return True
+
+
+def _preview(upload: Upload) -> None:
+    reading = _reading(upload)
+    try:
+        reading.read(_sources(upload), edited := _edited(upload))
+        with transaction.atomic():
+            upload.documents.filter(edited=False).delete()
+        for rows in reading.parts:
+            if rows.layout == documents.LAYOUT and rows.text and rows.name not in edited:
+                with transaction.atomic():
+                    if Upload.objects.filter(pk=upload.pk).exists():
+                        upload.documents.create(
+                            name=rows.name, sentences=rows.text.cells(), count=len(rows)
+                        )
+        summary = make_plan(upload.project, reading, replace=upload.replace).summary
+    except InputError as error:
+        _refuse(upload, reading, error)
+    else:
+        _record(upload, status=Status.READY, preview=reading.preview, summary=summary, problem=None)
+
+
+def _reading(upload: Upload) -> Reading:
+    return Reading(upload.project.codebook, ReadOptions.from_arguments(upload.options))
+
+
+def _sources(upload: Upload) -> Iterator[Source]:
+    pieces = upload.pieces.order_by("id").values_list("file_number", "name", "data")
+    for (_, name), own in groupby(list(pieces), lambda piece: piece[:2]):
+        yield Source(name, b"".join(data for *_, data in own))
+
+
+def _edited(upload: Upload) -> dict[str, list[str]]:
+    return dict(upload.documents.filter(edited=True).values_list("name", "sentences"))
+
+
+def _refuse(upload: Upload, reading: Reading, error: InputError) -> None:
+    problem = _problem(error)
+    _record(upload, status=Status.REFUSED, preview=reading.preview, summary=None, problem=problem)
+
+
+def _problem(error: InputError) -> dict[str, Any]:
+    choices = error.choices if isinstance(error, ChoiceError) else []
+    return {"message": str(error), "field": error.field, "choices": choices[:100]}
+
+
+def _record(upload: Upload, **values: Any) -> None:
+    """It may have been discarded meanwhile."""
+    with transaction.atomic():
+        Upload.objects.filter(pk=upload.pk).update(**values)
+    vars(upload).update(values)
+
+
+def _hand_to_worker(upload: Upload, status: str, *, was: list[Status], **values: Any) -> None:
+    with transaction.atomic():
+        _move(upload, status, was=was, **values)
+        want(upload.project, "load", part=upload.pk)
+
+
+def _move(upload: Upload, status: str, *, was: list[Status], **values: Any) -> None:
+    with transaction.atomic():
+        if not Upload.objects.filter(pk=upload.pk, status__in=was).update(status=status, **values):
+            raise _too_late(upload)
+    for name, value in {"status": status, **values}.items():
+        setattr(upload, name, value)
+
+
+def _too_late(upload: Upload) -> ConflictError:
+    status = Upload.objects.filter(pk=upload.pk).values_list("status", flat=True).first()
+    return ConflictError(f"That cannot be done now: this load is {status or 'discarded'}.")

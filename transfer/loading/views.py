@@ -1,0 +1,94 @@
+from dataclasses import replace
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from annotation.errors import InputError
+from annotation.formats import limits, reader
+from annotation.models import Member, Role
+from annotation.web.access import project_view
+from annotation.web.forms import errors_into, submitted
+from transfer.loading import uploads
+from transfer.loading.forms import DATE_ORDERS, CorrectionForm, PasteForm, in_page_words
+from transfer.loading.models import Upload
+from transfer.loading.wording import outcome, stored
+
+
+@project_view(Role.ADMIN)
+def upload_page(request: HttpRequest, member: Member) -> HttpResponse:
+    form = PasteForm(submitted(request))
+    if form.is_valid():
+        with errors_into(form):
+            upload = uploads.receive(member, form.files_with(request.FILES.getlist("files")))
+            return redirect("loads:detail", member.project.slug, upload.pk)
+    earlier = member.project.uploads.select_related("author").defer("preview").order_by("-id")
+    page = Paginator(earlier, 25).get_page(request.GET.get("page"))
+    context = {
+        "form": form,
+        "page": page,
+        "uploads": [(one, stored(one.summary) if one.summary else "") for one in page],
+        "accept": ",".join(reader.SUFFIXES),
+        "max_bytes": limits.MAX_FILE_BYTES,
+        "max_megabytes": limits.MAX_FILE_BYTES // limits.MEGABYTE,
+    }
+    return render(request, "loads/upload.html", context)
+
+
+@project_view(Role.ADMIN)
+def detail(request: HttpRequest, member: Member, id: int) -> HttpResponse:
+    upload = get_object_or_404(member.project.uploads, pk=id)
+    form = CorrectionForm(upload, submitted(request))
+    if form.is_valid():
+        with errors_into(form):
+            _correct_or_start(request, upload, form)
+            return redirect("loads:detail", member.project.slug, id)
+    summary, problem = upload.summary, upload.problem
+    context = {
+        "upload": upload,
+        "form": form,
+        "job": uploads.job_of(upload),
+        "summary": summary,
+        "stored": summary and stored(summary),
+        "outcome": summary and in_page_words(outcome(summary)),
+        "notices": summary and list(map(in_page_words, summary["notices"])),
+        "problem": problem and in_page_words(problem["message"]),
+        "choices": problem and [(c, DATE_ORDERS.get(c, c)) for c in problem["choices"]],
+        "documents": Paginator(upload.documents.defer("sentences").order_by("name"), 50).get_page(
+            request.GET.get("page")
+        ),
+    }
+    return render(request, "loads/detail.html", context)
+
+
+def _correct_or_start(request: HttpRequest, upload: Upload, form: CorrectionForm) -> None:
+    options, replacing = form.read_options(), form.cleaned_data["replace"]
+    if upload.problem and (choice := request.POST.get("choice")) in upload.problem["choices"]:
+        options = replace(options, **{upload.problem["field"]: choice})
+    # What has been changed is previewed before it is loaded.
+    if "start" in request.POST and not form.has_changed():
+        uploads.start(upload)
+    else:
+        uploads.correct(upload, options, replace=replacing)
+
+
+@require_POST
+@project_view(Role.ADMIN)
+def remove(request: HttpRequest, member: Member, id: int) -> HttpResponse:
+    upload = get_object_or_404(member.project.uploads, pk=id)
+    try:
+        uploads.remove(upload, by=member)
+    except InputError as error:
+        messages.error(request, str(error))
+    if upload.pk is None:
+        return redirect("loads:upload", member.project.slug)
+    return redirect("loads:detail", member.project.slug, id)
+
+
+@project_view(Role.ADMIN)
+def sentences(request: HttpRequest, member: Member, id: int, document_id: int) -> HttpResponse:
+    upload = get_object_or_404(member.project.uploads, pk=id)
+    document = get_object_or_404(upload.documents, pk=document_id)
+    return render(request, "loads/sentences.html", {"upload": upload, "document": document})
