@@ -73,6 +73,15 @@ class Migration(migrations.Migration):
                         to="annotation.project",
                     ),
                 ),
+                (
+                    "undone_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="annotation.member",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
