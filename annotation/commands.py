@@ -22,7 +22,7 @@ class IntercoderCommand(BaseCommand):
         for action in parser._actions:
             if {*action.option_strings} & self.suppressed_base_arguments:
                 action.help = SUPPRESS
-        if self._called_from_command_line:
+        if parser.called_from_command_line:
             parser.error = lambda message: _fail(f"{parser.prog}: {message}.", 2)  # type: ignore[method-assign]
         return parser
 

@@ -1,16 +1,18 @@
 """Who may open a project: outsiders get 404, and members below the role get 403."""
 
 from collections.abc import Callable
-from functools import wraps
+from functools import cache, wraps
 from typing import Any
 
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
-from django.db.models import QuerySet
+from django.db import DEFAULT_DB_ALIAS
+from django.db.models import DateTimeField, JSONField, Model, QuerySet
 from django.http import Http404, HttpRequest, HttpResponseBase
 
+from annotation import sql
 from annotation.errors import ConflictError, InputError
-from annotation.models import Member, Role
+from annotation.models import Member, Project, Role
 from annotation.web.failures import failure
 
 View = Callable[..., HttpResponseBase]
@@ -22,12 +24,36 @@ def memberships(user: Any) -> QuerySet[Member]:
 
 
 def member_for(user: Any, slug: str, role: str) -> Member:
-    member = memberships(user).filter(project__slug=slug).first()
+    member = _membership(user, slug)
     if member is None:
         raise Http404("There is no such project among yours.")
     if not member.can(role):
         raise PermissionDenied(f"Only a project's {_AT_LEAST[role]} can do this.")
     return member
+
+
+def _membership(user: Any, slug: str) -> Member | None:
+    """In plain SQL, because building this query in the ORM would be a third of a save's time."""
+    own, projects = _plain_columns(Member), _plain_columns(Project)
+    columns = [*(f'm."{name}"' for name in own), *(f'p."{name}"' for name in projects)]
+    found = sql.row(
+        f"SELECT {', '.join(columns)} FROM annotation_member m "
+        "JOIN annotation_project p ON p.id = m.project_id "
+        "WHERE m.user_id = %s AND p.slug = %s AND m.status <> 'removed'",
+        [user.pk, slug],
+    )
+    if found is None:
+        return None
+    member = Member.from_db(DEFAULT_DB_ALIAS, own, found[: len(own)])
+    member.project = Project.from_db(DEFAULT_DB_ALIAS, projects, found[len(own) :])
+    return member
+
+
+@cache
+def _plain_columns(model: type[Model]) -> list[str]:
+    """Those that need no conversion. Django fetches the others if they are asked for."""
+    fields = model._meta.concrete_fields
+    return [field.attname for field in fields if not isinstance(field, DateTimeField | JSONField)]
 
 
 def project_view(role: str) -> Callable[[View], View]:

@@ -1,5 +1,6 @@
 """What every API call shares: the check of its caller's role, and one shape for errors."""
 
+from functools import cache
 from typing import Any
 
 from django.core.exceptions import RequestDataTooBig
@@ -38,9 +39,13 @@ class IdField(serializers.IntegerField):
 
 
 def validated(serializer: type[serializers.Serializer], data: Any) -> dict[str, Any]:
-    bound = serializer(data=data)
-    bound.is_valid(raise_exception=True)
-    return dict(bound.validated_data)
+    return dict(_validator(serializer).run_validation(data))
+
+
+@cache
+def _validator(serializer: type[serializers.Serializer]) -> serializers.Serializer:
+    """One instance serves every request, since making one copies all its fields."""
+    return serializer()
 
 
 def error_response(error: Exception, context: dict[str, Any]) -> Response | None:
@@ -56,7 +61,7 @@ def error_response(error: Exception, context: dict[str, Any]) -> Response | None
     if response is None:
         return None
     if isinstance(error, exceptions.ValidationError) and isinstance(error.detail, dict):
-        fields = {name: _sentences(detail) for name, detail in error.detail.items()}
+        fields = {str(name): _sentences(detail) for name, detail in error.detail.items()}
         message = " ".join(f"{name}: {text}" for name, text in fields.items())
         response.data = {"message": message, "fields": fields}
     else:
