@@ -1,3 +1,5 @@
+import os
+
 from hypothesis import settings
 
 from tests.browser import chromium, new_page, page_for
@@ -16,3 +18,14 @@ __all__ = [
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(config, items):
+    """A run on PostgreSQL leaves out the tests that would do just what they do on SQLite."""
+    if os.environ.get("DATABASE_URL"):
+        uses_database = {"db", "transactional_db", "live_server"}
+        items[:] = [
+            item
+            for item in items
+            if item.get_closest_marker("django_db") or uses_database & {*item.fixturenames}
+        ]

@@ -1,0 +1,62 @@
+import logging
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from annotation.jobs import running
+from annotation.jobs.kinds import KINDS, JobKind
+from annotation.jobs.wanting import want
+from annotation.models import Job
+from intercoder.logs import WithoutMessages
+from tests.factories import make_member, make_project
+
+pytestmark = pytest.mark.django_db
+
+USERS_TEXT = "a sentence from the corpus"
+
+
+def changes_meanwhile(job):
+    want(job.project, job.kind)
+
+
+def fails(job):
+    raise ValueError(USERS_TEXT)
+
+
+def wanted_job(monkeypatch, function):
+    monkeypatch.setitem(KINDS, "test", JobKind("test", "A test job", f"{__name__}.{function}"))
+    want(make_project(items=0), "test")
+    return Job.objects.get(kind="test")
+
+
+def test_a_change_during_a_run_leaves_the_job_due(monkeypatch):
+    job = wanted_job(monkeypatch, "changes_meanwhile")
+    running.run(job.pk)
+    job.refresh_from_db()
+    assert (job.wanted, job.done, job.state) == (2, 1, "waiting")
+
+
+def test_a_claimed_job_is_left_alone_until_its_lease_runs_out(monkeypatch):
+    job = wanted_job(monkeypatch, "changes_meanwhile")
+    for seconds, done in ((10, 0), (-1, 1)):
+        Job.objects.update(leased_until=timezone.now() + timedelta(seconds=seconds))
+        running.run(job.pk)
+        job.refresh_from_db()
+        assert job.done == done
+
+
+def test_a_failure_backs_off_shows_to_admins_and_stays_out_of_the_log(monkeypatch, client, caplog):
+    job = wanted_job(monkeypatch, "fails")
+    with caplog.at_level(logging.ERROR):
+        running.run(job.pk)
+    assert job not in running.due()
+    caplog.records[0].exc_text = None
+    logged = WithoutMessages().format(caplog.records[0])
+    assert "ValueError" in logged
+    assert USERS_TEXT not in logged
+
+    client.force_login(make_member(job.project, "admin", "admin").user)
+    assert USERS_TEXT in client.get("/projects/study/jobs/").text
+    client.post(f"/projects/study/jobs/{job.pk}/retry/")
+    assert job in running.due()
