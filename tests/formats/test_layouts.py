@@ -1,0 +1,120 @@
+import argparse
+
+import pytest
+
+from annotation.errors import ChoiceError, InputError
+from annotation.formats import ReadOptions, add_read_arguments, read_rows
+from tests.formats.files import HEADLINES, VALUES, answers, csv
+
+SETS = {("1", "ana"): "Power|Wealth", ("1", "bo"): "(none)", ("2", "ana"): "Nature"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "item,annotator,label\n1,ana,wealth |POWER\n1,bo,\n2,ana,Nature",
+        "item,annotator,label\n1,ana,Power\n1,bo,(none)\n2,ana,Nature\n1,ana,Wealth",
+        "item,annotator,label\n1,ana,\"Power, Wealth\"\n1,bo,[]\n2,ana,['Nature']",
+        "item,ana,bo\n1,Power|Wealth,(none)\n2,Nature,",
+        "text,ana,bo\nOne,Power|Wealth,(none)\nTwo,Nature,",
+        "item,coder,Wealth,power,Nature\n1,ana,1,1,0\n1,bo,0,0,0\n2,ana,0,0,1\n2,bo,,,",
+        "item,coder,Wealth,Power,Nature\n1,ana,x,x,\n1,bo,,,\n2,ana,,,x",
+        "annotator,1,2\nana,Power|Wealth,Nature\nbo,(none),",
+    ],
+)
+def test_every_layout_gives_the_same_answers(text):
+    assert answers(csv(text), VALUES) == SETS
+
+
+def test_a_row_for_each_text_and_label_is_asked_about_and_then_read():
+    sheet = csv("text,value_name,coder1,coder2\nA,Power,1,0\nA,Wealth,1,0\nB,Power,0,\nB,Wealth,2,")
+    with pytest.raises(ChoiceError, match='--label "value_name"'):
+        answers(sheet)
+    assert answers(sheet, label="value_name") == {
+        ("1", "coder1"): "Power|Wealth",
+        ("1", "coder2"): "(none)",
+        ("2", "coder1"): "Wealth",
+    }
+
+
+def test_category_and_valence_in_two_columns_make_one_label():
+    sheet = csv(
+        "id,coder,category,valence\n1,ana,cyber issues,neg\n1,bo,Spam,Neutral\n2,bo,Deals,+1"
+    )
+    assert list(answers(sheet, HEADLINES).values()) == [
+        "Cyber Issues - Negative",
+        "Spam",
+        "Deals - Positive",
+    ]
+
+
+def test_any_dash_and_case_is_the_codebooks_label():
+    found = answers(csv("item,label\n1,Cyber issues – negative"), HEADLINES)
+    assert found == {("1", ""): "Cyber Issues - Negative"}
+
+
+def test_labels_that_look_missing_or_alike_stay_distinct():
+    names = ["NA", "None", "null", "Aa", "BB", "1", "10"]
+    sheet = "item,annotator,label\n" + "".join(f"{n},ana,{name}\n" for n, name in enumerate(names))
+    assert list(answers(csv(sheet)).values()) == names
+
+
+def test_an_empty_label_is_none_among_words_and_not_coded_among_numbers():
+    words, numbers = (csv(f"item,annotator,label\n1,ana,{x}\n1,bo, \n") for x in ("yes", "0"))
+    assert answers(words) == {("1", "ana"): "yes", ("1", "bo"): "(none)"}
+    assert answers(words, missing=("",)) == {("1", "ana"): "yes"}
+    assert answers(numbers) == {("1", "ana"): "0"}
+
+
+def test_an_empty_gold_cell_is_not_coded():
+    assert answers(csv("item,label\n1,\n2,(none)"), VALUES) == {("2", ""): "(none)"}
+
+
+def test_two_rows_of_one_annotator_are_an_error_with_one_label_per_answer():
+    with pytest.raises(InputError, match='rows 2 and 4: "ana" has two answers for the item "1"'):
+        answers(csv("item,annotator,label\n1,ana,a\n1,bo,a\n1,ana,b"))
+
+
+def test_one_id_with_two_targets_is_two_items():
+    rows = read_rows(csv("id,text,target\n1,A buys B,A\n1,A buys B,B\n1,A buys B,A"))
+    assert rows.item_index.tolist() == [0, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("text", "choices"),
+    [
+        ("tone_c1,tone_c2,topic_c1,topic_c2\n1,1,2,3", ["tone", "topic"]),
+        ("id,coder,tone,topic\n1,a,1,x\n1,b,2,y", ["tone", "topic"]),
+        ("id,coder,sentiment,irony\n1,a,good,no\n2,a,bad,yes", ["sentiment", "irony"]),
+    ],
+)
+def test_several_variables_are_asked_about_by_name(text, choices):
+    with pytest.raises(ChoiceError) as asked:
+        answers(csv(text))
+    assert asked.value.choices == choices
+    assert answers(csv(text), label=choices[0])
+
+
+def test_named_columns_that_agree_are_annotators_and_the_reading_is_told():
+    rows = read_rows(csv("Meg,Owen\n0,1\n1,1\n0,0"), need="answers")
+    assert rows.annotator.values == ["Meg", "Owen"]
+    assert "one column per annotator" in rows.notices[0]
+
+
+def test_a_column_that_may_be_metadata_is_no_label_unless_the_codebook_has_its_values():
+    rows = read_rows(csv("text,category\nA,sport\nB,politics"), None, VALUES)
+    assert (rows.kind, list(rows.metadata)) == ("texts", ["category"])
+    assert "kept as metadata" in rows.notices[0]
+    assert read_rows(csv("text,category\nA,Power"), None, VALUES).kind == "gold"
+
+
+def test_a_model_column_makes_predictions_and_never_gold():
+    assert read_rows(csv("item,model,label\n1,llm,Power"), None, VALUES).kind == "predictions"
+
+
+def test_options_come_from_the_command_line():
+    parser = argparse.ArgumentParser()
+    add_read_arguments(parser)
+    parsed = parser.parse_args(["--wide", 'a, b,"c,d"', "--missing", "99", "--missing", " "])
+    expected = ReadOptions(wide=("a", "b", "c,d"), missing=("99", ""))
+    assert ReadOptions.from_arguments(vars(parsed)) == expected

@@ -1,0 +1,85 @@
+import pytest
+
+from annotation.errors import ConflictError
+from annotation.jobs.running import catch_up
+from annotation.locking import locked
+from annotation.work.serving import next_items
+from annotation.work.standing import set_by_hand
+from tests.factories import answer, make_member, make_project
+from tests.formats.files import csv
+from tests.loading.helpers import everything, load
+from transfer.loading import uploads
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def project():
+    """Item 1 has an answer, 2 has a decision, and one of the rest is held."""
+    project = make_project(items=4, per_item=3)
+    ana = make_member(project, "ana")
+    make_member(project, "bo")
+    answer(ana, project.items.get(key="1"), "Power")
+    with locked(project):
+        set_by_hand(project, [project.items.get(key="2").pk], state="decided", gold=())
+    return project
+
+
+@pytest.mark.parametrize(
+    "file",
+    [
+        csv("One. Two.", "speech.txt"),
+        "item,text,annotator,label\n9,New,cy,Power\n9,New,ana,Power",
+        "item,annotator,label\n1,ana,Wealth\n1,cy,Wealth\n2,ana,Power\n3,ana,Power\n4,bo,(skipped)",
+        "item,label\n1,Nature\n2,Nature\n3,Nature",
+        "item,model,label\n1,llm,Nature",
+    ],
+)
+def test_undoing_puts_everything_back(project, file):
+    before = everything(project)
+    upload = load(project, file, replace=True)
+    assert everything(project) != before or project.predictors.exists()
+    uploads.remove(upload, by=None)
+    assert everything(project) == before
+    assert not project.predictors.exists()
+    assert load(project, file, replace=True).summary == upload.summary
+
+
+def test_an_earlier_load_can_be_undone_and_a_mere_hold_does_not_prevent_it():
+    project = make_project(items=0)
+    first = load(project, "text\nOne")
+    next_items(make_member(project, "ana"))
+    load(project, "text\nTwo")
+    uploads.remove(first, by=None)
+    assert [item.text for item in project.items] == ["Two"]
+    assert project.item_count == 1
+
+
+@pytest.mark.parametrize("work", ["answer", "decision", "later load"])
+@pytest.mark.parametrize(
+    ("file", "key"), [("item,text\n9,New", "9"), ("item,coder,label\n3,cy,", "3")]
+)
+def test_a_load_that_has_been_worked_on_stays(project, file, key, work):
+    upload = load(project, file)
+    item = project.items.get(key=key)
+    if work == "answer":
+        answer(project.members.get(name="bo"), item, "Power")
+    elif work == "decision":
+        with locked(project):
+            set_by_hand(project, [item.pk], state="decided", gold=())
+    else:
+        load(project, f"item,label\n{key},Power")
+    before = everything(project)
+    with pytest.raises(ConflictError, match="cannot be undone"):
+        uploads.remove(upload, by=None)
+    assert everything(project) == before
+
+
+def test_a_big_load_is_undone_by_a_worker():
+    project = make_project(items=0)
+    upload = load(project, "text\n" + "".join(f"Text {n}\n" for n in range(2_500)))
+    uploads.remove(upload, by=None)
+    assert (upload.status, project.items.count()) == ("undoing", 2_500)
+    catch_up(project.jobs.filter(kind="load"))
+    upload.refresh_from_db()
+    assert (upload.status, project.items.count()) == ("undone", 0)
