@@ -8,3 +8,5 @@ class AnnotationConfig(AppConfig):
 
     def ready(self) -> None:
         register(JobKind("settle", "Apply changed rules", "annotation.work.standing.settle_job"))
+        deleting = "annotation.projects.deleting.delete_job"
+        register(JobKind("delete", "Delete a project", deleting, heavy=True))

@@ -12,7 +12,13 @@ from annotation.models import Link, Member, User
 LIFETIME = timedelta(days=7)
 
 
-def new_link(purpose: str, *, user: User | None = None, member: Member | None = None) -> str:
+def new_link(
+    purpose: str,
+    *,
+    user: User | None = None,
+    member: Member | None = None,
+    issuer: Member | None = None,
+) -> str:
     """The path of a new link. Earlier links for the same thing stop working."""
     secret = new_secret()
     Link.objects.filter(purpose=purpose, user=user, member=member).delete()
@@ -20,6 +26,7 @@ def new_link(purpose: str, *, user: User | None = None, member: Member | None = 
         purpose=purpose,
         user=user,
         member=member,
+        issuer=issuer,
         digest=digest(secret),
         expires_at=timezone.now() + LIFETIME,
     )

@@ -1,7 +1,7 @@
 """Codebooks as files: `--codebook values|headlines|FILE`, where a file is YAML or a spreadsheet."""
 
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import yaml
 
@@ -62,3 +62,7 @@ def read_codebook(name_or_file: str | Path | Source, base: Codebook | None = Non
 def as_yaml(codebook: Codebook) -> bytes:
     options: dict[str, Any] = {"allow_unicode": True, "sort_keys": False, "width": 100}
     return yaml.dump(spec.to_spec(codebook), Dumper=_BlockDumper, **options).encode()
+
+
+def read_upload(file: IO[bytes], base: Codebook | None = None) -> Codebook:
+    return read_codebook(Source(file.name, file.read(MAX_BYTES + 1)), base)

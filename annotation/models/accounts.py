@@ -44,4 +44,6 @@ class Link(models.Model):
     digest = models.CharField(max_length=64, unique=True)
     user = models.ForeignKey(User, models.CASCADE, null=True, related_name="links")
     member = models.ForeignKey("Member", models.CASCADE, null=True, related_name="links")
+    # The admin who made it. None for the command line.
+    issuer = models.ForeignKey("Member", models.CASCADE, null=True, related_name="issued_links")
     expires_at = models.DateTimeField()

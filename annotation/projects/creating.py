@@ -1,14 +1,19 @@
 import math
 import re
+from typing import Any
 
+from django.core.exceptions import PermissionDenied
 from django.db import IntegrityError, transaction
+from django.shortcuts import get_object_or_404
+from django.utils.text import slugify
 
 from annotation import audit
 from annotation.codebook import Codebook
 from annotation.codebook.spec import to_spec
 from annotation.errors import InputError
-from annotation.models import Project, Role, User
-from annotation.team.members import add_member
+from annotation.locking import locked
+from annotation.models import Member, Project, Role, User
+from annotation.team.members import add_member, free_name
 
 MAX_ANSWERS_PER_ITEM = 100
 
@@ -59,3 +64,30 @@ def check_sampling(*, per_item: int, blind_share: float) -> None:
         raise InputError(
             f"The blind share must be from 0 to 1, not {blind_share:g}.", field="blind_share"
         )
+
+
+def free_slug(name: str) -> str:
+    """A short name made from the project's name, that no project has."""
+    stem = slugify(name)[:44].strip("-") or "project"
+    taken = set(Project.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
+    slugs = [stem, *(f"{stem}-{number}" for number in range(2, len(taken) + 2))]
+    return next(slug for slug in slugs if slug not in taken)
+
+
+def check_installation_admin(user: Any) -> None:
+    if not user.is_superuser:
+        raise PermissionDenied("Only an admin of the whole installation can do this.")
+
+
+def join_as_admin(slug: str, user: Any) -> Member:
+    """An installation's admins may enter any project, and its audit log says that they did."""
+    check_installation_admin(user)
+    project = get_object_or_404(Project, slug=slug)
+    with locked(project):
+        # Made here, since `add_member` would hand them the answers loaded under their username.
+        named = {"name": free_name(project, user.username)}
+        own, _ = project.members.get_or_create(user=user, defaults=named)
+        member = add_member(project, user=user, role=Role.ADMIN, by=own)
+        detail = "Joined by the right of an installation admin"
+        audit.record(project, "members", detail, by=member, about=member)
+    return member

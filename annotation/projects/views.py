@@ -1,16 +1,109 @@
-from django.contrib.auth.decorators import login_required
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from typing import get_args
 
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from annotation.audit import Topic
 from annotation.models import Member, Role
+from annotation.projects import configuring, creating, forms, progress
+from annotation.projects.deleting import delete_project, live_projects
 from annotation.web.access import memberships, project_view
+from annotation.web.forms import errors_into, submitted
 
 
 @login_required
 def project_list(request: HttpRequest) -> HttpResponse:
-    return render(request, "projects/list.html", {"memberships": memberships(request.user)})
+    own = memberships(request.user)
+    others = live_projects().exclude(pk__in=own.values("project")).order_by("name")
+    context = {"memberships": own, "others": others if request.user.is_superuser else ()}
+    return render(request, "projects/list.html", context)
+
+
+@login_required
+def new_project(request: HttpRequest) -> HttpResponse:
+    creating.check_installation_admin(request.user)
+    form = forms.NewProjectForm(submitted(request), request.FILES or None)
+    if form.is_valid():
+        with errors_into(form):
+            sent = form.cleaned_data
+            project = creating.create_project(
+                slug=sent["slug"] or creating.free_slug(sent["name"]),
+                codebook=form.codebook(),
+                admin=request.user,  # type: ignore[arg-type]
+                **{name: sent[name] for name in ("name", "per_item", "blind_share")},
+            )
+            return redirect("projects:overview", project.slug)
+    return render(request, "projects/new.html", {"form": form})
+
+
+@require_POST
+@login_required
+def join(request: HttpRequest, slug: str) -> HttpResponse:
+    creating.join_as_admin(slug, request.user)
+    return redirect("projects:overview", slug)
 
 
 @project_view(Role.ANNOTATOR)
 def overview(request: HttpRequest, member: Member) -> HttpResponse:
-    return render(request, "projects/overview.html")
+    project = member.project
+    counts = progress.item_counts(project) if member.is_curator else {}
+    context = {
+        "counts": counts,
+        "next_view": progress.next_view(member, counts),
+        "is_begun": project.members.filter(answered__gt=0).exists(),
+        "team_size": project.members.exclude(status=Member.Status.REMOVED).count(),
+    }
+    if member.is_admin:
+        context["obstacles"] = progress.obstacles(project)
+        context["singles"] = configuring.wanting_second_answers(project).count()
+    return render(request, "projects/overview.html", context)
+
+
+@project_view(Role.ADMIN)
+def settings(request: HttpRequest, member: Member) -> HttpResponse:
+    project = member.project
+    form = forms.SettingsForm(submitted(request), project)
+    if form.is_valid():
+        with errors_into(form):
+            configuring.change_settings(project, by=member, **form.cleaned_data)
+            messages.success(request, "Saved.")
+            return redirect("projects:settings", project.slug)
+    context = {
+        "form": form,
+        "obstacles": progress.obstacles(project),
+        "singles": configuring.wanting_second_answers(project).count(),
+    }
+    return render(request, "projects/settings.html", context)
+
+
+@require_POST
+@project_view(Role.ADMIN)
+def second_answers(request: HttpRequest, member: Member) -> HttpResponse:
+    count = configuring.ask_for_second_answers(member.project, by=member)
+    messages.success(request, f"Items that are open for a second answer now: {count:,}.")
+    return redirect("projects:overview", member.project.slug)
+
+
+@project_view(Role.ADMIN)
+def delete(request: HttpRequest, member: Member) -> HttpResponse:
+    form = forms.DeleteForm(submitted(request))
+    if form.is_valid():
+        with errors_into(form):
+            delete_project(member.project, typed_name=form.cleaned_data["name"])
+            messages.success(request, f"Deleted {member.project.name}.")
+            return redirect("projects:list")
+    return render(request, "projects/delete.html", {"form": form})
+
+
+@project_view(Role.ADMIN)
+def audit_log(request: HttpRequest, member: Member) -> HttpResponse:
+    entries = member.project.audit_entries.prefetch_related("actor", "subject").order_by("-id")
+    topics, topic = get_args(Topic), request.GET.get("topic")
+    if topic in topics:
+        entries = entries.filter(topic=topic)
+    page = Paginator(entries, 100).get_page(request.GET.get("page"))
+    return render(request, "projects/audit.html", {"page": page, "topics": topics, "topic": topic})

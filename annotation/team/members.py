@@ -1,7 +1,19 @@
+"""Adding members, and changing what they may do. Nothing here touches their answers."""
+
+import secrets
+from typing import Any
+
 from annotation import audit
+from annotation.errors import InputError
+from annotation.jobs.wanting import changed
 from annotation.locking import locked
-from annotation.models import Member, Project, Role, User
+from annotation.models import Link, Member, Project, Role, User
 from annotation.team.counting import recount_team
+from annotation.work.serving import release
+from annotation.work.standing import rewind_everyone
+
+Status = Member.Status
+_STATUS_CHANGES = {Status.ACTIVE: "Made active", Status.PAUSED: "Paused", Status.REMOVED: "Removed"}
 
 
 def add_member(project: Project, *, user: User, role: str, by: Member | None) -> Member:
@@ -11,18 +23,98 @@ def add_member(project: Project, *, user: User, role: str, by: Member | None) ->
         member = (
             members.filter(user=user).first()
             or members.filter(user=None, name=user.username).first()
-            or Member(project=project, name=_free_name(project, user.username))
+            or Member(project=project, name=free_name(project, user.username))
         )
-        member.user, member.role, member.status = user, role, Member.Status.ACTIVE
+        was_admin = _runs_project(member)
+        member.user, member.role, member.status = user, role, Status.ACTIVE
         member.annotates = member.annotates or role == Role.ANNOTATOR
         member.seen_version = member.seen_version or project.version
         member.save()
-        recount_team(project)
+        member.links.filter(purpose=Link.Purpose.INVITE).delete()
+        _after_change(member, was_admin=was_admin)
         audit.record(project, "members", f"Added as {role}", by=by, about=member)
     return member
 
 
-def _free_name(project: Project, wanted: str) -> str:
+def change_member(member: Member, *, by: Member | None, **values: Any) -> None:
+    """Set any of `name`, `role`, `status` and `quota`."""
+    project = member.project
+    with locked(project):
+        member.refresh_from_db(fields=["user", "name", "role", "status", "quota", "answered"])
+        was_admin = _runs_project(member)
+        if "name" in values:
+            values["name"] = checked_name(project, values["name"], own=member)
+        news = {field: value for field, value in values.items() if getattr(member, field) != value}
+        for field, value in news.items():
+            setattr(member, field, value)
+            audit.record(project, "members", _described(field, value), by=by, about=member)
+        member.save(update_fields=[*news])
+        if "role" in news and not member.answered:
+            member.annotates = member.role == Role.ANNOTATOR
+            member.save(update_fields=["annotates"])
+        if member.status == Status.REMOVED:
+            member.links.all().delete()
+            member.assigned_documents.clear()
+        at_quota = member.quota is not None and member.answered >= member.quota
+        if member.status != Status.ACTIVE or at_quota:
+            release(project, member=member)
+        _after_change(member, was_admin=was_admin)
+        if "name" in news:
+            changed(project, "answers")
+
+
+def remove_member(member: Member, *, by: Member | None) -> None:
+    """Their work stays. An invitation that nobody took up leaves no trace in the team."""
+    with locked(member.project):
+        change_member(member, by=by, status=Status.REMOVED)
+        if not (member.user_id or member.seen_version or member.assignments.exists()):
+            member.delete()
+
+
+def pseudonymise(member: Member, *, by: Member | None) -> None:
+    """Remove the member, and keep their work under a name that leads back to nobody."""
+    with locked(member.project):
+        name = f"Person {secrets.token_hex(3)}"
+        change_member(member, by=by, status=Status.REMOVED, name=name)
+        audit.record(member.project, "members", "Pseudonymised", by=by, about=member)
+        account, member.user = member.user, None
+        member.save(update_fields=["user"])
+        if account and not account.is_superuser and not account.memberships.exists():
+            account.delete()
+
+
+def checked_name(project: Project, name: str, *, own: Member | None = None) -> str:
+    name = " ".join(name.split())
+    others = project.members.exclude(pk=own.pk if own else 0)
+    if (own is None or name != own.name) and others.filter(name__iexact=name).exists():
+        raise InputError(f'The team has a "{name}" already.', field="name")
+    return name
+
+
+def _runs_project(member: Member) -> bool:
+    return member.is_admin and member.status != Status.REMOVED and member.user_id is not None
+
+
+def _after_change(member: Member, *, was_admin: bool) -> None:
+    project = member.project
+    if was_admin and not _runs_project(member):
+        if not any(map(_runs_project, project.members.all())):
+            raise InputError("A project needs an admin: make someone else one first.")
+        member.issued_links.all().delete()
+    recount_team(project)
+    # The places that were kept for them, as principal or assignee, may now be open to others.
+    rewind_everyone(project)
+
+
+def _described(field: str, value: Any) -> str:
+    if field == "status":
+        return _STATUS_CHANGES[value]
+    if field == "name":
+        return "Renamed"
+    return f"Set the {field} to {'none' if value is None else value}"
+
+
+def free_name(project: Project, wanted: str) -> str:
     taken = set(project.members.values_list("name", flat=True))
     names = [wanted, *(f"{wanted} ({number})" for number in range(2, len(taken) + 2))]
     return next(name for name in names if name not in taken)

@@ -25,6 +25,12 @@ class Command(IntercoderCommand):
     @transaction.atomic
     def handle(self, *, slug: str, user: str, role: str, token: bool, **options: Any) -> None:
         project, account = project_named(slug), account_named(user)
+        if account.has_usable_password() and not project.members.filter(user=account).exists():
+            others = ", ".join(account.memberships.values_list("project__slug", flat=True))
+            self.notice(
+                f"The account {account.username} exists already (projects: {others or 'none'}). "
+                "If it is someone else's, remove it on the Team page and invite by link."
+            )
         add_member(project, user=account, role=role, by=None)
         self.notice(f"{account.username} is now {role} in {slug}.")
         if not account.has_usable_password():

@@ -1,0 +1,132 @@
+"""The item browser over REST."""
+
+from django import forms
+from django.shortcuts import get_object_or_404
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.utils.urls import replace_query_param
+
+from annotation.items import browsing
+from annotation.items.filters import ItemFilters
+from annotation.models import Role
+from annotation.web.api import IdField, ProjectAPIView, validated
+from annotation.web.paging import Pages
+
+_TYPES = {
+    forms.IntegerField: OpenApiTypes.INT,
+    forms.BooleanField: OpenApiTypes.BOOL,
+    forms.DateField: OpenApiTypes.DATE,
+}
+FILTER_PARAMETERS = [
+    OpenApiParameter(
+        name,
+        _TYPES.get(type(getattr(field, "each", field)), OpenApiTypes.STR),
+        description=field.help_text or str(field.label or ""),
+        many=hasattr(field, "each"),
+        enum=[str(key) for key, _ in getattr(field, "choices", ()) if key] or None,
+    )
+    for name, field in ItemFilters.base_fields.items()
+]
+
+
+def _labels(**options: object) -> serializers.ListField:
+    return serializers.ListField(child=serializers.CharField(), **options)  # type: ignore[arg-type]
+
+
+class BrowsedAnswer(serializers.Serializer):
+    member = IdField()
+    name = serializers.CharField()
+    labels = _labels()
+
+
+class BrowsedItem(serializers.Serializer):
+    id = IdField()
+    key = serializers.CharField()
+    text = serializers.CharField()
+    target = serializers.CharField(allow_blank=True)
+    date = serializers.DateField(allow_null=True)
+    document = serializers.DictField(allow_null=True, help_text="Its `id` and `name`.")
+    metadata = serializers.DictField(allow_null=True)
+    state = serializers.CharField()
+    round = serializers.IntegerField()
+    blind = serializers.BooleanField()
+    flagged = serializers.BooleanField()
+    hidden = serializers.BooleanField(
+        help_text="You may still be given it, so labels are left out."
+    )
+    gold = _labels(allow_null=True)
+    answers = BrowsedAnswer(many=True)
+
+
+class BrowsedRevision(serializers.Serializer):
+    name = serializers.CharField()
+    labels = _labels(allow_null=True, help_text="Null for a skip.")
+    at = serializers.DateTimeField()
+    version = serializers.IntegerField()
+    round = serializers.IntegerField()
+    kind = serializers.CharField()
+    assisted = serializers.BooleanField()
+    imported = serializers.BooleanField()
+
+
+class ItemWithHistory(BrowsedItem):
+    comments = serializers.ListField(child=serializers.DictField(), help_text="`name`, `comment`.")
+    history = BrowsedRevision(many=True)
+
+
+class BrowsedPage(serializers.Serializer):
+    next = serializers.CharField(allow_null=True)
+    results = BrowsedItem(many=True)
+
+
+class _Place(serializers.Serializer):
+    after = serializers.IntegerField(min_value=0, max_value=2**53, default=0)
+    limit = serializers.IntegerField(
+        min_value=1, max_value=Pages.max_page_size, default=Pages.page_size
+    )
+
+
+class Items(ProjectAPIView):
+    role = Role.CURATOR
+
+    @extend_schema(
+        operation_id="projects_items_list",
+        parameters=[_Place, *FILTER_PARAMETERS],
+        responses=BrowsedPage,
+    )
+    def get(self, request: Request, slug: str) -> Response:
+        """The items that pass the filters. Follow `next` until it is null: a page can be short.
+
+        You count as having seen the answers and gold that this returns.
+        """
+        filters = ItemFilters(request.GET, self.member)
+        if not filters.is_valid():
+            errors = {
+                name.replace("__all__", "label"): list(e) for name, e in filters.errors.items()
+            }
+            raise serializers.ValidationError(errors)
+        found = browsing.find(filters, **validated(_Place, request.GET))
+        after = found.next_after
+        following = after and replace_query_param(request.build_absolute_uri(), "after", after)
+        return Response({"next": following, "results": browsing.described(self.member, found.ids)})
+
+
+class OneItem(ProjectAPIView):
+    role = Role.CURATOR
+    serializer_class = ItemWithHistory
+
+    def get(self, request: Request, slug: str, item_id: int) -> Response:
+        """One item with its history. You count as having seen the labels that this returns."""
+        return self.shown(item_id, insist=False)
+
+    @extend_schema(request=None)
+    def post(self, request: Request, slug: str, item_id: int) -> Response:
+        """The same, even if the item is hidden. You will not be given it afterwards."""
+        return self.shown(item_id, insist=True)
+
+    def shown(self, item_id: int, *, insist: bool) -> Response:
+        item = get_object_or_404(self.project.items, pk=item_id)
+        return Response(browsing.with_history(self.member, item, insist=insist))

@@ -1,0 +1,40 @@
+"""The item browser."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from annotation.items import browsing
+from annotation.items.filters import ItemFilters
+from annotation.models import Member, Role
+from annotation.web.access import project_view
+
+PAGE = 50
+_NEIGHBOURS = 2
+
+
+@project_view(Role.CURATOR)
+def browse(request: HttpRequest, member: Member) -> HttpResponse:
+    filters, typed = ItemFilters(request.GET, member), request.GET.get("after", "")
+    after = int(typed[:15]) if typed.isdecimal() else 0
+    found = browsing.find(filters, after=after, limit=PAGE, count=bool(filters.given) and not after)
+    items = browsing.described(member, found.ids)
+    context = {"filters": filters, "found": found, "items": items, "after": after}
+    return render(request, "items/list.html", context)
+
+
+@project_view(Role.CURATOR)
+def detail(request: HttpRequest, member: Member, item_id: int) -> HttpResponse:
+    project = member.project
+    item = get_object_or_404(project.items, pk=item_id)
+    shown = browsing.with_history(member, item, insist=request.method == "POST")
+    if request.method == "POST":
+        return redirect(request.path)
+    near = (item.position - _NEIGHBOURS, item.position + _NEIGHBOURS)
+    around = project.items.filter(document=item.document_id or 0, position__range=near)
+    context = {
+        "item": shown,
+        "sentences": around.order_by("position"),
+        "public": item.public,
+        "metadata": (item.metadata or {}).items(),
+    }
+    return render(request, "items/detail.html", context)

@@ -1,0 +1,105 @@
+from typing import Any
+
+from django import forms
+
+from annotation.codebook import Codebook, spec
+from annotation.errors import InputError
+from annotation.formats.codebooks import read_upload
+from annotation.models import Member, Project
+from annotation.projects.creating import MAX_ANSWERS_PER_ITEM
+
+_KINDS = {
+    "one": ("One label", {}),
+    "many": ("Any number of labels, or none", {"multiple": True}),
+    "scale": ("One point on an ordered scale, lowest first", {"scale": "ordinal"}),
+}
+
+
+class _Percent(forms.FloatField):
+    """A share from 0 to 1, shown and typed as a percentage."""
+
+    def clean(self, value: Any) -> float:
+        return round(super().clean(value) / 100, 10)
+
+    def prepare_value(self, value: Any) -> Any:
+        return f"{value * 100:.10g}" if isinstance(value, float) else value
+
+
+class _SamplingForm(forms.Form):
+    name = forms.CharField(max_length=200)
+    per_item = forms.IntegerField(
+        label="Answers per item",
+        min_value=1,
+        max_value=MAX_ANSWERS_PER_ITEM,
+        initial=2,
+        help_text="From different people. When they are all the same, that answer is gold.",
+    )
+    blind_share = _Percent(
+        label="Blind share (%)",
+        min_value=0,
+        max_value=100,
+        initial=0.2,
+        help_text="A random sample that never shows a suggestion. Reliability is measured on it.",
+    )
+
+
+class NewProjectForm(_SamplingForm):
+    source = forms.ChoiceField(choices=[(key, key) for key in ("typed", "file", *spec.BUILTIN)])
+    labels = forms.CharField(
+        required=False,
+        widget=forms.Textarea({"rows": 4, "dir": "auto"}),
+        help_text="One to a line. You can add definitions, groups and guidelines later.",
+    )
+    kind = forms.ChoiceField(
+        label="An answer is",
+        choices=[(key, title) for key, (title, _) in _KINDS.items()],
+        required=False,
+    )
+    file = forms.FileField(
+        required=False,
+        help_text="YAML, or a spreadsheet with a column “label” and, if you like, “group”, "
+        "“definition” and “examples”.",
+    )
+    slug = forms.CharField(
+        label="Short name",
+        required=False,
+        help_text="For addresses and commands. Left empty, it is made from the name.",
+    )
+
+    def codebook(self) -> Codebook:
+        sent = self.cleaned_data
+        if sent["source"] in spec.BUILTIN:
+            return spec.builtin(sent["source"])
+        if sent["source"] == "file":
+            if not sent["file"]:
+                raise InputError("Choose the codebook's file.", field="file")
+            return read_upload(sent["file"])
+        names = sent["labels"].split("\n" if "\n" in sent["labels"] else ",")
+        if not (labels := [name for name in names if name.strip()]):
+            raise InputError("Type the labels, one to a line.", field="labels")
+        return spec.from_spec({"labels": labels, **_KINDS[sent["kind"] or "one"][1]})
+
+
+class SettingsForm(_SamplingForm):
+    blind_coders = forms.TypedChoiceField(label="Annotators per blind item", coerce=int)
+    principal = forms.ModelChoiceField(
+        Member.objects.none(),
+        label="Principal annotator",
+        required=False,
+        empty_label="Nobody: gold needs agreement",
+        help_text="Their answers are gold unless a curator decides otherwise.",
+    )
+
+    def __init__(self, data: Any, project: Project) -> None:
+        super().__init__(data, initial={name: getattr(project, name) for name in self.base_fields})
+        fields: Any = self.fields
+        fields["principal"].queryset = project.members.order_by("name")
+        most = min(max(project.members.count(), project.blind_coders, 5), MAX_ANSWERS_PER_ITEM)
+        numbers = [(number, number) for number in range(2, most + 1)]
+        fields["blind_coders"].choices = [*numbers, (Project.EVERYONE, "Everyone who annotates")]
+
+
+class DeleteForm(forms.Form):
+    name = forms.CharField(
+        label="Type the project's name", widget=forms.TextInput({"autocomplete": "off"})
+    )

@@ -1,0 +1,45 @@
+"""Keeping chosen documents for chosen people."""
+
+from collections.abc import Collection
+
+from django.db.models import QuerySet
+
+from annotation import audit, sql
+from annotation.errors import InputError
+from annotation.locking import locked
+from annotation.models import Document, Member, Project
+from annotation.work.serving import release
+from annotation.work.standing import rewind_everyone
+
+Assignee = Document.assignees.through
+
+
+def documents_named(project: Project, query: str) -> QuerySet[Document]:
+    return project.documents.filter(name__icontains=query.replace("\0", "").strip())
+
+
+def assign(
+    project: Project, *, document_ids: Collection[int], member_ids: Collection[int], by: Member
+) -> None:
+    """Only these members will be served these documents; with no members, everyone will."""
+    present = project.members.exclude(status=Member.Status.REMOVED).values_list("id", flat=True)
+    if strangers := {*member_ids} - {*present}:
+        raise InputError(f"The team has no member {min(strangers)}.", field="members")
+    if not document_ids:
+        raise InputError("Choose at least one document.", field="documents")
+    if unknown := {*document_ids} - {*project.documents.values_list("id", flat=True)}:
+        raise InputError(f"The project has no document {min(unknown)}.", field="documents")
+    for batch in sql.batches({*document_ids}, 1_000):
+        with locked(project):
+            Assignee.objects.filter(document__in=batch).delete()
+            Assignee.objects.bulk_create(
+                Assignee(document_id=document, member_id=member)
+                for document in batch
+                for member in {*member_ids}
+            )
+            if member_ids:
+                others = list({*present} - {*member_ids})
+                release(project, item__document__in=batch, member_id__in=others)
+            rewind_everyone(project)
+    whom = f"{len({*member_ids})} of the team" if member_ids else "everyone"
+    audit.record(project, "members", f"Gave {len(document_ids):,} documents to {whom}", by=by)

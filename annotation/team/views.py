@@ -1,0 +1,149 @@
+"""The admin's pages about the team."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Max, Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+
+from annotation.errors import InputError
+from annotation.models import Link, Member, Project, Role
+from annotation.team import forms, members
+from annotation.team.documents import assign, documents_named
+from annotation.team.handover import hand_over
+from annotation.team.inviting import invite, link_for, why_no_reset
+from annotation.team.mapping import absorb
+from annotation.web.access import memberships, project_view
+from annotation.web.forms import errors_into, submitted
+
+_NEW_LINK = "new_link"
+
+
+def team_of(project: Project) -> QuerySet[Member]:
+    until = Max("links__expires_at", filter=Q(links__purpose=Link.Purpose.INVITE))
+    return project.members.select_related("user").annotate(invited_until=until)
+
+
+@project_view(Role.ADMIN)
+def team(request: HttpRequest, member: Member) -> HttpResponse:
+    form = forms.InviteForm(submitted(request))
+    if form.is_valid():
+        with errors_into(form):
+            sent = form.cleaned_data
+            invited, path = invite(name=sent["name"], role=sent["role"], by=member)
+            return _show_link(request, invited, path, sent.get("email", ""))
+    link = request.session.pop(_NEW_LINK, None)
+    people = list(team_of(member.project).order_by("status", "name"))
+    context = {
+        "form": form,
+        "people": people,
+        "now": timezone.now(),
+        "link": link,
+        "linked": link and next((one for one in people if one.pk == link["member"]), None),
+        "is_local": link and link["url"].startswith(("http://127.", "http://localhost")),
+    }
+    return render(request, "team/members.html", context)
+
+
+@project_view(Role.ADMIN)
+def person(request: HttpRequest, member: Member, member_id: int) -> HttpResponse:
+    shown = _person(member, member_id)
+    initial = {name: getattr(shown, name) for name in forms.MemberForm.base_fields}
+    form = forms.MemberForm(submitted(request), initial=initial)
+    if form.is_valid():
+        with errors_into(form):
+            members.change_member(_person(member, member_id), by=member, **form.cleaned_data)
+            return _done(request, member, "Saved.")
+    context = {
+        "person": shown,
+        "form": form,
+        "mail_form": forms.MailForm(),
+        "mapping_form": forms.MappingForm(None, shown),
+        "no_reset": shown.user and why_no_reset(shown.user, by=member),
+    }
+    return render(request, "team/person.html", context)
+
+
+@require_POST
+@project_view(Role.ADMIN)
+def link(request: HttpRequest, member: Member, member_id: int) -> HttpResponse:
+    person, form = _person(member, member_id), forms.MailForm(request.POST)
+    if not form.is_valid():
+        raise InputError("That is not an email address.")
+    path = link_for(person, by=member)
+    return _show_link(request, person, path, form.cleaned_data.get("email", ""))
+
+
+@require_POST
+@project_view(Role.ADMIN)
+def map_name(request: HttpRequest, member: Member, member_id: int) -> HttpResponse:
+    name = _person(member, member_id)
+    form = forms.MappingForm(request.POST, name)
+    if not form.is_valid():
+        raise InputError("Choose the member whose answers these are.")
+    into = form.cleaned_data["into"]
+    absorb(name, into=into, by=member)
+    return _done(request, member, f"The answers of {name.name} are now those of {into.name}.")
+
+
+@require_POST
+@project_view(Role.ADMIN)
+def remove(request: HttpRequest, member: Member, member_id: int) -> HttpResponse:
+    person = _person(member, member_id)
+    members.remove_member(person, by=member)
+    return _done(request, member, f"Removed {person.name}. Any answers of theirs are kept.")
+
+
+@require_POST
+@project_view(Role.ADMIN)
+def pseudonymise(request: HttpRequest, member: Member, member_id: int) -> HttpResponse:
+    person = _person(member, member_id)
+    members.pseudonymise(person, by=member)
+    return _done(request, member, f"Their work now stands under the name {person.name}.")
+
+
+@project_view(Role.ADMIN)
+def documents(request: HttpRequest, member: Member) -> HttpResponse:
+    project, query = member.project, request.GET.get("q", "")
+    found = documents_named(project, query)
+    form = forms.AssignForm(submitted(request))
+    if form.is_valid():
+        with errors_into(form):
+            sent = form.cleaned_data
+            ids = (
+                list(found.values_list("id", flat=True)) if sent["all_found"] else sent["documents"]
+            )
+            assign(project, document_ids=ids, member_ids=sent["members"], by=member)
+            messages.success(request, "Saved who is given these documents.")
+            return redirect(request.get_full_path())
+    listed = found.order_by("name").prefetch_related("assignees")
+    context = {
+        "form": form,
+        "query": query,
+        "page": Paginator(listed, 50).get_page(request.GET.get("page")),
+        "people": project.members.exclude(status=Member.Status.REMOVED).order_by("name"),
+    }
+    return render(request, "team/documents.html", context)
+
+
+def _person(member: Member, member_id: int) -> Member:
+    return get_object_or_404(member.project.members, pk=member_id)
+
+
+def _show_link(request: HttpRequest, person: Member, path: str, email: str) -> HttpResponse:
+    request.session[_NEW_LINK] = handover = hand_over(request, person, path, email=email)
+    if handover["mailed"]:
+        messages.success(request, f"Mailed the link to {email}.")
+    elif email:
+        messages.warning(request, "The mail could not be sent. Pass the link on yourself.")
+    return redirect("team:members", person.project.slug)
+
+
+def _done(request: HttpRequest, member: Member, message: str) -> HttpResponse:
+    """Admins who have just given up their own role can no longer see the team."""
+    messages.success(request, message)
+    if memberships(member.user_id).filter(pk=member.pk, role=Role.ADMIN).exists():
+        return redirect("team:members", member.project.slug)
+    return redirect("projects:list")
