@@ -1,5 +1,6 @@
 """Projects, people and answers for tests, made through the product's own functions."""
 
+from django.test import Client
 from rest_framework.test import APIClient
 
 from annotation.accounts.tokens import issue_token
@@ -45,4 +46,11 @@ def answer(member, item, *labels):
 def api_client(member):
     client = APIClient()
     client.credentials(HTTP_AUTHORIZATION=f"Token {issue_token(member.user, name='test')}")
+    return client
+
+
+def signed_in(member):
+    """A client for the pages."""
+    client = Client()
+    client.force_login(member.user)
     return client

@@ -9,6 +9,7 @@ from django.utils import timezone
 from annotation import audit
 from annotation.codebook import Codebook, LabelIds, Node
 from annotation.codebook.changes import changes, reads_alike
+from annotation.codebook.keys import check_keys
 from annotation.codebook.revising import check_answers_fit, revise
 from annotation.codebook.spec import to_spec
 from annotation.errors import ConflictError, InputError
@@ -62,6 +63,7 @@ def as_next_version(project: Project, codebook: Codebook, *, by: Member | None) 
     specs = project.versions.values_list("spec", flat=True).iterator()
     new = revise(old, codebook, keep=keep, first_free_id=max(map(_highest_id, specs)) + 1)
     check_answers_fit(new, answers)
+    check_keys(new)
     return new
 
 

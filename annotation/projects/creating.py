@@ -9,6 +9,7 @@ from django.utils.text import slugify
 
 from annotation import audit
 from annotation.codebook import Codebook
+from annotation.codebook.keys import check_keys
 from annotation.codebook.spec import to_spec
 from annotation.errors import InputError
 from annotation.locking import locked
@@ -29,6 +30,7 @@ def create_project(
 ) -> Project:
     check_slug(slug)
     check_sampling(per_item=per_item, blind_share=blind_share)
+    check_keys(codebook)
     try:
         with transaction.atomic():
             project = Project.objects.create(
