@@ -358,6 +358,15 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "issuer",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="issued_links",
+                        to="annotation.member",
+                    ),
+                ),
+                (
                     "member",
                     models.ForeignKey(
                         null=True,
