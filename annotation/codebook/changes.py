@@ -29,7 +29,9 @@ class Change:
             if not same:
                 for kept, old, new in _runs(*(re.findall(r"\w+|\W", text) for text in texts)):
                     pieces += [("same", new)] if kept else [("removed", old), ("added", new)]
-        return [piece for piece in pieces if piece[1].strip() or piece[0] != "removed"]
+        return [
+            piece for piece in pieces if piece[1].strip() or (piece[1] and piece[0] != "removed")
+        ]
 
 
 def changes(old: Codebook, new: Codebook) -> list[Change]:

@@ -13,12 +13,13 @@ const TIMEOUT_MS = 20000;
 
 export async function call(method, url, body) {
   const token = document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] ?? "";
+  const isForm = body instanceof FormData;
   let reply, text;
   try {
     reply = await fetch(url, {
       method,
-      headers: { "Content-Type": "application/json", "X-CSRFToken": token },
-      body: body && JSON.stringify(body),
+      headers: { ...(isForm || { "Content-Type": "application/json" }), "X-CSRFToken": token },
+      body: isForm ? body : body && JSON.stringify(body),
       signal: AbortSignal.timeout(TIMEOUT_MS),
     });
     text = await reply.text();

@@ -1,0 +1,214 @@
+"""The codebook over REST. The editor in the browser makes these same calls."""
+
+from django.db.models import QuerySet
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_field
+from rest_framework import serializers
+from rest_framework.mixins import ListModelMixin
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.codebook import Codebook
+from annotation.codebook.revising import check_same_ids
+from annotation.codebook.spec import from_spec, to_spec
+from annotation.editor import files, reading, rounds
+from annotation.editor.publishing import as_next_version, publish
+from annotation.errors import InputError
+from annotation.formats.codebooks import read_upload
+from annotation.models import CodebookVersion, Role, Round
+from annotation.web.api import ProjectAPIView, validated
+
+_AS_IN_YAML = "As in a YAML file."
+
+
+class CodebookChange(serializers.Serializer):
+    summary = serializers.CharField()
+    label = serializers.CharField(help_text="Whose items may need coding again, if any.")  # type: ignore[assignment]
+    pieces = serializers.ListField(
+        child=serializers.DictField(), help_text="`text`, and `kind`: same, removed or added."
+    )
+
+
+class CodebookHistory(serializers.ModelSerializer):
+    author = serializers.CharField(allow_null=True)
+    changes = serializers.SerializerMethodField()
+
+    class Meta:
+        model = CodebookVersion
+        fields = ["number", "note", "author", "created_at", "changes"]
+
+    @extend_schema_field(CodebookChange(many=True))
+    def get_changes(self, version: CodebookVersion) -> object:
+        return reading.changes_in(version.project, version.number)
+
+
+class PublishedCodebook(CodebookHistory):
+    codebook = serializers.DictField(source="spec", help_text=_AS_IN_YAML)
+
+    class Meta(CodebookHistory.Meta):
+        fields = [*CodebookHistory.Meta.fields, "codebook"]
+
+
+class CodebookDraft(serializers.Serializer):
+    codebook = serializers.JSONField(required=False, help_text=_AS_IN_YAML)
+    file = serializers.FileField(required=False, help_text="Instead: YAML or a spreadsheet.")
+
+
+class CodebookPublication(CodebookDraft):
+    note = serializers.CharField(max_length=5_000, allow_blank=True, default="")
+    based_on = serializers.IntegerField(
+        default=None, help_text="The version that you edited. 409 if another has come since."
+    )
+
+
+class CodebookPreview(serializers.Serializer):
+    based_on = serializers.IntegerField(help_text="The version in force.")
+    codebook = serializers.DictField(help_text="What publishing would store.")
+    changes = CodebookChange(many=True)
+    guidelines_html = serializers.CharField()
+
+
+class CodebookNews(serializers.Serializer):
+    since = serializers.IntegerField(read_only=True)
+    version = serializers.IntegerField()
+    notes = serializers.ListField(child=serializers.CharField(), read_only=True)
+    changes = CodebookChange(many=True, read_only=True)
+
+
+class CodingRound(serializers.ModelSerializer):
+    class Meta:
+        model = Round
+        fields = ["number", "name", "created_at"]
+
+
+class NewRound(serializers.Serializer):
+    label = serializers.CharField(max_length=300, help_text="A label, category or group.")  # type: ignore[assignment]
+    name = serializers.CharField(max_length=200, allow_blank=True, default="")
+
+
+class BegunRound(CodingRound):
+    items = serializers.IntegerField()
+
+    class Meta(CodingRound.Meta):
+        fields = [*CodingRound.Meta.fields, "items"]
+
+
+class _Codebook(ProjectAPIView):
+    role, write_role = Role.ANNOTATOR, Role.ADMIN
+
+    def numbered(self, number: int) -> CodebookVersion:
+        return get_object_or_404(self.project.versions, number=number)
+
+    def draft(self, sent: dict) -> Codebook:
+        if "file" in sent:
+            codebook = read_upload(sent["file"], self.project.codebook)
+            check_same_ids(self.project.codebook, codebook)
+            return codebook
+        if "codebook" not in sent:
+            raise InputError("Give a codebook or its file.", field="codebook")
+        return from_spec(sent["codebook"])
+
+
+class Current(_Codebook):
+    serializer_class = PublishedCodebook
+
+    def get(self, request: Request, slug: str) -> Response:
+        """The codebook in force."""
+        return Response(PublishedCodebook(self.numbered(self.project.version)).data)
+
+    @extend_schema(request=CodebookPublication, responses={201: PublishedCodebook})
+    def post(self, request: Request, slug: str) -> Response:
+        """Publish the next version. Labels are matched by id, or without one by name."""
+        sent = validated(CodebookPublication, request.data)
+        version = publish(
+            self.project,
+            self.draft(sent),
+            by=self.member,
+            note=sent["note"],
+            based_on=sent["based_on"],
+        )
+        return Response(PublishedCodebook(version).data, status=201)
+
+
+class Preview(_Codebook):
+    @extend_schema(request=CodebookDraft, responses=CodebookPreview)
+    def post(self, request: Request, slug: str) -> Response:
+        """Check a codebook and see what publishing it would change. Nothing is stored."""
+        draft = self.draft(validated(CodebookDraft, request.data))
+        new = as_next_version(self.project, draft, by=self.member)
+        return Response(
+            {
+                "based_on": self.project.version,
+                "codebook": to_spec(new),
+                "changes": reading.described_changes(self.project.codebook, new),
+                "guidelines_html": reading.guidelines_html(new.guidelines),
+            }
+        )
+
+
+class Versions(ListModelMixin, _Codebook):
+    serializer_class = CodebookHistory
+    queryset = CodebookVersion.objects.none()
+
+    def get_queryset(self) -> QuerySet[CodebookVersion]:
+        return self.project.versions.defer("spec").select_related("author")
+
+    def get(self, request: Request, slug: str) -> Response:
+        """Every version, with what it changed."""
+        return self.list(request)
+
+
+class OneVersion(_Codebook):
+    serializer_class = PublishedCodebook
+
+    def get(self, request: Request, slug: str, number: int) -> Response:
+        """One version."""
+        return Response(PublishedCodebook(self.numbered(number)).data)
+
+
+class VersionFile(_Codebook):
+    @extend_schema(
+        parameters=[OpenApiParameter("kind", location="path", enum=[*files.FORMATS])],
+        responses={(200, media): OpenApiTypes.BINARY for _, media in files.FORMATS.values()},
+    )
+    def get(self, request: Request, slug: str, number: int, kind: str) -> HttpResponse:
+        """One version as YAML or a workbook."""
+        if kind not in files.FORMATS:
+            raise Http404
+        return files.download(self.numbered(number), kind)
+
+
+class News(ProjectAPIView):
+    role = Role.ANNOTATOR
+    serializer_class = CodebookNews
+
+    def get(self, request: Request, slug: str) -> Response:
+        """What has changed since the version that you last read."""
+        return Response(reading.news_for(self.member))
+
+    def post(self, request: Request, slug: str) -> Response:
+        """Say that you have read this version."""
+        reading.mark_read(self.member, validated(CodebookNews, request.data)["version"])
+        return self.get(request, slug)
+
+
+class Rounds(ListModelMixin, ProjectAPIView):
+    role, write_role = Role.CURATOR, Role.ADMIN
+    serializer_class = CodingRound
+    queryset = Round.objects.none()
+
+    def get_queryset(self) -> QuerySet[Round]:
+        return self.project.rounds.all()
+
+    def get(self, request: Request, slug: str) -> Response:
+        """The rounds of coding again."""
+        return self.list(request)
+
+    @extend_schema(request=NewRound, responses={201: BegunRound})
+    def post(self, request: Request, slug: str) -> Response:
+        """Send the items under a label for coding again. They lose their gold until then."""
+        sent = validated(NewRound, request.data)
+        round, count = rounds.code_again(self.project, by=self.member, **sent)
+        return Response(CodingRound(round).data | {"items": count}, status=201)
