@@ -28,10 +28,20 @@ _PROJECT_COLUMNS = (
     "blind_chance",
     "lone_annotator",
     "active_annotators",
+    "has_training",
     "item_count",
     "last_item_id",
 )
-_MEMBER_COLUMNS = ("status", "quota", "annotates", "answered", "cursor")
+_MEMBER_COLUMNS = (
+    "status",
+    "quota",
+    "annotates",
+    "answered",
+    "cursor",
+    "training",
+    "next_check",
+    "next_repeat",
+)
 
 
 @contextmanager

@@ -71,7 +71,10 @@ class Assignment(models.Model):
                 name="one_assignment",
             )
         ]
-        indexes = [models.Index(fields=["member", "status"], name="by_member")]
+        indexes = [
+            models.Index(fields=["member", "status"], name="by_member"),
+            models.Index(fields=["member", "kind"], condition=~Q(kind="work"), name="not_work"),
+        ]
 
 
 class Revision(models.Model):

@@ -82,6 +82,7 @@ class Item(models.Model):
     round = models.PositiveSmallIntegerField(db_default=0)
     # A guideline example or training item, which counts as seen by everyone.
     public = models.BooleanField(db_default=False)
+    training = models.BooleanField(db_default=False)
     # Raised when a curator asks for one more answer.
     min_answers = models.PositiveSmallIntegerField(db_default=0)
     flagged = models.BooleanField(db_default=False)
@@ -113,4 +114,5 @@ class Item(models.Model):
             ),
             models.Index(fields=["project"], condition=Q(doubted=True), name="doubted"),
             models.Index(fields=["project"], condition=Q(flagged=True), name="flagged"),
+            models.Index(fields=["project"], condition=Q(training=True), name="training"),
         ]

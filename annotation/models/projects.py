@@ -30,6 +30,11 @@ class Project(models.Model):
     blind_coders = models.PositiveSmallIntegerField(default=2, help_text="0 is everyone.")
     principal = models.ForeignKey("Member", models.SET_NULL, null=True, related_name="+")
 
+    pass_mark = models.PositiveSmallIntegerField(default=0, help_text="In percent, for training.")
+    # About one item in this many is a hidden gold check, or comes again. 0 is none.
+    check_every = models.PositiveSmallIntegerField(default=0)
+    repeat_every = models.PositiveSmallIntegerField(default=0)
+
     seed = models.BigIntegerField(default=new_seed)
     version = models.PositiveIntegerField(default=1, help_text="The codebook version in force.")
     # Set for good by the first suggestion sent or the first order made by a model.
@@ -39,6 +44,7 @@ class Project(models.Model):
     blind_chance = models.FloatField(default=0)
     lone_annotator = models.BooleanField(default=True)
     active_annotators = models.PositiveIntegerField(default=0)
+    has_training = models.BooleanField(default=False)
     item_count = models.PositiveIntegerField(default=0)
     # Items past this id belong to a load that has not finished, and nobody sees them.
     last_item_id = models.BigIntegerField(default=0)
@@ -78,6 +84,12 @@ class Member(models.Model):
         PAUSED = "paused"
         REMOVED = "removed"
 
+    class Training(models.TextChoices):
+        DUE = "due"
+        PASSED = "passed"
+        FAILED = "failed"
+        EXCUSED = "excused"
+
     project = models.ForeignKey(Project, models.CASCADE, related_name="members")
     user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="memberships")
     name = models.CharField(max_length=200)
@@ -88,6 +100,10 @@ class Member(models.Model):
     annotates = models.BooleanField(default=False)
     answered = models.PositiveIntegerField(default=0)
     seen_version = models.PositiveIntegerField(default=0)
+    training = models.CharField(max_length=10, choices=Training, default=Training.DUE)
+    # What `answered` must reach for the next hidden check or repeat. 0 is not yet drawn.
+    next_check = models.PositiveIntegerField(default=0)
+    next_repeat = models.PositiveIntegerField(default=0)
     # No item ranked below this is open to the member, so the search for the next starts here.
     cursor = models.BigIntegerField(default=0)
     # What exports have shown them: every item labelled by then, and predictions up to this id.

@@ -11,7 +11,12 @@ def recount_team(project: Project) -> None:
     # In a team of curators and admins alone, it is they who will annotate.
     expected = [member for member in present if member.role == Role.ANNOTATOR] or present
     lone = len({*expected, *(member for member in members if member.answered)}) <= 1
-    active = sum(member.annotates and member.status == Member.Status.ACTIVE for member in members)
+    active = sum(
+        member.annotates
+        and member.status == Member.Status.ACTIVE
+        and not (project.has_training and member.training == Member.Training.FAILED)
+        for member in members
+    )
 
     now_alone = lone and not project.lone_annotator
     everyone_changed = (

@@ -8,13 +8,20 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.codebook.spec import MAX_NODES
+from annotation.errors import ConflictError
 from annotation.models import Role
 from annotation.web.api import IdField, ProjectAPIView, validated
 from annotation.work.saving import save_answer
 from annotation.work.serving import MAX_AHEAD, next_items
 
 
-class NextRequest(serializers.Serializer):
+class FromMember(serializers.Serializer):
+    member = IdField(
+        required=False, help_text="Who you expect to be. If someone else is signed in: 409."
+    )
+
+
+class NextRequest(FromMember):
     ahead = serializers.IntegerField(
         min_value=0, max_value=MAX_AHEAD, default=0, help_text="How many more items to hold."
     )
@@ -22,6 +29,9 @@ class NextRequest(serializers.Serializer):
 
 class SkipRequest(NextRequest):
     item = IdField()
+    assignment = IdField(
+        required=False, help_text="As served. It tells apart the times that you had this item."
+    )
     key = serializers.CharField(
         max_length=200, required=False, help_text="Any unique string. It makes a retry safe."
     )
@@ -61,10 +71,27 @@ class SentSuggestion(serializers.Serializer):
 class Served(serializers.Serializer):
     item = ServedItem()
     suggestion = SentSuggestion(allow_null=True)
+    assignment = IdField()
+    training = serializers.BooleanField(help_text="Whether its answer gets feedback.")
+    flag = serializers.CharField(allow_null=True, help_text="Your comment, if you flagged it.")
 
 
 class NextReply(Served):
     ahead = Served(many=True, required=False)
+
+
+class TrainingStanding(serializers.Serializer):
+    state = serializers.CharField(help_text="due, passed, failed or excused.")
+    right = serializers.IntegerField()
+    answered = serializers.IntegerField()
+    total = serializers.IntegerField()
+    pass_mark = serializers.IntegerField(help_text="In percent.")
+
+
+class TrainingFeedback(serializers.Serializer):
+    gold = serializers.ListField(child=serializers.CharField(), allow_null=True)
+    right = serializers.BooleanField()
+    round = TrainingStanding(allow_null=True)
 
 
 class SavedReply(serializers.Serializer):
@@ -72,31 +99,40 @@ class SavedReply(serializers.Serializer):
     ahead = Served(many=True, required=False)
     answered = serializers.IntegerField(help_text="How many items the caller has answered.")
     version = serializers.IntegerField(help_text="The codebook version in force.")
+    feedback = TrainingFeedback(required=False, help_text="For a training item.")
 
 
-class Next(ProjectAPIView):
+class LoopView(ProjectAPIView):
     role = Role.ANNOTATOR
 
+    def sent(self, serializer: type[FromMember]) -> dict[str, Any]:
+        """The request's data. A page that was left open must not work in the next user's name."""
+        data = validated(serializer, self.request.data)
+        if data.pop("member", self.member.pk) != self.member.pk:
+            raise ConflictError("Someone else is signed in now.", field="member")
+        return data
+
+
+class Next(LoopView):
     @extend_schema(request=NextRequest, responses={200: NextReply, 204: None})
     def post(self, request: Request, slug: str) -> Response:
         """The item that you hold, until you answer or skip it. 204 when nothing is left for you."""
-        ahead = validated(NextRequest, request.data)["ahead"]
+        ahead = self.sent(NextRequest)["ahead"]
         hand = next_items(self.member, ahead=ahead)
         if not hand:
             return Response(status=204)
         return Response({**hand[0], **({"ahead": hand[1:]} if ahead else {})})
 
 
-class _Saving(ProjectAPIView):
-    role = Role.ANNOTATOR
-
+class _Saving(LoopView):
     def save(self, sent: dict[str, Any]) -> Response:
-        stored, hand = save_answer(self.member, item_id=sent.pop("item"), **sent)
+        stored, hand, feedback = save_answer(self.member, item_id=sent.pop("item"), **sent)
         reply = {
             "next": hand[0] if hand else None,
             **({"ahead": hand[1:]} if sent["ahead"] else {}),
             "answered": self.member.answered,
             "version": self.project.version,
+            **({"feedback": feedback} if feedback else {}),
         }
         return Response(reply, status=201 if stored else 200)
 
@@ -105,11 +141,11 @@ class Answers(_Saving):
     @extend_schema(request=AnswerRequest, responses={200: SavedReply, 201: SavedReply})
     def post(self, request: Request, slug: str) -> Response:
         """Answer an item, or change your answer. A repeated `key` gives 200 and stores nothing."""
-        return self.save(validated(AnswerRequest, request.data))
+        return self.save(self.sent(AnswerRequest))
 
 
 class Skips(_Saving):
     @extend_schema(request=SkipRequest, responses={200: SavedReply, 201: SavedReply})
     def post(self, request: Request, slug: str) -> Response:
         """Pass an item on to someone else."""
-        return self.save(validated(SkipRequest, request.data) | {"labels": None})
+        return self.save(self.sent(SkipRequest) | {"labels": None})

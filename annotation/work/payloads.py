@@ -1,15 +1,19 @@
-"""What an annotator is sent: never another's answer, gold, or whether an item is blind."""
+"""What an annotator is sent: never another's answer, gold, or what is blind or a check."""
 
 import json
 from typing import Any, TypedDict
 
 from annotation import label_sets, sql
-from annotation.models import Project
+from annotation.models import Assignment, Project
 
 
 class Served(TypedDict):
     item: dict[str, Any]
     suggestion: dict[str, Any] | None
+    assignment: int
+    training: bool
+    # The member's comment, if they have flagged the item.
+    flag: str | None
 
 
 def served(project: Project, assignment_ids: list[int]) -> list[Served]:
@@ -17,7 +21,8 @@ def served(project: Project, assignment_ids: list[int]) -> list[Served]:
         return []
     found = sql.rows(
         'SELECT a.id, a.suggestion, i.id, i."key", i.text, i.target, i.date, i."position", d.id, '
-        "d.name FROM annotation_assignment a JOIN annotation_item i ON i.id = a.item_id "
+        "d.name, a.kind, CASE WHEN a.flagged THEN a.comment END "
+        "FROM annotation_assignment a JOIN annotation_item i ON i.id = a.item_id "
         "LEFT JOIN annotation_document d ON d.id = i.document_id "
         f"WHERE a.id IN ({sql.marks(assignment_ids)})",
         assignment_ids,
@@ -30,12 +35,15 @@ def served(project: Project, assignment_ids: list[int]) -> list[Served]:
                 "text": text,
                 "target": target,
                 "date": date and date.isoformat(),
-                "document": document_id and {"id": document_id, "name": document},
+                "document": document[0] and {"id": document[0], "name": document[1]},
                 "position": position,
             },
             suggestion=sent and json.loads(sent),
+            assignment=id,
+            training=kind == Assignment.Kind.TRAINING,
+            flag=flag,
         )
-        for id, sent, item_id, key, text, target, date, position, document_id, document in found
+        for id, sent, item_id, key, text, target, date, position, *document, kind, flag in found
     }
     return [by_assignment[id] for id in assignment_ids if id in by_assignment]
 

@@ -1,24 +1,28 @@
 """Storing an answer or a skip, and handing over the next item in the same transaction."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from annotation import label_sets, sql
 from annotation.errors import InputError
 from annotation.locking import locked
 from annotation.models import Assignment, Member
 from annotation.team.counting import recount_team
+from annotation.training import practice
 from annotation.work import payloads, serving
 from annotation.work.exposure import SEEN_IN_BULK
 from annotation.work.standing import settle
 
 Status, Kind = Assignment.Status, Assignment.Kind
+_FINISHED = (Status.ANSWERED, Status.SKIPPED)
 
 
 class Saved(NamedTuple):
     # False if this key had been sent before.
     stored: bool
     hand: list[payloads.Served]
+    # For a training item.
+    feedback: dict[str, Any] | None
 
 
 class _Own(NamedTuple):
@@ -34,6 +38,7 @@ def save_answer(
     *,
     item_id: int,
     labels: Sequence[str] | None,
+    assignment: int | None = None,
     key: str | None = None,
     seconds: float | None = None,
     version: int | None = None,
@@ -42,16 +47,21 @@ def save_answer(
     """Store an answer, or a skip if `labels` is None.
 
     `version` is that of the codebook which the sender had before them, if not the current one.
+    `assignment` says which time that the item was served is meant, if not the latest.
     """
     project = member.project
     with locked(project, member):
         if sent_before := sql.row(
-            'SELECT next_id FROM annotation_revision WHERE member_id = %s AND "key" = %s',
+            "SELECT r.next_id, a.id, a.kind FROM annotation_revision r "
+            "JOIN annotation_assignment a ON a.id = r.assignment_id "
+            'WHERE r.member_id = %s AND r."key" = %s',
             [member.pk, key],
         ):
-            return Saved(False, _replay(member, next_id=sent_before[0], ahead=ahead))
+            next_id, id, kind = sent_before
+            replayed = _replay(member, next_id=next_id, ahead=ahead)
+            return Saved(False, replayed, _feedback(member, id, kind))
 
-        own = _own_assignment(member, item_id)
+        own = _own_assignment(member, item_id, assignment)
         version = min(version or project.version, project.version)
         label_set_id = None
         if labels is not None:
@@ -82,7 +92,11 @@ def save_answer(
                 *(hand[:1] or [None]),
             ],
         )
-        return Saved(True, payloads.served(project, hand))
+        return Saved(True, payloads.served(project, hand), _feedback(member, own.id, own.kind))
+
+
+def _feedback(member: Member, assignment_id: int, kind: str) -> dict[str, Any] | None:
+    return practice.feedback(member, assignment_id) if kind == Kind.TRAINING else None
 
 
 def _replay(member: Member, *, next_id: int | None, ahead: int) -> list[payloads.Served]:
@@ -92,19 +106,22 @@ def _replay(member: Member, *, next_id: int | None, ahead: int) -> list[payloads
     return payloads.served(member.project, [next_id, *later][: 1 + ahead])
 
 
-def _own_assignment(member: Member, item_id: int) -> _Own:
+def _own_assignment(member: Member, item_id: int, assignment: int | None) -> _Own:
     """The member's latest assignment to the item. A free place that is open to them will do."""
     find = (
         f"SELECT a.id, a.status, a.kind, a.version, a.exposed OR {SEEN_IN_BULK} "
         "FROM annotation_assignment a JOIN annotation_item i ON i.id = a.item_id "
         "JOIN annotation_member m ON m.id = a.member_id "
         "WHERE a.item_id = %s AND a.member_id = %s AND (a.status <> 'seen' "
-        "OR a.served_at IS NOT NULL) ORDER BY a.id DESC LIMIT 1"
+        "OR a.served_at IS NOT NULL) ORDER BY a.id = %s DESC, a.id DESC LIMIT 1"
     )
-    if found := sql.row(find, [item_id, member.pk]):
+    parameters = [item_id, member.pk, assignment or 0]
+    if found := sql.row(find, parameters):
         return _Own(*found)
-    may_work = member.status == Member.Status.ACTIVE and (
-        member.quota is None or member.answered < member.quota
+    may_work = (
+        member.status == Member.Status.ACTIVE
+        and (member.quota is None or member.answered < member.quota)
+        and not practice.held_back(member)
     )
     vacancy = may_work and serving.find_vacancy(member, "i.id = %s", [item_id])
     if not vacancy:
@@ -112,7 +129,7 @@ def _own_assignment(member: Member, item_id: int) -> _Own:
             f"Item {item_id} is not open to you in this project; ask next/ for one.", field="item"
         )
     serving.hold(member, vacancy, suggest=False)
-    return _Own(*sql.rows(find, [item_id, member.pk])[0])
+    return _Own(*sql.rows(find, parameters)[0])
 
 
 def _store_answer(
@@ -120,7 +137,9 @@ def _store_answer(
 ) -> None:
     now, first = sql.now(), own.status != Status.ANSWERED
     columns = {"status": Status.ANSWERED.value, "label_set_id": label_set_id, "changed_at": now}
-    columns |= {"exposed": True} if own.exposed else {"measured_id": label_set_id}
+    # Training items are public, yet it is the answer before the feedback that is scored.
+    exposed = own.status in _FINISHED if own.kind == Kind.TRAINING else own.exposed
+    columns |= {"exposed": True} if exposed else {"measured_id": label_set_id}
     if first:
         columns |= {"answered_at": now, "version": version, "seconds": seconds}
     sql.execute(

@@ -1,7 +1,6 @@
 """Giving members their next items. An item that is given is held for them for a while."""
 
 import json
-from datetime import timedelta
 from typing import NamedTuple
 
 from django.utils import timezone
@@ -10,11 +9,11 @@ from annotation import sql
 from annotation.locking import locked
 from annotation.models import Assignment, Member, Project
 from annotation.team.counting import recount_team
-from annotation.work import payloads, rules
+from annotation.training import practice, probes
+from annotation.work import holds, payloads, rules
 from annotation.work.exposure import SEEN_IN_BULK
-from annotation.work.standing import settle
+from annotation.work.holds import HOLD, release  # noqa: F401
 
-HOLD = timedelta(minutes=15)
 MAX_AHEAD = 10
 _PAST_THE_END = 2**62
 
@@ -38,8 +37,9 @@ def next_items(member: Member, *, ahead: int = 0) -> list[payloads.Served]:
             recount_team(project)
         held = member.assignments.filter(status=Assignment.Status.HELD)
         held.update(served_at=timezone.now())
-        release_stale_holds(project)
-        for id, item_id in held.filter(assisted=False, item__blind=False).values_list("id", "item"):
+        holds.release_stale_holds(project)
+        unaided = held.filter(assisted=False, item__blind=False, kind__in=["work", "tiebreak"])
+        for id, item_id in unaided.values_list("id", "item"):
             _attach_suggestion(project, id, item_id)
         return payloads.served(project, fill_hand(member, size=1 + ahead))
 
@@ -51,6 +51,10 @@ def fill_hand(member: Member, *, size: int) -> list[int]:
     """
     if member.status != Member.Status.ACTIVE:
         return []
+    if practice.held_back(member):
+        training = practice.training_hand(member, size=size)
+        if member.training != Member.Training.PASSED:
+            return training
     hand = [
         id
         for (id,) in sql.rows(
@@ -61,9 +65,11 @@ def fill_hand(member: Member, *, size: int) -> list[int]:
     ]
     if member.quota is not None:
         size = min(size, max(member.quota - member.answered, 0))
+    if len(hand) < size and (probe := probes.hold_probe(member)):
+        hand.append(probe)
     while len(hand) < size:
         vacancy = _next_vacancy(member)
-        if vacancy is None and release_stale_holds(member.project):
+        if vacancy is None and holds.release_stale_holds(member.project):
             vacancy = _next_vacancy(member)
         if vacancy is None:
             break
@@ -73,6 +79,22 @@ def fill_hand(member: Member, *, size: int) -> list[int]:
 
 def find_vacancy(member: Member, condition: str, parameters: list[int]) -> Vacancy | None:
     """The first item `i` that meets the condition and that this member may be given."""
+    source, parameters = _open_items(member, condition, parameters)
+    found = sql.row(
+        f'SELECT i.id, i."rank", i.round, i.blind, i.answer_count, i.min_answers {source} LIMIT 1',
+        parameters,
+    )
+    return Vacancy(*found) if found else None
+
+
+def count_vacancies(member: Member, *, at_most: int) -> int:
+    source, parameters = _open_items(member, 'i."rank" >= %s', [member.cursor])
+    counted = f"SELECT COUNT(*) FROM (SELECT 1 {source} LIMIT %s) AS found"
+    return sql.rows(counted, [*parameters, at_most])[0][0]
+
+
+def _open_items(member: Member, condition: str, parameters: list[int]) -> tuple[str, list[int]]:
+    """A query from its FROM onwards, and its parameters."""
     project = member.project
     if project.principal_id not in (None, member.pk):
         # The last place on an item is kept for the principal annotator.
@@ -83,20 +105,16 @@ def find_vacancy(member: Member, condition: str, parameters: list[int]) -> Vacan
             "annotation_member p WHERE p.id = %s AND p.status = 'active'))"
         )
         parameters = [*parameters, project.principal_id, project.principal_id]
-    found = sql.row(
-        'SELECT i.id, i."rank", i.round, i.blind, i.answer_count, i.min_answers '
+    return (
         "FROM annotation_member m CROSS JOIN annotation_item i "
         # "+ 0" keeps the planner on the index of free places.
         "WHERE m.id = %s AND i.project_id = %s AND i.vacancies > 0 AND i.id + 0 <= %s "
         f"AND {condition} AND (i.round > 0 OR NOT {SEEN_IN_BULK}) "
         "AND NOT EXISTS (SELECT 1 FROM annotation_assignment a WHERE a.item_id = i.id "
         "AND a.member_id = m.id AND a.round = i.round AND a.status <> 'released') "
-        "AND COALESCE((SELECT MAX(CASE WHEN d.member_id = m.id THEN 1 ELSE 0 END) FROM "
-        "annotation_document_assignees d WHERE d.document_id = i.document_id), 1) = 1 "
-        'ORDER BY i."rank" LIMIT 1',
+        f'AND {holds.DOCUMENT_IS_OPEN} ORDER BY i."rank"',
         [member.pk, project.pk, project.last_item_id, *parameters],
     )
-    return Vacancy(*found) if found else None
 
 
 def hold(member: Member, vacancy: Vacancy, *, suggest: bool = True) -> int:
@@ -105,39 +123,13 @@ def hold(member: Member, vacancy: Vacancy, *, suggest: bool = True) -> int:
     required = rules.required_answers(project, blind=vacancy.blind)
     tiebreak = vacancy.min_answers > 0 and vacancy.answer_count >= required
     kind = Assignment.Kind.TIEBREAK if tiebreak else Assignment.Kind.WORK
-    place = [vacancy.item_id, member.pk, vacancy.round]
-    # What they saw in an earlier round, a suggestion included, they have still seen.
-    ((id,),) = sql.rows(
-        "UPDATE annotation_assignment SET status = 'held', kind = %s, served_at = %s "
-        "WHERE item_id = %s AND member_id = %s AND round = %s AND kind <> 'repeat' RETURNING id",
-        [kind.value, sql.now(), *place],
-    ) or sql.rows(
-        "INSERT INTO annotation_assignment "
-        "(item_id, member_id, round, kind, status, version, served_at, exposed) "
-        "VALUES (%s, %s, %s, %s, 'held', %s, %s, EXISTS (SELECT 1 FROM annotation_assignment "
-        "WHERE item_id = %s AND member_id = %s AND (exposed OR assisted))) RETURNING id",
-        [*place, kind.value, project.version, sql.now(), *place[:2]],
+    id = holds.take(member, vacancy.item_id, round=vacancy.round, kind=kind)
+    sql.execute(
+        "UPDATE annotation_item SET vacancies = vacancies - 1 WHERE id = %s", [vacancy.item_id]
     )
-    sql.execute("UPDATE annotation_item SET vacancies = vacancies - 1 WHERE id = %s", place[:1])
     if suggest and not vacancy.blind:
         _attach_suggestion(project, id, vacancy.item_id)
     return id
-
-
-def release_stale_holds(project: Project) -> bool:
-    """Return to the pool the items that people took and left. The caller holds the lock."""
-    return release(project, served_at__lt=timezone.now() - HOLD)
-
-
-def release(project: Project, **which: object) -> bool:
-    holds = Assignment.objects.filter(
-        member__in=project.members.all(), status=Assignment.Status.HELD, **which
-    )
-    item_ids = list(holds.values_list("item", flat=True))
-    if item_ids:
-        holds.update(status=Assignment.Status.RELEASED)
-        settle(project, item_ids)
-    return bool(item_ids)
 
 
 def _next_vacancy(member: Member) -> Vacancy | None:

@@ -1,19 +1,26 @@
-from django.urls import URLPattern, path
+from django.urls import path
 
 from annotation.work import api as calls
-from annotation.work import reading_api
+from annotation.work import screen_api, views
 
 app_name = "work"
 
-pages: list[URLPattern] = []
+pages = [
+    path("projects/<slug:slug>/annotate/", views.annotate, name="annotate"),
+    path("projects/<slug:slug>/my-answers/", views.my_answers, name="my-answers"),
+    path("projects/<slug:slug>/my-answers/<int:assignment>/", views.annotate, name="revise"),
+]
 
 api = [
-    path("projects/<slug:slug>/answers/", calls.Answers.as_view(), name="answers"),
-    path("projects/<slug:slug>/next/", calls.Next.as_view(), name="next"),
-    path("projects/<slug:slug>/skips/", calls.Skips.as_view(), name="skips"),
-    path(
-        "projects/<slug:slug>/documents/<int:document>/sentences/",
-        reading_api.Sentences.as_view(),
-        name="sentences",
-    ),
+    path(f"projects/<slug:slug>/{route}/", view.as_view(), name=route.split("/")[-1])
+    for route, view in (
+        ("answers", calls.Answers),
+        ("next", calls.Next),
+        ("skips", calls.Skips),
+        ("my-answers", screen_api.MyAnswers),
+        ("my-flags", screen_api.Flags),
+        ("my-progress", screen_api.MyProgress),
+        ("suggestion-examples", screen_api.Examples),
+        ("documents/<int:document>/sentences", screen_api.Sentences),
+    )
 ]

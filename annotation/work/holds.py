@@ -1,0 +1,51 @@
+"""Holding an item for a member, and letting it go. The caller holds the project's lock."""
+
+from datetime import timedelta
+
+from django.utils import timezone
+
+from annotation import sql
+from annotation.models import Assignment, Member, Project
+from annotation.work.standing import settle
+
+HOLD = timedelta(minutes=15)
+
+# True of an item `i` unless its document is kept for people other than the member `m`.
+DOCUMENT_IS_OPEN = (
+    "COALESCE((SELECT MAX(CASE WHEN d.member_id = m.id THEN 1 ELSE 0 END) FROM "
+    "annotation_document_assignees d WHERE d.document_id = i.document_id), 1) = 1"
+)
+
+
+def take(member: Member, item_id: int, *, round: int, kind: Assignment.Kind) -> int:
+    """Hold the item for the member, and give the assignment's id."""
+    place = [item_id, member.pk, round]
+    # What they saw in an earlier round, a suggestion included, they have still seen.
+    ((id,),) = sql.rows(
+        "UPDATE annotation_assignment SET status = 'held', kind = %s, served_at = %s WHERE "
+        "item_id = %s AND member_id = %s AND round = %s AND (kind = 'repeat') = %s RETURNING id",
+        [kind.value, sql.now(), *place, kind == Assignment.Kind.REPEAT],
+    ) or sql.rows(
+        "INSERT INTO annotation_assignment "
+        "(item_id, member_id, round, kind, status, version, served_at, exposed) "
+        "VALUES (%s, %s, %s, %s, 'held', %s, %s, EXISTS (SELECT 1 FROM annotation_assignment "
+        "WHERE item_id = %s AND member_id = %s AND (exposed OR assisted))) RETURNING id",
+        [*place, kind.value, member.project.version, sql.now(), *place[:2]],
+    )
+    return id
+
+
+def release_stale_holds(project: Project) -> bool:
+    """Return to the pool the items that people took and left."""
+    return release(project, served_at__lt=timezone.now() - HOLD)
+
+
+def release(project: Project, **which: object) -> bool:
+    holds = Assignment.objects.filter(
+        member__in=project.members.all(), status=Assignment.Status.HELD, **which
+    )
+    item_ids = list(holds.values_list("item", flat=True))
+    if item_ids:
+        holds.update(status=Assignment.Status.RELEASED)
+        settle(project, item_ids)
+    return bool(item_ids)

@@ -1,0 +1,79 @@
+"""A member's own work: their answers, their flags and their progress."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db.models import Exists, F, OuterRef, QuerySet
+
+from annotation import label_sets
+from annotation.errors import InputError
+from annotation.locking import locked
+from annotation.models import Assignment, Item, Member
+from annotation.training import practice
+from annotation.work import payloads, serving
+
+Status, Kind = Assignment.Status, Assignment.Kind
+
+SHOWN = {"all": "All", "skipped": "Skipped", "flagged": "Flagged"}
+MAX_COMMENT = 2_000
+# Counting further would slow the page and tell nobody more.
+MAX_COUNTED = 10_000
+
+
+def own_answers(member: Member, *, show: str = "all", search: str = "") -> QuerySet[Assignment]:
+    """What the member has answered or skipped, less what is being asked of them again."""
+    again = member.assignments.filter(
+        item=OuterRef("item"), kind=Kind.REPEAT, status__in=[Status.HELD, Status.RELEASED]
+    )
+    statuses = [Status.SKIPPED] if show == "skipped" else [Status.ANSWERED, Status.SKIPPED]
+    found = member.assignments.filter(status__in=statuses, round=F("item__round"))
+    found = found.exclude(kind__in=[Kind.TRAINING, Kind.REPEAT]).exclude(Exists(again))
+    if show == "flagged":
+        found = found.filter(flagged=True)
+    return found.filter(item__text__icontains=search) if search else found
+
+
+def with_answers(member: Member, assignment_ids: Sequence[int]) -> list[dict[str, Any]]:
+    """These assignments as they were served, each with the member's labels."""
+    rows = Assignment.objects.filter(id__in=assignment_ids)
+    stored = {id: rest for id, *rest in rows.values_list("id", "label_set__key", "item__vacancies")}
+    return [
+        {
+            **served,
+            "labels": label_sets.names(member.project, key),
+            # A skipped item's place may have gone to someone else.
+            "open": key is not None or vacancies > 0,
+        }
+        for served in payloads.served(member.project, list(assignment_ids))
+        for key, vacancies in [stored[served["assignment"]]]
+    ]
+
+
+def set_flag(member: Member, *, item_id: int, flagged: bool, comment: str = "") -> None:
+    """Ask the curators to look at an item that the member has been given, or take that back."""
+    with locked(member.project):
+        given = member.assignments.filter(item=item_id).exclude(status=Status.SEEN, served_at=None)
+        if not given.exists():
+            raise InputError(f"You have not been given item {item_id}.", field="item")
+        given.update(flagged=False, comment="")
+        latest = given.order_by("-id").values_list("id", flat=True)[0]
+        given.filter(id=latest).update(flagged=flagged, comment=comment if flagged else "")
+        by_anyone = Assignment.objects.filter(item=item_id, flagged=True).exists()
+        Item.objects.filter(id=item_id).update(flagged=by_anyone)
+
+
+def progress(member: Member) -> dict[str, Any]:
+    held = member.assignments.filter(status=Status.HELD).exclude(kind=Kind.TRAINING).count()
+    left = min(held + serving.count_vacancies(member, at_most=MAX_COUNTED), MAX_COUNTED)
+    if member.quota is not None:
+        left = min(left, max(member.quota - member.answered, 0))
+    return {
+        "answered": member.answered,
+        "left": left,
+        "more": left == MAX_COUNTED,
+        "quota": member.quota,
+        "paused": member.status == Member.Status.PAUSED,
+        "items": member.project.item_count,
+        "version": member.project.version,
+        "training": practice.standing(member),
+    }

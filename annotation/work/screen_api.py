@@ -1,0 +1,133 @@
+"""What the annotator's screen needs beside the loop."""
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.models import Assignment, Role
+from annotation.web.api import IdField, ProjectAPIView, validated
+from annotation.web.paging import Pages
+from annotation.work import own
+from annotation.work.api import FromMember, LoopView, Served, TrainingStanding
+from annotation.work.context import MAX_SENTENCES, document_window
+from annotation.work.examples import suggestion_examples
+
+
+class WindowQuery(serializers.Serializer):
+    start = serializers.IntegerField(min_value=0, max_value=10**9, default=0)
+    count = serializers.IntegerField(min_value=1, max_value=MAX_SENTENCES, default=50)
+
+
+class Sentence(serializers.Serializer):
+    id = IdField()
+    position = serializers.IntegerField()
+    text = serializers.CharField()
+    labels = serializers.ListField(
+        child=serializers.CharField(), allow_null=True, help_text="The caller's own answer."
+    )
+
+
+class Window(serializers.Serializer):
+    sentences = Sentence(many=True)
+    more = serializers.BooleanField(help_text="Whether the document goes on.")
+
+
+class Sentences(ProjectAPIView):
+    role = Role.ANNOTATOR
+
+    @extend_schema(parameters=[WindowQuery], responses=Window)
+    def get(self, request: Request, slug: str, document: int) -> Response:
+        """Part of a document, by position, with your own labels."""
+        query = validated(WindowQuery, request.query_params)
+        return Response(document_window(self.member, document, **query))
+
+
+class OwnQuery(serializers.Serializer):
+    show = serializers.ChoiceField(list(own.SHOWN), default="all")
+    search = serializers.CharField(max_length=200, default="", allow_blank=True)
+
+
+class OwnAnswer(Served):
+    labels = serializers.ListField(
+        child=serializers.CharField(), allow_null=True, help_text="Null if you skipped it."
+    )
+    open = serializers.BooleanField(help_text="False for a skipped item that others have filled.")
+
+
+class NewestFirst(Pages):
+    ordering = "-id"
+
+
+class MyAnswers(ProjectAPIView):
+    role = Role.ANNOTATOR
+    pagination_class = NewestFirst
+    queryset = Assignment.objects.none()
+
+    @extend_schema(parameters=[OwnQuery], responses=OwnAnswer(many=True))
+    def get(self, request: Request, slug: str) -> Response:
+        """What you have answered or skipped, newest first. Post to `answers/` to revise."""
+        found = own.own_answers(self.member, **validated(OwnQuery, request.query_params))
+        ids = [one.pk for one in self.paginate_queryset(found.only("id", "member")) or []]
+        return self.get_paginated_response(own.with_answers(self.member, ids))
+
+
+class OwnProgress(serializers.Serializer):
+    answered = serializers.IntegerField()
+    left = serializers.IntegerField(help_text="Items open to you now. Others may take some.")
+    more = serializers.BooleanField(help_text="True if counting stopped at `left`.")
+    quota = serializers.IntegerField(allow_null=True)
+    paused = serializers.BooleanField()
+    items = serializers.IntegerField(help_text="In the project.")
+    version = serializers.IntegerField(help_text="The codebook version in force.")
+    training = TrainingStanding(allow_null=True)
+
+
+class MyProgress(ProjectAPIView):
+    role = Role.ANNOTATOR
+
+    @extend_schema(responses=OwnProgress)
+    def get(self, request: Request, slug: str) -> Response:
+        """How far you are."""
+        return Response(own.progress(self.member))
+
+
+class FlagRequest(FromMember):
+    item = IdField()
+    flagged = serializers.BooleanField(default=True, help_text="False takes your flag back.")
+    comment = serializers.CharField(max_length=own.MAX_COMMENT, allow_blank=True, default="")
+
+
+class FlagReply(serializers.Serializer):
+    flagged = serializers.BooleanField()
+
+
+class Flags(LoopView):
+    @extend_schema(request=FlagRequest, responses=FlagReply)
+    def post(self, request: Request, slug: str) -> Response:
+        """Ask the curators to look at an item that you have been given."""
+        sent = self.sent(FlagRequest)
+        own.set_flag(self.member, item_id=sent.pop("item"), **sent)
+        return Response({"flagged": sent["flagged"]})
+
+
+class ExamplesRequest(FromMember):
+    item = IdField()
+
+
+class GoldExample(serializers.Serializer):
+    text = serializers.CharField()
+    target = serializers.CharField(allow_blank=True)
+    labels = serializers.ListField(child=serializers.CharField())
+
+
+class GoldExamples(serializers.Serializer):
+    examples = GoldExample(many=True)
+
+
+class Examples(LoopView):
+    @extend_schema(request=ExamplesRequest, responses=GoldExamples)
+    def post(self, request: Request, slug: str) -> Response:
+        """The gold items behind a suggestion that you were sent. They count as seen by you."""
+        item_id = self.sent(ExamplesRequest)["item"]
+        return Response({"examples": suggestion_examples(self.member, item_id)})

@@ -1,0 +1,68 @@
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.csrf import ensure_csrf_cookie
+
+from annotation.codebook.keys import for_picker
+from annotation.models import Member, Role
+from annotation.web.access import project_view
+from annotation.work import own
+
+PAGE_SIZE = 50
+# Named up front, so that a slow link fetches them side by side and not import by import.
+MODULES = [
+    *(f"js/{name}.js" for name in ("api", "dialog", "dom", "item-view", "picker", "picker-lookup")),
+    *(f"js/work/{name}.js" for name in ("dialogs", "hand", "outbox", "status", "trail")),
+]
+
+
+class AnswersFilter(forms.Form):
+    search = forms.CharField(label="Text", required=False, max_length=200, widget=forms.SearchInput)
+    show = forms.ChoiceField(choices=own.SHOWN, required=False)
+    before = forms.IntegerField(required=False)
+
+
+@never_cache
+@ensure_csrf_cookie
+@project_view(Role.ANNOTATOR)
+def annotate(request: HttpRequest, member: Member, assignment: int | None = None) -> HttpResponse:
+    project = member.project
+    if member.seen_version < project.version:
+        return redirect("codebook:changes", project.slug)
+    revising = None
+    if assignment is not None:
+        found = get_object_or_404(own.own_answers(member), id=assignment)
+        (revising,) = own.with_answers(member, [found.pk])
+    screen = {
+        "api": reverse("api:work:next", args=[project.slug]).removesuffix("next/"),
+        "member": member.pk,
+        # Ids alone could be another installation's that once had this address.
+        "outbox": f"outbox:{project.created_at.timestamp():.0f}:{member.pk}:",
+        "annotates": member.annotates,
+        "version": project.version,
+        "codebook": for_picker(project.codebook),
+        "revising": revising,
+        "progress": own.progress(member),
+    }
+    context = {"screen": screen, "modules": MODULES, "max_comment": own.MAX_COMMENT}
+    return render(request, "work/annotate.html", context)
+
+
+@project_view(Role.ANNOTATOR)
+def my_answers(request: HttpRequest, member: Member) -> HttpResponse:
+    form = AnswersFilter(request.GET)
+    chosen = dict(form.cleaned_data) if form.is_valid() else {}
+    before = chosen.pop("before", None)
+    found = own.own_answers(member, **chosen)
+    if before:
+        found = found.filter(id__lt=before)
+    ids = list(found.order_by("-id").values_list("id", flat=True)[: PAGE_SIZE + 1])
+    context = {
+        "form": form,
+        "answers": own.with_answers(member, ids[:PAGE_SIZE]),
+        "older": ids[PAGE_SIZE - 1] if len(ids) > PAGE_SIZE else None,
+        "filtered": chosen.get("search") or chosen.get("show") in ("skipped", "flagged"),
+    }
+    return render(request, "work/my_answers.html", context)

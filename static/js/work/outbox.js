@@ -1,0 +1,60 @@
+// What has been answered but not yet stored by the server. It outlives the page.
+//
+// Each entry has a storage key of its own, so two tabs never overwrite each other. Both may send
+// the same entry; its key makes the server store it once.
+
+export class Outbox {
+  // For a browser whose storage is full or turned off.
+  #unstored = new Map();
+  #last = 0;
+
+  constructor(prefix) {
+    this.prefix = prefix;
+  }
+
+  // Oldest first.
+  get entries() {
+    const stored = attempt(() => Object.keys(localStorage).filter((name) => name.startsWith(this.prefix))
+      .map((name) => JSON.parse(localStorage.getItem(name))).filter((entry) => entry && !this.#unstored.has(entry.key)));
+    return [...(stored ?? []), ...this.#unstored.values()].sort((a, b) => a.order - b.order);
+  }
+
+  get waiting() {
+    return this.entries.filter((entry) => !entry.refusal);
+  }
+
+  get fragile() {
+    return this.#unstored.size > 0;
+  }
+
+  add(fields) {
+    // Never earlier than a waiting entry, even if the clock has been set back.
+    this.#last = Math.max(Date.now(), this.#last + 1, (this.entries.at(-1)?.order ?? 0) + 1);
+    const key = [...crypto.getRandomValues(new Uint32Array(4))].map((part) => part.toString(36)).join("-");
+    return this.put({ ...fields, key, order: this.#last });
+  }
+
+  put(entry) {
+    const stored = attempt(() => (localStorage.setItem(this.prefix + entry.key, JSON.stringify(entry)), true));
+    if (!stored) this.#unstored.set(entry.key, entry);
+    return entry;
+  }
+
+  remove(entry) {
+    this.#unstored.delete(entry.key);
+    attempt(() => localStorage.removeItem(this.prefix + entry.key));
+  }
+
+  // Calls back with each entry that another tab adds, and with null for any other change.
+  watch(listener) {
+    addEventListener("storage", (event) => event.key?.startsWith(this.prefix) && listener(JSON.parse(event.newValue)));
+  }
+}
+
+function attempt(action) {
+  try {
+    return action();
+  } catch {
+    return null;
+  }
+}

@@ -1,0 +1,78 @@
+// What the screen says around the item: progress, the state of saving, and why nothing is shown.
+
+import { element } from "../dom.js";
+import { answerText } from "../item-view.js";
+
+export const byId = (id) => document.getElementById(id);
+const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+const SLOW_MS = 2500;
+
+// Live regions speak on every change, so leave alone what is the same.
+export function setText(id, text) {
+  if (byId(id).textContent !== text) byId(id).textContent = text;
+}
+
+export function showProgress({ answered, left, more, quota, training }, { unsaved, inTraining }) {
+  const bar = byId("progress-bar");
+  if (inTraining && training) {
+    setText("progress", `Training · ${training.answered} of ${training.total} done`);
+    return Object.assign(bar, { max: training.total, value: training.answered });
+  }
+  const [done, rest] = [answered + unsaved, more ? left : Math.max(0, left - unsaved)];
+  const [doneText, restText] = [done, rest].map((number) => number.toLocaleString("en"));
+  setText("progress", quota === null ? `${doneText} answered · ${restText}${more ? "+" : ""} open to you` : `${doneText} of your ${quota.toLocaleString("en")} answered`);
+  Object.assign(bar, { max: (quota ?? done + rest) || 1, value: done });
+}
+
+let slowTimer;
+
+export function showSaveState(trouble, entries) {
+  const waiting = entries.filter((entry) => !entry.refusal);
+  const slow = waiting.length > 0 && Date.now() - waiting[0].order >= SLOW_MS;
+  const stuck = (trouble && waiting.length > 0) || waiting.length < entries.length;
+  const state = stuck ? "stuck" : slow ? "slow" : waiting.length ? "saving" : "saved";
+  byId("save-state").dataset.state = state;
+  setText("save-state", { stuck: `${entries.length} not saved yet`, slow: `Still saving ${waiting.length}…`, saving: "Saving…", saved: "All saved" }[state]);
+  clearTimeout(slowTimer);
+  if (state === "saving") slowTimer = setTimeout(() => showSaveState(trouble, entries), SLOW_MS);
+
+  byId("trouble").hidden = !trouble;
+  if (!trouble) return;
+  const signedOut = [401, 403, 404, 409].includes(trouble.status);
+  const cause = { 401: "Your sign-in has expired.", 403: "Your sign-in has expired.", 404: "This project is not open to whoever is signed in now." }[trouble.status] ?? trouble.message;
+  const kept = waiting.length ? `${count(waiting.length, "answer")} kept in this browser will be sent ${signedOut ? "once you are signed in again" : "as soon as possible"}.` : "";
+  setText("trouble-text", `${cause} ${kept}`);
+  byId("sign-in").hidden = !signedOut;
+  byId("retry").hidden = signedOut;
+}
+
+// Answers that the server turned down stay in view until the person has dealt with them.
+export function showRefusals(entries, { onOpen, onDiscard }) {
+  const list = byId("refusals");
+  const refused = entries.filter((entry) => entry.refusal);
+  if (list.children.length === refused.length) return;
+  list.replaceChildren(...refused.map((entry) =>
+    element("p", { class: "note error row" },
+      element("span", {}, "Not saved: ", element("bdi", {}, `“${entry.served.item.text.slice(0, 80)}”`),
+        entry.body.labels && ` as ${answerText(entry.body.labels)}`, `. ${entry.refusal}`),
+      element("button", { class: "small", onclick: () => onOpen(entry) }, "Open it again"),
+      element("button", { class: "small quiet", onclick: () => onDiscard(entry) }, "Discard"))));
+}
+
+export function trainingResult({ state, right, answered, pass_mark }) {
+  const score = `${right} of ${answered} right`;
+  if (state === "failed") return `Training is over: ${score}, and the pass mark is ${pass_mark}%.`;
+  return state === "passed" ? `Training is over: ${score}. The real work starts now.` : "";
+}
+
+// The heading and the advice for a screen without an item.
+export function whyEmpty({ known, trouble, progress }) {
+  const { paused, training, quota, answered, items } = progress;
+  if (!known && trouble) return ["Waiting for the server", "Your answers are safe in this browser. More items come as soon as it can be reached."];
+  if (!known) return ["", "Fetching items…"];
+  if (paused) return ["You are paused", "An admin of this project can let you go on. Your answers are kept."];
+  if (training?.state === "failed") return ["Not through the training yet", `${trainingResult(training)} Read the codebook, and ask an admin to let you try again.`];
+  if (!items) return ["No items yet", "They appear here as soon as an admin has loaded some."];
+  if (quota !== null && answered >= quota) return ["You have done your share", `That is ${count(answered, "answer")}. Thank you.`];
+  return ["Nothing left for you", `You have given ${count(answered, "answer")}. If items are added, or others leave theirs, they appear here.`];
+}
