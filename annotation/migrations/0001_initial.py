@@ -50,6 +50,7 @@ class Migration(migrations.Migration):
                 ("rank", models.BigIntegerField()),
                 ("round", models.PositiveSmallIntegerField(db_default=0)),
                 ("public", models.BooleanField(db_default=False)),
+                ("training", models.BooleanField(db_default=False)),
                 ("min_answers", models.PositiveSmallIntegerField(db_default=0)),
                 ("flagged", models.BooleanField(db_default=False)),
                 ("decided_at", models.DateTimeField(null=True)),
@@ -288,6 +289,21 @@ class Migration(migrations.Migration):
                 ("annotates", models.BooleanField(default=False)),
                 ("answered", models.PositiveIntegerField(default=0)),
                 ("seen_version", models.PositiveIntegerField(default=0)),
+                (
+                    "training",
+                    models.CharField(
+                        choices=[
+                            ("due", "Due"),
+                            ("passed", "Passed"),
+                            ("failed", "Failed"),
+                            ("excused", "Excused"),
+                        ],
+                        default="due",
+                        max_length=10,
+                    ),
+                ),
+                ("next_check", models.PositiveIntegerField(default=0)),
+                ("next_repeat", models.PositiveIntegerField(default=0)),
                 ("cursor", models.BigIntegerField(default=0)),
                 ("saw_labels_at", models.DateTimeField(null=True)),
                 ("saw_predictions_to", models.BigIntegerField(default=0)),
@@ -515,6 +531,14 @@ class Migration(migrations.Migration):
                     "blind_coders",
                     models.PositiveSmallIntegerField(default=2, help_text="0 is everyone."),
                 ),
+                (
+                    "pass_mark",
+                    models.PositiveSmallIntegerField(
+                        default=0, help_text="In percent, for training."
+                    ),
+                ),
+                ("check_every", models.PositiveSmallIntegerField(default=0)),
+                ("repeat_every", models.PositiveSmallIntegerField(default=0)),
                 ("seed", models.BigIntegerField(default=annotation.models.projects.new_seed)),
                 (
                     "version",
@@ -526,6 +550,7 @@ class Migration(migrations.Migration):
                 ("blind_chance", models.FloatField(default=0)),
                 ("lone_annotator", models.BooleanField(default=True)),
                 ("active_annotators", models.PositiveIntegerField(default=0)),
+                ("has_training", models.BooleanField(default=False)),
                 ("item_count", models.PositiveIntegerField(default=0)),
                 ("last_item_id", models.BigIntegerField(default=0)),
                 (
@@ -804,6 +829,14 @@ class Migration(migrations.Migration):
             model_name="assignment",
             index=models.Index(fields=["member", "status"], name="by_member"),
         ),
+        migrations.AddIndex(
+            model_name="assignment",
+            index=models.Index(
+                condition=models.Q(("kind", "work"), _negated=True),
+                fields=["member", "kind"],
+                name="not_work",
+            ),
+        ),
         migrations.AddConstraint(
             model_name="assignment",
             constraint=models.UniqueConstraint(
@@ -862,6 +895,12 @@ class Migration(migrations.Migration):
             model_name="item",
             index=models.Index(
                 condition=models.Q(("flagged", True)), fields=["project"], name="flagged"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="item",
+            index=models.Index(
+                condition=models.Q(("training", True)), fields=["project"], name="training"
             ),
         ),
         migrations.AddConstraint(
