@@ -16,7 +16,7 @@ from annotation.errors import ConflictError, InputError
 from annotation.jobs.wanting import changed
 from annotation.locking import locked
 from annotation.models import Assignment, CodebookVersion, Item, Member, Project, Suggestion
-from annotation.work.serving import HOLD, release
+from annotation.work.holds import HOLD, release
 from annotation.work.standing import rules_changed, settle
 
 _NONE_EXAMPLES = "## Examples where no label applies"

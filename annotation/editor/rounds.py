@@ -8,7 +8,7 @@ from annotation.errors import InputError
 from annotation.items.conditions import sets_holding
 from annotation.locking import locked
 from annotation.models import Assignment, Item, Member, Project, Round
-from annotation.work.serving import release
+from annotation.work.holds import release
 from annotation.work.standing import BATCH, rewind_everyone, settle
 
 

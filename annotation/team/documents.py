@@ -8,7 +8,7 @@ from annotation import audit, sql
 from annotation.errors import InputError
 from annotation.locking import locked
 from annotation.models import Document, Member, Project
-from annotation.work.serving import release
+from annotation.work.holds import release
 from annotation.work.standing import rewind_everyone
 
 Assignee = Document.assignees.through

@@ -9,7 +9,7 @@ from annotation.jobs.wanting import changed
 from annotation.locking import locked
 from annotation.models import Link, Member, Project, Role, User
 from annotation.team.counting import recount_team
-from annotation.work.serving import release
+from annotation.work.holds import release
 from annotation.work.standing import rewind_everyone
 
 Status = Member.Status

@@ -2,6 +2,7 @@ from django.urls import path
 
 from annotation.team import api as calls
 from annotation.team import views
+from annotation.training import urls as training
 
 app_name = "team"
 
@@ -15,6 +16,7 @@ pages = [
     path(f"{_TEAM}<int:member_id>/map/", views.map_name, name="map"),
     path(f"{_TEAM}<int:member_id>/remove/", views.remove, name="remove"),
     path(f"{_TEAM}<int:member_id>/pseudonymise/", views.pseudonymise, name="pseudonymise"),
+    *training.pages,
 ]
 
 api = [
@@ -32,4 +34,5 @@ api = [
         calls.DocumentAssignments.as_view(),
         name="documents",
     ),
+    *training.api,
 ]

@@ -12,7 +12,6 @@ from annotation.team.counting import recount_team
 from annotation.training import practice, probes
 from annotation.work import holds, payloads, rules
 from annotation.work.exposure import SEEN_IN_BULK
-from annotation.work.holds import HOLD, release  # noqa: F401
 
 MAX_AHEAD = 10
 _PAST_THE_END = 2**62

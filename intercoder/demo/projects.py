@@ -15,8 +15,9 @@ from annotation.items.adding import NewItem, add_items
 from annotation.models import Assignment, Item, Member, Project, Revision, Role, User
 from annotation.projects.creating import create_project
 from annotation.team.members import add_member
+from annotation.work.holds import release
 from annotation.work.saving import save_answer
-from annotation.work.serving import next_items, release
+from annotation.work.serving import next_items
 from classifier.training import train_project
 from goldstandard.decisions import decide
 from intercoder.demo.simulation import SimulatedAnnotator
