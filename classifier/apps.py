@@ -13,6 +13,15 @@ KINDS = (
     JobKind("train", "Train a model", "classifier.schedule.train_job", heavy=True, rest=5),
     JobKind("label", "Label the corpus", "classifier.labelling.label_job", heavy=True),
     JobKind("suggest", "Replace the suggestions", "classifier.suggestions.refill_job"),
+    JobKind("order", "Order the items", "classifier.ordering.order_job", after=("settings",)),
+    JobKind("compare", "Score the models", "classifier.comparison.compare_job", rest=2),
+    JobKind(
+        "precedents", "Find precedents", "classifier.hints.precedents_job", heavy=True, rest=30
+    ),
+    JobKind("forward_test", "Test on later items", "classifier.forward.forward_job", heavy=True),
+    JobKind("texts", "Predict for new texts", "classifier.texts.texts_job", heavy=True),
+    JobKind("paper", "Compute the paper's tables", "classifier.paper.paper_job", heavy=True),
+    JobKind("prevalence", "Estimate prevalence", "classifier.prevalence.breakdown.job"),
 )
 
 

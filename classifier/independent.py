@@ -1,42 +1,84 @@
 """The answers that a model can fairly be measured against."""
 
-from collections import defaultdict
-from typing import NamedTuple
+from dataclasses import dataclass, fields
+from functools import cached_property
 
+import numpy as np
+from django.db.models import QuerySet
+from django.db.models.functions import Coalesce
+
+from annotation.items.blind import MIN_BLIND_ITEMS
 from annotation.models import Assignment, Project
+from reliability.stats.arrays import Floats, Ints, Mask, runs
 
 
-class Answer(NamedTuple):
-    member_id: int
-    label_set_id: int
+@dataclass(frozen=True)
+class Independent:
+    """One entry for each answer, by rising item id."""
+
+    item: Ints
+    member: Ints
+    label_set: Ints
+    # The document's id, or for an item without one, minus its own.
+    document: Ints
+    chance: Floats
+
+    def where(self, keep: Mask) -> "Independent":
+        return Independent(*(getattr(self, column.name)[keep] for column in fields(self)))
+
+    @cached_property
+    def item_runs(self) -> tuple[Ints, Ints]:
+        """Where each item's answers start, and how many they are."""
+        return runs(self.item)
+
+    @property
+    def item_count(self) -> int:
+        return self.item_runs[0].size
+
+    def paired(self) -> "Independent":
+        """Those of the items that have at least two."""
+        sizes = self.item_runs[1]
+        return self.where(np.repeat(sizes > 1, sizes))
 
 
-class Checked(NamedTuple):
-    item_id: int
-    document_id: int | None
-    chance: float
-    answers: list[Answer]
-
-
-def checked_items(project: Project, **which: object) -> list[Checked]:
-    """The items that `which` selects assignments of, each with its independent answers.
-
-    Rounds are never pooled: an item's answers are those of the last round that has any.
-    """
-    found = Assignment.objects.filter(
+def answers_of(project: Project) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(
         member__in=list(project.members.values_list("id", flat=True)),
         status=Assignment.Status.ANSWERED,
         kind=Assignment.Kind.WORK,
         assisted=False,
         measured__isnull=False,
-        **which,
-    ).values_list("item", "round", "item__document", "item__chance", "member", "measured")
-    answers, last = defaultdict(list), {}
-    for item_id, round, document_id, chance, member_id, label_set_id in sorted(found):
-        answers[item_id, round].append(Answer(member_id, label_set_id))
-        last[item_id] = Checked(item_id, document_id, chance, answers[item_id, round])
-    return [item for item in last.values() if item.item_id <= project.last_item_id]
+    )
 
 
-def blind_sample(project: Project) -> list[Checked]:
-    return checked_items(project, imported=False, item__blind=True, item__chance__gt=0)
+def blind_answers(project: Project) -> QuerySet[Assignment]:
+    return answers_of(project).filter(imported=False, item__blind=True, item__chance__gt=0)
+
+
+def read(project: Project, answers: QuerySet[Assignment]) -> Independent:
+    """Rounds are never pooled: an item's answers are those of the last round that has any."""
+    columns = ("item", "member", "measured", Coalesce("item__document", 0), "item__chance", "round")
+    table = np.fromiter(answers.values_list(*columns).iterator(5_000), (float, 6))
+    table = table[np.lexsort((table[:, 1], table[:, 5], table[:, 0]))]
+    item, member, label_set, document, _, round = table.T.astype(np.intp)
+    starts, sizes = runs(item)
+    keep = (round == np.repeat(round[starts + sizes - 1], sizes)) & (item <= project.last_item_id)
+    document = np.where(document > 0, document, -item)
+    return Independent(item, member, label_set, document, table[:, 4]).where(keep)
+
+
+def ceiling_answers(project: Project) -> tuple[str, Independent]:
+    """The basis of the human ceiling, chosen as for the reliability headline, and its answers."""
+    own = answers_of(project).filter(imported=False)
+    blind = read(project, blind_answers(project))
+    if project.model_influenced:
+        basis, answers = "blind", blind
+    else:
+        basis, answers = "unassisted", read(project, own)
+    paired = blind.paired().item_count
+    if paired >= MIN_BLIND_ITEMS:
+        return "blind", blind
+    imported = read(project, answers_of(project).filter(imported=True))
+    if imported.paired().item_count > paired or (imported.item_count and not answers.item_count):
+        return "imported", imported
+    return basis, answers

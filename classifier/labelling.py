@@ -39,9 +39,6 @@ def label_job(job: Job) -> None:
             return
         label(project, version, model, embedder, ids, lambda x: job.show_progress(x, "Labelling"))
     versions.labelled(project, version)
-    with transaction.atomic():
-        # Items may have been loaded meanwhile.
-        want(project, "watch_models")
 
 
 def label(

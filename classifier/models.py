@@ -24,14 +24,13 @@ class Predictor(models.Model):
     forward_test = models.JSONField(null=True)
     # Why it did not replace the version in use.
     rejection = models.TextField(blank=True)
-    # False once its weights are dropped, and only its scores remain.
+    # False once a version's weights are dropped, or an outside model is being deleted.
     stored = models.BooleanField(default=True)
 
     # Whether it is to label every item, and not just those that are served next.
     whole_corpus = models.BooleanField(default=True)
     prediction_count = models.PositiveIntegerField(default=0)
-    # How often it gave each answer, by the label set's key, when it last finished labelling.
-    counts = models.JSONField(default=dict)
+    counted_at = models.DateTimeField(null=True)
     comparison = models.JSONField(null=True)
 
     class Meta:
@@ -39,7 +38,7 @@ class Predictor(models.Model):
             models.UniqueConstraint(fields=["project", "number"], name="one_model_version"),
             models.UniqueConstraint(
                 fields=["project", "name"],
-                condition=models.Q(number=None),
+                condition=models.Q(number=None, stored=True),
                 name="one_outside_model",
             ),
         ]
@@ -64,6 +63,8 @@ class ModelOptions(models.Model):
     suggest = models.BooleanField(default=True)
     retrain = models.BooleanField(default=True)
     order = models.CharField(max_length=12, choices=Order, default=Order.RANDOM)
+    # Whether any item stands where a model put it.
+    reordered = models.BooleanField(default=False)
 
     @classmethod
     def of(cls, project: Project) -> "ModelOptions":
@@ -126,6 +127,12 @@ class Correction(models.Model):
     item = models.OneToOneField(Item, models.CASCADE, related_name="correction")
 
 
+class Intake(models.Model):
+    """The last item of a load. Earlier loads have more of their blind items checked."""
+
+    last_item = models.OneToOneField(Item, models.CASCADE, related_name="intake")
+
+
 class AnnotatorComparison(models.Model):
     predictor = models.ForeignKey(Predictor, models.CASCADE, related_name="annotator_comparisons")
     member = models.ForeignKey(Member, models.CASCADE, related_name="+")
@@ -155,6 +162,8 @@ class Task(models.Model):
     kind = models.CharField(max_length=12, choices=Kind)
     request = models.JSONField()
     upload = models.BinaryField(null=True)
+    # For prevalence: the project's `versions.change_count` when it was asked for.
+    stamp = models.BigIntegerField(default=0)
     result = models.JSONField(null=True)
     error = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)

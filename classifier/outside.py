@@ -1,6 +1,6 @@
 """Predictions of outside models, such as an LLM. They are raters, but never annotators."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from annotation import audit
 from annotation.codebook import LabelIds
@@ -20,7 +20,7 @@ def check_names(project: Project, names: Iterable[str]) -> None:
     names = {name.strip() for name in names}
     if not all(0 < len(name) <= MAX_NAME for name in names):
         raise InputError(f"A model needs a name of 1 to {MAX_NAME} characters.", field="name")
-    known = project.predictors.filter(number=None).values_list("name", flat=True)
+    known = project.predictors.filter(number=None, stored=True).values_list("name", flat=True)
     if len(names.union(known)) > MAX_MODELS:
         raise InputError(f"A project can hold {MAX_MODELS} outside models.", field="name")
 
@@ -39,12 +39,44 @@ def store_predictions(
     """
     check_names(project, [name])
     with locked(project):
-        model, _ = Predictor.objects.get_or_create(project=project, number=None, name=name.strip())
+        model, _ = project.predictors.get_or_create(number=None, stored=True, name=name.strip())
     predictions.store(project, model, (predictions.NewPrediction(*row) for row in rows))
     predictions.recount(model)
     with locked(project):
         predictions.update(model, ready=True)
         audit.record(project, "models", f'Loaded predictions of "{model.name}".', by=by)
+        want(project, "watch_models")
         if ModelOptions.of(project).source == model:
             want(project, "suggest")
     return model
+
+
+def store_named_labels(
+    member: Member, name: str, rows: Sequence[tuple[int, Sequence[str], float | None]]
+) -> Predictor:
+    """Check (item id, label names, confidence) rows, and store them all or none."""
+    project, checked = member.project, {}
+    known = set(project.items.filter(id__in=[row[0] for row in rows]).values_list("id", flat=True))
+    for number, (item_id, labels, confidence) in enumerate(rows, 1):
+        try:
+            if item_id not in known:
+                raise InputError(f"This project has no item {item_id}.")
+            if item_id in checked:
+                raise InputError(f"Item {item_id} is given twice.")
+            checked[item_id] = (item_id, project.codebook.answer(labels), confidence)
+        except InputError as error:
+            raise InputError(f"Prediction {number}: {error}", field="predictions") from error
+    return store_predictions(project, name, checked.values(), by=member)
+
+
+def delete_model(member: Member, model: Predictor) -> None:
+    """It is out of sight at once, and a worker removes its predictions."""
+    project = member.project
+    if not model.is_outside:
+        raise InputError("Only an outside model can be deleted.")
+    with locked(project):
+        predictions.update(model, ready=False, stored=False)
+        if ModelOptions.objects.filter(outside_source=model).update(outside_source=None):
+            want(project, "suggest")
+        want(project, "compare", "watch_models")
+        audit.record(project, "models", f'Deleted the outside model "{model.name}".', by=member)

@@ -1,11 +1,13 @@
 """Storing predictions, and keeping count of them."""
 
 import json
+import time
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import Count, F, Model, QuerySet
+from django.db.models import F, Model, QuerySet
+from django.utils import timezone
 
 from annotation import label_sets, sql
 from annotation.codebook import LabelIds
@@ -14,6 +16,7 @@ from annotation.models import Project
 from classifier import learn
 from classifier.examples import BATCH
 from classifier.models import Prediction, Predictor
+from reliability.stats.arrays import Ints
 
 _COLUMNS = (
     *("predictor_id", "item_id", "label_set_id"),
@@ -72,13 +75,17 @@ def store(project: Project, predictor: Predictor, predictions: Iterable[NewPredi
             )
 
 
+def label_sets_of(model: Predictor, item_ids: Ints) -> dict[int, int]:
+    """By item, the label set that the model gave these items, and perhaps others."""
+    made = model.predictions.values_list("item", "label_set")
+    if model.prediction_count < 4 * item_ids.size:
+        return dict(made)
+    batches = (item_ids[at : at + BATCH].tolist() for at in range(0, item_ids.size, BATCH))
+    return {item: answer for batch in batches for item, answer in made.filter(item__in=batch)}
+
+
 def recount(predictor: Predictor) -> None:
-    """Note how often it gives each answer, so that prevalence need not read every prediction."""
-    keys = dict(predictor.project.label_sets.values_list("id", "key"))
-    counted = predictor.predictions.values_list("label_set").annotate(Count("item")).order_by()
-    predictor.counts = {keys[id]: count for id, count in counted if id in keys}
-    predictor.prediction_count = sum(predictor.counts.values())
-    update(predictor, counts=predictor.counts, prediction_count=predictor.prediction_count)
+    update(predictor, prediction_count=predictor.predictions.count(), counted_at=timezone.now())
 
 
 def update(row: Model, **values: Any) -> None:
@@ -91,6 +98,7 @@ def update(row: Model, **values: Any) -> None:
 
 def delete_gradually(rows: QuerySet[Any], size: int = 5 * BATCH) -> None:
     """Delete rows that nothing refers to, without holding up a save."""
-    for batch in sql.batches(list(rows.values_list("pk", flat=True)), size):
+    while batch := list(rows.values_list("pk", flat=True)[:size]):
         with transaction.atomic():
             rows.model._default_manager.filter(pk__in=batch).delete()
+        time.sleep(0.005)

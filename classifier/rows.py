@@ -26,6 +26,15 @@ def sources(project: Project) -> list[Predictor]:
     return own or ([options.outside_source] if options.outside_source else [])
 
 
+def complete_source(project: Project) -> Predictor | None:
+    """The first of the sources that has labelled every item."""
+    return next((model for model in sources(project) if is_complete(project, model)), None)
+
+
+def is_complete(project: Project, model: Predictor) -> bool:
+    return model.prediction_count >= project.item_count > 0
+
+
 def prediction_rows(project: Project, model: Predictor | None = None) -> Iterator[PredictionRow]:
     """One out-of-sample prediction for each item that has one, by rising item id."""
     models, last = [model] if model else sources(project), 0

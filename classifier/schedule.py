@@ -10,9 +10,11 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from annotation.jobs.wanting import want
-from annotation.models import Item, Job, Member, Project
+from annotation.locking import locked
+from annotation.models import Assignment, Item, Job, Member, Project
 from classifier.examples import gold_items
-from classifier.models import ModelOptions, Prediction, Predictor
+from classifier.models import Intake, ModelOptions, Prediction, Predictor
+from goldstandard.models import Precedent
 
 # Gold must have changed by this share and this many items; or at all, after the wait.
 GROWTH, LEAST_CHANGES, LONGEST_WAIT = 0.1, 5, timedelta(minutes=30)
@@ -28,12 +30,17 @@ FRONT_SIZE = 2_000
 def watch_job(job: Job) -> None:
     project = job.project
     assert project
+    _note_intake(project)
     active = ModelOptions.of(project).active
     if training_is_due(project):
         with transaction.atomic():
             want(project, "train")
-    elif active and not is_labelling(project):
-        want_labelling(project, active)
+    elif active:
+        if not is_labelling(project):
+            want_labelling(project, active)
+        if active.example_count and _precedents_are_due(project):
+            with transaction.atomic():
+                want(project, "precedents")
 
 
 def train_job(job: Job) -> None:
@@ -97,6 +104,24 @@ def unlabelled_front(project: Project, version: Predictor, size: int = FRONT_SIZ
     listed = free.annotate(labelled=_has_prediction(version)).values_list("id", "labelled")
     ahead = {row for cursor in cursors for row in listed.filter(rank__gte=cursor)[:size]}
     return sorted(id for id, labelled in ahead if not labelled and id <= project.last_item_id)
+
+
+def _precedents_are_due(project: Project) -> bool:
+    """Whether a tenth of the disputes have come since precedents were last looked for."""
+    disputes = project.items.filter(state=Item.State.DISPUTED)
+    lacking = disputes.filter(~Exists(Precedent.objects.filter(item=OuterRef("pk"))))
+    last_run = project.jobs.filter(kind="precedents").values_list("started_at", flat=True).first()
+    if last_run:
+        answers = Assignment.objects.filter(item=OuterRef("pk"), changed_at__gt=last_run)
+        lacking = lacking.filter(Exists(answers))
+    return lacking.count() >= max(1, GROWTH * disputes.count())
+
+
+def _note_intake(project: Project) -> None:
+    last = project.stored_items.filter(pk=project.last_item_id, intake=None)
+    if last.exists():
+        with locked(project):
+            Intake.objects.bulk_create(Intake(last_item=item) for item in last.only("id"))
 
 
 def _has_prediction(version: Predictor) -> Exists:

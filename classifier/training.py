@@ -4,12 +4,16 @@ from django.db import transaction
 from django.db.models import Max
 
 from annotation import label_sets, sql
-from annotation.errors import InputError
-from annotation.locking import locked
+from annotation.jobs.wanting import want
+from annotation.locking import exclusive, locked
 from annotation.models import Job, Project
-from classifier import labelling, predictions, schedule, versions, weights
-from classifier.examples import BATCH, Gold, read_gold
+from classifier import comparison, hints, labelling, predictions, schedule, versions, weights
+from classifier.examples import BATCH, Gold, read_examples, read_gold
+from classifier.forward import MIN_EACH_SIDE
+from classifier.independent import ceiling_answers
 from classifier.learn import Progress, no_progress
+from classifier.learn.embeddings import Embedder
+from classifier.learn.model import Model
 from classifier.learn.training import Trained, train
 from classifier.models import ModelOptions, Predictor, TrainingExample
 from classifier.replacing import reason_to_keep
@@ -41,11 +45,38 @@ def train_project(
 
     Without `label_here`, it labels the items that are served next and leaves the rest to workers.
     """
-    if not project.item_count:
-        raise InputError(f'The project "{project.slug}" has no items: load some first.')
+    versions.check_trainable(project)
+    with exclusive(f"training-{project.pk}"):
+        project.refresh_from_db()
+        with transaction.atomic():
+            # What a training that was killed has left.
+            project.predictors.filter(ready=False, number__gt=0).update(stored=False)
+        embedder = weights.load_embedder(project)
+        version, active, model = _new_version(project, embedder, progress)
+        if asked or project.item_count <= LARGE_CORPUS or active.example_count >= ENOUGH_GOLD:
+            predictions.update(active, whole_corpus=True)
+
+        ids = schedule.unlabelled_front(project, active)
+        if label_here:
+            rest = schedule.unlabelled(project, active).values_list("id", flat=True)
+            ids += sorted(set(rest) - set(ids))
+        labelling.label(
+            project, active, model, embedder, ids, lambda x: progress("Labelling", 0.65 + 0.3 * x)
+        )
+        schedule.want_labelling(project, active)
+        versions.labelled(project, active)
+        progress("Scoring", 0.95)
+        hints.find_precedents(project, active, model, embedder)
+        comparison.compare_all(project)
+    return version
+
+
+def _new_version(
+    project: Project, embedder: Embedder | None, progress: Progress
+) -> tuple[Predictor, Predictor, Model]:
+    """The new version, then the one that is now in use and its model."""
     progress("Reading the gold", 0)
-    gold, embedder = read_gold(project), weights.load_embedder(project)
-    codebook_version = project.version
+    gold, codebook_version = read_gold(project), project.version
     trained = train(
         project.codebook,
         gold.examples,
@@ -56,41 +87,29 @@ def train_project(
     )
     progress("Storing the model", 0.6)
     version = _store(project, gold, trained, codebook_version)
-    old = ModelOptions.of(project).active
-    rejection, model = "", trained.model
-    if old and old.codebook_version == codebook_version:
-        rejection = _rejection(project, old, gold, trained)
-    if old and rejection:
-        model = weights.load_model(old)
-        # A version that cannot run with today's embedding model is no alternative.
-        if not model.fits(embedder):
-            rejection, model = "", trained.model
-    whole = asked or project.item_count <= LARGE_CORPUS or len(gold.answers) >= ENOUGH_GOLD
-    predictions.update(version, ready=True, rejection=rejection, whole_corpus=whole)
-    active = old if old and rejection else version
-    if active == version:
-        versions.activate(project, version)
-        Publisher(project, version).publish(gold.item_ids)
-    elif whole:
-        predictions.update(active, whole_corpus=True)
+    also_labelled = _label_checked(project, version, gold, trained.model, embedder)
+    hints.find_suspects(project, gold, trained)
 
-    ids = schedule.unlabelled_front(project, active)
-    if label_here:
-        rest = schedule.unlabelled(project, active).values_list("id", flat=True)
-        ids += sorted(set(rest) - set(ids))
-    labelling.label(
-        project, active, model, embedder, ids, lambda x: progress("Labelling", 0.65 + 0.35 * x)
-    )
-    schedule.want_labelling(project, active)
-    versions.labelled(project, active)
-    return version
+    old = ModelOptions.of(project).active
+    if old and (rejection := _rejection(project, old, version, gold, trained)):
+        old_model = weights.load_model(old)
+        # A version that cannot run with today's embedding model is no alternative.
+        if old_model.fits(embedder):
+            predictions.update(version, ready=True, rejection=rejection)
+            return version, old, old_model
+    with locked(project):
+        predictions.update(version, ready=True)
+        versions.activate(project, version)
+        if sum(map(bool, gold.dates)) >= 2 * MIN_EACH_SIDE:
+            want(project, "forward_test")
+    Publisher(project, version).publish(gold.item_ids + also_labelled)
+    return version, version, trained.model
 
 
 def _store(project: Project, gold: Gold, trained: Trained, codebook_version: int) -> Predictor:
     with locked(project):
         number = (project.predictors.aggregate(last=Max("number"))["last"] or 0) + 1
-        version = Predictor.objects.create(
-            project=project,
+        version = project.predictors.create(
             number=number,
             name=f"Intercoder v{number}",
             example_count=len(gold.answers),
@@ -98,6 +117,7 @@ def _store(project: Project, gold: Gold, trained: Trained, codebook_version: int
             embedding=trained.model.embedding,
             trained_until=max(filter(None, gold.dates), default=None),
             curve=trained.curve,
+            whole_corpus=False,
         )
     weights.save_model(version, trained.model)
     learnt = zip(range(len(gold.item_ids)), gold.item_ids, gold.label_set_ids, strict=True)
@@ -114,20 +134,31 @@ def _store(project: Project, gold: Gold, trained: Trained, codebook_version: int
     return version
 
 
-def _rejection(project: Project, old: Predictor, gold: Gold, trained: Trained) -> str:
-    if old.examples.count() < old.example_count:
-        # It learnt from items that have since been deleted.
+def _label_checked(
+    project: Project, version: Predictor, gold: Gold, model: Model, embedder: Embedder | None
+) -> list[int]:
+    """Every version is scored on the disputed items too, whether or not it is put to use."""
+    ids = sorted(set(ceiling_answers(project)[1].item.tolist()) - set(gold.item_ids))
+    examples = read_examples(ids)
+    made = model.predict(examples.values(), embedder)
+    predictions.store(project, version, map(predictions.from_model, examples, made))
+    return ids
+
+
+def _rejection(
+    project: Project, old: Predictor, new: Predictor, gold: Gold, trained: Trained
+) -> str:
+    if old.codebook_version != new.codebook_version or old.examples.count() < old.example_count:
+        # It knows other labels, or learnt from items that have since been deleted.
         return ""
-    answers = label_sets.answers(project)
-    earlier = dict(
-        old.predictions.filter(item__gold__isnull=False).values_list("item", "label_set")
-    )
+    with_gold = old.predictions.filter(item__gold__isnull=False)
+    earlier, answers = dict(with_gold.values_list("item", "label_set")), label_sets.answers(project)
     fair = [n for n, id in enumerate(gold.item_ids) if id in earlier and not gold.assisted[n]]
     return reason_to_keep(
-        project.codebook,
+        trained.model.codebook,
         old.name,
         gold=[gold.answers[n] for n in fair],
-        old=[answers[earlier[gold.item_ids[n]]] for n in fair],
+        old=[trained.model.codebook.resolve(answers[earlier[gold.item_ids[n]]]) for n in fair],
         new=[trained.held_out[n].answer for n in fair],
         documents=[gold.examples[n].document for n in fair],
     )

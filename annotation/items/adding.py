@@ -50,7 +50,7 @@ def stage(project: Project, items: Sequence[NewItem]) -> None:
             if document_id:
                 documents[item.document] = document_id, position + 1
             is_blind = blind.is_blind(fingerprint, chance)
-            rank = blind.rank(project, item.document or f"{item.key}\n{item.target}", position)
+            rank = blind.rank(project, blind.unit(item.document, item.key, item.target), position)
             date = item.date and item.date.isoformat()
             metadata = json.dumps(item.metadata) if item.metadata else None
             given = (project.pk, item.key, item.text, item.target, date, metadata)

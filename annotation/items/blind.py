@@ -13,7 +13,7 @@ from annotation.work.standing import BATCH, settle
 MIN_BLIND_ITEMS = 50
 # Draws are whole numbers below this, which a float holds exactly.
 DRAWS = 2**52
-_POSITION_BITS = 20
+POSITION_BITS = 20
 
 
 def fingerprint(project: Project, text: str) -> int:
@@ -25,9 +25,14 @@ def is_blind(fingerprint: int, chance: float) -> bool:
     return fingerprint < chance * DRAWS
 
 
+def unit(document: str | None, key: str, target: str) -> str:
+    """The name of what is served as one: the item's document, or the item."""
+    return document or f"{key}\n{target}"
+
+
 def rank(project: Project, unit: str, position: int) -> int:
     """Documents, or items without one, come in random order; sentences in their own."""
-    return (_draw(project, f"rank {unit}") >> 12 << _POSITION_BITS) + position
+    return (_draw(project, f"rank {unit}") >> 12 << POSITION_BITS) + position
 
 
 def redraw(project: Project, *, new_after: int | None = None) -> None:

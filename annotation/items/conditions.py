@@ -25,7 +25,7 @@ _LOOKUPS = {
 }
 
 
-class _MetadataValue(Func):
+class MetadataValue(Func):
     """Django's own key lookup would read a column named 2020 as a place in a list."""
 
     output_field = TextField()
@@ -52,7 +52,7 @@ def conditions(
         special = {"gold": Q(gold__isnull=False), "doubted": Q(doubted=True)}
         yield special.get(state, Q(state=state))
     if "meta_key" in wanted:
-        value = _MetadataValue(wanted["meta_key"])
+        value = MetadataValue(wanted["meta_key"])
         given = wanted.get("meta_value")
         yield Q(IExact(value, given) if given else IsNull(value, False))
     if "q" in wanted:

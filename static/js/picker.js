@@ -27,11 +27,12 @@ export function keyOf(event) {
   return digit || (event.key.length === 1 ? event.key.toLowerCase() : event.key);
 }
 
-// False while someone types in a field, reads a dialog, or uses a shortcut of the browser's.
-export function isShortcut(event) {
+// False while someone types in a field, reads a dialog that `within` is not in, or uses a shortcut of the browser's.
+export function isShortcut(event, within = null) {
   const modified = event.metaKey || ((event.ctrlKey || event.altKey) && !event.getModifierState("AltGraph"));
   const typing = event.target.closest?.("input, textarea, select");
-  return Boolean(event.key) && !modified && !typing && !event.isComposing && !document.querySelector("dialog[open]");
+  const covered = [...document.querySelectorAll("dialog[open]")].some((dialog) => !dialog.contains(within));
+  return Boolean(event.key) && !modified && !typing && !event.isComposing && !covered;
 }
 
 export class Picker {
@@ -124,7 +125,7 @@ export class Picker {
   }
 
   handleKey(event) {
-    const used = isShortcut(event) && this.#press(keyOf(event), event);
+    const used = isShortcut(event, this.board) && this.#press(keyOf(event), event);
     if (used) event.preventDefault();
     return used;
   }

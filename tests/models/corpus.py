@@ -1,12 +1,14 @@
 """A small made-up corpus whose labels follow from its words."""
 
+import datetime
 import random
 
 from annotation.codebook import spec
 from annotation.items.adding import NewItem
 from annotation.locking import locked
+from annotation.work.saving import save_answer
 from annotation.work.standing import set_by_hand
-from tests.factories import make_project
+from tests.factories import make_member, make_project
 
 WORDS = {
     "Sport": ["goal", "match", "coach", "league", "striker", "stadium"],
@@ -21,7 +23,8 @@ def topic_items(count, start=0):
     for number in range(start, start + count):
         topic, draw = TOPICS[number % 3], random.Random(number)
         text = f"The {' and the '.join(draw.sample(WORDS[topic], 3))}, report {number}."
-        items.append(NewItem(str(number), text, metadata={"desk": "AB"[number % 2]}))
+        date = datetime.date(2024, 1, 1) + datetime.timedelta(number)
+        items.append(NewItem(str(number), text, date=date, metadata={"desk": "AB"[number % 2]}))
     return items
 
 
@@ -42,3 +45,16 @@ def give_gold(project, items, label=topic_of):
         for item in list(items):
             gold = project.codebook.answer([label(item)])
             set_by_hand(project, [item.pk], state="imported", gold=gold)
+
+
+def answer_blind(project, names=("ann", "ben"), *, limit=None, label=None):
+    """Simulated annotators answer the blind items. The second one slips on every seventh."""
+    items = list(project.items.filter(blind=True, answer_count=0).order_by("rank")[:limit])
+    members = [make_member(project, name) for name in names]
+    for turn, member in enumerate(members):
+        for item in items:
+            slip = turn and int(item.key) % 7 == 0
+            given = label(item) if label else TOPICS[(int(item.key) + slip) % 3]
+            # With no next item, so that nothing else is held.
+            save_answer(member, item_id=item.pk, labels=[given], ahead=-1)
+    return items

@@ -10,9 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from reliability.stats import Figure
-
-Floats = NDArray[np.float64]
+from reliability.stats.arrays import Floats
+from reliability.stats.intervals import Figure
 
 Z = 1.959964
 MIN_CHECKED = 10
@@ -39,7 +38,7 @@ class Sample:
 def estimate(sample: Sample, raw_shares: Floats | None = None) -> list[Figure]:
     """Each label's figure. `raw_shares` are the shares of the corpus that the model gave each."""
     items, labels = sample.checked.shape
-    if reason := _too_little(sample):
+    if reason := too_little(sample.document, sample.document_share):
         return [Figure(None, reason=reason)] * labels
     predicted, shares = np.zeros((items, labels), bool), np.zeros(labels)
     if sample.predicted is not None and raw_shares is not None:
@@ -56,11 +55,12 @@ def estimate(sample: Sample, raw_shares: Floats | None = None) -> list[Figure]:
     return [Figure(*column) for column in bounds.round(9).T.tolist()]
 
 
-def _too_little(sample: Sample) -> str | None:
-    items, documents = len(sample.checked), np.unique(sample.document).size
+def too_little(document: NDArray[np.intp], document_share: float) -> str | None:
+    """Why checked items from these documents can give no estimate, if they cannot."""
+    items, documents = document.size, np.unique(document).size
     if items < MIN_CHECKED:
-        return f"An estimate needs {MIN_CHECKED} checked blind items, and there are {items}."
-    if documents < MIN_DOCUMENTS and sample.document_share < 1:
+        return f"Fewer than {MIN_CHECKED} blind items have an independent answer."
+    if documents < MIN_DOCUMENTS and document_share < 1:
         return f"The checked blind items come from fewer than {MIN_DOCUMENTS} of the documents."
     return None
 

@@ -1,0 +1,115 @@
+"""Scoring the models that have predictions. A version's last scores outlive its predictions."""
+
+from typing import NamedTuple
+
+import numpy as np
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from annotation import label_sets
+from annotation.models import Job, Project
+from classifier import measuring, predictions, versions
+from classifier.examples import gold_items, saw_a_prediction
+from classifier.independent import Independent, ceiling_answers
+from classifier.learn.scores import score
+from classifier.measuring import Json, Meanings
+from classifier.models import AnnotatorComparison, ModelOptions
+from reliability.stats.arrays import Ints
+
+_NO_DATE = 0
+
+
+class FairGold(NamedTuple):
+    """The gold that no prediction can have swayed."""
+
+    item: Ints
+    label_set: Ints
+    document: Ints
+    day: Ints
+
+
+def compare_job(job: Job) -> None:
+    assert job.project
+    compare_all(job.project)
+
+
+def compare_all(project: Project) -> None:
+    stamp, options = versions.change_count(project), ModelOptions.of(project)
+    in_use = [id for id in (options.active_id, options.previous_id) if id]
+    live = Q(number=None) | Q(pk__in=in_use) | Q(comparison__isnull=True)
+    gold, (basis, answers) = _fair_gold(project), ceiling_answers(project)
+    for model in project.predictors.filter(live, ready=True).defer("comparison"):
+        made = predictions.label_sets_of(model, np.union1d(gold.item, answers.item))
+        # Read last, so that it knows every label set that was read above.
+        meanings = label_sets.answers(project)
+        ceiling, annotators = _against_people(project, meanings, answers, made)
+        later = gold.day > (model.trained_until.toordinal() if model.trained_until else np.inf)
+        comparison = {
+            "stamp": stamp,
+            "computed_at": timezone.now().isoformat(),
+            "gold": gold_scores(project, meanings, gold, made),
+            "later": gold_scores(project, meanings, FairGold(*(c[later] for c in gold)), made),
+            "basis": basis,
+            "ceiling": ceiling,
+        }
+        with transaction.atomic():
+            predictions.update(model, comparison=comparison)
+            model.annotator_comparisons.all().delete()
+            AnnotatorComparison.objects.bulk_create(
+                AnnotatorComparison(predictor=model, member_id=id, figures=figures)
+                for id, figures in annotators.items()
+            )
+    versions.drop_unused(project)
+
+
+def gold_scores(
+    project: Project, meanings: Meanings, gold: FairGold, made: dict[int, int]
+) -> Json | None:
+    """`made` is the model's label set by item. None if it has none for an item with gold."""
+    predicted = _for_each(gold.item, made)
+    known = predicted > 0
+    if not known.any():
+        return None
+    truth, predicted, codebook = gold.label_set[known], predicted[known], project.codebook
+    scores = score(codebook, *([meanings[id] for id in ids.tolist()] for ids in (truth, predicted)))
+    levels = measuring.against_gold(
+        codebook, meanings, gold=truth, predicted=predicted, document=gold.document[known]
+    )
+    return {
+        **{key: scores[key] for key in ("items", "f", "macro_f1")},
+        "levels": levels,
+        # A list, since PostgreSQL does not keep the order of keys.
+        "labels": [{"name": name, **figures} for name, figures in scores["labels"].items()],
+    }
+
+
+def _against_people(
+    project: Project, meanings: Meanings, answers: Independent, made: dict[int, int]
+) -> tuple[Json | None, dict[int, Json]]:
+    answers = answers.where(_for_each(answers.item, made) > 0)
+    ceiling, paired = None, answers.paired()
+    if paired.item_count >= measuring.MIN_CEILING_ITEMS:
+        answers = paired
+        levels = measuring.against_ceiling(
+            project.codebook, meanings, answers, _for_each(answers.item, made)
+        )
+        ceiling = {"items": answers.item_count, "levels": levels}
+    if not answers.item_count:
+        return None, {}
+    predicted = _for_each(answers.item, made)
+    return ceiling, measuring.against_annotators(project.codebook, meanings, answers, predicted)
+
+
+def _fair_gold(project: Project) -> FairGold:
+    found = gold_items(project).exclude(saw_a_prediction())
+    rows = (
+        (id, gold, document or -id, date.toordinal() if date else _NO_DATE)
+        for id, gold, document, date in found.values_list("id", "gold", "document", "date")
+    )
+    return FairGold(*np.fromiter(rows, (np.intp, 4)).T)
+
+
+def _for_each(item_ids: Ints, made: dict[int, int]) -> Ints:
+    """0 where there is no prediction."""
+    return np.array([made.get(id, 0) for id in item_ids.tolist()], np.intp)

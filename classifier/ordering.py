@@ -1,0 +1,101 @@
+"""What to label next: the uncertain and unfamiliar items trade places with those at the front.
+
+A unit is a document, or an item without one. Blind items never move, so the part of them that is
+done stays a random sample; nor does a unit that anyone has been served from.
+"""
+
+from collections.abc import Iterable
+
+from django.db.models import Avg, Count, Exists, F, FilteredRelation, Min, OuterRef, Q, QuerySet
+from django.db.models.functions import Coalesce
+
+from annotation import sql
+from annotation.items import blind
+from annotation.locking import locked
+from annotation.models import Assignment, Item, Job, Project
+from annotation.work.standing import rewind_everyone
+from classifier.examples import BATCH
+from classifier.models import ModelOptions, Predictor
+
+# How many items are brought forward. Each new version chooses afresh.
+FRONT_ITEMS = 5_000
+# A document's ranks begin at a multiple of this. One that takes its place starts halfway, after
+# the blind sentences that stayed, so that the two are not served in turns.
+PLACE = 2**blind.POSITION_BITS
+
+
+def order_job(job: Job) -> None:
+    project = job.project
+    assert project
+    options = ModelOptions.of(project)
+    informative = options.order == ModelOptions.Order.INFORMATIVE
+    if options.reordered:
+        # A changed blind share can make an item blind after it was moved.
+        _restore(project, _unserved(project).filter(Q(blind=True) if informative else Q()))
+    if informative and options.active:
+        _bring_forward(project, options.active)
+    elif options.reordered:
+        with locked(project):
+            ModelOptions.objects.filter(pk=options.pk).update(reordered=False)
+
+
+def _unserved(project: Project) -> QuerySet[Item]:
+    served = Assignment.objects.filter(item=OuterRef("pk"), served_at__isnull=False)
+    return project.items.filter(~Exists(served), vacancies__gt=0, answer_count=0, round=0)
+
+
+def _bring_forward(project: Project, version: Predictor) -> None:
+    begun = Assignment.objects.filter(
+        member__project=project, served_at__isnull=False, item__document__isnull=False
+    )
+    movable = _unserved(project).filter(blind=False)
+    # Its blind sentences come up in their own turn, which does not begin a document.
+    movable = movable.exclude(document__in=begun.filter(item__blind=False).values("item__document"))
+    units = (
+        movable.annotate(
+            made=FilteredRelation("predictions", condition=Q(predictions__predictor=version))
+        )
+        .values(unit=Coalesce("document", -F("id"), output_field=Item._meta.pk))
+        .annotate(priority=Avg("made__priority"), first=Min("rank"), size=Count("id"))
+    )
+    best, size = {}, 0
+    for row in units.filter(priority__isnull=False).order_by("-priority", "first")[:FRONT_ITEMS]:
+        if size < FRONT_ITEMS:
+            best[row["unit"]], size = row["first"], size + row["size"]
+    front = dict(units.order_by("first").values_list("unit", "first")[: len(best)])
+    in_order = [*best, *(unit for unit in front if unit not in best)]
+    now = {unit: rank // PLACE for unit, rank in (front | best).items()}
+    places = dict(zip(in_order, sorted(now.values()), strict=True))
+    moves = [unit for unit in places if places[unit] != now[unit]]
+    ranks = {}
+    for batch in sql.batches(moves, BATCH):
+        ranks |= {-unit: places[unit] * PLACE for unit in batch if unit < 0}
+        sentences = movable.filter(document__in=[unit for unit in batch if unit > 0])
+        for id, document, position in sentences.values_list("id", "document", "position"):
+            ranks[id] = places[document] * PLACE + PLACE // 2 + position
+    if ranks:
+        with locked(project):
+            project.model_influenced = True
+            project.save(update_fields=["model_influenced"])
+            ModelOptions.objects.filter(project=project).update(reordered=True)
+        _set_ranks(project, ranks.items(), "AND NOT blind")
+
+
+def _restore(project: Project, items: QuerySet[Item]) -> None:
+    found = items.values_list("id", "rank", "document__name", "key", "target", "position")
+    moved = [
+        (id, drawn)
+        for id, rank, document, key, target, position in found.iterator(5 * BATCH)
+        if (drawn := blind.rank(project, blind.unit(document, key, target), position)) != rank
+    ]
+    _set_ranks(project, moved)
+
+
+def _set_ranks(project: Project, ranks: Iterable[tuple[int, int]], condition: str = "") -> None:
+    for batch in sql.batches(ranks, BATCH):
+        with locked(project):
+            sql.execute_many(
+                f'UPDATE annotation_item SET "rank" = %s WHERE id = %s {condition}',
+                [(rank, id) for id, rank in batch],
+            )
+            rewind_everyone(project)

@@ -1,0 +1,56 @@
+"""How the models' pages show figures."""
+
+from typing import Any
+
+from django import template
+from django.utils.html import format_html
+
+register = template.Library()
+
+MISSING = "–"
+_FORMATS = {
+    "number": "{:.2f}",
+    "share": "{:.0%}",
+    "fine": "{:.1%}",
+    "gap": "{:+.2f}",
+    "points": "{:+.0%}",
+}
+
+
+@register.filter
+def shown(value: Any, kind: str = "number") -> str:
+    if value is None or value == "":
+        return MISSING
+    return _FORMATS[kind].format(round(value, 4) + 0.0).replace("-", "−")
+
+
+@register.filter
+def figure(found: dict[str, Any] | None, kind: str = "number") -> str:
+    """The value over its interval. Where either is missing, the reason is its tooltip."""
+    if not found:
+        return MISSING
+    value, low, high = (shown(found[part], kind) for part in ("value", "low", "high"))
+    if found["low"] is None:
+        return format_html('<span title="{}">{}</span>', found["reason"], value)
+    return format_html('{} <small class="interval">{} to {}</small>', value, low, high)
+
+
+@register.filter
+def verdict(gap: dict[str, Any] | None) -> str:
+    """What the interval of a model's α less the annotators' says."""
+    if not gap or gap["low"] is None:
+        return ""
+    tone, words = (
+        ("warning", "below the ceiling")
+        if gap["high"] < 0
+        else ("success", "above the ceiling")
+        if gap["low"] > 0
+        else ("", "no clear gap")
+    )
+    return format_html('<span class="badge {}">{}</span>', tone, words)
+
+
+@register.filter
+def at(scores: dict[str, Any] | None, level: str) -> Any:
+    """One level of some scores, which have none if they are older than it."""
+    return scores["levels"].get(level) if scores else None

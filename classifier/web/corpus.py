@@ -1,0 +1,125 @@
+"""The pages of the corpus: its predictions, and each label's prevalence."""
+
+import csv
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from annotation.codebook import NONE_APPLIES
+from annotation.codebook.keys import for_picker
+from annotation.codebook.naming import label_groups
+from annotation.formats.escaping import escape
+from annotation.items.filters import ItemFilters
+from annotation.models import Member, Role
+from annotation.web.access import project_view
+from classifier import review, rows, versions
+from classifier.prevalence import breakdown
+from classifier.prevalence.census import GROUPINGS, METADATA
+from classifier.web.shared import number_in, page, page_number
+
+ROWS_A_PAGE, GROUPS_A_PAGE = 25, 100
+
+
+@project_view(Role.CURATOR)
+def predictions(request: HttpRequest, member: Member) -> HttpResponse:
+    """A POST shows the rows that were left out for someone who annotates."""
+    project, number = member.project, page_number(request)
+    choices = [*rows.sources(project)[:1], *versions.listed(project).filter(number=None)]
+    model_id = number_in(request, "model")
+    model = versions.find(project, model_id) if model_id else next(iter(choices), None)
+    if model is None:
+        return page(request, "predictions")
+    label, surest = request.GET.get("label", ""), request.GET.get("order") == "surest"
+    found = review.selected(project, model, label=label, with_gold="gold" in request.GET)
+    ordered = found.order_by("confidence", "item").only("item", "label_set", "confidence")
+    start = (number - 1) * ROWS_A_PAGE
+    listed = list((ordered.reverse() if surest else ordered)[start : start + ROWS_A_PAGE + 1])
+    shown = review.shown(member, listed[:ROWS_A_PAGE], reveal=request.method == "POST")
+    if request.method == "POST":
+        return redirect(request.get_full_path())
+    codebook = project.codebook
+    return page(
+        request,
+        "predictions",
+        model=model,
+        choices=dict.fromkeys([*choices, model]),
+        label_names=[*label_groups(codebook), *[NONE_APPLIES] * codebook.allow_none],
+        rows=shown,
+        hidden=len(listed[:ROWS_A_PAGE]) - len(shown),
+        number=number,
+        more=len(listed) > ROWS_A_PAGE,
+        script_data={"codebook": for_picker(codebook), "rows": shown},
+    )
+
+
+@project_view(Role.CURATOR)
+def prevalence(request: HttpRequest, member: Member) -> HttpResponse:
+    project, by = member.project, request.GET.get("by", "")
+    task, updating = breakdown.latest(project, by=by, model_id=number_in(request, "model"))
+    result = task.result if task else None
+    if result and "csv" in request.GET:
+        return _as_csv(breakdown.groups(member, result, slice(None)))
+    groupings = {name: name for name in GROUPINGS}
+    groupings |= {METADATA + key: key for key in ItemFilters(request.GET, member).metadata_keys()}
+    outside = versions.listed(project).filter(number=None, prediction_count__gte=project.item_count)
+    context: dict[str, Any] = {"by": by, "groupings": groupings, "outside": outside}
+    if result:
+        context |= _table(request, member, result, by)
+    return page(request, "prevalence", task=task, result=result, updating=updating, **context)
+
+
+def _table(request: HttpRequest, member: Member, result: dict[str, Any], by: str) -> dict[str, Any]:
+    """A row for each label of the whole corpus, or for each group and one label."""
+    number = page_number(request) if by else 1
+    end = number * GROUPS_A_PAGE
+    groups = breakdown.groups(member, result, slice(end - GROUPS_A_PAGE, end))
+    names, label = result["labels"], request.GET.get("label")
+    place = names.index(label) if label in names else 0
+    lines = [group["labels"][place] | group for group in groups] if by else groups[0]["labels"]
+    # The bars share one scale, from nothing to the highest mark.
+    top = max([0.01, *(max(one["share"]["high"] or 0, one["raw_share"] or 0) for one in lines)])
+    for line in lines:
+        marks = line["share"] | {"raw": line["raw_share"], "reason": None}
+        line["bar"] = {
+            name: f"{2 + 96 * share / top:.1f}%"
+            for name, share in marks.items()
+            if share is not None
+        }
+    return {
+        "lines": lines,
+        "whole": None if by else groups[0],
+        "label": names[place],
+        "reasons": dict.fromkeys(filter(None, (group["reason"] for group in groups))),
+        "number": number,
+        "more": len(result["groups"]) > end,
+    }
+
+
+def _as_csv(groups: list[dict[str, Any]]) -> HttpResponse:
+    response = HttpResponse(content_type="text/csv; charset=utf-8")
+    response["Content-Disposition"] = 'attachment; filename="prevalence.csv"'
+    writer = csv.writer(response)
+    writer.writerow(
+        [
+            "group",
+            "items",
+            "checked",
+            "label",
+            "raw_count",
+            "raw_share",
+            "share",
+            "low",
+            "high",
+            "reason",
+        ]
+    )
+    for group in groups:
+        writer.writerows(
+            [
+                *(escape(group["name"]), group["items"], group["checked"]),
+                *(escape(one["name"]), one["raw_count"], one["raw_share"], *one["share"].values()),
+            ]
+            for one in group["labels"]
+        )
+    return response

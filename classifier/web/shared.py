@@ -1,0 +1,29 @@
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+SECTIONS = (
+    ("models:versions", "Versions"),
+    ("models:predictions", "Predictions"),
+    ("models:prevalence", "Prevalence"),
+    ("models:texts", "Try a text"),
+    ("models:paper", "Baseline tables"),
+    ("models:options", "Options"),
+)
+MAX_PAGE = 2_000
+
+
+def page(request: HttpRequest, name: str, *, section: str = "", **context: Any) -> HttpResponse:
+    context |= {"sections": SECTIONS, "section": f"models:{section or name}"}
+    return render(request, f"models/{name}.html", context)
+
+
+def number_in(request: HttpRequest, name: str) -> int:
+    """A whole number from the address, or 0."""
+    given = request.GET.get(name, "")
+    return int(given) if given.isdecimal() and len(given) < 16 else 0
+
+
+def page_number(request: HttpRequest) -> int:
+    return min(max(number_in(request, "page"), 1), MAX_PAGE)

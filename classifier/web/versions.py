@@ -1,0 +1,117 @@
+"""The pages of versions, outside models and options."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
+
+from annotation.codebook.levels import LEVEL_TITLES, levels
+from annotation.models import Member, Role
+from annotation.web.access import project_view
+from annotation.web.forms import errors_into, submitted
+from classifier import outside, status, versions
+from classifier.measuring import FINEST, MIN_CEILING_ITEMS
+from classifier.models import ModelOptions
+from classifier.web.curve import learning_curve
+from classifier.web.forms import OptionsForm
+from classifier.web.shared import page, page_number
+
+VERSIONS_A_PAGE, MAX_ANNOTATORS = 15, 200
+
+
+def _level_context(request: HttpRequest, member: Member) -> dict[str, object]:
+    codebook = member.project.codebook
+    coarser = [
+        name
+        for name in ("category", "factor_valence", "factor", "valence")
+        if name in levels(codebook)
+    ]
+    titles = {FINEST: "Label", **{name: LEVEL_TITLES[name] for name in coarser}}
+    chosen = request.GET.get("level")
+    return {"levels": titles, "level": chosen if chosen in titles else FINEST}
+
+
+@project_view(Role.CURATOR)
+def overview(request: HttpRequest, member: Member) -> HttpResponse:
+    project = member.project
+    options, models = ModelOptions.of(project), versions.listed(project)
+    own = Paginator(models.exclude(number=None).order_by("-number"), VERSIONS_A_PAGE)
+    return page(
+        request,
+        "versions",
+        options=options,
+        versions=own.get_page(page_number(request)),
+        outside=models.filter(number=None).order_by("name"),
+        activity=status.activity(project, options),
+        embedding=status.embedding_in_words(options.active),
+        updating=versions.refresh_scores(project),
+        **_level_context(request, member),
+    )
+
+
+@project_view(Role.CURATOR)
+def detail(request: HttpRequest, member: Member, model_id: int) -> HttpResponse:
+    project = member.project
+    model = get_object_or_404(versions.listed(project), pk=model_id)
+    annotators = model.annotator_comparisons.select_related("member").order_by("member__name")
+    multiple = project.codebook.multiple
+    return page(
+        request,
+        "model",
+        section="versions",
+        model=model,
+        scores=model.comparison,
+        options=ModelOptions.of(project),
+        annotators=annotators[:MAX_ANNOTATORS],
+        curve=learning_curve(model.curve, "f" if multiple else "accuracy"),
+        measure="F" if multiple else "Accuracy",
+        least_items=MIN_CEILING_ITEMS,
+        updating=versions.refresh_scores(project),
+        **_level_context(request, member),
+    )
+
+
+@project_view(Role.CURATOR)
+@require_POST
+def train(request: HttpRequest, member: Member) -> HttpResponse:
+    versions.request_training(member)
+    return redirect("models:versions", member.project.slug)
+
+
+@project_view(Role.CURATOR)
+@require_POST
+def label_all(request: HttpRequest, member: Member) -> HttpResponse:
+    versions.request_labelling(member)
+    messages.success(request, "A worker will label all remaining items.")
+    return redirect("models:versions", member.project.slug)
+
+
+@project_view(Role.ADMIN)
+@require_POST
+def use(request: HttpRequest, member: Member, model_id: int) -> HttpResponse:
+    version = get_object_or_404(versions.listed(member.project), pk=model_id)
+    versions.go_back(member, version)
+    messages.success(request, f"{version.name} is in use.")
+    return redirect("models:versions", member.project.slug)
+
+
+@project_view(Role.ADMIN)
+@require_POST
+def delete(request: HttpRequest, member: Member, model_id: int) -> HttpResponse:
+    model = get_object_or_404(versions.listed(member.project), pk=model_id)
+    outside.delete_model(member, model)
+    messages.success(request, f"Deleted the predictions of {model.name}.")
+    return redirect("models:versions", member.project.slug)
+
+
+@project_view(Role.ADMIN)
+def options(request: HttpRequest, member: Member) -> HttpResponse:
+    form = OptionsForm(submitted(request), member.project)
+    if form.is_valid():
+        with errors_into(form):
+            versions.change_options(member, **form.changes())
+            messages.success(request, "Saved.")
+            return redirect("models:options", member.project.slug)
+    embedding = status.embedding_in_words(ModelOptions.of(member.project).active)
+    return page(request, "options", form=form, embedding=embedding)
