@@ -49,7 +49,7 @@ def against_ceiling(
     unit, count = _units(answers.document, item), item.size
     found = {}
     for name, study in _levels(codebook, meanings, answers.label_set, predicted).items():
-        # Each answer and the prediction are an item of their own; those of one unit go out together.
+        # Each answer and the prediction make an item; those of one unit are left out together.
         model = replace(study.answers, item=np.tile(np.arange(count), 2), document=unit)
         model = replace(model, rater=np.repeat([0, 1], count))
         given = study.answers.value[:count]

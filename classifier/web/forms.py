@@ -63,7 +63,7 @@ class TextsForm(forms.Form):
 class PaperForm(forms.Form):
     file = forms.FileField(
         required=False,
-        help_text="A table with the columns text and label. Leave it empty to use this project's gold.",
+        help_text="A table with the columns text and label. Without one, this project's gold.",
     )
     own_labels = forms.BooleanField(
         label="The file has labels of its own, not this project's", required=False

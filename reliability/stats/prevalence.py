@@ -1,8 +1,8 @@
 """A label's share of a corpus, from a random sample of it and a model's answer for every item.
 
 Items fall in two classes: those that the model gave the label, and the rest. The checked rate
-within each, weighted by the class's size, is right however wrong the model is. Each class has a
-Wilson interval on its effective sample size, and the two are joined by MOVER (Zou and Donner).
+within each, weighted by the class's size, is right however wrong the model is. The interval holds
+every share that a test of the two rates, at their effective sample sizes, would not reject.
 """
 
 from dataclasses import dataclass
@@ -45,14 +45,16 @@ def estimate(sample: Sample, raw_shares: Floats | None = None) -> list[Figure]:
         given = sample.predicted.sum(axis=0)
         usable = np.minimum(given, items - given) >= MIN_IN_CLASS
         predicted, shares = sample.predicted & usable, raw_shares * usable
-    value, below, above = np.zeros((3, labels))
-    for members, share in ((predicted, shares), (~predicted, 1 - shares)):
-        rate, low, high = _class_rate(sample, members)
-        value += share * rate
-        below += (share * (rate - low)) ** 2
-        above += (share * (high - rate)) ** 2
-    bounds = np.clip([value, value - np.sqrt(below), value + np.sqrt(above)], 0, 1)
-    return [Figure(*column) for column in bounds.round(9).T.tolist()]
+    # From here on the first axis is the class.
+    share = np.array([shares, 1 - shares])
+    weight = np.array([predicted, ~predicted]) * sample.weight[:, None]
+    weight /= np.maximum(weight.sum(axis=1, keepdims=True), 1e-300)
+    rate = (weight * sample.checked).sum(axis=1).clip(0, 1)
+    errors = (share[:, None] * weight * (sample.checked - rate[:, None])).sum(axis=0)
+    size = 1 / np.maximum((weight**2).sum(axis=1), 1e-12) / _document_effect(sample, errors)
+    value = (share * rate).sum(axis=0)
+    bounds = [value, _lowest(share, rate, size), 1 - _lowest(share, 1 - rate, size)]
+    return [Figure(*column) for column in np.clip(bounds, 0, 1).round(9).T.tolist()]
 
 
 def too_little(document: NDArray[np.intp], document_share: float) -> str | None:
@@ -65,16 +67,26 @@ def too_little(document: NDArray[np.intp], document_share: float) -> str | None:
     return None
 
 
-def _class_rate(sample: Sample, members: NDArray[np.bool_]) -> tuple[Floats, Floats, Floats]:
-    """The checked rate of each label among its members, with the ends of its interval."""
-    weight = members * sample.weight[:, None]
-    weight /= np.maximum(weight.sum(axis=0), 1e-300)
-    rate = (weight * sample.checked).sum(axis=0).clip(0, 1)
-    size = 1 / np.maximum((weight**2).sum(axis=0), 1e-12)
-    size /= _document_effect(sample, weight * (sample.checked - rate))
-    centre = (rate * size + Z**2 / 2) / (size + Z**2)
-    margin = Z * np.sqrt(rate * (1 - rate) * size + Z**2 / 4) / (size + Z**2)
-    return rate, centre - margin, centre + margin
+def _lowest(share: Floats, rate: Floats, size: Floats) -> Floats:
+    """The least weighted sum of the classes' rates that the sample does not reject.
+
+    A Lagrange multiplier pulls the rates down along their likeliest path, and bisection finds
+    where the test fails. Each class counts by the kinder of the score and likelihood-ratio
+    statistics: the first is too strict towards 0 for a rare label, the second away from it.
+    """
+    from scipy.special import rel_entr
+
+    weak, strong = np.full(share.shape[1], -5.0), np.full(share.shape[1], 30.0)
+    for _ in range(28):
+        middle = (weak + strong) / 2
+        pull = np.exp(middle) * share / size
+        lowered = 2 * rate / (1 + pull + np.sqrt(np.maximum((1 + pull) ** 2 - 4 * pull * rate, 0)))
+        lowered = np.minimum(lowered, rate)
+        score = (rate - lowered) ** 2 / np.maximum(lowered * (1 - lowered), 1e-300)
+        ratio = 2 * (rel_entr(rate, lowered) + rel_entr(1 - rate, 1 - lowered))
+        rejected = (size * np.minimum(score, ratio)).sum(axis=0) > Z**2
+        weak, strong = np.where(rejected, weak, middle), np.where(rejected, middle, strong)
+    return (share * lowered).sum(axis=0)
 
 
 def _document_effect(sample: Sample, errors: Floats) -> Floats | float:

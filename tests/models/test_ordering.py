@@ -1,11 +1,12 @@
 from itertools import groupby
 
 import pytest
+from django.db.models import F
 
 from annotation.jobs.running import catch_up
 from annotation.work.serving import next_items
 from classifier import versions
-from classifier.models import ModelOptions
+from classifier.models import ModelOptions, Prediction
 from tests.factories import make_member
 from tests.models.corpus import topic_items, topic_project
 
@@ -17,6 +18,8 @@ def ranks(items):
 
 
 def order(project, how):
+    # This corpus is too plain for a model to be unsure of.
+    Prediction.objects.update(priority=F("item") * 37 % 101)
     versions.change_options(make_member(project, "ada", "admin"), order=how)
     catch_up()
     project.refresh_from_db()

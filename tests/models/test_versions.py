@@ -72,11 +72,13 @@ def test_old_versions_keep_their_scores_but_not_their_weights(monkeypatch):
 
 
 def test_a_large_corpus_is_labelled_in_parts(monkeypatch):
-    monkeypatch.setattr(schedule, "PART_SIZE", 40)
-    project = topic_project()
+    monkeypatch.setattr(schedule, "PART_SIZE", 1_000)
+    project = topic_project(items=2_200, blind_share=0)
+    catch_up(project.jobs.exclude(kind="label"))
+    assert ModelOptions.of(project).active.prediction_count == 60 + schedule.FRONT_SIZE
+    assert project.jobs.filter(kind="label").count() > 1
     catch_up()
-    assert project.jobs.filter(kind="label").count() >= 1
-    assert ModelOptions.of(project).active.prediction_count == 150
+    assert ModelOptions.of(project).active.prediction_count == 2_200
 
 
 def test_an_item_is_not_predicted_from_its_own_gold_or_a_duplicate():
