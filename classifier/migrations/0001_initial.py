@@ -31,6 +31,25 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Intake",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "last_item",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="intake",
+                        to="annotation.item",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Predictor",
             fields=[
                 (
@@ -56,7 +75,7 @@ class Migration(migrations.Migration):
                 ("stored", models.BooleanField(default=True)),
                 ("whole_corpus", models.BooleanField(default=True)),
                 ("prediction_count", models.PositiveIntegerField(default=0)),
-                ("counts", models.JSONField(default=dict)),
+                ("counted_at", models.DateTimeField(null=True)),
                 ("comparison", models.JSONField(null=True)),
                 (
                     "project",
@@ -137,6 +156,7 @@ class Migration(migrations.Migration):
                         max_length=12,
                     ),
                 ),
+                ("reordered", models.BooleanField(default=False)),
                 (
                     "project",
                     models.OneToOneField(
@@ -224,6 +244,7 @@ class Migration(migrations.Migration):
                 ),
                 ("request", models.JSONField()),
                 ("upload", models.BinaryField(null=True)),
+                ("stamp", models.BigIntegerField(default=0)),
                 ("result", models.JSONField(null=True)),
                 ("error", models.TextField(blank=True)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
@@ -327,7 +348,7 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="predictor",
             constraint=models.UniqueConstraint(
-                condition=models.Q(("number", None)),
+                condition=models.Q(("number", None), ("stored", True)),
                 fields=("project", "name"),
                 name="one_outside_model",
             ),
