@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from django.db.models import Exists, Max, OuterRef, Q
+from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotation import audit, label_sets, sql
@@ -11,12 +11,18 @@ from annotation.locking import locked
 from annotation.models import Assignment, Item, Member, Project, Revision, Role
 from annotation.work import exposure
 from annotation.work.standing import set_by_hand, settle
+from goldstandard import examples
 from goldstandard.models import Claim, Decision
 
 Outcome, State = Decision.Outcome, Item.State
 MAX_NOTE = 2_000
+RELATED = ("author", "batch", "label_set")
 # The state in which an outcome leaves an item for as long as it is in force.
-STATE_AFTER = {Outcome.GOLD.value: State.DECIDED, Outcome.EXCLUDE.value: State.EXCLUDED}
+STATE_AFTER = {
+    Outcome.GOLD.value: State.DECIDED,
+    Outcome.EXAMPLE.value: State.DECIDED,
+    Outcome.EXCLUDE.value: State.EXCLUDED,
+}
 
 
 def decide(
@@ -49,7 +55,7 @@ def decide(
                 "This item's answers have changed since you saw them.", field="revision"
             )
         exposure.reveal(member, [item.pk])
-        decision = entry(member, item, outcome, revision_id=newest, key=key or None)
+        decision = entry(project, item, outcome, author=member, revision_id=newest, key=key or None)
         decision.reason, decision.note = reason, note.strip()
         if outcome == Outcome.MORE:
             _ask_for_more(project, item)
@@ -61,6 +67,8 @@ def decide(
             answer = project.codebook.answer(labels)
             decision.label_set_id = label_sets.store(project, answer)
             set_by_hand(project, [item.pk], state=State.DECIDED, gold=answer)
+            if outcome == Outcome.EXAMPLE:
+                decision.version = examples.add(member, item, answer)
         decision.save()
         Claim.objects.filter(item=item).delete()
         audit.record(project, "gold", _summary(decision, item), by=member)
@@ -78,6 +86,8 @@ def undo(member: Member, *, decision_id: int) -> Decision:
             return decision
         if not revert(project, [decision]):
             raise ConflictError("This item has been decided again since; undo that first.")
+        if decision.outcome == Outcome.EXAMPLE:
+            examples.withdraw(member, added_in=decision.version)
         audit.record(project, "gold", f"Undid: {_summary(decision, decision.item)}", by=member)
         return decision
 
@@ -114,18 +124,21 @@ def in_force(items: Iterable[Item]) -> dict[int, Decision]:
     """By item id, the decision to which an item owes its gold or its exclusion."""
     states = {item.pk: item.state for item in items if item.state in STATE_AFTER.values()}
     live = Decision.objects.filter(item__in=states, undone_at=None, outcome__in=STATE_AFTER)
-    latest = {one.item_id: one for one in live.select_related("author", "batch").order_by("id")}
+    latest = {one.item_id: one for one in live.select_related(*RELATED).order_by("id")}
     return {id: one for id, one in latest.items() if STATE_AFTER[one.outcome] == states[id]}
 
 
-def entry(member: Member, item: Item, outcome: str, **fields: object) -> Decision:
+def log(project: Project) -> QuerySet[Decision]:
+    return project.decisions.select_related(*RELATED, "item__document")
+
+
+def entry(project: Project, item: Item, outcome: str, **fields: object) -> Decision:
     """An unsaved line for the log, which remembers how the item stands now."""
     return Decision(
-        project=member.project,
+        project=project,
         item=item,
-        author=member,
         outcome=outcome,
-        version=member.project.version,
+        version=project.version,
         previous_state=item.state,
         previous_gold_id=item.gold_id,
         previous_decided_at=item.decided_at,

@@ -81,7 +81,7 @@ def delete_rows(model: type[Precedent | Suspect], ids: Iterable[int]) -> None:
 
 def _unreviewed_gold(project: Project, item_ids: list[int]) -> dict[int, int | None]:
     reviews = Decision.objects.filter(
-        item__in=item_ids, outcome=Decision.Outcome.GOLD, undone_at=None
-    ).exclude(previous_gold=None)
+        item__in=item_ids, undone_at=None, label_set__isnull=False, previous_gold__isnull=False
+    )
     items = Item.objects.filter(id__in=item_ids).exclude(gold=None)
     return dict(items.exclude(id__in=reviews.values("item")).values_list("id", "gold"))

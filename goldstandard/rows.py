@@ -116,7 +116,7 @@ def _remarks(ids: list[int]) -> dict[tuple[int, int], tuple[str, str, str]]:
         for id, gold_id, method, reason, note in sql.rows(
             "SELECT d.item_id, d.label_set_id, b.method, d.reason, d.note "
             "FROM goldstandard_decision d LEFT JOIN goldstandard_batch b ON b.id = d.batch_id "
-            f"WHERE d.item_id IN ({sql.marks(ids)}) AND d.outcome = 'gold' "
+            f"WHERE d.item_id IN ({sql.marks(ids)}) AND d.label_set_id IS NOT NULL "
             "AND d.undone_at IS NULL ORDER BY d.id",
             ids,
         )

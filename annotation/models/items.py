@@ -105,7 +105,7 @@ class Item(models.Model):
         ]
         indexes = [
             models.Index(fields=["project", "rank"], condition=Q(vacancies__gt=0), name="to_serve"),
-            models.Index(fields=["project", "state", "-severity"], name="by_state"),
+            models.Index(fields=["project", "state", "-severity", "id"], name="by_state"),
             models.Index(fields=["project", "fingerprint"], name="by_fingerprint"),
             models.Index(
                 fields=["document", "position"],

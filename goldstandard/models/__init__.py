@@ -1,10 +1,12 @@
 from goldstandard.models.decisions import Batch, Claim, Curation, Decision, Proposal
 from goldstandard.models.hints import Precedent, Suspect
-from goldstandard.models.releases import Release, ReleaseRow
+from goldstandard.models.releases import Change, Comparison, Release, ReleaseRow
 
 __all__ = [
     "Batch",
+    "Change",
     "Claim",
+    "Comparison",
     "Curation",
     "Decision",
     "Precedent",

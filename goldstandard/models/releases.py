@@ -46,3 +46,30 @@ class ReleaseRow(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["release", "number"], name="one_row")]
         indexes = [models.Index(fields=["release", "key", "target"], name="row_by_item")]
+
+
+class Comparison(models.Model):
+    """What changed between two releases. They never change, so it is worked out once."""
+
+    old = models.ForeignKey(Release, models.CASCADE, related_name="+", db_index=False)
+    new = models.ForeignKey(Release, models.CASCADE, related_name="+")
+    # How many items there are of each kind of change, and "same". None until that is known.
+    counts = models.JSONField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["old", "new"], name="one_comparison")]
+
+
+class Change(models.Model):
+    class Kind(models.TextChoices):
+        CHANGED = "changed"
+        REMOVED = "removed"
+        ADDED = "added"
+
+    comparison = models.ForeignKey(Comparison, models.CASCADE, related_name="changes")
+    kind = models.CharField(max_length=10, choices=Kind)
+    key = models.TextField()
+    text = models.TextField()
+    target = models.TextField()
+    before = models.TextField()
+    after = models.TextField()

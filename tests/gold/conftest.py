@@ -2,7 +2,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.factories import answer, make_member, make_project
+from annotation.codebook import spec
+from annotation.editor.publishing import publish
+from annotation.jobs.running import catch_up
+from annotation.models import Assignment
+from tests.factories import answer, api_client, make_member, make_project
 
 
 def make_team(**options):
@@ -34,3 +38,30 @@ def gold_of(item):
     return item.state, item.project.codebook.format(
         map(int, filter(None, item.gold.key.split(",")))
     )
+
+
+def call(member, method, route, body=None, status=None):
+    reply = getattr(api_client(member), method)(
+        f"/api/v1/projects/{member.project.slug}/{route}", body
+    )
+    assert reply.status_code in ((status,) if status else (200, 201)), reply.content
+    return reply.json()
+
+
+def queued(member, query="", **body):
+    found = call(member, "post", f"queue/?{query}", {"count": 10} | body)["cases"]
+    return [case["item"]["key"] for case in found]
+
+
+def revise(project, change):
+    """Publish the codebook with `change` applied to its labels' specs, which it gets by name."""
+    project.refresh_from_db()
+    described = spec.to_spec(project.codebook)
+    change({label["name"]: label for label in described["labels"]})
+    publish(project, spec.from_spec(described), by=None)
+    catch_up(project.jobs.filter(kind="gold_check"))
+
+
+def independent_answers(project):
+    measured = Assignment.objects.filter(item__project=project, kind="work").exclude(measured=None)
+    return sorted(measured.values_list("item", "member", "measured"))

@@ -1,9 +1,13 @@
 import numpy as np
+import pytest
 
-from goldstandard import splits
+from annotation.jobs.running import catch_up
+from goldstandard import comparing, releases, splits
 from goldstandard.decisions import decide
 from goldstandard.releases import create_release
 from goldstandard.rows import gold_rows, release_rows
+from tests.factories import api_client
+from tests.gold.conftest import call, revise
 
 
 def test_rows_say_how_each_item_came_to_be_gold(team):
@@ -17,6 +21,56 @@ def test_rows_say_how_each_item_came_to_be_gold(team):
     ]
     release = create_release(team.kim, name="v1")
     assert list(release_rows(release, splits=True)) == list(gold_rows(team.project, splits=True))
+
+
+@pytest.mark.parametrize("format", ["csv", "jsonl", "xlsx"])
+def test_a_release_exports_the_same_bytes_whatever_happens_later(team, format):
+    items = [team.answered(index, "Wealth", "Power") for index in range(4)]
+    for item in items[:3]:
+        decide(team.kim, item_id=item.pk, labels=["Wealth"], note="Pay.")
+    create_release(team.kim, name="v1")
+
+    def export():
+        url = f"/api/v1/projects/study/exports/gold/?release=v1&splits=1&format={format}"
+        return b"".join(api_client(team.kim).get(url).streaming_content)
+
+    frozen = export()
+    decide(team.kim, item_id=items[0].pk, labels=["Power"])
+    decide(team.kim, item_id=items[3].pk, labels=["Power"])
+    revise(team.project, lambda labels: labels["Wealth"].update(name="Riches"))
+    team.project.members.filter(name="kim").update(name="Person 1")
+    team.project.items.update(metadata={"source": "new"})
+    items[1].delete()
+    assert export() == frozen
+
+
+@pytest.mark.parametrize("in_background", [False, True])
+def test_two_releases_are_compared_without_counting_renames(team, in_background, monkeypatch):
+    if in_background:
+        monkeypatch.setattr(releases, "MAX_AT_ONCE", 0)
+        monkeypatch.setattr(comparing, "MAX_AT_ONCE", 0)
+
+    def finished(method, route, body=None):
+        reply = call(team.kim, method, route, body)
+        catch_up(team.project.jobs.filter(kind__in=["release", "comparison"]))
+        return reply
+
+    items = [team.answered(index, "Wealth", "Wealth") for index in range(3)]
+    old = finished("post", "releases/", {"name": "v1"})["id"]
+    call(team.kim, "post", "releases/", {"name": "V1"}, status=400)
+    decide(team.kim, item_id=items[0].pk, labels=["Power"])
+    decide(team.kim, item_id=items[1].pk, outcome="exclude")
+    team.answered(3, "", "")
+    revise(team.project, lambda labels: labels["Wealth"].update(name="Riches"))
+    route = f"releases/{old}/to/{finished('post', 'releases/', {'name': 'v2'})['id']}/"
+    assert (finished("get", route)["counts"] is None) == in_background
+    assert finished("get", route)["counts"] == {"changed": 1, "removed": 1, "added": 1, "same": 1}
+    changes = finished("get", f"{route}changes/")["results"]
+    assert [(one["key"], one["before"], one["after"]) for one in changes] == [
+        ("1", "Wealth", "Power"),
+        ("2", "Wealth", ""),
+        ("4", "", "(none)"),
+    ]
 
 
 def test_splits_keep_documents_and_duplicates_together():

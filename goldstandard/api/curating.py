@@ -1,0 +1,216 @@
+"""The queues, the gold standard and the log of decisions."""
+
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.codebook.spec import MAX_NODES
+from annotation.errors import ConflictError
+from annotation.items.filters import ItemFilters
+from annotation.models import Item, Member, Role
+from annotation.web.api import IdField, validated
+from annotation.work import exposure
+from goldstandard import cases, decisions, queues, showing, suspects
+from goldstandard.api import shapes
+from goldstandard.api.lists import CuratorView, InOwnOrder, NewestFirst
+from goldstandard.models import Curation, Decision
+
+FILTERS = [
+    OpenApiParameter(name, description=str(field.help_text or field.label or ""))
+    for name, field in ItemFilters.base_fields.items()
+]
+MAX_HAND = 10
+
+
+class GroundQuery(serializers.Serializer):
+    ground = serializers.ChoiceField(
+        queues.GROUNDS, allow_blank=True, default="", help_text="For the consistency queue."
+    )
+
+
+class QueueRequest(GroundQuery):
+    queue = serializers.ChoiceField(queues.Kind.choices, default=queues.Kind.DISPUTES)
+    count = serializers.IntegerField(
+        min_value=0, max_value=MAX_HAND, default=1, help_text="0 gives back what you hold."
+    )
+    holding = serializers.ListField(
+        child=IdField(), max_length=MAX_HAND, default=list, help_text="Items to keep first."
+    )
+    without = serializers.ListField(
+        child=IdField(), max_length=1_000, default=list, help_text="Items to pass over."
+    )
+
+
+class QueueReply(serializers.Serializer):
+    cases = shapes.Case(many=True)
+    left = serializers.IntegerField(help_text="Items in the queue, other curators' included.")
+    at_least = serializers.BooleanField(help_text="The counting stopped at `left`.")
+    version = serializers.IntegerField(help_text="The codebook version in force.")
+
+
+class DecisionRequest(serializers.Serializer):
+    item = IdField()
+    outcome = serializers.ChoiceField(Decision.Outcome.choices, default=Decision.Outcome.GOLD)
+    labels = shapes.label_names(
+        max_length=MAX_NODES, required=False, help_text="For the outcomes gold and example."
+    )
+    reason = serializers.ChoiceField(Decision.Reason.choices, allow_blank=True, default="")
+    note = shapes.text(max_length=decisions.MAX_NOTE, default="")
+    replaces = IdField(
+        required=False, allow_null=True, help_text="Another curator's decision that you have seen."
+    )
+    revision = serializers.IntegerField(
+        min_value=0, required=False, help_text="As you were sent it: 409 if answers have changed."
+    )
+    key = serializers.CharField(
+        max_length=200, required=False, help_text="Any unique string. It makes a retry safe."
+    )
+
+
+class DecisionReply(shapes.LoggedDecision):
+    answers = shapes.ShownAnswer(many=True, help_text="With names, once the item is decided.")
+
+
+class LogQuery(serializers.Serializer):
+    item = IdField(required=False)
+    reason = serializers.ChoiceField(Decision.Reason.choices, required=False)
+    batch = IdField(required=False)
+
+
+class CaseQuery(serializers.Serializer):
+    reveal = serializers.BooleanField(
+        default=False, help_text="Show it even if you may still be given it. You then never are."
+    )
+
+
+class Dismissal(serializers.Serializer):
+    reason = serializers.ChoiceField([one.value for one in suspects.DISMISSIBLE], write_only=True)
+    dismissed = serializers.IntegerField(read_only=True)
+
+
+class CurationSettings(serializers.Serializer):
+    show_names = serializers.BooleanField(help_text="Name annotators before an item is decided.")
+
+
+class _Filtered(CuratorView):
+    def filters(self) -> ItemFilters:
+        return queues.checked(ItemFilters(self.request.query_params, self.member))
+
+    def queue(self, kind: str, ground: str = "") -> queues.Queue:
+        return queues.Queue(self.member, kind, self.filters(), ground)
+
+
+class Disputes(_Filtered):
+    pagination_class = InOwnOrder
+
+    @extend_schema(parameters=FILTERS, responses=shapes.AnsweredItem(many=True))
+    def get(self, request: Request, slug: str) -> Response:
+        """The disputed items with their answers, worst first."""
+        items = self.queue(queues.Kind.DISPUTES).items()
+        return self.page(items.select_related("gold", "document"), cases.with_answers)
+
+
+class NextCases(_Filtered):
+    @extend_schema(parameters=FILTERS, request=QueueRequest, responses=QueueReply)
+    def post(self, request: Request, slug: str) -> Response:
+        """Your next items from a queue. For three minutes, no other curator is given them."""
+        sent = validated(QueueRequest, request.data)
+        queue = self.queue(sent["queue"], sent["ground"])
+        ids = queue.claim(sent["count"], holding=sent["holding"], without=sent["without"])
+        left, at_least = queue.left()
+        found, version = cases.cases(self.member, ids), self.project.version
+        return Response({"cases": found, "left": left, "at_least": at_least, "version": version})
+
+
+class Suspects(_Filtered):
+    pagination_class = InOwnOrder
+
+    @extend_schema(parameters=[GroundQuery, *FILTERS], responses=shapes.Doubt(many=True))
+    def get(self, request: Request, slug: str) -> Response:
+        """Grounds for doubting gold, strongest first. For later answers: gold/?state=doubted."""
+        ground = validated(GroundQuery, request.query_params)["ground"]
+        found = self.queue(queues.Kind.CONSISTENCY, ground).suspects()
+        return self.page(suspects.with_details(found), suspects.describe)
+
+
+class DismissSuspects(CuratorView):
+    @extend_schema(request=Dismissal, responses=Dismissal)
+    def post(self, request: Request, slug: str) -> Response:
+        """Keep all the gold that changed definitions, or undone merges, put in doubt."""
+        sent = validated(Dismissal, request.data)
+        return Response({"dismissed": suspects.dismiss(self.member, **sent)})
+
+
+class Gold(_Filtered):
+    @extend_schema(parameters=FILTERS, responses=shapes.GoldItem(many=True))
+    def get(self, request: Request, slug: str) -> Response:
+        """The items that have gold, but for those that you may still be given."""
+
+        def describe(member: Member, items: list[Item]) -> list[Any]:
+            exposure.reveal(member, [item.pk for item in items])
+            return showing.describe_gold(self.project, items)
+
+        items = queues.passing(self.member, self.filters()).exclude(gold=None)
+        return self.page(items.select_related("gold", "document"), describe)
+
+
+class ItemCase(CuratorView):
+    @extend_schema(operation_id="gold_case", parameters=[CaseQuery], responses=shapes.Case)
+    def get(self, request: Request, slug: str, item_id: int) -> Response:
+        """Any item, with its answers, gold, doubts and precedents."""
+        get_object_or_404(self.project.items, pk=item_id)
+        asked = validated(CaseQuery, request.query_params)["reveal"]
+        if not asked and not showing.revealed(self.member, [item_id]):
+            raise ConflictError(
+                "You may still be given this item to annotate; to see it, add reveal=true.",
+                field="reveal",
+            )
+        return Response(cases.cases(self.member, [item_id])[0])
+
+
+class Decisions(CuratorView):
+    pagination_class = NewestFirst
+
+    @extend_schema(parameters=[LogQuery], responses=shapes.LoggedDecision(many=True))
+    def get(self, request: Request, slug: str) -> Response:
+        """The log of decisions, newest first."""
+        wanted = validated(LogQuery, request.query_params)
+        return self.page(decisions.log(self.project).filter(**wanted), showing.describe_log)
+
+    @extend_schema(request=DecisionRequest, responses={201: DecisionReply})
+    def post(self, request: Request, slug: str) -> Response:
+        """Set an item's gold, ask for one more answer, exclude it, or make it an example."""
+        sent = validated(DecisionRequest, request.data)
+        decision = decisions.decide(self.member, item_id=sent.pop("item"), **sent)
+        item = Item.objects.select_related("gold", "document").get(pk=decision.item_id)
+        (case,) = cases.with_answers(self.member, [item])
+        described = showing.describe_decision(self.project, decision)
+        return Response(described | {key: case[key] for key in ("item", "answers")}, status=201)
+
+
+class UndoDecision(CuratorView):
+    @extend_schema(request=None, responses=shapes.LoggedDecision)
+    def post(self, request: Request, slug: str, decision_id: int) -> Response:
+        """Put the item back as it was. Only its latest decision can be undone."""
+        get_object_or_404(self.project.decisions, pk=decision_id)
+        undone = decisions.undo(self.member, decision_id=decision_id)
+        return Response(showing.describe_log(self.member, [undone])[0])
+
+
+class Settings(CuratorView):
+    write_role = Role.ADMIN
+
+    @extend_schema(responses=CurationSettings)
+    def get(self, request: Request, slug: str) -> Response:
+        """How this project is curated."""
+        return Response({"show_names": Curation.of(self.project).show_names})
+
+    @extend_schema(request=CurationSettings, responses=CurationSettings)
+    def put(self, request: Request, slug: str) -> Response:
+        """Admins only."""
+        cases.set_show_names(self.member, **validated(CurationSettings, request.data))
+        return self.get(request, slug)

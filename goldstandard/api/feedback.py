@@ -1,0 +1,52 @@
+"""An annotator's own feedback."""
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.models import Role
+from annotation.web.api import IdField, validated
+from annotation.work.api import ServedItem
+from goldstandard import feedback
+from goldstandard.api import shapes
+from goldstandard.api.lists import ListingView, NewestFirst
+from goldstandard.decisions import MAX_NOTE
+
+
+class Objection(serializers.Serializer):
+    item = IdField(write_only=True)
+    note = serializers.CharField(max_length=MAX_NOTE)
+    answered = serializers.BooleanField(read_only=True, help_text="A curator has looked again.")
+
+
+class GoldDifference(serializers.Serializer):
+    item = ServedItem()
+    answer = shapes.label_names()
+    gold = shapes.label_names()
+    state = shapes.text()
+    reason = shapes.text(allow_null=True)
+    note = shapes.text(allow_null=True)
+    method = shapes.text(allow_null=True)
+    objection = Objection(allow_null=True)
+
+
+class Feedback(ListingView):
+    role = Role.ANNOTATOR
+    pagination_class = NewestFirst
+
+    @extend_schema(responses=GoldDifference(many=True))
+    def get(self, request: Request, slug: str) -> Response:
+        """Finished items on which gold differs from your answer, and why."""
+        return self.page(feedback.differences(self.member), feedback.describe)
+
+
+class Objections(ListingView):
+    role = Role.ANNOTATOR
+
+    @extend_schema(request=Objection, responses={201: GoldDifference})
+    def post(self, request: Request, slug: str) -> Response:
+        """Ask a curator to look again at an item of your feedback."""
+        sent = validated(Objection, request.data)
+        answer = feedback.object_to(self.member, item_id=sent["item"], note=sent["note"])
+        return Response(feedback.describe(self.member, [answer])[0], status=201)

@@ -1,0 +1,168 @@
+"""Deciding disputes in bulk: propose, preview, accept above a threshold, undo.
+
+A batch's status says which step is due. A small step is taken at once, a large one by a job.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from django.db.models import Exists, F, OuterRef, QuerySet, Sum
+
+from annotation import audit, label_sets, sql
+from annotation.errors import ConflictError, InputError
+from annotation.jobs.wanting import want
+from annotation.locking import locked
+from annotation.models import Assignment, Item, Job, Member
+from annotation.work.standing import set_by_hand
+from goldstandard import cases, decisions, proposing, showing
+from goldstandard.models import Batch, Decision, Proposal
+
+Status = Batch.Status
+MAX_ANSWERS_AT_ONCE = 3_000
+MAX_ITEMS_AT_ONCE = 300
+# Each is one turn at the project's lock, for which annotators' saves wait.
+STEP = 250
+
+
+def propose(member: Member, *, method: str) -> Batch:
+    project = member.project
+    if method not in Batch.Method.values:
+        raise InputError(f"The method is {' or '.join(Batch.Method.values)}.", field="method")
+    with locked(project):
+        if not project.items.filter(state=Item.State.DISPUTED).exists():
+            raise InputError("There are no disputes to propose labels for.")
+        batch = project.batches.create(author=member, method=method, version=project.version)
+        answers = project.members.aggregate(all=Sum("answered"))["all"]
+        _start(batch, at_once=answers <= MAX_ANSWERS_AT_ONCE)
+    return batch
+
+
+def accept(member: Member, batch: Batch, *, threshold: float) -> None:
+    """Make gold of the proposals this confident or more, if their items are as they were."""
+    if not 0 <= threshold <= 1:
+        raise InputError("The threshold must be from 0 to 1.", field="threshold")
+    with locked(batch.project):
+        _move(member, batch, Status.PROPOSED, Status.ACCEPTING, threshold=threshold)
+        count = above(batch, threshold)[: MAX_ITEMS_AT_ONCE + 1].count()
+        if not count:
+            raise InputError("No proposal is that confident.", field="threshold")
+        _start(batch, at_once=count <= MAX_ITEMS_AT_ONCE)
+
+
+def undo(member: Member, batch: Batch) -> None:
+    """Items that have been decided again since keep that later decision."""
+    with locked(batch.project):
+        _move(member, batch, Status.ACCEPTED, Status.UNDOING)
+        _start(batch, at_once=batch.accepted <= MAX_ITEMS_AT_ONCE)
+
+
+def above(batch: Batch, threshold: float) -> QuerySet[Proposal]:
+    """The least confident first: those are the ones to look at before accepting."""
+    return batch.proposals.filter(confidence__gte=threshold).order_by("confidence", "id")
+
+
+def describe(member: Member, proposals: Sequence[Proposal]) -> list[showing.Payload]:
+    shown = showing.revealed(member, (one.item_id for one in proposals))
+    proposals = [one for one in proposals if one.item_id in shown]
+    return [
+        case
+        | {"labels": showing.names(member.project, one.label_set), "confidence": one.confidence}
+        for one, case in zip(
+            proposals, cases.with_answers(member, [one.item for one in proposals]), strict=True
+        )
+    ]
+
+
+def with_items(proposals: QuerySet[Proposal]) -> QuerySet[Proposal]:
+    return proposals.select_related("label_set", "item__gold", "item__document")
+
+
+def advance_job(job: Job) -> None:
+    for batch in Batch.objects.filter(pk=job.part):
+        _advance(batch)
+
+
+def _move(member: Member, batch: Batch, needed: str, status: str, **fields: float) -> None:
+    found = Batch.objects.filter(pk=batch.pk, status=needed)
+    moved = found.update(status=status, author=member, **fields)
+    batch.refresh_from_db(fields=["status", "author", "threshold", "accepted"])
+    if not moved:
+        raise ConflictError(f"This batch is {batch.status}, and that needs it to be {needed}.")
+
+
+def _start(batch: Batch, *, at_once: bool) -> None:
+    if at_once:
+        _advance(batch)
+    else:
+        want(batch.project, "bulk", part=batch.pk)
+
+
+def _advance(batch: Batch) -> None:
+    project, detail = batch.project, ""
+    if batch.status == Status.PROPOSING:
+        unused = project.batches.filter(author=batch.author, status=Status.PROPOSED)
+        unused.filter(method=batch.method).delete()
+        proposing.propose(batch)
+        batch.status = Status.PROPOSED
+    elif batch.status == Status.ACCEPTING:
+        for ids in _in_steps(above(batch, batch.threshold or 0)):
+            with locked(project):
+                _accept(batch, ids)
+        batch.status, batch.accepted = Status.ACCEPTED, batch.decisions.count()
+        detail = f"Decided {batch.accepted:,} items in batch {batch.pk}"
+    elif batch.status == Status.UNDOING:
+        for ids in _in_steps(batch.decisions.filter(undone_at=None)):
+            with locked(project):
+                made = Decision.objects.filter(id__in=ids).select_related("item")
+                decisions.revert(project, list(made))
+        batch.status, detail = Status.UNDONE, f"Undid batch {batch.pk}"
+    else:
+        return
+    with locked(project):
+        batch.save()
+        if detail:
+            audit.record(
+                project, "gold", f"{detail} ({batch.get_method_display()})", by=batch.author
+            )
+
+
+def _in_steps(rows: QuerySet[Proposal] | QuerySet[Decision]) -> Iterator[list[int]]:
+    return sql.batches(sorted(rows.values_list("id", flat=True)), STEP)
+
+
+def _accept(batch: Batch, ids: list[int]) -> None:
+    project = batch.project
+    revised = Assignment.objects.filter(
+        item=OuterRef("item"), label_set__isnull=False, changed_at__gt=batch.created_at
+    )
+    unchanged = Proposal.objects.filter(
+        ~Exists(revised),
+        id__in=ids,
+        item__state=Item.State.DISPUTED,
+        item__answer_count=F("answer_count"),
+    )
+    by_answer = defaultdict(list)
+    for proposal in unchanged.select_related("item", "label_set"):
+        assert proposal.label_set
+        answer = label_sets.read(project, proposal.label_set.key)
+        if proposing.can_be_gold(project.codebook, answer):
+            by_answer[answer].append(proposal)
+    revisions = decisions.newest_revisions([p.item_id for ps in by_answer.values() for p in ps])
+    entries = []
+    for answer, proposals in by_answer.items():
+        shared = {"batch": batch, "label_set_id": label_sets.store(project, answer)}
+        entries += [
+            decisions.entry(
+                project,
+                one.item,
+                Decision.Outcome.GOLD,
+                author_id=batch.author_id,
+                confidence=one.confidence,
+                revision_id=revisions.get(one.item_id),
+                **shared,
+            )
+            for one in proposals
+        ]
+        items = [one.item_id for one in proposals]
+        set_by_hand(project, items, state=Item.State.DECIDED, gold=answer)
+    Decision.objects.bulk_create(entries)

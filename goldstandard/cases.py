@@ -1,0 +1,113 @@
+"""All that a curator is shown of an item."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from django.db.models import F, Q
+
+from annotation import audit
+from annotation.models import Assignment, Item, Member
+from annotation.work import exposure
+from goldstandard import showing, suspects
+from goldstandard.decisions import newest_revisions
+from goldstandard.models import Curation, Precedent
+from goldstandard.showing import Payload
+
+MAX_PRECEDENTS = 4
+Kind = Assignment.Kind
+
+
+def cases(member: Member, item_ids: Sequence[int]) -> list[Payload]:
+    """The member counts as having seen these items."""
+    found = Item.objects.select_related("gold", "document").in_bulk(item_ids)
+    items = [found[id] for id in item_ids if id in found]
+    grounds = suspects.standing(member.project).filter(item__in=item_ids).order_by("-score")
+    doubts = suspects.describe(member, list(suspects.with_details(grounds)))
+    return [
+        case
+        | {
+            "doubts": [doubt for doubt in doubts if doubt["item"] == item.pk],
+            "precedents": _precedents(member, item),
+        }
+        for item, case in zip(items, with_answers(member, items), strict=True)
+    ]
+
+
+def with_answers(member: Member, items: Sequence[Item]) -> list[Payload]:
+    """The member counts as having seen these items."""
+    ids = [item.pk for item in items]
+    exposure.reveal(member, ids)
+    # Read first: an answer that comes in between then makes a decision ask again.
+    revisions = newest_revisions(ids)
+    answers = _answers(member, items)
+    return [
+        gold
+        | {
+            "severity": item.severity,
+            "doubted": item.doubted,
+            "example": item.public,
+            "revision": revisions.get(item.pk, 0),
+            "answers": answers[item.pk],
+        }
+        for item, gold in zip(items, showing.describe_gold(member.project, items), strict=True)
+    ]
+
+
+def set_show_names(member: Member, *, show_names: bool) -> None:
+    Curation.objects.update_or_create(project=member.project, defaults={"show_names": show_names})
+    detail = f"Curators {'see' if show_names else 'do not see'} names before they decide"
+    audit.record(member.project, "settings", detail, by=member)
+
+
+def _answers(member: Member, items: Sequence[Item]) -> dict[int, list[Payload]]:
+    project = member.project
+    always_named = Curation.of(project).show_names
+    named = {item.pk for item in items if always_named or item.state == Item.State.DECIDED}
+    found = defaultdict(list)
+    for one in Assignment.objects.filter(
+        Q(status=Assignment.Status.ANSWERED) | Q(flagged=True) | ~Q(comment=""),
+        item__in=items,
+        round=F("item__round"),
+        kind__in=[Kind.WORK, Kind.TIEBREAK],
+    ).select_related("member", "label_set"):
+        found[one.item_id].append(
+            {
+                "annotator": one.member.name if one.item_id in named else None,
+                "labels": showing.names(project, one.label_set),
+                "comment": one.comment,
+                "flagged": one.flagged,
+                "assisted": one.assisted,
+            }
+        )
+    # By label, so that an answer's place does not say whose it is.
+    for answers in found.values():
+        answers.sort(key=lambda one: (one["labels"] is None, one["labels"] or [], one["comment"]))
+    return found
+
+
+def _precedents(member: Member, item: Item) -> list[Payload]:
+    """Equal texts are looked up here, so that a decision counts from the moment that it is made."""
+    with_gold = Item.objects.filter(gold__isnull=False).exclude(pk=item.pk)
+    with_gold = with_gold.exclude(exposure.may_still_be_given(member))
+    equal = with_gold.filter(project=member.project, fingerprint=item.fingerprint)
+    equal = equal.order_by(F("decided_at").desc(nulls_last=True))[: 5 * MAX_PRECEDENTS]
+    scores = dict(Precedent.objects.filter(item=item).values_list("other", "score"))
+    scores |= dict.fromkeys(equal.values_list("id", flat=True), 1.0)
+
+    def worth(other: Item) -> tuple[object, ...]:
+        decided = other.state == Item.State.DECIDED
+        alike = scores[other.pk] == 1 and other.target == item.target
+        return (
+            alike,
+            decided,
+            scores[other.pk],
+            other.decided_at.timestamp() if other.decided_at else 0,
+        )
+
+    others = with_gold.filter(id__in=scores).select_related("gold", "document")
+    best = sorted(others, key=worth, reverse=True)[:MAX_PRECEDENTS]
+    exposure.reveal(member, [other.pk for other in best])
+    return [
+        gold | {"score": scores[gold["item"]["id"]]}
+        for gold in showing.describe_gold(member.project, best)
+    ]

@@ -1,0 +1,123 @@
+"""Which items a curator is given next. Each is claimed for a while, so that no other gets it."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import NamedTuple
+
+from django.db import models
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from annotation.errors import InputError
+from annotation.items.filters import ItemFilters, narrow
+from annotation.locking import locked
+from annotation.models import Item, Member
+from annotation.work.exposure import may_still_be_given
+from goldstandard import suspects
+from goldstandard.models import Claim, Suspect
+
+State = Item.State
+# An open page renews its claims, so these run out soon after it is closed.
+CLAIM = timedelta(minutes=3)
+MAX_COUNTED = 1_000
+LATE_ANSWER = "late"
+GROUNDS = [(LATE_ANSWER, "A later answer differs"), *Suspect.Reason.choices]
+# More than are wanted, in case another curator claims some between the search and the lock.
+_SPARE = 20
+
+
+class Kind(models.TextChoices):
+    DISPUTES = "disputes"
+    CONSISTENCY = "consistency"
+    SPOT_CHECK = "spot_check"
+
+
+class Left(NamedTuple):
+    items: int
+    # The counting stopped there.
+    at_least: bool
+
+
+class Queue:
+    """`ground` narrows the consistency queue to one of `GROUNDS`."""
+
+    def __init__(self, member: Member, kind: str, filters: ItemFilters, ground: str = "") -> None:
+        self.member, self.project, self.kind, self.ground = member, member.project, kind, ground
+        self.filters, self.given = filters, filters.given
+
+    def claim(
+        self, count: int, *, holding: Sequence[int] = (), without: Sequence[int] = ()
+    ) -> list[int]:
+        """The ids of the member's next items: those of `holding` that are still due, then more."""
+        now = timezone.now()
+        theirs = Claim.objects.filter(member__project=self.project, expires_at__gt=now)
+        theirs = theirs.exclude(member=self.member).values_list("item", flat=True)
+        due = self._first(Q(id__in=holding), len(holding)) if holding else []
+        fresh = self._first(~Q(id__in=[*without, *theirs.all()]), count + _SPARE)
+        with locked(self.project):
+            taken = {*theirs.all(), *without}
+            wanted = dict.fromkeys([*(id for id in holding if id in due), *fresh])
+            ids = [id for id in wanted if id not in taken][:count]
+            Claim.objects.filter(Q(member=self.member) | Q(item__in=ids)).delete()
+            Claim.objects.bulk_create(
+                Claim(item_id=id, member=self.member, expires_at=now + CLAIM) for id in ids
+            )
+        return ids
+
+    def left(self) -> Left:
+        """Those with other curators are counted too."""
+        if self.kind == Kind.DISPUTES and not self.given:
+            return Left(self.project.items.filter(state=State.DISPUTED).count(), False)
+        if self.kind == Kind.CONSISTENCY:
+            count = len(self._first(Q(), MAX_COUNTED + 1))
+        else:
+            count = self.items().order_by()[: MAX_COUNTED + 1].count()
+        return Left(min(count, MAX_COUNTED), count > MAX_COUNTED)
+
+    def items(self) -> QuerySet[Item]:
+        """In the queue's order, unless it is the consistency queue."""
+        items = passing(self.member, self.filters)
+        if self.kind == Kind.CONSISTENCY:
+            return items
+        if self.kind == Kind.SPOT_CHECK and "state" not in self.given:
+            if self.project.principal_id:
+                return items.filter(state=State.PRINCIPAL).order_by("-severity", "id")
+            # The hash of the text is a random order.
+            return items.filter(state__in=[State.AGREED, State.SINGLE]).order_by("-fingerprint")
+        if "state" in self.given:
+            return items.order_by("-severity", "id")
+        if "flagged" in self.given:
+            # A flag asks for a curator whether or not the answers differ.
+            items = items.exclude(state__in=[State.DECIDED, State.EXCLUDED])
+            return items.order_by("-severity", "id")
+        return items.filter(state=State.DISPUTED).order_by("-severity", "id")
+
+    def suspects(self) -> QuerySet[Suspect]:
+        found = suspects.standing(self.project).filter(
+            Exists(passing(self.member, self.filters).filter(pk=OuterRef("item")))
+        )
+        return (found.filter(reason=self.ground) if self.ground else found).order_by("-score", "id")
+
+    def _first(self, which: Q, limit: int) -> list[int]:
+        items = self.items().filter(which)
+        if self.kind != Kind.CONSISTENCY:
+            return list(items.values_list("id", flat=True)[:limit])
+        late = items.filter(doubted=True) if self.ground in ("", LATE_ANSWER) else items.none()
+        flagged = self.suspects().filter(Exists(Item.objects.filter(which, pk=OuterRef("item"))))
+        # An item can be suspect on several grounds.
+        ids = [
+            *sorted(late.values_list("id", flat=True)[:limit]),
+            *flagged.values_list("item", flat=True)[: 3 * limit],
+        ]
+        return list(dict.fromkeys(ids))[:limit]
+
+
+def passing(member: Member, filters: ItemFilters) -> QuerySet[Item]:
+    """The items that pass the filters, less those that the member may still be given."""
+    return narrow(member.project.items, filters).exclude(may_still_be_given(member))
+
+
+def checked(filters: ItemFilters) -> ItemFilters:
+    for field, errors in filters.errors.items():
+        raise InputError(str(errors[0]), field=None if field == "__all__" else field)
+    return filters

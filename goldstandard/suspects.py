@@ -1,0 +1,62 @@
+"""The grounds for doubting gold that still hold."""
+
+from collections.abc import Sequence
+
+from django.db.models import F, Q, QuerySet
+
+from annotation import audit
+from annotation.errors import InputError
+from annotation.models import Member, Project
+from goldstandard import showing
+from goldstandard.hints import delete_rows
+from goldstandard.models import Curation, Suspect
+
+Reason = Suspect.Reason
+# These can come by the thousand from one reworded sentence.
+DISMISSIBLE = (Reason.REDEFINED, Reason.UNMERGED)
+
+
+def standing(project: Project) -> QuerySet[Suspect]:
+    """One lapses when its item is decided or its gold changes, and returns if that is undone."""
+    clashing = Q(other__gold__isnull=False) & ~showing.same_answer(project, "gold", "other__gold")
+    return project.suspects.filter(
+        Q(item__decided_at=None) | Q(item__decided_at__lte=F("created_at")),
+        Q(other=None) | clashing,
+        gold=F("item__gold"),
+    )
+
+
+def with_details(suspects: QuerySet[Suspect]) -> QuerySet[Suspect]:
+    return suspects.select_related("label_set", "member", "other__gold", "other__document")
+
+
+def describe(member: Member, suspects: Sequence[Suspect]) -> list[showing.Payload]:
+    project = member.project
+    named = Curation.of(project).show_names
+    shown = showing.revealed(member, (one.other_id for one in suspects if one.other_id))
+    others = [one.other for one in suspects if one.other and one.other_id in shown]
+    described = {one["item"]["id"]: one for one in showing.describe_gold(project, others)}
+    return [
+        {
+            "item": one.item_id,
+            "reason": one.reason,
+            "title": one.get_reason_display(),
+            "score": one.score,
+            "note": one.note,
+            "annotator": one.member.name if one.member and named else None,
+            "labels": showing.names(project, one.label_set),
+            "other": described.get(one.other_id),
+        }
+        for one in suspects
+    ]
+
+
+def dismiss(member: Member, *, reason: str) -> int:
+    """Keep all the gold that a reworded definition, or an undone merge, put in doubt."""
+    if reason not in DISMISSIBLE:
+        raise InputError(f"Only {' and '.join(DISMISSIBLE)} can be dismissed.", field="reason")
+    ids = list(member.project.suspects.filter(reason=reason).values_list("id", flat=True))
+    delete_rows(Suspect, ids)
+    detail = f"Kept the gold of {len(ids):,} items after: {Reason(reason).label.lower()}"
+    audit.record(member.project, "gold", detail, by=member)
+    return len(ids)

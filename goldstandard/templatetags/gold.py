@@ -1,0 +1,23 @@
+from django import template
+
+from annotation.models import Item
+from goldstandard.models import Batch, Decision
+
+register = template.Library()
+
+# The words for the codes in `goldstandard.showing`'s descriptions. No two kinds share a code.
+TITLES = dict(
+    [
+        *Item.State.choices,
+        *Decision.Outcome.choices,
+        *Decision.Reason.choices,
+        *Batch.Method.choices,
+        (Item.State.SINGLE.value, "Single answer"),
+        (Item.State.PRINCIPAL.value, "Principal annotator"),
+    ]
+)
+
+
+@register.filter
+def titled(code: str) -> str:
+    return str(TITLES.get(code, code))

@@ -1,0 +1,102 @@
+from typing import Any
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+
+from annotation.codebook.keys import for_picker
+from annotation.items.filters import ItemFilters
+from annotation.models import Member, Role
+from annotation.web.access import project_view
+from annotation.work import exposure
+from goldstandard import cases, decisions, queues, showing, suspects
+from goldstandard.api.lists import NewestFirst
+from goldstandard.models import Curation, Decision
+from goldstandard.templatetags.gold import TITLES
+from goldstandard.views.paging import page_of, posted_id
+
+
+@project_view(Role.CURATOR)
+def queue(request: HttpRequest, member: Member) -> HttpResponse:
+    kind = request.GET.get("queue") or queues.Kind.DISPUTES.value
+    ground = request.GET.get("ground", "")
+    if kind not in queues.Kind.values or ground not in ("", *dict(queues.GROUNDS)):
+        raise Http404
+    if request.method == "POST":
+        suspects.dismiss(member, reason=ground)
+        return redirect(f"{request.path}?queue={kind}")
+    filters = ItemFilters(request.GET, member)
+    keep = {"queue": kind} | ({"ground": ground} if ground else {})
+    context = {
+        "tab": kind,
+        "filters": filters,
+        "filtered_by": _in_words(filters),
+        "keep": keep,
+        "grounds": queues.GROUNDS if kind == queues.Kind.CONSISTENCY else (),
+        "ground": ground,
+        "dismissible": ground in suspects.DISMISSIBLE,
+    }
+    return _desk(request, member, context, **keep)
+
+
+@project_view(Role.CURATOR)
+def item(request: HttpRequest, member: Member, item_id: int) -> HttpResponse:
+    found = get_object_or_404(member.project.items, pk=item_id)
+    if request.method == "POST":
+        exposure.reveal(member, [item_id])
+        return redirect(request.path)
+    if not showing.revealed(member, [item_id]):
+        return render(request, "gold/hidden.html", {"item": found})
+    return _desk(request, member, {"item": found}, item=item_id)
+
+
+@project_view(Role.CURATOR)
+def log(request: HttpRequest, member: Member) -> HttpResponse:
+    project = member.project
+    if request.method == "POST":
+        if "undo" in request.POST:
+            undone = decisions.undo(member, decision_id=posted_id(request, "undo"))
+            messages.success(request, f"Item {undone.item.key} is back as it was.")
+        elif member.is_admin:
+            cases.set_show_names(member, show_names="show_names" in request.POST)
+        return redirect(request.get_full_path())
+    reason = request.GET.get("reason", "")
+    found = decisions.log(project).filter(batch=None)
+    if reason in Decision.Reason.values:
+        found = found.filter(reason=reason)
+    rows, pages = page_of(request, found, NewestFirst())
+    context = {
+        "tab": "log",
+        "decisions": showing.describe_log(member, rows),
+        "pages": pages,
+        "reason": reason,
+        "reasons": Decision.Reason.choices,
+        "show_names": Curation.of(project).show_names,
+    }
+    return render(request, "gold/log.html", context)
+
+
+def _in_words(filters: ItemFilters) -> str:
+    """The dashboard links here with filters set, so the closed panel has to say which."""
+    given = filters.given
+    words = [given.get("label"), " / ".join(given.get("pair", ()))]
+    words += [f"type {given['type']}" if "type" in given else ""]
+    words += [str(filters[name].label) for name in given if name not in ("label", "pair", "type")]
+    return ", ".join(filter(None, words))
+
+
+def _desk(
+    request: HttpRequest, member: Member, context: dict[str, Any], **source: object
+) -> HttpResponse:
+    project = member.project
+    setup = source | {
+        "api": reverse("api:gold:queue", args=[project.slug]).removesuffix("queue/"),
+        "pages": reverse("gold:queue", args=[project.slug]),
+        "outbox": f"decisions/{project.slug}/{member.pk}/",
+        "codebook": for_picker(project.codebook),
+        "version": project.version,
+        "titles": TITLES,
+    }
+    context |= {"setup": setup, "reasons": Decision.Reason.choices, "max_note": decisions.MAX_NOTE}
+    return render(request, "gold/desk.html", context)

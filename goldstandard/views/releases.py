@@ -1,0 +1,49 @@
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from annotation.models import Member, Role
+from annotation.web.access import project_view
+from annotation.web.forms import errors_into, submitted
+from annotation.web.paging import Pages
+from goldstandard import comparing
+from goldstandard.decisions import MAX_NOTE
+from goldstandard.releases import MAX_NAME, create_release
+from goldstandard.views.paging import as_id, page_of
+
+
+class ReleaseForm(forms.Form):
+    name = forms.CharField(max_length=MAX_NAME, widget=forms.TextInput({"placeholder": "v1"}))
+    note = forms.CharField(label="Note (optional)", max_length=MAX_NOTE, required=False)
+
+
+@project_view(Role.CURATOR)
+def releases(request: HttpRequest, member: Member) -> HttpResponse:
+    form = ReleaseForm(submitted(request), label_suffix="")
+    if form.is_valid():
+        with errors_into(form):
+            release = create_release(member, **form.cleaned_data)
+            if release.frozen_at:
+                messages.success(request, f"“{release}” is frozen.")
+            return redirect(request.path)
+    found = list(member.project.releases.select_related("author").order_by("-id"))
+    frozen = [release for release in found if release.frozen_at]
+    context = {"tab": "releases", "form": form, "releases": found, "frozen": frozen}
+    return render(request, "gold/releases.html", context)
+
+
+@project_view(Role.CURATOR)
+def compare(request: HttpRequest, member: Member) -> HttpResponse:
+    if not request.GET:
+        return redirect("gold:releases", member.project.slug)
+    old, new = (
+        get_object_or_404(member.project.releases, pk=as_id(request.GET.get(side, "")))
+        for side in ("old", "new")
+    )
+    comparison = comparing.compare(old, new)
+    context = {"tab": "releases", "old": old, "new": new, "counts": comparison.counts}
+    if comparison.counts:
+        rows, pages = page_of(request, comparison.changes.all(), Pages())
+        context |= {"changes": comparing.describe(member, rows), "pages": pages}
+    return render(request, "gold/compare.html", context)

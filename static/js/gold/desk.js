@@ -1,0 +1,201 @@
+// The curator's screen: a queue of items, or with `setup.item` a single one.
+
+import { ApiError, call } from "../api.js";
+import { element, pageData } from "../dom.js";
+import { ItemView, answerText } from "../item-view.js";
+import { Picker, isShortcut, keyOf } from "../picker.js";
+import { byId, setText, showRefusals, showSaveState } from "../work/status.js";
+import { Answers, startingLabels } from "./answers.js";
+import { evidence } from "./evidence.js";
+import { Hand } from "./hand.js";
+import { runCommand, showKeys } from "./keys.js";
+import { Sender } from "./sending.js";
+
+// Well inside the server's three minutes.
+const RENEW_MS = 60_000;
+const RETRY_MS = 3000;
+// After this long without a key or a click, the items go back to the other curators.
+const IDLE_MS = 10 * 60_000;
+
+const setup = pageData("setup");
+const hand = new Hand(setup);
+const beside = evidence(setup);
+const view = new ItemView(byId("item"), setup.api);
+const picker = new Picker(byId("picker"), setup.codebook, { onChange: paintPicked });
+const sender = new Sender(setup, { onSaved: saved, onChange: paintSaving });
+const reasons = [...document.querySelectorAll("[data-reason]")];
+// This page's decisions that can still be undone, oldest first.
+const made = [];
+let answers, retry;
+let activeAt = Date.now();
+let undoing = false;
+
+function show(draft = {}) {
+  const shown = hand.current;
+  byId("work").hidden = !shown;
+  if (!shown) return;
+  byId("done").hidden = true;
+  answers = new Answers(shown, setup.codebook, picker.root.labels, { onPick: pick });
+  byId("answers").replaceChildren(...[beside.standing(shown), ...answers.nodes].filter(Boolean));
+  byId("precedents").replaceChildren(...beside.precedents(shown));
+  picker.mark(answers.marks);
+  pick(draft.labels ?? startingLabels(shown, setup.codebook));
+  setReason(draft.reason ?? "");
+  byId("note").value = draft.note ?? "";
+  document.activeElement.blur();
+  view.show(shown.item);
+  // On a phone the page scrolls, and the next item must not start out of sight.
+  if (byId("item").getBoundingClientRect().top < 0) byId("item").scrollIntoView();
+}
+
+function pick(labels) {
+  picker.set(labels);
+  paintPicked();
+}
+
+function paintPicked() {
+  const { value } = picker;
+  const { gold } = hand.current;
+  answers.paint(value);
+  byId("decide").firstChild.textContent = !gold ? "Decide" : `${value}` === `${gold}` ? "Keep" : "Overrule";
+  tell("");
+}
+
+function setReason(reason) {
+  for (const button of reasons) button.setAttribute("aria-pressed", button.dataset.reason === reason);
+}
+
+function tell(message) {
+  setText("hint", message);
+}
+
+function submit(outcome) {
+  const { item, decision, revision, gold } = hand.current;
+  const labels = ["gold", "example"].includes(outcome) ? picker.value : undefined;
+  if (labels === null) return tell(picker.missing);
+  if (outcome === "example" && !confirm("Publish this item in the codebook as an example of what is picked? Every annotator will see it.")) return;
+  // Gold that is kept without a word keeps the reason that it was given.
+  const earlier = labels && `${labels}` === `${gold}` ? decision : null;
+  const reason = reasons.find((button) => button.ariaPressed === "true")?.dataset.reason ?? earlier?.reason ?? "";
+  const note = byId("note").value || (earlier?.note ?? "");
+  byId("undo").hidden = false;
+  sender.outbox.add({ served: { item }, body: { item: item.id, outcome, labels, reason, note, revision, replaces: decision?.id } });
+  if (setup.item) byId("work").inert = true;
+  else moveOn();
+  paintSaving();
+  // After the next item has been painted.
+  setTimeout(refresh);
+}
+
+function moveOn() {
+  hand.moveOn();
+  show();
+}
+
+function saved(decision) {
+  made.push(decision);
+  paintLast();
+}
+
+function paintLast() {
+  const last = made.at(-1);
+  byId("undo").hidden = !last;
+  if (!last) return setText("last", "");
+  const names = last.answers.filter((one) => one.annotator && one.labels).map((one) => `${one.annotator}: ${answerText(one.labels)}`);
+  const what = [setup.titles[last.outcome], last.labels && answerText(last.labels)].filter(Boolean).join(": ");
+  byId("last").replaceChildren(element("bdi", {}, `“${last.item.text.slice(0, 40)}${last.item.text.length > 40 ? "…" : ""}”`), " ",
+    element("b", {}, what), ...names.flatMap((name) => [" · ", element("bdi", {}, name)]));
+}
+
+function paintSaving() {
+  const { entries } = sender.outbox;
+  showSaveState(sender.trouble, entries);
+  const discard = (entry) => (sender.outbox.remove(entry), paintSaving());
+  showRefusals(entries, { onDiscard: discard, onOpen: (entry) => reporting(open(entry.body.item, entry.body).then(() => discard(entry))) });
+}
+
+async function open(id, draft) {
+  hand.putFirst(await call("GET", `${setup.api}gold/${id}/`));
+  byId("work").inert = false;
+  show(draft);
+}
+
+async function refresh() {
+  clearTimeout(retry);
+  await sender.send();
+  const done = !sender.trouble && (await reporting(setup.item ? open(setup.item) : fill()));
+  clearTimeout(retry);
+  if (!done) retry = setTimeout(refresh, RETRY_MS);
+}
+
+async function fill() {
+  const waiting = !hand.current;
+  const reply = await hand.fill();
+  if (!reply) return;
+  setText("left", `${reply.left.toLocaleString("en")}${reply.at_least ? "+" : ""} left`);
+  byId("new-codebook").hidden = reply.version === setup.version;
+  byId("done").hidden = Boolean(hand.current);
+  byId("nothing").hidden = reply.left > 0;
+  byId("elsewhere").hidden = !reply.left;
+  if (waiting) show();
+  else byId("precedents").replaceChildren(...beside.precedents(hand.current));
+  for (const next of hand.cases.slice(1)) view.prefetch(next.item);
+}
+
+async function undo() {
+  await sender.send();
+  if (sender.trouble || !made.length) return;
+  const last = made.at(-1);
+  await call("POST", `${setup.api}decisions/${last.id}/undo/`).catch((error) => {
+    if (error.status === 409) made.pop();
+    throw error;
+  });
+  made.pop();
+  paintLast();
+  await open(last.item.id, { reason: last.reason, note: last.note });
+  if (!setup.item) await fill();
+}
+
+// Whether the work got through; if not, the page says why.
+async function reporting(work) {
+  try {
+    await work;
+    byId("notice").hidden = true;
+  } catch (error) {
+    if (!(error instanceof ApiError)) throw error;
+    byId("notice").hidden = false;
+    setText("notice", error.message);
+  }
+  return byId("notice").hidden;
+}
+
+const CLICKS = {
+  "[data-outcome]": (button) => submit(button.dataset.outcome),
+  "[data-reason]": (button) => setReason(button.ariaPressed === "true" ? "" : button.dataset.reason),
+  "#pass": () => (moveOn(), refresh()),
+  "#again": () => (hand.startAgain(), refresh()),
+  "#retry": refresh,
+  "#help": () => showKeys(setup.codebook),
+  "#undo": () => !undoing && ((undoing = true), reporting(undo()).finally(() => (undoing = false))),
+};
+
+document.addEventListener("click", (event) => {
+  activeAt = Date.now();
+  for (const [selector, act] of Object.entries(CLICKS)) {
+    const button = event.target.closest(selector);
+    // The second click of a double click would land on the next item.
+    if (button && !(event.detail > 1 && button.dataset.outcome)) act(button);
+  }
+});
+
+// A click leaves the focus alone, so that Enter still decides.
+byId("work").addEventListener("mousedown", (event) => event.target.closest("button, .answer-grid label") && event.preventDefault());
+
+document.addEventListener("keydown", (event) => {
+  activeAt = Date.now();
+  if (event.defaultPrevented || runCommand(event) || !hand.current || undoing) return;
+  if (!(isShortcut(event) && answers.take(keyOf(event)))) picker.handleKey(event);
+});
+
+setInterval(() => !setup.item && !document.hidden && Date.now() - activeAt < IDLE_MS && refresh(), RENEW_MS);
+refresh();

@@ -1,0 +1,41 @@
+// What stands beside the answers: the item's gold, the doubts about it, and precedents.
+
+import { element } from "../dom.js";
+import { answerText, withTarget } from "../item-view.js";
+
+export function evidence({ titles, pages }) {
+  const badge = (labels, tone = "accent") => element("span", { class: `badge ${tone}`, dir: "auto" }, answerText(labels));
+  const text = (item) => element("a", { class: "item-text item-link", href: `${pages}items/${item.id}/`, dir: "auto", target: "_blank" }, withTarget(item.text, item.target));
+
+  // How an item came by its gold, and why.
+  function origin({ state, decision }) {
+    const how = decision?.method ? `In bulk (${titles[decision.method]})` : [titles[state], decision?.curator].filter(Boolean).join(" by ");
+    return element("span", { class: "small" }, element("bdi", { class: "muted" }, how),
+      decision?.reason && element("b", {}, ` · ${titles[decision.reason]}`), decision?.note && [" · ", element("bdi", {}, decision.note)]);
+  }
+
+  function standing(shown) {
+    if (shown.state === "disputed") return null;
+    if (shown.state === "open") return element("p", { class: "note" }, "It is still collecting answers.");
+    return element("p", {}, shown.gold && ["Gold ", badge(shown.gold), " "], origin(shown), shown.example && " · a guideline example");
+  }
+
+  function doubts(shown) {
+    const late = shown.doubted ? [{ title: "A later answer differs from the gold" }] : [];
+    return [...late, ...shown.doubts].map(({ title, note, annotator, labels, other }) => element("div", { class: "note warning" },
+      element("b", {}, title), annotator && [" (", element("bdi", {}, annotator), ")"], ". ", note && element("bdi", {}, note), " ",
+      labels && badge(labels, "suggested"), other && [text(other.item), badge(other.gold), " ", origin(other)]));
+  }
+
+  function precedents(shown) {
+    const twins = shown.doubts.map((doubt) => doubt.other?.item.id);
+    const found = shown.precedents.filter((one) => !twins.includes(one.item.id)).map((one) => {
+      const target = one.item.target !== shown.item.target && element("bdi", { class: "small muted" }, ` · for ${one.item.target}`);
+      return element("div", { class: "precedent" }, text(one.item), badge(one.gold), " ", origin(one),
+        element("span", { class: "small muted" }, one.score >= 1 ? " · same text" : ` · ${Math.round(one.score * 100)}% alike`), target);
+    });
+    return [...doubts(shown), element("h2", {}, "Precedents"), ...(found.length ? found : [element("p", { class: "muted" }, "No like item has gold yet.")])];
+  }
+
+  return { standing, precedents };
+}

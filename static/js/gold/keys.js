@@ -1,0 +1,47 @@
+// The desk's own keys, and the dialog that lists them. The picker has the rest.
+
+import { showDialog } from "../dialog.js";
+import { element } from "../dom.js";
+import { isShortcut } from "../picker.js";
+
+const COMMANDS = [
+  ["Enter", "Enter", "#decide", "Make what is picked gold"],
+  ["Shift+s", "⇧S", "[data-reason=slip]", "Reason: a slip"],
+  ["Shift+g", "⇧G", "[data-reason=gap]", "Reason: a gap in the guidelines"],
+  ["Shift+a", "⇧A", "[data-reason=ambiguous]", "Reason: truly ambiguous"],
+  [";", ";", "#note", "Write a note"],
+  ["+", "+", "[data-outcome=more]", "Ask for one more answer"],
+  ["Delete", "Del", "[data-outcome=exclude]", "Exclude the item from the gold"],
+  ["Shift+e", "⇧E", "[data-outcome=example]", "Decide, and add it to the guidelines as an example"],
+  ["ArrowRight", "→", "#pass", "Leave it for later"],
+  ["ArrowLeft", "←", "#undo", "Undo your last decision"],
+  ["?", "?", "#help", "These keys"],
+];
+
+// Acts as a click on the command's control would. True if the key is a command's.
+export function runCommand(event) {
+  const inNote = event.target.id === "note" && !event.isComposing;
+  if (inNote && event.key === "Escape") event.target.blur();
+  const fromField = event.key === "Enter" && (inNote || event.target.matches(".answer-grid input"));
+  if (!fromField && !isShortcut(event)) return false;
+  const pressed = event.shiftKey && /^\p{L}$/u.test(event.key) ? `Shift+${event.key.toLowerCase()}` : event.key;
+  const selector = COMMANDS.find(([key]) => key === pressed)?.[2];
+  // Enter belongs to a link or button that has the focus, unless that only picks.
+  if (!selector || (pressed === "Enter" && event.target.matches("a, summary, button:not([aria-pressed=true])"))) return false;
+  event.preventDefault();
+  const control = document.querySelector(selector);
+  // A key that is held down must not decide item after item.
+  if (control?.offsetParent && !control.closest("[inert]") && !event.repeat) control.matches("input") ? control.focus() : control.click();
+  return true;
+}
+
+export function showKeys({ free_keys: free }) {
+  const rows = [
+    [free.join(" "), "Take an answer, by the key beside it"],
+    ["1 2 3 …", "Pick any label, as on the annotation screen"],
+    ["/", "Search the labels"],
+    [".", "Definitions and examples"],
+    ...COMMANDS.map(([, shown, , what]) => [shown, what]),
+  ].map(([key, what]) => element("tr", {}, element("th", { scope: "row" }, element("kbd", {}, key)), element("td", {}, what)));
+  showDialog("Keys", element("table", {}, element("tbody", {}, rows)), { closeKey: "?" });
+}

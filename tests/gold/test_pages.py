@@ -1,0 +1,149 @@
+import pytest
+from playwright.sync_api import expect
+
+from goldstandard import bulk
+from goldstandard.decisions import decide
+from goldstandard.releases import create_release
+from tests.browser import serious_violations
+from tests.gold.conftest import gold_of, make_team
+
+QUEUE = "/projects/study/gold/"
+
+
+@pytest.fixture
+def team(transactional_db):
+    team = make_team(items=["Taxes rose.", "Taxes rose.", "<b>Forests</b> burn."])
+    team.answered(0, "Wealth|Power", "Wealth|Nature")
+    team.answered(1, "Wealth|Power", "Wealth|Nature")
+    team.answered(2, "Nature|Power", "Nature")
+    return team
+
+
+def desk(page_for, member):
+    page = page_for(member)
+    page.goto(QUEUE)
+    expect(page.locator("#work")).to_be_visible()
+    return page
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def fits(page):
+    return page.evaluate(
+        """[document.documentElement, document.querySelector('.picker-board')]
+        .every((one) => one.scrollHeight <= one.clientHeight)"""
+    )
+
+
+def test_label_sets_are_decided_by_keyboard(team, page_for):
+    page = desk(page_for, team.kim)
+    expect(page.get_by_role("checkbox", name="Wealth")).to_be_checked()
+    expect(page.get_by_role("checkbox", name="Power")).not_to_be_checked()
+    assert "ana" not in page.locator("main").inner_text()
+    assert fits(page)
+    assert serious_violations(page) == []
+
+    press(page, "c", "Shift+G", ";")
+    page.keyboard.type("Tax is power.")
+    press(page, "Enter")
+    expect(page.locator("#precedents")).to_contain_text("Guideline gap · Tax is power.")
+    expect(page.locator("#last")).to_contain_text("ana: Power, Wealth")
+    assert gold_of(team.items[0]) == ("decided", "Power|Wealth")
+
+    press(page, "Delete")
+    expect(page.locator("#item")).to_contain_text("<b>Forests</b> burn.")
+    press(page, "ArrowLeft")
+    expect(page.locator("#item")).to_contain_text("Taxes rose.")
+    assert gold_of(team.items[1]) == ("disputed", None)
+    expect(page.locator("#left")).to_have_text("2 left")
+    press(page, "Enter", "x", "Enter")
+    expect(page.get_by_text("No disputes to decide")).to_be_visible()
+    assert [gold_of(item)[1] for item in team.items[1:]] == ["Wealth", "(none)"]
+
+
+def test_a_headline_takes_an_answer_or_any_other_label(transactional_db, page_for):
+    team = make_team(codebook="headlines", items=2)
+    for index in range(2):
+        team.answered(index, "Cyber Issues - Negative", "Spam")
+    page = desk(page_for, team.kim)
+    assert fits(page)
+    press(page, "Enter")
+    expect(page.locator("#hint")).to_have_text("Choose a label first.")
+    press(page, "c", "Enter", "1", "1", "1", "Enter")
+    expect(page.get_by_text("No disputes to decide")).to_be_visible()
+    assert [gold_of(item)[1] for item in team.items] == [
+        "Spam",
+        team.project.codebook.labels[0].name,
+    ]
+
+
+def test_the_second_curator_sees_the_first_decision_before_replacing_it(team, page_for):
+    page = desk(page_for, team.kim)
+    decide(team.lee, item_id=team.items[0].pk, labels=["Nature"], note="Green.")
+    press(page, "Enter")
+    expect(page.locator("#refusals")).to_contain_text("lee got there first")
+    assert gold_of(team.items[0]) == ("decided", "Nature")
+    page.get_by_role("button", name="Open it again").click()
+    expect(page.locator("#answers")).to_contain_text("Decided by lee · Green.")
+    page.get_by_role("button", name="Overrule").click()
+    expect(page.locator("#last")).to_contain_text("Decided: Wealth")
+    assert gold_of(team.items[0]) == ("decided", "Wealth")
+
+
+def test_a_decision_made_while_the_network_is_down_outlives_a_reload(team, page_for):
+    page = desk(page_for, team.kim)
+    page.route("**/decisions/", lambda route: route.abort())
+    press(page, "Enter")
+    expect(page.locator("#save-state")).to_have_text("1 not saved yet")
+    page.goto("about:blank")
+    page.unroute("**/decisions/")
+    page.goto(QUEUE)
+    expect(page.locator("#left")).to_have_text("2 left")
+    assert gold_of(team.items[0]) == ("decided", "Wealth")
+
+
+def test_an_objection_is_made_and_answered_in_the_browser(team, page_for):
+    decide(team.kim, item_id=team.items[2].pk, labels=["Nature"], reason="slip")
+    page = page_for(team.ana)
+    page.goto("/projects/study/feedback/")
+    page.get_by_text("Object", exact=True).click()
+    page.get_by_label("Why should the gold change?").fill("Fire is power.")
+    page.get_by_role("button", name="Send").click()
+    expect(page.get_by_text("Waiting for a curator")).to_be_visible()
+    assert serious_violations(page) == []
+
+    curator = page_for(team.lee)
+    curator.goto(f"{QUEUE}items/{team.items[2].pk}/")
+    expect(curator.locator("#precedents")).to_contain_text("Fire is power.")
+    press(curator, "Enter")
+    expect(curator.locator("#answers")).to_contain_text("Decided by lee · Slip")
+    page.reload()
+    expect(page.get_by_text("A curator has looked again")).to_be_visible()
+
+
+def test_the_forms_for_batches_releases_and_the_log(db, client):
+    team = make_team(per_item=3)
+    item = team.answered(0, "Power", "Power", "Nature")
+    team.answered(1, "Power", "Power", "Power")
+    client.force_login(team.kim.user)
+    old = create_release(team.kim, name="v1")
+    batch = client.post(f"{QUEUE}bulk/", {"method": "majority"}).url
+    assert "Accept 1 proposal<" in client.get(batch).text
+    assert "No proposal is that confident" in client.get(batch, {"percent": 90}).text
+    client.post(batch, {"percent": 60})
+    assert gold_of(item) == ("decided", "Power")
+
+    client.post(f"{QUEUE}releases/", {"name": "v2"})
+    assert "already a release" in client.post(f"{QUEUE}releases/", {"name": "v2"}).text
+    sides = {"old": old.pk, "new": team.project.releases.get(name="v2").pk}
+    assert item.text in client.get(f"{QUEUE}releases/compare/", sides).text
+
+    made = decide(team.kim, item_id=item.pk, outcome="exclude", note="Off topic.")
+    assert "Off topic." in client.get(f"{QUEUE}decisions/").text
+    client.post(f"{QUEUE}decisions/", {"undo": made.pk})
+    client.post(batch, {"undo": ""})
+    assert gold_of(item) == ("disputed", None)
+    assert bulk.Status.UNDONE.label in client.get(f"{QUEUE}bulk/").text
