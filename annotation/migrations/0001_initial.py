@@ -871,7 +871,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="item",
-            index=models.Index(fields=["project", "state", "-severity"], name="by_state"),
+            index=models.Index(fields=["project", "state", "-severity", "id"], name="by_state"),
         ),
         migrations.AddIndex(
             model_name="item",

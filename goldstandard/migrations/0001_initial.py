@@ -12,6 +12,18 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Comparison",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("counts", models.JSONField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Batch",
             fields=[
                 (
@@ -91,6 +103,41 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="+",
                         to="annotation.member",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Change",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("changed", "Changed"),
+                            ("removed", "Removed"),
+                            ("added", "Added"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("key", models.TextField()),
+                ("text", models.TextField()),
+                ("target", models.TextField()),
+                ("before", models.TextField()),
+                ("after", models.TextField()),
+                (
+                    "comparison",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="changes",
+                        to="goldstandard.comparison",
                     ),
                 ),
             ],
@@ -192,6 +239,25 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.AddField(
+            model_name="comparison",
+            name="new",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="goldstandard.release",
+            ),
+        ),
+        migrations.AddField(
+            model_name="comparison",
+            name="old",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="goldstandard.release",
+            ),
         ),
         migrations.CreateModel(
             name="ReleaseRow",
@@ -498,6 +564,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="release",
             constraint=models.UniqueConstraint(fields=("project", "name"), name="one_release"),
+        ),
+        migrations.AddConstraint(
+            model_name="comparison",
+            constraint=models.UniqueConstraint(fields=("old", "new"), name="one_comparison"),
         ),
         migrations.AddIndex(
             model_name="releaserow",
