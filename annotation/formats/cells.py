@@ -10,17 +10,31 @@ from annotation.formats.column import Column
 YES = frozenset({"1", "yes", "y", "true", "x", "✓", "ja", "wahr", "vrai", "waar"})
 NO = frozenset({"0", "no", "n", "false", "nein", "nee", "falsch", "faux", "onwaar"})
 # Not coded when the other labels are numbers, or when the codebook has no such label.
-NOT_AVAILABLE = frozenset({"na", "n/a", "#n/a", "nan", "null", ".", "-"})
+NOT_AVAILABLE = frozenset(
+    {"na", "n/a", "#n/a", "nan", "null", ".", "-"}
+    | {"#div/0!", "#ref!", "#value!", "#name?", "#num!", "#null!"}
+)
 _NUMBER = re.compile(r"[-−+]?\d+(?:[.,]\d+)?")
 _ZERO_DECIMALS = re.compile(r"([-−+]?\d+)[.,]00?")
+_EXPONENT = re.compile(r"-?\d(?:[.,]\d+)?[eE][-+]\d\d")
+_WIDE_DIGITS = str.maketrans("０１２３４５６７８９．－−", "0123456789.--")
 
 
 def is_number(cell: str) -> bool:
-    return bool(_NUMBER.fullmatch(cell))
+    return bool(_NUMBER.fullmatch(plain_number(cell)))
+
+
+def has_lost_digits(cell: str) -> bool:
+    """Excel shows a long id as 1.23457E+17, and saves it so."""
+    return bool(_EXPONENT.fullmatch(cell)) and int(cell[-3:]) > 10
 
 
 def plain_number(cell: str) -> str:
     """`1.0` and `1,0` are 1, and `2,5` is 2.5. Other text stays as it is."""
+    if not cell.isascii() and _NUMBER.fullmatch(narrow := cell.translate(_WIDE_DIGITS)):
+        cell = narrow
+    if _EXPONENT.fullmatch(cell):
+        return f"{float(cell.replace(',', '.')):.15g}"
     if match := _ZERO_DECIMALS.fullmatch(cell):
         return match[1]
     return cell.replace(",", ".") if re.fullmatch(r"-?\d+,\d\d?", cell) else cell
@@ -28,9 +42,11 @@ def plain_number(cell: str) -> str:
 
 def plain_ids(column: Column) -> Column:
     """Whole numbers without the `.0` that a program gave them. `1.0` beside `1.1` is kept."""
-    joined = "".join(column.values)
-    if (".0" in joined or ",0" in joined) and all(
-        plain_number(value).lstrip("-").isdigit() for value in column.filled
+    joined = "\n".join(column.values)
+    is_marked = not joined.isascii() or any(mark in joined for mark in (".0", ",0", "E+"))
+    if is_marked and all(
+        plain_number(value).lstrip("-").isdigit() and not has_lost_digits(value)
+        for value in column.filled
     ):
         return column.map(plain_number)
     return column

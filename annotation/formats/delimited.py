@@ -4,29 +4,62 @@ import csv
 import io
 import itertools
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 
 from annotation.errors import InputError
 from annotation.formats import headers, limits
 from annotation.formats.escaping import unescape
-from annotation.formats.table import HEADER_WITHIN, Table, from_grid, header_row
+from annotation.formats.table import HEADER_WITHIN, Block, Table, from_grid, header_row
 
 _SEPARATORS = ",\t;|"
 _ONE_COLUMN = "\x1f"
 _SAMPLE = 100_000
+_BLOCK = 30_000
 
 
-def read_delimited(name: str, text: str) -> Table:
+def read_delimited(name: str, text: str, *, no_header: bool = False) -> Table:
     # Excel's own hint. Its line stays, empty, so that rows keep their numbers.
     hint = re.match(r'"?sep=([,;|\t])"?(?=[\r\n])', text)
     text = text[hint.end() :] if hint else text
     separator = hint[1] if hint else _separator(text[:_SAMPLE])
-    table = _parse(name, text, separator, quoted=True)
+    table = _split(name, text, separator, no_header) or _parse(name, text, separator, no_header)
     if "'" in text:
         table.columns = {unescape(h): column.map(unescape) for h, column in table.columns.items()}
     return table
 
 
-def _parse(name: str, text: str, separator: str, *, quoted: bool) -> Table:
+class _RaggedError(Exception):
+    pass
+
+
+def _split(name: str, text: str, separator: str, no_header: bool) -> Table | None:
+    """Without quotes or ragged rows, `str.split` reads a file twice as fast as `csv` does."""
+    if '"' in text or len(text) < _SAMPLE:
+        return None
+    text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\n") + "\n"
+    top = text[:_SAMPLE].split("\n")[:-1]
+
+    def blocks(skipped: int, width: int) -> Iterator[Block]:
+        start = sum(len(line) + 1 for line in top[:skipped])
+        while start < len(text):
+            end = text.find("\n", start + _BLOCK) + 1 or len(text)
+            lines = text[start:end]
+            cells = lines.replace("\n", f"{separator}\n{separator}").split(separator)[:-1]
+            ends = cells[width :: width + 1]
+            if not len(ends) == ends.count("\n") == lines.count("\n"):
+                raise _RaggedError
+            yield (cells[column :: width + 1] for column in range(width))
+            start = end
+
+    if len(top) >= HEADER_WITHIN:
+        with suppress(_RaggedError):
+            grid = (line.split(separator) for line in top)
+            return from_grid(name, grid, no_header=no_header, quick=blocks)
+    return None
+
+
+def _parse(name: str, text: str, separator: str, no_header: bool, *, quoted: bool = True) -> Table:
     reader = csv.reader(
         io.StringIO(text, newline=None),
         delimiter=separator,
@@ -35,7 +68,7 @@ def _parse(name: str, text: str, separator: str, *, quoted: bool) -> Table:
         strict=True,
     )
     try:
-        return from_grid(name, reader)
+        return from_grid(name, reader, no_header=no_header)
     except csv.Error as error:
         where = f"{name}, line {reader.line_num}"
         if "field limit" in str(error):
@@ -45,7 +78,7 @@ def _parse(name: str, text: str, separator: str, *, quoted: bool) -> Table:
             ) from error
         # Many programs write TSV with no quoting at all, so there a quote is part of the text.
         if quoted and separator in ("\t", _ONE_COLUMN):
-            return _parse(name, text, separator, quoted=False)
+            return _parse(name, text, separator, no_header, quoted=False)
         raise InputError(
             f"{where}: a quote here or above is not closed, or has text after it; "
             'write a quote inside quoted text as "".'

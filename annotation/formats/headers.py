@@ -45,7 +45,7 @@ SURE_LABELS = frozenset(_names("label, labels, gold, gold label, gold labels, an
 UNSURE_ANNOTATORS = frozenset(_names("user, user id, username, reviewer, judge, worker"))
 _KNOWN = {name.replace(" ", "") for names in SYNONYMS.values() for name in names}
 
-_CODER = "(?:coder|annotator|rater|judge|observer|labell?er|reviewer|worker|codeur|ann)"
+_CODER = "(?:coder|annotator|rater|judge|observer|labell?er|reviewer|worker|codeur|ann(?![a-z]))"
 _CODER_IN_HEADER = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (

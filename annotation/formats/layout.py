@@ -197,6 +197,8 @@ class LayoutFinder:
                 [],
             )
         self.layout.wide = coders
+        if others := [h for h in self._alike([*coders.values(), *self.free]) if h in self.free]:
+            self._notice(f"Not read as annotators: {listing(others)}; --wide changes that.")
 
     def _label_in(self, header: str) -> str:
         """The codebook's label in a header such as `Wealth`, `human_welfare` or `values.Wealth`."""
@@ -262,7 +264,7 @@ class LayoutFinder:
             self._notice(f'"{fitting[0]}" is kept as metadata; to load it as gold, give --label.')
         elif named:
             self._notice(
-                f"{listing(named)} makes no label of this codebook, and is kept as metadata."
+                f"Kept as metadata, since it makes no label of this codebook: {listing(named)}."
             )
 
     def _find_labels_without_codebook(self, named: list[str]) -> None:

@@ -28,6 +28,7 @@ class ReadOptions:
     label_columns: tuple[str, ...] = _option("one 0/1 column per label", "COLUMN,COLUMN…", ())
     metadata: tuple[str, ...] = _option("columns to keep as metadata only", "COLUMN,COLUMN…", ())
     annotators_in_rows: bool = _option("one row per annotator, one column per item", "", False)
+    no_header: bool = _option('the first row is data; columns are "column 1"…', "", False)
     texts_only: bool = _option("read no labels; keep their columns as metadata", "", False)
     missing: tuple[str, ...] = _option(
         'a label that means "not coded"; may be repeated, and may be empty', "VALUE", ()

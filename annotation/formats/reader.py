@@ -80,16 +80,30 @@ def read_table(source: Source, options: ReadOptions, codebook: Codebook | None =
         )
     if source.suffix in _SAVE_AS:
         raise InputError(f"{source.name} cannot be read: save it as {_SAVE_AS[source.suffix]}.")
+    if source.data.startswith(b"\x1f\x8b"):
+        raise InputError(
+            f"{source.name} is gzipped: unpack it, or if it is a project's archive, load it alone "
+            "as a new project."
+        )
     if source.suffix in workbooks.SUFFIXES or source.data.startswith(workbooks.SIGNATURES):
-        return tools.from_table(workbooks.read_workbook(source, options.sheet), options, codebook)
+        table = workbooks.read_workbook(source, options.sheet, no_header=options.no_header)
+        return tools.from_table(table, options, codebook)
     notices: list[str] = []
-    text = source.text(options.encoding, notices)
+    text = _without_fence(source.text(options.encoding, notices))
     if source.suffix in JSON_SUFFIXES or (not source.suffix and text.startswith(("{", "["))):
         table = tools.from_json(source.name, parse_records(source.name, text), options, codebook)
     else:
-        table = tools.from_table(read_delimited(source.name, text), options, codebook)
+        table = read_delimited(source.name, text, no_header=options.no_header)
+        table = tools.from_table(table, options, codebook)
     table.notices[:0] = notices
     return table
+
+
+def _without_fence(text: str) -> str:
+    """A table copied from a chat comes between two lines of backticks."""
+    if text[:100].lstrip().startswith("```"):
+        return "\n" + text.lstrip().partition("\n")[2].rstrip().removesuffix("```")
+    return text
 
 
 def rows_of(table: Table, options: ReadOptions, codebook: Codebook | None, need: Need) -> Rows:

@@ -52,10 +52,21 @@ def as_records(name: str, values: Iterable[tuple[int, Any]]) -> Records:
 
 def _unwrap(value: Any) -> list[tuple[int, Any]]:
     """The rows of a JSON file: a list, or the one list of objects inside a wrapper."""
-    if isinstance(value, dict) and not {"text", "annotations", "fields"} & set(value):
+    if isinstance(value, dict) and (by_column := _by_column(value)):
+        value = by_column
+    elif isinstance(value, dict) and not {"text", "annotations", "fields"} & set(value):
         lists = [v for v in value.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
         value = lists[0] if len(lists) == 1 else value
     return list(enumerate(value, start=1)) if isinstance(value, list) else []
+
+
+def _by_column(columns: Record) -> list[Record]:
+    """A whole table in one object, as pandas and R write it: a list or mapping for each column."""
+    cells = [list(c.values()) if isinstance(c, dict) else c for c in columns.values()]
+    names = [name for role in ("item", "text") for name in headers.matching(role, list(columns))]
+    if names and all(isinstance(c, list) and len(c) == len(cells[0]) for c in cells):
+        return [dict(zip(columns, row, strict=True)) for row in zip(*cells, strict=True)]
+    return []
 
 
 def from_records(name: str, records: Records) -> Table:

@@ -2,31 +2,22 @@
 
 import numpy as np
 
-from annotation.codebook import NONE_APPLIES, SEPARATOR, VALENCES, fold
+from annotation.codebook import NONE_APPLIES, fold
 from annotation.errors import ChoiceError, InputError
 from annotation.formats.cells import (
-    NOT_AVAILABLE,
     LabelNames,
-    is_number,
+    has_lost_digits,
     plain_ids,
     plain_number,
-    split_labels,
-    yes_or_no,
 )
 from annotation.formats.column import Column, Ints, group, varies_within
 from annotation.formats.headers import listing
+from annotation.formats.labels import join_flags, read_labels, read_ticks, with_valence
 from annotation.formats.layout import Layout
 from annotation.formats.options import ReadOptions
 from annotation.formats.own import METADATA_PREFIX, SKIPPED
 from annotation.formats.rows import Rows
 from annotation.formats.table import Table
-
-_UNANSWERED = "\0"  # no cell can hold it
-_VALENCES = {
-    spelling: valence
-    for valence, signs in zip(VALENCES, (("+", "1", "+1"), ("0",), ("-", "-1")), strict=True)
-    for spelling in (valence.lower(), valence[:3].lower(), *signs)
-}
 
 
 def reshape(table: Table, layout: Layout, options: ReadOptions, names: LabelNames) -> Rows:
@@ -35,6 +26,8 @@ def reshape(table: Table, layout: Layout, options: ReadOptions, names: LabelName
     cells = {role: table.columns[header] for role, header in layout.roles.items()}
     for role in {"item", "document", "annotator"} & set(cells):
         cells[role] = plain_ids(cells[role])
+    if "annotator" in cells:
+        cells["annotator"] = _one_spelling(cells["annotator"], cells.get("item"), table.notices)
     label, valence = cells.pop("label", None), cells.pop("valence", None)
     item, has_ids = _item_ids(table, layout, cells)
     taken = layout.taken | set(table.questions)
@@ -58,7 +51,7 @@ def reshape(table: Table, layout: Layout, options: ReadOptions, names: LabelName
         rows = _stack(rows, table, layout.wide, label, missing)
     elif layout.label_columns:
         flags = {name: table.columns[header] for name, header in layout.label_columns.items()}
-        rows.label = _join_flags(rows, flags, missing)
+        rows.label = join_flags(rows, flags, missing)
         rows.multiple, rows.layout = True, "one 0/1 column per label"
         return rows
     elif label is not None:
@@ -72,15 +65,28 @@ def reshape(table: Table, layout: Layout, options: ReadOptions, names: LabelName
             rows.skipped = label.map(lambda cell: "1" if cell == SKIPPED else "")
         if options.empty_is_none:
             label = label.map(lambda cell: cell or NONE_APPLIES)
-        rows.label = _read_labels(rows, label, missing, names, is_wide=bool(layout.wide))
+        rows.label = read_labels(rows, label, missing, names, is_wide=bool(layout.wide))
         if valence is not None and not layout.wide:
             rows.label = Column.combine(
-                [rows.label, valence], lambda a, b: _with_valence(a, b, names)
+                [rows.label, valence], lambda a, b: with_valence(a, b, names)
             )
             rows.layout += ", with category and valence apart"
     if rows.independent_label is not None:
         rows.independent_label = rows.independent_label.map(names.tidy)
     return rows
+
+
+def _one_spelling(annotator: Column, item: Column | None, notices: list[str]) -> Column:
+    """`Ana` and `ana` are one person, unless both have answered one item."""
+    spellings: dict[str, str] = {}
+    merged = annotator.map(lambda name: spellings.setdefault(fold(name).rstrip("."), name))
+    if merged is annotator:
+        return annotator
+    if item and varies_within(group(item.codes, merged.codes)[0], annotator).any():
+        return annotator
+    respelt = sorted(set(annotator.values) - set(merged.values))
+    notices.append(f"Read as other spellings of an annotator's name: {listing(respelt)}.")
+    return merged
 
 
 def _transpose(table: Table, header: str) -> tuple[Table, Layout]:
@@ -104,6 +110,13 @@ def _item_ids(table: Table, layout: Layout, cells: dict[str, Column]) -> tuple[C
         if "" in item.values:
             line = table.lines[item.first_row("")]
             raise InputError(f'{table.name}, row {line} has no id in "{layout.roles["item"]}".')
+        if "E+" in "".join(item.values) and (
+            lost := next(filter(has_lost_digits, item.values), "")
+        ):
+            raise InputError(
+                f"{table.name}, row {table.lines[item.first_row(lost)]}: a spreadsheet has rounded "
+                f'the id "{lost}"; save the ids as text, or keep their column with --metadata.'
+            )
         # Sentence numbers that start again in each document.
         if (
             document is not None
@@ -146,7 +159,7 @@ def _stack(
     stacked.annotator, stacked.label = Column(list(wide), annotator), cells
     stacked.layout = "one column per annotator"
     if label is not None:
-        ticks = _ticks(stacked, cells, missing, "an annotator's column")
+        ticks = read_ticks(stacked, cells, missing, "an annotator's column")
         stacked.label = Column.combine(
             [label.take(source), ticks],
             lambda name, tick: {"1": name, "0": NONE_APPLIES}.get(tick, ""),
@@ -173,79 +186,3 @@ def _check_one_row_per_item(rows: Rows, wide: dict[str, str]) -> None:
                 field="label",
                 choices=[header],
             )
-
-
-def _ticks(rows: Rows, column: Column, missing: set[str], where: str) -> Column:
-    """Each cell as "1", "0", "" if empty or "?" if missing. A strength above 0 counts as 1."""
-
-    def tick(cell: str) -> str:
-        if fold(plain_number(cell)) in missing or cell.casefold() in NOT_AVAILABLE:
-            return "?"
-        applies = yes_or_no(cell)
-        if applies is None and cell and plain_number(cell) not in set("2345"):
-            raise rows.error(
-                column.first_row(cell),
-                f'{where} holds "{cell[:40]}", not 0 or 1; '
-                "if that means not coded, give --missing.",
-            )
-        return cell and ("0" if applies is False else "1")
-
-    return column.map(tick)
-
-
-def _join_flags(rows: Rows, flags: dict[str, Column], missing: set[str]) -> Column:
-    ticks = [_ticks(rows, column, missing, f'"{name}"') for name, column in flags.items()]
-    # Where people tick what applies and leave the rest empty, an empty row is an answer too.
-    empty_is_none = rows.annotator is not None and not any("0" in t.values for t in ticks)
-
-    def join(*cells: str) -> str:
-        chosen = [name for name, cell in zip(flags, cells, strict=True) if cell == "1"]
-        is_coded = "0" in cells or (empty_is_none and "?" not in cells)
-        return SEPARATOR.join(chosen) or (NONE_APPLIES if is_coded else "")
-
-    return Column.combine(ticks, join)
-
-
-def _read_labels(
-    rows: Rows, column: Column, missing: set[str], names: LabelNames, *, is_wide: bool
-) -> Column:
-    codebook = names.codebook
-    coded = [cell for cell in column.filled if fold(plain_number(cell)) not in missing]
-    absent = {c for c in coded if c.casefold() in NOT_AVAILABLE and not names.knows(c)}
-    others = [cell for cell in coded if cell not in absent]
-    is_numeric = bool(others) and all(map(is_number, others))
-    if codebook is None and not is_numeric:
-        absent = set()
-    takes_none = codebook.allow_none if codebook else not is_numeric
-    is_long = rows.annotator is not None and not is_wide and "" not in missing
-    empty = NONE_APPLIES if is_long and takes_none else ""
-    if rows.annotator is not None and "" in rows.annotator.values:
-        # A row with neither annotator nor label only lists an item.
-        column = Column.combine([rows.annotator, column], _mark_unanswered)
-    if is_long and "" in column.values and not (codebook and takes_none):
-        count = int(column.where(lambda cell: not cell).sum())
-        if empty and not any(SEPARATOR in cell for cell in coded):
-            rows.notices.append(
-                f'Empty labels ({count:,}) are read as "none applies"; '
-                'if they are not coded, give --missing "".'
-            )
-        elif not empty:
-            rows.notices.append(f"Empty labels ({count:,}) are read as not coded.")
-    if absent:
-        rows.notices.append(f"{listing(sorted(absent))} is read as not coded.")
-    tidied = {cell: names.tidy(cell) or empty for cell in coded if cell not in absent}
-    return column.map(lambda cell: tidied.get(cell, "") if cell else empty)
-
-
-def _mark_unanswered(annotator: str, label: str) -> str:
-    return label if annotator or label not in ("", NONE_APPLIES) else _UNANSWERED
-
-
-def _with_valence(label: str, valence: str, names: LabelNames) -> str:
-    valence = _VALENCES.get(fold(plain_number(valence)), valence)
-    if not valence or valence.casefold() in NOT_AVAILABLE:
-        return label
-    return SEPARATOR.join(
-        name if name == NONE_APPLIES or names.knows(name) else f"{name} - {valence}"
-        for name in split_labels(label)
-    )

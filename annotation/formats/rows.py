@@ -112,4 +112,4 @@ class Rows:
 
     def error(self, row: int, message: str) -> InputError:
         name = self.name if self.file is None else self.file[row]
-        return InputError(f"{name}, row {self.lines[row]}: {message}")
+        return InputError(f"{name}, row {self.lines[row]}: {' '.join(message.splitlines())}")

@@ -1,7 +1,7 @@
 """A file's cells under their headers, before anything is known about what they mean."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -13,6 +13,10 @@ from annotation.formats.column import Column, Ints, Mask, numbering
 HEADER_WITHIN = 50
 # Small enough to stay in the processor's cache and in the garbage collector's first generation.
 _CHUNK = 256
+_TOTALS = ("total", "totals", "grand total", "sum", "mean", "average")
+
+# Some rows, by column.
+Block = Iterable[Sequence[str]]
 
 
 @dataclass(eq=False)
@@ -57,27 +61,61 @@ def header_row(top: Sequence[Sequence[str]]) -> int:
     return first
 
 
-def from_grid(name: str, grid: Iterable[Sequence[str]]) -> Table:
-    """Rows of cells, with the header somewhere near the top."""
+def from_grid(
+    name: str,
+    grid: Iterable[Sequence[str]],
+    *,
+    no_header: bool = False,
+    quick: Callable[[int, int], Iterator[Block]] | None = None,
+) -> Table:
+    """Rows of cells, with the header somewhere near the top.
+
+    `quick(rows to skip, width)` may give the same cells as `grid`, already by column.
+    """
     rows = iter(grid)
     top = list(itertools.islice(rows, HEADER_WITHIN))
     if not any(cell.strip() for row in top for cell in row):
         raise InputError(f"{name} is empty.")
     start = header_row(top)
     names = [" ".join(cell.split()) for cell in top[start]]
-    columns = _encode(name, itertools.chain(top[start + 1 :], rows), len(names), start + 2)
-    table = Table(name, {}, np.arange(len(columns[0])) + start + 2)
+    notices = []
     if any(cell.strip() for row in top[:start] for cell in row):
-        table.notices.append(
-            f"The header of {name} is in row {start + 1}; what is above is skipped."
-        )
+        notices.append(f"{name} starts in row {start + 1}; what is above is skipped.")
+    if no_header or _is_data(names, top[start + 1 :]):
+        names = [f"column {number + 1}" for number in range(len(names))]
+        notices += [] if no_header else [f"{name} has no header, so its columns are numbered."]
+    else:
+        start += 1
+    below = itertools.chain(top[start:], rows)
+    blocks = quick(start, len(names)) if quick else _blocks(name, below, len(names), start + 1)
+    columns = _encode(name, blocks, len(names))
+    table = Table(name, {}, np.arange(len(columns[0])) + start + 1, notices)
     for number, (header, column) in enumerate(zip(names, columns, strict=True), start=1):
         if header in table.columns and headers.is_known(header):
             raise InputError(f'{name} has two columns named "{header}": rename one.')
         if header or any(column.values):
             is_free = header and header not in table.columns
             table.columns[header if is_free else f"{header} column {number}".strip()] = column
-    return tidy(table)
+    return _without_totals(tidy(table))
+
+
+def _is_data(first: list[str], below: list[Sequence[str]]) -> bool:
+    """A bare matrix of codes: its first row holds nothing that the others do not."""
+    cells = {cell.strip() for row in below for cell in row}
+    return len(first) > 1 and not any(map(headers.is_known, first)) and cells.issuperset(first)
+
+
+def _without_totals(table: Table) -> Table:
+    """Sums and means under a sheet, named in its first column and otherwise numbers."""
+    end, columns = len(table), list(table.columns.values())
+    while end > 1 and len(columns) > 1 and columns[0][end - 1].casefold().rstrip(":") in _TOTALS:
+        cells = [cell for column in columns[1:] if (cell := column[end - 1])]
+        is_once = np.count_nonzero(columns[0].codes == columns[0].codes[end - 1]) == 1
+        if not is_once or any(map(str.isalpha, "".join(cells))):
+            break
+        table.notices.append(f"{table.name}, row {table.lines[end - 1]} holds totals: skipped.")
+        end -= 1
+    return table if end == len(table) else table.take(np.arange(end))
 
 
 def tidy(table: Table) -> Table:
@@ -98,14 +136,20 @@ def tidy(table: Table) -> Table:
     return table.take(~unwanted) if unwanted.any() else table
 
 
-def _encode(name: str, rows: Iterator[Sequence[str]], width: int, line: int) -> list[Column]:
-    numbers = [numbering() for _ in range(width)]
-    codes: list[list[int]] = [[] for _ in range(width)]
+def _blocks(name: str, rows: Iterator[Sequence[str]], width: int, line: int) -> Iterator[Block]:
     while chunk := list(itertools.islice(rows, _CHUNK)):
         if set(map(len, chunk)) != {width}:
-            start = line + len(codes[0])
-            chunk = [_fit(name, row, width, start + n) for n, row in enumerate(chunk)]
-        for number, coded, cells in zip(numbers, codes, zip(*chunk, strict=True), strict=True):
+            chunk = [_fit(name, row, width, line + n) for n, row in enumerate(chunk)]
+        yield zip(*chunk, strict=True)
+        line += len(chunk)
+
+
+def _encode(name: str, blocks: Iterator[Block], width: int) -> list[Column]:
+    limits.check_shape(name, 0, width)
+    numbers = [numbering() for _ in range(width)]
+    codes: list[list[int]] = [[] for _ in range(width)]
+    for block in blocks:
+        for number, coded, cells in zip(numbers, codes, block, strict=True):
             coded.extend(map(number.__getitem__, cells))
         limits.check_shape(name, len(codes[0]), width)
     return [

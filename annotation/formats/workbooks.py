@@ -17,7 +17,7 @@ SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 SIGNATURES = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
 
 
-def read_workbook(source: Source, sheet: str = "") -> Table:
+def read_workbook(source: Source, sheet: str = "", *, no_header: bool = False) -> Table:
     """The named sheet, or the only one that holds anything."""
     sheets = read_sheets(source, sheet)
     if len(sheets) > 1:
@@ -27,7 +27,7 @@ def read_workbook(source: Source, sheet: str = "") -> Table:
             field="sheet",
             choices=list(sheets),
         )
-    return from_grid(source.name, next(iter(sheets.values()), []))
+    return from_grid(source.name, next(iter(sheets.values()), []), no_header=no_header)
 
 
 def read_sheets(source: Source, only: str = "") -> dict[str, list[list[str]]]:

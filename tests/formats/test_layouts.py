@@ -104,12 +104,29 @@ def test_named_columns_that_agree_are_annotators_and_the_reading_is_told():
 def test_a_column_that_may_be_metadata_is_no_label_unless_the_codebook_has_its_values():
     rows = read_rows(csv("text,category\nA,sport\nB,politics"), None, VALUES)
     assert (rows.kind, list(rows.metadata)) == ("texts", ["category"])
-    assert "kept as metadata" in rows.notices[0]
+    assert "Kept as metadata" in rows.notices[0]
     assert read_rows(csv("text,category\nA,Power"), None, VALUES).kind == "gold"
 
 
 def test_a_model_column_makes_predictions_and_never_gold():
     assert read_rows(csv("item,model,label\n1,llm,Power"), None, VALUES).kind == "predictions"
+
+
+def test_a_bare_matrix_of_codes_loses_no_row():
+    assert len(answers(csv("1,2\n2,2\n1,1\n1,2"))) == 8
+
+
+def test_people_named_like_an_abbreviation_do_not_crowd_out_the_others():
+    assert {who for _, who in answers(csv("id,Anna,Anne,Bob\n1,a,a,b\n2,b,b,a"))} == {
+        "Anna",
+        "Anne",
+        "Bob",
+    }
+
+
+def test_one_name_in_two_cases_is_one_person_unless_both_answer_an_item():
+    assert set(answers(csv("id,coder,label\n1,Ana,a\n2,ana,a"))) == {("1", "Ana"), ("2", "Ana")}
+    assert set(answers(csv("id,coder,label\n1,Ana,a\n1,ana,a"))) == {("1", "Ana"), ("1", "ana")}
 
 
 def test_options_come_from_the_command_line():

@@ -45,6 +45,11 @@ SAVED = {
     "blank rows": csv(CLEAN.replace("\n", "\n,,\n\n")),
     "repeated header": csv(CLEAN + "item,annotator,label\n"),
     "decimals": csv(CLEAN.replace(",1\n", ",1.0\n").replace("\n8,", "\n8.0,")),
+    "exponents": csv(CLEAN.replace(",10\n", ",1E+01\n")),
+    "full-width digits": csv(CLEAN.replace(",10\n", ",１０\n")),
+    "totals": csv(CLEAN + "Total,,13\n"),
+    "code fence": csv(f"```csv\n{CLEAN}```\n"),
+    "JSON by column": jsonl({name: column for name, *column in zip(*ROWS, strict=True)}),
     "synonyms": csv(CLEAN.replace("item,annotator,label", "Item_ID, Coder ,CODE")),
     "xlsx": workbook(Coding=[["Pilot"], [], *ROWS], Empty=[]),
     "merged cells": workbook(merge="A2:A3", Coding=[*ROWS[:2], [None, "Zoë", 2], ROWS[3]]),
@@ -71,6 +76,20 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(how):
 )
 def test_text_keeps_its_letters(text, encoding):
     assert texts(csv(f'id,text\n1,"{text}"\n', encoding=encoding)) == [text]
+
+
+@pytest.mark.parametrize("middle", ["", "\r\n", "short\n", ",,\n", '"q",a,b\n'])
+def test_a_long_file_reads_alike_with_and_without_quotes(middle):
+    lines = [f"{n}, ana,label {n % 7}\r\n" for n in range(8_000)]
+    body = "".join([*lines[:6_000], middle, *lines[6_000:]])
+    plain, quoted = (read_rows(csv(f"Title\n{id},coder,label\n{body}")) for id in ("id", '"id"'))
+    assert plain.lines.tolist() == quoted.lines.tolist()
+    for role in ("item", "annotator", "label"):
+        assert getattr(plain, role).cells() == getattr(quoted, role).cells()
+
+
+def test_a_file_without_a_header_can_be_said_to_have_none():
+    assert texts(csv("One,a\nTwo,b"), no_header=True, text="column 1") == ["One", "Two"]
 
 
 def test_the_encoding_can_be_given():
@@ -111,6 +130,7 @@ def test_any_escaped_text_loads_back(written):
         (csv('id,text\n1,"never closed\n2,b\n'), "quote"),
         (csv("id,text\n1,a\n2,b, and c\n"), "row 3 has 3 cells"),
         (csv("id,text\n1,a\n,b\n"), "row 3 has no id"),
+        (csv("id,text\n1.23457E+17,a\n"), "has rounded the id"),
         (csv("text,text\na,b\n"), 'two columns named "text"'),
         (csv("id,text\n1," + "x" * 5_000_000), "limit of 100,000 characters"),
         (csv("id,text\n1," + "x" * 100_001), "limit of 100,000 characters"),

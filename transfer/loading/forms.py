@@ -24,7 +24,7 @@ ROLES = {
     "annotator": "Annotator's name",
     "label": "Label",
     "valence": "Valence",
-    "wide": "One annotator's answers",
+    "wide": "Annotator's answers",
     "label_columns": "One label, as 0/1",
     "metadata": "Metadata",
 }
@@ -88,6 +88,7 @@ class CorrectionForm(forms.Form):
     annotators_in_rows = forms.BooleanField(
         label="Rows are annotators, and columns are items", required=False
     )
+    no_header = forms.BooleanField(label="The first row is data, not a header", required=False)
     texts_only = forms.BooleanField(label="Load only the texts, without labels", required=False)
     replace = forms.BooleanField(
         label="Replace curators' decisions and annotators' earlier answers", required=False
@@ -149,7 +150,10 @@ def in_page_words(message: str) -> str:
         for name, f in CorrectionForm.base_fields.items()
     }
     names |= {"replace": "Replace", "empty_is_none": "An empty label means: None applies"}
-    message = message.replace('give --missing ""', "choose “An empty label means: Not coded”")
+    message = re.sub(r'give --label (".*")', r"choose \1 below", message)
+    message = message.replace("one with --", "one below, or with --").replace(
+        'give --missing ""', "choose “An empty label means: Not coded”"
+    )
     return re.sub(
         r"(give )?--([a-z-]+)",
         lambda match: (

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from annotation.errors import InputError
 from annotation.formats import ReadOptions, Source
 from annotation.formats.records import from_records
 from annotation.locking import exclusive
@@ -54,10 +55,14 @@ def load_rows(
     """Load rows of the plain table here and now, unless another load is running."""
     project = member.project
     reading = Reading(project.codebook, options)
-    reading.interpret([from_records(name, list(enumerate(rows, start=1)))])
     upload = Upload(project=project, author=member, name=name, replace=replace)
-    with one_load_at_a_time(project, wait=False):
-        load(upload, reading)
+    try:
+        reading.interpret([from_records(name, list(enumerate(rows, start=1)))])
+        with one_load_at_a_time(project, wait=False):
+            load(upload, reading)
+    except InputError as error:
+        error.field = error.field or "rows"
+        raise
     return upload
 
 

@@ -36,6 +36,9 @@ class Matcher:
         self.project, self.options = project, options
         self.new: list[NewItem] = []
         self.notices: list[str] = []
+        # Indexes into `new` by key and by text, built only once a later file needs them.
+        self._earlier: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+        self._indexed: Counter[str] = Counter()
 
     def match(self, rows: Rows) -> list[Ref]:
         """A reference for each item of `rows`. Those not known yet are added to `new`."""
@@ -80,7 +83,7 @@ class Matcher:
             n for n in names if varies_within(rows.item_index, rows.metadata[n]).any()
         ]:
             self.notices.append(
-                f"{listing(differing)} differs between the rows of an item; the first is kept."
+                f"Where an item's rows differ, its first is kept as metadata: {listing(differing)}."
             )
         cells = zip(*(rows.metadata[name].cells(first) for name in names), strict=True)
         metadata = [{n: cell for n, cell in zip(names, row, strict=True) if cell} for row in cells]
@@ -102,9 +105,12 @@ class Matcher:
         found = defaultdict(list)
         for known in self._stored(field, wanted):
             found[getattr(known, field)].append(known)
-        for index, item in enumerate(self.new):
-            if (value := getattr(item, field)) in wanted:
-                found[value].append(_Known(~index, *item[:5]))
+        earlier = self._earlier[field]
+        for index in range(self._indexed[field], len(self.new)):
+            earlier[getattr(self.new[index], field)].append(index)
+        self._indexed[field] = len(self.new)
+        for value in filter(earlier.__contains__, wanted):
+            found[value] += [_Known(~index, *self.new[index][:5]) for index in earlier[value]]
         return found
 
     def _stored(self, field: str, wanted: set[str]) -> Iterator[_Known]:

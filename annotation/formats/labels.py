@@ -1,0 +1,106 @@
+"""Label cells in the plain form: names joined by "|", "(none)", or "" for not coded."""
+
+from annotation.codebook import NONE_APPLIES, SEPARATOR, VALENCES, fold
+from annotation.formats.cells import (
+    NOT_AVAILABLE,
+    LabelNames,
+    is_number,
+    plain_number,
+    split_labels,
+    yes_or_no,
+)
+from annotation.formats.column import Column
+from annotation.formats.headers import listing
+from annotation.formats.rows import Rows
+
+_UNANSWERED = "\0"  # no cell can hold it
+_VALENCES = {
+    spelling: valence
+    for valence, signs in zip(VALENCES, (("+", "1", "+1"), ("0",), ("-", "-1")), strict=True)
+    for spelling in (valence.lower(), valence[:3].lower(), *signs)
+}
+
+
+def read_ticks(rows: Rows, column: Column, missing: set[str], where: str) -> Column:
+    """Each cell as "1", "0", "" if empty or "?" if missing. A strength above 0 counts as 1."""
+
+    def tick(cell: str) -> str:
+        if fold(plain_number(cell)) in missing or cell.casefold() in NOT_AVAILABLE:
+            return "?"
+        applies = yes_or_no(cell)
+        if applies is None and cell and plain_number(cell) not in set("2345"):
+            raise rows.error(
+                column.first_row(cell),
+                f'{where} holds "{cell[:40]}", not 0 or 1; '
+                "if that means not coded, give --missing.",
+            )
+        return cell and ("0" if applies is False else "1")
+
+    return column.map(tick)
+
+
+def join_flags(rows: Rows, flags: dict[str, Column], missing: set[str]) -> Column:
+    ticks = [read_ticks(rows, column, missing, f'"{name}"') for name, column in flags.items()]
+    # Where people tick what applies and leave the rest empty, an empty row is an answer too.
+    empty_is_none = rows.annotator is not None and not any("0" in t.values for t in ticks)
+
+    def join(*cells: str) -> str:
+        chosen = [name for name, cell in zip(flags, cells, strict=True) if cell == "1"]
+        is_coded = "0" in cells or (empty_is_none and "?" not in cells)
+        return SEPARATOR.join(chosen) or (NONE_APPLIES if is_coded else "")
+
+    return Column.combine(ticks, join)
+
+
+def read_labels(
+    rows: Rows, column: Column, missing: set[str], names: LabelNames, *, is_wide: bool
+) -> Column:
+    codebook = names.codebook
+    coded = [cell for cell in column.filled if fold(plain_number(cell)) not in missing]
+    absent = {c for c in coded if c.casefold() in NOT_AVAILABLE and not names.knows(c)}
+    others = [cell for cell in coded if cell not in absent]
+    is_numeric = bool(others) and all(map(is_number, others))
+    if codebook is None and not is_numeric:
+        absent = set()
+    takes_none = codebook.allow_none if codebook else not is_numeric
+    is_long = rows.annotator is not None and not is_wide and "" not in missing
+    empty = NONE_APPLIES if is_long and takes_none else ""
+    if rows.annotator is not None and "" in rows.annotator.values:
+        # A row with neither annotator nor label only lists an item.
+        column = Column.combine([rows.annotator, column], _mark_unanswered)
+    if is_long and "" in column.values and not (codebook and takes_none):
+        count = int(column.where(lambda cell: not cell).sum())
+        if empty and not any(SEPARATOR in cell for cell in coded):
+            rows.notices.append(
+                f'Empty labels ({count:,}) are read as "none applies"; '
+                'if they are not coded, give --missing "".'
+            )
+        elif not empty:
+            rows.notices.append(f"Empty labels ({count:,}) are read as not coded.")
+    words = [cell for cell in others if not is_number(cell) and cell != NONE_APPLIES]
+    if (
+        codebook is None
+        and 0 < len(words) * 2 <= len(others) - len(words)
+        and "|" not in "".join(words)
+    ):
+        rows.notices.append(
+            f"Read as labels among the numbers: {listing(words)}; if not coded, give --missing."
+        )
+    if absent:
+        rows.notices.append(f"Read as not coded: {listing(sorted(absent))}.")
+    tidied = {cell: names.tidy(cell) or empty for cell in coded if cell not in absent}
+    return column.map(lambda cell: tidied.get(cell, "") if cell else empty)
+
+
+def _mark_unanswered(annotator: str, label: str) -> str:
+    return label if annotator or label not in ("", NONE_APPLIES) else _UNANSWERED
+
+
+def with_valence(label: str, valence: str, names: LabelNames) -> str:
+    valence = _VALENCES.get(fold(plain_number(valence)), valence)
+    if not valence or valence.casefold() in NOT_AVAILABLE:
+        return label
+    return SEPARATOR.join(
+        name if name == NONE_APPLIES or names.knows(name) else f"{name} - {valence}"
+        for name in split_labels(label)
+    )
