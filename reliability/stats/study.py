@@ -14,7 +14,7 @@ from annotation.codebook.levels import levels
 from annotation.codebook.spec import scale_values
 from reliability.stats import coefficients
 from reliability.stats.answers import Answers
-from reliability.stats.arrays import Ints, Mask, distinct
+from reliability.stats.arrays import Ints, Mask
 from reliability.stats.distances import NOMINAL, Distance, Interval, Ordinal, Ratio, Table
 from reliability.stats.intervals import Figure
 from reliability.stats.per_label import LabelFigures, per_label
@@ -38,11 +38,10 @@ class Study:
     @classmethod
     def of(cls, codebook: Codebook, answers: Answers) -> "Study":
         """From answers whose values are tuples of label ids, as stored."""
-        used, value = distinct(answers.value)
-        resolved = [codebook.resolve(answers.values[code]) for code in used]
+        resolved = [codebook.resolve(labels) for labels in answers.values]
         if any(len(labels) > 1 for labels in resolved) and not codebook.multiple:
             codebook = replace(codebook, multiple=True)
-        return cls._coded(codebook, replace(answers, value=value), resolved)
+        return cls._coded(codebook, answers, resolved)
 
     @classmethod
     def from_rows(
@@ -64,6 +63,11 @@ class Study:
         position = {labels: code for code, labels in enumerate(values)}
         code = np.array([position[labels] for labels in meaning], np.intp)
         return cls(codebook, answers.recode(code, values))
+
+    def codes(self, answers: Iterable[LabelIds]) -> Ints:
+        """The value code of each of these answers, which were among those the study was made of."""
+        position = {labels: code for code, labels in enumerate(self.answers.values)}
+        return np.array([position[self.codebook.resolve(labels)] for labels in answers], np.intp)
 
     def where(self, keep: Mask | Ints) -> "Study":
         part = Study(self.codebook, self.answers.where(keep))

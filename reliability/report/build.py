@@ -1,0 +1,83 @@
+"""The report JSON. docs/dashboard.md lists its keys."""
+
+from datetime import UTC, datetime
+
+import numpy as np
+
+from reliability.report import Json, annotators, confusion, figures, history, methods, verdict
+from reliability.report.ledger import History, Ledger
+from reliability.stats import Study
+
+
+def build_report(ledger: Ledger, *, title: str, basis: str = "", **project: object) -> Json:
+    """`basis` overrides the ledger's choice. `project` adds what only a project knows."""
+    basis = basis or ledger.headline
+    study = ledger.studies[basis]
+    categories = study.levels.get("category", study)
+    confused = confusion.confusions(categories)
+    report: Json = {
+        "title": title,
+        "computed_at": datetime.now(UTC).isoformat(timespec="seconds"),
+        "basis": basis,
+        "method": methods.method(study),
+        **figures.full(study),
+        "confusions": confused if categories is study else confusion.confusions(study),
+        "merges": confusion.merges(study, confused),
+        "by_annotator": annotators.by_annotator(study),
+        "bases": {
+            name: figures.brief(part) for name, part in ledger.studies.items() if len(part.answers)
+        },
+        "assisted": None,
+        "over_time": [],
+        "versions": [],
+        "progress": None,
+        **project,
+    }
+    if categories is not study:
+        report["levels"]["category"]["confusions"] = confused
+    if "assisted" in report["bases"]:
+        report["assisted"] = figures.full(ledger.studies["assisted"]) | _acceptance(ledger, report)
+    if ledger.history:
+        _add_history(report, ledger, ledger.history)
+    report["verdict"] = verdict.verdict(report)
+    report["advice"] = verdict.advice(report)
+    report["warnings"] = methods.warnings(report)
+    report["methods"] = methods.paragraph(report)
+    return report
+
+
+def _acceptance(ledger: Ledger, report: Json) -> Json:
+    """Count the suggestions that each person was shown and took; give the rate of all."""
+    seen, people = ledger.exposure, report["by_annotator"]
+    if seen is None or seen.accepted is None:
+        return {"accepted": None}
+    shown, taken = (
+        np.bincount(ledger.study.answers.rater[mask], minlength=len(people)).tolist()
+        for mask in (seen.assisted, seen.assisted & seen.accepted)
+    )
+    for person, assisted, accepted in zip(people, shown, taken, strict=True):
+        person.update(assisted=assisted, accepted=accepted)
+    return {"accepted": sum(taken) / sum(shown)}
+
+
+def _add_history(report: Json, ledger: Ledger, known: History) -> None:
+    study, keep = ledger.studies[report["basis"]], ledger.bases[report["basis"]]
+    people = report["by_annotator"]
+    for person, id in zip(people, known.member_ids, strict=True):
+        person["id"] = id
+    for name, pairs in known.comparisons.items():
+        found = annotators.against(study, pairs.rater, pairs.own, pairs.other, pairs.item)
+        for person, comparison in zip(people, found, strict=True):
+            person[name] = comparison
+    report["gold_labels"] = _gold_labels(study, known)
+    # Imported answers carry the day and version of their loading, which say nothing.
+    if report["basis"] != "imported":
+        report["over_time"] = history.over_time(study, known.day[keep])
+        report["versions"] = history.by_version(study, known.version[keep], known.current_version)
+
+
+def _gold_labels(study: Study, known: History) -> dict[str, int]:
+    """How often gold has each label, on the items that were measured."""
+    gold = known.gold[np.flatnonzero(study.answers.sizes)]
+    counts = np.bincount(study.members.expand(gold[gold >= 0])[1]).tolist()
+    return {label.name: n for label, n in zip(study.codebook.labels, counts, strict=False) if n}

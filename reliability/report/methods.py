@@ -1,0 +1,106 @@
+"""How the figures were made: as data, as warnings, and as a paragraph for a paper."""
+
+from reliability.report import Json
+from reliability.report.figures import MAX_PAIRED_ANNOTATORS
+from reliability.report.words import BASIS_MEANINGS, counted, interval, number
+from reliability.stats import Nominal, Study
+from reliability.stats.tally import MIN_DOCUMENTS
+
+
+def method(study: Study) -> Json:
+    return {
+        "codebook": study.codebook.name,
+        "multiple": study.codebook.multiple,
+        "distance": _distance(study),
+        "interval": "95% jackknife on Fisher's z scale",
+        "left_out": "document" if study.answers.by_document else "item",
+        "documents": study.answers.documents,
+    }
+
+
+def warnings(report: Json) -> list[str]:
+    found, how = [], report["method"]
+    if how["documents"] and how["left_out"] == "item":
+        found.append(
+            f"The items come from only {counted(how['documents'], 'document')}, too few to leave "
+            f"out whole ({MIN_DOCUMENTS} are needed), so the intervals are likely too narrow."
+        )
+    if report["basis"] == "imported":
+        found.append("These answers were imported, so it is not known if they were independent.")
+    if report["annotators"] > MAX_PAIRED_ANNOTATORS:
+        found.append(f"Pairs are listed among the {MAX_PAIRED_ANNOTATORS} most active annotators.")
+    if len(report["versions"]) > 1 and report["alpha"]["value"] is not None:
+        found.append(
+            "The verdict is that of the codebook in force. The other figures pool all its "
+            f"versions: α {interval(report['alpha'], 2)} on {counted(report['paired_items'], 'item')}."
+        )
+    return found
+
+
+def paragraph(report: Json) -> str:
+    """Empty while there is no α to report."""
+    if report["alpha"]["value"] is None:
+        return ""
+    how, labels = report["method"], len(report["labels"])
+    pi = f"Multi-π was {_figure(report['pi'])}"
+    if how["multiple"]:
+        pi += (
+            f", computed per label and averaged over {report['labels_averaged']} of {labels} labels"
+        )
+    sentences = [
+        f"{counted(report['annotators'], 'annotator')} gave {counted(report['answers'], 'answer')} "
+        f"on {counted(report['items'], 'item')}, choosing "
+        f"{'any number' if how['multiple'] else 'one'} of {counted(labels, 'label')} for each.",
+        f"Reliability was measured on {BASIS_MEANINGS[report['basis']]}, using the "
+        f"{counted(report['paired_items'], 'item')} with at least two such answers.",
+        f"Krippendorff's α with {how['distance']} was {_figure(report['alpha'])}.",
+        f"{pi}, and answers agreed exactly in {report['percent']['value']:.1%} of pairs.",
+    ]
+    if report["kappa"]["value"] is not None:
+        sentences.append(f"Cohen's κ was {_figure(report['kappa'])}.")
+    if levels := [
+        f"{_figure(level['alpha'])} by {name.replace('_', ' and ')}"
+        for name, level in report["levels"].items()
+        if level["alpha"]["value"] is not None
+    ]:
+        sentences.append(f"At coarser levels α was {'; '.join(levels)}.")
+    if len(versions := report["versions"]) > 1 and versions[-1]["alpha"]["value"] is not None:
+        sentences.append(
+            f"The codebook was revised during coding; on the "
+            f"{counted(versions[-1]['paired_items'], 'item')} first answered under its last "
+            f"version, α was {_figure(versions[-1]['alpha'])}."
+        )
+    sentences.append(
+        f"Intervals are from a jackknife on Fisher's z scale that left out one {how['left_out']} "
+        "at a time."
+    )
+    if report["assisted"]:
+        sentences.append(
+            f"A further {counted(report['assisted']['answers'], 'answer')} given with a model's "
+            "suggestion on screen did not enter these figures."
+        )
+    if progress := report["progress"]:
+        sentences.append(
+            f"Annotators skipped an item {counted(progress['skips'], 'time')} and curators excluded "
+            f"{counted(progress['excluded'], 'item')} from the gold standard; neither exclusion "
+            "nor adjudication altered the answers measured."
+        )
+    return " ".join(sentences)
+
+
+def _figure(figure: Json) -> str:
+    value = number(figure["value"])
+    if figure["low"] is None:
+        return value
+    return f"{value} (95% CI {number(figure['low'])} to {number(figure['high'])})"
+
+
+def _distance(study: Study) -> str:
+    codebook = study.codebook
+    if codebook.multiple:
+        return f"the {'MASI' if codebook.set_distance == 'masi' else 'Jaccard'} distance"
+    if isinstance(study.distance, Nominal):
+        return "the nominal distance"
+    if codebook.differences or codebook.scale == "nominal":
+        return "the codebook's difference table"
+    return f"the {codebook.scale} distance"

@@ -1,0 +1,117 @@
+"""Sections about labels: the contentious ones, their confusions, and their prevalence."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from reliability.report import Json
+from reliability.report.charts import HeatMap, Intervals, Mark
+from reliability.report.tables import Column, Row, Section
+from reliability.report.words import band
+
+CHART_ROWS = 12
+# A heat map holds the labels that are confused most; more than this could not be read.
+HEAT_MAP_LABELS = 24
+_NOUNS = {"label": "labels", "category": "categories", "factor": "factors"}
+
+
+def contentious(report: Json) -> Iterator[Section]:
+    for noun, level in _levels(report):
+        partners = defaultdict(list)
+        for pair in level.get("confusions", ()):
+            partners[pair["a"]].append(f"{pair['b']} ({pair['count']:,})")
+            partners[pair["b"]].append(f"{pair['a']} ({pair['count']:,})")
+        used = [pair for pair in level["labels"].items() if pair[1]["alpha"]["value"] is not None]
+        # A label too rare for an interval would lead the list by chance, so it comes last.
+        used.sort(key=lambda pair: (pair[1]["alpha"]["low"] is None, pair[1]["alpha"]["value"]))
+        columns = [Column(noun.title()), Column("α", "figure"), Column("π", "figure")]
+        columns += [Column("π band"), Column("Answers", "count"), Column("Prevalence", "share")]
+        columns += [Column("Raw agreement", "share")]
+        columns += [Column("Confused with")] if partners else []
+        rows = []
+        for name, label in used:
+            cells = [name, label["alpha"], label["pi"], band(label["pi"]["value"]), label["count"]]
+            cells += [
+                label["share"],
+                label["percent"]["value"],
+                ", ".join(partners.get(name, [])[:2]),
+            ]
+            rows.append(Row(cells[: len(columns)], {"label": name}))
+        marks = [
+            Mark(f"{name} · {label['share']:.0%}", label["alpha"], {"label": name})
+            for name, label in used[:CHART_ROWS]
+        ]
+        lead = (
+            f"α of each {noun} as a yes or no question, lowest first. Rare ones score low, so each "
+            "has its share of the answers beside it."
+        )
+        title = f"Most contentious {_NOUNS[noun]}"
+        yield Section(_NOUNS[noun], title, lead, columns, rows, Intervals(marks))
+
+
+def merges(report: Json) -> Iterator[Section]:
+    found = [(f"{one['a']} + {one['b']}", one, _pair(one)) for one in report["merges"]]
+    yield Section(
+        "merges",
+        "If two were merged",
+        "α if the codebook did not tell apart the two that are confused.",
+        [Column("Merged"), Column("Confusions", "count"), Column("α if merged", "figure")],
+        [Row([name, one["count"], one["alpha"]], items) for name, one, items in found],
+        Intervals(
+            [Mark(name, one["alpha"], items) for name, one, items in found],
+            now=report["alpha"]["value"],
+        ),
+    )
+
+
+def confusions(report: Json) -> Iterator[Section]:
+    for noun, level in _levels(report):
+        if not (pairs := level.get("confusions")):
+            continue
+        confused = {pair[side] for pair in pairs for side in "ab"}
+        shown: set[str] = set()
+        for pair in pairs:
+            if len(grown := shown | {pair["a"], pair["b"]}) <= HEAT_MAP_LABELS:
+                shown = grown
+        names = [name for name in level["labels"] if name in shown]
+        at = {name: n for n, name in enumerate(names)}
+        cells = {
+            (at[pair["b"]] - 1, at[pair["a"]]): (pair["count"], _pair(pair))
+            for pair in pairs
+            if pair["a"] in shown and pair["b"] in shown
+        }
+        lead = "Pairs of answers in which one has the row's and the other the column's."
+        if len(confused) > len(names):
+            lead += f" The map shows the {len(names)} of {len(confused)} that are confused most."
+        yield Section(
+            f"confused-{_NOUNS[noun]}",
+            f"Confused {_NOUNS[noun]}",
+            lead,
+            [Column("One answer"), Column("The other"), Column("Pairs", "count")],
+            [Row([pair["a"], pair["b"], pair["count"]], _pair(pair)) for pair in pairs],
+            HeatMap(names[1:], names[:-1], dict(cells), "pair"),
+            wide=len(names) > 10,
+        )
+
+
+def prevalence(report: Json) -> Iterator[Section]:
+    shares = report.get("prevalence") or {}
+    known = [name for name, share in shares.items() if share["value"] is not None]
+    known.sort(key=lambda name: -shares[name]["value"])
+    marks = [Mark(name, shares[name], {"label": name}) for name in known]
+    yield Section(
+        "prevalence",
+        "Prevalence",
+        "Each label's estimated share of the whole corpus, commonest first.",
+        [Column("Label"), Column("Share of the corpus", "figure")],
+        [Row([mark.name, mark.value], mark.items) for mark in marks],
+        Intervals(marks[:CHART_ROWS], lines=False),
+    )
+
+
+def _levels(report: Json) -> list[tuple[str, Json]]:
+    coarser = [(noun, report["levels"].get(noun)) for noun in ("category", "factor")]
+    return [("label", report), *((noun, level) for noun, level in coarser if level)]
+
+
+def _pair(pair: Json) -> Json:
+    return {"pair": [pair["a"], pair["b"]]}

@@ -1,0 +1,131 @@
+"""Sections about all the answers: levels, types of disagreement, bases, time and progress."""
+
+from collections.abc import Iterator
+
+from annotation.codebook.distance import DISAGREEMENT_TYPES, SERIOUS_TYPES
+from annotation.codebook.levels import LEVEL_TITLES
+from reliability.report import Json
+from reliability.report.charts import Bar, Bars, Intervals, Mark, Timeline
+from reliability.report.tables import Column, Row, Section
+from reliability.report.words import BASIS_MEANINGS, BASIS_TITLES, band
+
+_BRIEF = [Column("Items", "count"), Column("α", "figure"), Column("Agreement", "figure")]
+_STATES = {"open": "Open", "disputed": "Disputed", "gold": "With gold", "excluded": "Excluded"}
+
+
+def coefficients(report: Json) -> Iterator[Section]:
+    if not report["paired_items"]:
+        return
+    how = report["method"]
+    names = {"alpha": "Krippendorff's α", "alpha_nominal": "α, exact match", "pi": "Multi-π"}
+    names |= {"kappa": "Cohen's κ", "kappa_weighted": "Weighted κ", "ac1": "Gwet's AC1"}
+    names |= {"ac2": "Gwet's AC2", "percent": "Raw agreement"}
+    if how["multiple"]:
+        names["pi"] = (
+            f"Macro multi-π, {report['labels_averaged']} of {len(report['labels'])} labels"
+        )
+    hidden = {"kappa", "kappa_weighted"} if report["annotators"] != 2 else set()
+    if report["alpha"] == report["alpha_nominal"]:
+        hidden |= {"alpha_nominal", "kappa_weighted", "ac2"}
+    names = {key: name for key, name in names.items() if key not in hidden}
+    lead = f"α uses {how['distance']}, and is read against 0.667 and 0.800."
+    if word := band(report["pi"]["value"]):
+        lead += f" On Landis and Koch's scale, π is {word}."
+    yield Section(
+        "coefficients",
+        "Coefficients",
+        lead,
+        [Column("Coefficient"), Column("Value", "figure")],
+        [Row([name, report[key]], {}) for key, name in names.items()],
+        Intervals([Mark(name, report[key], {}) for key, name in names.items()]),
+    )
+    if levels := {LEVEL_TITLES[name]: level for name, level in report["levels"].items()}:
+        levels["Full label"] = report
+        names["pi"] = "Multi-π"
+        yield Section(
+            "levels",
+            "Levels",
+            "α for the same answers, read at each level of the codebook.",
+            [Column("Level"), *(Column(name, "figure") for name in names.values())],
+            [Row([title, *(level[key] for key in names)], {}) for title, level in levels.items()],
+            Intervals([Mark(title, level["alpha"], {}) for title, level in levels.items()]),
+        )
+
+
+def disagreement_types(report: Json) -> Iterator[Section]:
+    if not (types := report["disagreement_types"]) or not (total := sum(types.values())):
+        return
+    rows, bars = [], []
+    for kind, name in DISAGREEMENT_TYPES.items():
+        count, serious = types[str(kind)], kind in SERIOUS_TYPES
+        note = "serious" if serious else "agreement" if kind == 3 else ""
+        rows.append(Row([f"{kind}. {name}", count, count / total, note], {"type": kind}))
+        tone = "serious" if serious else "grid" if kind == 3 else "mark"
+        bars.append(Bar(f"{kind}{' ▲' if serious else '.'} {name}", count, {"type": kind}, tone))
+    yield Section(
+        "types",
+        "Types of disagreement",
+        "Pairs of answers to one item. Type 3 is agreement; 1, 4 and 7 (▲) are the serious ones.",
+        [Column("Type"), Column("Pairs", "count"), Column("Share", "share"), Column("Note")],
+        rows,
+        Bars(bars),
+    )
+
+
+def bases(report: Json) -> Iterator[Section]:
+    if len(found := report["bases"]) > 1:
+        lead = " ".join(f"{BASIS_TITLES[name]}: {BASIS_MEANINGS[name]}." for name in found)
+        parts = [(BASIS_TITLES[name], part, {"basis": name}) for name, part in found.items()]
+        yield _side_by_side("bases", "With and without suggestions", "Basis", lead, parts)
+
+
+def history(report: Json) -> Iterator[Section]:
+    periods = [
+        (period["from"], period, {"answered_from": period["from"], "answered_to": period["to"]})
+        for period in report["over_time"]
+    ]
+    lead = "α of the items that got their last answer in each period."
+    yield _side_by_side("time", "Over time", "Period from", lead, periods, chart=Timeline)
+    if len(report["versions"]) > 1:
+        versions = [
+            (f"Version {v['version']}", v, {"version": v["version"]}) for v in report["versions"]
+        ]
+        lead = "α of the items first answered under each version, with today's merges applied."
+        yield _side_by_side("versions", "By codebook version", "Version", lead, versions)
+    rounds = [(one["name"], one, {"round": one["round"]}) for one in report.get("rounds", ())]
+    lead = "α of the independent answers in each round of coding again. Rounds are never pooled."
+    yield _side_by_side("rounds", "Rounds", "Round", lead, rounds)
+
+
+def progress(report: Json) -> Iterator[Section]:
+    if not (found := report["progress"]) or not found["items"]:
+        return
+    bars = [Bar(title, found[state], {"state": state}) for state, title in _STATES.items()]
+    lead = (
+        f"{found['blind_done']:,} of {found['blind']:,} blind items have two independent answers. "
+        f"Skips: {found['skips']:,}. {report['verdict']['outlook']}"
+    )
+    yield Section(
+        "progress",
+        "Items by state",
+        lead,
+        [Column("State"), Column("Items", "count"), Column("Share", "share")],
+        [Row([bar.name, bar.value, bar.value / found["items"]], bar.items) for bar in bars],
+        Bars(bars),
+    )
+
+
+def _side_by_side(
+    key: str,
+    title: str,
+    heading: str,
+    lead: str,
+    parts: list[tuple[str, Json, Json]],
+    chart: type[Intervals] | type[Timeline] = Intervals,
+) -> Section:
+    rows = [
+        Row([name, part["paired_items"], part["alpha"], part["percent"]], items)
+        for name, part, items in parts
+    ]
+    marks = [Mark(name, part["alpha"], items) for name, part, items in parts]
+    return Section(key, title, lead, [Column(heading), *_BRIEF], rows, chart(marks))

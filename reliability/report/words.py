@@ -1,0 +1,57 @@
+"""How figures and bases are put in words, alike on every page and in every export."""
+
+from reliability.report import Json
+
+MISSING = "–"
+
+BASIS_TITLES = {
+    "blind": "Blind",
+    "unassisted": "Unassisted",
+    "assisted": "Assisted",
+    "imported": "Imported",
+    "file": "All answers",
+}
+BASIS_MEANINGS = {
+    "blind": "independent answers on the blind sample, which never gets a suggestion",
+    "unassisted": "all independent answers, given without sight of a suggestion or another answer",
+    "assisted": "answers given with a suggestion on screen",
+    "imported": "imported answers, of which it is not known what their authors had seen",
+    "file": "all answers in the file",
+}
+ITEMS_OF_BASIS = {
+    "blind": "blind item",
+    "unassisted": "unassisted item",
+    "imported": "imported item",
+    "file": "item",
+}
+_LANDIS_KOCH = ((0.2, "slight"), (0.4, "fair"), (0.6, "moderate"), (0.8, "substantial"))
+
+
+def number(value: float | None, decimals: int = 3) -> str:
+    return MISSING if value is None else f"{round(value, decimals) + 0.0:.{decimals}f}"
+
+
+def interval(figure: Json, decimals: int = 3) -> str:
+    """Such as "0.72 (0.66 to 0.78)"."""
+    value, low, high = (number(figure[part], decimals) for part in ("value", "low", "high"))
+    return value if figure["low"] is None else f"{value} ({low} to {high})"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def band(pi: float | None) -> str:
+    """Landis and Koch's (1977) word for a π or κ."""
+    if pi is None:
+        return ""
+    if pi < 0:
+        return "poor"
+    return next((word for top, word in _LANDIS_KOCH if pi <= top), "almost perfect")
+
+
+def summary(report: Json) -> str:
+    return (
+        f"{counted(report['answers'], 'answer')} by {counted(report['annotators'], 'annotator')} "
+        f"on {counted(report['items'], 'item')}. Basis: {BASIS_MEANINGS[report['basis']]}."
+    )
