@@ -1,8 +1,8 @@
-"""Every answer and skip as it was sent."""
+"""Every answer and skip as it was sent, and then every decision."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from itertools import groupby
+from itertools import chain, groupby
 from operator import itemgetter
 
 from annotation.formats.own import HISTORY_COLUMNS, SKIPPED
@@ -35,7 +35,10 @@ def history_sheet(project: Project, *, pseudonyms: bool) -> Sheet:
     """The rows marked `current` are those of the export of answers, so that it loads as one."""
     names = member_names(project, pseudonyms=pseudonyms)
     metadata = Metadata.of(project, (*ITEM_COLUMNS, "annotator", *ANSWER_COLUMNS, *HISTORY_COLUMNS))
-    return Sheet(metadata.columns, _revisions(project, names, metadata))
+    return Sheet(
+        metadata.columns,
+        chain(_revisions(project, names, metadata), _decisions(project, names, metadata)),
+    )
 
 
 def _revisions(project: Project, names: dict[int, str], metadata: Metadata) -> Iterator[Row]:
@@ -67,6 +70,24 @@ def _revisions(project: Project, names: dict[int, str], metadata: Metadata) -> I
             event = "skip" if key is None else "answer"
             about = (event, given.kind, given.round, version, seconds, _utc(time), comment)
             yield (*item, names[given.member_id], *cells, *about, int(bool(ends)), *extra)
+
+
+def _decisions(project: Project, names: dict[int, str], metadata: Metadata) -> Iterator[Row]:
+    label = label_writer(project)
+    found = stream(
+        f"SELECT {ITEM_SQL}, c.author_id, "
+        '(SELECT s."key" FROM annotation_labelset s WHERE s.id = c.label_set_id), '
+        "c.outcome, c.version, c.reason, c.note, c.created_at, c.undone_at "
+        "FROM goldstandard_decision c JOIN annotation_item i ON i.id = c.item_id "
+        "WHERE c.project_id = %s ORDER BY c.id",
+        [project.pk],
+    )
+    for *item, stored, author, key, outcome, version, reason, note, made, undone in found:
+        remark, extra = ": ".join(filter(None, [reason, note])), metadata.cells(stored)
+        for event, who, time in (("decision", names.get(author), made), ("undo", None, undone)):
+            if time:
+                about = (event, outcome, None, version, None, _utc(time), remark, 0)
+                yield (*item, who, label(key), *_NOT_CURRENT, *about, *extra)
 
 
 def _utc(time: datetime | str | None) -> str | None:

@@ -1,0 +1,44 @@
+"""Data that an earlier version wrote must open with the same figures."""
+
+import gzip
+import json
+
+import pytest
+
+from tests.exports.study import figures, records
+from tests.stored.make import HERE
+
+
+def open_database(installation):
+    installation.home.mkdir()
+    data = gzip.decompress((HERE / "intercoder.sqlite3.gz").read_bytes())
+    (installation.home / "intercoder.sqlite3").write_bytes(data)
+
+
+def restore_backup(installation):
+    installation.run("restore", HERE / "backup.intercoder")
+
+
+def load_archive(installation):
+    installation.run("load", "study", HERE / "archive.intercoder")
+
+
+def within(now, then):
+    """`now` less the keys that later versions have added."""
+    if isinstance(then, dict):
+        return {key: within(now[key], value) for key, value in then.items()}
+    if isinstance(then, list):
+        return [within(*pair) for pair in zip(now, then, strict=True)]
+    return now
+
+
+@pytest.mark.parametrize("bring", [open_database, restore_backup, load_archive])
+def test_stored_data_gives_the_same_figures(installation, tmp_path, bring):
+    expected = json.loads(gzip.decompress((HERE / "expected.json.gz").read_bytes()))
+    bring(installation)
+    report = json.loads(installation.run("report", "study", "--json").stdout)
+    found = {"report": figures(report, expected["report"]), "exports": {}}
+    for what in expected["exports"]:
+        installation.run("export", "study", "--what", what, "--output", tmp_path / "out.csv")
+        found["exports"][what] = records((tmp_path / "out.csv").read_bytes())
+    assert within(found, expected) == expected
