@@ -15,7 +15,7 @@ from annotation.locking import locked
 from annotation.models import Assignment, Item, Suggestion
 from annotation.work.exposure import reveal
 from annotation.work.saving import save_answer
-from annotation.work.serving import next_items
+from annotation.work.serving import find_vacancy, hold, next_items
 from annotation.work.standing import settle
 from classifier.outside import store_predictions
 from goldstandard.decisions import decide, undo
@@ -110,7 +110,9 @@ def make_study(slug="study", codebook="values", *, count=80):
         project.rounds.create(number=1, name="After the pilot")
         Item.objects.filter(pk=again.pk).update(round=1, state="open")
         settle(project, [again.pk], "answers")
-    for member in (ana, ben, cy)[:2]:
+    for member in (ana, ben):
+        with locked(project):
+            hold(member, find_vacancy(member, "i.id = %s", [again.pk]))
         answer(member, again, book.labels[6].name)
     Assignment.objects.create(
         item=stored[-1], member=ana, kind="training", status="answered", label_set_id=first

@@ -36,6 +36,9 @@ class ExportQuery(serializers.Serializer):
         max_length=100, required=False, help_text="Gold: as the release of this name froze it."
     )
     splits = _flag("Gold: add a column that says train, dev or test.")
+    model = serializers.CharField(
+        max_length=200, required=False, help_text="Predictions: of this model, not the one in use."
+    )
     bom = _flag("CSV: start with a byte order mark, by which Excel knows UTF-8.")
 
 

@@ -11,13 +11,12 @@ from annotation.errors import InputError
 from annotation.models import Assignment, Item, Member, Project
 from annotation.work.exposure import reveal_all
 from classifier.rows import shortfall as predictions_shortfall
-from classifier.rows import sources
 from goldstandard.rows import find_release
 from transfer.archive import dump, packing
 from transfer.exporting import writers
 from transfer.exporting.answers import long_sheet, wide_sheet
 from transfer.exporting.history import history_sheet
-from transfer.exporting.labels import gold_sheet, prediction_sheet
+from transfer.exporting.labels import find_model, gold_sheet, prediction_sheet
 from transfer.exporting.sheets import Sheet
 from transfer.snapshot import snapshot
 
@@ -35,6 +34,7 @@ _GOES_WITH = {
     "round": "answers",
     "release": "gold",
     "splits": "gold",
+    "model": "predictions",
 }
 
 
@@ -48,6 +48,7 @@ class Choice:
     round: int | None = None
     release: str = ""
     splits: bool = False
+    model: str = ""
     bom: bool = False
 
 
@@ -86,7 +87,7 @@ class Export:
                 pieces = writers.file_pieces(writers.workbook(self._sheet(), title=what))
         if self.by and what != "predictions":
             reveal_all(self.by)
-        if self.by and what in ("predictions", "archive") and sources(self.project):
+        if self.by and what in ("predictions", "archive") and self.project.predictors.exists():
             reveal_all(self.by, predictions=True)
         how = " with pseudonyms" if self.choice.pseudonyms else ""
         audit.record(self.project, "export", f"Exported {self.file_name}{how}", by=self.by)
@@ -101,6 +102,8 @@ class Export:
             raise InputError(f"The project has no round {choice.round}.", field="round")
         if choice.release:
             find_release(project, choice.release)
+        if choice.model:
+            find_model(project, choice.model)
         if not self.is_archive:
             return
         if self.by and not self.by.is_admin:
@@ -126,7 +129,7 @@ class Export:
         if choice.what == "gold":
             return gold_sheet(project, release=choice.release, splits=choice.splits)
         if choice.what == "predictions":
-            return prediction_sheet(project)
+            return prediction_sheet(project, model_name=choice.model)
         if choice.what == "history":
             return history_sheet(project, pseudonyms=choice.pseudonyms)
         return (wide_sheet if choice.wide else long_sheet)(
@@ -137,7 +140,7 @@ class Export:
 def shortfall(project: Project, what: str) -> str | None:
     """Why an export of this kind would be empty or lack rows, if it would."""
     if what == "predictions":
-        return predictions_shortfall(project)
+        return None if find_model(project, "") else predictions_shortfall(project)
     if what == "gold" and not project.items.filter(state__in=_GOLD_STATES).exists():
         return "No item has gold yet: it comes from answers that agree, or a curator's decision."
     answers = Assignment.objects.filter(member__project=project, status="answered")

@@ -4,9 +4,12 @@ from collections.abc import Iterator
 from itertools import islice
 
 from annotation import label_sets, sql
+from annotation.errors import InputError
+from annotation.formats.headers import listing
 from annotation.formats.own import GOLD_COLUMNS
 from annotation.models import Project
-from classifier.rows import prediction_rows
+from classifier.models import Predictor
+from classifier.rows import prediction_rows, sources
 from goldstandard.rows import find_release, gold_rows, release_rows
 from transfer.exporting.sheets import ITEM_COLUMNS, ITEM_SQL, Metadata, Row, Sheet
 
@@ -31,12 +34,30 @@ def gold_sheet(project: Project, *, release: str, splits: bool) -> Sheet:
     return Sheet(metadata.columns, rows)
 
 
-def prediction_sheet(project: Project) -> Sheet:
+def models_with_predictions(project: Project) -> list[Predictor]:
+    return list(project.predictors.filter(ready=True, prediction_count__gt=0).order_by("-id"))
+
+
+def find_model(project: Project, name: str) -> Predictor | None:
+    """With no name, None for the model in use; or, if none is, the newest one that was loaded."""
+    if not name:
+        return None if sources(project) else next(iter(models_with_predictions(project)), None)
+    known = {model.name: model for model in models_with_predictions(project)}
+    if name not in known:
+        others = f"there are {listing(list(known))}" if known else "no model has"
+        raise InputError(
+            f'No model "{name[:60]}" has predictions here; {others}.',
+            field="model",
+        )
+    return known[name]
+
+
+def prediction_sheet(project: Project, *, model_name: str) -> Sheet:
     metadata = Metadata.of(project, (*ITEM_COLUMNS, "model", "label", "confidence"))
     labels = {id: project.codebook.format(ids) for id, ids in label_sets.answers(project).items()}
 
     def rows() -> Iterator[Row]:
-        predictions = prediction_rows(project)
+        predictions = prediction_rows(project, find_model(project, model_name))
         while batch := list(islice(predictions, 1_000)):
             ids = [prediction.item_id for prediction in batch]
             found = sql.rows(

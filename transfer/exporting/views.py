@@ -13,6 +13,7 @@ from annotation.web.forms import errors_into, submitted
 from transfer.archive.dump import SUFFIX
 from transfer.exporting import api
 from transfer.exporting.exports import KINDS, shortfall
+from transfer.exporting.labels import models_with_predictions
 
 
 @require_GET
@@ -21,6 +22,7 @@ def choose(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
     context = {
         "shortfall": {what: shortfall(project, what) for what in KINDS},
+        "models": models_with_predictions(project),
         "rounds": project.rounds.order_by("number"),
         "releases": project.releases.exclude(frozen_at=None).order_by("-id"),
     }

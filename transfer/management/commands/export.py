@@ -27,6 +27,7 @@ class Command(IntercoderCommand):
         add("--round", type=int, metavar="N", help="answers: of this round only; 0 is the first")
         add("--release", default="", metavar="NAME", help="gold: as this release froze it")
         add("--splits", action="store_true", help="gold: add a column of train, dev or test")
+        add("--model", default="", metavar="NAME", help="predictions: of this model")
 
     def handle(self, *, slug: str, output: Path | None, **options: Any) -> None:
         output = None if str(output) == "-" else output
@@ -43,7 +44,7 @@ class Command(IntercoderCommand):
         else:
             sys.stdout.buffer.writelines(export.start())
             sys.stdout.buffer.flush()
-        if not choice.release and (why := shortfall(export.project, choice.what)):
+        if not (choice.release or choice.model) and (why := shortfall(export.project, choice.what)):
             self.notice(why)
         elif output:
             self.notice(f"Wrote {output}.")

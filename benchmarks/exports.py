@@ -1,0 +1,94 @@
+"""Time and peak memory of exports through the API, and of archives and backups.
+
+python -m benchmarks.exports [ANSWERS…]
+"""
+
+import csv
+import io
+import os
+import sys
+import tempfile
+import time
+import tracemalloc
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import django
+
+QUERIES = (
+    "answers/",
+    "answers/?wide=1",
+    "answers/?format=jsonl",
+    "answers/?format=xlsx",
+    "gold/",
+    "history/",
+    "archive/",
+)
+
+
+def made_up_answers(count: int) -> bytes:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(["item", "text", "desk", "annotator", "label"])
+    for row in range(count):
+        item = row // 2
+        sentence = f"Sentence {item} of a hearing, in which a witness says what matters to them."
+        writer.writerow([item, sentence, item % 7, "ab"[row % 2], "Wealth" if row % 5 else "Power"])
+    return text.getvalue().encode()
+
+
+def measure(name: str, work: Callable[[], object], *, memory: bool = False) -> None:
+    wall, processor = time.perf_counter(), time.process_time()
+    work()
+    wall, processor = time.perf_counter() - wall, time.process_time() - processor
+    line = f"  {name:<24}{wall:7.3f} s{processor:7.3f} s CPU"
+    if memory:
+        tracemalloc.start()
+        work()
+        line += f"{tracemalloc.get_traced_memory()[1] / 1e6:7.1f} MB at the peak"
+        tracemalloc.stop()
+    print(line, flush=True)
+
+
+def run(count: int, folder: Path) -> None:
+    from annotation.formats import Source
+    from tests.factories import api_client, make_member, make_project
+    from transfer.archive.backups import back_up
+    from transfer.archive.unpacking import unpack
+    from transfer.loading.loading import load_files
+
+    project = make_project(f"size-{count}", items=0)
+    load_files(project, [Source("answers.csv", made_up_answers(count))])
+    client, file = api_client(make_member(project, "admin", "admin")), folder / "export"
+
+    def download(query: str) -> None:
+        response: Any = client.get(
+            f"/api/v1/projects/{project.slug}/exports/{query}", HTTP_HOST="localhost"
+        )
+        with file.open("wb") as saved:
+            saved.writelines(response.streaming_content)
+
+    download("predictions/")
+    print(f"{count:,} answers")
+    for query in QUERIES:
+        measure(query, partial(download, query), memory=query in ("answers/", "gold/"))
+    with file.open("rb") as archive:
+        measure("loading the archive", partial(unpack, archive, name="", slug=f"copy-{count}"))
+    measure("backup of all so far", partial(back_up, folder / "backup"))
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ.update(INTERCODER_HOME=folder, DJANGO_SETTINGS_MODULE="intercoder.settings")
+        django.setup()
+        from annotation import installation
+
+        installation.prepare()
+        for count in map(int, sys.argv[1:] or (10_000, 100_000)):
+            run(count, Path(folder))
+
+
+if __name__ == "__main__":
+    main()
