@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
+from django.db.models import Value
 from django.db.models.functions import Coalesce
 
 from annotation import label_sets, sql
@@ -39,27 +40,47 @@ class GoldRow(NamedTuple):
 
 
 def gold_rows(project: Project, *, splits: bool = False) -> Iterator[GoldRow]:
-    """The gold as it stood when the first row was asked for. No query stays open between rows.
+    """No query stays open between rows. Call `exposure.reveal_all` before giving them to a member.
 
-    Call `exposure.reveal_all` before giving these to a member.
+    With `splits`, it is the gold as it stood when the first row was asked for.
     """
-    ids, gold, states, documents, texts = _snapshot(project)
-    sides = splitting.assign(documents, texts).tolist() if splits else None
-    answers = label_sets.answers(project)
-    cells = {id: project.codebook.format(answer) for id, answer in answers.items()}
-    origins = Item.State.values
-    for start in range(0, len(ids), PAGE):
-        page = ids[start : start + PAGE].tolist()
-        items, remarks = _items(page), _remarks(page)
-        labelled = zip(page, gold[start:][:PAGE].tolist(), states[start:][:PAGE], strict=True)
-        for index, (id, gold_id, state) in enumerate(labelled, start):
+    cells: dict[int, str] = {}
+    for page in _split_pages(project) if splits else _pages(project):
+        if not {gold_id for _, gold_id, _, _ in page} <= cells.keys():
+            answers = label_sets.answers(project)
+            cells = {id: project.codebook.format(answer) for id, answer in answers.items()}
+        ids = [id for id, *_ in page]
+        items, remarks = _items(ids), _remarks(ids)
+        for id, gold_id, origin, split in page:
             if id not in items:
                 continue
-            origin, reason, note = origins[state], "", ""
+            reason = note = ""
             if origin == Item.State.DECIDED:
                 origin, reason, note = remarks.get((id, gold_id), (origin, "", ""))
-            split = splitting.SPLITS[sides[index]] if sides else ""
             yield GoldRow(*items[id], cells[gold_id], answers[gold_id], origin, reason, note, split)
+
+
+def _pages(project: Project) -> Iterator[list[tuple[int, int, str, str]]]:
+    """Each item's id, gold, state and split."""
+    found = project.items.exclude(gold=None).order_by("id")
+    last = 0
+    while page := list(
+        found.filter(id__gt=last).values_list("id", "gold", "state", Value(""))[:PAGE]
+    ):
+        yield page
+        last = page[-1][0]
+
+
+def _split_pages(project: Project) -> Iterator[list[tuple[int, int, str, str]]]:
+    """Splitting has to see all the gold at once: five numbers for each item."""
+    ids, gold, states, documents, texts = _snapshot(project)
+    table = np.column_stack([ids, gold, states, splitting.assign(documents, texts)])
+    origins = Item.State.values
+    for start in range(0, len(table), PAGE):
+        yield [
+            (id, gold_id, origins[state], splitting.SPLITS[side])
+            for id, gold_id, state, side in table[start : start + PAGE].tolist()
+        ]
 
 
 def release_rows(release: Release, *, splits: bool = False) -> Iterator[GoldRow]:

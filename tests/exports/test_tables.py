@@ -78,8 +78,7 @@ def test_agreement_on_an_export_gives_the_dashboards_figures(codebook, tmp_path)
 def test_the_basis_is_the_dashboards_though_no_answer_was_assisted(steered, tmp_path):
     project = make_project(items=60)
     type(project).objects.update(model_influenced=steered)
-    for shift, name in enumerate(("ana", "ben")):
-        member = make_member(project, name)
+    for shift, member in enumerate([make_member(project, name) for name in ("ana", "ben")]):
         for n, item in enumerate(project.items.order_by("id")):
             answer(member, item, "Wealth" if n % (2 + shift) else "Power")
     (tmp_path / "a.csv").write_bytes(exported(project, "answers"))

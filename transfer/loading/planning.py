@@ -93,6 +93,7 @@ class _Planner:
         limits.check_limit(rows.name, len(answers.annotators), limits.MAX_ANNOTATORS, "annotators")
         names = [self._member_name(name) for name in answers.annotators]
         stored = _stored_answers(self.project, {ref for ref in items if ref > 0})
+        recoded = _recoded_answers(self.project, {ref for ref in items if ref > 0})
         annotators = [names[number] for number in answers.annotator.tolist()]
         self.by_annotator.update(annotators)
         self.plan.steered |= answers.steered or (
@@ -103,7 +104,7 @@ class _Planner:
         ):
             planned = self.plan.answers.get(ref, {}).get(name)
             before = planned.labels if planned else stored.get((ref, name))
-            if before == given.labels:
+            if before == given.labels or (not planned and recoded.get((ref, name)) == given.labels):
                 self.counts["answers_known"] += 1
                 continue
             if before is not None and (planned or not self.plan.replace):
@@ -213,6 +214,21 @@ def _stored_answers(project: Project, item_ids: set[int]) -> dict[tuple[int, str
         .filter(status=Assignment.Status.ANSWERED)
         .values_list("item", "member__name", "label_set")
         if label_set_id in sets
+    }
+
+
+def _recoded_answers(project: Project, item_ids: set[int]) -> dict[tuple[int, str], LabelIds]:
+    """Each person's latest answer in a later round, which is the one that an export holds."""
+    if not project.rounds.exists():
+        return {}
+    sets = label_sets.answers(project)
+    later = Assignment.objects.filter(round__gt=0, status=Assignment.Status.ANSWERED)
+    return {
+        (item_id, name): sets[label_set_id]
+        for batch in sql.batches(item_ids, BATCH)
+        for item_id, name, label_set_id in later.filter(item__in=batch)
+        .order_by("round")
+        .values_list("item", "member__name", "label_set")
     }
 
 
