@@ -45,6 +45,7 @@ def _password(request: HttpRequest, link: Link) -> HttpResponse:
         # Whoever had the account before must not keep a way in.
         if link.issuer or link.user.has_usable_password():
             link.user.tokens.all().delete()
+        link.user.unvouched = _is_from_project_admin(link)
         link.user.links.filter(purpose=link.purpose).exclude(pk=link.pk).delete()
         return _spend(request, link, form.save())
     return _form_page(request, form, f"A password for {link.user.username}", "Set the password")
@@ -59,6 +60,7 @@ def _invitation(request: HttpRequest, link: Link) -> HttpResponse:
     if request.method == "POST" and not inside and (signed_in or form.is_valid()):
         try:
             with transaction.atomic():
+                form.instance.unvouched = _is_from_project_admin(link)
                 user = signed_in or form.save()
                 link.delete()
                 accept(invited, user)
@@ -74,6 +76,10 @@ def _invitation(request: HttpRequest, link: Link) -> HttpResponse:
 def _demo(request: HttpRequest, link: Link) -> HttpResponse:
     login(request, link.user)
     return redirect("projects:list")
+
+
+def _is_from_project_admin(link: Link) -> bool:
+    return link.issuer is not None and not (link.issuer.user and link.issuer.user.is_superuser)
 
 
 def _spend(request: HttpRequest, link: Link, user: User) -> HttpResponse:

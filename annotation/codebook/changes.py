@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from difflib import SequenceMatcher
 from typing import Literal
 
+from annotation.codebook.keys import assign_keys
 from annotation.codebook.model import Codebook, Node
 
 # Comparing takes time that grows with the square of the length.
@@ -35,7 +36,7 @@ class Change:
 
 
 def changes(old: Codebook, new: Codebook) -> list[Change]:
-    return [*_of_labels(old, new), *_of_settings(old, new)]
+    return [*_of_labels(old, new), *_of_keys(old, new), *_of_settings(old, new)]
 
 
 def reads_alike(old: Codebook, new: Codebook) -> bool:
@@ -98,12 +99,23 @@ def _of_node(old: Node, new: Node, codebook: Codebook) -> Iterator[Change]:
         yield Change(f"The definition of {name}", old.definition, new.definition, label)
     if old.examples != new.examples:
         yield Change(f"The examples of {name}", "\n".join(old.examples), "\n".join(new.examples))
-    if old.key != new.key and not new.retired:
-        yield Change(f"{name} has {f'the key {new.key}' if new.key else 'an automatic key'}")
     if old.value != new.value:
         yield Change(
             f"{name} has {'no value' if new.value is None else f'the value {new.value:g}'}"
         )
+
+
+def _of_keys(old: Codebook, new: Codebook) -> Iterator[Change]:
+    """Automatic keys move when a label is added, removed or moved, and fingers need telling."""
+    before, after = assign_keys(old), assign_keys(new)
+    moved = [
+        f"{node.name}: {after[id]}"
+        for id, node in new.by_id.items()
+        if id in before and (before[id], old.by_id[id].key) != (after[id], node.key)
+        if not node.retired and node.merged_into is None
+    ]
+    if moved:
+        yield Change("New keys", after="\n".join(moved))
 
 
 def _of_settings(old: Codebook, new: Codebook) -> Iterator[Change]:

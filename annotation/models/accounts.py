@@ -7,6 +7,9 @@ from django.utils import timezone
 class User(AbstractUser):
     """An account. `is_superuser` marks an admin of the whole installation."""
 
+    # Its password came through the link of a project's admin, who could have used it themselves.
+    unvouched = models.BooleanField(db_default=False, default=False)
+
     class Meta:
         constraints = [models.UniqueConstraint(Lower("username"), name="username_in_any_case")]
 

@@ -93,6 +93,8 @@ class Member(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="members")
     user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="memberships")
     name = models.CharField(max_length=200)
+    # Files that name them so still load as theirs.
+    former_names = models.JSONField(default=list)
     role = models.CharField(max_length=10, choices=Role, default=Role.ANNOTATOR)
     status = models.CharField(max_length=10, choices=Status, default=Status.ACTIVE)
     quota = models.PositiveIntegerField(null=True, blank=True)

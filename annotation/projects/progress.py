@@ -1,6 +1,6 @@
 """How far a project has come, for its overview."""
 
-from django.db.models import Count
+from django.db.models import Count, Q, QuerySet
 
 from annotation.models import Item, Member, Project
 from annotation.work import rules
@@ -21,12 +21,19 @@ def item_counts(project: Project) -> dict[str, int]:
     }
 
 
+def people(project: Project) -> QuerySet[Member]:
+    """Those who can sign in or are invited, as against names from a file."""
+    present = project.members.exclude(status=Member.Status.REMOVED)
+    return present.filter(Q(user__isnull=False) | Q(links__isnull=False)).distinct()
+
+
 def obstacles(project: Project) -> list[str]:
     """What in the team keeps items from being finished."""
-    able = project.members.filter(status=Member.Status.ACTIVE).count()
+    able = people(project).filter(status=Member.Status.ACTIVE).count()
     needed = rules.required_answers(project, blind=bool(project.blind_share))
     found = []
-    if able < needed and not project.lone_annotator:
+    is_short = able < needed and not project.lone_annotator
+    if is_short and project.stored_items.filter(vacancies__gt=0).exists():
         found.append(f"Some items need {needed} answers, but only {able} of the team can give one.")
     if project.principal and project.principal.status != Member.Status.ACTIVE:
         found.append(

@@ -55,7 +55,7 @@ def overview(request: HttpRequest, member: Member) -> HttpResponse:
         "counts": counts,
         "next_view": progress.next_view(member, counts),
         "is_begun": project.members.filter(answered__gt=0).exists(),
-        "team_size": project.members.exclude(status=Member.Status.REMOVED).count(),
+        "team_size": progress.people(project).count(),
     }
     if member.is_admin:
         context["obstacles"] = progress.obstacles(project)

@@ -27,7 +27,10 @@ def absorb(name: Member, *, into: Member, by: Member | None) -> None:
         name.assigned_documents.clear()
         for field in pointing_at(Member):
             field.model._base_manager.filter(**{field.name: name}).update(**{field.name: into})
-        project.members.filter(pk=into.pk).update(answered=F("answered") + name.answered)
+        project.members.filter(pk=into.pk).update(
+            answered=F("answered") + name.answered,
+            former_names=[*into.former_names, *name.former_names, name.name],
+        )
         name.delete()
 
         settle_all(project, freed)

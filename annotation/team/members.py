@@ -45,10 +45,12 @@ def change_member(member: Member, *, by: Member | None, **values: Any) -> None:
         if "name" in values:
             values["name"] = checked_name(project, values["name"], own=member)
         news = {field: value for field, value in values.items() if getattr(member, field) != value}
+        if "name" in news:
+            member.former_names = [*member.former_names, member.name]
         for field, value in news.items():
             setattr(member, field, value)
             audit.record(project, "members", _described(field, value), by=by, about=member)
-        member.save(update_fields=[*news])
+        member.save(update_fields=[*news, "former_names"])
         if "role" in news and not member.answered:
             member.annotates = member.role == Role.ANNOTATOR
             member.save(update_fields=["annotates"])
@@ -67,7 +69,10 @@ def remove_member(member: Member, *, by: Member | None) -> None:
     """Their work stays. An invitation that nobody took up leaves no trace in the team."""
     with locked(member.project):
         change_member(member, by=by, status=Status.REMOVED)
-        if not (member.user_id or member.seen_version or member.assignments.exists()):
+        is_principal = member.pk == member.project.principal_id
+        if not (
+            member.user_id or member.seen_version or is_principal or member.assignments.exists()
+        ):
             member.delete()
 
 
@@ -77,8 +82,8 @@ def pseudonymise(member: Member, *, by: Member | None) -> None:
         name = f"Person {secrets.token_hex(3)}"
         change_member(member, by=by, status=Status.REMOVED, name=name)
         audit.record(member.project, "members", "Pseudonymised", by=by, about=member)
-        account, member.user = member.user, None
-        member.save(update_fields=["user"])
+        account, member.user, member.former_names = member.user, None, []
+        member.save(update_fields=["user", "former_names"])
         if account and not account.is_superuser and not account.memberships.exists():
             account.delete()
 
@@ -87,7 +92,10 @@ def checked_name(project: Project, name: str, *, own: Member | None = None) -> s
     name = " ".join(name.split())
     others = project.members.exclude(pk=own.pk if own else 0)
     if (own is None or name != own.name) and others.filter(name__iexact=name).exists():
-        raise InputError(f'The team has a "{name}" already.', field="name")
+        raise InputError(
+            f'The team has a "{name}" already: open them in the list to make a link for them.',
+            field="name",
+        )
     return name
 
 

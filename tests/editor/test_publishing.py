@@ -65,6 +65,7 @@ def test_a_file_without_ids_is_matched_by_name_and_deleting_retires_what_is_used
         "New label “New”",
         "“B” is now called “b”",
         "Removed “C”",
+        "New keys",
     ]
 
 

@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 import pytest
+from django.core.management import call_command
 from django.test import Client
 from django.utils import timezone
 
@@ -111,3 +112,15 @@ def test_the_link_is_mailed_where_mail_is_set_up(admin, settings, mailoutbox):
     assert [(mail.to, link["url"] in mail.body) for mail in mailoutbox] == [
         (["coder@example.org"], True)
     ]
+
+
+def test_the_command_does_not_trust_a_username_that_a_project_admin_could_have_taken(admin):
+    Client().post(
+        invite(name="x", role="annotator", by=admin)[1], {"username": "carol", **PASSWORD}
+    )
+    other = make_project("other")
+    with pytest.raises(InputError, match="may be someone else's"):
+        call_command("add_member", "other", "carol", "--role", "admin")
+    assert not other.members.exists()
+    call_command("add_member", "other", "carol", "--role", "admin", "--existing")
+    assert other.members.get().name == "carol"

@@ -68,7 +68,9 @@ class _Planner:
         self.known_items: set[Ref] = set()
         members = list(project.members.values_list("name", "user__username"))
         self.exact_names = {name for name, _ in members}
-        self.names = {user.casefold(): name for name, user in members if user}
+        formerly = project.members.values_list("name", "former_names")
+        self.names = {old.casefold(): name for name, olds in formerly for old in olds}
+        self.names |= {user.casefold(): name for name, user in members if user}
         self.names |= {name.casefold(): name for name, _ in members}
 
     def add(self, rows: Rows) -> None:

@@ -1,8 +1,9 @@
 name: Headlines
-guidelines: |
+guidelines: >
   Judge each headline **for its target company**: choose the one category that fits best, then
   whether the news is good, neutral or bad for that company. One headline can be good for one
   company and bad for another. Use a category under Ignored when it holds no news about the target.
+
 
   The factors and categories are those of Nuñez, Duchon and Duong (2019), Appendix A. The
   definitions and examples here are Intercoder's own.

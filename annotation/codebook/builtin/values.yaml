@@ -1,9 +1,10 @@
 name: Human values
 multiple: true
-guidelines: |
+guidelines: >
   Read each sentence in its document, and choose **every** value that the speaker appeals to,
   whether to praise it or to warn of its loss. Choose "none applies" for greetings, procedure and
   plain statements of fact.
+
 
   The ten values are those of Ishita, Oard, Fleischmann, Cheng and Templeton (2010). Their paper
   prints no definitions: the definitions and examples here are Intercoder's own.

@@ -8,6 +8,7 @@ from annotation.accounts.links import new_link
 from annotation.accounts.tokens import issue_token
 from annotation.accounts.users import account_named
 from annotation.commands import IntercoderCommand, project_named
+from annotation.errors import InputError
 from annotation.models import Link, Role
 from annotation.team.members import add_member
 
@@ -21,15 +22,18 @@ class Command(IntercoderCommand):
         parser.add_argument("user", help="the username")
         parser.add_argument("--role", required=True, choices=Role.values, type=str.lower)
         parser.add_argument("--token", action="store_true", help="print a new API token")
+        parser.add_argument(
+            "--existing", action="store_true", help="trust an account that another project set up"
+        )
 
     @transaction.atomic
     def handle(self, *, slug: str, user: str, role: str, token: bool, **options: Any) -> None:
         project, account = project_named(slug), account_named(user)
-        if account.has_usable_password() and not project.members.filter(user=account).exists():
-            others = ", ".join(account.memberships.values_list("project__slug", flat=True))
-            self.notice(
-                f"The account {account.username} exists already (projects: {others or 'none'}). "
-                "If it is someone else's, remove it on the Team page and invite by link."
+        is_new_here = not project.members.filter(user=account).exists()
+        if account.unvouched and is_new_here and not options["existing"]:
+            raise InputError(
+                f"The account {account.username} was set up through another project's link, so it "
+                "may be someone else's: invite them on the Team page, or give --existing."
             )
         add_member(project, user=account, role=role, by=None)
         self.notice(f"{account.username} is now {role} in {slug}.")
