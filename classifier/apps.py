@@ -4,10 +4,13 @@ from annotation.jobs.kinds import JobKind, register
 
 KINDS = (
     JobKind(
+        "note_items", "Count the predictions", "classifier.schedule.items_job", after=("items",)
+    ),
+    JobKind(
         "watch_models",
         "See whether the model is due",
         "classifier.schedule.watch_job",
-        after=("items", "answers", "gold", "codebook"),
+        after=("answers", "gold", "codebook"),
         rest=2,
     ),
     JobKind("train", "Train a model", "classifier.schedule.train_job", heavy=True, rest=5),

@@ -3,7 +3,7 @@
 Answers are given as ids of label sets, and `meanings` says what each id stands for.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -33,7 +33,7 @@ def against_gold(
     """Percent agreement and α, by level."""
     everything, unit = np.zeros(gold.size, np.intp), _units(document, np.arange(gold.size))
     return {
-        name: _agreement(study, everything, *np.split(study.answers.value, 2), unit)[0]
+        name: _agreement(study, everything, *_halves(study), unit)[0]
         for name, study in _levels(codebook, meanings, gold, predicted).items()
     }
 
@@ -52,9 +52,9 @@ def against_ceiling(
         # Each answer and the prediction make an item; those of one unit are left out together.
         model = replace(study.answers, item=np.tile(np.arange(count), 2), document=unit)
         model = replace(model, rater=np.repeat([0, 1], count))
-        given = study.answers.value[:count]
+        given = _halves(study)[0]
         humans = Answers(item, answers.member, given, study.answers.values, document=unit[first])
-        measures = {
+        measures: dict[str, Callable[..., stats.Estimate]] = {
             "percent": stats.percent,
             "alpha": partial(stats.alpha, distance=study.distance),
         }
@@ -80,7 +80,7 @@ def against_annotators(
         for id, count in zip(members.tolist(), np.bincount(rater).tolist(), strict=True)
     }
     for name, study in _levels(codebook, meanings, answers.label_set, predicted).items():
-        given, made = np.split(study.answers.value, 2)
+        given, made = _halves(study)
         model = _agreement(study, rater, given, made, unit)
         others = _agreement(study, rater[own], given[own], given[other], unit[own])
         for n, entry in enumerate(found.values()):
@@ -94,6 +94,11 @@ def _levels(codebook: Codebook, meanings: Meanings, a: Ints, b: Ints) -> dict[st
     rows = np.arange(value.size)
     study = Study.of(codebook, Answers(rows, 0 * rows, value, [meanings[id] for id in ids]))
     return {FINEST: study, **study.levels}
+
+
+def _halves(study: Study) -> tuple[Ints, Ints]:
+    middle = len(study.answers) // 2
+    return study.answers.value[:middle], study.answers.value[middle:]
 
 
 def _units(document: Ints, item: Ints) -> Ints:

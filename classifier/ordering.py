@@ -67,7 +67,7 @@ def _bring_forward(project: Project, version: Predictor) -> None:
     now = {unit: rank // PLACE for unit, rank in (front | best).items()}
     places = dict(zip(in_order, sorted(now.values()), strict=True))
     moves = [unit for unit in places if places[unit] != now[unit]]
-    ranks = {}
+    ranks: dict[int, int] = {}
     for batch in sql.batches(moves, BATCH):
         ranks |= {-unit: places[unit] * PLACE for unit in batch if unit < 0}
         sentences = movable.filter(document__in=[unit for unit in batch if unit > 0])

@@ -36,15 +36,13 @@ class NewPrediction(NamedTuple):
 
 def from_model(item_id: int, made: learn.Prediction) -> NewPrediction:
     partial = None if made.suggest else made.partial
+    coarser = partial and {key: getattr(partial, key) for key in ("name", "labels", "confidence")}
     return NewPrediction(
         item_id,
         tuple(sorted(made.answer)),
         round(float(made.confidence), 4),
         bool(made.suggest),
-        partial
-        and json.dumps(
-            {"name": partial.name, "labels": partial.labels, "confidence": partial.confidence}
-        ),
+        json.dumps(coarser) if coarser else None,
         ",".join(str(neighbour.index) for neighbour in made.neighbours),
         float(made.priority),
     )

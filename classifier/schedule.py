@@ -12,6 +12,7 @@ from django.utils.module_loading import import_string
 from annotation.jobs.wanting import want
 from annotation.locking import locked
 from annotation.models import Assignment, Item, Job, Member, Project
+from classifier import predictions
 from classifier.examples import gold_items
 from classifier.models import Intake, ModelOptions, Prediction, Predictor
 from goldstandard.models import Precedent
@@ -27,10 +28,21 @@ PART_SIZE, FRONT = 25_000, -1
 FRONT_SIZE = 2_000
 
 
+def items_job(job: Job) -> None:
+    """After items were added or deleted."""
+    project = job.project
+    assert project
+    for model in project.predictors.filter(ready=True, prediction_count__gt=0).only("id"):
+        predictions.recount(model)
+    with locked(project):
+        last = project.stored_items.filter(pk=project.last_item_id, intake=None)
+        Intake.objects.bulk_create(Intake(last_item=item) for item in last.only("id"))
+        want(project, "watch_models")
+
+
 def watch_job(job: Job) -> None:
     project = job.project
     assert project
-    _note_intake(project)
     active = ModelOptions.of(project).active
     if training_is_due(project):
         with transaction.atomic():
@@ -85,7 +97,7 @@ def want_labelling(project: Project, version: Predictor) -> None:
 
 
 def unlabelled_parts(project: Project, version: Predictor) -> list[int]:
-    if not version.whole_corpus or version.predictions.count() >= project.item_count:
+    if not version.whole_corpus or version.prediction_count >= project.item_count:
         return []
     part = Cast(F("id") / PART_SIZE, BigIntegerField())
     lacking = unlabelled(project, version).annotate(part=part)
@@ -115,13 +127,6 @@ def _precedents_are_due(project: Project) -> bool:
         answers = Assignment.objects.filter(item=OuterRef("pk"), changed_at__gt=last_run)
         lacking = lacking.filter(Exists(answers))
     return lacking.count() >= max(1, GROWTH * disputes.count())
-
-
-def _note_intake(project: Project) -> None:
-    last = project.stored_items.filter(pk=project.last_item_id, intake=None)
-    if last.exists():
-        with locked(project):
-            Intake.objects.bulk_create(Intake(last_item=item) for item in last.only("id"))
 
 
 def _has_prediction(version: Predictor) -> Exists:

@@ -63,8 +63,8 @@ def train_project(
         labelling.label(
             project, active, model, embedder, ids, lambda x: progress("Labelling", 0.65 + 0.3 * x)
         )
-        schedule.want_labelling(project, active)
         versions.labelled(project, active)
+        schedule.want_labelling(project, active)
         progress("Scoring", 0.95)
         hints.find_precedents(project, active, model, embedder)
         comparison.compare_all(project)

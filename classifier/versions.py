@@ -1,9 +1,11 @@
 """Which model is in use and how, and what is kept of the others."""
 
+from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
+from django.utils import timezone
 
 from annotation import audit
 from annotation.errors import InputError
@@ -112,14 +114,19 @@ def change_count(project: Project) -> int:
     return counter.first() or 0
 
 
-def refresh_scores(project: Project) -> bool:
-    """Scores are computed when someone looks at them. Tells whether newer ones are on their way."""
+def refresh_scores(project: Project, *, lag: timedelta = timedelta()) -> bool:
+    """Scores are computed when someone looks at them. Tells whether newer ones are on their way.
+
+    Those computed within `lag` will do.
+    """
     job = project.jobs.filter(kind="compare").first()
     if job and job.is_behind:
         return True
     live = listed(project).filter(Q(number=None) | Q(pk=ModelOptions.of(project).active_id))
     current = change_count(project)
-    if all(stamp == current for stamp in live.values_list("comparison__stamp", flat=True)):
+    stamps = set(live.values_list("comparison__stamp", flat=True))
+    recent = job and job.finished_at and timezone.now() - job.finished_at < lag
+    if stamps <= {current} or (recent and None not in stamps):
         return False
     with transaction.atomic():
         want(project, "compare")

@@ -1,8 +1,10 @@
 """Prevalence by group, which a worker computes when someone asks and the project has changed."""
 
+from datetime import timedelta
 from typing import Any, NamedTuple
 
 from django.db import transaction
+from django.utils import timezone
 
 from annotation.errors import InputError
 from annotation.models import Job, Member, Project
@@ -21,7 +23,10 @@ class Breakdown(NamedTuple):
     updating: bool
 
 
-def latest(project: Project, *, by: str = "", model_id: int | None = None) -> Breakdown:
+def latest(
+    project: Project, *, by: str = "", model_id: int | None = None, lag: timedelta = timedelta()
+) -> Breakdown:
+    """One computed within `lag` will do, even if the project has changed since."""
     group_of(by)
     if model_id:
         _complete_model(project, model_id)
@@ -30,7 +35,11 @@ def latest(project: Project, *, by: str = "", model_id: int | None = None) -> Br
         request__by=by, request__model=model_id or 0
     )
     done = alike.exclude(finished_at=None).first()
-    if done and done.stamp == stamp:
+    if (
+        done
+        and done.finished_at
+        and (done.stamp == stamp or timezone.now() - done.finished_at < lag)
+    ):
         return Breakdown(done, False)
     if not alike.filter(finished_at=None).exists():
         with transaction.atomic():

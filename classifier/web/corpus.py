@@ -16,7 +16,7 @@ from annotation.web.access import project_view
 from classifier import review, rows, versions
 from classifier.prevalence import breakdown
 from classifier.prevalence.census import GROUPINGS, METADATA
-from classifier.web.shared import number_in, page, page_number
+from classifier.web.shared import LAG, number_in, page, page_number
 
 ROWS_A_PAGE, GROUPS_A_PAGE = 25, 100
 
@@ -56,7 +56,7 @@ def predictions(request: HttpRequest, member: Member) -> HttpResponse:
 @project_view(Role.CURATOR)
 def prevalence(request: HttpRequest, member: Member) -> HttpResponse:
     project, by = member.project, request.GET.get("by", "")
-    task, updating = breakdown.latest(project, by=by, model_id=number_in(request, "model"))
+    task, updating = breakdown.latest(project, by=by, model_id=number_in(request, "model"), lag=LAG)
     result = task.result if task else None
     if result and "csv" in request.GET:
         return _as_csv(breakdown.groups(member, result, slice(None)))

@@ -1,3 +1,4 @@
+from datetime import timedelta
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -12,6 +13,8 @@ SECTIONS = (
     ("models:options", "Options"),
 )
 MAX_PAGE = 2_000
+# Figures this fresh will do, or an open page would keep a worker busy while people annotate.
+LAG = timedelta(seconds=10)
 
 
 def page(request: HttpRequest, name: str, *, section: str = "", **context: Any) -> HttpResponse:

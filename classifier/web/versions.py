@@ -1,5 +1,7 @@
 """The pages of versions, outside models and options."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
@@ -15,19 +17,16 @@ from classifier.measuring import FINEST, MIN_CEILING_ITEMS
 from classifier.models import ModelOptions
 from classifier.web.curve import learning_curve
 from classifier.web.forms import OptionsForm
-from classifier.web.shared import page, page_number
+from classifier.web.shared import LAG, page, page_number
 
 VERSIONS_A_PAGE, MAX_ANNOTATORS = 15, 200
 
 
-def _level_context(request: HttpRequest, member: Member) -> dict[str, object]:
+def _level_context(request: HttpRequest, member: Member) -> dict[str, Any]:
     codebook = member.project.codebook
-    coarser = [
-        name
-        for name in ("category", "factor_valence", "factor", "valence")
-        if name in levels(codebook)
-    ]
-    titles = {FINEST: "Label", **{name: LEVEL_TITLES[name] for name in coarser}}
+    finest_first = ("category", "factor_valence", "factor", "valence")
+    titles = {FINEST: "Label"}
+    titles |= {name: LEVEL_TITLES[name] for name in finest_first if name in levels(codebook)}
     chosen = request.GET.get("level")
     return {"levels": titles, "level": chosen if chosen in titles else FINEST}
 
@@ -45,7 +44,7 @@ def overview(request: HttpRequest, member: Member) -> HttpResponse:
         outside=models.filter(number=None).order_by("name"),
         activity=status.activity(project, options),
         embedding=status.embedding_in_words(options.active),
-        updating=versions.refresh_scores(project),
+        updating=versions.refresh_scores(project, lag=LAG),
         **_level_context(request, member),
     )
 
@@ -67,7 +66,7 @@ def detail(request: HttpRequest, member: Member, model_id: int) -> HttpResponse:
         curve=learning_curve(model.curve, "f" if multiple else "accuracy"),
         measure="F" if multiple else "Accuracy",
         least_items=MIN_CEILING_ITEMS,
-        updating=versions.refresh_scores(project),
+        updating=versions.refresh_scores(project, lag=LAG),
         **_level_context(request, member),
     )
 

@@ -8,9 +8,8 @@ every share that a test of the two rates, at their effective sample sizes, would
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from reliability.stats.arrays import Floats
+from reliability.stats.arrays import Floats, Ints, Mask
 from reliability.stats.intervals import Figure
 
 Z = 1.959964
@@ -27,12 +26,12 @@ class Sample:
     # The inverse of each item's chance of being here.
     weight: Floats
     # A code for each item's document; an item without one has a code of its own.
-    document: NDArray[np.intp]
+    document: Ints
     # The share of the corpus's documents that the sample touches. They are worked through whole,
     # so until it is 1 the documents are a sample too.
     document_share: float = 0
     # Items × labels: whether the model gave the label.
-    predicted: NDArray[np.bool_] | None = None
+    predicted: Mask | None = None
 
 
 def estimate(sample: Sample, raw_shares: Floats | None = None) -> list[Figure]:
@@ -57,7 +56,7 @@ def estimate(sample: Sample, raw_shares: Floats | None = None) -> list[Figure]:
     return [Figure(*column) for column in np.clip(bounds, 0, 1).round(9).T.tolist()]
 
 
-def too_little(document: NDArray[np.intp], document_share: float) -> str | None:
+def too_little(document: Ints, document_share: float) -> str | None:
     """Why checked items from these documents can give no estimate, if they cannot."""
     items, documents = document.size, np.unique(document).size
     if items < MIN_CHECKED:

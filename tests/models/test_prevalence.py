@@ -20,7 +20,7 @@ def share(project, label="Sport"):
 
 
 def note_loads(project):
-    catch_up(project.jobs.filter(kind="watch_models"))
+    catch_up(project.jobs.filter(kind="note_items"))
 
 
 @pytest.mark.parametrize("case", [Case(0.05, 100), Case(0.3, 200, documents=True)])
