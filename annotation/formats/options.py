@@ -47,7 +47,7 @@ class ReadOptions:
             if isinstance(value := given[name], str):
                 value = [value] if name == "missing" else next(csv.reader(value.splitlines()), [])
             given[name] = tuple(part.strip() for part in value or ())
-        return cls(**{name: value for name, value in given.items() if value})  # type: ignore[arg-type]
+        return cls(**{name: value for name, value in given.items() if value})
 
 
 def add_read_arguments(parser: ArgumentParser) -> None:

@@ -11,7 +11,8 @@ from annotation.errors import InputError
 from annotation.formats import documents, headers, limits, own, tools, workbooks
 from annotation.formats.cells import LabelNames
 from annotation.formats.delimited import read_delimited
-from annotation.formats.layout import LayoutFinder, Need
+from annotation.formats.draft import Draft, Need
+from annotation.formats.layout import find_layout
 from annotation.formats.options import ReadOptions
 from annotation.formats.records import parse_records
 from annotation.formats.reshape import reshape
@@ -111,7 +112,7 @@ def rows_of(table: Table, options: ReadOptions, codebook: Codebook | None, need:
     if not len(table):
         raise InputError(f"{table.name} has a header but no rows.")
     names = LabelNames(codebook)
-    rows = reshape(table, LayoutFinder(table, options, names, need).find(), options, names)
+    rows = reshape(table, find_layout(Draft(table, options, names, need)), options, names)
     if table.tool:
         rows.tool, rows.layout = table.tool, f"an export of {table.tool}"
     return _checked(rows, need)

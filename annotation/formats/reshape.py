@@ -11,9 +11,9 @@ from annotation.formats.cells import (
     plain_number,
 )
 from annotation.formats.column import Column, Ints, group, varies_within
+from annotation.formats.draft import Layout
 from annotation.formats.headers import listing
 from annotation.formats.labels import join_flags, read_labels, read_ticks, with_valence
-from annotation.formats.layout import Layout
 from annotation.formats.options import ReadOptions
 from annotation.formats.own import METADATA_PREFIX, SKIPPED
 from annotation.formats.rows import Rows
@@ -27,7 +27,9 @@ def reshape(table: Table, layout: Layout, options: ReadOptions, names: LabelName
     for role in {"item", "document", "annotator"} & set(cells):
         cells[role] = plain_ids(cells[role])
     if "annotator" in cells:
-        cells["annotator"] = _one_spelling(cells["annotator"], cells.get("item"), table.notices)
+        cells["annotator"] = _one_spelling(
+            cells["annotator"], cells.get("item") or cells.get("text"), table.notices
+        )
     label, valence = cells.pop("label", None), cells.pop("valence", None)
     item, has_ids = _item_ids(table, layout, cells)
     taken = layout.taken | set(table.questions)

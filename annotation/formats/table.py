@@ -102,7 +102,14 @@ def from_grid(
 def _is_data(first: list[str], below: list[Sequence[str]]) -> bool:
     """A bare matrix of codes: its first row holds nothing that the others do not."""
     cells = {cell.strip() for row in below for cell in row}
-    return len(first) > 1 and not any(map(headers.is_known, first)) and cells.issuperset(first)
+    # Annotators 1, 2, 3 or A, B may well use the codes 1, 2, 3 or A, B.
+    counts_up = first == sorted(set(first)) and (len(first) > 2 or not first[0].isdigit())
+    return (
+        not counts_up
+        and not any(map(headers.is_known, first))
+        and cells.issuperset(first)
+        and len(first) > 1
+    )
 
 
 def _without_totals(table: Table) -> Table:

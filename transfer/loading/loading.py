@@ -69,7 +69,7 @@ def load_rows(
 def load(upload: Upload, reading: Reading, progress: Progress = no_progress) -> None:
     """The caller holds `one_load_at_a_time`."""
     plan = make_plan(upload.project, reading, replace=upload.replace)
-    upload.preview, upload.summary, upload.problem = reading.preview, plan.summary, None
+    upload.preview, upload.summary, upload.problem = reading.preview, plan.summary, {}
     # The record outlives the items, so it keeps none of their text.
     for column in (column for table in upload.preview for column in table["columns"]):
         column["samples"] = []

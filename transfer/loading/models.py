@@ -28,8 +28,8 @@ class Upload(models.Model):
     replace = models.BooleanField(default=False)
     # What the files were understood to be, and what loading them will do or has done.
     preview = models.JSONField(default=list)
-    summary = models.JSONField(null=True)
-    problem = models.JSONField(null=True)
+    summary = models.JSONField(default=dict)
+    problem = models.JSONField(default=dict)
 
     # Set from the first write until the load is undone. Its items have the ids in (after, last].
     load = models.OneToOneField(Load, models.SET_NULL, null=True, related_name="upload")

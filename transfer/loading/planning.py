@@ -99,7 +99,7 @@ class _Planner:
         annotators = [names[number] for number in answers.annotator.tolist()]
         self.by_annotator.update(annotators)
         self.plan.steered |= answers.steered or (
-            answers.assisted is not None and answers.assisted.any()
+            answers.assisted is not None and bool(answers.assisted.any())
         )
         for ref, name, given, row in zip(
             items, annotators, as_given(answers), answers.row, strict=True

@@ -101,6 +101,12 @@ class LoadListed(serializers.ModelSerializer):
         model = Upload
         fields = ["id", "name", "status", "created_at", "message", "summary", "problem"]
 
+    def to_representation(self, instance: Upload) -> dict[str, Any]:
+        # Neither has a value until the files have been read.
+        for name in ("summary", "problem"):
+            setattr(instance, name, getattr(instance, name) or None)
+        return super().to_representation(instance)
+
     def get_message(self, upload: Upload) -> str | None:
         if upload.status == Upload.Status.LOADED:
             return outcome(upload.summary)

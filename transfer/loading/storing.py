@@ -199,7 +199,9 @@ class _Writer:
 
     def _mark_blind(self, answers: dict[int, dict[str, Given]], had_answers: set[int]) -> None:
         """Imported answers take an item out of the blind sample; exported ones bring a draw."""
-        imported, blind, seen = [], [], []
+        imported: list[int] = []
+        blind: list[int] = []
+        seen: list[int] = []
         for item_id, by_name in answers.items():
             if any(given.imported for given in by_name.values()):
                 imported.append(item_id)
@@ -215,13 +217,9 @@ class _Writer:
             adding.publish(project)
             if plan.steered:
                 Project.objects.filter(pk=project.pk).update(model_influenced=True)
-            if plan.answers:
+            if plan.answers or plan.skips or plan.gold:
                 recount_team(project)
-            changed(
-                project,
-                *["answers"] * bool(plan.answers),
-                *["gold"] * bool(plan.gold or plan.answers),
-            )
+                changed(project, "answers", "gold")
             Load.objects.filter(upload=upload).update(finished_at=timezone.now())
             upload.status, upload.last_item_id = Upload.Status.LOADED, project.last_item_id
             upload.save()

@@ -14,7 +14,7 @@ from annotation.jobs.wanting import changed, want
 from annotation.locking import locked
 from annotation.models import Assignment, Item, Member, Project, Revision
 from annotation.team.counting import recount_team
-from annotation.work.standing import BATCH, settle
+from annotation.work.standing import settle
 from transfer.loading.models import Overwritten, Upload
 
 ITEM_FIELDS = ("id", "blind", "chance", "state", "gold_id", "decided_at", "answer_count")
@@ -22,6 +22,8 @@ ASSIGNMENT_FIELDS = (
     *("id", "status", "label_set_id", "measured_id", "exposed", "assisted", "imported", "kind"),
     *("load_id", "version", "answered_at", "changed_at"),
 )
+# Deleting through every table that refers to an item is slow, and holds the lock.
+_BATCH = 500
 _WORKED = (Assignment.Status.ANSWERED, Assignment.Status.SKIPPED)
 
 
@@ -70,7 +72,7 @@ def _take_back(upload: Upload) -> None:
     for overwritten in upload.overwritten.all().iterator(1):
         with locked(project):
             _restore(upload, overwritten)
-    for batch in sql.batches(list(_new_items(upload).values_list("id", flat=True)), BATCH):
+    for batch in sql.batches(list(_new_items(upload).values_list("id", flat=True)), _BATCH):
         with locked(project):
             _delete(upload, batch)
     with locked(project):

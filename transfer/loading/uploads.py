@@ -149,7 +149,7 @@ def _gives_up(upload: Upload, job: Job) -> bool:
         error = InputError(
             f"The server failed to read or load this, and stored nothing: {job.error}"
         )
-        _record(upload, status=Status.REFUSED, problem=_problem(error), summary=None)
+        _record(upload, status=Status.REFUSED, problem=_problem(error), summary={})
     return job.failures >= _MOST_ATTEMPTS
 
 
@@ -217,7 +217,7 @@ def _preview(upload: Upload) -> None:
     except InputError as error:
         _refuse(upload, reading, error)
     else:
-        _record(upload, status=Status.READY, preview=reading.preview, summary=summary, problem=None)
+        _record(upload, status=Status.READY, preview=reading.preview, summary=summary, problem={})
 
 
 def _reading(upload: Upload) -> Reading:
@@ -236,7 +236,7 @@ def _edited(upload: Upload) -> dict[str, list[str]]:
 
 def _refuse(upload: Upload, reading: Reading, error: InputError) -> None:
     problem = _problem(error)
-    _record(upload, status=Status.REFUSED, preview=reading.preview, summary=None, problem=problem)
+    _record(upload, status=Status.REFUSED, preview=reading.preview, summary={}, problem=problem)
 
 
 def _problem(error: InputError) -> dict[str, Any]:

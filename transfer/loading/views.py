@@ -1,4 +1,4 @@
-from dataclasses import replace
+from dataclasses import asdict
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from annotation.errors import InputError
-from annotation.formats import limits, reader
+from annotation.formats import ReadOptions, limits, reader
 from annotation.models import Member, Role
 from annotation.web.access import project_view
 from annotation.web.forms import errors_into, submitted
@@ -66,7 +66,7 @@ def detail(request: HttpRequest, member: Member, id: int) -> HttpResponse:
 def _correct_or_start(request: HttpRequest, upload: Upload, form: CorrectionForm) -> None:
     options, replacing = form.read_options(), form.cleaned_data["replace"]
     if upload.problem and (choice := request.POST.get("choice")) in upload.problem["choices"]:
-        options = replace(options, **{upload.problem["field"]: choice})
+        options = ReadOptions.from_arguments(asdict(options) | {upload.problem["field"]: choice})
     # What has been changed is previewed before it is loaded.
     if "start" in request.POST and not form.has_changed():
         uploads.start(upload)

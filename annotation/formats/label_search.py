@@ -1,0 +1,173 @@
+"""Find the columns that hold labels, when no option names them."""
+
+from annotation.formats import headers
+from annotation.formats.column import group, varies_within
+from annotation.formats.draft import Draft
+from annotation.formats.headers import listing, simple
+
+# More 0/1 columns than this are more likely labels than annotators.
+_MOST_BINARY_CODERS = 10
+
+
+def choose_question(draft: Draft, questions: list[str]) -> None:
+    valences = headers.matching("valence", questions)
+    fitting = list(filter(draft.holds_labels, questions))
+    if len(questions) == 2 and len(valences) == 1 and "category" in map(simple, questions):
+        fitting = [question for question in questions if question not in valences]
+    if len(questions) > 1 and len(fitting) != 1:
+        raise draft.ask(
+            f"holds the questions {listing(questions)}: choose one with --label", questions
+        )
+    draft.roles["label"] = (fitting or questions)[0]
+    if len(questions) > 1:
+        draft.notice(f'Of {listing(questions)}, "{fitting[0]}" is read as the label.')
+
+
+def find_labels(draft: Draft) -> None:
+    named = headers.matching("label", draft.free) or headers.matching("valence", draft.free)[:1]
+    sure = [header for header in named if simple(header) in headers.SURE_LABELS]
+    has_rater = "annotator" in draft.roles or "model" in draft.roles
+    variables = {} if has_rater else headers.coder_columns(draft.free)
+    if variables:
+        _choose_variable(draft, variables, sure)
+    elif len(sure) > 1 and simple(sure[0]) != "label":
+        raise draft.ask(f"has labels in {listing(sure)}: choose with --label", sure)
+    elif sure:
+        draft.roles["label"] = sure[0]
+    elif flags := _columns_named_for_labels(draft):
+        draft.layout.label_columns = flags
+    elif has_rater:
+        _find_labels_of_rater(draft, named)
+    else:
+        _find_labels_without_rater(draft, named)
+
+
+def _choose_variable(draft: Draft, variables: dict[str, dict[str, str]], sure: list[str]) -> None:
+    if len(variables) > 1:
+        raise draft.ask(
+            f"holds the variables {listing(list(variables))}, each with a column per "
+            "annotator: choose one with --label, or give its columns with --wide",
+            list(variables),
+        )
+    (coders,) = variables.values()
+    if sure and draft.need != "answers":
+        raise draft.ask(
+            f'could be read as gold in "{sure[0]}" or as answers in '
+            f"{listing(list(coders.values()))}: give --label or --wide",
+            [],
+        )
+    draft.layout.wide = coders
+    if others := [h for h in draft.alike([*coders.values(), *draft.free]) if h in draft.free]:
+        draft.notice(f"Not read as annotators: {listing(others)}; --wide changes that.")
+
+
+def _columns_named_for_labels(draft: Draft) -> dict[str, str]:
+    flags = {label: header for header in draft.free if (label := draft.label_in(header))}
+    if len(flags) < 2 or not any(draft.is_yes_no(header) for header in flags.values()):
+        return {}
+    others = [h for h in draft.free if h not in flags.values() and draft.is_yes_no(h)]
+    if others:
+        draft.notice(f"The codebook has no label for {listing(others)}: kept as metadata.")
+    return flags
+
+
+def _find_labels_of_rater(draft: Draft, named: list[str]) -> None:
+    columns = draft.table.columns
+    keys = [draft.roles[role] for role in ("item", "text", "target") if role in draft.roles]
+    rater = columns[draft.roles.get("annotator") or draft.roles["model"]]
+    if not keys and not named and len(rater.values) == len(draft.table):
+        draft.layout.annotators_in_rows = True
+        return
+    candidates = [header for header in draft.free if any(columns[header].values)]
+    if fitting := [header for header in candidates if draft.holds_labels(header)]:
+        candidates = fitting
+    elif keys:
+        # What describes the item is the same in all its rows; what was coded is not.
+        items = group(*(columns[key].codes for key in keys))[0]
+        coded = [h for h in candidates if h in named or varies_within(items, columns[h]).any()]
+        candidates = coded if coded and items.max() + 1 < len(items) else candidates
+    candidates = [h for h in candidates if h in named or not draft.is_free_text(h)] or candidates
+    valences = headers.matching("valence", candidates)
+    if len(candidates) == 2 and len(valences) == 1 and set(named) - set(valences):
+        candidates.remove(valences[0])
+    if len(candidates) == 1:
+        draft.roles["label"] = candidates[0]
+    elif candidates and all(map(draft.is_yes_no, candidates)):
+        _read_as_label_columns(draft, [h for h in draft.free if draft.is_yes_no(h)])
+    elif candidates:
+        raise draft.ask(
+            f"could have its labels in {listing(candidates)}: choose one with --label, or "
+            "several 0/1 columns with --label-columns",
+            candidates,
+        )
+
+
+def _find_labels_without_rater(draft: Draft, named: list[str]) -> None:
+    if draft.names.codebook is None:
+        _find_labels_without_codebook(draft, named)
+        return
+    fitting = [header for header in draft.free if draft.holds_labels(header)]
+    if len(fitting) > 1 and not set(fitting) & set(named):
+        _read_as_wide(draft, fitting)
+    elif len(fitting) > 1:
+        raise draft.ask(f"has labels in {listing(fitting)}: give --label or --wide", fitting)
+    elif fitting and (fitting[0] in named or draft.need == "labels"):
+        draft.roles["label"] = fitting[0]
+    elif fitting:
+        draft.notice(f'"{fitting[0]}" is kept as metadata; to load it as gold, give --label.')
+    elif named:
+        draft.notice(
+            f"Kept as metadata, since it makes no label of this codebook: {listing(named)}."
+        )
+
+
+def _find_labels_without_codebook(draft: Draft, named: list[str]) -> None:
+    free = [header for header in draft.free if any(draft.table.columns[header].values)]
+    if draft.need == "answers":
+        alike = draft.alike(free)
+        is_binary = all(map(draft.is_yes_no, alike))
+        rest = [
+            header for header in free[1:] if header not in alike and not draft.is_free_text(header)
+        ]
+        if len(alike) < 2 or rest or (is_binary and len(alike) > _MOST_BINARY_CODERS):
+            raise draft.ask(
+                f"does not say whose answers it holds: "
+                f"among {listing(list(draft.table.columns))}"
+                ", name the annotator's column with --annotator, or one column per annotator "
+                "with --wide",
+                [],
+                "annotator",
+            )
+        _read_as_wide(draft, alike)
+        return
+    named = [h for h in named if h not in headers.matching("valence", named)] or named
+    if len(named) > 1:
+        raise draft.ask(f"could have its labels in {listing(named)}: choose with --label", named)
+    if named:
+        draft.roles["label"] = named[0]
+    elif draft.need == "labels" and len(flags := list(filter(draft.is_yes_no, free))) > 1:
+        _read_as_label_columns(draft, flags)
+
+
+def find_valence(draft: Draft) -> None:
+    codebook = draft.names.codebook
+    if "label" not in draft.roles or draft.layout.wide or (codebook and not codebook.has_valence):
+        return
+    for header in headers.matching("valence", draft.free):
+        values = draft.table.columns[header].filled
+        is_valence = all(simple(value)[:3] in ("pos", "neu", "neg") for value in values)
+        label = draft.roles["label"]
+        if codebook is None:
+            is_valence &= simple(label) == "category" or simple(header) == "valence"
+        if values and (is_valence or (codebook and simple(header) == "valence")):
+            draft.roles.setdefault("valence", header)
+
+
+def _read_as_wide(draft: Draft, chosen: list[str]) -> None:
+    draft.layout.wide = {header: header for header in chosen}
+    draft.notice(f"{listing(chosen)} are read as one column per annotator; --wide changes that.")
+
+
+def _read_as_label_columns(draft: Draft, chosen: list[str]) -> None:
+    draft.layout.label_columns = {header: header for header in chosen}
+    draft.notice(f"{listing(chosen)} are read as the labels of one answer; --label picks out one.")
