@@ -37,6 +37,8 @@ TASKS = (
     Task(3, 100, 3),
     Task(3, 2_000, 3),
     Task(3, 2_000, 5),
+    Task(3, 100, 2),
+    Task(81, 100, 2),
     Task(81, 300, 3),
     Task(81, 2_000, 2),
     Task(81, 2_000, 3),
@@ -61,10 +63,13 @@ def simulate(
         truth, given = ([tuple(np.flatnonzero(row)) for row in rows] for rows in (present, ticked))
     else:
         label = random.choice(task.labels, task.items, p=prevalence)
-        # Half of all mistakes go to the next label, and the rest anywhere.
+        # A mistake goes anywhere, or to the next label, or to the annotator's own favourite.
         step = random.integers(1, task.labels, len(item))
         if not task.uniform:
-            step[random.random(len(item)) < 0.5] = 1
+            habit = (
+                random.integers(task.labels, size=len(skills))[annotator] - label[item]
+            ) % task.labels
+            step = np.choose(random.integers(3, size=len(item)), [step, 1, np.maximum(habit, 1)])
         said = (label[item] + step * (random.random(len(item)) >= skill)) % task.labels
         truth, given = ([(one,) for one in row.tolist()] for row in (label, said))
     numbers: dict[LabelIds, int] = {}

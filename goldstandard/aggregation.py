@@ -17,11 +17,13 @@ Integers = NDArray[np.int64]
 Floats = NDArray[np.float64]
 
 # The weights of the priors, in answers: for a person's accuracy; for a label's; for each cell of
-# the team's mistakes; and for each cell of a person's. With less, one odd answer explains itself.
-PERSON_PRIOR = 10
-LABEL_PRIOR = 100
-MISTAKE_PRIOR = 3
-CELL_PRIOR = 20
+# the team's mistakes, and of a person's; and for each label's prevalence. With less, one odd
+# answer explains itself, and small studies come out overconfident.
+PERSON_PRIOR = 30
+LABEL_PRIOR = 200
+MISTAKE_PRIOR = 10
+CELL_PRIOR = 50
+PREVALENCE_PRIOR = 3
 MAX_STEPS = 50
 # The most answers × labels in memory at once. A larger study is fitted on a sample of its items.
 MAX_CELLS = 4_000_000
@@ -172,7 +174,7 @@ class _Model:
         expected = np.where(right, 1 - error, error * mistakes[self.said])
         weight = CELL_PRIOR * self.size
         confusion = (counts + weight * expected) / (met[self.who] + weight)
-        self.log_confusion, self.log_prior = np.log(confusion), np.log(prevalence + 1)
+        self.log_confusion, self.log_prior = np.log(confusion), np.log(prevalence + PREVALENCE_PRIOR)
 
 
 def _starts(sorted_values: Integers) -> Integers:

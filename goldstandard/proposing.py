@@ -3,6 +3,7 @@
 import numpy as np
 from django.db import transaction
 from django.db.models import F, Max
+from django.db.models.functions import Coalesce
 
 from annotation import label_sets, sql
 from annotation.codebook import Codebook, LabelIds
@@ -57,7 +58,11 @@ def _votes(project: Project) -> tuple[Integers, Votes, list[LabelIds]]:
         round=F("item__round"),
         item__answer_count__gte=2,
     ).exclude(item__state=Item.State.EXCLUDED)
-    table = np.fromiter(found.values_list("item", "member", "label_set").iterator(), (np.int64, 3))
+    columns = found.values_list("item", "member", "label_set", Coalesce("suggested", 0))
+    table, suggested = np.hsplit(np.fromiter(columns.iterator(), (np.int64, 4)), [3])
+    if len(np.unique(table[:, 1])) > 2:
+        # An accepted suggestion is as reliable as the model, not as the person who accepted it.
+        table[table[:, 2] == suggested[:, 0], 1] = 0
     table = table[np.lexsort(table.T[::-1])]
     (ids, item), (_, annotator), (sets, choice) = (
         np.unique(column, return_inverse=True) for column in table.T

@@ -8,3 +8,7 @@ class Pages(CursorPagination):
     page_size = 100
     page_size_query_param = "limit"
     max_page_size = 1_000
+
+
+class NewestFirst(Pages):
+    ordering = "-id"

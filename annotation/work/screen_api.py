@@ -7,7 +7,7 @@ from rest_framework.response import Response
 
 from annotation.models import Assignment, Role
 from annotation.web.api import IdField, ProjectAPIView, validated
-from annotation.web.paging import Pages
+from annotation.web.paging import NewestFirst
 from annotation.work import own
 from annotation.work.api import FromMember, LoopView, Served, TrainingStanding
 from annotation.work.context import MAX_SENTENCES, document_window
@@ -53,10 +53,6 @@ class OwnAnswer(Served):
         child=serializers.CharField(), allow_null=True, help_text="Null if you skipped it."
     )
     open = serializers.BooleanField(help_text="False for a skipped item that others have filled.")
-
-
-class NewestFirst(Pages):
-    ordering = "-id"
 
 
 class MyAnswers(ProjectAPIView):

@@ -7,9 +7,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.web.api import IdField, validated
+from annotation.web.paging import NewestFirst
 from goldstandard import bulk
 from goldstandard.api import shapes
-from goldstandard.api.lists import CuratorView, InOwnOrder, NewestFirst
+from goldstandard.api.lists import CuratorView, InOwnOrder
 from goldstandard.models import Batch
 
 

@@ -3,26 +3,24 @@
 from typing import Any
 
 from django.shortcuts import get_object_or_404
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.codebook.spec import MAX_NODES
 from annotation.errors import ConflictError
+from annotation.items.api import FILTER_PARAMETERS
 from annotation.items.filters import ItemFilters
 from annotation.models import Item, Member, Role
 from annotation.web.api import IdField, validated
+from annotation.web.paging import NewestFirst
 from annotation.work import exposure
 from goldstandard import cases, decisions, queues, showing, suspects
 from goldstandard.api import shapes
-from goldstandard.api.lists import CuratorView, InOwnOrder, NewestFirst
+from goldstandard.api.lists import CuratorView, InOwnOrder
 from goldstandard.models import Curation, Decision
 
-FILTERS = [
-    OpenApiParameter(name, description=str(field.help_text or field.label or ""))
-    for name, field in ItemFilters.base_fields.items()
-]
 MAX_HAND = 10
 
 
@@ -107,7 +105,7 @@ class _Filtered(CuratorView):
 class Disputes(_Filtered):
     pagination_class = InOwnOrder
 
-    @extend_schema(parameters=FILTERS, responses=shapes.AnsweredItem(many=True))
+    @extend_schema(parameters=FILTER_PARAMETERS, responses=shapes.AnsweredItem(many=True))
     def get(self, request: Request, slug: str) -> Response:
         """The disputed items with their answers, worst first."""
         items = self.queue(queues.Kind.DISPUTES).items()
@@ -115,7 +113,7 @@ class Disputes(_Filtered):
 
 
 class NextCases(_Filtered):
-    @extend_schema(parameters=FILTERS, request=QueueRequest, responses=QueueReply)
+    @extend_schema(parameters=FILTER_PARAMETERS, request=QueueRequest, responses=QueueReply)
     def post(self, request: Request, slug: str) -> Response:
         """Your next items from a queue. For three minutes, no other curator is given them."""
         sent = validated(QueueRequest, request.data)
@@ -129,7 +127,7 @@ class NextCases(_Filtered):
 class Suspects(_Filtered):
     pagination_class = InOwnOrder
 
-    @extend_schema(parameters=[GroundQuery, *FILTERS], responses=shapes.Doubt(many=True))
+    @extend_schema(parameters=[GroundQuery, *FILTER_PARAMETERS], responses=shapes.Doubt(many=True))
     def get(self, request: Request, slug: str) -> Response:
         """Grounds for doubting gold, strongest first. For later answers: gold/?state=doubted."""
         ground = validated(GroundQuery, request.query_params)["ground"]
@@ -146,7 +144,7 @@ class DismissSuspects(CuratorView):
 
 
 class Gold(_Filtered):
-    @extend_schema(parameters=FILTERS, responses=shapes.GoldItem(many=True))
+    @extend_schema(parameters=FILTER_PARAMETERS, responses=shapes.GoldItem(many=True))
     def get(self, request: Request, slug: str) -> Response:
         """The items that have gold, but for those that you may still be given."""
 

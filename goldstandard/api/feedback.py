@@ -7,10 +7,11 @@ from rest_framework.response import Response
 
 from annotation.models import Role
 from annotation.web.api import IdField, validated
+from annotation.web.paging import NewestFirst
 from annotation.work.api import ServedItem
 from goldstandard import feedback
 from goldstandard.api import shapes
-from goldstandard.api.lists import ListingView, NewestFirst
+from goldstandard.api.lists import ListingView
 from goldstandard.decisions import MAX_NOTE
 
 

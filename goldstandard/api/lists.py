@@ -14,10 +14,6 @@ from annotation.web.api import ProjectAPIView
 from annotation.web.paging import Pages
 
 
-class NewestFirst(Pages):
-    ordering = "-id"
-
-
 class InOwnOrder(Pages):
     """Pages a list that is ordered by a number and then by id, however many rows share a number.
 

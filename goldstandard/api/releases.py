@@ -8,9 +8,10 @@ from rest_framework.response import Response
 
 from annotation.errors import ConflictError
 from annotation.web.api import IdField, validated
+from annotation.web.paging import NewestFirst
 from goldstandard import comparing, releases
 from goldstandard.api import shapes
-from goldstandard.api.lists import CuratorView, NewestFirst
+from goldstandard.api.lists import CuratorView
 from goldstandard.decisions import MAX_NOTE
 from goldstandard.models import Comparison
 

@@ -8,8 +8,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from annotation.errors import InputError
 from annotation.models import Item, Member, Role
 from annotation.web.access import project_view
+from annotation.web.paging import NewestFirst
 from goldstandard import bulk
-from goldstandard.api.lists import InOwnOrder, NewestFirst
+from goldstandard.api.lists import InOwnOrder
 from goldstandard.models import Batch
 from goldstandard.views.paging import page_of
 

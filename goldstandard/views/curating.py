@@ -9,9 +9,9 @@ from annotation.codebook.keys import for_picker
 from annotation.items.filters import ItemFilters
 from annotation.models import Member, Role
 from annotation.web.access import project_view
+from annotation.web.paging import NewestFirst
 from annotation.work import exposure
 from goldstandard import cases, decisions, queues, showing, suspects
-from goldstandard.api.lists import NewestFirst
 from goldstandard.models import Curation, Decision
 from goldstandard.templatetags.gold import TITLES
 from goldstandard.views.paging import page_of, posted_id

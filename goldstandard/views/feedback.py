@@ -4,8 +4,8 @@ from django.shortcuts import redirect, render
 
 from annotation.models import Member, Role
 from annotation.web.access import project_view
+from annotation.web.paging import NewestFirst
 from goldstandard import feedback
-from goldstandard.api.lists import NewestFirst
 from goldstandard.decisions import MAX_NOTE
 from goldstandard.views.paging import page_of, posted_id
 

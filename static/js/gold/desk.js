@@ -36,7 +36,7 @@ function show(draft = {}) {
   if (!shown) return;
   byId("done").hidden = true;
   answers = new Answers(shown, setup.codebook, picker.root.labels, { onPick: pick });
-  byId("answers").replaceChildren(...[beside.standing(shown), ...answers.nodes].filter(Boolean));
+  byId("answers").replaceChildren(...[beside.standing(shown), element("h2", {}, "Answers"), ...answers.nodes].filter(Boolean));
   byId("precedents").replaceChildren(...beside.precedents(shown));
   picker.mark(answers.marks);
   pick(draft.labels ?? startingLabels(shown, setup.codebook));
@@ -44,8 +44,15 @@ function show(draft = {}) {
   byId("note").value = draft.note ?? "";
   document.activeElement.blur();
   view.show(shown.item);
+  if (!setup.item) linkToDocument(shown.item.document);
   // On a phone the page scrolls, and the next item must not start out of sight.
   if (byId("item").getBoundingClientRect().top < 0) byId("item").scrollIntoView();
+}
+
+function linkToDocument(document) {
+  const query = new URLSearchParams(location.search);
+  query.set("document", document?.id);
+  Object.assign(byId("this-document"), { hidden: !document, href: `?${query}` });
 }
 
 function pick(labels) {
