@@ -192,7 +192,7 @@ def test_people_annotate_between_batches_and_see_none_of_the_load():
 
     file = csv("text\n" + "".join(f"New {n}\n" for n in range(9_000)))
     load_files(project, [file], progress=between_batches)
-    assert served == [("This", True)] * 3
+    assert served == [("This", True)] * 4
     assert project.items.count() == 9_005
 
 

@@ -31,8 +31,8 @@ from transfer.loading.wording import outcome
 # Called with the share done, from 0 to 1, and the step.
 Progress = Callable[[float, str], None]
 
-_ITEMS_PER_BATCH = 4_000
-_LABELLED_PER_BATCH = 1_000
+_ITEMS_PER_BATCH = 2_500
+_LABELLED_PER_BATCH = 500
 _ANSWER_COLUMNS = ("label_set_id", "measured_id", "exposed", "assisted", "imported", "kind")
 _SHARED_COLUMNS = ("status", "load_id", "version", "answered_at", "changed_at")
 
