@@ -11,7 +11,7 @@ from django.conf import settings
 from django.db import transaction
 
 from annotation.errors import InputError
-from annotation.models import Identity, User
+from annotation.models import Identity, Link, User
 
 
 def owner(subject: str) -> User | None:
@@ -22,6 +22,13 @@ def owner(subject: str) -> User | None:
 
 def is_connected(user: User) -> bool:
     return user.identities.filter(issuer=settings.OIDC_URL).exists()
+
+
+def may_redeem(link: Link) -> bool:
+    """An invitation, or the link that `add_member` prints for an account that nobody has used."""
+    if link.purpose == Link.Purpose.PASSWORD and link.user and not link.issuer_id:
+        return not (link.user.has_usable_password() or link.user.identities.exists())
+    return link.purpose == Link.Purpose.INVITE
 
 
 @transaction.atomic

@@ -8,6 +8,7 @@ from django.shortcuts import redirect, render
 from django.utils.text import slugify
 
 from annotation.accounts.forms import NewAccountForm
+from annotation.accounts.identities import may_redeem
 from annotation.accounts.links import live_links
 from annotation.errors import InputError
 from annotation.models import Link, User
@@ -46,9 +47,11 @@ def _password(request: HttpRequest, link: Link) -> HttpResponse:
         if link.issuer or link.user.has_usable_password():
             link.user.tokens.all().delete()
         link.user.unvouched = _is_from_project_admin(link)
+        link.user.identities.all().delete()
         link.user.links.filter(purpose=link.purpose).exclude(pk=link.pk).delete()
         return _spend(request, link, form.save())
-    return _form_page(request, form, f"A password for {link.user.username}", "Set the password")
+    title = f"A password for {link.user.username}"
+    return _form_page(request, form, title, "Set the password", offers_oidc=may_redeem(link))
 
 
 def _invitation(request: HttpRequest, link: Link) -> HttpResponse:
@@ -88,8 +91,11 @@ def _spend(request: HttpRequest, link: Link, user: User) -> HttpResponse:
     return redirect("projects:list")
 
 
-def _form_page(request: HttpRequest, form: object, title: str, action: str) -> HttpResponse:
-    return render(request, "accounts/link.html", {"form": form, "title": title, "action": action})
+def _form_page(
+    request: HttpRequest, form: object, title: str, action: str, *, offers_oidc: bool = False
+) -> HttpResponse:
+    context = {"form": form, "title": title, "action": action, "offers_oidc": offers_oidc}
+    return render(request, "accounts/link.html", context)
 
 
 _PAGES = {

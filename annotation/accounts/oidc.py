@@ -25,7 +25,8 @@ from annotation.accounts import identities
 from annotation.accounts.links import live_links
 from annotation.errors import InputError
 from annotation.models import Link, User
-from annotation.team import invitations
+from annotation.team.inviting import accept
+from annotation.web.access import memberships
 from annotation.web.failures import failure
 
 _SPENT = "This link has been used or has expired. Ask for a new one."
@@ -92,17 +93,16 @@ def _arrive(request: HttpRequest, sociallogin: Any) -> HttpResponse:
 def _spend_link(link_id: int, user: User | None, sociallogin: Any) -> User:
     live = Link.objects.filter(pk=link_id, expires_at__gt=timezone.now())
     link = live.select_for_update().first()
-    if link and link.purpose == Link.Purpose.INVITE:
-        claimed = sociallogin.user
-        user = user or identities.new_account(claimed.username or claimed.email or "")
-        identities.connect(user, sociallogin.account.uid)
-        invitations.accept(link, user)
-    elif link and link.purpose == Link.Purpose.PASSWORD and link.user:
-        user = link.user
-        identities.connect(user, sociallogin.account.uid)
-        link.delete()
-    else:
+    if link is None or not identities.may_redeem(link):
         raise InputError(_SPENT)
+    claims = sociallogin.user
+    user = link.user or user or identities.new_account(claims.username or claims.email or "")
+    identities.connect(user, sociallogin.account.uid)
+    link.delete()
+    if link.purpose == Link.Purpose.INVITE and link.member:
+        if memberships(user).filter(project=link.member.project).exists():
+            raise InputError("You are in this project already. The link still works: pass it on.")
+        accept(link.member, user)
     return user
 
 

@@ -171,7 +171,10 @@ class OneVersion(_Codebook):
 class VersionFile(_Codebook):
     @extend_schema(
         parameters=[OpenApiParameter("kind", location="path", enum=[*files.FORMATS])],
-        responses={(200, media): OpenApiTypes.BINARY for _, media in files.FORMATS.values()},
+        responses={
+            (200, media): OpenApiTypes.OBJECT if "yaml" in media else OpenApiTypes.BINARY
+            for _, media in files.FORMATS.values()
+        },
     )
     def get(self, request: Request, slug: str, number: int, kind: str) -> HttpResponse:
         """One version as YAML or a workbook."""

@@ -23,7 +23,8 @@ _ORDER: dict[type[models.Model], int] = {Job: -2, Item: -1, Member: 1, Load: 2, 
 
 
 def live_projects() -> QuerySet[Project]:
-    return Project.objects.exclude(slug__startswith=_DELETED)
+    """Not those being deleted, or being made from an archive."""
+    return Project.objects.exclude(slug__startswith=".")
 
 
 def delete_project(project: Project, *, typed_name: str) -> None:
@@ -38,10 +39,10 @@ def delete_project(project: Project, *, typed_name: str) -> None:
 
 
 def delete_job(job: Job) -> None:
-    _purge(Project.objects.filter(pk=job.part, slug__startswith=_DELETED))
+    purge(Project.objects.filter(pk=job.part, slug__startswith=_DELETED))
 
 
-def _purge(rows: QuerySet[Any]) -> None:
+def purge(rows: QuerySet[Any]) -> None:
     """What `rows.delete()` does, but with one batch of ids in memory, and one in a transaction."""
     meta = rows.model._meta
     references = sorted(pointing_at(rows.model), key=lambda field: _ORDER.get(field.model, 0))
@@ -49,7 +50,7 @@ def _purge(rows: QuerySet[Any]) -> None:
         for field in references:
             referring = field.model._base_manager.filter(**{f"{field.name}__in": ids})
             if field.remote_field.on_delete is models.CASCADE:
-                _purge(referring)
+                purge(referring)
             elif field.remote_field.on_delete is models.SET_NULL and referring.exists():
                 with transaction.atomic():
                     referring.update(**{field.name: None})

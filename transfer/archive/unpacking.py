@@ -21,11 +21,12 @@ from annotation.jobs.wanting import changed, want
 from annotation.locking import locked
 from annotation.models import CodebookVersion, Member, Project, Role, User
 from annotation.projects.creating import check_slug
+from annotation.projects.deleting import delete_project, purge
 from annotation.team.members import add_member
 from transfer.archive import counters, dump, tables
 from transfer.archive.tables import Table
 
-_ARRIVING = "arriving--"
+_ARRIVING = ".arriving-"
 _MAX_IDS = 10**12
 
 
@@ -47,8 +48,7 @@ def unpack(file: IO[bytes], *, name: str, slug: str, admin: User | None = None) 
             raise reader.damaged() from error
         _open(project, slug, admin)
     finally:
-        for unfinished in Project.objects.filter(slug=passing_slug):
-            unfinished.delete()
+        purge(Project.objects.filter(slug=passing_slug))
     return project
 
 
@@ -70,7 +70,7 @@ def _open(project: Project, slug: str, admin: User | None) -> None:
                 _empty_project(slug)
                 present = empty.members.exclude(user=None).exclude(status=Member.Status.REMOVED)
                 team = [(member.user, member.role) for member in present]
-                empty.delete()
+                delete_project(empty, typed_name=empty.name)
         project.slug = slug
         project.save(update_fields=["slug"])
         for user, role in team:
@@ -84,10 +84,8 @@ def _open(project: Project, slug: str, admin: User | None) -> None:
 
 def _erase_abandoned() -> None:
     """What a process that was killed while unpacking has left behind."""
-    before = f"{_ARRIVING}{timezone.now() - timedelta(days=1):%Y%m%d}"
-    for project in Project.objects.filter(slug__regex=rf"^{_ARRIVING}\d{{8}}-[0-9a-f]{{16}}$"):
-        if project.slug < before:
-            project.delete()
+    yesterday = f"{_ARRIVING}{timezone.now() - timedelta(days=1):%Y%m%d}"
+    purge(Project.objects.filter(slug__startswith=_ARRIVING, slug__lt=yesterday))
 
 
 class _Arrival:
