@@ -21,7 +21,7 @@ from transfer.archive.unpacking import unpack
 # Columns that could hold the ids of rows, and have been checked not to.
 WITHOUT_IDS = {
     "annotation.project": {"seed"},
-    "annotation.member": {"cursor"},
+    "annotation.member": {"cursor", "former_names"},
     "annotation.codebookversion": {"spec"},
     "annotation.item": {"metadata", "fingerprint", "rank"},
     "annotation.assignment": {"suggestion"},

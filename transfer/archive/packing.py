@@ -7,12 +7,21 @@ from django.db.models import Max, Min, QuerySet
 
 from annotation.errors import ConflictError
 from annotation.models import Project
+from goldstandard.models import Batch
 from transfer.archive import counters, dump, tables
+
+_SETTLED_BATCHES = (Batch.Status.PROPOSED, Batch.Status.ACCEPTED, Batch.Status.UNDONE)
 
 
 def check_can_pack(project: Project) -> None:
-    if project.loads.filter(finished_at=None).exists():
-        raise ConflictError("A load is under way in this project: export it when that is done.")
+    """Jobs stay behind, so what one has half done would never be finished."""
+    for what, unfinished in (
+        ("A load", project.loads.filter(finished_at=None)),
+        ("Freezing a release", project.releases.filter(frozen_at=None)),
+        ("A bulk decision", project.batches.exclude(status__in=_SETTLED_BATCHES)),
+    ):
+        if unfinished.exists():
+            raise ConflictError(f"{what} is under way: export the archive when that is done.")
 
 
 def pack(project: Project) -> Iterator[bytes]:

@@ -22,6 +22,8 @@ NOT_ARCHIVED = {
     "annotation.identity": "It would let someone in.",
     "annotation.job": "Jobs are asked for afresh on arrival.",
     "goldstandard.claim": "It lapses within minutes.",
+    "goldstandard.comparison": "Worked out from two releases when it is asked for.",
+    "goldstandard.change": "Part of a comparison.",
     "classifier.vector": "A cache.",
     "classifier.task": "Passing questions to the worker.",
     "transfer.upload": "Loads can be previewed and undone only where they were made.",
