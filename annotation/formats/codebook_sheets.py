@@ -37,7 +37,7 @@ Spec = dict[str, Any]
 def read(source: Source, base: Codebook | None) -> Codebook:
     table, sheets = _sheets(source)
     limits.check_limit(source.name, len(table), spec.MAX_NODES, "labels")
-    before = spec.to_spec(base) if base else {"name": source.name.rpartition(".")[0]}
+    before: Spec = spec.to_spec(base) if base else {"name": source.name.rpartition(".")[0]}
     whole = before | _settings(sheets.get("settings", [])) | {"differences": []}
     rows = list(_rows(table))
     merges = {

@@ -105,7 +105,8 @@ class Items(ProjectAPIView):
         filters = ItemFilters(request.GET, self.member)
         if not filters.is_valid():
             errors = {
-                name.replace("__all__", "label"): list(e) for name, e in filters.errors.items()
+                name.replace("__all__", "label"): " ".join(map(str, e))
+                for name, e in filters.errors.items()
             }
             raise serializers.ValidationError(errors)
         found = browsing.find(filters, **validated(_Place, request.GET))

@@ -34,11 +34,11 @@ class MetadataValue(Func):
         super().__init__(F("metadata"))
         self.key = key
 
-    def as_sqlite(self, compiler: Any, connection: Any, **context: Any) -> tuple[str, list[Any]]:
+    def as_sqlite(self, compiler: Any, connection: Any, **context: Any) -> Any:
         column, _ = compiler.compile(self.get_source_expressions()[0])
         return f"CAST(JSON_EXTRACT({column}, %s) AS TEXT)", [f"$.{json.dumps(self.key)}"]
 
-    def as_postgresql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+    def as_postgresql(self, compiler: Any, connection: Any) -> Any:
         column, _ = compiler.compile(self.get_source_expressions()[0])
         return f"({column} ->> %s::text)", [self.key]
 

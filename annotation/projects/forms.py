@@ -8,7 +8,7 @@ from annotation.formats.codebooks import read_upload
 from annotation.models import Member, Project
 from annotation.projects.creating import MAX_ANSWERS_PER_ITEM
 
-_KINDS = {
+_KINDS: dict[str, tuple[str, dict[str, Any]]] = {
     "one": ("One label", {}),
     "many": ("Any number of labels, or none", {"multiple": True}),
     "scale": ("One point on an ordered scale, lowest first", {"scale": "ordinal"}),

@@ -43,7 +43,11 @@ def why_no_reset(account: User, *, by: Member) -> str | None:
     """A password link is a way into the account, so it must open nothing new to its maker."""
     if by.user and by.user.is_superuser:
         return None
-    own = memberships(by.user).filter(role=Role.ADMIN).values("project") if by.user else []
+    own = (
+        memberships(by.user).filter(role=Role.ADMIN).values_list("project", flat=True)
+        if by.user
+        else []
+    )
     if account.is_superuser or account.memberships.exclude(project__in=own).exists():
         return (
             "This account is also used outside this project, so only an admin of the whole "

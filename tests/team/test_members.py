@@ -1,6 +1,7 @@
 import pytest
 
 from annotation.errors import InputError
+from annotation.formats import Source
 from annotation.items.adding import NewItem
 from annotation.models import Assignment, Revision, User
 from annotation.team.inviting import invite
@@ -9,6 +10,7 @@ from annotation.team.members import change_member, pseudonymise
 from annotation.work.exposure import reveal
 from annotation.work.serving import next_items
 from tests.factories import answer, api_client, make_member, make_project, signed_in
+from transfer.loading.loading import load_files
 
 pytestmark = pytest.mark.django_db
 API = "/api/v1/projects/study/"
@@ -70,9 +72,11 @@ def test_a_loaded_name_is_given_to_a_member(team):
     admin, a, b = team
     first, second, *_ = admin.project.items.order_by("id")
     name = admin.project.members.create(name="Coder 7")
+    a.quota = 1
+    a.save(update_fields=["quota"])
+    answer(a, second, "Power")
     answer(name, first, "Wealth")
     answer(b, first, "Wealth")
-    answer(a, second, "Power")
     reveal(a, [first.pk])
     with pytest.raises(InputError, match="both answered 1"):
         absorb(name, into=b, by=admin)
@@ -81,7 +85,10 @@ def test_a_loaded_name_is_given_to_a_member(team):
     reply = api_client(admin).post(f"{API}members/{name.pk}/map/", {"into": a.pk})
     assert reply.json()["answered"] == Revision.objects.filter(member=a).count() == 2
     assert a.assignments.get(item=first).status == "answered"
-    assert not admin.project.members.filter(name="Coder 7").exists()
+    again = f"item,annotator,label\n{first.key},coder 7,Wealth\n"
+    load_files(admin.project, [Source("again.csv", again.encode())])
+    assert admin.project.members.count() == 3
+    assert first.assignments.filter(status="answered").count() == 2
     for item in admin.project.items:
         assert (
             item.vacancies + item.assignments.filter(status__in=["held", "answered"]).count() == 2
