@@ -1,3 +1,5 @@
+from importlib import import_module
+
 from django.apps import AppConfig
 
 from annotation.jobs.kinds import JobKind, register
@@ -8,3 +10,4 @@ class TransferConfig(AppConfig):
 
     def ready(self) -> None:
         register(JobKind("load", "Load files", "transfer.loading.uploads.run_job", heavy=True))
+        import_module("transfer.loading.pseudonyms")

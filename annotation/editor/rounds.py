@@ -1,6 +1,6 @@
 """Sending the items under a label for coding again, as a named round with its own figures."""
 
-from django.db.models import Exists, Max, OuterRef, Q, QuerySet
+from django.db.models import F, Max, QuerySet
 
 from annotation import audit, label_sets, sql
 from annotation.codebook.naming import labels_under
@@ -16,13 +16,16 @@ def items_under(project: Project, label: str) -> QuerySet[Item]:
     """Those with the label in their gold or a current answer. Examples and excluded items stay."""
     sets = sets_holding(label_sets.answers(project), labels_under(project.codebook, label))
     answers = Assignment.objects.filter(
-        item=OuterRef("pk"),
-        round=OuterRef("round"),
+        member__in=project.members.all(),
+        status=Assignment.Status.ANSWERED,
         kind__in=[Assignment.Kind.WORK, Assignment.Kind.TIEBREAK],
         label_set__in=sets,
+        round=F("item__round"),
     )
-    labelled = project.items.filter(labelled_at__isnull=False, public=False)
-    return labelled.exclude(state=Item.State.EXCLUDED).filter(Q(gold__in=sets) | Exists(answers))
+    # Any other gold is one of the answers.
+    by_hand = project.items.filter(state__in=SET_BY_HAND, gold__in=sets)
+    under = project.items.filter(id__in=answers.values("item").union(by_hand.values("id")))
+    return under.filter(public=False).exclude(state=Item.State.EXCLUDED)
 
 
 def code_again(project: Project, *, label: str, name: str, by: Member | None) -> tuple[Round, int]:

@@ -3,6 +3,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from django.db import models
+from django.db.models.lookups import LessThanOrEqual
 from django.utils import timezone
 
 from annotation.codebook import Codebook
@@ -59,7 +60,8 @@ class Project(models.Model):
     @property
     def items(self) -> "models.QuerySet[Item]":
         """The items that people can see."""
-        return self.stored_items.filter(id__lte=self.last_item_id)
+        # "+ 0" keeps SQLite from walking this range of ids instead of using a better index.
+        return self.stored_items.filter(LessThanOrEqual(models.F("id") + 0, self.last_item_id))
 
 
 @lru_cache(maxsize=64)

@@ -9,6 +9,7 @@ from annotation.locking import locked
 from annotation.models import Assignment, Member
 from annotation.relations import pointing_at
 from annotation.team.counting import recount_team
+from annotation.work.serving import release
 from annotation.work.standing import rules_changed, settle_all
 
 ANSWERED = Assignment.Status.ANSWERED
@@ -21,6 +22,7 @@ def absorb(name: Member, *, into: Member, by: Member | None) -> None:
         name.refresh_from_db(fields=["user", "answered"])
         if name.user_id or name.pk == into.pk:
             raise InputError("Only a name without an account can be given to another member.")
+        release(project, member=name)
         freed = _clear_overlap(name, into)
         name.links.all().delete()
         into.assigned_documents.add(*name.assigned_documents.all())

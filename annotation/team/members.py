@@ -3,6 +3,8 @@
 import secrets
 from typing import Any
 
+from django.dispatch import Signal
+
 from annotation import audit
 from annotation.errors import InputError
 from annotation.jobs.wanting import changed
@@ -13,6 +15,8 @@ from annotation.work.holds import release
 from annotation.work.standing import rewind_everyone
 
 Status = Member.Status
+# Sent with the `member` and the `names` that they had, for later apps that keep names as text.
+pseudonymised = Signal()
 _STATUS_CHANGES = {Status.ACTIVE: "Made active", Status.PAUSED: "Paused", Status.REMOVED: "Removed"}
 
 
@@ -82,6 +86,7 @@ def pseudonymise(member: Member, *, by: Member | None) -> None:
         name = f"Person {secrets.token_hex(3)}"
         change_member(member, by=by, status=Status.REMOVED, name=name)
         audit.record(member.project, "members", "Pseudonymised", by=by, about=member)
+        pseudonymised.send(Member, member=member, names={*member.former_names})
         account, member.user, member.former_names = member.user, None, []
         member.save(update_fields=["user", "former_names"])
         if account and not account.is_superuser and not account.memberships.exists():

@@ -115,3 +115,11 @@ def test_pseudonymising_moves_nothing_and_leaves_no_name(team):
         text = signed_in(admin).get(f"/projects/study/{page}").text
         assert named.name in text or page == "items/"
         assert "realname" not in text
+
+
+def test_a_pseudonym_reaches_the_record_of_a_load(team):
+    project = team[0].project
+    upload = load_files(project, [Source("a.csv", b"item,annotator,label\n1,Realname,Wealth\n")])
+    assert "Realname" in str(upload.summary)
+    pseudonymise(project.members.get(name="Realname"), by=None)
+    assert "Realname" not in str([*project.uploads.values(), *project.members.values()])
