@@ -9,6 +9,7 @@ from annotation.items.conditions import sets_holding
 from annotation.locking import locked
 from annotation.models import Assignment, Item, Member, Project, Round
 from annotation.work.holds import release
+from annotation.work.rules import SET_BY_HAND
 from annotation.work.standing import BATCH, rewind_everyone, settle
 
 

@@ -9,7 +9,7 @@ from annotation.locking import locked
 from annotation.models import Assignment, Member
 from annotation.relations import pointing_at
 from annotation.team.counting import recount_team
-from annotation.work.serving import release
+from annotation.work.holds import release
 from annotation.work.standing import rules_changed, settle_all
 
 ANSWERED = Assignment.Status.ANSWERED

@@ -32,6 +32,7 @@ def test_from_the_first_page_to_two_peoples_answers(live_server, new_page):
     admin.get_by_role("link", name="Load texts").click()
     file = {"name": "mail.csv", "mimeType": "text/csv", "buffer": b"text\nWin a prize today\n"}
     admin.set_input_files("input[type=file]", file)
+    admin.get_by_role("button", name="Preview").click()
     admin.get_by_role("button", name=re.compile("^Load")).click()
     admin.get_by_role("link", name="Junk mail", exact=True).click()
     annotate(admin)
