@@ -53,20 +53,25 @@ def measure(name: str, work: Callable[[], object], *, memory: bool = False) -> N
 
 
 def run(count: int, folder: Path) -> None:
+    from django.test import Client
+
+    from annotation.accounts.tokens import issue_token
+    from annotation.accounts.users import account_named
+    from annotation.codebook.spec import builtin
     from annotation.formats import Source
-    from tests.factories import api_client, make_member, make_project
+    from annotation.projects.creating import create_project
     from transfer.archive.backups import back_up
     from transfer.archive.unpacking import unpack
     from transfer.loading.loading import load_files
 
-    project = make_project(f"size-{count}", items=0)
+    admin = account_named("admin")
+    project = create_project(slug=f"size-{count}", codebook=builtin("values"), admin=admin)
     load_files(project, [Source("answers.csv", made_up_answers(count))])
-    client, file = api_client(make_member(project, "admin", "admin")), folder / "export"
+    token, file = issue_token(admin, name="benchmark"), folder / "export"
+    client = Client(headers={"Authorization": f"Token {token}", "Host": "localhost"})
 
     def download(query: str) -> None:
-        response: Any = client.get(
-            f"/api/v1/projects/{project.slug}/exports/{query}", HTTP_HOST="localhost"
-        )
+        response: Any = client.get(f"/api/v1/projects/{project.slug}/exports/{query}")
         with file.open("wb") as saved:
             saved.writelines(response.streaming_content)
 

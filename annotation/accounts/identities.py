@@ -45,10 +45,11 @@ def disconnect(user: User) -> None:
     user.identities.all().delete()
 
 
-def new_account(wanted_name: str) -> User:
+def new_account(wanted_name: str, *, unvouched: bool) -> User:
     """Always a new one: a name that is taken gets a number."""
     stem = re.sub(r"[^\w.+-]", "", User.normalize_username(wanted_name.partition("@")[0]))[:100]
     names = (f"{stem or 'member'}{number if number > 1 else ''}" for number in count(1))
     return User.objects.create_user(
-        next(name for name in names if not User.objects.filter(username__iexact=name).exists())
+        next(name for name in names if not User.objects.filter(username__iexact=name).exists()),
+        unvouched=unvouched,
     )

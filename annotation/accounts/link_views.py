@@ -9,7 +9,7 @@ from django.utils.text import slugify
 
 from annotation.accounts.forms import NewAccountForm
 from annotation.accounts.identities import may_redeem
-from annotation.accounts.links import live_links
+from annotation.accounts.links import is_from_project_admin, live_links
 from annotation.errors import InputError
 from annotation.models import Link, User
 from annotation.team.inviting import accept, why_no_reset
@@ -46,7 +46,7 @@ def _password(request: HttpRequest, link: Link) -> HttpResponse:
         # Whoever had the account before must not keep a way in.
         if link.issuer or link.user.has_usable_password():
             link.user.tokens.all().delete()
-        link.user.unvouched = _is_from_project_admin(link)
+        link.user.unvouched = is_from_project_admin(link)
         link.user.identities.all().delete()
         link.user.links.filter(purpose=link.purpose).exclude(pk=link.pk).delete()
         return _spend(request, link, form.save())
@@ -63,7 +63,7 @@ def _invitation(request: HttpRequest, link: Link) -> HttpResponse:
     if request.method == "POST" and not inside and (signed_in or form.is_valid()):
         try:
             with transaction.atomic():
-                form.instance.unvouched = _is_from_project_admin(link)
+                form.instance.unvouched = is_from_project_admin(link)
                 user = signed_in or form.save()
                 link.delete()
                 accept(invited, user)
@@ -79,10 +79,6 @@ def _invitation(request: HttpRequest, link: Link) -> HttpResponse:
 def _demo(request: HttpRequest, link: Link) -> HttpResponse:
     login(request, link.user)
     return redirect("projects:list")
-
-
-def _is_from_project_admin(link: Link) -> bool:
-    return link.issuer is not None and not (link.issuer.user and link.issuer.user.is_superuser)
 
 
 def _spend(request: HttpRequest, link: Link, user: User) -> HttpResponse:

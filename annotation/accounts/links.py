@@ -35,3 +35,7 @@ def new_link(
 
 def live_links(secret: str) -> QuerySet[Link]:
     return Link.objects.filter(digest=digest(secret), expires_at__gt=timezone.now())
+
+
+def is_from_project_admin(link: Link) -> bool:
+    return link.issuer is not None and not (link.issuer.user and link.issuer.user.is_superuser)

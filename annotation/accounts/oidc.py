@@ -22,7 +22,7 @@ from django.views.decorators.http import require_POST
 from requests import RequestException
 
 from annotation.accounts import identities
-from annotation.accounts.links import live_links
+from annotation.accounts.links import is_from_project_admin, live_links
 from annotation.errors import InputError
 from annotation.models import Link, User
 from annotation.team.inviting import accept
@@ -96,7 +96,13 @@ def _spend_link(link_id: int, user: User | None, sociallogin: Any) -> User:
     if link is None or not identities.may_redeem(link):
         raise InputError(_SPENT)
     claims = sociallogin.user
-    user = link.user or user or identities.new_account(claims.username or claims.email or "")
+    user = (
+        link.user
+        or user
+        or identities.new_account(
+            claims.username or claims.email or "", unvouched=is_from_project_admin(link)
+        )
+    )
     identities.connect(user, sociallogin.account.uid)
     link.delete()
     if link.purpose == Link.Purpose.INVITE and link.member:

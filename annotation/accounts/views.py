@@ -34,7 +34,7 @@ class PasswordForm(forms.Form):
 
 
 class TokenForm(forms.Form):
-    name = forms.CharField(label="What is it for?", max_length=100)
+    name = forms.CharField(label="Name of a new token", max_length=100)
 
 
 @never_cache

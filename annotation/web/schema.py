@@ -31,6 +31,10 @@ class Schema(AutoSchema):
         parts = self._tokenize_path()
         return [parts[1] if parts[0] == "projects" and len(parts) > 1 else parts[0]]
 
+    def get_summary(self) -> str:
+        """The first sentence, which lists of calls show."""
+        return " ".join(self.get_description().split()).partition(". ")[0].rstrip(".")
+
     def _get_response_bodies(self, direction: Any = "response") -> dict[str, Any]:
         shape = {"application/json": {"schema": self.resolve_serializer(Error(), direction).ref}}
         errors = {code: {"description": text, "content": shape} for code, text in ERRORS.items()}

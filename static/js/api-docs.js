@@ -8,7 +8,6 @@ followScheme();
 SwaggerUIBundle({
   domNode: calls,
   url: calls.dataset.schema,
-  deepLinking: true,
   defaultModelsExpandDepth: -1,
   // It would send the schema's address to an outside validator.
   validatorUrl: null,

@@ -78,7 +78,7 @@ def test_the_account_page(ana, page_for):
     page.locator(".account-menu summary").click()
     page.get_by_role("link", name="Account and tokens").click()
 
-    page.get_by_label("What is it for?").fill("<b>daily</b>")
+    page.get_by_label("Name of a new token").fill("<b>daily</b>")
     page.get_by_role("button", name="Create a token").click()
     token = page.locator("#new-token").input_value()
     assert status_with(token) == 200

@@ -9,6 +9,7 @@ from contextlib import closing
 import pytest
 from django.db import connection
 
+from annotation.errors import InputError
 from annotation.models import Revision
 from tests.exports.study import exported, make_study
 from tests.factories import answer, make_member, make_project
@@ -113,3 +114,12 @@ def test_serve_copies_its_database_before_migrating_and_refuses_newer_data(insta
     )
     result = installation.run("serve", "--port", "0", check=False)
     assert result.returncode == 1 and "newer version" in result.stderr
+
+
+@pytest.mark.django_db
+def test_a_backup_replaces_no_other_file_and_no_backup_with_an_empty_one(tmp_path):
+    (other := tmp_path / "thesis.txt").write_text("Years of work")
+    back_up(earlier := tmp_path / "backup")
+    for path, message in ((other, "is no backup"), (earlier, "is empty")):
+        with pytest.raises(InputError, match=message):
+            back_up(path)

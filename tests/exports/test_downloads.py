@@ -4,6 +4,7 @@ from annotation.models import Assignment
 from tests.browser import serious_violations
 from tests.exports.study import exported, make_study, records
 from tests.factories import answer, api_client, make_member, make_project
+from transfer.exporting.exports import Choice, Export
 
 URL = "/api/v1/projects/study/exports/"
 
@@ -83,3 +84,22 @@ def test_the_page_downloads_what_is_ticked_and_loads_an_archive(page_for, tmp_pa
     page.get_by_role("button", name="Load the project").click()
     page.wait_for_url("**/projects/moved/")
     assert kim.user.memberships.get(project__slug="moved").project.item_count == study.item_count
+
+
+@pytest.mark.django_db
+def test_a_link_on_another_site_starts_no_download(client):
+    kim = make_member(make_project(), "kim", "curator")
+    client.force_login(kim.user)
+    for url in ("/projects/study/export/download/?what=gold", URL + "gold/"):
+        assert client.get(url, headers={"Sec-Fetch-Site": "cross-site"}).status_code == 403
+    assert kim.project.members.get().saw_labels_at is None
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize("what", ["history", "archive"])
+def test_a_download_that_is_broken_off_lets_go_of_the_database(what):
+    study = make_study()
+    pieces = Export(study, Choice(what), by=None).start()
+    next(pieces)
+    pieces.close()
+    assert make_member(study, "lee").name == "lee"

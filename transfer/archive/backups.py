@@ -21,6 +21,12 @@ _TABLE_PREFIXES = tuple(
 
 
 def back_up(path: Path) -> None:
+    if path.is_file() and path.stat().st_size:
+        if not dump.is_dump_at(path):
+            raise InputError(f"{path} is there already, and is no backup: choose another name.")
+        # INTERCODER_HOME or DATABASE_URL was probably left unset.
+        if not _has_data():
+            raise InputError(f"This installation is empty, so {path} is not replaced.")
     # It holds everyone's work, and the hashes of their passwords.
     write_whole(path, _pieces(), mode=0o600)
 

@@ -11,6 +11,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from datetime import date, datetime
 from itertools import islice
+from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from django.db import DataError, IntegrityError, connection
@@ -83,6 +84,13 @@ def is_dump(file: IO[bytes]) -> bool:
         return False
 
 
+def is_dump_at(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return is_dump(file)
+
+
 class Reader:
     """Refuses a file of another kind, or from a newer version, as soon as it is opened."""
 
@@ -148,7 +156,7 @@ def insert(table: Table, given: dict[str, list[Any]]) -> None:
     for field in tables.columns(table):
         if field.name in given:
             values.append(_for_database(field, given[field.name]))
-        elif field.has_db_default():  # type: ignore[attr-defined]
+        elif field.has_db_default():
             continue
         else:
             values.append([field.get_db_prep_save(field.get_default(), connection)] * count)

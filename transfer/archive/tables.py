@@ -49,7 +49,7 @@ def label(table: Table) -> str:
 
 
 def columns(table: Table) -> list["Field[Any, Any]"]:
-    return [field for field in table._meta.concrete_fields if not field.generated]  # type: ignore[attr-defined]
+    return [field for field in table._meta.concrete_fields if not field.generated]
 
 
 def target(field: "Field[Any, Any]") -> Any:

@@ -60,10 +60,13 @@ class ErrorsInJSON(DefaultContentNegotiation):
         return renderers[0], renderers[0].media_type
 
 
-def download(member: Member, what: str, query: Any, **fixed: Any) -> StreamingHttpResponse:
+def download(request: Any, member: Member, what: str, **fixed: Any) -> StreamingHttpResponse:
+    # A download changes what its member counts as having seen, so no other site may start one.
+    if request.headers.get("Sec-Fetch-Site") == "cross-site":
+        raise PermissionDenied("Start this download from the project's Export page.")
     if what not in KINDS:
         raise Http404(f"An export is one of {', '.join(KINDS)}.")
-    choice = Choice(what, **validated(ExportQuery, query) | fixed)
+    choice = Choice(what, **validated(ExportQuery, request.GET) | fixed)
     export = Export(member.project, choice, by=member)
     charset = "; charset=utf-8" if export.is_text else ""
     headers = {
@@ -91,6 +94,7 @@ def _admin_of(user: Any) -> Any:
 
 class Download(ProjectAPIView):
     role = Role.CURATOR
+    http_method_names = ["get", "options"]
     content_negotiation_class = ErrorsInJSON
 
     @extend_schema(
@@ -102,7 +106,7 @@ class Download(ProjectAPIView):
 
         Your own later answers to the items whose labels it holds no longer count for reliability.
         """
-        return download(self.member, what, request.query_params)
+        return download(request, self.member, what)
 
 
 class Archives(APIView):

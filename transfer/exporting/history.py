@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from itertools import chain, groupby
 from operator import itemgetter
+from typing import Any
 
 from annotation.formats.own import HISTORY_COLUMNS, SKIPPED
 from annotation.models import Project
@@ -57,7 +58,9 @@ def _revisions(project: Project, names: dict[int, str], metadata: Metadata) -> I
         [project.pk, project.last_item_id],
     )
     for (_, *item, stored), rows in groupby(found, itemgetter(slice(ITEM_WIDTH))):
-        events = [(Given._make(row[ITEM_WIDTH:_GIVEN_END]), *row[_GIVEN_END:]) for row in rows]
+        events: list[tuple[Any, ...]] = [
+            (Given._make(row[ITEM_WIDTH:_GIVEN_END]), *row[_GIVEN_END:]) for row in rows
+        ]
         last_sent = {event[0].id: n for n, event in enumerate(events) if event[1] is not None}
         counted = (g for g, *_ in events if g.kind in COUNTED_KINDS and g.id in last_sent)
         standing = {last_sent[last.id]: (first, last) for first, last in current(counted)}

@@ -33,7 +33,7 @@ def choose(request: HttpRequest, member: Member) -> HttpResponse:
 @project_view(Role.CURATOR)
 def download(request: HttpRequest, member: Member) -> HttpResponseBase:
     try:
-        return api.download(member, request.GET.get("what", "answers"), request.GET, bom=True)
+        return api.download(request, member, request.GET.get("what", "answers"), bom=True)
     except ValidationError as error:
         raise InputError(f"This address has a wrong {', '.join(error.detail)}.") from error  # type: ignore[arg-type]
 

@@ -6,7 +6,7 @@ from tqdm import tqdm
 
 from annotation.commands import IntercoderCommand, project_named
 from annotation.formats import ReadOptions, Source, add_read_arguments
-from transfer.archive.dump import is_dump
+from transfer.archive.dump import is_dump_at
 from transfer.archive.unpacking import unpack
 from transfer.files import open_with_progress
 from transfer.loading.loading import load_files
@@ -33,7 +33,7 @@ class Command(IntercoderCommand):
         add_read_arguments(parser)
 
     def handle(self, *, slug: str, files: list[str], replace: bool, **options: Any) -> None:
-        if len(files) == 1 and _is_dump(Path(files[0])):
+        if len(files) == 1 and is_dump_at(Path(files[0])):
             self.load_archive(slug, Path(files[0]))
             return
         project = project_named(slug)
@@ -56,10 +56,3 @@ class Command(IntercoderCommand):
             project = unpack(file, name=path.name, slug=slug)
         self.stdout.write(f"Loaded the project {slug}, with {project.item_count:,} items.")
         self.notice("Its people have no accounts here yet: let each in with add_member.")
-
-
-def _is_dump(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return is_dump(file)
