@@ -40,7 +40,8 @@ def training_hand(member: Member, *, size: int) -> list[int]:
     if not hand:
         score, mark = _score(member), member.project.pass_mark
         failed = 100 * score.right < mark * score.answered
-        member.training = Training.FAILED if failed else Training.PASSED
+        outcome = Training.FAILED if failed else Training.PASSED
+        member.training = outcome if score.answered else Training.EXCUSED
         member.save(update_fields=["training"])
         recount_team(member.project)
     return hand

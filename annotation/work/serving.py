@@ -52,7 +52,7 @@ def fill_hand(member: Member, *, size: int) -> list[int]:
         return []
     if practice.held_back(member):
         training = practice.training_hand(member, size=size)
-        if member.training != Member.Training.PASSED:
+        if practice.held_back(member):
             return training
     hand = [
         id

@@ -53,7 +53,7 @@ export class ItemView {
       this.#repaint(item.id);
     } else {
       this.#draw(first, last);
-      if (!this.#range) this.prefetch(item).then(() => this.item === item && (this.#draw(first, last), this.#centre()));
+      if (item.document && !this.#range) this.prefetch(item).then(() => this.item === item && (this.#draw(first, last), this.#centre()));
     }
     this.#centre();
   }

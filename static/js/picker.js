@@ -30,7 +30,7 @@ export function keyOf(event) {
 // False while someone types in a field, reads a dialog that `within` is not in, or uses a shortcut of the browser's.
 export function isShortcut(event, within = null) {
   const modified = event.metaKey || ((event.ctrlKey || event.altKey) && !event.getModifierState("AltGraph"));
-  const typing = event.target.closest?.("input, textarea, select");
+  const typing = event.target.closest?.(":is(input, textarea, select):not(dialog *)");
   const covered = [...document.querySelectorAll("dialog[open]")].some((dialog) => !dialog.contains(within));
   return Boolean(event.key) && !modified && !typing && !event.isComposing && !covered;
 }
@@ -107,9 +107,7 @@ export class Picker {
   accept() {
     const { labels, partial } = this.#suggestion;
     if (partial) {
-      const within = (node) => node.children?.find((child) => partial.labels.every((name) => child.labels.includes(name)));
-      let node = this.root;
-      while (within(node)) node = within(node);
+      const node = smallestWith(this.root, partial.labels);
       if (!this.codebook.multiple) this.#picked.clear();
       this.#narrowed = new Set(partial.labels);
       if (!node.children) return this.#choose(node);
@@ -270,22 +268,25 @@ export class Picker {
   #paint() {
     const sent = this.#suggestion;
     const suggested = new Set(sent?.partial?.labels ?? sent?.labels);
+    // A suggestion that backed off to a group lights the group, and not each label in it.
+    const scope = sent?.partial && smallestWith(this.root, sent.partial.labels);
     const trail = new Set();
     for (let node = this.#open; node; node = node.parent) trail.add(node);
     for (const node of this.#nodes) {
       const among = (names) => node.labels.filter((name) => names.has(name));
-      const [picked, offered] = [among(this.#picked), among(suggested)];
+      const picked = among(this.#picked);
+      const offered = scope && scope !== node && scope !== this.root ? [] : among(suggested);
       const live = node.parent === this.#open && node.key.startsWith(this.#typed);
       const dim = !trail.has(node) && (this.#narrowed ? !among(this.#narrowed).length : !trail.has(node.parent) && this.#open !== this.root);
       if (node.children) {
-        paint(node.button, { live, dim, open: trail.has(node), offered: offered.length > 0, holds: picked.length > 0 }, "aria-expanded", trail.has(node));
+        paint(node.button, { live, dim, open: trail.has(node), offered: offered.length > 0, scope: node === scope }, "aria-expanded", trail.has(node), picked.join(", "));
         continue;
       }
       const valence = (name) => (node.labels.length > 1 ? this.codebook.valences[node.labels.indexOf(name)] : "");
       const shown = picked.length ? picked : offered.length === 1 ? offered : [];
       const marks = node.labels.filter((name) => Object.hasOwn(this.#marks, name)).map((name) => `${valence(name)} ${this.#marks[name]}`.trim());
-      const note = [...(marks.length ? marks : shown.map(valence)), offered.length > 0 && !sent.partial && !valence(offered[0]) && "suggested"];
-      paint(node.button, { live, dim, open: trail.has(node), offered: offered.length > 0 }, "aria-pressed", picked.length > 0, note.filter(Boolean).join(" · "));
+      const note = (marks.length ? marks : shown.map(valence)).filter(Boolean).join(" · ");
+      paint(node.button, { live, dim, open: trail.has(node), offered: offered.length > 0 }, "aria-pressed", picked.length > 0, note);
     }
     const category = this.#valenced;
     this.valenceButtons.forEach((button, index) => {
@@ -295,14 +296,20 @@ export class Picker {
     });
     if (this.noneButton) {
       const offered = Boolean(sent) && !suggested.size;
-      paint(this.noneButton, { live: true, offered }, "aria-pressed", this.#none, this.#marks["(none)"] ?? (offered ? "suggested" : ""));
+      paint(this.noneButton, { live: true, offered }, "aria-pressed", this.#none, this.#marks["(none)"]);
     }
     this.#describe(this.focused);
   }
 }
 
+function smallestWith(node, labels) {
+  const child = node.children?.find((one) => labels.every((name) => one.labels.includes(name)));
+  return child ? smallestWith(child, labels) : node;
+}
+
 function paint(button, classes, attribute, state, note = "") {
   for (const [name, on] of Object.entries(classes)) button.classList.toggle(name, on);
+  button.ariaDescription = classes.offered ? "suggested" : null;
   if (button.getAttribute(attribute) !== `${state}`) button.setAttribute(attribute, state);
   if (button.lastChild.textContent !== note) button.lastChild.textContent = note;
 }

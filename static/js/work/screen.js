@@ -226,9 +226,9 @@ const KEYS = { Enter: submit, ArrowRight: skip, ArrowLeft: back, "!": flag, ",":
 
 document.addEventListener("keydown", (event) => {
   if (!started || !isShortcut(event)) return;
-  if (shown() && (!lesson || event.key === ".") && picker.handleKey(event)) return;
-  const action = Object.hasOwn(KEYS, event.key) && KEYS[event.key];
-  if (!action || (event.key === "Enter" && event.target.closest("a, summary, button:not(.pick)"))) return;
+  const action = KEYS[event.key];
+  if (!action) return shown() && (!lesson || event.key === ".") && picker.handleKey(event);
+  if (event.key === "Enter" && event.target.closest("a, summary, button:not(.pick)")) return;
   event.preventDefault();
   if (!event.repeat) action();
 });

@@ -5,6 +5,8 @@ import { answerText } from "../item-view.js";
 
 export const byId = (id) => document.getElementById(id);
 const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+// A save that is over within a blink only changes the dot, so that the words do not flicker.
+const BLINK_MS = 400;
 const SLOW_MS = 2500;
 
 // Live regions speak on every change, so leave alone what is the same.
@@ -28,13 +30,14 @@ let slowTimer;
 
 export function showSaveState(trouble, entries) {
   const waiting = entries.filter((entry) => !entry.refusal);
-  const slow = waiting.length > 0 && Date.now() - waiting[0].order >= SLOW_MS;
+  const age = waiting.length ? Date.now() - waiting[0].order : 0;
   const stuck = (trouble && waiting.length > 0) || waiting.length < entries.length;
-  const state = stuck ? "stuck" : slow ? "slow" : waiting.length ? "saving" : "saved";
+  const state = stuck ? "stuck" : age >= SLOW_MS ? "slow" : waiting.length ? "saving" : "saved";
   byId("save-state").dataset.state = state;
-  setText("save-state", { stuck: `${entries.length} not saved yet`, slow: `Still saving ${waiting.length}…`, saving: "Saving…", saved: "All saved" }[state]);
+  const text = { stuck: `${entries.length} not saved yet`, slow: `Still saving ${waiting.length}…`, saving: "Saving…", saved: "All saved" }[state];
+  if (state !== "saving" || age >= BLINK_MS) setText("save-state", text);
   clearTimeout(slowTimer);
-  if (state === "saving") slowTimer = setTimeout(() => showSaveState(trouble, entries), SLOW_MS);
+  if (state === "saving") slowTimer = setTimeout(() => showSaveState(trouble, entries), BLINK_MS);
 
   byId("trouble").hidden = !trouble;
   if (!trouble) return;
