@@ -1,7 +1,26 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from reliability import api as calls
+from reliability import views
 
 app_name = "reliability"
 
-pages: list[URLPattern] = []
+pages = [
+    path("agreement/", views.file, name="file"),
+    path("projects/<slug:slug>/reliability/", views.dashboard, name="dashboard"),
+    path(
+        "projects/<slug:slug>/reliability/<slug:name>.<slug:suffix>",
+        views.download,
+        name="download",
+    ),
+]
 
-api: list[URLPattern] = []
+api = [
+    path("agreement/", calls.FileReport.as_view(), name="file"),
+    path("projects/<slug:slug>/report/", calls.ProjectReport.as_view(), name="report"),
+    path(
+        "projects/<slug:slug>/report/<slug:name>.<slug:suffix>",
+        calls.ProjectReportFile.as_view(),
+        name="download",
+    ),
+]

@@ -19,7 +19,7 @@ from annotation.models import Assignment, CodebookVersion, Item, Member, Project
 from annotation.work.holds import HOLD, release
 from annotation.work.standing import rules_changed, settle
 
-_NONE_EXAMPLES = "## Examples where no label applies"
+NONE_EXAMPLES = "## Examples where no label applies"
 
 
 def publish(
@@ -128,5 +128,5 @@ def _with_none_example(guidelines: str, text: str) -> str:
     line = "- " + re.sub(r"([\\`*_\[\]<>&~|]|^[#+-]|(?<=\d)[.)](?= ))", r"\\\1", text)
     if line in guidelines.splitlines():
         return guidelines
-    before, _, after = guidelines.partition(_NONE_EXAMPLES)
-    return f"{before.rstrip()}\n\n{_NONE_EXAMPLES}\n\n{line}\n{after.lstrip()}".strip()
+    before, _, after = guidelines.partition(NONE_EXAMPLES)
+    return f"{before.rstrip()}\n\n{NONE_EXAMPLES}\n\n{line}\n{after.lstrip()}".strip()

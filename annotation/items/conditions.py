@@ -23,6 +23,17 @@ _LOOKUPS = {
     "date_from": "date__gte",
     "date_to": "date__lte",
 }
+BASES = {
+    "blind": Q(assisted=False, imported=False, item__blind=True),
+    "unassisted": Q(assisted=False, imported=False),
+    "assisted": Q(assisted=True),
+    "imported": Q(assisted=False, imported=True),
+}
+_ANSWER_LOOKUPS = {
+    "version": "version",
+    "answered_from": "answered_at__date__gte",
+    "answered_to": "answered_at__date__lte",
+}
 
 
 class MetadataValue(Func):
@@ -57,7 +68,7 @@ def conditions(
         yield Q(IExact(value, given) if given else IsNull(value, False))
     if "q" in wanted:
         yield _search(wanted["q"])
-    if wanted.keys() & {"annotator", "label", "pair", "type", "version", "round"}:
+    if wanted.keys() & {"annotator", "label", "pair", "type", "round", "basis", *_ANSWER_LOOKUPS}:
         yield from _by_answers(project, wanted, labels)
 
 
@@ -86,8 +97,10 @@ def _by_answers(
     )
     if "annotator" in wanted:
         counted = counted.filter(member__in=wanted["annotator"])
-    if "version" in wanted:
-        counted = counted.filter(version=wanted["version"])
+    counted = counted.filter(
+        BASES.get(wanted.get("basis", ""), Q()),
+        **{lookup: wanted[name] for name, lookup in _ANSWER_LOOKUPS.items() if name in wanted},
+    )
     answers = counted.filter(item=OuterRef("pk"), round=wanted.get("round", OuterRef("round")))
     others = counted.filter(item=OuterRef("item"), round=OuterRef("round"))
     others = others.exclude(pk=OuterRef("pk"))
@@ -98,14 +111,14 @@ def _by_answers(
 
     for member_id in wanted.get("annotator", ()):
         yield having(answers.filter(member=member_id))
-    if "version" in wanted:
+    if wanted.keys() & {"basis", *_ANSWER_LOOKUPS}:
         yield having(answers)
     if "round" in wanted:
         yield Q(round=wanted["round"]) | having(answers)
     stored = label_sets.answers(project) if labels or "type" in wanted else {}
     if "label" in wanted:
         sets = sets_holding(stored, labels[wanted["label"]])
-        of_people = wanted.keys() & {"annotator", "version", "round"}
+        of_people = wanted.keys() & {"annotator", "round", "basis", *_ANSWER_LOOKUPS}
         answered = having(answers.filter(_gave(sets)))
         yield answered if of_people else Q(gold__in=sets) | answered
     if "pair" in wanted:

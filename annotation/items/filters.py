@@ -15,7 +15,7 @@ from annotation.codebook.distance import DISAGREEMENT_TYPES
 from annotation.codebook.levels import LEVEL_TITLES
 from annotation.codebook.naming import label_groups, labels_under
 from annotation.errors import InputError
-from annotation.items.conditions import conditions
+from annotation.items.conditions import BASES, conditions
 from annotation.models import Item, Member
 from annotation.web.forms import errors_into
 from annotation.work.exposure import may_still_be_given
@@ -81,6 +81,13 @@ class ItemFilters(forms.Form):
     round = _number("Round", "0 is the first coding.")
     date_from = _date("From")
     date_to = _date("To")
+    answered_from = _date("Answered from")
+    answered_to = _date("Answered to")
+    basis = forms.ChoiceField(
+        choices=[*ANY, *((name, name.title()) for name in BASES)],
+        required=False,
+        help_text="Has an answer that reliability counts on this basis.",
+    )
     meta_key = _text("Metadata column")
     meta_value = _text("Its value")
 

@@ -14,11 +14,11 @@ from reliability.report.words import counted, interval, number
 WIDTH, ROW, TOP = 540, 26, 24
 _CHARACTER = 6.7
 _COLOURS = {
-    "ink": "#1d2330",
-    "muted": "#5b6474",
-    "grid": "#d9dde5",
-    "mark": "#2f5fb3",
-    "serious": "#b3402f",
+    "ink": "#1d2326",
+    "muted": "#5a6266",
+    "grid": "#e0ddd4",
+    "mark": "#136a62",
+    "serious": "#a62f27",
     "bright": "#ffffff",
 }
 
@@ -212,7 +212,8 @@ def _area(x: float, y: float, width: float, height: float) -> str:
 
 def _dot(x: float, y: float, *, sure: bool) -> str:
     """Faint where there is no interval."""
-    return f'<circle cx="{x:.1f}" cy="{y:.1f}" r="4.5" {_fill("mark")} opacity="{1 if sure else 0.4}"/>'
+    paint = f'{_fill("mark")} opacity="{1 if sure else 0.4}"'
+    return f'<circle cx="{x:.1f}" cy="{y:.1f}" r="4.5" {paint}/>'
 
 
 def _text(x: float, y: float, text: str, tone: str, anchor: str = "start") -> str:

@@ -32,7 +32,8 @@ def warnings(report: Json) -> list[str]:
     if len(report["versions"]) > 1 and report["alpha"]["value"] is not None:
         found.append(
             "The verdict is that of the codebook in force. The other figures pool all its "
-            f"versions: α {interval(report['alpha'], 2)} on {counted(report['paired_items'], 'item')}."
+            f"versions: α {interval(report['alpha'], 2)} on "
+            f"{counted(report['paired_items'], 'item')}."
         )
     return found
 
@@ -81,9 +82,9 @@ def paragraph(report: Json) -> str:
         )
     if progress := report["progress"]:
         sentences.append(
-            f"Annotators skipped an item {counted(progress['skips'], 'time')} and curators excluded "
-            f"{counted(progress['excluded'], 'item')} from the gold standard; neither exclusion "
-            "nor adjudication altered the answers measured."
+            f"Annotators skipped an item {counted(progress['skips'], 'time')} and curators "
+            f"excluded {counted(progress['excluded'], 'item')} from the gold standard; neither "
+            "exclusion nor adjudication altered the answers measured."
         )
     return " ".join(sentences)
 

@@ -48,6 +48,8 @@ class Section:
     chart: Chart | None = None
     # Whether the chart needs the page's whole width.
     wide: bool = False
+    # Rows that an abridged report no longer has.
+    left_out: int = 0
 
     def reasons(self, rows: int | None = None) -> list[str]:
         """Why the figures in the first rows that lack a value or an interval do."""
@@ -90,7 +92,8 @@ class Section:
 
     def cut(self, max_rows: int, max_columns: int) -> str:
         """What is shown of a table that is too large, or nothing if all is."""
-        sizes = (("rows", max_rows, len(self.rows)), ("columns", max_columns, len(self.columns)))
+        rows = len(self.rows) + self.left_out
+        sizes = (("rows", max_rows, rows), ("columns", max_columns, len(self.columns)))
         parts = [f"{shown} of {total:,} {name}" for name, shown, total in sizes if total > shown]
         return f"The first {' and '.join(parts)}" if parts else ""
 

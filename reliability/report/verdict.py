@@ -177,5 +177,8 @@ def _process(report: Json) -> Iterator[Step]:
     if disputed := (report["progress"] or {}).get("disputed"):
         text = "Decisions do not move α, but they show where the guidelines have gaps."
         yield _step(
-            0.005, f"Decide {counted(disputed, 'disputed item')}", text, {"state": "disputed"}
+            0.005,
+            f"Decide {counted(disputed, 'disputed item')}",
+            text,
+            {"state": "disputed", "basis": None},
         )

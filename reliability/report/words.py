@@ -55,3 +55,9 @@ def summary(report: Json) -> str:
         f"{counted(report['answers'], 'answer')} by {counted(report['annotators'], 'annotator')} "
         f"on {counted(report['items'], 'item')}. Basis: {BASIS_MEANINGS[report['basis']]}."
     )
+
+
+def pi_title(report: Json) -> str:
+    if not report["method"]["multiple"]:
+        return "Multi-π"
+    return f"Macro multi-π, {report['labels_averaged']} of {len(report['labels'])} labels"

@@ -41,7 +41,9 @@ def per_label(tally: Tally, members: Members, labels: int) -> LabelFigures:
             found[name] += Estimate(
                 value, reason, left_out, sample, copies.ravel(), floor
             ).figures()
+        # A kind of unit that does not occur for a label has no meaningful value left out.
         pi = results["pi"]
+        pi[:, 1:][block.copies == 0] = np.nan
         for row, term in zip(macro, (np.nan_to_num(pi), np.isfinite(pi) * 1.0), strict=True):
             row[0] += term[:, 0].sum()
             row[1:] += block.per_unit(term[:, 1:])

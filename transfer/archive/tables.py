@@ -26,6 +26,7 @@ NOT_ARCHIVED = {
     "goldstandard.change": "Part of a comparison.",
     "classifier.vector": "A cache.",
     "classifier.task": "Passing questions to the worker.",
+    "reliability.report": "It is computed afresh on arrival.",
     "transfer.upload": "Loads can be previewed and undone only where they were made.",
     "transfer.filepiece": "Part of an upload.",
     "transfer.draftdocument": "Part of an upload.",

@@ -2,9 +2,13 @@
 
 from collections.abc import Iterator
 
+from annotation.errors import InputError
 from reliability.report import Json
 from reliability.report.sections import labels, overall, people
 from reliability.report.tables import Section
+
+# How much of a table a page shows. CSV and JSON have all of it.
+PAGE_ROWS, PAGE_COLUMNS = 40, 13
 
 _PARTS = {
     "Agreement": (overall.coefficients, overall.disagreement_types),
@@ -31,3 +35,19 @@ def chapters(report: Json) -> dict[str, list[Section]]:
 
 def sections(report: Json) -> Iterator[Section]:
     return (section for chapter in chapters(report).values() for section in chapter)
+
+
+def section(report: Json, key: str) -> Section:
+    found = {one.key: one for one in sections(report)}
+    if key not in found:
+        known = f"there are: {', '.join(found)}" if found else "it has none yet"
+        raise InputError(f'This report has no table "{key[:40]}"; {known}.')
+    return found[key]
+
+
+def abridged(report: Json) -> Json:
+    """The report without the parts that grow large and that no page shows."""
+    levels = {name: level | {"pairs": []} for name, level in report["levels"].items()}
+    pairs = people.busiest_pairs(report)
+    cut = {"pairs": pairs[:PAGE_ROWS], "pairs_left_out": max(len(pairs) - PAGE_ROWS, 0)}
+    return report | cut | {"levels": levels, "assisted": None}

@@ -35,9 +35,9 @@ def contentious(report: Json) -> Iterator[Section]:
                 label["percent"]["value"],
                 ", ".join(partners.get(name, [])[:2]),
             ]
-            rows.append(Row(cells[: len(columns)], {"label": name}))
+            rows.append(Row(cells[: len(columns)], {"label": name, "level": noun}))
         marks = [
-            Mark(f"{name} · {label['share']:.0%}", label["alpha"], {"label": name})
+            Mark(f"{name} · {label['share']:.0%}", label["alpha"], {"label": name, "level": noun})
             for name, label in used[:CHART_ROWS]
         ]
         lead = (
@@ -75,7 +75,7 @@ def confusions(report: Json) -> Iterator[Section]:
         names = [name for name in level["labels"] if name in shown]
         at = {name: n for n, name in enumerate(names)}
         cells = {
-            (at[pair["b"]] - 1, at[pair["a"]]): (pair["count"], _pair(pair))
+            (at[pair["b"]] - 1, at[pair["a"]]): (pair["count"], _pair(pair, noun))
             for pair in pairs
             if pair["a"] in shown and pair["b"] in shown
         }
@@ -87,7 +87,7 @@ def confusions(report: Json) -> Iterator[Section]:
             f"Confused {_NOUNS[noun]}",
             lead,
             [Column("One answer"), Column("The other"), Column("Pairs", "count")],
-            [Row([pair["a"], pair["b"], pair["count"]], _pair(pair)) for pair in pairs],
+            [Row([pair["a"], pair["b"], pair["count"]], _pair(pair, noun)) for pair in pairs],
             HeatMap(names[1:], names[:-1], dict(cells), "pair"),
             wide=len(names) > 10,
         )
@@ -97,7 +97,7 @@ def prevalence(report: Json) -> Iterator[Section]:
     shares = report.get("prevalence") or {}
     known = [name for name, share in shares.items() if share["value"] is not None]
     known.sort(key=lambda name: -shares[name]["value"])
-    marks = [Mark(name, shares[name], {"label": name}) for name in known]
+    marks = [Mark(name, shares[name], {"label": name, "basis": None}) for name in known]
     yield Section(
         "prevalence",
         "Prevalence",
@@ -113,5 +113,5 @@ def _levels(report: Json) -> list[tuple[str, Json]]:
     return [("label", report), *((noun, level) for noun, level in coarser if level)]
 
 
-def _pair(pair: Json) -> Json:
-    return {"pair": [pair["a"], pair["b"]]}
+def _pair(pair: Json, level: str | None = None) -> Json:
+    return {"pair": [pair["a"], pair["b"]], "level": level}

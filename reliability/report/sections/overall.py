@@ -7,7 +7,7 @@ from annotation.codebook.levels import LEVEL_TITLES
 from reliability.report import Json
 from reliability.report.charts import Bar, Bars, Intervals, Mark, Timeline
 from reliability.report.tables import Column, Row, Section
-from reliability.report.words import BASIS_MEANINGS, BASIS_TITLES, band
+from reliability.report.words import BASIS_MEANINGS, BASIS_TITLES, band, pi_title
 
 _BRIEF = [Column("Items", "count"), Column("α", "figure"), Column("Agreement", "figure")]
 _STATES = {"open": "Open", "disputed": "Disputed", "gold": "With gold", "excluded": "Excluded"}
@@ -20,10 +20,7 @@ def coefficients(report: Json) -> Iterator[Section]:
     names = {"alpha": "Krippendorff's α", "alpha_nominal": "α, exact match", "pi": "Multi-π"}
     names |= {"kappa": "Cohen's κ", "kappa_weighted": "Weighted κ", "ac1": "Gwet's AC1"}
     names |= {"ac2": "Gwet's AC2", "percent": "Raw agreement"}
-    if how["multiple"]:
-        names["pi"] = (
-            f"Macro multi-π, {report['labels_averaged']} of {len(report['labels'])} labels"
-        )
+    names["pi"] = pi_title(report)
     hidden = {"kappa", "kappa_weighted"} if report["annotators"] != 2 else set()
     if report["alpha"] == report["alpha_nominal"]:
         hidden |= {"alpha_nominal", "kappa_weighted", "ac2"}
@@ -92,7 +89,10 @@ def history(report: Json) -> Iterator[Section]:
         ]
         lead = "α of the items first answered under each version, with today's merges applied."
         yield _side_by_side("versions", "By codebook version", "Version", lead, versions)
-    rounds = [(one["name"], one, {"round": one["round"]}) for one in report.get("rounds", ())]
+    rounds = [
+        (one["name"], one, {"round": one["round"], "basis": None})
+        for one in report.get("rounds", ())
+    ]
     lead = "α of the independent answers in each round of coding again. Rounds are never pooled."
     yield _side_by_side("rounds", "Rounds", "Round", lead, rounds)
 
@@ -100,7 +100,10 @@ def history(report: Json) -> Iterator[Section]:
 def progress(report: Json) -> Iterator[Section]:
     if not (found := report["progress"]) or not found["items"]:
         return
-    bars = [Bar(title, found[state], {"state": state}) for state, title in _STATES.items()]
+    bars = [
+        Bar(title, found[state], {"state": state, "basis": None})
+        for state, title in _STATES.items()
+    ]
     lead = (
         f"{found['blind_done']:,} of {found['blind']:,} blind items have two independent answers. "
         f"Skips: {found['skips']:,}. {report['verdict']['outlook']}"

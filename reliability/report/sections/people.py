@@ -107,6 +107,7 @@ def pairs(report: Json) -> Iterator[Section]:
                 for pair, items in zip(found[:CHART_ROWS], behind, strict=False)
             ]
         ),
+        left_out=report.get("pairs_left_out", 0),
     )
 
 

@@ -1,0 +1,36 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from annotation.commands import IntercoderCommand, project_named
+from annotation.errors import InputError
+from reliability.filters import ReportFilters
+from reliability.measuring import project_report
+from reliability.printing import add_output_arguments, printed
+
+
+class Command(IntercoderCommand):
+    help = "Print a project's reliability, up to date."
+    example = "intercoder report hearings --html > report.html"
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("slug", help="the project")
+        add_output_arguments(parser)
+        group = parser.add_argument_group("filters")
+        for name, field in ReportFilters.base_fields.items():
+            if name != "annotator":
+                group.add_argument(f"--{name.replace('_', '-')}", help=field.help_text or None)
+        group.add_argument(
+            "--annotator",
+            action="append",
+            metavar="NAME",
+            help="Once: the items that they answered. Repeated: only these people's answers.",
+        )
+
+    def handle(self, *args: Any, **options: Any) -> str:
+        project = project_named(options["slug"])
+        ids, names = dict(project.members.values_list("name", "id")), options["annotator"] or []
+        if unknown := [name for name in names if name not in ids]:
+            raise InputError(f'"{unknown[0]}" is not a member of this project.')
+        filters = ReportFilters(options | {"annotator": [ids[name] for name in names]}, project)
+        return printed(project_report(project, filters.chosen()), options)

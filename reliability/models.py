@@ -1,0 +1,21 @@
+from django.db import models
+
+from annotation.models import Project
+
+
+class Report(models.Model):
+    """A project's report as last computed: of all its answers, or of those that filters select."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="reports", db_index=False)
+    # A digest of the filters, and empty without any.
+    key = models.CharField(max_length=64)
+    filters = models.JSONField(default=dict)
+    # How many changes the project had seen when its answers were read.
+    changes = models.BigIntegerField(default=-1)
+    computed_at = models.DateTimeField(null=True)
+    # JSON as text: the part that the dashboard shows, and the whole, which the API sends as it is.
+    summary = models.TextField(default="")
+    body = models.TextField(default="")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_report")]

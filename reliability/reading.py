@@ -1,0 +1,114 @@
+"""A project's answers, read from the database straight into integer columns."""
+
+from dataclasses import dataclass, fields
+from datetime import date, datetime
+from typing import Any
+
+import numpy as np
+from django.db import connection
+from django.db.models import BigIntegerField, Case, F, Func, Q, When
+from django.db.models.functions import Coalesce
+from django.utils import timezone
+
+from annotation.models import Assignment, Item, Project
+from reliability.stats.arrays import Ints, Mask
+
+Kind, State = Assignment.Kind, Item.State
+# The codes in the `kind` and `origin` columns.
+WORK, CHECK, REPEAT = range(3)
+OTHER_GOLD, DECIDED, IMPORTED, PRINCIPAL, DECIDED_BEFORE = range(5)
+_QUARTER_HOUR = 900
+_ROWS_AT_ONCE = 20_000
+
+
+@dataclass(frozen=True)
+class Rows:
+    """One entry for each measured answer. Ids are the database's, and 0 is none."""
+
+    item: Ints
+    member: Ints
+    label_set: Ints
+    suggested: Ints
+    assisted: Ints
+    imported: Ints
+    round: Ints
+    kind: Ints
+    version: Ints
+    time: Ints
+    blind: Ints
+    document: Ints
+    gold: Ints
+    origin: Ints
+
+    def where(self, keep: Mask) -> "Rows":
+        if keep.all():
+            return self
+        return Rows(*(getattr(self, column.name)[keep] for column in fields(self)))
+
+    def days(self) -> Ints:
+        """The day of each answer in the installation's time zone, counted from 1970."""
+        quarters, position = np.unique(self.time // _QUARTER_HOUR, return_inverse=True)
+        zone = timezone.get_current_timezone()
+        days = [datetime.fromtimestamp(q * _QUARTER_HOUR, zone).date() for q in quarters.tolist()]
+        return np.array([day_number(day) for day in days], np.intp)[position]
+
+
+def day_number(day: date) -> int:
+    return (day - date(1970, 1, 1)).days
+
+
+class Seconds(Func):
+    """A time as whole seconds since 1970."""
+
+    output_field = BigIntegerField()
+    template = "FLOOR(EXTRACT(EPOCH FROM %(expressions)s))::bigint"
+
+    def as_sqlite(self, compiler: Any, connection: Any, **context: Any) -> Any:
+        template = "CAST((JULIANDAY(%(expressions)s) - 2440587.5) * 86400 + 0.0005 AS INTEGER)"
+        return self.as_sql(compiler, connection, template=template, **context)
+
+
+def read(project: Project, selection: Q) -> Rows:
+    """In one statement, so that it sees one state of the project."""
+    answers = Assignment.objects.filter(
+        selection,
+        member__in=list(project.members.values_list("id", flat=True)),
+        status=Assignment.Status.ANSWERED,
+        kind__in=[Kind.WORK, Kind.CHECK, Kind.REPEAT],
+        measured__isnull=False,
+        item__lte=project.last_item_id,
+    )
+    columns = answers.values_list(
+        "item",
+        "member",
+        "measured",
+        Coalesce("suggested", 0),
+        "assisted",
+        "imported",
+        "round",
+        Case(When(kind=Kind.CHECK, then=CHECK), When(kind=Kind.REPEAT, then=REPEAT), default=WORK),
+        "version",
+        Coalesce(Seconds("answered_at"), 0, output_field=BigIntegerField()),
+        "item__blind",
+        Coalesce("item__document", 0),
+        Coalesce("item__gold", 0),
+        Case(
+            When(
+                item__state=State.DECIDED,
+                answered_at__gt=F("item__decided_at"),
+                then=DECIDED_BEFORE,
+            ),
+            When(item__state=State.DECIDED, then=DECIDED),
+            When(item__state=State.IMPORTED, then=IMPORTED),
+            When(item__state=State.PRINCIPAL, then=PRINCIPAL),
+            default=OTHER_GOLD,
+        ),
+    )
+    width = len(fields(Rows))
+    blocks = [np.zeros((width, 0), np.intp)]
+    if project.members.exists():
+        with connection.chunked_cursor() as cursor:
+            cursor.execute(*columns.query.sql_with_params())
+            while rows := cursor.fetchmany(_ROWS_AT_ONCE):
+                blocks.append(np.fromiter(rows, (np.intp, width), len(rows)).T)
+    return Rows(*(np.concatenate([block[n] for block in blocks]) for n in range(width)))

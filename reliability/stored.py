@@ -1,0 +1,98 @@
+"""Reports are computed by a worker and stored, so that pages and the API only read them."""
+
+import hashlib
+import json
+from datetime import timedelta
+from typing import NamedTuple
+
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from annotation.jobs.wanting import want
+from annotation.models import Job, Project
+from reliability.models import Report
+from reliability.report import Json
+from reliability.report.sections import abridged
+
+# A project up to this size gets a report that nobody has computed yet within the request.
+MAX_ITEMS_AT_ONCE = 5_000
+MAX_FILTERED = 20
+_FILTERED_LIFE = timedelta(hours=1)
+
+
+class Latest(NamedTuple):
+    # Its texts are read from the database only when asked for, and are empty until computed.
+    report: Report
+    updating: bool
+    failing: bool
+
+
+def latest(project: Project, chosen: Json) -> Latest:
+    """The stored report. If it is behind the project, a worker is asked for a new one."""
+    key = hashlib.sha256(json.dumps(chosen, sort_keys=True).encode()).hexdigest() if chosen else ""
+    report = project.reports.defer("summary", "body").filter(key=key).first()
+    if report is None:
+        report = _add(project, key, chosen)
+    if report.computed_at is None and project.item_count <= MAX_ITEMS_AT_ONCE:
+        compute(project, report)
+    if report.computed_at and report.changes == _changes(project):
+        return Latest(report, updating=False, failing=False)
+    kind, part = ("filtered_report", report.pk) if chosen else ("report", 0)
+    job = project.jobs.filter(kind=kind, part=part).first()
+    if job is None or not job.is_behind:
+        with transaction.atomic():
+            want(project, kind, part=part)
+    return Latest(report, updating=True, failing=bool(job and job.failures))
+
+
+def report_job(job: Job) -> None:
+    assert job.project
+    reports = job.project.reports.defer("summary", "body")
+    report = reports.filter(Q(pk=job.part) if job.part else Q(key="")).first()
+    if not job.part:
+        _forget_filtered(job.project)
+        report = report or _add(job.project, "", {})
+    if report:
+        compute(job.project, report)
+
+
+def compute(project: Project, report: Report) -> None:
+    from reliability.measuring import project_report
+
+    changes = _changes(project)
+    project.refresh_from_db()
+    found = project_report(project, report.filters)
+    values = {"summary": dumps(abridged(found)), "body": dumps(found), "changes": changes}
+    values["computed_at"] = timezone.now()
+    with transaction.atomic():
+        project.reports.filter(pk=report.pk, changes__lte=changes).update(**values)
+    report.__dict__.update(values)
+
+
+def dumps(report: Json) -> str:
+    return json.dumps(report, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+
+
+def _changes(project: Project) -> int:
+    """Every change that bears on a report bumps its job's counter."""
+    return project.jobs.filter(kind="report").values_list("wanted", flat=True).first() or 0
+
+
+def _add(project: Project, key: str, chosen: Json) -> Report:
+    with transaction.atomic():
+        _forget_filtered(project)
+        return project.reports.get_or_create(key=key, defaults={"filters": chosen})[0]
+
+
+def _forget_filtered(project: Project) -> None:
+    filtered = list(
+        project.reports.exclude(key="").order_by("-id").values_list("id", "computed_at")
+    )
+    oldest = timezone.now() - _FILTERED_LIFE
+    if gone := [
+        id for n, (id, at) in enumerate(filtered) if n >= MAX_FILTERED or (at and at < oldest)
+    ]:
+        with transaction.atomic():
+            project.reports.filter(id__in=gone).only("id").delete()
+            project.jobs.filter(kind="filtered_report", part__in=gone).delete()
