@@ -60,7 +60,9 @@ def simulate(
         # People miss a label far more often than they add one.
         slip = (1 - skill)[:, None] * np.where(present[item], 1, 0.15)
         ticked = present[item] ^ (random.random(slip.shape) < slip)
-        truth, given = ([tuple(np.flatnonzero(row)) for row in rows] for rows in (present, ticked))
+        truth, given = (
+            [tuple(np.flatnonzero(row).tolist()) for row in rows] for rows in (present, ticked)
+        )
     else:
         label = random.choice(task.labels, task.items, p=prevalence)
         # A mistake goes anywhere, or to the next label, or to the annotator's own favourite.

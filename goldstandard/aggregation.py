@@ -174,7 +174,10 @@ class _Model:
         expected = np.where(right, 1 - error, error * mistakes[self.said])
         weight = CELL_PRIOR * self.size
         confusion = (counts + weight * expected) / (met[self.who] + weight)
-        self.log_confusion, self.log_prior = np.log(confusion), np.log(prevalence + PREVALENCE_PRIOR)
+        self.log_confusion, self.log_prior = (
+            np.log(confusion),
+            np.log(prevalence + PREVALENCE_PRIOR),
+        )
 
 
 def _starts(sorted_values: Integers) -> Integers:

@@ -21,7 +21,7 @@ def cases(member: Member, item_ids: Sequence[int]) -> list[Payload]:
     """The member counts as having seen these items."""
     found = Item.objects.select_related("gold", "document").in_bulk(item_ids)
     items = [found[id] for id in item_ids if id in found]
-    grounds = suspects.standing(member.project).filter(item__in=item_ids).order_by("-score")
+    grounds = suspects.standing(member.project, item_ids).order_by("-score")
     doubts = suspects.describe(member, list(suspects.with_details(grounds)))
     return [
         case

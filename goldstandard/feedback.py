@@ -48,11 +48,10 @@ def describe(member: Member, answers: Sequence[Assignment]) -> list[showing.Payl
     """From here on, the member's answers to these items no longer change for reliability."""
     project, ids = member.project, [answer.item_id for answer in answers]
     exposure.reveal(member, ids)
-    own = Q(member=member, item__in=ids)
-    waiting = {*suspects.standing(project).filter(own).values_list("id", flat=True)}
+    waiting = {*suspects.standing(project, ids).filter(member=member).values_list("id", flat=True)}
     objections = {
         one.item_id: {"note": one.note, "answered": one.pk not in waiting}
-        for one in Suspect.objects.filter(own)
+        for one in Suspect.objects.filter(member=member, item__in=ids)
     }
     golds = showing.describe_gold(project, [answer.item for answer in answers])
     return [

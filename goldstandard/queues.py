@@ -19,11 +19,12 @@ from goldstandard.models import Claim, Suspect
 State = Item.State
 # An open page renews its claims, so these run out soon after it is closed.
 CLAIM = timedelta(minutes=3)
-MAX_COUNTED = 1_000
+# Counting reads each row, and with a filter many more than it counts.
+MAX_COUNTED, MAX_COUNTED_FILTERED = 1_000, 100
 LATE_ANSWER = "late"
 GROUNDS = [(LATE_ANSWER, "A later answer differs"), *Suspect.Reason.choices]
 # More than are wanted, in case another curator claims some between the search and the lock.
-_SPARE = 20
+_SPARE = 8
 
 
 class Kind(models.TextChoices):
@@ -50,10 +51,10 @@ class Queue:
     ) -> list[int]:
         """The ids of the member's next items: those of `holding` that are still due, then more."""
         now = timezone.now()
-        theirs = Claim.objects.filter(member__project=self.project, expires_at__gt=now)
-        theirs = theirs.exclude(member=self.member).values_list("item", flat=True)
-        due = self._first(Q(id__in=holding), len(holding)) if holding else []
-        fresh = self._first(~Q(id__in=[*without, *theirs.all()]), count + _SPARE)
+        claims = Claim.objects.filter(member__project=self.project, expires_at__gt=now)
+        theirs = claims.exclude(member=self.member).values_list("item", flat=True)
+        due = self._first(len(holding), among=holding) if holding else []
+        fresh = self._first(count + _SPARE, without=[*without, *theirs.all()])
         with locked(self.project):
             taken = {*theirs.all(), *without}
             wanted = dict.fromkeys([*(id for id in holding if id in due), *fresh])
@@ -68,11 +69,9 @@ class Queue:
         """Those with other curators are counted too."""
         if self.kind == Kind.DISPUTES and not self.given:
             return Left(self.project.items.filter(state=State.DISPUTED).count(), False)
-        if self.kind == Kind.CONSISTENCY:
-            count = len(self._first(Q(), MAX_COUNTED + 1))
-        else:
-            count = self.items().order_by()[: MAX_COUNTED + 1].count()
-        return Left(min(count, MAX_COUNTED), count > MAX_COUNTED)
+        most = MAX_COUNTED_FILTERED if self.given else MAX_COUNTED
+        count = len(self._first(most + 1))
+        return Left(min(count, most), count > most)
 
     def items(self) -> QuerySet[Item]:
         """In the queue's order, unless it is the consistency queue."""
@@ -85,29 +84,34 @@ class Queue:
             # The hash of the text is a random order.
             return items.filter(state__in=[State.AGREED, State.SINGLE]).order_by("-fingerprint")
         if "state" in self.given:
-            return items.order_by("-severity", "id")
+            # No index orders all gold by severity.
+            return items.order_by(*["-severity"] * (self.given["state"] != "gold"), "id")
         if "flagged" in self.given:
             # A flag asks for a curator whether or not the answers differ.
             items = items.exclude(state__in=[State.DECIDED, State.EXCLUDED])
             return items.order_by("-severity", "id")
         return items.filter(state=State.DISPUTED).order_by("-severity", "id")
 
-    def suspects(self) -> QuerySet[Suspect]:
-        found = suspects.standing(self.project).filter(
+    def suspects(self, among: Sequence[int] | None = None) -> QuerySet[Suspect]:
+        found = suspects.standing(self.project, among).filter(
             Exists(passing(self.member, self.filters).filter(pk=OuterRef("item")))
         )
         return (found.filter(reason=self.ground) if self.ground else found).order_by("-score", "id")
 
-    def _first(self, which: Q, limit: int) -> list[int]:
-        items = self.items().filter(which)
+    def _first(
+        self, limit: int, *, among: Sequence[int] = (), without: Sequence[int] = ()
+    ) -> list[int]:
+        items = self.items().exclude(id__in=without)
+        # A few given ids need no order, and are then looked up directly.
+        items = items.filter(id__in=among).order_by() if among else items
         if self.kind != Kind.CONSISTENCY:
             return list(items.values_list("id", flat=True)[:limit])
         late = items.filter(doubted=True) if self.ground in ("", LATE_ANSWER) else items.none()
-        flagged = self.suspects().filter(Exists(Item.objects.filter(which, pk=OuterRef("item"))))
+        flagged = self.suspects(among or None).exclude(item__in=without)
         # An item can be suspect on several grounds.
         ids = [
             *sorted(late.values_list("id", flat=True)[:limit]),
-            *flagged.values_list("item", flat=True)[: 3 * limit],
+            *flagged.values_list("item", flat=True)[: limit * (len(GROUNDS) if among else 2)],
         ]
         return list(dict.fromkeys(ids))[:limit]
 

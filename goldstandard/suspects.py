@@ -16,10 +16,11 @@ Reason = Suspect.Reason
 DISMISSIBLE = (Reason.REDEFINED, Reason.UNMERGED)
 
 
-def standing(project: Project) -> QuerySet[Suspect]:
+def standing(project: Project, among: Sequence[int] | None = None) -> QuerySet[Suspect]:
     """One lapses when its item is decided or its gold changes, and returns if that is undone."""
     clashing = Q(other__gold__isnull=False) & ~showing.same_answer(project, "gold", "other__gold")
-    return project.suspects.filter(
+    # With the project in the query, SQLite would walk all of its suspects to find these few.
+    return (project.suspects if among is None else Suspect.objects.filter(item__in=among)).filter(
         Q(item__decided_at=None) | Q(item__decided_at__lte=F("created_at")),
         Q(other=None) | clashing,
         gold=F("item__gold"),
