@@ -127,7 +127,8 @@ def _advance(batch: Batch) -> None:
 
 
 def _in_steps(rows: QuerySet[Proposal] | QuerySet[Decision]) -> Iterator[list[int]]:
-    return sql.batches(sorted(rows.values_list("id", flat=True)), STEP)
+    """Equal labels together, since each takes its own round of queries."""
+    return sql.batches(list(rows.order_by("label_set", "id").values_list("id", flat=True)), STEP)
 
 
 def _accept(batch: Batch, ids: list[int]) -> None:
