@@ -47,6 +47,7 @@ MODELS = {
     "members": "annotation.Member",
     "models": "classifier.Predictor",
     "releases": "goldstandard.Release",
+    "results": "annotation.Member",
     "tasks": "classifier.Task",
     "to": "goldstandard.Release",
 }

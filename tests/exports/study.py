@@ -10,7 +10,7 @@ from django.core.management import call_command
 
 from annotation import label_sets
 from annotation.formats import Source
-from annotation.items.adding import NewItem
+from annotation.items.adding import NewItem, add_items
 from annotation.locking import locked
 from annotation.models import Assignment, Item, Suggestion
 from annotation.work.exposure import reveal
@@ -53,7 +53,11 @@ def make_study(slug="study", codebook="values", *, count=80):
         )
         for number, text in enumerate(texts)
     ]
-    project = make_project(slug, codebook=codebook, items=items)
+    project = make_project(slug, codebook=codebook, items=0)
+    # Codebooks are cached by project id and seed, and tests use ids again.
+    project.seed = {"values": 1, "headlines": 2}[codebook]
+    project.save(update_fields=["seed"])
+    add_items(project, items)
     ana, ben, cy = (make_member(project, name) for name in ("ana", "-ben", "cy"))
     kim = make_member(project, "kim", "admin")
     project.refresh_from_db()
