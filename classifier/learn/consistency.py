@@ -1,10 +1,24 @@
 """Finds gold that looks wrong."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import combinations, pairwise
+from zlib import crc32
 
-from annotation.codebook import Codebook, LabelIds
+import numpy as np
+
+from annotation.codebook import Codebook, LabelIds, fold
 from classifier.learn import Example, Prediction
+from classifier.learn.lexical import tokens
+from classifier.learn.scores import indicators
+
+FIRM = 0.8
+NEARLY_EQUAL = 0.85
+# Texts are compared if they share one of their few rarest word pairs, unless many texts have it.
+CLUES = 4
+CROWD = 30
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,16 +43,55 @@ def doubts(
     codebook: Codebook, answers: Sequence[LabelIds], held_out: Sequence[Prediction]
 ) -> list[Doubt]:
     """The gold that out-of-fold predictions confidently contradict, most doubtful first."""
-    found = [
-        Doubt(i, p.confidence, p.answer)
-        for i, p in enumerate(held_out)
-        if p.answer != answers[i] and p.confidence > 0.8
+    if not held_out:
+        return []
+    answers = [codebook.resolve(answer) for answer in answers]
+    gold = indicators(codebook, answers)
+    chances = np.stack([prediction.probabilities for prediction in held_out])
+    if codebook.multiple:
+        # The worst label decides. A rare label is unlikely anywhere, so a label in gold is in
+        # doubt only as far as it is even less likely here than usual.
+        usual = np.maximum(gold.mean(axis=0), 1e-9)
+        scores = np.where(gold, usual / (usual + chances), chances).max(axis=1)
+    else:
+        own = np.where(gold.any(axis=1), (chances * gold).sum(axis=1), 1 - chances.sum(axis=1))
+        best = np.array([prediction.confidence for prediction in held_out])
+        # Among many labels, an unlikely gold label alone means only that the model is lost.
+        scores = np.where(best > 0.5, best / (best + np.maximum(own, 0) + 1e-9), 0)
+    return [
+        Doubt(index, float(scores[index]), held_out[index].answer)
+        for index in np.argsort(-scores, kind="stable").tolist()
+        if scores[index] >= FIRM and held_out[index].answer != answers[index]
     ]
-    return sorted(found, key=lambda doubt: -doubt.score)
 
 
 def clashes(examples: Sequence[Example], answers: Sequence[LabelIds]) -> list[Clash]:
-    """Most similar first. It needs no model."""
-    first: dict[tuple[str, str], int] = {}
-    pairs = [(first.setdefault((e.text, e.target), i), i) for i, e in enumerate(examples)]
-    return [Clash(a, b, 1.0) for a, b in pairs if answers[a] != answers[b]]
+    """Most similar first. It needs no model. Repeats of one text and answer are paired once."""
+    versions: dict[tuple[str, str], dict[LabelIds, int]] = defaultdict(dict)
+    for index, (example, answer) in enumerate(zip(examples, answers, strict=True)):
+        versions[fold(example.text), fold(example.target)].setdefault(answer, index)
+    golds = list(versions.values())
+    found = [Clash(a, b, 1.0) for gold in golds for a, b in pairwise(gold.values())]
+    words = [tokens(text)[:300] for text, _ in versions]
+    for a, b in _candidates(words, [target for _, target in versions]):
+        differing = ((i, j) for x, i in golds[a].items() for y, j in golds[b].items() if x != y)
+        if pair := next(differing, None):
+            matcher = SequenceMatcher(None, words[a], words[b], autojunk=False)
+            if matcher.quick_ratio() >= NEARLY_EQUAL and matcher.ratio() >= NEARLY_EQUAL:
+                found.append(Clash(min(pair), max(pair), matcher.ratio()))
+    return sorted(found, key=lambda clash: (-clash.similarity, clash.first, clash.second))
+
+
+def _candidates(texts: list[list[str]], targets: list[str]) -> set[tuple[int, int]]:
+    def clues(number: int) -> set[int]:
+        return {
+            crc32(repr((targets[number], pair)).encode()) for pair in pairwise(["", *texts[number]])
+        }
+
+    counts = Counter(clue for number in range(len(texts)) for clue in clues(number))
+    holders = defaultdict(list)
+    for number in range(len(texts)):
+        shared = sorted((counts[clue], clue) for clue in clues(number) if counts[clue] > 1)
+        for _, clue in shared[:CLUES]:
+            holders[clue].append(number)
+    return {pair for some in holders.values() for pair in combinations(some[:CROWD], 2)}

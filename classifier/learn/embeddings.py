@@ -27,7 +27,7 @@ logger = logging.getLogger(__name__)
 
 
 class Embedder:
-    """Gives each example two vectors: one of the whole text, and one of its target's surroundings."""
+    """Gives each example a vector: the mean of its tokens', those near its target counting most."""
 
     def __init__(self, name: str, folder: Path, cache: VectorCache | None = None) -> None:
         self.name = name

@@ -2,29 +2,97 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from itertools import islice
 
 import numpy as np
-from sklearn.feature_extraction.text import HashingVectorizer
 
 from annotation.codebook import Codebook, LabelIds
-from classifier.learn import Example, Neighbour, Prediction
+from annotation.errors import InputError
+from classifier.learn import Example, Flags, Floats, Indices, Neighbour, Prediction, decide
+from classifier.learn.blend import Blend, Terms
 from classifier.learn.embeddings import Embedder
-from classifier.learn.folds import text_keys
+from classifier.learn.experts import Experts
+from classifier.learn.features import Features, Rows
+from classifier.learn.neighbours import Index, Nearest
 from classifier.learn.scores import indicators
 
+CHUNK = 2_000
+VOTERS = 30
+SHOWN = 5
+NOVELTY_SHARE = 0.3
 
-@dataclass(eq=False)
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """A whole suggester, trained on all the gold or on all but one fold."""
+
+    experts: Experts
+    terms: Terms
+    blend: Blend
+    thresholds: Floats
+    # It suggests nothing whose best label has a lower probability than this.
+    floor: float
+
+    def predictions(self, codebook: Codebook, scores: Floats, nearest: Nearest) -> list[Prediction]:
+        chances = self.blend.probabilities(self.terms, scores)
+        given = decide.choose(codebook, chances, self.thresholds)
+        confidence = ((chances * given).sum(axis=1) / given.sum(axis=1)).tolist()
+        whole, partials = decide.back_off(codebook, chances, self.thresholds)
+        speaks = chances.max(axis=1) >= self.floor
+        agrees = (self.experts.gold[nearest.indices] & given[:, None]).any(axis=2)
+        uncertainty, novelty = decide.uncertainty(codebook, chances), nearest.novelty()
+        priority = (1 - NOVELTY_SHARE) * uncertainty + NOVELTY_SHARE * novelty
+        ids = np.array([label.id for label in codebook.labels])
+        return [
+            Prediction(
+                answer=tuple(sorted(ids[given[row, :-1]].tolist())),
+                confidence=confidence[row],
+                probabilities=chances[row, :-1],
+                suggest=bool(speaks[row] and whole[row]),
+                partial=partials[row] if speaks[row] else None,
+                neighbours=nearest.of(row, SHOWN, agrees[row]),
+                uncertainty=float(uncertainty[row]),
+                novelty=float(novelty[row]),
+                priority=float(priority[row]),
+            )
+            for row in range(len(chances))
+        ]
+
+
+def gold_table(codebook: Codebook, answers: Sequence[LabelIds]) -> Flags:
+    """Answers × labels, with a last column for "none applies"."""
+    table = indicators(codebook, answers)
+    return np.c_[table, ~table.any(axis=1)]
+
+
+def embed(examples: Sequence[Example], embedder: Embedder | None) -> Floats:
+    return embedder.embed(examples) if embedder else np.zeros((len(examples), 0), np.float32)
+
+
+@dataclass(frozen=True, eq=False)
 class Model:
     codebook: Codebook
     examples: list[Example]
     answers: list[LabelIds]
-    # The embedding model's name, or "" for words and characters only.
-    embedding: str = ""
+    # The embedding model's name and digest, or "" for words and characters only.
+    embedding: str
+    digest: str
+    # The embeddings of the examples, then of the codebook's descriptions.
+    vectors: np.ndarray
+    folds: Indices
+    # One for each fold, which it never saw, then the one trained on everything.
+    parts: list[Part]
+
+    @property
+    def weights(self) -> dict[str, float]:
+        """What each kind of evidence counts for. One that held-out gold did not bear out has 0."""
+        part = self.parts[-1]
+        return dict(zip(part.terms.names, part.blend.weights.tolist(), strict=True))
 
     def fits(self, embedder: Embedder | None) -> bool:
         """Whether it can predict with this embedder. If not, train again."""
-        return True
+        return not self.digest or (embedder is not None and embedder.digest == self.digest)
 
     def predict(
         self, examples: Iterable[Example], embedder: Embedder | None = None
@@ -33,26 +101,42 @@ class Model:
 
         A text that it was trained on is predicted by the part of the model that never saw it.
         """
-        table = indicators(self.codebook, self.answers)
-        examples = list(examples)
-        for near in self.neighbours(examples, embedder, count=10):
-            p = (table[[n.index for n in near]].sum(axis=0) / max(len(near), 1)).astype("f4")
-            answer = (self.codebook.labels[p.argmax()].id,)
-            top = float(p.max())
-            yield Prediction(answer, top, p, bool(near), None, near[:5], 1 - top, 0.5, 1 - top)
+        for rows in self._chunks(examples, embedder):
+            yield from self.predict_rows(rows)
+
+    def predict_rows(self, rows: Rows) -> list[Prediction]:
+        numbers = np.array([self._fold_of.get(key, -1) for key in rows.keys.tolist()])
+        found: dict[int, Prediction] = {}
+        for number in np.unique(numbers):
+            part, places = self.parts[number], np.flatnonzero(numbers == number)
+            some = rows[places]
+            nearest = self._index.search(some, VOTERS, part.experts.unseen)
+            made = part.predictions(self.codebook, part.experts.scores(some, nearest), nearest)
+            found.update(zip(places.tolist(), made, strict=True))
+        return [found[place] for place in range(len(rows))]
 
     def neighbours(
-        self, examples: Sequence[Example], embedder: Embedder | None = None, *, count: int = 5
+        self, examples: Sequence[Example], embedder: Embedder | None = None, *, count: int = SHOWN
     ) -> list[tuple[Neighbour, ...]]:
         """Precedents: the gold examples nearest to each example, leaving out its duplicates."""
-        if not self.examples or not examples:
-            return [() for _ in examples]
-        vectors: Any = HashingVectorizer().transform
-        similar = (
-            vectors(e.text for e in examples) @ vectors(e.text for e in self.examples).T
-        ).toarray()
-        similar[text_keys(examples)[:, None] == text_keys(self.examples)] = -1
-        return [
-            tuple(Neighbour(int(i), float(row[i])) for i in np.argsort(-row)[:count] if row[i] >= 0)
-            for row in similar
-        ]
+        searches = (self._index.search(rows, count) for rows in self._chunks(examples, embedder))
+        return [found.of(row, count) for found in searches for row in range(len(found.indices))]
+
+    def _chunks(self, examples: Iterable[Example], embedder: Embedder | None) -> Iterator[Rows]:
+        if not self.fits(embedder):
+            raise InputError(f"This version needs the embedding model {self.embedding}.")
+        remaining = iter(examples)
+        while chunk := list(islice(remaining, CHUNK)):
+            yield self.features.transform(chunk, embed(chunk, embedder if self.digest else None))
+
+    @property
+    def features(self) -> Features:
+        return self.parts[-1].experts.features
+
+    @cached_property
+    def _index(self) -> Index:
+        return Index(self.features.rows, self.features.frequency)
+
+    @cached_property
+    def _fold_of(self) -> dict[int, int]:
+        return dict(zip(self.features.rows.keys.tolist(), self.folds.tolist(), strict=True))

@@ -1,17 +1,66 @@
 """A model as bytes: JSON and plain arrays, so that loading one can run no code."""
 
+import io
 import json
+from dataclasses import astuple
+from typing import Any
+
+import numpy as np
 
 from annotation.codebook.spec import from_spec, to_spec
 from classifier.learn import Example
-from classifier.learn.model import Model
+from classifier.learn.blend import Blend, Terms
+from classifier.learn.experts import Experts
+from classifier.learn.features import Features
+from classifier.learn.model import Model, Part, gold_table
+
+_EXPERTS = ("word_duals", "context_duals", "meaning_weights")
+_BLEND = ("weights", "slopes", "offsets")
 
 
 def to_bytes(model: Model) -> bytes:
-    texts = [example.text for example in model.examples]
-    return json.dumps([to_spec(model.codebook), texts, model.answers]).encode()
+    header = {
+        "codebook": to_spec(model.codebook),
+        "examples": list(map(astuple, model.examples)),
+        "answers": model.answers,
+        "embedding": model.embedding,
+        "digest": model.digest,
+        "floors": [part.floor for part in model.parts],
+    }
+    arrays: dict[str, Any] = {
+        "header": np.frombuffer(json.dumps(header).encode(), np.uint8),
+        "vectors": model.vectors,
+        "folds": model.folds,
+    }
+    for number, part in enumerate(model.parts):
+        arrays |= {f"{number}.{name}": getattr(part.experts, name) for name in _EXPERTS}
+        arrays |= {f"{number}.{name}": getattr(part.blend, name) for name in _BLEND}
+        arrays[f"{number}.thresholds"] = part.thresholds
+    buffer = io.BytesIO()
+    np.savez(buffer, **arrays)
+    return buffer.getvalue()
 
 
 def from_bytes(data: bytes) -> Model:
-    spec, texts, answers = json.loads(data)
-    return Model(from_spec(spec), list(map(Example, texts)), list(map(tuple, answers)))
+    with np.load(io.BytesIO(data), allow_pickle=False) as arrays:
+        header = json.loads(arrays["header"].tobytes())
+        codebook = from_spec(header["codebook"])
+        examples = [Example(*values) for values in header["examples"]]
+        answers = [tuple(answer) for answer in header["answers"]]
+        vectors, folds = arrays["vectors"], arrays["folds"]
+        features = Features(codebook, examples, vectors.astype(np.float32))
+        gold = gold_table(codebook, answers)
+        parts = [
+            Part(
+                Experts(
+                    features, gold, folds == number, *(arrays[f"{number}.{a}"] for a in _EXPERTS)
+                ),
+                Terms(codebook, gold[folds != number]),
+                Blend(*(arrays[f"{number}.{name}"] for name in _BLEND)),
+                arrays[f"{number}.thresholds"],
+                floor,
+            )
+            for number, floor in enumerate(header["floors"])
+        ]
+    embedding, digest = header["embedding"], header["digest"]
+    return Model(codebook, examples, answers, embedding, digest, vectors, folds, parts)

@@ -1,14 +1,35 @@
 """Trains the default suggester."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from annotation.codebook import Codebook, LabelIds
-from classifier.learn import Example, Prediction, Progress, no_progress
+from classifier.learn import (
+    Example,
+    Flags,
+    Floats,
+    Indices,
+    Prediction,
+    Progress,
+    blend,
+    decide,
+    no_progress,
+    ridge,
+)
 from classifier.learn.embeddings import Embedder
-from classifier.learn.model import Model
-from classifier.learn.scores import score
+from classifier.learn.experts import Experts
+from classifier.learn.features import Features, descriptions
+from classifier.learn.folds import assign_folds
+from classifier.learn.model import CHUNK, VOTERS, Model, Part, embed, gold_table
+from classifier.learn.neighbours import Index, Nearest
+from classifier.learn.scores import indicators, score, summary
+
+FOLDS = 5
+CURVE_FROM = 15
+SILENT = 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +51,7 @@ def train(
     assisted: Sequence[bool] | None = None,
     embedder: Embedder | None = None,
     progress: Progress = no_progress,
+    curve: bool = True,
 ) -> Trained:
     """Learn from gold. With no examples, the model rests on the codebook's definitions.
 
@@ -37,8 +59,135 @@ def train(
     never used to choose settings, calibrate or score.
     """
     answers = [codebook.resolve(answer) for answer in answers]
-    model = Model(codebook, list(examples), answers)
-    held_out = list(model.predict(examples))
-    scores = score(codebook, answers, [prediction.answer for prediction in held_out])
+    trusted = np.ones(len(examples), bool) if assisted is None else ~np.array(assisted, bool)
+    texts = [*examples, *(example for _, example in descriptions(codebook))]
+    if embedder:
+        vectors = embedder.embed(texts, lambda share: progress("Reading the texts", 0.3 * share))
+    else:
+        vectors = embed(texts, None)
+    blank = Model(
+        codebook,
+        list(examples),
+        answers,
+        embedder.name if embedder else "",
+        embedder.digest if embedder else "",
+        vectors.astype(np.float16),
+        assign_folds(examples, FOLDS),
+        parts=[],
+    )
+    del vectors
+    model, held_out = _fit(blank, trusted, lambda share: progress("Training", 0.3 + 0.55 * share))
+    progress("Drawing the learning curve", 0.85)
+    points = _curve(model, held_out, trusted) if curve else []
+    scored = np.flatnonzero(trusted)
+    scores = score(codebook, [answers[i] for i in scored], [held_out[i].answer for i in scored])
     progress("Done", 1)
-    return Trained(model, held_out, scores, [])
+    return Trained(model, held_out, scores, points)
+
+
+def _fit(
+    blank: Model, trusted: Flags, progress: Callable[[float], None] = lambda share: None
+) -> tuple[Model, list[Prediction]]:
+    codebook, folds = blank.codebook, blank.folds
+    gold = gold_table(codebook, blank.answers)
+    features = Features(codebook, blank.examples, blank.vectors.astype(np.float32))
+    rows, index = features.rows, Index(features.rows, features.frequency)
+    unseen = [folds == number for number in range(folds.max(initial=-1) + 2)]
+    # Sets of labels are noisier than single labels, and bear a stronger penalty.
+    penalty = 1.5 if codebook.multiple else 0.5
+    dense = ridge.dense_weights(rows.meaning, features.curved, gold, unseen, penalty * 0.6)
+
+    scores = np.zeros((len(blend.EXPERTS), *gold.shape), np.float32)
+    searches: list[tuple[int, Indices, Nearest]] = []
+    team = []
+    for number, held in enumerate(unseen):
+        progress(0.9 * number / len(unseen))
+        experts = _train_experts(features, gold, held, dense[number], penalty)
+        for chunk in np.split(np.flatnonzero(held), range(CHUNK, held.sum(), CHUNK)):
+            if len(chunk):
+                nearest = index.search(rows[chunk], VOTERS, held)
+                scores[:, chunk] = experts.scores(rows[chunk], nearest)
+                searches.append((number, chunk, nearest))
+        # A copy lacks the features' weights, which are large and are rebuilt when needed.
+        team.append(replace(experts))
+
+    # Each fold's blend and thresholds come from the other folds, so held-out scores are honest.
+    parts = [_tune(codebook, experts, scores, trusted & ~experts.unseen) for experts in team]
+    held_out: dict[int, Prediction] = {}
+    for number, chunk, nearest in searches:
+        made = parts[number].predictions(codebook, scores[:, chunk], nearest)
+        held_out.update(zip(chunk.tolist(), made, strict=True))
+    return replace(blank, parts=parts), [held_out[place] for place in range(len(gold))]
+
+
+def _train_experts(
+    features: Features, gold: Flags, unseen: Flags, meaning_weights: Floats, penalty: float
+) -> Experts:
+    seen = np.flatnonzero(~unseen)
+    targets = (gold[seen] - gold[seen].sum(axis=0) / max(len(seen), 1)).astype(np.float32)
+    duals = []
+    for vectors, strength in ((features.rows.words, penalty), (features.rows.context, 3.0)):
+        # Half precision is ample, and halves a stored model.
+        duals.append(np.zeros(gold.shape if vectors.nnz else 0, np.float16))
+        if vectors.nnz:
+            duals[-1][seen] = ridge.sparse_duals(vectors[seen], targets, strength)
+    return Experts(features, gold, unseen, duals[0], duals[1], meaning_weights)
+
+
+def _tune(codebook: Codebook, experts: Experts, scores: Floats, usable: Flags) -> Part:
+    terms = blend.Terms(codebook, experts.gold[~experts.unseen])
+    chosen = np.flatnonzero(usable)
+    chosen = chosen[np.argsort(experts.features.rows.keys[chosen], kind="stable")][:20_000]
+    scores, gold = scores[:, chosen], experts.gold[chosen]
+    blended = blend.fit(terms, scores, gold)
+    chances = blended.probabilities(terms, scores)
+    thresholds = decide.fit_thresholds(codebook, chances, gold)
+    return Part(experts, terms, blended, thresholds, _floor(codebook, terms, chances, gold))
+
+
+def _floor(codebook: Codebook, terms: blend.Terms, chances: Floats, gold: Flags) -> float:
+    """Suggest only what is better than going by how common each label is."""
+    if len(gold) >= decide.ENOUGH:
+        # The gain in Brier score must exceed its standard error.
+        gains = (np.square(terms.prior - gold) - np.square(chances - gold)).sum(axis=1)
+        return 0.0 if gains.mean() > gains.std() / np.sqrt(len(gains)) else SILENT
+    described = any(label.node.definition or label.node.examples for label in codebook.labels)
+    usual = float(terms.prior.max())
+    # Too little gold to check: speak only where the odds are well above the commonest label's.
+    return 2.5 * usual / (1 + 1.5 * usual) if described else SILENT
+
+
+def _curve(model: Model, held_out: list[Prediction], trusted: Flags) -> list[dict[str, float]]:
+    """Models trained on less and less of four folds, all scored on the same fifth."""
+    codebook, features = model.codebook, model.features
+    test = np.flatnonzero((model.folds == 0) & trusted)[:CHUNK]
+    rest = np.flatnonzero(model.folds != 0)
+    if not len(test) or len(rest) < CURVE_FROM:
+        return []
+    rest = rest[np.argsort(features.rows.keys[rest], kind="stable")]
+    truth = indicators(codebook, [model.answers[i] for i in test])
+
+    def point(size: int, predictions: list[Prediction]) -> dict[str, float]:
+        given = indicators(codebook, [prediction.answer for prediction in predictions])
+        return {"examples": size, **summary(truth, given)}
+
+    points = [point(len(rest), [held_out[i] for i in test])]
+    size = len(rest)
+    while (size := size // (2 if size < 2_000 else 5)) >= CURVE_FROM and len(points) < 6:
+        some = rest[:size]
+        smaller = _fit(_subset(model, some), trusted[some])[0]
+        examples = [model.examples[i] for i in test]
+        rows = smaller.features.transform(examples, model.vectors[test].astype(np.float32))
+        points.append(point(size, smaller.predict_rows(rows)))
+    return points[::-1]
+
+
+def _subset(model: Model, chosen: Indices) -> Model:
+    examples = [model.examples[i] for i in chosen]
+    return replace(
+        model,
+        examples=examples,
+        answers=[model.answers[i] for i in chosen],
+        vectors=np.r_[model.vectors[chosen], model.vectors[len(model.examples) :]],
+        folds=assign_folds(examples, FOLDS),
+    )

@@ -1,0 +1,142 @@
+"""Turns the experts' scores into calibrated probabilities, with weights set by held-out gold."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import optimize, special
+
+from annotation.codebook import Codebook
+from annotation.codebook.levels import levels
+from classifier.learn import Flags, Floats
+
+EXPERTS = ("words", "meaning", "neighbours", "definitions", "context")
+# Where each weight starts, and stays while there is little gold. A term that starts at 0 is used
+# only if it predicts held-out gold better.
+START = {"words": 1.5, "meaning": 1.5, "neighbours": 0.2, "definitions": 1.0}
+DEFINITION_SCALE = 6
+MAX_CELLS = 400_000
+NEVER = -40.0
+
+
+def grouping(codebook: Codebook, level_name: str) -> Floats:
+    """A table of score columns × the level's labels, with a 1 where the first is in the second."""
+    level = levels(codebook)[level_name]
+    table = np.zeros((len(codebook.labels) + 1, len(level.codebook.labels)), np.float32)
+    for row, label in enumerate(codebook.labels):
+        table[row, level.codebook.position[level.coarse_id[label.id]]] = 1
+    return table
+
+
+def offered(codebook: Codebook) -> Flags:
+    """The score columns that may be suggested."""
+    return np.array([*(not label.node.retired for label in codebook.labels), codebook.allow_none])
+
+
+class Terms:
+    """The evidence for each label, from the experts' scores and from how training labels go."""
+
+    def __init__(self, codebook: Codebook, gold: Flags) -> None:
+        self.multiple = codebook.multiple
+        self.offered = offered(codebook)
+        share = min(0.5, (1.5 if self.multiple else 1) / gold.shape[1])
+        self.prior = ((gold.sum(axis=0) + 2 * share) / (len(gold) + 2)).astype(np.float32)
+        self._groups = {name: grouping(codebook, name) for name in levels(codebook)}
+        self.names = [*EXPERTS, *self._groups]
+        if self.multiple:
+            self.names += ["co-occurrence", "none first"]
+            centred = (gold - self.prior) / _spread(self.prior)
+            self._together = centred.T @ centred / (len(gold) + 20)
+            np.fill_diagonal(self._together, 0)
+
+    @property
+    def base(self) -> Floats:
+        odds = special.logit(self.prior) if self.multiple else np.log(self.prior)
+        return np.where(self.offered, odds, np.float32(NEVER))
+
+    def of(self, scores: Floats) -> Floats:
+        """From experts × items × labels to terms × items × labels."""
+        terms = list(_evidence(scores, self.prior))
+        definitions = EXPERTS.index("definitions")
+        terms[definitions] = DEFINITION_SCALE * scores[definitions]
+        # A linear model's score for a group is the sum of its labels' scores, so a rare label
+        # gains from every example of its category, its factor and its valence.
+        linear = (scores[0] + scores[1]) / 2
+        terms += [_evidence(linear @ g, self.prior @ g) @ g.T for g in self._groups.values()]
+        if self.multiple:
+            own = _evidence(linear, self.prior)
+            against_none = np.zeros_like(own)
+            against_none[:, :-1] = -own[:, -1:]
+            terms += [own @ self._together, against_none]
+        return np.stack(terms)
+
+
+def _spread(prior: Floats) -> Floats:
+    return np.sqrt(np.maximum(prior * (1 - prior), 0.002))
+
+
+def _evidence(change: Floats, prior: Floats) -> Floats:
+    """A change in a label's share, made comparable between rare and common labels."""
+    return np.arcsinh(change / _spread(prior))
+
+
+@dataclass(frozen=True, eq=False)
+class Blend:
+    weights: Floats  # of each term
+    slopes: Floats  # of each label, as is the next
+    offsets: Floats
+
+    def probabilities(self, terms: Terms, scores: Floats) -> Floats:
+        evidence = np.tensordot(self.weights, terms.of(scores), 1)
+        return _squash(terms.base + self.slopes * evidence + self.offsets, terms.multiple)
+
+
+def _squash(odds: Floats, multiple: bool) -> Floats:
+    return special.expit(odds) if multiple else special.softmax(odds, axis=1)
+
+
+def fit(terms: Terms, scores: Floats, gold: Flags) -> Blend:
+    """Logistic regression on held-out scores, pulled towards START, with no negative weight."""
+    count, columns = len(terms.names), gold.shape[1]
+    weights = np.array([START.get(name, 0.0) for name in terms.names])
+    start = np.r_[weights, np.ones(columns), np.zeros(columns)]
+    usable = np.flatnonzero(~(gold & ~terms.offered).any(axis=1))
+    usable = usable[:: 1 + len(usable) * columns // MAX_CELLS]
+    gold, evidence = gold[usable], terms.of(scores[:, usable])
+    pull = np.r_[np.full(count, 2.0), np.full(columns, 20.0), np.full(columns, 4.0)]
+    # A term that starts at 0 must gain about two standard errors to be used at all.
+    noise = np.sqrt(np.einsum("tnl,tnl,l->t", evidence, evidence, _spread(terms.prior) ** 2))
+    toll = np.r_[np.where(weights == 0, noise, 0), np.zeros(2 * columns)]
+    # In these units the parameters are about equally stiff, so the search needs few steps.
+    per_label = np.sqrt(len(gold)) * _spread(terms.prior)
+    unit = np.sqrt(np.r_[noise, per_label, per_label] ** 2 + pull)
+    base = terms.base
+
+    def unpack(values: np.ndarray) -> list[Floats]:
+        return np.split(values.astype(np.float32), [count, count + columns])
+
+    def cost(scaled: np.ndarray) -> tuple[float, np.ndarray]:
+        values = scaled / unit
+        weights, slopes, offsets = unpack(values)
+        total = np.tensordot(weights, evidence, 1)
+        chances = _squash(base + slopes * total + offsets, terms.multiple)
+        error = chances - gold
+        right = 1 - abs(error) if terms.multiple else chances[gold]
+        loss = -np.log(np.maximum(right, 1e-12)).sum(dtype=float)
+        gradient = np.r_[
+            np.tensordot(evidence, error * slopes, 2),
+            (error * total).sum(axis=0),
+            error.sum(axis=0),
+        ]
+        moved = values - start
+        return loss + pull @ moved**2 / 2 + toll @ values, (gradient + pull * moved + toll) / unit
+
+    lowest = np.r_[np.zeros(count + columns), np.full(columns, -np.inf)]
+    found = optimize.minimize(
+        cost,
+        start * unit,
+        jac=True,
+        method="L-BFGS-B",
+        bounds=optimize.Bounds(lowest, np.inf),
+        options={"maxiter": 60, "ftol": 1e-6},
+    )
+    return Blend(*unpack(found.x / unit))

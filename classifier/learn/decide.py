@@ -1,0 +1,128 @@
+"""From probabilities to an answer, its confidence, and how much of it is safe to suggest."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from annotation.codebook import Codebook, LabelIds
+from annotation.codebook.levels import levels
+from classifier.learn import Flags, Floats, Partial
+from classifier.learn.blend import grouping
+from classifier.learn.scores import harmonic_mean
+
+RIGHT = 0.9
+BACK_OFF = ("category", "factor_valence", "factor")
+# How often a label may be given, as a multiple of how often gold has it. Thresholds that are free
+# to maximise F give some labels three times their true count.
+RATIOS = (0.9, 1.0, 1.1, 1.2, 1.3, 1.4)
+USUAL_RATIO = 1.2
+ENOUGH = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """A level of a tree to back off to."""
+
+    members: Floats  # score columns × this level's labels
+    options: list[tuple[str, str, LabelIds]]  # level, name and the labels within
+
+
+@lru_cache(maxsize=4)
+def steps(codebook: Codebook) -> list[Step]:
+    found = []
+    for name in BACK_OFF:
+        if name in levels(codebook) and not codebook.multiple:
+            level = levels(codebook)[name]
+            within: dict[int, list[int]] = {label.id: [] for label in level.codebook.labels}
+            for label in codebook.labels:
+                if not label.node.retired:
+                    within[level.coarse_id[label.id]].append(label.id)
+            options = [(name, c.name, tuple(sorted(within[c.id]))) for c in level.codebook.labels]
+            found.append(Step(grouping(codebook, name), options))
+    return found
+
+
+def fit_thresholds(codebook: Codebook, chances: Floats, gold: Flags) -> Floats:
+    """From held-out probabilities: a threshold for each label of a set, or each level of a tree."""
+    if codebook.multiple:
+        return _label_thresholds(chances[:, :-1], gold[:, :-1])
+    cuts, left = [], np.ones(len(gold), bool)
+    for members in [None, *(step.members for step in steps(codebook))]:
+        mass, truth = (chances, gold) if members is None else (chances @ members, gold @ members)
+        sure = mass.max(axis=1)
+        right = truth[np.arange(len(gold)), mass.argmax(axis=1)] > 0
+        cuts.append(_cut(sure[left], right[left]))
+        left &= sure < cuts[-1]
+    return np.array(cuts, np.float32)
+
+
+def _cut(sure: Floats, right: Flags) -> float:
+    """The lowest confidence above which 90% were right, with one error added for caution."""
+    order = np.argsort(-sure)
+    accuracy = np.cumsum(right[order]) / np.arange(2, len(sure) + 2)
+    passing = np.flatnonzero((accuracy >= RIGHT) & (sure[order] > 0.5))
+    if len(passing) and passing[-1] >= ENOUGH:
+        return float(sure[order[passing[-1]]])
+    return RIGHT if (sure >= RIGHT).sum() < ENOUGH else np.inf
+
+
+def _label_thresholds(chances: Floats, gold: Flags) -> Floats:
+    size, counts = len(gold), gold.sum(axis=0)
+    if size < ENOUGH:
+        return np.full(gold.shape[1], 0.4, np.float32)
+    order = np.argsort(-chances, axis=0, kind="stable")
+    ranked = np.take_along_axis(chances, order, axis=0)
+    # Expected hits, not counted ones: counts would let chance pick each label's threshold.
+    hits = np.cumsum(ranked, axis=0, dtype=float)
+    given = np.clip(np.round(np.outer(RATIOS, counts)).astype(int), 1, size)
+    found = np.take_along_axis(hits, given - 1, axis=0)
+    precision, recall = found / given, found / np.maximum(hits[-1], 1e-9)
+    labels = np.arange(len(counts))
+    chosen = np.full(len(counts), RATIOS.index(USUAL_RATIO))
+    for _ in range(5):
+        # Each label moves in the direction that raises the harmonic mean of the two averages.
+        p, r = (figures[chosen, labels][counts > 0].sum() for figures in (precision, recall))
+        others_p, others_r = p - precision[chosen, labels], r - recall[chosen, labels]
+        chosen = harmonic_mean(others_p + precision, others_r + recall).argmax(axis=0)
+    last = given[chosen, labels] - 1
+    between = (ranked[last, labels] + ranked[np.minimum(last + 1, size - 1), labels]) / 2
+    return np.where(counts > 0, np.minimum(between, 0.5), 0.5).astype(np.float32)
+
+
+def choose(codebook: Codebook, chances: Floats, thresholds: Floats) -> Flags:
+    """The best answers, as a table like `chances` whose last column is "none applies"."""
+    given = np.zeros(chances.shape, bool)
+    if codebook.multiple:
+        given[:, :-1] = chances[:, :-1] > thresholds
+    empty = np.flatnonzero(~given.any(axis=1))
+    given[empty, chances[empty].argmax(axis=1)] = True
+    return given
+
+
+def back_off(
+    codebook: Codebook, chances: Floats, thresholds: Floats
+) -> tuple[Flags, list[Partial | None]]:
+    """Which full answers are sure enough, and for the others the finest level that is."""
+    partials: list[Partial | None] = [None] * len(chances)
+    if not steps(codebook):
+        return np.ones(len(chances), bool), partials
+    whole = chances.max(axis=1) >= thresholds[0]
+    left = ~whole
+    for step, cut in zip(steps(codebook), thresholds[1:], strict=True):
+        mass = chances @ step.members
+        sure = left & (mass.max(axis=1) >= cut)
+        for row in np.flatnonzero(sure):
+            best = mass[row].argmax()
+            partials[row] = Partial(*step.options[best], min(float(mass[row, best]), 1))
+        left &= ~sure
+    return whole, partials
+
+
+def uncertainty(codebook: Codebook, chances: Floats) -> Floats:
+    """One minus the margin of the best label; for sets, the doubt of the most open labels."""
+    if codebook.multiple:
+        doubt = 1 - abs(2 * chances[:, :-1] - 1)
+        return np.sort(doubt, axis=1)[:, -3:].mean(axis=1)
+    second, best = np.partition(chances, -2, axis=1)[:, -2:].T
+    return 1 - (best - second)

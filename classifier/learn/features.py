@@ -1,0 +1,112 @@
+"""Everything that the models compute from texts alone, without any answer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+
+import numpy as np
+from scipy import linalg
+from sklearn.preprocessing import normalize
+
+from annotation.codebook import Codebook, Label
+from classifier.learn import Example, Floats, Indices
+from classifier.learn.folds import text_keys
+from classifier.learn.lexical import Matrix, Space, context_counts, text_counts
+
+LANDMARKS = 1_500
+_VALENCE_WORDS = {"Positive": "good news, a gain", "Negative": "bad news, a loss"}
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Some examples as vectors. `meaning` has no columns if there is no embedding model."""
+
+    keys: np.ndarray
+    words: Matrix
+    context: Matrix
+    meaning: Floats
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def __getitem__(self, chosen: Indices | slice) -> "Rows":
+        return Rows(*(getattr(self, field.name)[chosen] for field in fields(self)))
+
+
+def descriptions(codebook: Codebook) -> list[tuple[int, Example]]:
+    """What the codebook says about each label, with the label's position."""
+    return [
+        (position, Example(text))
+        for position, label in enumerate(codebook.labels)
+        for text in _describe(label)
+    ]
+
+
+def _describe(label: Label) -> list[str]:
+    node = label.node
+    texts = [f"{node.name}. {node.definition}", *node.examples]
+    return [f"{text} {_VALENCE_WORDS.get(label.valence or '', '')}".strip() for text in texts]
+
+
+class Features:
+    """The spaces of one set of training examples.
+
+    `vectors` holds the embeddings of the examples, then those of the codebook's descriptions.
+    """
+
+    def __init__(self, codebook: Codebook, examples: Sequence[Example], vectors: Floats) -> None:
+        positions, described = zip(*descriptions(codebook), strict=True)
+        size = len(examples)
+        self._words = Space([*examples, *described], text_counts)
+        self._context = Space([*examples, Example("")], context_counts)
+        # What all texts of a corpus share says nothing about their labels.
+        self._centre = vectors[:size].sum(axis=0) / (size + 10)
+        self.frequency = self._words.frequency
+        self.rows = Rows(
+            text_keys(examples),
+            self._words.vectors[:size],
+            self._context.vectors[:size],
+            _unit(vectors[:size] - self._centre),
+        )
+        # The last column, here and in every table of scores, is "none applies".
+        of_label = Matrix(
+            (np.ones(len(positions), np.float32), (positions, np.arange(len(positions)))),
+            shape=(len(codebook.labels) + 1, len(positions)),
+        )
+        self._label_words = normalize(of_label @ self._words.vectors[size:])
+        self._label_meaning = _unit(of_label @ vectors[size:])
+        del self._words.vectors, self._context.vectors
+
+    def transform(self, examples: Sequence[Example], vectors: Floats) -> Rows:
+        return Rows(
+            text_keys(examples),
+            self._words.transform(examples),
+            self._context.transform(examples),
+            _unit(vectors - self._centre),
+        )
+
+    def likeness(self, rows: Rows) -> Floats:
+        """How much more each row is like each label's descriptions than the average label's."""
+        scores = (rows.words @ self._label_words.T).toarray() + rows.meaning @ self._label_meaning.T
+        scores[:, :-1] -= scores[:, :-1].mean(axis=1, keepdims=True)
+        return scores
+
+    def curved(self, meaning: Floats) -> Floats:
+        """Nyström features, on which a linear model acts as one with a Gaussian kernel."""
+        if not meaning.shape[1] or not len(self.rows):
+            return np.zeros((len(meaning), 0), np.float32)
+        landmarks, whitening = self._landmarks
+        return np.exp(meaning @ landmarks.T - 1) @ whitening
+
+    @cached_property
+    def _landmarks(self) -> tuple[Floats, Floats]:
+        # The keys are hashes, so this is a random sample that the examples' order does not affect.
+        landmarks = self.rows.meaning[np.argsort(self.rows.keys, kind="stable")[:LANDMARKS]]
+        identity = np.eye(len(landmarks))
+        kernel = np.exp(landmarks.astype(float) @ landmarks.T - 1) + 1e-3 * identity
+        whitening = linalg.solve_triangular(linalg.cholesky(kernel), identity)
+        return landmarks, whitening.astype(np.float32)
+
+
+def _unit(vectors: Floats) -> Floats:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)

@@ -1,0 +1,72 @@
+"""A linear model for each label, by ridge regression. All labels are solved at once."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from scipy import linalg
+
+from classifier.learn import Flags, Floats
+from classifier.learn.lexical import Matrix
+
+STEPS = 14
+CHUNK = 5_000
+
+
+def sparse_duals(vectors: Matrix, targets: Floats, penalty: float) -> Floats:
+    """Each example's weight for each label, by conjugate gradients, for centred targets.
+
+    The features' weights are `vectors.T @ duals`, and usually far more numbers.
+    """
+    duals = np.zeros_like(targets)
+    used = np.flatnonzero(targets.any(axis=0))
+    if not vectors.nnz or not len(used):
+        return duals
+    residual = np.ascontiguousarray(targets[:, used])
+    direction, solution = residual.copy(), np.zeros_like(residual)
+    size = _dot(residual, residual)
+    for _ in range(STEPS):
+        image = vectors @ (vectors.T @ direction)
+        image += penalty * direction - image.mean(axis=0)
+        step = size / _dot(direction, image)
+        solution += step * direction
+        residual -= step * image
+        size, previous = _dot(residual, residual), size
+        direction = residual + size / previous * direction
+    duals[:, used] = solution
+    return duals
+
+
+def _dot(a: Floats, b: Floats) -> Floats:
+    return np.einsum("nl,nl->l", a, b) + np.float32(1e-20)
+
+
+def dense_weights(
+    vectors: Floats,
+    expand: Callable[[Floats], Floats],
+    gold: Flags,
+    held_out: Sequence[Flags],
+    penalty: float,
+) -> list[Floats]:
+    """For each held-out part, the weights of `expand(vectors)` fitted to the rest, then a bias.
+
+    The parts must not overlap. Each example is read once, however many parts there are.
+    """
+    width = expand(vectors[:0]).shape[1]
+
+    def moments(chosen: Flags) -> np.ndarray:
+        total = np.zeros((width + 1, width + 1 + gold.shape[1]))
+        rows = np.flatnonzero(chosen)
+        for start in range(0, len(rows), CHUNK):
+            some = rows[start : start + CHUNK]
+            block = np.c_[expand(vectors[some]), np.ones(len(some), np.float32)]
+            total += np.c_[block.T @ block, block.T @ gold[some].astype(np.float32)]
+        return total
+
+    parts = [moments(chosen) for chosen in held_out]
+    everything = sum(parts, moments(~np.any(held_out, axis=0)))
+    penalties = np.diag([*[penalty] * width, 1e-3])
+    solved = []
+    for part in parts:
+        gram, products = np.hsplit(everything - part, [width + 1])
+        solved.append(linalg.cho_solve(linalg.cho_factor(gram + penalties), products).astype("f4"))
+    return solved
