@@ -3,7 +3,8 @@ import re
 from playwright.sync_api import expect
 
 from annotation.accounts.links import new_link
-from annotation.models import Assignment, Link
+from annotation.jobs.running import catch_up
+from annotation.models import Assignment, Job, Link
 from tests.browser import serious_violations
 
 
@@ -16,6 +17,8 @@ def test_from_the_first_page_to_two_peoples_answers(live_server, new_page):
 
     def annotate(page):
         page.get_by_role("link", name="Start annotating").click()
+        if page is admin:
+            page.get_by_role("button", name="Start annotating").click()
         expect(page.get_by_text("Win a prize").first).to_be_visible()
         page.keyboard.press("1")
         with page.expect_response(re.compile("/answers/$")):
@@ -33,7 +36,10 @@ def test_from_the_first_page_to_two_peoples_answers(live_server, new_page):
     file = {"name": "mail.csv", "mimeType": "text/csv", "buffer": b"text\nWin a prize today\n"}
     admin.set_input_files("input[type=file]", file)
     admin.get_by_role("button", name="Preview").click()
-    admin.get_by_role("button", name=re.compile("^Load")).click()
+    with admin.expect_navigation():
+        admin.get_by_role("button", name=re.compile("^Load")).click()
+    catch_up(Job.objects.filter(kind="load"))
+    admin.get_by_text("Loaded 1 item").wait_for()
     admin.get_by_role("link", name="Junk mail", exact=True).click()
     annotate(admin)
 
