@@ -30,7 +30,7 @@ export function keyOf(event) {
 // False while someone types in a field, reads a dialog that `within` is not in, or uses a shortcut of the browser's.
 export function isShortcut(event, within = null) {
   const modified = event.metaKey || ((event.ctrlKey || event.altKey) && !event.getModifierState("AltGraph"));
-  const typing = event.target.closest?.(":is(input, textarea, select):not(dialog *)");
+  const typing = event.target.closest?.("input, textarea, select");
   const covered = [...document.querySelectorAll("dialog[open]")].some((dialog) => !dialog.contains(within));
   return Boolean(event.key) && !modified && !typing && !event.isComposing && !covered;
 }
@@ -286,7 +286,7 @@ export class Picker {
       const shown = picked.length ? picked : offered.length === 1 ? offered : [];
       const marks = node.labels.filter((name) => Object.hasOwn(this.#marks, name)).map((name) => `${valence(name)} ${this.#marks[name]}`.trim());
       const note = (marks.length ? marks : shown.map(valence)).filter(Boolean).join(" · ");
-      paint(node.button, { live, dim, open: trail.has(node), offered: offered.length > 0 }, "aria-pressed", picked.length > 0, note);
+      paint(node.button, { live, dim, open: trail.has(node), offered: offered.length > 0, marked: marks.length > 0 }, "aria-pressed", picked.length > 0, note);
     }
     const category = this.#valenced;
     this.valenceButtons.forEach((button, index) => {
@@ -296,7 +296,7 @@ export class Picker {
     });
     if (this.noneButton) {
       const offered = Boolean(sent) && !suggested.size;
-      paint(this.noneButton, { live: true, offered }, "aria-pressed", this.#none, this.#marks["(none)"]);
+      paint(this.noneButton, { live: true, offered, marked: "(none)" in this.#marks }, "aria-pressed", this.#none, this.#marks["(none)"]);
     }
     this.#describe(this.focused);
   }

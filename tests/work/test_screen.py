@@ -163,7 +163,9 @@ def test_going_back_revises_an_answer_even_after_a_reload(start):
 def test_a_flag_and_a_change_from_the_page_of_ones_answers(start):
     project = make_project()
     ann, page = start(project)
-    text = press(page, "!", *"1 x?", "Enter", "3", "Enter")
+    text = press(page, "3", "!", *"1 x?", "Enter")
+    expect(page.locator("#message")).to_have_text("Flagged for the curators.")
+    assert press(page, "Enter") == text
     all_saved(page)
     assert project.items.get(flagged=True).text == text
     page.get_by_role("link", name="My answers", exact=True).click()

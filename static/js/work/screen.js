@@ -69,8 +69,8 @@ function showActions() {
   byId("flag").classList.toggle("on", typeof served?.flag === "string");
   byId("submit").disabled = byId("flag").disabled = !served;
   byId("skip").disabled = !served || Boolean(lesson);
-  byId("back").disabled = Boolean(served?.training);
-  picker.board.inert = Boolean(lesson);
+  byId("back").disabled = !started || Boolean(served?.training);
+  for (const part of document.querySelectorAll(".picker-board, .picker-valences, .picker-search")) part.inert = Boolean(lesson);
 }
 
 // Follows everything that the server or another tab has to say.
@@ -96,7 +96,7 @@ function update() {
   showSaveState(hand.trouble, entries);
   showRefusals(entries, { onOpen: (entry) => (discard(entry), revisit({ ...entry.served, labels: null })), onDiscard: discard });
   if (!shown() && started) whyEmpty(hand).forEach((text, index) => setText(["nothing-title", "nothing-text"][index], text));
-  byId("nothing-links").hidden = !hand.known;
+  if (started) byId("nothing-links").hidden = !hand.known;
 }
 
 let leaving = false;
@@ -161,6 +161,7 @@ function onSaved(entry, { feedback }) {
   if (!feedback || entry.key !== lesson?.key) return;
   const { gold, right, round } = feedback;
   lesson.since = performance.now();
+  picker.focused = picker.categories.find((node) => node.labels.includes(gold?.[0]));
   if (gold) picker.mark(Object.fromEntries((gold.length ? gold : ["(none)"]).map((name) => [name, "✓ gold"])));
   const verdict = right ? "Right." : gold ? `Gold is ${answerText(gold)}.` : "";
   say(`${verdict} ${round ? trainingResult(round) : ""}`, right ? "right" : "attention");
@@ -218,6 +219,7 @@ function start() {
   byId("start").hidden = true;
   for (const { served, body, path } of hand.outbox.waiting) if (path !== "my-flags") note(served, body.labels ?? null);
   if (page.revising) revisit(page.revising);
+  showActions();
   hand.start();
   update();
 }

@@ -1,0 +1,122 @@
+"""From the key that submits to the first animation frame with the next text, in Chromium.
+
+python -m benchmarks.keypress [--presses N] [--latency MS]
+"""
+
+import argparse
+import os
+import statistics
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+import django
+from playwright.sync_api import Page, sync_playwright
+
+TEXT = ".sentence[aria-current] .item-text"
+KEYS = {"values": ("1", "3", "Enter"), "headlines": ("4", "2", "3", "Enter")}
+
+_WATCH = """(selector) => {
+    const text = () => document.querySelector(selector)?.textContent;
+    const before = text();
+    window.nextText = new Promise((done) => addEventListener("keydown", ({ timeStamp }) => {
+        const look = () => text() && text() !== before
+            ? done(performance.now() - timeStamp) : requestAnimationFrame(look);
+        requestAnimationFrame(look);
+    }, { capture: true, once: true }));
+}"""
+
+
+def key_to_frame(
+    page: Page, keys: Sequence[str], *, presses: int = 20, pause: float = 500, text: str = TEXT
+) -> list[float]:
+    """Milliseconds for each of several answers, on a page that shows the annotation screen.
+
+    The last of `keys` submits, `text` selects the item's text, and `pause` is the reading time.
+    """
+    page.locator(text).wait_for()
+    times = []
+    for _ in range(presses):
+        for key in keys[:-1]:
+            page.keyboard.press(key)
+        page.wait_for_timeout(pause)
+        page.evaluate(_WATCH, text)
+        page.keyboard.press(keys[-1])
+        times.append(page.evaluate("window.nextText"))
+    return times
+
+
+def slow_down(page: Page, *, latency: float, kilobits: float = 400) -> None:
+    """Emulate a slow link. Unlike `page.route`, this leaves the HTTP cache on."""
+    rate = kilobits * 1000 / 8
+    session = page.context.new_cdp_session(page)
+    session.send("Network.enable")
+    session.send(
+        "Network.emulateNetworkConditions",
+        {
+            "offline": False,
+            "latency": latency,
+            "downloadThroughput": rate,
+            "uploadThroughput": rate,
+        },
+    )
+
+
+def _made_up_projects() -> str:
+    """One project for each scheme. Gives their annotator's session key."""
+    from annotation import installation
+    from annotation.items.adding import NewItem
+    from tests.factories import make_member, make_project, signed_in
+
+    installation.prepare()
+    words = "the committee heard that a new rule would cost small firms more than it saves " * 2
+    for name in KEYS:
+        items = [
+            NewItem(str(n), f"{n}: {words}", document=str(n // 100))
+            if name == "values"
+            else NewItem(str(n), f"{n}: {words}", target="small firms")
+            for n in range(10_000)
+        ]
+        member = make_member(make_project(name, codebook=name, items=items), "simulated")
+    return str(signed_in(member).session.session_key)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--presses", type=int, default=20)
+    parser.add_argument("--latency", type=float, default=400, help="of the slow link, in ms")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as home:
+        os.environ.update(INTERCODER_HOME=home, DJANGO_SETTINGS_MODULE="intercoder.settings")
+        os.environ.pop("DATABASE_URL", None)
+        django.setup()
+        from tests.installation import Installation
+
+        session, installation = _made_up_projects(), Installation(Path(home))
+        try:
+            _report(installation.serve().url, session, options.presses, options.latency)
+        finally:
+            installation.stop()
+
+
+def _report(url: str, session: str, presses: int, latency: float) -> None:
+    from tests.browser import LAPTOP, QUIET, find_chromium
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=find_chromium(), args=QUIET)
+        for name, keys in KEYS.items():
+            for link in ("loopback", f"{latency:g} ms, 400 kbit/s"):
+                page = browser.new_page(viewport=LAPTOP)
+                page.context.add_cookies([{"name": "sessionid", "value": session, "url": url}])
+                if link != "loopback":
+                    slow_down(page, latency=latency)
+                page.goto(f"{url}/projects/{name}/annotate/")
+                times = key_to_frame(page, keys, presses=presses)
+                page.locator("#save-state[data-state=saved]").wait_for()
+                median, worst = statistics.median(times), max(times)
+                print(f"{name:10} {link:20} median {median:5.1f} ms, worst {worst:5.1f} ms")
+                page.close()
+
+
+if __name__ == "__main__":
+    main()
