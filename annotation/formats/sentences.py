@@ -6,6 +6,9 @@ import re
 _BULLET = re.compile(r"\s*(?:[-*•‣◦▪–]|\(?\d{1,2}[.)]|\(?[a-z]\))\s+(?=\S)")
 _PAGE_MARK = re.compile(r"\s*\[\[Page [^\]\n]{1,20}\]\]\s*")
 _ENDS_SENTENCE = re.compile(r"""[.!?:…。！？؟]["'”’)\]]*$""")
+_HAS_FULL_STOP = re.compile(r"[。！？؟]|[.!?](?:\s|$)")
+# A line that ends in a hyphen, or in a script that puts no space between words.
+_RUNS_ON = re.compile(r"(?:\w--?|[\u3000-\u9fff\uff00-\uff60])$")
 # Quotation marks, but not the apostrophe inside a word.
 _QUOTE = re.compile(r"""["“”„«»`]|(?<!\w)['‘’]|['‘’](?!\w)""")
 # `Mr. LEAHY.` names the speaker of the sentence that follows.
@@ -29,19 +32,23 @@ def paragraphs(text: str) -> list[str]:
 
 
 def _wrap_width(lines: list[str]) -> int | None:
-    """Wrapped prose breaks in mid-sentence; a list of headlines or paragraphs does not."""
+    """Wrapped prose breaks in mid-sentence at an even width; a list of headlines does not."""
     broken = sorted(
         len(before)
         for before, line in itertools.pairwise(lines)
-        if line.lstrip()[0].islower() and not _ENDS_SENTENCE.search(before[-8:])
+        if (first := line.lstrip()[0]).isalpha() and not first.isupper()
+        if not _ENDS_SENTENCE.search(before[-8:])
     )
-    return broken[len(broken) // 2] if len(broken) * 6 > len(lines) else None
+    if len(broken) * 6 <= len(lines) or not any(map(_HAS_FULL_STOP.search, lines)):
+        return None
+    short, usual, long = (broken[len(broken) * quarter // 4] for quarter in (1, 2, 3))
+    return usual if short >= long * 0.6 else None
 
 
 def _continues(before: str, line: str, width: int | None) -> bool:
     words = line.split(maxsplit=1)
     has_ended = bool(_ENDS_SENTENCE.search(before[-8:]))
-    is_full = width is not None and len(before) + len(words[0]) >= width * 0.85
+    is_full = width is not None and len(before) + len(words[0][: width // 3]) >= width * 0.85
     if _BULLET.match(line):
         return is_full and not has_ended and not _BULLET.match(before)
     if width is None:
@@ -59,7 +66,7 @@ def _without_bullet(line: str) -> str:
 
 def _unwrap(lines: list[str]) -> str:
     # The hyphen stays: "three-judge" and "hy-phen" look alike, and no letter should be lost.
-    joined = "".join(line if re.search(r"\w--?$", line[-3:]) else line + " " for line in lines)
+    joined = "".join(line if _RUNS_ON.search(line[-3:]) else line + " " for line in lines)
     return " ".join(joined.replace("\N{SOFT HYPHEN} ", "").split())
 
 

@@ -18,8 +18,11 @@ SIGNATURES = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
 
 
 def read_workbook(source: Source, sheet: str = "", *, no_header: bool = False) -> Table:
-    """The named sheet, or the only one that holds anything."""
+    """The named sheet, or the only one that holds a table."""
     sheets = read_sheets(source, sheet)
+    notes = [name for name, grid in sheets.items() if _holds_notes(grid)]
+    notes = notes if len(notes) < len(sheets) else []
+    sheets = {name: grid for name, grid in sheets.items() if name not in notes}
     if len(sheets) > 1:
         raise ChoiceError(
             f"{source.name} has the sheets {headers.listing(list(sheets))}: "
@@ -27,7 +30,16 @@ def read_workbook(source: Source, sheet: str = "", *, no_header: bool = False) -
             field="sheet",
             choices=list(sheets),
         )
-    return from_grid(source.name, next(iter(sheets.values()), []), no_header=no_header)
+    table = from_grid(source.name, next(iter(sheets.values()), []), no_header=no_header)
+    if notes:
+        table.notices.append(f"Passed over as notes: {headers.listing(notes)}; --sheet reads one.")
+    return table
+
+
+def _holds_notes(grid: list[list[str]]) -> bool:
+    """A "Read me" sheet: a few lines of prose, under no column name."""
+    lines = [cells for row in grid[:100] if (cells := list(filter(None, row)))]
+    return len(grid) < 100 and all(len(c) == 1 and not headers.is_known(c[0]) for c in lines)
 
 
 def read_sheets(source: Source, only: str = "") -> dict[str, list[list[str]]]:

@@ -66,6 +66,16 @@ def test_a_list_of_headlines_stays_one_item_a_line():
     assert texts(csv("\n".join(lines), "a.txt")) == lines
 
 
+def test_lines_in_lower_case_with_no_full_stop_are_not_prose():
+    lines = ["acme wins a contract", "borel shares fall again", "corvo hires a new chief"]
+    assert texts(csv("\n".join(lines), "a.txt")) == lines
+
+
+def test_wrapped_lines_join_in_a_script_without_capitals_or_spaces():
+    source = csv("委员会今天开会讨论\n明年的预算。大家都\n同意这个方案。", "a.txt")
+    assert texts(source) == ["委员会今天开会讨论明年的预算。", "大家都同意这个方案。"]
+
+
 def test_a_document_can_be_split_into_lines_or_paragraphs():
     source = csv("One. Two.\n\nThree.", "a.txt")
     assert (

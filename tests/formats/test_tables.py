@@ -52,6 +52,7 @@ SAVED = {
     "JSON by column": jsonl({name: column for name, *column in zip(*ROWS, strict=True)}),
     "synonyms": csv(CLEAN.replace("item,annotator,label", "Item_ID, Coder ,CODE")),
     "xlsx": workbook(Coding=[["Pilot"], [], *ROWS], Empty=[]),
+    "a sheet of notes": workbook(Notes=[["About this study"]], Coding=ROWS),
     "merged cells": workbook(merge="A2:A3", Coding=[*ROWS[:2], [None, "Zoë", 2], ROWS[3]]),
     "ods": ods(ROWS),
     "JSON Lines": jsonl(*(dict(zip(ROWS[0], row, strict=True)) for row in ROWS[1:])),
@@ -158,10 +159,10 @@ def test_what_unpacks_past_the_limit_is_refused_unread(name):
 
 
 def test_several_sheets_are_asked_about():
-    book = workbook(Notes=[["About this study"]], Coding=ROWS)
+    book = workbook(Pilot=ROWS[:2], Coding=ROWS)
     with pytest.raises(ChoiceError) as asked:
         answers(book)
-    assert asked.value.choices == ["Notes", "Coding"]
+    assert asked.value.choices == ["Pilot", "Coding"]
     assert answers(book, sheet="coding") == EXPECTED
 
 

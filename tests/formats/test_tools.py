@@ -38,6 +38,11 @@ def test_label_studio_names_skips_and_later_annotations():
     assert rows.annotator.take(rows.skipped.where(bool)).values == ["9"]
 
 
+def test_label_studio_tasks_that_share_an_imported_id_stay_apart():
+    tasks = [{"id": n, "data": {"id": "d", "text": f"Text {n}"}, "annotations": []} for n in (1, 2)]
+    assert read_rows(jsonl(tasks, name="a.json")).item.cells() == ["d", "d-2"]
+
+
 def test_label_studio_taxonomy_paths_become_labels():
     paths = [["Operations", "Labor", "negative"], ["Ignored", "Spam"]]
     given = [annotation(by, {"taxonomy": [path]}) for by, path in enumerate(paths, 1)]

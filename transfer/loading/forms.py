@@ -1,7 +1,6 @@
 """The upload page's forms. What they say becomes `ReadOptions`."""
 
 import re
-from dataclasses import replace
 from typing import Any
 
 from django import forms
@@ -77,6 +76,7 @@ class CorrectionForm(forms.Form):
         required=False,
         choices={"": "Automatic", "missing": "Not coded", "none": "None applies"},
     )
+    variable = forms.CharField(required=False, help_text="Clear it to choose again.")
     sheet = forms.CharField(required=False)
     split = forms.ChoiceField(
         label="Split documents into",
@@ -95,7 +95,7 @@ class CorrectionForm(forms.Form):
     )
 
     def __init__(self, upload: Upload, data: Any = None) -> None:
-        self.options = options = ReadOptions.from_arguments(upload.options)
+        options = ReadOptions.from_arguments(upload.options)
         empty = "none" if options.empty_is_none else "missing" if "" in options.missing else ""
         initial = upload.options | {"empty": empty, "replace": upload.replace}
         initial["missing"] = ", ".join(filter(None, options.missing))
@@ -116,6 +116,8 @@ class CorrectionForm(forms.Form):
                     widget=forms.Select({"aria-label": f"Read {header} as"}),
                 )
                 self.columns[header] = column | {"field": self[name]}
+        if options.label not in self.columns:
+            self.initial["variable"] = options.label
 
     def column_list(self) -> list[tuple[str, dict[str, Any]]]:
         """A template's `columns.items` would find a column of that name."""
@@ -124,6 +126,8 @@ class CorrectionForm(forms.Form):
     def read_options(self) -> ReadOptions:
         data = self.cleaned_data
         roles = {header: data[column["field"].name] for header, column in self.columns.items()}
+        if "no_header" in self.changed_data:
+            roles = {}  # the columns are about to get other names
         given: dict[str, Any] = dict(data)
         for role in (*COLUMN_OPTIONS, *COLUMN_LISTS):
             headers = [header for header, chosen in roles.items() if chosen == role]
@@ -136,11 +140,9 @@ class CorrectionForm(forms.Form):
         missing = [value for part in data["missing"].split(",") if (value := part.strip())]
         given["missing"] = missing + [""] * (data["empty"] == "missing")
         given["empty_is_none"] = data["empty"] == "none"
-        options = ReadOptions.from_arguments(given)
-        # A variable that was chosen is no column, and has no menu.
-        if not (options.label or options.wide) and self.options.label not in self.columns:
-            return replace(options, label=self.options.label)
-        return options
+        if not given["wide"]:
+            given["label"] = given["label"] or data["variable"]
+        return ReadOptions.from_arguments(given)
 
 
 def in_page_words(message: str) -> str:
@@ -151,9 +153,10 @@ def in_page_words(message: str) -> str:
     }
     names |= {"replace": "Replace", "empty_is_none": "An empty label means: None applies"}
     message = re.sub(r'give --label (".*")', r"choose \1 below", message)
-    message = message.replace("one with --", "one below, or with --").replace(
-        'give --missing ""', "choose “An empty label means: Not coded”"
+    message = message.replace("one with --label", "one below").replace(
+        "one with --sheet", "one below"
     )
+    message = message.replace('give --missing ""', "choose “An empty label means: Not coded”")
     return re.sub(
         r"(give )?--([a-z-]+)",
         lambda match: (

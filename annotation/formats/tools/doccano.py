@@ -15,6 +15,7 @@ def recognises(keys: set[str]) -> bool:
 def read(export: Export, record: Record) -> None:
     fields = {k: value for k, value in record.items() if k not in ("id", "label", "Comments")}
     item = export.item(record["id"], fields)
+    export.notices["In a doccano export, each file's name is its annotator's."] = None
     labels = record.get("label") or []
     if isinstance(labels, str):
         labels = _split(export, labels)

@@ -41,6 +41,9 @@ class Export:
         self._items.setdefault(cell(id), (self.row, own))
         return cell(id)
 
+    def has_item(self, id: Any) -> bool:
+        return cell(id) in self._items
+
     def answer(self, item: str, annotator: Any, answers: Record, order: Any = 0) -> None:
         """Of two answers by one person, the one with the higher order, or further down, stands."""
         given = self._answers.setdefault(item, {})
@@ -71,9 +74,9 @@ class Export:
                 records.append((first_row, {"item": item, **fields}))
             for name, (_, row, answers) in self._answers.get(item, {}).items():
                 who = {} if self.holds_gold else {"annotator": name}
-                cells = {question: label_cell(value) for question, value in answers.items()}
+                cells = {question.strip(): label_cell(value) for question, value in answers.items()}
                 records.append((row, {"item": item, **who, **fields, **cells}))
-                questions.update(dict.fromkeys(answers))
+                questions.update(dict.fromkeys(cells))
             for name, (row, more) in self._skips.get(item, {}).items():
                 if name not in self._answers.get(item, {}):
                     records.append(

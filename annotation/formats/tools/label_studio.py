@@ -26,6 +26,8 @@ def read(export: Export, record: Record) -> None:
     data = dict(record["data"])
     # The id that the task was imported with is the one that the user's other files have.
     id = next((data.pop(key) for key in ("item", "id") if key in data), record.get("id"))
+    if export.has_item(id):
+        id = f"{id}-{record.get('id', export.row)}"
     item = export.item(export.row if id is None else id, data)
     for annotation in record["annotations"] or []:
         if annotation.get("was_cancelled"):

@@ -12,6 +12,8 @@ _ENTERED = ("slider", "text_box", "number")
 
 
 def recognises(keys: set[str]) -> bool:
+    if keys & {"text", "label"}:
+        return False
     has_schemes = "labels" in keys or any("." in key for key in keys)
     return "instance_id" in keys and (
         "adjudicator_id" in keys or ("user_id" in keys and has_schemes)
