@@ -65,7 +65,8 @@ def standing(project: Project, facts: Facts, *, afresh: bool = False) -> Standin
         doubted = doubted and state != State.PRINCIPAL
 
     wanted = max(required if facts.blind or gold_id is None else 0, facts.min_answers)
-    closed = facts.public or state == State.EXCLUDED
+    # An exclusion affects gold only: a curator must not pick what the blind sample measures.
+    closed = facts.public or (state == State.EXCLUDED and not facts.blind)
     vacancies = 0 if closed else max(0, wanted - len(answers) - facts.holds)
     return Standing(state, gold_id, doubted, _severity(project, answers), len(answers), vacancies)
 

@@ -135,6 +135,14 @@ def test_one_more_answer_breaks_no_tie_by_itself_and_does_not_count_for_reliabil
         decide(team.kim, item_id=item.pk, outcome="more")
 
 
+def test_excluding_a_blind_item_does_not_take_it_out_of_the_sample(db):
+    team = make_team(items=1, blind_share=1)
+    item = team.answered(0, "Wealth")
+    decide(team.kim, item_id=item.pk, outcome="exclude")
+    assert (answer(team.ben, item, "Wealth").state, item.vacancies) == ("excluded", 0)
+    assert len(independent_answers(team.project)) == 2
+
+
 def test_only_the_latest_decision_can_be_undone(team):
     item = team.answered(0, "Wealth", "Power")
     first, second = (decide(team.kim, item_id=item.pk, labels=[one]) for one in ("Power", "Nature"))
