@@ -33,7 +33,7 @@ class Embedder:
         self.name = name
         self.cache = cache
         self._weights = _weights_in(folder)
-        self._tokenizer_file = folder / TOKENIZER
+        self._folder = folder
         with self._weights.open("rb") as file:
             # Vectors of two models must never mix, even if one replaces the other in a folder.
             self.digest = hashlib.file_digest(file, "sha256").hexdigest()[:16]
@@ -64,12 +64,13 @@ class Embedder:
         return np.stack([np.frombuffer(known[key], "<f2") for key in keys])
 
     def _vector(self, text: str, target_at: int | None) -> Floats:
+        tokenizer, session = self._model
         # One text a run: a quantised model scales by batch, so a batch would change the vector.
-        encoding = self._tokenizer.encode(text)
+        encoding = tokenizer.encode(text)
         ids = np.array([encoding.ids or [0]], np.int64)
         given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
-        feed = {needed.name: given[needed.name] for needed in self._session.get_inputs()}
-        tokens = np.atleast_2d(self._session.run(None, feed)[0][0])
+        feed = {needed.name: given[needed.name] for needed in session.get_inputs()}
+        tokens = np.atleast_2d(session.run(None, feed)[0][0])
         centre = None if target_at is None else encoding.char_to_token(target_at)
         if centre is None:
             vector = tokens.mean(axis=0)
@@ -78,23 +79,22 @@ class Embedder:
         return vector / max(np.linalg.norm(vector), 1e-9)
 
     @cached_property
-    def _tokenizer(self) -> Any:
-        from tokenizers import Tokenizer
-
-        tokenizer = Tokenizer.from_file(str(self._tokenizer_file))
-        tokenizer.no_padding()
-        tokenizer.enable_truncation(MAX_TOKENS)
-        return tokenizer
-
-    @cached_property
-    def _session(self) -> Any:
+    def _model(self) -> tuple[Any, Any]:
         import onnxruntime
+        from tokenizers import Tokenizer
 
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         # Short texts gain little from more threads, and annotators need the other cores.
         options.intra_op_num_threads = 1
-        return onnxruntime.InferenceSession(self._weights, options, ["CPUExecutionProvider"])
+        try:
+            tokenizer = Tokenizer.from_file(str(self._folder / TOKENIZER))
+            session = onnxruntime.InferenceSession(self._weights, options, ["CPUExecutionProvider"])
+        except Exception as error:  # Neither library has an error class of its own to catch.
+            raise InputError(f"The embedding model in {self._folder} cannot be read.") from error
+        tokenizer.no_padding()
+        tokenizer.enable_truncation(MAX_TOKENS)
+        return tokenizer, session
 
 
 def load(

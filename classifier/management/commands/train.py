@@ -2,9 +2,9 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 from django.utils.module_loading import import_string
-from tqdm import tqdm
 
 from annotation.commands import IntercoderCommand, project_named
+from classifier.file_commands import progress_bar
 from classifier.models import ModelOptions
 
 
@@ -19,12 +19,7 @@ class Command(IntercoderCommand):
         project = project_named(slug)
         # Only now, so that a mistyped name and --help need not wait for scikit-learn.
         train_project = import_string("classifier.training.train_project")
-        with tqdm(total=1, bar_format="{l_bar}{bar}| {elapsed}", disable=None, leave=False) as bar:
-
-            def show(step: str, share: float) -> None:
-                bar.n = share
-                bar.set_description(step)
-
+        with progress_bar() as show:
             version = train_project(project, progress=show)
 
         if not version.example_count:

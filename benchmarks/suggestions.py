@@ -1,0 +1,92 @@
+"""Scores the default suggester and the first paper's kNN on held-out parts of public corpora."""
+
+import random
+import resource
+import time
+from dataclasses import replace
+
+import numpy as np
+
+from annotation.codebook.spec import builtin
+from benchmarks import corpora
+from benchmarks.corpora import Corpus
+from classifier.learn import paper, storage
+from classifier.learn.embeddings import Embedder
+from classifier.learn.scores import indicators, score
+from classifier.learn.training import train
+
+
+def compare(name: str, gold: Corpus, test: Corpus, embedder: Embedder | None) -> None:
+    codebook = gold.codebook
+    predictions = gold.predict(test, embedder)
+    given = [prediction.answer for prediction in predictions]
+    baseline = paper.predict(codebook, gold.examples, gold.answers, test.examples)
+    ours = score(codebook, test.answers, given)
+    theirs = score(codebook, test.answers, [answer for answer, _ in baseline])
+    key = "f" if codebook.multiple else "accuracy"
+    ratios = [label["predicted"] / max(label["gold"], 1) for label in ours["labels"].values()]
+    truth, guess = indicators(codebook, test.answers), indicators(codebook, given)
+    hits = (truth & guess).sum(axis=1) / np.maximum(guess.sum(axis=1), 1)
+    right = np.where(guess.any(axis=1), hits, ~truth.any(axis=1))
+    confidence = np.array([prediction.confidence for prediction in predictions])
+    tenths = np.array_split(np.argsort(confidence), 10)
+    gap = np.mean([abs(confidence[some].mean() - right[some].mean()) for some in tenths])
+    print(
+        f"{name}: {key} {ours[key]:.3f} (the paper's kNN {theirs[key]:.3f}), "
+        f"macro F1 {ours['macro_f1']:.3f}, calibration error {gap:.3f}, "
+        f"{sum(0.67 <= ratio <= 1.5 for ratio in ratios)} of {len(ratios)} labels given "
+        "0.67 to 1.5 times as often as in gold",
+        flush=True,
+    )
+
+
+def cost(source: Corpus, size: int, embedder: Embedder | None, *, tree: bool) -> None:
+    """Copies differ by a word, and share their embedding, so that none needs embedding anew."""
+    draw = random.Random(0)
+    some = source.take(draw.choices(range(len(source.examples)), k=size))
+    if tree:
+        codebook = builtin("headlines")
+        some = Corpus(
+            codebook, some.examples, [(draw.choice(codebook.labels).id,) for _ in range(size)]
+        )
+    examples = [replace(e, text=f"{e.text} \n{n}") for n, e in enumerate(some.examples)]
+    if embedder:
+        embed = embedder.embed
+        embed(some.examples)
+        embedder.embed = lambda examples, progress=None: embed(  # type: ignore[method-assign]
+            [replace(e, text=e.text.partition(" \n")[0]) for e in examples]
+        )
+    start = time.process_time()
+    model = train(some.codebook, examples, some.answers, embedder=embedder).model
+    trained = time.process_time()
+    new = [replace(e, text=f"{e.text}x") for e in examples[:10_000]]
+    count = sum(1 for _ in model.predict(new, embedder))
+    print(
+        f"{size:,} examples, {len(some.codebook.labels)} labels, once embedded: trained in "
+        f"{trained - start:.0f} s of CPU, labels {count / (time.process_time() - trained):.0f} "
+        f"items/s, stored in {len(storage.to_bytes(model)) / 1e6:.0f} MB, "
+        f"peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f} GB"
+    )
+
+
+def main() -> None:
+    parser = corpora.parser(__doc__)
+    parser.add_argument("--cost", type=int, metavar="N", help="instead, time N training examples")
+    parser.add_argument("--tree", action="store_true", help="with --cost: 81 random labels")
+    arguments = parser.parse_args()
+    embedder = corpora.embedder(arguments)
+    gold, test = corpora.valueeval(arguments.data)
+    if arguments.cost:
+        cost(gold, arguments.cost, embedder, tree=arguments.tree)
+        return
+    compare("ValueEval", gold, test, embedder)
+    for seed in range(3):
+        few = gold.take(random.Random(seed).sample(range(len(gold.examples)), 200))
+        compare(f"ValueEval from 200 examples, draw {seed + 1}", few, test, embedder)
+    compare("SEntFiN", *corpora.sentfin(arguments.data), embedder)
+    compare("BRIGHTER Afrikaans", *corpora.brighter(arguments.data, "afr"), embedder)
+    compare("BRIGHTER Romanian", *corpora.brighter(arguments.data, "ron"), embedder)
+
+
+if __name__ == "__main__":
+    main()

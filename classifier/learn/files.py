@@ -1,0 +1,75 @@
+"""Examples and gold from the rows of a file."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from annotation.codebook import Codebook, LabelIds
+from annotation.errors import InputError
+from annotation.formats import Column, Rows, code_answers
+from annotation.formats.headers import listing
+from classifier.learn import Example
+
+
+@dataclass(frozen=True, eq=False)
+class Labelled:
+    codebook: Codebook
+    examples: list[Example]
+    answers: list[LabelIds]
+    # The answers of everyone but the principal annotator, by example.
+    others: dict[str, dict[int, LabelIds]] = field(default_factory=dict)
+
+
+def examples_in(rows: Rows) -> list[Example]:
+    """One example for each item, with the items of its document around it in file order."""
+    if rows.text is None:
+        raise rows.problem("has no text column: name it with --text.")
+
+    def cells(column: Column | None) -> list[str]:
+        return [""] * len(rows.item_rows) if column is None else column.cells(rows.item_rows)
+
+    texts, documents = cells(rows.text), cells(rows.document)
+    before, after = [""] * len(texts), [""] * len(texts)
+    latest: dict[str, int] = {}
+    for number, document in enumerate(documents):
+        if document and (previous := latest.get(document)) is not None:
+            before[number], after[previous] = texts[previous], texts[number]
+        latest[document] = number
+    return list(map(Example, texts, cells(rows.target), documents, before, after))
+
+
+def labelled_in(rows: Rows, codebook: Codebook | None, principal: str | None = None) -> Labelled:
+    """Where several people answered, gold is the principal's answer, or else the commonest."""
+    examples, coded = examples_in(rows), code_answers(rows, codebook)
+    if rows.kind == "predictions":
+        raise rows.problem("holds a model's predictions, which cannot serve as gold.")
+    if principal is not None and principal not in coded.annotators:
+        known = listing([name for name in coded.annotators if name])
+        raise rows.problem(
+            f'has no annotator "{principal}"' + (f", only {known}." if known else ".")
+        )
+    given: dict[int, dict[str, LabelIds]] = defaultdict(dict)
+    for item, rater, answer in np.c_[coded.item, coded.annotator, coded.label_set].tolist():
+        given[item][coded.annotators[rater]] = coded.label_sets[answer]
+
+    found = Labelled(coded.codebook, [], [])
+    for item, answers in given.items():
+        gold = _commonest(answers) if principal is None else answers.pop(principal, None)
+        if gold is not None and examples[item].text:
+            for name, answer in answers.items() if principal is not None else ():
+                found.others.setdefault(name, {})[len(found.answers)] = answer
+            found.examples.append(examples[item])
+            found.answers.append(gold)
+    if not found.examples:
+        raise InputError(f"{rows.name} has no item with both a text and a clear label.")
+    if principal is None and len(coded.annotators) > 1:
+        rows.notices.append("Gold is each item's commonest answer; --principal takes one person's.")
+    if left_out := len(examples) - len(found.examples):
+        rows.notices.append(f"Left out for having no text, no label or a tie: {left_out:,} items.")
+    return found
+
+
+def _commonest(answers: dict[str, LabelIds]) -> LabelIds | None:
+    (answer, votes), *rest = Counter(answers.values()).most_common(2)
+    return None if rest and rest[0][1] == votes else answer

@@ -1,0 +1,48 @@
+import json
+from typing import Any
+
+from django.core.management.base import CommandParser
+from django.utils.module_loading import import_string
+
+from annotation.errors import InputError
+from classifier import evaluation_text
+from classifier.file_commands import FileCommand, progress_bar
+from classifier.learn.folds import text_keys
+
+FEWEST = 10
+
+
+class Command(FileCommand):
+    help = "Cross-validate a model on a file of labelled texts. Gives the paper's tables too."
+    example = "intercoder evaluate gold.csv --model paper"
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file", metavar="FILE", help="texts with labels")
+        parser.add_argument("--json", action="store_true", help="print JSON")
+        super().add_arguments(parser)
+
+    def handle(self, *, file: str, **options: Any) -> None:
+        variant = self.paper_variant(options)
+        gold = self.read_labelled(file, options)
+        if len({*text_keys(gold.examples)}) < FEWEST:
+            raise InputError(f"Cross-validation needs at least {FEWEST} different labelled texts.")
+        data = gold.codebook, gold.examples, gold.answers
+        if variant:
+            tables = import_string("classifier.learn.paper_tables.tables")
+            with progress_bar() as show:
+                details = tables(*data, gold.others, variant=variant, progress=show)
+            scores = details.pop("scores")
+        else:
+            train, embedder = import_string("classifier.learn.training.train"), self.load_embedder()
+            with progress_bar() as show:
+                trained = train(*data, embedder=embedder, progress=show)
+            scores, model = trained.scores, trained.model
+            details = {
+                "embedding": model.embedding,
+                "weights": model.weights,
+                "curve": trained.curve,
+            }
+        result = {"model": options["model"], **scores, **details}
+        self.stdout.write(
+            json.dumps(result, indent=2) if options["json"] else evaluation_text.render(result)
+        )

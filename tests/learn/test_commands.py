@@ -1,0 +1,66 @@
+import csv
+import io
+import json
+
+import pytest
+from django.core.management import call_command
+
+from annotation.errors import InputError
+from tests.learn.corpora import SETS, SINGLE, corpus
+
+
+def write(path, header, rows):
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([header, *rows])
+    return str(path)
+
+
+def gold_file(folder, codebook, size=90):
+    pairs = enumerate(zip(*corpus(codebook, size), strict=True))
+    rows = [(n, example.text, codebook.format(answer)) for n, (example, answer) in pairs]
+    return write(folder / "gold.csv", ["item", "text", "label"], rows)
+
+
+@pytest.mark.parametrize("options", [{}, {"model": "paper", "k": 3}])
+def test_predict_labels_every_row_in_order(tmp_path, capsys, options):
+    rows = [("007", "bank loan wage"), ("=é", "soup bread dinner"), ("3", "bank loan wage")]
+    texts = write(tmp_path / "texts.csv", ["item", "text"], rows)
+    call_command("predict", train=gold_file(tmp_path, SINGLE), input=texts, **options)
+    header, *found = csv.reader(io.StringIO(capsys.readouterr().out))
+    assert header == ["item", "label", "confidence"]
+    assert [row[:2] for row in found] == [["007", "Money"], ["'=é", "Food"], ["3", "Money"]]
+    assert all(1 / 3 < float(row[2]) <= 1 for row in found)
+
+
+@pytest.mark.parametrize(("model", "title"), [("default", "Learning curve"), ("paper", "Table 4")])
+def test_evaluate_prints_text_and_json(tmp_path, capsys, model, title):
+    file = gold_file(tmp_path, SETS)
+    call_command("evaluate", file, model=model, json=True)
+    result = json.loads(capsys.readouterr().out)
+    assert (result["items"], list(result["labels"])) == (90, ["Food", "Money", "Sport"])
+    assert result["f"] > 0.55
+    call_command("evaluate", file, model=model)
+    printed = capsys.readouterr().out
+    assert title in printed
+    assert f"{result['f']:.3f}" in printed
+
+
+def test_a_principal_annotator_gives_gold_and_the_others_enter_table_3(tmp_path, capsys):
+    pairs = list(enumerate(zip(*corpus(SINGLE, 40), strict=True)))
+    rows = [(n, e.text, "ana", SINGLE.format(answer)) for n, (e, answer) in pairs]
+    rows += [(n, e.text, "ben", "Food") for n, (e, _) in pairs[:12]]
+    file = write(tmp_path / "answers.csv", ["item", "text", "annotator", "label"], rows)
+    call_command("evaluate", file, model="paper", principal="ana", k=5, json=True)
+    table = json.loads(capsys.readouterr().out)["table3"]
+    assert [(row["rater"], row["items"]) for row in table] == [("ben", 12), ("5-NN vote", 12)]
+    with pytest.raises(InputError, match='no annotator "cy"'):
+        call_command("evaluate", file, principal="cy")
+
+
+def test_mistakes_are_named(tmp_path):
+    with pytest.raises(InputError, match="at least 10"):
+        call_command("evaluate", gold_file(tmp_path, SINGLE, 5))
+    with pytest.raises(InputError, match="need --model paper"):
+        call_command("evaluate", gold_file(tmp_path, SINGLE), k=3)
+    with pytest.raises(InputError, match="not a label of this codebook"):
+        call_command("evaluate", gold_file(tmp_path, SINGLE), codebook="values")
