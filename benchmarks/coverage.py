@@ -39,7 +39,7 @@ DESIGNS = (
 
 def one_label(random: np.random.Generator, careful: Floats) -> Ints:
     """A careful annotator gives the item's label; a careless one gives any."""
-    truth = random.choice(LABELS, careful.shape[0], p=SHARES)[:, None]
+    truth = random.choice(LABELS, (len(careful), 1), p=SHARES)
     return np.where(careful, truth, random.choice(LABELS, careful.shape, p=SHARES))
 
 

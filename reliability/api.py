@@ -75,7 +75,7 @@ class ProjectReportFile(ProjectReport):
             else OpenApiTypes.STR
             for kind in showing.CONTENT_TYPES.values()
         }
-        | {202: _WAITING},  # type: ignore[operator]
+        | {202: _WAITING},
     )
     def get(self, request: Request, slug: str, name: str, suffix: str) -> HttpResponse:  # type: ignore[override]
         """`report.html`, `report.json`, or a table or chart: `labels.csv`, `labels.svg`."""

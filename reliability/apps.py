@@ -1,13 +1,13 @@
 from django.apps import AppConfig
 
-from annotation.jobs.kinds import JobKind, register
+from annotation.jobs.kinds import Change, JobKind, register
 
 
 class ReliabilityConfig(AppConfig):
     name = "reliability"
 
     def ready(self) -> None:
-        changes = ("items", "answers", "gold", "codebook", "settings")
+        changes: tuple[Change, ...] = ("items", "answers", "gold", "codebook", "settings")
         job = "reliability.stored.report_job"
         register(JobKind("report", "Measure reliability", job, after=changes, rest=1))
         register(JobKind("filtered_report", "Measure reliability of a selection", job))

@@ -78,7 +78,7 @@ def data_url(text: str, suffix: str) -> str:
 
 
 def _headline(report: Json) -> list[tuple[str, str, str]]:
-    figures = {words.pi_title(report): "pi", "Cohen's κ": "kappa", "Raw agreement": "percent"}
+    figures = {"Krippendorff's α": "alpha", words.pi_title(report): "pi"}
     return [
         (title, *words.interval(report[key]).partition(" ")[::2])
         for title, key in figures.items()

@@ -27,6 +27,8 @@ class Mark(NamedTuple):
     name: str
     value: Json
     items: Json | None = None
+    # A line of small print below the row.
+    note: str = ""
 
 
 class Bar(NamedTuple):
@@ -43,27 +45,36 @@ class Intervals:
     marks: Sequence[Mark]
     # A figure to compare the marks with, such as α as it is.
     now: float | None = None
-    lines: bool = True
+    # Shares are not read against the lines, and their scale ends near the largest.
+    shares: bool = False
 
     def svg(self, title: str, link: Linker | None) -> str:
         left = _name_width(self.marks) + 56
-        scale = _Scale(_lowest(self.marks), left, WIDTH - 14)
-        bottom = TOP + ROW * len(self.marks)
+        scale, form = _Scale(_lowest(self.marks), left, WIDTH - 18), ".1f"
+        if self.shares:
+            largest = max(mark.value["high"] or mark.value["value"] for mark in self.marks)
+            scale, form = scale._replace(low=0, high=max(math.ceil(largest * 5), 1) / 5), ".0%"
+        step = ROW + 16 * any(mark.note for mark in self.marks)
+        bottom = TOP + step * len(self.marks)
         parts = [
             _line(scale(tick), TOP, scale(tick), bottom, "grid")
-            + _text(scale(tick), bottom + 15, f"{tick:.1f}", "muted", "middle")
+            + _text(scale(tick), bottom + 15, format(tick, form), "muted", "middle")
             for tick in scale.ticks()
         ]
-        for line, side in ((TENTATIVE, "end"), (RELIABLE, "start")) if self.lines else ():
+        for line, side in () if self.shares else ((TENTATIVE, "end"), (RELIABLE, "start")):
             parts.append(_line(scale(line), TOP - 8, scale(line), bottom, "muted", dashed=True))
-            nudge = 10 if side == "end" else -10
+            nudge = 6 if side == "end" else -6
             parts.append(_text(scale(line) + nudge, TOP - 12, f"{line:.3f}", "muted", side))
         if self.now is not None:
-            parts.append(_line(scale(self.now), TOP, scale(self.now), bottom + 20, "serious"))
-            parts.append(_text(scale(self.now), bottom + 32, "now", "serious", "middle"))
-        for n, (name, figure, items) in enumerate(self.marks):
-            y = TOP + ROW * (n + 0.5)
-            shapes = _row(y, name, number(figure["value"], 2), left)
+            parts.append(_line(scale(self.now), TOP, scale(self.now), bottom + 4, "serious"))
+            parts.append(_text(scale(self.now), bottom + 30, "as it is", "serious", "middle"))
+        for n, (name, figure, items, note) in enumerate(self.marks):
+            y = TOP + step * n + ROW / 2
+            shown = f"{figure['value']:.1%}" if self.shares else number(figure["value"], 2)
+            shapes = _row(y, name, shown, left)
+            if note:
+                small = _text(0, y + 19, _shorten(note, 88), "muted")
+                shapes += f'<g class="small-print" font-size="11">{small}</g>'
             if figure["low"] is not None:
                 shapes += _line(scale(figure["low"]), y, scale(figure["high"]), y, "mark", width=2)
             if figure["value"] is not None:
@@ -87,7 +98,7 @@ class Timeline:
         for line in (TENTATIVE, RELIABLE):
             parts.append(_line(left, scale(line), right, scale(line), "muted", dashed=True))
             parts.append(_text(right + 6, scale(line) + 4, f"{line:.3f}", "muted"))
-        for n, (name, figure, items) in enumerate(self.marks):
+        for n, (name, figure, items, _) in enumerate(self.marks):
             x = left + step * (n + 0.5)
             shapes = _area(x - step / 2, 12, step, 178)
             if n % math.ceil(84 / step) == 0:
@@ -106,14 +117,14 @@ class Bars:
     shares: bool = False
 
     def svg(self, title: str, link: Linker | None) -> str:
-        left = _name_width(self.bars, most=300) + 70
+        left = _name_width(self.bars, most=345) + 60
         longest = 1 if self.shares else max(bar.value for bar in self.bars) or 1
         parts = []
         for n, (name, value, items, tone) in enumerate(self.bars):
             y, shown = ROW * (n + 0.5), f"{value:.0%}" if self.shares else f"{value:,}"
             length = (WIDTH - left) * value / longest
             bar = f'<rect x="{left}" y="{y - 7:g}" width="{length:.1f}" height="14" rx="2" '
-            shapes = f"{_row(y, name, shown, left, room=70)}{bar}{_fill(tone)}/>"
+            shapes = f"{_row(y, name, shown, left, room=60)}{bar}{_fill(tone)}/>"
             parts.append(_linked(shapes, f"{name}: {shown}", items, link))
         return _svg(title, WIDTH, ROW * len(self.bars), parts)
 
@@ -130,7 +141,7 @@ class HeatMap:
     def svg(self, title: str, link: Linker | None) -> str:
         left = min(max(map(len, self.rows)), 36) * _CHARACTER + 12
         slant = min(max(map(len, self.columns)), 36) * _CHARACTER * 0.72
-        top, most = slant + 16, max(count for count, _ in self.cells.values())
+        top, most = slant + 16, max(4, *(count for count, _ in self.cells.values()))
         width = max(28 if len(self.columns) > 10 else 44, 7 * len(str(most)) + 8)
         right, bottom = left + width * len(self.columns), top + 22 * len(self.rows)
         parts = [_line(left, bottom, right, bottom, "grid")]
@@ -155,23 +166,25 @@ class HeatMap:
             )
             about = f"{self.rows[row]} and {self.columns[column]}: {counted(count, self.unit)}"
             parts.append(_linked(shapes, about, items, link))
-        return _svg(title, right + slant, bottom + 2, parts)
+        return _svg(title, right + slant, bottom + 2, parts, kind="map")
 
 
 class _Scale(NamedTuple):
-    """From figures between `low` and 1 to positions. Lower figures are drawn at `low`."""
+    """From figures between `low` and `high` to positions. Lower figures are drawn at `low`."""
 
     low: float
     start: float
     end: float
+    high: float = 1
 
     def __call__(self, value: float) -> float:
-        share = (max(value, self.low) - self.low) / (1 - self.low)
+        share = (max(value, self.low) - self.low) / (self.high - self.low)
         return self.start + (self.end - self.start) * share
 
     def ticks(self) -> list[float]:
-        step = 1 if self.low >= 0.4 else 2 if self.low >= -0.4 else 5
-        return [tenth / 10 for tenth in range(10, round(self.low * 10) - 1, -step)]
+        low, high = round(self.low * 10), round(self.high * 10)
+        step = 1 if high - low <= 6 else 2 if high - low <= 12 else 5
+        return [tenth / 10 for tenth in range(high, low - 1, -step)]
 
 
 def _lowest(marks: Sequence[Mark]) -> float:
@@ -183,7 +196,7 @@ def _describe(name: str, figure: Json) -> str:
     return f"{name}: {interval(figure)}. {figure['reason'] or ''}".strip()
 
 
-def _name_width(rows: Sequence[Mark] | Sequence[Bar], most: int = 230) -> float:
+def _name_width(rows: Sequence[Mark] | Sequence[Bar], most: int = 250) -> float:
     return round(min(max(len(row.name) for row in rows) * _CHARACTER + 4, most))
 
 
@@ -238,9 +251,10 @@ def _linked(shapes: str, about: str, items: Json | None, link: Linker | None) ->
     return f'<a href="{escape(link(items))}">{shapes}</a>'
 
 
-def _svg(title: str, width: float, height: float, parts: list[str]) -> str:
+def _svg(title: str, width: float, height: float, parts: list[str], kind: str = "plot") -> str:
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width:.0f}" height="{height:.0f}" '
         f'viewBox="0 0 {width:.0f} {height:.0f}" role="group" aria-label="{escape(title)}" '
-        f'font-family="system-ui, sans-serif" font-size="12.5">{"".join(parts)}</svg>'
+        f'class="{kind}" font-family="system-ui, sans-serif" font-size="12.5">'
+        f"{''.join(parts)}</svg>"
     )

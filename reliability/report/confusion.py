@@ -8,7 +8,7 @@ from annotation.codebook import Codebook, Node
 from reliability.report import Json
 from reliability.report.figures import disagreements
 from reliability.stats import Study
-from reliability.stats.arrays import Ints, distinct, slices, spans, sums
+from reliability.stats.arrays import Floats, Ints, distinct, slices, spans, sums
 
 MAX_CONFUSIONS = 2_000
 MAX_MERGES = 6
@@ -18,7 +18,9 @@ def confusions(study: Study) -> list[Json]:
     """Pairs of answers in which one has label a but not b and the other b but not a, most first."""
     first, second, pairs = disagreements(study)
     names = [label.name for label in study.codebook.labels]
-    width, kinds, totals = len(names), [np.zeros(0, np.intp)], [np.zeros(0)]
+    width = len(names)
+    kinds: list[Ints] = [np.zeros(0, np.intp)]
+    totals: list[Floats] = [np.zeros(0)]
     for rows in slices(pairs.size, int(study.members.size.max(initial=1)) ** 2):
         row, a = _only(study, first[rows], second[rows])
         other_row, b = _only(study, second[rows], first[rows])
@@ -43,7 +45,7 @@ def merges(study: Study, confused: list[Json]) -> list[Json]:
     found = []
     for pair in confused[:MAX_MERGES]:
         merged = _merged(codebook, keep=categories[pair["a"]], drop=categories[pair["b"]])
-        found.append(pair | {"alpha": Study.of(merged, study.answers).alpha().as_dict()})
+        found.append(pair | {"alpha": study.alpha_under(merged).as_dict()})
     return found
 
 

@@ -7,7 +7,7 @@ from reliability import stats
 from reliability.report import Json
 from reliability.stats import Figure, Nominal, Study
 from reliability.stats.arrays import Floats, Ints, distinct, sums
-from reliability.stats.pairs import Pairs
+from reliability.stats.pairs import Pairs, recode_pairs
 
 # Pairs grow with the square of the team. They are listed among its most active members.
 MAX_PAIRED_ANNOTATORS = 300
@@ -54,12 +54,14 @@ def coefficients(study: Study) -> Json:
 
 def full(study: Study) -> Json:
     """Everything that the report gives for its headline basis, and again for assisted answers."""
-    found = coefficients(study) | by_label(study) | {"pairs": by_pair(study), "levels": {}}
-    for name, level in study.levels.items():
-        found["levels"][name] = coefficients(level) | by_label(level)
-        if found["annotators"] <= MAX_ANNOTATORS_PAIRED_BY_LEVEL:
-            found["levels"][name]["pairs"] = by_pair(level)
-    return found | {"disagreement_types": count_types(study)}
+    found = coefficients(study) | by_label(study)
+    levels = {name: coefficients(level) | by_label(level) for name, level in study.levels.items()}
+    paired = list(levels) if found["annotators"] <= MAX_ANNOTATORS_PAIRED_BY_LEVEL else []
+    for part, pairs in zip(
+        (found, *map(levels.__getitem__, paired)), by_pair(study, paired), strict=True
+    ):
+        part["pairs"] = pairs
+    return found | {"levels": levels, "disagreement_types": count_types(study)}
 
 
 def by_label(study: Study) -> Json:
@@ -80,14 +82,21 @@ def by_label(study: Study) -> Json:
     }
 
 
-def by_pair(study: Study) -> list[Json]:
-    """Pairs are in the order of their raters' codes, which the ledger sorts by name."""
+def by_pair(study: Study, levels: list[str]) -> list[list[Json]]:
+    """The pairs in order of their raters' codes: for full labels, then at each of the levels."""
     answers = study.answers
     activity = np.bincount(answers.rater)
     if np.count_nonzero(activity) > MAX_PAIRED_ANNOTATORS:
         busiest = np.argsort(-activity, kind="stable")[:MAX_PAIRED_ANNOTATORS]
         answers = answers.where(np.isin(answers.rater, busiest))
-    return [pair for pairs in stats.pair_tallies(answers) for pair in _pairs(study, pairs)]
+    found: list[list[Json]] = [[] for _ in range(1 + len(levels))]
+    for pairs in stats.pair_tallies(answers):
+        found[0] += _pairs(study, pairs)
+        for listed, name in zip(found[1:], levels, strict=True):
+            level = study.levels[name]
+            tally = recode_pairs(pairs.tally, study.codes_at(name), len(level.answers.values))
+            listed += _pairs(level, Pairs(pairs.a, pairs.b, tally))
+    return found
 
 
 def _pairs(study: Study, pairs: Pairs) -> list[Json]:

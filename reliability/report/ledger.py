@@ -79,7 +79,7 @@ class Ledger:
     def headline(self) -> str:
         if self.exposure is None:
             return "file"
-        imported = np.count_nonzero(self.studies["imported"].answers.sizes)
+        imported = int(np.count_nonzero(self.studies["imported"].answers.sizes))
         blind = np.count_nonzero(self.studies["blind"].answers.sizes > 1)
         if blind < min(imported, BLIND_ITEMS_TO_REPLACE_IMPORTED):
             return "imported"

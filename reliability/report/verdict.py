@@ -48,6 +48,9 @@ def verdict(report: Json) -> Json:
             f"If α stays where it is, about {counted(more, 'more ' + what)} would show that it is "
             f"{side} {line:.3f}."
         )
+        progress = report["progress"] if report["basis"] == "blind" else None
+        if progress and (left := progress["blind"] - progress["blind_done"]) < more:
+            outlook += f" The blind sample has {left:,} left: load more texts or raise its share."
     return {"status": status, "text": text, "outlook": outlook, "more_items": more, "alpha": alpha}
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reliability.stats.answers import Answers
-from reliability.stats.arrays import BLOCK, Ints, distinct, runs, spans
+from reliability.stats.arrays import BLOCK, Floats, Ints, distinct, runs, spans, sums
 from reliability.stats.coefficients import corrected, cross_sums, disagreement
 from reliability.stats.distances import NOMINAL, Distance
 from reliability.stats.intervals import Estimate
@@ -68,6 +68,7 @@ def paired(
     sample: Ints, a: Ints, b: Ints, *, samples: int, width: int, document: Ints | None = None
 ) -> Tally:
     """A tally of items that have exactly the two answers a and b, each item in some sample."""
+    unit: Ints
     if document is None:
         keys = np.sort((sample.astype(np.int64) * width + a) * width + b)
         starts, repeats = runs(keys)
@@ -78,6 +79,24 @@ def paired(
         unit, sample = _units(sample, document, samples)
         order = np.argsort(unit, kind="stable")
         unit, a, b, copies = unit[order], a[order], b[order], np.ones(sample.size)
+    return _tally(a, b, unit, sample, copies, samples, width)
+
+
+def recode_pairs(tally: Tally, code: Ints, width: int) -> Tally:
+    """A tally of pairs with each value v turned into `code[v]`, without pairing answers again."""
+    starts, cells = runs(tally.item)
+    a, b = code[tally.value[starts]], code[tally.value[starts + cells - 1]]
+    if tally.grouped:
+        return _tally(a, b, tally.unit, tally.sample, tally.copies, tally.samples, width)
+    keys, position = distinct((tally.sample * width + a) * width + b)
+    sample, a, b = np.unravel_index(keys, (tally.samples, width, width))
+    copies = sums(position, tally.copies, keys.size)
+    return _tally(a, b, np.arange(keys.size), sample, copies, tally.samples, width)
+
+
+def _tally(
+    a: Ints, b: Ints, unit: Ints, sample: Ints, copies: Floats, samples: int, width: int
+) -> Tally:
     differ = a != b
     item = np.repeat(np.arange(a.size), 1 + differ)
     first = np.ones(item.size, bool)

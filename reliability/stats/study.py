@@ -84,6 +84,18 @@ class Study:
             for name, level in levels(self.codebook).items()
         }
 
+    def codes_at(self, level: str) -> Ints:
+        """The code that each value has at one of the `levels`."""
+        return self.levels[level].codes(
+            map(levels(self.codebook)[level].project, self.answers.values)
+        )
+
+    def alpha_under(self, codebook: Codebook) -> Figure:
+        """α of the same answers under a codebook that has merged some labels."""
+        nobody = Study.of(codebook, self.answers.where(np.zeros(0, np.intp)))
+        code, width = nobody.codes(self.answers.values), len(nobody.answers.values)
+        return coefficients.alpha(self.answers.tally.recode(code, width), nobody.distance).figure()
+
     @cached_property
     def members(self) -> Members:
         position = self.codebook.position

@@ -1,6 +1,6 @@
 """Answers counted per item: the sparse form that every coefficient reads."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -35,7 +35,7 @@ class Tally:
     unit_id: Ints | None = None
     # In a pair of raters, the part of each cell's count that is the first one's.
     first: Floats | None = None
-    _within: dict[Distance, Floats] = field(default_factory=dict)
+    _within: dict[Distance, Floats] = field(default_factory=dict, init=False)
 
     @property
     def grouped(self) -> bool:
@@ -92,6 +92,13 @@ class Tally:
             self._within[distance] = sums(self.item, self.count * pulled, self.size.size)
         return self._within[distance]
 
+    def recode(self, code: Ints, width: int) -> "Tally":
+        """The same items with each value v turned into `code[v]`."""
+        keys, position = distinct(self.item * width + code[self.value])
+        count = sums(position, self.count, keys.size)
+        item, value = np.divmod(keys, width)
+        return replace(self, item=item, value=value, count=count, width=width, first=None)
+
     def cell_pairs(self) -> tuple[Ints, Ints]:
         """Every two cells of one item, which is to say every kind of disagreement on it."""
         empty = np.zeros(0, np.intp)
@@ -128,7 +135,7 @@ def count_answers(item: Ints, value: Ints, width: int, unit_of_item: Ints | None
         rank[order] = np.arange(order.size)
         item = rank[item]
     narrow = (int(item.max(initial=0)) + 1) << shift < 1 << 31
-    keys = item.astype(np.int32 if narrow else np.int64)
+    keys: Ints = item.astype(np.int32 if narrow else np.int64)
     keys <<= shift
     np.bitwise_or(keys, value, out=keys, casting="unsafe")
     keys.sort()
@@ -163,7 +170,9 @@ def _merge_alike(value: Ints, starts: Ints, size: Ints, shift: int) -> tuple[Int
     for answers in np.flatnonzero(np.bincount(size)[: 62 // shift + 1]):
         alike = size == answers
         rows = value if alike.all() else value[spans(starts[alike], size[alike])]
-        packed = np.zeros(rows.size // answers, np.int32 if answers * shift < 32 else np.int64)
+        packed: Ints = np.zeros(
+            rows.size // answers, np.int32 if answers * shift < 32 else np.int64
+        )
         for column in rows.reshape(-1, answers).T:
             packed <<= shift
             packed |= column

@@ -19,7 +19,7 @@ class Command(IntercoderCommand):
         group = parser.add_argument_group("filters")
         for name, field in ReportFilters.base_fields.items():
             if name != "annotator":
-                group.add_argument(f"--{name.replace('_', '-')}", help=field.help_text or None)
+                group.add_argument(f"--{name.replace('_', '-')}", help=str(field.help_text))
         group.add_argument(
             "--annotator",
             action="append",

@@ -8,7 +8,7 @@ from reliability.report.charts import HeatMap, Intervals, Mark
 from reliability.report.tables import Column, Row, Section
 from reliability.report.words import band
 
-CHART_ROWS = 12
+CHART_ROWS, CONTENTIOUS_ROWS = 12, 8
 # A heat map holds the labels that are confused most; more than this could not be read.
 HEAT_MAP_LABELS = 24
 _NOUNS = {"label": "labels", "category": "categories", "factor": "factors"}
@@ -21,8 +21,7 @@ def contentious(report: Json) -> Iterator[Section]:
             partners[pair["a"]].append(f"{pair['b']} ({pair['count']:,})")
             partners[pair["b"]].append(f"{pair['a']} ({pair['count']:,})")
         used = [pair for pair in level["labels"].items() if pair[1]["alpha"]["value"] is not None]
-        # A label too rare for an interval would lead the list by chance, so it comes last.
-        used.sort(key=lambda pair: (pair[1]["alpha"]["low"] is None, pair[1]["alpha"]["value"]))
+        used.sort(key=lambda pair: _rank(pair[1]))
         columns = [Column(noun.title()), Column("α", "figure"), Column("π", "figure")]
         columns += [Column("π band"), Column("Answers", "count"), Column("Prevalence", "share")]
         columns += [Column("Raw agreement", "share")]
@@ -37,12 +36,12 @@ def contentious(report: Json) -> Iterator[Section]:
             ]
             rows.append(Row(cells[: len(columns)], {"label": name, "level": noun}))
         marks = [
-            Mark(f"{name} · {label['share']:.0%}", label["alpha"], {"label": name, "level": noun})
-            for name, label in used[:CHART_ROWS]
+            Mark(name, label["alpha"], row.items, _context(label, partners.get(name, [])))
+            for (name, label), row in zip(used[:CONTENTIOUS_ROWS], rows, strict=False)
         ]
         lead = (
-            f"α of each {noun} as a yes or no question, lowest first. Rare ones score low, so each "
-            "has its share of the answers beside it."
+            f"α of each {noun} as a yes or no question, lowest first. Rare ones score low by "
+            "nature; those without an interval are faint and come last."
         )
         title = f"Most contentious {_NOUNS[noun]}"
         yield Section(_NOUNS[noun], title, lead, columns, rows, Intervals(marks))
@@ -72,24 +71,24 @@ def confusions(report: Json) -> Iterator[Section]:
         for pair in pairs:
             if len(grown := shown | {pair["a"], pair["b"]}) <= HEAT_MAP_LABELS:
                 shown = grown
-        names = [name for name in level["labels"] if name in shown]
-        at = {name: n for n, name in enumerate(names)}
-        cells = {
-            (at[pair["b"]] - 1, at[pair["a"]]): (pair["count"], _pair(pair, noun))
-            for pair in pairs
-            if pair["a"] in shown and pair["b"] in shown
+        mapped = [pair for pair in pairs if pair["a"] in shown and pair["b"] in shown]
+        sides = ({pair[side] for pair in mapped} for side in "ba")
+        down, across = ([name for name in level["labels"] if name in side] for side in sides)
+        cells: dict[tuple[int, int], tuple[int, Json | None]] = {
+            (down.index(pair["b"]), across.index(pair["a"])): (pair["count"], _pair(pair, noun))
+            for pair in mapped
         }
-        lead = "Pairs of answers in which one has the row's and the other the column's."
-        if len(confused) > len(names):
-            lead += f" The map shows the {len(names)} of {len(confused)} that are confused most."
+        lead = "Pairs of answers in which one person chose the row, and another the column."
+        if len(confused) > len(shown):
+            lead += f" The map shows the {len(shown)} of {len(confused)} that are confused most."
         yield Section(
             f"confused-{_NOUNS[noun]}",
             f"Confused {_NOUNS[noun]}",
             lead,
             [Column("One answer"), Column("The other"), Column("Pairs", "count")],
             [Row([pair["a"], pair["b"], pair["count"]], _pair(pair, noun)) for pair in pairs],
-            HeatMap(names[1:], names[:-1], dict(cells), "pair"),
-            wide=len(names) > 10,
+            HeatMap(down, across, cells, "pair"),
+            wide=len(across) > 10,
         )
 
 
@@ -104,8 +103,19 @@ def prevalence(report: Json) -> Iterator[Section]:
         "Each label's estimated share of the whole corpus, commonest first.",
         [Column("Label"), Column("Share of the corpus", "figure")],
         [Row([mark.name, mark.value], mark.items) for mark in marks],
-        Intervals(marks[:CHART_ROWS], lines=False),
+        Intervals(marks[:CHART_ROWS], shares=True),
     )
+
+
+def _rank(label: Json) -> tuple[bool, float]:
+    """Labels too rare for an interval would lead by chance: they follow, by their disagreement."""
+    unsure = label["alpha"]["low"] is None
+    return unsure, label["percent" if unsure else "alpha"]["value"]
+
+
+def _context(label: Json, partners: list[str]) -> str:
+    figures = f"in {label['share']:.1%} of answers, raw agreement {label['percent']['value']:.1%}"
+    return figures + (f", confused with {partners[0]}" if partners else "")
 
 
 def _levels(report: Json) -> list[tuple[str, Json]]:

@@ -35,6 +35,7 @@ def coefficients(report: Json) -> Iterator[Section]:
         [Column("Coefficient"), Column("Value", "figure")],
         [Row([name, report[key]], {}) for key, name in names.items()],
         Intervals([Mark(name, report[key], {}) for key, name in names.items()]),
+        wide=True,
     )
     if levels := {LEVEL_TITLES[name]: level for name, level in report["levels"].items()}:
         levels["Full label"] = report

@@ -79,10 +79,18 @@ def comparisons(report: Json) -> Iterator[Section]:
             lead + _some(found, "with the most items"),
             [*columns, Column("Agreement", "figure")],
             [
-                Row([p["name"], one["items"], one["alpha"], one["percent"]], _of(p))
+                Row(
+                    [p["name"], one["items"], one["alpha"], one["percent"]],
+                    _of(p) | {"basis": None},
+                )
                 for p, one in found
             ],
-            Intervals([Mark(p["name"], one["alpha"], _of(p)) for p, one in found[:CHART_ROWS]]),
+            Intervals(
+                [
+                    Mark(p["name"], one["alpha"], _of(p) | {"basis": None})
+                    for p, one in found[:CHART_ROWS]
+                ]
+            ),
         )
 
 
