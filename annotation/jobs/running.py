@@ -117,7 +117,9 @@ def _lease_renewed(job: Job) -> Iterator[None]:
                 running.update(leased_until=timezone.now() + LEASE)
             connection.close()
 
-    threading.Thread(target=renew, daemon=True).start()
+    # Inside a caller's transaction, nobody else can see the lease.
+    if not connection.in_atomic_block:
+        threading.Thread(target=renew, daemon=True).start()
     try:
         yield
     finally:

@@ -1,0 +1,61 @@
+"""Who may use each route: the least standing for reading it, and for changing something by it."""
+
+ANYONE, SIGNED_IN = "anonymous", "outsider"
+ANNOTATOR, CURATOR, ADMIN = "annotator", "curator", "admin"
+INSTALLATION_ADMIN = "installation admin"
+STANDINGS = [ANYONE, SIGNED_IN, ANNOTATOR, CURATOR, ADMIN, INSTALLATION_ADMIN]
+
+_TABLE = {
+    (ANYONE, ANYONE): """
+        account_login account_logout account_signup account_inactive accounts:link jobs:health
+        api:schema:document
+    """,
+    (SIGNED_IN, SIGNED_IN): """
+        projects:list schema:page accounts:account reliability:file api:reliability:file
+        api:accounts:account api:accounts:password api:accounts:oidc api:accounts:tokens
+        api:accounts:token
+    """,
+    (SIGNED_IN, INSTALLATION_ADMIN): "api:projects:list",
+    (ANNOTATOR, ANNOTATOR): """
+        projects:overview work:annotate work:my-answers work:revise gold:feedback
+        codebook:read codebook:changes codebook:versions codebook:version
+        api:work:answers api:work:next api:work:skips api:work:my-answers api:work:my-flags
+        api:work:my-progress api:work:suggestion-examples api:work:sentences
+        api:codebook:changes api:codebook:versions api:codebook:version api:codebook:file
+        api:gold:feedback api:gold:objections
+    """,
+    (ANNOTATOR, ADMIN): "api:projects:detail api:codebook:current api:codebook:preview",
+    (CURATOR, CURATOR): """
+        items:list items:detail api:items:list api:items:detail
+        gold:queue gold:item gold:log gold:bulk gold:batch gold:releases gold:compare
+        api:gold:disputes api:gold:queue api:gold:suspects api:gold:dismiss api:gold:gold
+        api:gold:item api:gold:decisions api:gold:undo api:gold:batches api:gold:batch
+        api:gold:proposals api:gold:accept_batch api:gold:undo_batch api:gold:releases
+        api:gold:compare api:gold:changes
+        models:versions models:train models:label models:model models:predictions
+        models:prevalence models:texts models:paper
+        api:models:train api:models:label api:models:predict api:models:paper api:models:task
+        api:models:predictions api:models:correct api:models:prevalence
+        reliability:dashboard reliability:download api:reliability:report api:reliability:download
+        exports:choose exports:download api:exports:download
+    """,
+    (CURATOR, ADMIN): """
+        api:codebook:rounds api:gold:settings api:models:list api:models:status api:models:model
+    """,
+    (ADMIN, ADMIN): """
+        projects:settings projects:second_answers projects:audit projects:delete
+        api:projects:second_answers api:projects:audit
+        team:members team:documents team:person team:link team:map team:remove team:pseudonymise
+        team:training api:team:members api:team:person api:team:link api:team:map
+        api:team:pseudonymise api:team:documents api:team:training api:team:training-items
+        api:team:training-item api:team:training-results api:team:training-result
+        codebook:edit codebook:rounds jobs:status jobs:retry api:jobs:list api:jobs:retry
+        models:options models:use models:delete api:models:use
+        loads:upload loads:detail loads:remove loads:sentences
+        api:loads:list api:loads:detail api:loads:start api:loads:documents api:loads:sentences
+    """,
+    (INSTALLATION_ADMIN, INSTALLATION_ADMIN): """
+        projects:new projects:join api:projects:join exports:load_archive api:exports:archives
+    """,
+}
+NEEDS = {name: needs for needs, names in _TABLE.items() for name in names.split()}
