@@ -82,7 +82,9 @@ def aggregate(
         for item in np.flatnonzero(yes.choice).tolist():
             chosen[item] += (label,)
         confidence, tied = combine(confidence, yes.confidence), tied | yes.tied
-    return chosen, confidence, tied
+    # Three people with three labels outvote each other, but none of them said "none applies".
+    said_none = np.bincount(votes.item, np.array([not one for one in answers])[votes.choice]) > 0
+    return chosen, confidence, tied | (~said_none & np.array([not one for one in chosen]))
 
 
 def majority(votes: Votes, known: Integers) -> Verdicts:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from annotation import label_sets, sql
 from annotation.codebook import LabelIds
@@ -16,6 +16,7 @@ from annotation.models import Item, Project
 from annotation.work.standing import BATCH
 from goldstandard.models import Decision, Precedent, Suspect
 
+MAX_DOUBTS_WITH_PRECEDENTS = 300
 FOUND_BY_A_MODEL = (Suspect.Reason.TWIN, Suspect.Reason.MODEL)
 
 
@@ -30,12 +31,14 @@ class Flag(NamedTuple):
 
 
 def wanting_precedents(project: Project, limit: int = 20_000) -> QuerySet[Item]:
-    """The disputes that curators will come to first."""
-    return project.items.filter(state=Item.State.DISPUTED).order_by("-severity", "id")[:limit]
+    """The disputes, and the gold in doubt, that curators will come to first."""
+    disputes = project.items.filter(state=Item.State.DISPUTED).order_by("-severity", "id")[:limit]
+    doubts = project.suspects.order_by("-score", "id")[:MAX_DOUBTS_WITH_PRECEDENTS]
+    return Item.objects.filter(Q(id__in=disputes.values("id")) | Q(id__in=doubts.values("item")))
 
 
 def store_precedents(project: Project, found: Iterable[tuple[int, int, float]]) -> None:
-    """Each is (a disputed item's id, the id of a like item with gold, similarity from 0 to 1).
+    """Each is (an item's id, the id of a like item with gold, similarity from 0 to 1).
 
     Five for an item are plenty. Items that a curator decided are worth more than agreed ones.
     """

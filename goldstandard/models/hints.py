@@ -8,7 +8,7 @@ from annotation.models.answers import label_set_field
 
 
 class Precedent(models.Model):
-    """An item with gold that is like a disputed one."""
+    """An item with gold that is like one that awaits a curator."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="precedents")
     item = models.ForeignKey(Item, models.CASCADE, related_name="precedents")

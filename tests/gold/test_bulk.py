@@ -70,6 +70,11 @@ def test_ties_stay_disputed(team, method):
     assert (batch.ties, batch.proposals.count(), sum(batch.histogram)) == (2, 0, 0)
 
 
+def test_three_different_labels_are_a_tie_and_not_none_applies(trio):
+    trio.answered(3, "Wealth", "Power", "Nature")
+    assert bulk.propose(trio.kim, method="majority").ties == 1
+
+
 @pytest.mark.parametrize("task", [Task(3, 1000, 3, uniform=True), Task(6, 1000, 3, multiple=True)])
 def test_the_model_beats_the_majority_when_skill_differs_and_keeps_up_when_not(task):
     by_vote, by_model, _, accepted, right = score(task, TEAMS["unequal"], seed=7)

@@ -28,7 +28,8 @@ export class Answers {
     const remarks = shown.answers.filter((answer) => answer.comment || answer.flagged).map(remark);
     const body = !this.options.length ? element("p", { class: "muted" }, "Nobody has answered it.")
       : codebook.multiple ? this.#grid(shown.gold ?? []) : this.options.map((option) => this.#button(option, answerText(option.labels), element("small", { dir: "auto" }, whose(option))));
-    this.nodes = [body, remarks].flat();
+    this.also = element("p", { class: "small", dir: "auto" });
+    this.nodes = [body, this.also, remarks].flat();
   }
 
   // How many gave each label, for the picker to show beside it.
@@ -48,6 +49,8 @@ export class Answers {
     this.picked = picked ?? [];
     for (const option of this.options) option.button.setAttribute("aria-pressed", same(option.labels, picked));
     for (const [name, box] of this.ticks) box.checked = this.picked.includes(name);
+    const others = this.ticks.size ? this.picked.filter((name) => !this.ticks.has(name)) : [];
+    Object.assign(this.also, { hidden: !others.length, textContent: `Also picked: ${others.join(", ")}` });
   }
 
   #option(labels) {

@@ -136,15 +136,15 @@ async function refresh() {
 }
 
 async function fill() {
-  const waiting = !hand.current;
   const reply = await hand.fill();
-  if (!reply) return;
+  // With all that it brought decided meanwhile, the next reply is on its way.
+  if (!reply || (reply.cases.length && !hand.current)) return;
   setText("left", `${reply.left.toLocaleString("en")}${reply.at_least ? "+" : ""} left`);
   byId("new-codebook").hidden = reply.version === setup.version;
   byId("done").hidden = Boolean(hand.current);
   byId("nothing").hidden = reply.left > 0;
   byId("elsewhere").hidden = !reply.left;
-  if (waiting) show();
+  if (byId("work").hidden) show();
   else byId("precedents").replaceChildren(...beside.precedents(hand.current));
   for (const next of hand.cases.slice(1)) view.prefetch(next.item);
 }

@@ -34,7 +34,7 @@ export function evidence({ titles, pages }) {
       return element("div", { class: "precedent" }, text(one.item), badge(one.gold), " ", origin(one),
         element("span", { class: "small muted" }, one.score >= 1 ? " · same text" : ` · ${Math.round(one.score * 100)}% alike`), target);
     });
-    return [...doubts(shown), element("h2", {}, "Precedents"), ...(found.length ? found : [element("p", { class: "muted" }, "No like item has gold yet.")])];
+    return [...doubts(shown), element("h2", {}, "Precedents"), ...(found.length ? found : [element("p", { class: "muted" }, "None found.")])];
   }
 
   return { standing, precedents };

@@ -37,7 +37,7 @@ export function runCommand(event) {
 
 export function showKeys({ free_keys: free }) {
   const rows = [
-    [free.join(" "), "Take an answer, by the key beside it"],
+    [`${free.slice(0, 3).join(" ")} …`, "Take an answer, by the key beside it"],
     ["1 2 3 …", "Pick any label, as on the annotation screen"],
     ["/", "Search the labels"],
     [".", "Definitions and examples"],
