@@ -10,6 +10,7 @@ from django.db import OperationalError
 from annotation import installation
 from annotation.errors import InputError
 from annotation.models import Project
+from annotation.projects.deleting import live_projects
 
 
 class IntercoderCommand(BaseCommand):
@@ -65,7 +66,7 @@ class IntercoderCommand(BaseCommand):
 def project_named(slug: str) -> Project:
     if project := Project.objects.filter(slug=slug).first():
         return project
-    known = ", ".join(Project.objects.order_by("slug").values_list("slug", flat=True)[:20])
+    known = ", ".join(live_projects().order_by("slug").values_list("slug", flat=True)[:20])
     hint = f"there are: {known}" if known else "make one with create_project"
     raise InputError(f'There is no project "{slug}"; {hint}.')
 

@@ -14,6 +14,7 @@ from annotation.items.filters import ItemFilters
 from annotation.models import Role
 from annotation.web.api import IdField, ProjectAPIView, validated
 from annotation.web.paging import Pages
+from annotation.work.api import ServedItem
 
 _TYPES = {
     forms.IntegerField: OpenApiTypes.INT,
@@ -42,13 +43,7 @@ class BrowsedAnswer(serializers.Serializer):
     labels = _labels()
 
 
-class BrowsedItem(serializers.Serializer):
-    id = IdField()
-    key = serializers.CharField()
-    text = serializers.CharField()
-    target = serializers.CharField(allow_blank=True)
-    date = serializers.DateField(allow_null=True)
-    document = serializers.DictField(allow_null=True, help_text="Its `id` and `name`.")
+class BrowsedItem(ServedItem):
     metadata = serializers.DictField(allow_null=True)
     state = serializers.CharField()
     round = serializers.IntegerField()

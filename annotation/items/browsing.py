@@ -69,6 +69,7 @@ def described(member: Member, ids: list[int], *, insist: bool = False) -> list[d
         "text",
         "target",
         "date",
+        "position",
         "metadata",
         "state",
         "round",

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db import connection, models, transaction
 from django.db.models import QuerySet
+from django.db.models.expressions import RawSQL
 
 from annotation import sql
 from annotation.codebook import fold
@@ -47,16 +48,18 @@ def purge(rows: QuerySet[Any]) -> None:
     meta = rows.model._meta
     references = sorted(pointing_at(rows.model), key=lambda field: _ORDER.get(field.model, 0))
     while ids := list(rows.order_by().values_list("pk", flat=True)[:_BATCH]):
+        # As a list, the ORM would take longer to check each id than the database to delete it.
+        batch = RawSQL(sql.marks(ids), ids)
         for field in references:
-            referring = field.model._base_manager.filter(**{f"{field.name}__in": ids})
+            referring = field.model._base_manager.filter(**{f"{field.name}__in": batch})
             if field.remote_field.on_delete is models.CASCADE:
                 purge(referring)
             elif field.remote_field.on_delete is models.SET_NULL and referring.exists():
                 with transaction.atomic():
                     referring.update(**{field.name: None})
-        # Nothing refers to label sets by now. To make sure, SQLite would read every answer of
+        # Nothing refers to these by now. To make sure, SQLite would read every answer of
         # every project for each one, and hold up all saves meanwhile.
-        unchecked = rows.model is LabelSet and connection.vendor == "sqlite"
+        unchecked = rows.model in (LabelSet, Load) and connection.vendor == "sqlite"
         with connection.constraint_checks_disabled() if unchecked else nullcontext():
             table, key = map(connection.ops.quote_name, (meta.db_table, meta.pk.column))
             with transaction.atomic():
