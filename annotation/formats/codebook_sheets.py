@@ -38,7 +38,7 @@ def read(source: Source, base: Codebook | None) -> Codebook:
     table, sheets = _sheets(source)
     limits.check_limit(source.name, len(table), spec.MAX_NODES, "labels")
     before: Spec = spec.to_spec(base) if base else {"name": source.name.rpartition(".")[0]}
-    whole = before | _settings(sheets.get("settings", [])) | {"differences": []}
+    whole: Spec = before | _settings(sheets.get("settings", [])) | {"differences": []}
     rows = list(_rows(table))
     merges = {
         fold(row.get("name", "")): row.pop("merged_into") for _, row in rows if "merged_into" in row
