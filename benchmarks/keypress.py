@@ -100,13 +100,13 @@ def main() -> None:
 
 
 def _report(url: str, session: str, presses: int, latency: float) -> None:
-    from tests.browser import LAPTOP, QUIET, find_chromium
+    from tests.browser import QUIET, find_chromium
 
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=find_chromium(), args=QUIET)
         for name, keys in KEYS.items():
             for link in ("loopback", f"{latency:g} ms, 400 kbit/s"):
-                page = browser.new_page(viewport=LAPTOP)
+                page = browser.new_page(viewport={"width": 1366, "height": 768})
                 page.context.add_cookies([{"name": "sessionid", "value": session, "url": url}])
                 if link != "loopback":
                     slow_down(page, latency=latency)

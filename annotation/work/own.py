@@ -36,7 +36,8 @@ def own_answers(member: Member, *, show: str = "all", search: str = "") -> Query
 def with_answers(member: Member, assignment_ids: Sequence[int]) -> list[dict[str, Any]]:
     """These assignments as they were served, each with the member's labels."""
     rows = Assignment.objects.filter(id__in=assignment_ids)
-    stored = {id: rest for id, *rest in rows.values_list("id", "label_set__key", "item__vacancies")}
+    found = rows.values_list("id", "label_set__key", "item__vacancies")
+    stored = {id: (key, vacancies) for id, key, vacancies in found}
     return [
         {
             **served,

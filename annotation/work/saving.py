@@ -89,7 +89,7 @@ def save_answer(
                 seconds,
                 sql.now(),
                 key,
-                *(hand[:1] or [None]),
+                hand[0] if hand else None,
             ],
         )
         return Saved(True, payloads.served(project, hand), _feedback(member, own.id, own.kind))

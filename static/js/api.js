@@ -11,13 +11,14 @@ export class ApiError extends Error {
 
 const TIMEOUT_MS = 20000;
 
-export async function call(method, url, body) {
+export async function call(method, url, body, { keepalive = false } = {}) {
   const token = document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] ?? "";
   const isForm = body instanceof FormData;
   let reply, text;
   try {
     reply = await fetch(url, {
       method,
+      keepalive,
       headers: { ...(isForm || { "Content-Type": "application/json" }), "X-CSRFToken": token },
       body: isForm ? body : body && JSON.stringify(body),
       signal: AbortSignal.timeout(TIMEOUT_MS),

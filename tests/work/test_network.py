@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from annotation.models import Assignment, Revision
 from annotation.work.serving import next_items
 from tests.factories import answer, make_member, make_project
+from tests.installation import eventually
 from tests.work.screen import ANSWERS, all_saved, in_chromium, open_screen, press, stored, text_on
 
 pytestmark = in_chromium
@@ -55,6 +56,7 @@ def test_work_goes_on_offline_until_the_items_run_out(ann, page):
 def test_failed_saves_outlive_a_reload(ann, page, status):
     page.route(ANSWERS, lambda route: route.fulfill(status=status, body="Not Intercoder"))
     given = answer_two(page)
+    expect(page.locator("#trouble")).to_be_visible()
     open_screen(page)
     expect(page.locator("#save-state")).to_have_text("2 not saved yet")
     assert text_on(page) not in given
@@ -62,6 +64,19 @@ def test_failed_saves_outlive_a_reload(ann, page, status):
     page.unroute(ANSWERS)
     all_saved(page)
     assert stored(ann) == given
+
+
+def test_answers_still_on_their_way_are_sent_when_the_page_is_left(ann, page):
+    page.evaluate(
+        """() => { const send = fetch;
+            window.fetch = (url, options) => options.keepalive ? send(url, options)
+                : new Promise(() => {}); }"""
+    )
+    given = answer_two(page)
+    page.goto("/")
+    assert eventually(lambda: stored(ann) == given, seconds=20)
+    all_saved(open_screen(page))
+    assert Revision.objects.count() == 2
 
 
 def test_a_lost_reply_does_not_double_the_answer(ann, page):
@@ -114,6 +129,7 @@ def test_what_a_closed_tab_could_not_send_is_sent_by_another(ann, page):
     other = open_screen(page.context.new_page())
     page.context.set_offline(True)
     given = answer_two(other)
+    expect(other.locator("#trouble")).to_be_visible()
     other.close()
     expect(page.locator("#save-state")).to_have_text("2 not saved yet")
     page.context.set_offline(False)

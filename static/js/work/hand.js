@@ -44,6 +44,7 @@ export class Hand {
     for (const type of ["keydown", "pointermove", "pointerdown", "visibilitychange"]) document.addEventListener(type, present, { passive: true });
     for (const type of ["online", "focus"]) addEventListener(type, () => this.trouble && this.send());
     addEventListener("beforeunload", (event) => this.outbox.fragile && event.preventDefault());
+    addEventListener("pagehide", () => this.trouble || this.#sendOnLeaving());
     setInterval(() => !document.hidden && this.known && !this.items.length && this.refresh(), LOOK_AGAIN_MS);
     this.send();
   }
@@ -105,11 +106,25 @@ export class Hand {
     return Math.min(AHEAD + Math.max(this.outbox.waiting.length - 1, 0), MAX_AHEAD);
   }
 
+  #post(entry, options) {
+    return call("POST", `${this.api}${entry.path}/`, { ...entry.body, key: entry.key, member: this.member, ahead: this.#ahead }, options);
+  }
+
+  // The last answers of the day should not have to wait for tomorrow. They stay in the outbox, and
+  // only each item's first is sent, since these requests can overtake each other.
+  #sendOnLeaving() {
+    const answers = this.outbox.waiting.filter((entry) => entry.path !== "my-flags");
+    for (const entry of answers) {
+      const first = answers.find((other) => other.served.assignment === entry.served.assignment);
+      if (entry === first) this.#post(entry, { keepalive: true }).catch(() => {});
+    }
+  }
+
   async #deliver(entry) {
     const fresh = this.#untried.delete(entry.key);
     let reply;
     try {
-      reply = await call("POST", `${this.api}${entry.path}/`, { ...entry.body, key: entry.key, member: this.member, ahead: this.#ahead });
+      reply = await this.#post(entry);
     } catch (error) {
       if (error.status !== 400 && error.status !== 413) throw error;
       this.outbox.put({ ...entry, refusal: error.message });
