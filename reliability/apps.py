@@ -1,3 +1,5 @@
+from importlib import import_module
+
 from django.apps import AppConfig
 
 from annotation.jobs.kinds import Change, JobKind, register
@@ -11,3 +13,4 @@ class ReliabilityConfig(AppConfig):
         job = "reliability.stored.report_job"
         register(JobKind("report", "Measure reliability", job, after=changes, rest=1))
         register(JobKind("filtered_report", "Measure reliability of a selection", job))
+        import_module("reliability.pseudonyms")
