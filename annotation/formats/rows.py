@@ -107,8 +107,8 @@ class Rows:
             problem = f"the {role} is over the limit of {limit:,} characters."
             raise self.error(column.first_row(longest), problem)
 
-    def problem(self, message: str, field: str | None = None) -> InputError:
-        return InputError(f"{self.name} {message}", field=field)
+    def problem(self, message: str) -> InputError:
+        return InputError(f"{self.name} {message}")
 
     def error(self, row: int, message: str) -> InputError:
         name = self.name if self.file is None else self.file[row]

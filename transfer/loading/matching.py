@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from annotation import sql
+from annotation.errors import ChoiceError
 from annotation.formats import Column, ReadOptions, Rows, documents, limits
 from annotation.formats.column import varies_within
 from annotation.formats.dates import read_dates
@@ -43,8 +44,7 @@ class Matcher:
     def match(self, rows: Rows) -> list[Ref]:
         """A reference for each item of `rows`. Those not known yet are added to `new`."""
         if rows.text is None and not rows.has_ids:
-            columns = listing([*rows.roles, *rows.metadata])
-            raise rows.problem(f"has no text column: name one of {columns} with --text.", "text")
+            raise _which_text(rows)
         items = self._items(rows)
         by_key = self._known("key", {item.key for item in items}) if rows.has_ids else {}
         # Other tools number items in their own way, so there the text must identify them too.
@@ -63,6 +63,8 @@ class Matcher:
             if not rows.has_ids:
                 item = item._replace(key=_made_up_key(item, made_up))
             if ref is None:
+                if rows.text is None and rows.label is None:
+                    raise _which_text(rows)
                 if not item.text:
                     raise rows.error(row, _no_text(rows, item))
                 ref = ~len(self.new)
@@ -188,11 +190,17 @@ def _made_up_key(item: NewItem, seen: Counter[str]) -> str:
     return key if seen[key] == 1 else f"{key}-{seen[key]}"
 
 
+def _which_text(rows: Rows) -> ChoiceError:
+    columns = list(rows.metadata or rows.roles)
+    message = f"{rows.name} has no text column: name one of {listing(columns)} with --text"
+    if rows.kind == "answers":
+        message += "; `intercoder agreement` measures answers without their texts"
+    return ChoiceError(message + ".", field="text", choices=columns)
+
+
 def _no_text(rows: Rows, item: NewItem) -> str:
     if rows.text is not None:
         return "the text is empty."
-    if rows.label is None and rows.metadata:
-        return f"there is no text column: name one of {listing(list(rows.metadata))} with --text."
     return (
         f'the item "{item.key}" is not in the project, and the file has no text column: '
         "load the texts first or with it, or give --text."
