@@ -18,6 +18,8 @@ ERRORS = {
     "403": "Above the caller's role.",
     "404": "Not there, or not in a project of the caller's.",
     "409": "Someone else got there first.",
+    "413": "The request is too large.",
+    "503": "The database cannot be reached. Nothing was stored.",
 }
 
 

@@ -10,7 +10,6 @@ from unittest import SkipTest
 
 import requests
 import schemathesis
-from django.apps import apps
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis.errors import Unsatisfiable
 from schemathesis import GenerationMode
@@ -25,6 +24,7 @@ from schemathesis.specs.openapi.checks import (
 from annotation.accounts.tokens import issue_token
 from annotation.jobs.running import catch_up
 from annotation.models import Member, User
+from tests.api.paths import real_parameters
 from tests.exports.study import make_study
 from tests.factories import make_member
 
@@ -35,38 +35,6 @@ CHECKS = [
     content_type_conformance,
     response_schema_conformance,
 ]
-# Made-up ids would all get 404. The word before an id in a path says where to find a real one.
-MODELS = {
-    "batches": "goldstandard.Batch",
-    "decisions": "goldstandard.Decision",
-    "documents": "annotation.Document",
-    "gold": "annotation.Item",
-    "items": "annotation.Item",
-    "jobs": "annotation.Job",
-    "loads": "transfer.Upload",
-    "members": "annotation.Member",
-    "models": "classifier.Predictor",
-    "releases": "goldstandard.Release",
-    "results": "annotation.Member",
-    "tasks": "classifier.Task",
-    "to": "goldstandard.Release",
-}
-
-
-def real_parameters(path):
-    found = {"slug": "study"} if "{slug}" in path else {}
-    for word, name in re.findall(r"(\w+)/\{(\w+)\}", path):
-        if word in MODELS:
-            found[name] = (
-                apps.get_model(MODELS[word])
-                .objects.order_by("pk")
-                .values_list("pk", flat=True)
-                .first()
-                or 1
-            )
-        elif name == "number":
-            found[name] = 1
-    return found
 
 
 def test_every_call_keeps_to_the_schema(live_server):

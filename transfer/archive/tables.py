@@ -27,7 +27,6 @@ NOT_ARCHIVED = {
     "classifier.vector": "A cache.",
     "classifier.task": "Passing questions to the worker.",
     "reliability.report": "It is computed afresh on arrival.",
-    "reliability.report": "Computed again on arrival.",
     "transfer.upload": "Loads can be previewed and undone only where they were made.",
     "transfer.filepiece": "Part of an upload.",
     "transfer.draftdocument": "Part of an upload.",
