@@ -40,7 +40,7 @@ def reveal_texts(member: Member, task: Task) -> None:
 
 
 def ask_for_paper_tables(member: Member, *, file: UploadedFile | None = None, **how: Any) -> Task:
-    """`how` holds `k`, `weighting`, `train`, and for a file, `own_labels`."""
+    """`how` holds `k`, `weighting`, `train`, and for a file, `own_labels` and `principal`."""
     project = member.project
     if file is None:
         if not (count := gold_items(project).count()):

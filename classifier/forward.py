@@ -43,6 +43,7 @@ def forward_job(job: Job) -> None:
         [gold.answers[n] for n in earlier],
         assisted=[gold.assisted[n] for n in earlier],
         embedder=embedder,
+        curve=False,
         progress=lambda step, share: job.show_progress(share, step),
     ).model
     examples = [gold.examples[n] for n in later]

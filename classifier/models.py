@@ -130,6 +130,7 @@ class Correction(models.Model):
 class Intake(models.Model):
     """The last item of a load. Earlier loads have more of their blind items checked."""
 
+    project = models.ForeignKey(Project, models.CASCADE, related_name="intakes")
     last_item = models.OneToOneField(Item, models.CASCADE, related_name="intake")
 
 

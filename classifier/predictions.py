@@ -74,12 +74,19 @@ def store(project: Project, predictor: Predictor, predictions: Iterable[NewPredi
 
 
 def label_sets_of(model: Predictor, item_ids: Ints) -> dict[int, int]:
-    """By item, the label set that the model gave these items, and perhaps others."""
-    made = model.predictions.values_list("item", "label_set")
-    if model.prediction_count < 4 * item_ids.size:
-        return dict(made)
-    batches = (item_ids[at : at + BATCH].tolist() for at in range(0, item_ids.size, BATCH))
-    return {item: answer for batch in batches for item, answer in made.filter(item__in=batch)}
+    """By item, the label set that the model gave each of these."""
+    made: dict[int, int] = {}
+    for start in range(0, item_ids.size, BATCH):
+        ids = item_ids[start : start + BATCH].tolist()
+        # "+ 0" keeps the planner from reading all of the model's predictions for each batch.
+        made.update(
+            sql.rows(
+                "SELECT item_id, label_set_id FROM classifier_prediction "
+                f"WHERE predictor_id + 0 = %s AND item_id IN ({sql.marks(ids)})",
+                [model.pk, *ids],
+            )
+        )
+    return made
 
 
 def recount(predictor: Predictor) -> None:

@@ -36,7 +36,9 @@ def items_job(job: Job) -> None:
         predictions.recount(model)
     with locked(project):
         last = project.stored_items.filter(pk=project.last_item_id, intake=None)
-        Intake.objects.bulk_create(Intake(last_item=item) for item in last.only("id"))
+        Intake.objects.bulk_create(
+            Intake(project=project, last_item=item) for item in last.only("id")
+        )
         want(project, "watch_models")
 
 

@@ -173,6 +173,12 @@ class NewTexts(serializers.Serializer):
 class PaperTablesOrder(serializers.Serializer):
     file = serializers.FileField(required=False, help_text="Without one, the project's gold.")
     own_labels = serializers.BooleanField(default=False, help_text="The file's own codebook.")
+    principal = serializers.CharField(
+        max_length=200,
+        allow_blank=True,
+        default="",
+        help_text="Whose answers in the file are gold.",
+    )
     k = serializers.IntegerField(min_value=1, max_value=1_000, default=25)
     weighting = serializers.ChoiceField(["vote", "iw"], default="vote")
     train = serializers.ChoiceField([1, 2], default=1)

@@ -23,7 +23,7 @@ from annotation.errors import InputError
 from annotation.items.conditions import MetadataValue
 from annotation.models import Project
 from classifier.independent import answers_of
-from classifier.models import Intake, Predictor
+from classifier.models import Predictor
 
 METADATA = "metadata."
 DATE_LENGTHS = {"year": 4, "month": 7, "day": 10}
@@ -117,7 +117,7 @@ def _count(project: Project, model: Predictor | None, by: str) -> Census:
 
 def _intake_ends(project: Project) -> list[int]:
     """Where loads end. Small ones are counted with the next."""
-    intakes = Intake.objects.filter(last_item__project=project, last_item__lt=project.last_item_id)
+    intakes = project.intakes.filter(last_item__lt=project.last_item_id)
     ends = [0]
     for end in intakes.order_by("last_item").values_list("last_item", flat=True):
         if end - ends[-1] >= project.item_count / MAX_INTAKES:

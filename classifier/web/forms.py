@@ -68,6 +68,12 @@ class PaperForm(forms.Form):
     own_labels = forms.BooleanField(
         label="The file has labels of its own, not this project's", required=False
     )
+    principal = forms.CharField(
+        label="Principal annotator",
+        required=False,
+        max_length=200,
+        help_text="In a file of answers: whose are gold. The others are scored against them.",
+    )
     k = forms.IntegerField(label="Neighbours, k", min_value=1, max_value=1_000, initial=25)
     weighting = forms.ChoiceField(
         label="Votes", choices=[("vote", "Equal"), ("iw", "By inverse distance")]

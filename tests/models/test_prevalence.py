@@ -79,7 +79,10 @@ def test_a_later_load_counts_by_its_size_once_the_sample_reaches_it():
 
 def test_items_with_imported_answers_count_as_they_are():
     project = topic_project(items=400, gold=0)
-    old, member = project.items.filter(id__in=project.items[:100]), make_member(project, "old")
+    old, member = (
+        project.items.filter(id__in=project.items.order_by("id")[:100]),
+        make_member(project, "old"),
+    )
     for item in old:
         save_answer(member, item_id=item.pk, labels=["Money"], ahead=-1)
     member.assignments.update(imported=True)

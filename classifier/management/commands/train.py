@@ -24,9 +24,9 @@ class Command(IntercoderCommand):
 
         if not version.example_count:
             self.notice("There is no gold yet, so the model rests on the codebook's definitions.")
-        features = "words and characters" + (f" and {version.embedding}" * bool(version.embedding))
+        also = f", characters and {version.embedding}" if version.embedding else " and characters"
         self.stdout.write(
-            f"Trained {version.name} on {version.example_count:,} gold items, from {features}."
+            f"Trained {version.name} on {version.example_count:,} gold items, from words{also}."
         )
         if version.rejection:
             self.stdout.write(f"It is not put to use. {version.rejection}")
