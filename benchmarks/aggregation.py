@@ -73,7 +73,7 @@ def simulate(
             ) % task.labels
             step = np.choose(random.integers(3, size=len(item)), [step, 1, np.maximum(habit, 1)])
         said = (label[item] + step * (random.random(len(item)) >= skill)) % task.labels
-        truth, given = ([(one,) for one in row.tolist()] for row in (label, said))
+        truth, given = [(one,) for one in label.tolist()], [(one,) for one in said.tolist()]
     numbers: dict[LabelIds, int] = {}
     choice = np.array([numbers.setdefault(answer, len(numbers)) for answer in given])
     return Votes(item, annotator, choice), list(numbers), truth
