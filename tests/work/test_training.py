@@ -16,7 +16,7 @@ API = "/api/v1/projects/study/"
 class Study:
     def __init__(self, items=10, gold=4, **settings):
         self.project = project = make_project(items=items, blind_share=0)
-        self.gold = decide(project, project.items[:gold], "Power")
+        self.gold = decide(project, project.items.order_by("id")[:gold], "Power")
         self.ann, self.boss = make_member(project, "ann"), make_member(project, "boss", "admin")
         make_member(project, "bob")
         self.api, self.admin = api_client(self.ann), api_client(self.boss)
