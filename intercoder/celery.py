@@ -24,7 +24,7 @@ app.conf.update(
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
     broker_transport_options={
-        "polling_interval": 1 if settings.REDIS_URL else 0.05,
+        "polling_interval": 1 if settings.REDIS_URL else 0.02,
         "socket_timeout": 5,
         "socket_connect_timeout": 2,
     },
@@ -44,6 +44,8 @@ def keep_our_logging(**_: object) -> None:
 def sweep(*, one_heavy_of_a_kind: bool = False) -> None:
     """Wake a worker for each job that is due. One machine has memory for few heavy ones at once."""
     close_old_connections()
+    if not running.any_due():
+        return
     now = timezone.now()
     sent = Q(queued_at__gte=now - timedelta(seconds=MESSAGE_SECONDS))
     under_way = Job.objects.filter(sent | Q(leased_until__gte=now))

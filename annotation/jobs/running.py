@@ -12,6 +12,7 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
+from annotation import sql
 from annotation.jobs.kinds import KINDS
 from annotation.jobs.processes import start_worker
 from annotation.models import Job
@@ -39,6 +40,17 @@ def unclaimed() -> QuerySet[Job]:
 
 def due() -> QuerySet[Job]:
     return unclaimed().filter(Q(not_before=None) | Q(not_before__lte=timezone.now()))
+
+
+def any_due() -> bool:
+    """A look that is cheap enough to take many times a second."""
+    return bool(
+        sql.row(
+            "SELECT 1 FROM annotation_job WHERE wanted > done AND COALESCE(not_before, %s) <= %s "
+            "AND COALESCE(leased_until, %s) <= %s LIMIT 1",
+            [sql.now()] * 4,
+        )
+    )
 
 
 def run(job_id: int) -> None:

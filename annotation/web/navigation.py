@@ -1,10 +1,9 @@
 """The tabs at the top of a project's pages."""
 
-from contextlib import suppress
 from typing import Any
 
 from django.http import HttpRequest
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 
 from annotation.models import Role
 
@@ -37,10 +36,10 @@ def context(request: HttpRequest) -> dict[str, Any]:
         ),
         None,
     )
-    tabs = []
-    for title, name, role, _ in TABS:
-        with suppress(NoReverseMatch):
-            if member.can(role):
-                url = reverse(name, args=[member.project.slug])
-                tabs.append({"title": title, "url": url, "current": title == current})
+    slug = member.project.slug
+    tabs = [
+        {"title": title, "url": reverse(name, args=[slug]), "current": title == current}
+        for title, name, role, _ in TABS
+        if member.can(role)
+    ]
     return {"member": member, "project": member.project, "tabs": tabs}

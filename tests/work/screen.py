@@ -8,7 +8,6 @@ from annotation.models import Assignment
 
 in_chromium = pytest.mark.django_db(transaction=True)
 ANSWERS = "**/api/v1/projects/study/answers/"
-expect.set_options(timeout=20_000)
 
 
 def open_screen(page):

@@ -15,7 +15,7 @@ from annotation.jobs import running
 from annotation.jobs.processes import exit_with_parent
 from annotation.models import Job
 
-SWEEP_SECONDS = 0.25
+SWEEP_SECONDS = 0.05
 logger = logging.getLogger(__name__)
 
 

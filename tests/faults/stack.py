@@ -1,0 +1,117 @@
+"""A whole running installation with one project, on one machine or as docker-compose.yml has it."""
+
+import json
+from contextlib import suppress
+import textwrap
+
+import psutil
+import requests
+import yaml
+
+from tests.installation import Installation, eventually
+from tests.needs import ROOT
+from tests.services import free_port
+
+COMPOSE = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
+
+
+class Stack:
+    def __init__(self, folder, **variables):
+        self.folder, self.variables, self.port = folder, variables, free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.api = f"{self.url}/api/v1/projects/study"
+        self.main = Installation(folder / "home", **variables)
+
+    def python(self, code):
+        """Run code against the installation's database, and give the JSON that it prints."""
+        code = "import json\nfrom annotation.models import *\n" + textwrap.dedent(code)
+        return json.loads(self.main.run("shell", "--no-imports", "-c", code).stdout or "null")
+
+    def set_up(self, *, items, annotators, curators):
+        self.tokens = self.python(f"""
+            from annotation import installation
+            from annotation.accounts.tokens import issue_token
+            from tests.factories import make_member, make_project
+            installation.prepare()
+            project = make_project(items={items})
+            roles = {{"annotator": {annotators}, "curator": {curators}, "admin": 1}}
+            team = [make_member(project, f"{{role}}{{n}}", role)
+                    for role, count in roles.items() for n in range(count)]
+            print(json.dumps({{one.name: issue_token(one.user, name="test") for one in team}}))
+        """)
+        self.start()
+        eventually(self.is_up)
+        return self
+
+    def is_up(self):
+        try:
+            return requests.get(f"{self.url}/health/", timeout=10).ok
+        except requests.RequestException:
+            return False
+
+    def get(self, path):
+        headers = {"Authorization": f"Token {self.tokens['admin0']}"}
+        return requests.get(f"{self.api}/{path}", headers=headers, timeout=60)
+
+    def report_job(self):
+        return next(job for job in self.get("jobs/").json()["results"] if job["kind"] == "report")
+
+
+class OneMachine(Stack):
+    def start(self):
+        self.main.serve(port=self.port)
+
+    def stop(self):
+        self.main.stop()
+
+    def kill_web(self):
+        self.main.server.kill()
+        self.main.server.wait()
+        self.start()
+
+    def kill_worker(self):
+        """The server starts another by itself."""
+        for worker in eventually(psutil.Process(self.main.server.pid).children):
+            worker.kill()
+
+
+class ScaledOut(Stack):
+    """Each service has a data folder of its own, since they may share no disk."""
+
+    def start(self):
+        self.services = {}
+        for name, service in COMPOSE.items():
+            if "build" in service:
+                self.services[name] = Installation(self.folder / name, **self.variables)
+                self.start_service(name)
+
+    def start_service(self, name):
+        here = {"0.0.0.0": "127.0.0.1", "8000": self.port}
+        program, *arguments = (here.get(word, word) for word in COMPOSE[name]["command"])
+        self.services[name].start(*arguments, module=program)
+
+    def stop(self):
+        for name in self.services:
+            self.kill(name)
+
+    def kill(self, name):
+        """As when its container dies."""
+        process = self.services[name].processes.pop()
+        assert process.poll() is None, f"{name} had ended by itself"
+        children = psutil.Process(process.pid).children(recursive=True)
+        process.kill()
+        process.wait()
+        for child in children:
+            with suppress(psutil.NoSuchProcess):
+                child.kill()
+        psutil.wait_procs(children, timeout=5)
+
+    def kill_web(self):
+        self.kill("web")
+        self.start_service("web")
+        eventually(self.is_up)
+
+    def kill_worker(self):
+        for name in ("reports", "training"):
+            self.kill(name)
+            self.start_service(name)

@@ -1,0 +1,125 @@
+"""Faults while simulated people save. `python -m benchmarks.faults` runs their long form."""
+
+import os
+import resource
+import signal
+import time
+
+import psutil
+import psycopg
+import pytest
+import requests
+
+from tests.faults.crowd import Crowd
+from tests.installation import eventually
+
+LONG = bool(os.environ.get("LONG_FAULTS"))
+KILLS = 20 if LONG else 2
+SMALL_TEAM = {"items": 20_000 if LONG else 5_000, "annotators": 4, "curators": 1}
+
+
+def test_the_web_server_is_killed(either):
+    with Crowd(either.set_up(**SMALL_TEAM)) as crowd:
+        for _ in range(KILLS):
+            either.kill_web()
+            crowd.keeps_working()
+    assert crowd.statuses["unreachable"]
+    crowd.assert_all_is_well()
+
+
+def test_a_worker_is_killed_in_mid_task(either):
+    with Crowd(either.set_up(**SMALL_TEAM)) as crowd:
+        for _ in range(KILLS):
+            finished = either.report_job()["finished_at"]
+            # Only after a run has ended does "running" mean the new worker and not the dead one.
+            eventually(lambda before=finished: either.report_job()["finished_at"] != before)
+            eventually(lambda: either.report_job()["state"] == "running", pause=0.005)
+            either.kill_worker()
+    assert set(crowd.statuses) <= {200, 201, 204}
+    crowd.assert_all_is_well()
+
+
+def test_redis_is_stopped_frozen_and_emptied(scaled_out, redis_server):
+    answers = 600 if LONG else 60
+    with Crowd(scaled_out.set_up(**SMALL_TEAM)) as crowd:
+        redis_server.stop()
+        crowd.keeps_working(answers)
+        redis_server.start()
+        redis_server.process.send_signal(signal.SIGSTOP)
+        crowd.keeps_working(answers)
+        redis_server.process.send_signal(signal.SIGCONT)
+        redis_server.client.flushall()
+        crowd.keeps_working(answers)
+    assert set(crowd.statuses) <= {200, 201, 204}
+    crowd.assert_all_is_well()
+
+
+def test_postgresql_restarts(scaled_out, postgres):
+    with Crowd(scaled_out.set_up(**SMALL_TEAM)) as crowd:
+        for mode in ["fast", "immediate"] * (5 if LONG else 1):
+            postgres.control("restart", mode)
+            crowd.keeps_working()
+    assert 500 not in crowd.statuses
+    crowd.assert_all_is_well()
+
+
+@pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="Needs Linux's limit on file size.")
+def test_sqlite_has_no_space_to_write(one_machine):
+    with Crowd(one_machine.set_up(**SMALL_TEAM)) as crowd:
+        server = psutil.Process(one_machine.main.server.pid)
+        server.rlimit(resource.RLIMIT_FSIZE, (1, resource.RLIM_INFINITY))
+        eventually(lambda: crowd.statuses[503] > 10)
+        server.rlimit(resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY, resource.RLIM_INFINITY))
+        crowd.keeps_working()
+    assert 500 not in crowd.statuses
+    crowd.assert_all_is_well()
+
+
+def test_postgresql_has_no_space_to_write(scaled_out):
+    with (
+        Crowd(scaled_out.set_up(**SMALL_TEAM)) as crowd,
+        psycopg.connect(scaled_out.variables["DATABASE_URL"], autocommit=True) as database,
+    ):
+        database.execute(
+            "CREATE FUNCTION no_space() RETURNS trigger LANGUAGE plpgsql AS "
+            "'BEGIN RAISE disk_full; END'; CREATE TRIGGER no_space BEFORE INSERT ON "
+            "annotation_revision FOR EACH ROW EXECUTE FUNCTION no_space()"
+        )
+        eventually(lambda: crowd.statuses[503] > 10)
+        database.execute("DROP TRIGGER no_space ON annotation_revision")
+        crowd.keeps_working()
+    assert 500 not in crowd.statuses
+    crowd.assert_all_is_well()
+
+
+def test_a_task_that_always_fails_backs_off_and_holds_up_nothing(either):
+    with Crowd(either.set_up(**SMALL_TEAM)) as crowd:
+        # This job cannot work without a project.
+        either.python("from annotation.jobs.wanting import want; want(None, 'settle')")
+        failures = "print(Job.objects.get(project=None).failures)"
+        eventually(lambda: either.python(failures) >= 2)
+        crowd.keeps_working()
+    crowd.assert_all_is_well()
+    assert either.python(failures) < 10
+    assert requests.get(f"{either.url}/health/").json()["jobs_failing"] == 1
+
+
+def test_fifty_annotators_and_three_curators_fill_every_item_exactly(either):
+    # Each annotator sends about an answer a second, so the long form lasts five minutes.
+    items, started = 7_500 if LONG else 150, time.monotonic()
+    with Crowd(either.set_up(items=items, annotators=50, curators=3), pause=1) as crowd:
+        eventually(lambda: len(crowd.answers) >= 2 * items and crowd.decisions, seconds=900)
+    print(f"{time.monotonic() - started:.0f} seconds")
+    assert set(crowd.statuses) <= {200, 201, 204}
+    assert len(crowd.answers) == 2 * items
+    crowd.assert_all_is_well()
+
+
+def test_a_second_serve_on_the_same_data_is_refused(one_machine):
+    with Crowd(one_machine.set_up(**SMALL_TEAM)) as crowd:
+        second = one_machine.main.run("serve", "--port", 0, check=False)
+        crowd.keeps_working()
+    assert second.returncode == 1
+    assert "already serving" in second.stderr
+    assert set(crowd.statuses) <= {200, 201, 204}
+    crowd.assert_nothing_lost_or_doubled()

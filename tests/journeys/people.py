@@ -1,0 +1,73 @@
+"""What people do in the browser, on a real server, with no help from the database."""
+
+import csv
+import io
+import re
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+CURRENT = ".sentence[aria-current]"
+PATIENCE = 90_000
+
+
+def create_account(page, link, name):
+    page.set_default_timeout(PATIENCE)
+    page.goto(link)
+    page.get_by_label("Username").fill(name)
+    page.get_by_label("Password", exact=True).fill("a long phrase")
+    page.get_by_label("Password confirmation").fill("a long phrase")
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+    return page
+
+
+def open_tab(page, name):
+    page.get_by_role("navigation", name="Project").get_by_role("link", name=name).click()
+    page.wait_for_load_state()
+
+
+def create_project(admin, name, scheme):
+    admin.get_by_role("link", name="New project").click()
+    admin.get_by_label("Name", exact=True).fill(name)
+    admin.locator(f"input[value={scheme}]").check()
+    admin.get_by_role("button", name="Create the project").click()
+
+
+def upload(admin, files):
+    open_tab(admin, "Load")
+    admin.set_input_files("input[type=file]", files)
+    admin.get_by_role("button", name="Preview").click()
+    admin.get_by_role("button", name=re.compile("^Load")).click()
+    return admin.get_by_text(re.compile(r"^Loaded \d")).inner_text()
+
+
+def invite(admin, page, name, role):
+    open_tab(admin, "Team")
+    admin.get_by_label("Name").fill(name)
+    admin.get_by_label("Role").select_option(role)
+    admin.get_by_role("button", name="Make their link").click()
+    return create_account(page, admin.locator("#new-link").input_value(), name)
+
+
+def annotate(page, count, keys_for):
+    """Answer by keyboard. Gives each text that was shown, and whether it came with a suggestion."""
+    open_tab(page, "Annotate")
+    shown = []
+    for _ in range(count):
+        text = page.locator(CURRENT).inner_text()
+        shown.append((text, page.locator("#suggestion").is_visible()))
+        for key in keys_for(text):
+            page.keyboard.press(key)
+        expect(page.locator("#save-state")).to_have_attribute(
+            "data-state", "saved", timeout=PATIENCE
+        )
+    return shown
+
+
+def download(page, what):
+    open_tab(page, "Export")
+    with page.expect_download() as started:
+        page.get_by_role("button", name=f"Download {what} as CSV").click()
+    text = Path(started.value.path()).read_text(encoding="utf-8-sig")
+    return list(csv.DictReader(io.StringIO(text)))
