@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from annotation import audit
 from annotation.errors import InputError
-from annotation.jobs.wanting import want
+from annotation.jobs.wanting import changed, want
 from annotation.locking import locked
 from annotation.models import Member, Project
 from classifier import predictions, schedule
@@ -102,6 +102,7 @@ def labelled(project: Project, version: Predictor) -> None:
     """Call this when a version has labelled some items."""
     predictions.recount(version)
     with transaction.atomic():
+        changed(project, "predictions")
         # Items may have been loaded meanwhile.
         want(project, "watch_models")
         if ModelOptions.of(project).order == ModelOptions.Order.INFORMATIVE:

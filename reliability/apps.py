@@ -9,7 +9,14 @@ class ReliabilityConfig(AppConfig):
     name = "reliability"
 
     def ready(self) -> None:
-        changes: tuple[Change, ...] = ("items", "answers", "gold", "codebook", "settings")
+        changes: tuple[Change, ...] = (
+            "items",
+            "answers",
+            "gold",
+            "codebook",
+            "settings",
+            "predictions",
+        )
         job = "reliability.stored.report_job"
         register(JobKind("report", "Measure reliability", job, after=changes, rest=1))
         register(JobKind("filtered_report", "Measure reliability of a selection", job))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Change = Literal["items", "answers", "gold", "codebook", "settings"]
+Change = Literal["items", "answers", "gold", "codebook", "settings", "predictions"]
 
 
 @dataclass(frozen=True)

@@ -105,6 +105,7 @@ def _to_explain(study: Study) -> list[list[Json]]:
             {
                 "label": study.codebook.labels[n].name,
                 "disagreed": round(missed[rater, n].item() / met[rater, n].item(), 6),
+                "excess": round(excess[rater, n].item(), 6),
                 "tends_to": _tendency(more[rater, n], fewer[rater, n]),
             }
             for n in sorted(np.flatnonzero(row), key=lambda n: -round(excess[rater, n], 6))

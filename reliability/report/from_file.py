@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from annotation import formats
-from annotation.codebook import Codebook, spec
+from annotation.codebook import Codebook, TreeDistances, spec
 from annotation.errors import InputError
 from annotation.formats.own import UNMEASURED, Basis
 from reliability.report import Json
@@ -22,12 +22,14 @@ def file_report(
     scale: str = "",
 ) -> Json:
     """`notices` in the report says how the file was read, wherever that was not plain."""
-    if codebook and scale:
+    if codebook and scale not in ("", "nominal"):
         codebook = _on_scale(codebook, scale)
     rows = formats.read_rows(file, options, codebook, need="answers")
     coded = formats.code_answers(rows, codebook, scale=scale)
     # Labels found in a file have "none applies" among them only if someone chose it.
     codebook = codebook or replace(coded.codebook, allow_none=coded.codebook.multiple)
+    if scale == "nominal":
+        codebook = _exact_match(codebook)
     names = sorted(coded.annotators)
     rank = {name: n for n, name in enumerate(names)}
     rater = np.array([rank[name] for name in coded.annotators], np.intp)[coded.annotator]
@@ -61,11 +63,15 @@ def _documents(rows: formats.Rows) -> Ints | None:
     return np.where(rows.document.where(bool), rows.document.codes, -1)[rows.item_rows]
 
 
+def _exact_match(codebook: Codebook) -> Codebook:
+    apart = TreeDistances(1, 1, 1, 1)
+    return replace(
+        codebook, scale="nominal", set_distance="nominal", differences=(), tree_distances=apart
+    )
+
+
 def _on_scale(codebook: Codebook, scale: str) -> Codebook:
     """`--scale` replaces the codebook's own distance, its difference table included."""
-    if scale == "nominal":
-        apart = replace(codebook.tree_distances, **dict.fromkeys(vars(codebook.tree_distances), 1))
-        return replace(codebook, scale=scale, differences=(), tree_distances=apart)
     if codebook.multiple or codebook.is_nested or codebook.has_valence:
         raise InputError(f"The {scale} scale needs a flat list of single labels.", field="scale")
     return spec.from_spec(spec.to_spec(codebook) | {"scale": scale, "differences": []})

@@ -25,8 +25,6 @@ def warnings(report: Json) -> list[str]:
             f"The items come from only {counted(how['documents'], 'document')}, too few to leave "
             f"out whole ({MIN_DOCUMENTS} are needed), so the intervals are likely too narrow."
         )
-    if report["basis"] == "imported":
-        found.append("These answers were imported, so it is not known if they were independent.")
     if report["annotators"] > MAX_PAIRED_ANNOTATORS:
         found.append(f"Pairs are listed among the {MAX_PAIRED_ANNOTATORS} most active annotators.")
     if len(report["versions"]) > 1 and report["alpha"]["value"] is not None:
@@ -98,10 +96,10 @@ def _figure(figure: Json) -> str:
 
 def _distance(study: Study) -> str:
     codebook = study.codebook
-    if codebook.multiple:
-        return f"the {'MASI' if codebook.set_distance == 'masi' else 'Jaccard'} distance"
     if isinstance(study.distance, Nominal):
         return "the nominal distance"
+    if codebook.multiple:
+        return f"the {'MASI' if codebook.set_distance == 'masi' else 'Jaccard'} distance"
     if codebook.differences or codebook.scale == "nominal":
         return "the codebook's difference table"
     return f"the {codebook.scale} distance"

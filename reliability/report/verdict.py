@@ -37,7 +37,7 @@ def verdict(report: Json) -> Json:
     if alpha["low"] is None:
         outlook = alpha["reason"]
     elif line is None:
-        outlook = "The interval is clear of both lines, so the verdict is settled."
+        outlook = "The interval crosses neither 0.667 nor 0.800, so the verdict is settled."
     elif more is None:
         outlook = (
             f"α is so near {line:.3f} that more items are unlikely to settle which side it is on."
@@ -136,7 +136,7 @@ def _codebook(report: Json) -> Iterator[Step]:
         if (opposite := sum(serious.values())) > 1:
             yield _step(
                 opposite / sum(types.values()),
-                "Agree on what is good and bad news",
+                "Agree on what is Positive and what is Negative",
                 f"In {counted(opposite, 'pair')} of answers, one is Positive and one Negative.",
                 {"type": max(serious, key=serious.__getitem__)},
             )

@@ -15,7 +15,7 @@ BASIS_MEANINGS = {
     "blind": "independent answers on the blind sample, which never gets a suggestion",
     "unassisted": "all independent answers, given without sight of a suggestion or another answer",
     "assisted": "answers given with a suggestion on screen",
-    "imported": "imported answers, of which it is not known what their authors had seen",
+    "imported": "imported answers, which are not known to be independent",
     "file": "all answers in the file",
 }
 ITEMS_OF_BASIS = {

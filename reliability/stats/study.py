@@ -104,7 +104,8 @@ class Study:
     @cached_property
     def distance(self) -> Distance:
         if self.codebook.multiple:
-            return Sets(self.answers.values, self.codebook.set_distance)
+            kind = self.codebook.set_distance
+            return NOMINAL if kind == "nominal" else Sets(self.answers.values, kind)
         return _label_distance(self.codebook, with_none=self.answers.values[-1] == ())
 
     def alpha(self) -> Figure:
@@ -124,6 +125,7 @@ class Study:
     def gwet(self, *, weighted: bool) -> Figure:
         """AC1, or AC2 under the codebook's distance. The scheme is every possible answer."""
         distance = self.distance if weighted else NOMINAL
+        weighted = distance is not NOMINAL
         scheme = _set_scheme(self.codebook, weighted) if self.codebook.multiple else None
         return coefficients.gwet(self.answers, distance, scheme=scheme).figure()
 

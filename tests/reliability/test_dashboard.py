@@ -26,7 +26,7 @@ def test_every_link_opens_a_list_of_items(django_assert_max_num_queries):
         html.unescape(url) for url in re.findall(r'href="(/projects/study/\w+/\?[^"]*)"', page)
     }
     kinds = {tuple(re.findall(r"[?&](\w+)=", url)): url for url in sorted(links)}
-    assert {"label", "pair", "type", "annotator", "answered_from"} <= {k[0] for k in kinds if k}
+    assert {"label", "pair", "type", "annotator", "answered_from"} <= set().union(*kinds)
     for url in kinds.values():
         assert not client.get(url).context["filters"].errors, url
 
@@ -68,14 +68,14 @@ def test_it_refreshes_itself_filters_and_leads_to_items(page_for, transactional_
 def test_a_file_is_one_upload_away_on_a_phone(page_for, transactional_db):
     page = page_for(make_member(make_project(), "ana"), viewport=PHONE)
     page.goto("/agreement/")
-    sheet = b"item,annotator,q1,q2\n1,ana,a,x\n1,bo,a,x\n2,ana,b,y\n2,bo,a,y\n"
+    sheet = b"item,annotator,q1,q2\n1,ana,a,x\n1,bo,a,x\n2,ana,b,y\n2,bo,a,x\n"
     file = {"name": "sheet.csv", "mimeType": "text/csv", "buffer": sheet}
     page.get_by_label("File of answers").set_input_files(file)
     page.get_by_role("button", name="Measure").click()
     expect(page.get_by_role("alert")).to_contain_text("--label")
     page.locator("#id_label").fill("q2")
     page.get_by_role("button", name="Measure").click()
-    expect(page.locator(".verdict h2")).to_contain_text("α 1.00 on 2 items")
+    expect(page.locator(".verdict h2")).to_contain_text("α 0.00 on 2 items")
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
     with page.expect_download() as download:
         page.get_by_role("link", name="Download the report").click()

@@ -7,8 +7,10 @@ import random
 from xml.etree import ElementTree
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from annotation.codebook import spec
+from annotation.codebook import SCALES, spec
 from annotation.errors import InputError
 from annotation.formats import ReadOptions, Source
 from reliability.report.from_file import file_report
@@ -167,6 +169,54 @@ def test_about_as_many_more_items_as_it_says_settle_the_verdict():
     copies = 1 + report(rows)["verdict"]["more_items"] // 40
     more = [(f"{item}-{n}", *rest) for n in range(copies + 1) for item, *rest in rows]
     assert report(more)["verdict"]["status"] == "tentative"
+
+
+def test_the_nominal_scale_replaces_the_distance_of_trees_and_sets():
+    tree = ["Sales - Positive", "Sales - Neutral", "Product - Positive"]
+    for labels, codebook in ((tree, spec.builtin("headlines")), (["a", "a|b", "b"], None)):
+        own = report(simulated(labels), codebook=codebook)
+        nominal = report(simulated(labels), codebook=codebook, scale="nominal")
+        assert nominal["alpha"] == own["alpha_nominal"] != own["alpha"]
+
+
+TREE = [
+    {"name": "F", "labels": [{"name": "a", "valence": True}, "b"]},
+    {"name": "G", "labels": ["c"]},
+]
+SCHEMES = [
+    ({"labels": TREE, "allow_none": True}, ["a - Positive", "a - Negative", "b", "c", "(none)"]),
+    ({"labels": TREE, "multiple": True}, ["a - Neutral|b", "b|c", "b", "c", "(none)"]),
+    *(({"labels": list("01359"), "scale": scale}, "01359") for scale in SCALES),
+]
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@given(
+    scheme=st.sampled_from(SCHEMES),
+    answers=st.dictionaries(
+        st.tuples(st.integers(0, 24), st.sampled_from("pqr")),
+        st.integers(0, 4),
+        min_size=1,
+        max_size=60,
+    ),
+    documents=st.sampled_from([1, 3, 12]),
+)
+def test_any_answers_give_sound_figures_in_every_form(scheme, answers, documents):
+    rows = [
+        (f"i{item}", who, scheme[1][n], f"d{item % documents}")
+        for (item, who), n in answers.items()
+    ]
+    file = Source("answers.csv", as_csv(rows, (*HEADER, "document")))
+    found = file_report(file, None, spec.from_spec(scheme[0]))
+
+    def check(part):
+        if part.keys() == {"value", "low", "high", "reason"}:
+            assert part["reason"] or part["low"] < part["value"] < part["high"] <= 1
+        return part
+
+    json.loads(json.dumps(found, allow_nan=False), object_hook=check)
+    assert found["verdict"]["outlook"] in as_html(found)
+    assert as_text(found)
 
 
 def test_names_stay_text_in_every_form():

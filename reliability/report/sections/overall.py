@@ -105,10 +105,10 @@ def progress(report: Json) -> Iterator[Section]:
         Bar(title, found[state], {"state": state, "basis": None})
         for state, title in _STATES.items()
     ]
-    lead = (
-        f"{found['blind_done']:,} of {found['blind']:,} blind items have two independent answers. "
-        f"Skips: {found['skips']:,}. {report['verdict']['outlook']}"
-    )
+    lead = f"Skips: {found['skips']:,}."
+    if found["blind"]:
+        lead += f" {found['blind_done']:,} of {found['blind']:,} blind items have two independent"
+        lead += f" answers. {report['verdict']['outlook']}"
     yield Section(
         "progress",
         "Items by state",

@@ -31,7 +31,10 @@ def annotators(report: Json) -> Iterator[Section]:
     known = [person for person in people if person["alpha_without"]["value"] is not None]
     known.sort(key=lambda person: -person["alpha_without"]["value"])
     people = known + [person for person in people if person["alpha_without"]["value"] is None]
-    marks = [Mark(person["name"], person["alpha_without"], _of(person)) for person in known]
+    note = "agrees with the others {agreement:.0%} of the time, on {paired_items:,} items"
+    marks = [
+        Mark(one["name"], one["alpha_without"], _of(one), note.format_map(one)) for one in known
+    ]
     columns = [Column("Annotator"), Column("Answers", "count"), Column("Shared items", "count")]
     keys = ("name", "answers", "paired_items", "agreement", "alpha_without")
     lead = "α without each person's answers. Where it rises, they differ from the others."
@@ -46,7 +49,8 @@ def annotators(report: Json) -> Iterator[Section]:
 
 
 def to_explain(report: Json) -> Iterator[Section]:
-    people = sorted(report["by_annotator"], key=lambda person: -person["paired_items"])
+    topics = [(person, topic) for person in report["by_annotator"] for topic in person["explain"]]
+    topics.sort(key=lambda pair: -pair[1]["excess"])
     yield Section(
         "explain",
         "To explain again",
@@ -54,16 +58,10 @@ def to_explain(report: Json) -> Iterator[Section]:
         [Column("Annotator"), Column("Category"), Column("Disagreed", "share"), Column("How")],
         [
             Row(
-                [
-                    person["name"],
-                    topic["label"],
-                    topic["disagreed"],
-                    _TENDENCIES[topic["tends_to"]],
-                ],
-                _of(person) | {"label": topic["label"]},
+                [who["name"], topic["label"], topic["disagreed"], _TENDENCIES[topic["tends_to"]]],
+                _of(who) | {"label": topic["label"]},
             )
-            for person in people
-            for topic in person["explain"]
+            for who, topic in topics
         ],
     )
 
