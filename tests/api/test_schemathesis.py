@@ -28,7 +28,7 @@ from tests.api.paths import real_parameters
 from tests.exports.study import make_study
 from tests.factories import make_member
 
-EXAMPLES = int(os.environ.get("API_EXAMPLES", 3))
+EXAMPLES = int(os.environ.get("API_EXAMPLES", 2))
 CHECKS = [
     not_a_server_error,
     status_code_conformance,

@@ -81,7 +81,7 @@ def test_a_project_arrives_whole_with_every_figure():
     ):
         assert exported(copy, what, **options) == exported(study, what, **options)
     reports = [command_json("report", slug) for slug in ("study", "moved")]
-    keys = set(reports[0]) - {"computed_at", "by_annotator"}
+    keys = set(reports[0]) - {"computed_at", "by_annotator", "advice"}  # they hold members' ids
     assert figures(reports[1], keys) == figures(reports[0], keys)
     assert copy.principal == copy.members.get(name="kim")
     for suggestion in Suggestion.objects.filter(item__project=copy):
