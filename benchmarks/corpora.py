@@ -3,14 +3,15 @@
 import argparse
 import csv
 import dbm
-from collections import defaultdict
+import json
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from annotation.codebook import Codebook, LabelIds
-from annotation.codebook.spec import from_names
+from annotation.codebook.spec import from_names, from_spec
 from classifier.learn import Example, Prediction, embeddings
 from classifier.learn.training import Trained, train
 
@@ -26,11 +27,20 @@ class Corpus:
             self.codebook, [self.examples[i] for i in chosen], [self.answers[i] for i in chosen]
         )
 
-    def train(self, embedder: embeddings.Embedder | None) -> Trained:
-        return train(self.codebook, self.examples, self.answers, embedder=embedder, curve=False)
+    def train(
+        self, embedder: embeddings.Embedder | None, corpus: Sequence[Example] = ()
+    ) -> Trained:
+        return train(
+            self.codebook,
+            self.examples,
+            self.answers,
+            embedder=embedder,
+            curve=False,
+            corpus=corpus,
+        )
 
     def predict(self, test: "Corpus", embedder: embeddings.Embedder | None) -> list[Prediction]:
-        return list(self.train(embedder).model.predict(test.examples, embedder))
+        return list(self.train(embedder, test.examples).model.predict(test.examples, embedder))
 
 
 class Vectors:
@@ -49,7 +59,7 @@ class Vectors:
 
 def parser(description: str | None) -> argparse.ArgumentParser:
     made = argparse.ArgumentParser(description=description)
-    made.add_argument("data", type=Path, help="a folder that holds valueeval/, sentfin/, brighter/")
+    made.add_argument("data", type=Path, help="the folder that holds a folder for each corpus")
     made.add_argument("--cache", help="a file that keeps embeddings between runs")
     return made
 
@@ -86,6 +96,34 @@ def valueeval(data: Path) -> tuple[Corpus, Corpus]:
         names += [[name for name, cell in row.items() if cell == "1"] for row in labels]
         in_test += [part == "validation"] * len(arguments)
     return _split(_corpus(examples, names), in_test)
+
+
+def valueeval_codebook(data: Path, plain: Codebook) -> Codebook:
+    """The same labels, with the corpus's finer values as definitions and its example phrases."""
+    values = json.loads((data / "valueeval/value-categories.json").read_bytes())
+    labels = [
+        {
+            "name": label.name,
+            "definition": ". ".join(values[label.name]),
+            "examples": [phrase for phrases in values[label.name].values() for phrase in phrases],
+        }
+        for label in plain.labels
+    ]
+    return from_spec({"labels": labels, "multiple": True})
+
+
+def cebab_stars(data: Path) -> tuple[Corpus, Corpus]:
+    """Each review's commonest rating, in a tree. Rewrites of one review share a document."""
+    groups = {"Bad": ["1", "2"], "Mixed": ["3"], "Good": ["4", "5"]}
+    codebook = from_spec({"labels": [{"name": n, "labels": s} for n, s in groups.items()]})
+    votes: dict[str, Counter[str]] = defaultdict(Counter)
+    for row in _rows(data / "cebab/stars.csv"):
+        votes[row["item_id"]][row["label"]] += 1
+    rows = [row for row in _rows(data / "cebab/texts.csv") if row["item_id"] in votes]
+    examples = [Example(row["text"], document=row["item_id"].split("_")[0]) for row in rows]
+    answers = [codebook.answer([votes[row["item_id"]].most_common(1)[0][0]]) for row in rows]
+    in_test = [int(example.document) % 5 == 0 for example in examples]
+    return _split(Corpus(codebook, examples, answers), in_test)
 
 
 def sentfin(data: Path) -> tuple[Corpus, Corpus]:

@@ -40,6 +40,28 @@ def compare(name: str, gold: Corpus, test: Corpus, embedder: Embedder | None) ->
     )
 
 
+def cold_start(test: Corpus, embedder: Embedder | None) -> None:
+    truth = indicators(test.codebook, test.answers)
+    predictions = test.take([]).predict(test, embedder)
+    shown = np.array([prediction.suggest for prediction in predictions])
+    given = indicators(test.codebook, [prediction.answer for prediction in predictions])[shown]
+    print(
+        f"ValueEval from definitions alone: suggests on {shown.mean():.0%} of items, and "
+        f"{truth[shown][given].mean():.0%} of its labels are right (at random: {truth.mean():.0%})"
+    )
+
+
+def back_off(gold: Corpus, test: Corpus, embedder: Embedder | None) -> None:
+    pairs = list(zip(gold.predict(test, embedder), test.answers, strict=True))
+    whole = [made.answer == answer for made, answer in pairs if made.suggest]
+    partial = [answer[0] in made.partial.labels for made, answer in pairs if made.partial]
+    print(
+        f"CEBaB stars as a tree: a label for {len(whole)} and a group for {len(partial)} of "
+        f"{len(pairs)} items, {np.mean(whole + partial):.0%} right "
+        f"(always a label: {np.mean([made.answer == answer for made, answer in pairs]):.0%})"
+    )
+
+
 def cost(source: Corpus, size: int, embedder: Embedder | None, *, tree: bool) -> None:
     """Copies differ by a word, and share their embedding, so that none needs embedding anew."""
     draw = random.Random(0)
@@ -83,6 +105,9 @@ def main() -> None:
     for seed in range(3):
         few = gold.take(random.Random(seed).sample(range(len(gold.examples)), 200))
         compare(f"ValueEval from 200 examples, draw {seed + 1}", few, test, embedder)
+    defined = corpora.valueeval_codebook(arguments.data, test.codebook)
+    cold_start(replace(test, codebook=defined), embedder)
+    back_off(*corpora.cebab_stars(arguments.data), embedder)
     compare("SEntFiN", *corpora.sentfin(arguments.data), embedder)
     compare("BRIGHTER Afrikaans", *corpora.brighter(arguments.data, "afr"), embedder)
     compare("BRIGHTER Romanian", *corpora.brighter(arguments.data, "ron"), embedder)

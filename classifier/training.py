@@ -8,7 +8,7 @@ from annotation.jobs.wanting import want
 from annotation.locking import exclusive, locked
 from annotation.models import Job, Project
 from classifier import comparison, hints, labelling, predictions, schedule, versions, weights
-from classifier.examples import BATCH, Gold, read_examples, read_gold
+from classifier.examples import BATCH, Gold, read_corpus_sample, read_examples, read_gold
 from classifier.forward import MIN_EACH_SIDE
 from classifier.independent import ceiling_answers
 from classifier.learn import Progress, no_progress
@@ -82,6 +82,7 @@ def _new_version(
         gold.examples,
         gold.answers,
         assisted=gold.assisted,
+        corpus=read_corpus_sample(project),
         embedder=embedder,
         progress=lambda step, share: progress(step, 0.6 * share),
     )

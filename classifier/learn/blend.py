@@ -16,6 +16,8 @@ START = {"words": 1.5, "meaning": 1.5, "neighbours": 0.2, "definitions": 1.0}
 DEFINITION_SCALE = 6
 MAX_CELLS = 400_000
 NEVER = -40.0
+# Products of scores get weights of their own only with this few labels and this much gold.
+FEW_LABELS, MUCH_GOLD = 6, 1_000
 
 
 def grouping(codebook: Codebook, level_name: str) -> Floats:
@@ -41,6 +43,7 @@ class Terms:
         share = min(0.5, (1.5 if self.multiple else 1) / gold.shape[1])
         self.prior = ((gold.sum(axis=0) + 2 * share) / (len(gold) + 2)).astype(np.float32)
         self._groups = {name: grouping(codebook, name) for name in levels(codebook)}
+        self._interacts = gold.shape[1] <= FEW_LABELS and len(gold) >= MUCH_GOLD
         self.names = [*EXPERTS, *self._groups]
         if self.multiple:
             self.names += ["co-occurrence", "none first"]
@@ -69,6 +72,12 @@ class Terms:
             terms += [own @ self._together, against_none]
         return np.stack(terms)
 
+    def products(self, scores: Floats) -> Floats:
+        """Items × products of the linear scores: strong signs both ways need not mean neutral."""
+        linear = np.c_[scores[0], scores[1], np.ones(scores.shape[1], np.float32)]
+        first, second = np.triu_indices(linear.shape[1] if self._interacts else 0)
+        return linear[:, first[:-1]] * linear[:, second[:-1]]
+
 
 def _spread(prior: Floats) -> Floats:
     return np.sqrt(np.maximum(prior * (1 - prior), 0.002))
@@ -84,10 +93,12 @@ class Blend:
     weights: Floats  # of each term
     slopes: Floats  # of each label, as is the next
     offsets: Floats
+    interactions: Floats  # products × labels
 
     def probabilities(self, terms: Terms, scores: Floats) -> Floats:
         evidence = np.tensordot(self.weights, terms.of(scores), 1)
-        return _squash(terms.base + self.slopes * evidence + self.offsets, terms.multiple)
+        odds = terms.base + self.slopes * evidence + self.offsets
+        return _squash(odds + terms.products(scores) @ self.interactions, terms.multiple)
 
 
 def _squash(odds: Floats, multiple: bool) -> Floats:
@@ -96,29 +107,32 @@ def _squash(odds: Floats, multiple: bool) -> Floats:
 
 def fit(terms: Terms, scores: Floats, gold: Flags) -> Blend:
     """Logistic regression on held-out scores, pulled towards START, with no negative weight."""
-    count, columns = len(terms.names), gold.shape[1]
-    weights = np.array([START.get(name, 0.0) for name in terms.names])
-    start = np.r_[weights, np.ones(columns), np.zeros(columns)]
+    count, columns, base = len(terms.names), gold.shape[1], terms.base
     usable = np.flatnonzero(~(gold & ~terms.offered).any(axis=1))
     usable = usable[:: 1 + len(usable) * columns // MAX_CELLS]
-    gold, evidence = gold[usable], terms.of(scores[:, usable])
-    pull = np.r_[np.full(count, 2.0), np.full(columns, 20.0), np.full(columns, 4.0)]
-    # A term that starts at 0 must gain about two standard errors to be used at all.
-    noise = np.sqrt(np.einsum("tnl,tnl,l->t", evidence, evidence, _spread(terms.prior) ** 2))
-    toll = np.r_[np.where(weights == 0, noise, 0), np.zeros(2 * columns)]
+    gold, scores = gold[usable], scores[:, usable]
+    evidence, products = terms.of(scores), terms.products(scores)
+    sizes = [count, columns, columns, products.shape[1] * columns]
+    start, pull, toll = np.repeat([[0, 1, 0, 0], [6, 20, 4, 1], [0.0, 0, 0, 0]], sizes, axis=1)
+    start[:count] = [START.get(name, 0) for name in terms.names]
+    # A term that starts at 0 must beat the noise of its own gradient to be used at all.
+    spread = _spread(terms.prior)
+    noise = np.sqrt(np.einsum("tnl,tnl,l->t", evidence, evidence, spread**2))
+    toll[:count] = np.where(start[:count] == 0, noise, 0)
     # In these units the parameters are about equally stiff, so the search needs few steps.
-    per_label = np.sqrt(len(gold)) * _spread(terms.prior)
-    unit = np.sqrt(np.r_[noise, per_label, per_label] ** 2 + pull)
-    base = terms.base
+    per_label = np.sqrt(len(gold)) * spread
+    per_product = np.outer(np.linalg.norm(products, axis=0), spread).ravel()
+    unit = np.sqrt(np.r_[noise, per_label, per_label, per_product] ** 2 + pull)
 
     def unpack(values: np.ndarray) -> list[Floats]:
-        return np.split(values.astype(np.float32), [count, count + columns])
+        *first, last = np.split(values.astype(np.float32), np.cumsum(sizes[:-1]))
+        return [*first, last.reshape(-1, columns)]
 
     def cost(scaled: np.ndarray) -> tuple[float, np.ndarray]:
         values = scaled / unit
-        weights, slopes, offsets = unpack(values)
+        weights, slopes, offsets, interactions = unpack(values)
         total = np.tensordot(weights, evidence, 1)
-        chances = _squash(base + slopes * total + offsets, terms.multiple)
+        chances = _squash(base + slopes * total + offsets + products @ interactions, terms.multiple)
         error = chances - gold
         right = 1 - abs(error) if terms.multiple else chances[gold]
         loss = -np.log(np.maximum(right, 1e-12)).sum(dtype=float)
@@ -126,17 +140,18 @@ def fit(terms: Terms, scores: Floats, gold: Flags) -> Blend:
             np.tensordot(evidence, error * slopes, 2),
             (error * total).sum(axis=0),
             error.sum(axis=0),
+            (products.T @ error).ravel(),
         ]
         moved = values - start
         return loss + pull @ moved**2 / 2 + toll @ values, (gradient + pull * moved + toll) / unit
 
-    lowest = np.r_[np.zeros(count + columns), np.full(columns, -np.inf)]
+    lowest = np.repeat([0, 0, -np.inf, -np.inf], sizes)
     found = optimize.minimize(
         cost,
         start * unit,
         jac=True,
         method="L-BFGS-B",
         bounds=optimize.Bounds(lowest, np.inf),
-        options={"maxiter": 60, "ftol": 1e-6},
+        options={"maxiter": 100, "ftol": 1e-6},
     )
     return Blend(*unpack(found.x / unit))

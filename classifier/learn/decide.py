@@ -13,10 +13,11 @@ from classifier.learn.scores import harmonic_mean
 
 RIGHT = 0.9
 BACK_OFF = ("category", "factor_valence", "factor")
-# How often a label may be given, as a multiple of how often gold has it. Thresholds that are free
-# to maximise F give some labels three times their true count.
-RATIOS = (0.9, 1.0, 1.1, 1.2, 1.3, 1.4)
-USUAL_RATIO = 1.2
+# How often a label may be given, as a multiple of its expected count. Thresholds that are free to
+# maximise F give some labels three times their true count. With little gold, more must be given
+# to find the right ones: the upper limit falls from the first figure to the second as gold grows.
+LOWEST_RATIO = 1.0
+GOLD_SIZES, HIGHEST_RATIOS = (200, 2_000), (1.8, 1.3)
 ENOUGH = 30
 
 
@@ -46,7 +47,7 @@ def steps(codebook: Codebook) -> list[Step]:
 def fit_thresholds(codebook: Codebook, chances: Floats, gold: Flags) -> Floats:
     """From held-out probabilities: a threshold for each label of a set, or each level of a tree."""
     if codebook.multiple:
-        return _label_thresholds(chances[:, :-1], gold[:, :-1])
+        return label_thresholds(chances[:, :-1], gold[:, :-1])
     cuts, left = [], np.ones(len(gold), bool)
     for members in [None, *(step.members for step in steps(codebook))]:
         mass, truth = (chances, gold) if members is None else (chances @ members, gold @ members)
@@ -67,19 +68,21 @@ def _cut(sure: Floats, right: Flags) -> float:
     return RIGHT if (sure >= RIGHT).sum() < ENOUGH else np.inf
 
 
-def _label_thresholds(chances: Floats, gold: Flags) -> Floats:
-    size, counts = len(gold), gold.sum(axis=0)
+def label_thresholds(chances: Floats, gold: Flags) -> Floats:
+    """The thresholds of highest expected F on these items, for a model trained on this gold."""
+    size, counts = len(chances), gold.sum(axis=0)
     if size < ENOUGH:
         return np.full(gold.shape[1], 0.4, np.float32)
-    order = np.argsort(-chances, axis=0, kind="stable")
-    ranked = np.take_along_axis(chances, order, axis=0)
+    ranked = -np.sort(-chances, axis=0)
     # Expected hits, not counted ones: counts would let chance pick each label's threshold.
     hits = np.cumsum(ranked, axis=0, dtype=float)
-    given = np.clip(np.round(np.outer(RATIOS, counts)).astype(int), 1, size)
+    highest = np.interp(np.log(len(gold)), np.log(GOLD_SIZES), HIGHEST_RATIOS)
+    ratios = np.linspace(LOWEST_RATIO, highest, 7)
+    given = np.clip(np.round(np.outer(ratios, hits[-1])).astype(int), 1, size)
     found = np.take_along_axis(hits, given - 1, axis=0)
     precision, recall = found / given, found / np.maximum(hits[-1], 1e-9)
     labels = np.arange(len(counts))
-    chosen = np.full(len(counts), RATIOS.index(USUAL_RATIO))
+    chosen = np.full(len(counts), len(ratios) // 2)
     for _ in range(5):
         # Each label moves in the direction that raises the harmonic mean of the two averages.
         p, r = (figures[chosen, labels][counts > 0].sum() for figures in (precision, recall))
@@ -87,7 +90,8 @@ def _label_thresholds(chances: Floats, gold: Flags) -> Floats:
         chosen = harmonic_mean(others_p + precision, others_r + recall).argmax(axis=0)
     last = given[chosen, labels] - 1
     between = (ranked[last, labels] + ranked[np.minimum(last + 1, size - 1), labels]) / 2
-    return np.where(counts > 0, np.minimum(between, 0.5), 0.5).astype(np.float32)
+    # A label that is likelier than not is always given, and an unlikely one never.
+    return np.where(counts > 0, np.clip(between, 0.03, 0.5), 0.5).astype(np.float32)
 
 
 def choose(codebook: Codebook, chances: Floats, thresholds: Floats) -> Flags:

@@ -23,6 +23,8 @@ _TOKEN = re.compile(rf"[^\s{_SIGNS}]+|[{_SIGNS}]")
 _CLAUSE_ENDS = frozenset(",;:.!?")
 # A word counts e times less at this distance from the target, or in the next clause.
 _REACH = 6
+# For the blocks of `text_counts`, in order.
+_BLOCK_WEIGHTS = np.array([0.8, 0.8, 1, 1, 0.75, 0.6], np.float32)
 _HASHER = FeatureHasher(BUCKETS, input_type="pair", dtype=np.float32, alternate_sign=False)
 _CHARACTERS = HashingVectorizer(
     analyzer="char_wb",
@@ -42,8 +44,8 @@ def tokens(text: str) -> list[str]:
 
 
 def text_counts(examples: Sequence[Example]) -> list[Matrix]:
-    """Words with word pairs, characters, and both again weighted by nearness to the target."""
-    texts, nearness, sides = [], [], []
+    """Words, characters, both again by nearness to the target, its place, and its name."""
+    texts, nearness, sides, places = [], [], [], []
     for example in examples:
         text, target_at = masked(example)
         words = tokens(text)
@@ -51,10 +53,12 @@ def text_counts(examples: Sequence[Example]) -> list[Matrix]:
         if target_at is None or not words:
             nearness.append([0.0] * len(words))
             sides.append([])
+            places.append([])
         else:
             place = min(len(tokens(text[:target_at])), len(words) - 1)
             nearness.append(_nearness(words, place))
             sides.append(_sided_stems(words, place, nearness[-1]))
+            places.append(_slots(words, place))
     # Each distinct word is cut into characters once, which is the costly part.
     numbers: dict[str, int] = {}
     columns = [numbers.setdefault(word, len(numbers)) for words in texts for word in words]
@@ -71,7 +75,8 @@ def text_counts(examples: Sequence[Example]) -> list[Matrix]:
     near = characters(weight for weights in nearness for weight in weights)
     near.indices ^= 1  # Buckets of their own, apart from the plain characters'.
     near.has_sorted_indices = False
-    return [*plain, near, Matrix(_HASHER.transform(sides))]
+    names = ([(f"name {word}", 1) for word in tokens(example.target)] for example in examples)
+    return [*plain, near, *(Matrix(_HASHER.transform(some)) for some in (sides, places, names))]
 
 
 def context_counts(examples: Sequence[Example]) -> list[Matrix]:
@@ -97,6 +102,13 @@ def _sided_stems(words: list[str], place: int, weights: list[float]) -> list[tup
     sided = [("<" if index < place else ">") + stem for index, stem in enumerate(stems)]
     pairs = [f"{a}~{b}" for a, b in pairwise(stems)]
     return [*zip(sided, weights, strict=True), *zip(pairs, weights, strict=False)]
+
+
+def _slots(words: list[str], place: int) -> list[tuple[str, float]]:
+    """The words at each place next to the target, and how near it stands to either end."""
+    a, b, c, _, d, e, f = ["", "", "", *words, "", "", ""][place : place + 7]
+    slots = (a, b, c, d, e, f, (b, c), (c, d), (d, e), min(place, 6), min(len(words) - place, 4))
+    return [(f"slot {number} {slot}", 1) for number, slot in enumerate(slots)]
 
 
 class Space:
@@ -126,6 +138,6 @@ class Space:
     def _weigh(self, blocks: list[Matrix]) -> Matrix:
         for block in blocks:
             block.data *= self._idf[block.indices]
-        units = [normalize(block, copy=False) for block in blocks]
+        units = [normalize(b, copy=False) * w for b, w in zip(blocks, _BLOCK_WEIGHTS, strict=False)]
         # Unknown words count towards the length, so a text full of them is like no other.
         return Matrix(normalize(sum(units[1:], units[0]), copy=False))[:, self._columns]

@@ -8,7 +8,7 @@ from scipy import linalg
 from classifier.learn import Flags, Floats
 from classifier.learn.lexical import Matrix
 
-STEPS = 14
+STEPS = 16
 CHUNK = 5_000
 
 

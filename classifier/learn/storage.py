@@ -15,7 +15,7 @@ from classifier.learn.features import Features
 from classifier.learn.model import Model, Part, gold_table
 
 _EXPERTS = ("word_duals", "context_duals", "meaning_weights")
-_BLEND = ("weights", "slopes", "offsets")
+_BLEND = ("weights", "slopes", "offsets", "interactions")
 
 
 def to_bytes(model: Model) -> bytes:

@@ -12,7 +12,7 @@ MAX_CHARACTERS = 5_000
 def masked(example: Example) -> tuple[str, int | None]:
     """The text with a neutral word for its target, and where that word first stands.
 
-    Without the mask a model learns which companies tend to have good news.
+    With the mask, what a model learns about one company's news holds for every other's.
     """
     text, target = example.text[:MAX_CHARACTERS], example.target.strip()
     if not target:
@@ -23,4 +23,4 @@ def masked(example: Example) -> tuple[str, int | None]:
         parts = re.split(pattern, text, flags=re.IGNORECASE)
         if len(parts) > 1:
             return MASK.join(parts), len(parts[0])
-    return f"{target}: {text}", 0
+    return f"{target}: {text}", None

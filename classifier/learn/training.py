@@ -22,13 +22,14 @@ from classifier.learn import (
 from classifier.learn.embeddings import Embedder
 from classifier.learn.experts import Experts
 from classifier.learn.features import Features, descriptions
-from classifier.learn.folds import assign_folds
+from classifier.learn.folds import assign_folds, text_keys
 from classifier.learn.model import CHUNK, VOTERS, Model, Part, embed, gold_table
 from classifier.learn.neighbours import Index, Nearest
 from classifier.learn.scores import indicators, score, summary
 
 FOLDS = 5
-CURVE_FROM = 15
+FEWEST = 15
+CORPUS_FROM, CORPUS_SAMPLE = 200, 3_000
 SILENT = 2.0
 
 
@@ -52,11 +53,13 @@ def train(
     embedder: Embedder | None = None,
     progress: Progress = no_progress,
     curve: bool = True,
+    corpus: Sequence[Example] = (),
 ) -> Trained:
     """Learn from gold. With no examples, the model rests on the codebook's definitions.
 
     Examples marked `assisted`, whose gold came from an accepted suggestion, are learnt from but
-    never used to choose settings, calibrate or score.
+    never used to choose settings, calibrate or score. `corpus` holds the items still to be
+    labelled, or an even sample of them: for sets of labels, thresholds are fitted to their topics.
     """
     answers = [codebook.resolve(answer) for answer in answers]
     trusted = np.ones(len(examples), bool) if assisted is None else ~np.array(assisted, bool)
@@ -77,6 +80,8 @@ def train(
     )
     del vectors
     model, held_out = _fit(blank, trusted, lambda share: progress("Training", 0.3 + 0.55 * share))
+    if codebook.multiple and len(corpus) >= CORPUS_FROM and len(examples) >= FEWEST:
+        model = _adapted(model, corpus, embedder)
     progress("Drawing the learning curve", 0.85)
     points = _curve(model, held_out, trusted) if curve else []
     scored = np.flatnonzero(trusted)
@@ -94,8 +99,8 @@ def _fit(
     rows, index = features.rows, Index(features.rows, features.frequency)
     unseen = [folds == number for number in range(folds.max(initial=-1) + 2)]
     # Sets of labels are noisier than single labels, and bear a stronger penalty.
-    penalty = 1.5 if codebook.multiple else 0.5
-    dense = ridge.dense_weights(rows.meaning, features.curved, gold, unseen, penalty * 0.6)
+    penalty = 1.5 if codebook.multiple else 0.7
+    dense = ridge.dense_weights(rows.meaning, features.curved, gold, unseen, penalty / 2)
 
     scores = np.zeros((len(blend.EXPERTS), *gold.shape), np.float32)
     searches: list[tuple[int, Indices, Nearest]] = []
@@ -118,6 +123,16 @@ def _fit(
         made = parts[number].predictions(codebook, scores[:, chunk], nearest)
         held_out.update(zip(chunk.tolist(), made, strict=True))
     return replace(blank, parts=parts), [held_out[place] for place in range(len(gold))]
+
+
+def _adapted(model: Model, corpus: Sequence[Example], embedder: Embedder | None) -> Model:
+    """A fixed threshold gives a label far too often, or too seldom, once the topics change."""
+    chosen = np.argsort(text_keys(corpus), kind="stable")[:CORPUS_SAMPLE]
+    predictions = model.predict((corpus[index] for index in chosen), embedder)
+    chances = np.stack([prediction.probabilities for prediction in predictions])
+    *others, last = model.parts
+    thresholds = decide.label_thresholds(chances, last.experts.gold[:, :-1])
+    return replace(model, parts=[*others, replace(last, thresholds=thresholds)])
 
 
 def _train_experts(
@@ -162,7 +177,7 @@ def _curve(model: Model, held_out: list[Prediction], trusted: Flags) -> list[dic
     codebook, features = model.codebook, model.features
     test = np.flatnonzero((model.folds == 0) & trusted)[:CHUNK]
     rest = np.flatnonzero(model.folds != 0)
-    if not len(test) or len(rest) < CURVE_FROM:
+    if not len(test) or len(rest) < FEWEST:
         return []
     rest = rest[np.argsort(features.rows.keys[rest], kind="stable")]
     truth = indicators(codebook, [model.answers[i] for i in test])
@@ -173,7 +188,7 @@ def _curve(model: Model, held_out: list[Prediction], trusted: Flags) -> list[dic
 
     points = [point(len(rest), [held_out[i] for i in test])]
     size = len(rest)
-    while (size := size // (2 if size < 2_000 else 5)) >= CURVE_FROM and len(points) < 6:
+    while (size := size // (2 if size < 2_000 else 5)) >= FEWEST and len(points) < 6:
         some = rest[:size]
         smaller = _fit(_subset(model, some), trusted[some])[0]
         examples = [model.examples[i] for i in test]

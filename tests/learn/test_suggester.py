@@ -141,6 +141,14 @@ def test_progress_rises_and_the_curve_grows():
     assert trained.curve[-1]["f"] > trained.curve[0]["f"]
 
 
+def test_thresholds_follow_the_corpus_without_touching_held_out_answers():
+    gold, (examples, answers) = corpus(SETS, 200), corpus(SETS, 300, seed=1)
+    plain, adapted = fit(SETS, *gold), fit(SETS, *gold, corpus=examples)
+    assert [p.answer for p in plain.held_out] == [p.answer for p in adapted.held_out]
+    assert not np.array_equal(plain.model.parts[-1].thresholds, adapted.model.parts[-1].thresholds)
+    assert accuracy(list(adapted.model.predict(examples)), answers) > 0.75
+
+
 def test_a_new_topic_is_more_novel_and_comes_first():
     model = fit(SINGLE, *corpus(SINGLE, 90)).model
     usual, new = model.predict([corpus(SINGLE, 1, seed=5)[0][0], Example("quantum wyvern physics")])
