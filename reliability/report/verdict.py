@@ -30,9 +30,9 @@ def verdict(report: Json) -> Json:
         where = f" first answered under codebook version {judged['version']}"
     alpha, items = judged["alpha"], judged["paired_items"]
     status = _status(alpha)
-    text = f"α {interval(alpha, 2)} on {counted(items, what)}{where}: {STATUS_WORDS[status]}"
+    text = f"α {interval(alpha, _decimals(alpha))} on {counted(items, what)}{where}: {STATUS_WORDS[status]}"
     if alpha["value"] is None:
-        text = f"No α yet on {what}s{where}" if not items else f"α is undefined on {what}s{where}"
+        text = f"{'α is undefined' if items else 'No α yet'} on the {what}s{where}"
     more, line = _items_to_settle(alpha, items)
     if alpha["low"] is None:
         outlook = alpha["reason"]
@@ -66,6 +66,15 @@ def _status(alpha: Json) -> str:
     if alpha["low"] >= TENTATIVE:
         return "reliable" if alpha["low"] >= RELIABLE else "tentative"
     return "unreliable" if alpha["high"] < TENTATIVE else "undecided"
+
+
+def _decimals(alpha: Json) -> int:
+    """Two, unless rounding would put an end of the interval on the wrong side of a line."""
+    ends = [alpha[end] for end in ("low", "high") if alpha[end] is not None]
+    sides = [(end, line) for end in ends for line in (TENTATIVE, RELIABLE)]
+    return next(
+        (n for n in (2, 3) if all((round(end, n) < line) == (end < line) for end, line in sides)), 4
+    )
 
 
 def _items_to_settle(alpha: Json, items: int) -> tuple[int | None, float | None]:

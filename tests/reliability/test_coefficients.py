@@ -1,5 +1,6 @@
 """The coefficients against their definitions, a brute-force jackknife and two other libraries."""
 
+import doctest
 import itertools
 from dataclasses import replace
 from functools import partial
@@ -11,6 +12,7 @@ from annotation.codebook.distance import masi
 from reliability import stats
 from reliability.stats import Answers, intervals
 from reliability.stats.sets import Members
+from tests.needs import ROOT
 
 SETS = [frozenset(s) for size in range(4) for s in itertools.combinations(range(3), size)]
 TABLE = np.abs(np.subtract.outer(*[np.sqrt(np.arange(8))] * 2))
@@ -161,3 +163,9 @@ def test_thousands_of_sets_give_the_same_sums_as_comparing_every_two(kind):
     group, weight = value // 700, random.random(value.size)
     table = distance.between(value[:, None], value) * (group[:, None] == group)
     assert distance.pull(group, value, weight) == pytest.approx(table @ weight)
+
+
+def test_the_examples_in_the_docs_run():
+    page = doctest.testfile(str(ROOT / "docs" / "statistics.md"), False, encoding="utf-8")
+    assert page.attempted
+    assert not page.failed + doctest.testmod(stats).failed
