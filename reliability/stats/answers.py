@@ -80,7 +80,9 @@ class Answers:
 
     def recode(self, code: Ints, values: Sequence[Any]) -> "Answers":
         """The same answers with each value v turned into `code[v]`."""
-        return replace(self, value=code[self.value], values=values)
+        recoded = replace(self, value=code.take(self.value), values=values)
+        recoded.__dict__.update(sizes=self.sizes, documents=self.documents)
+        return recoded
 
     @cached_property
     def sizes(self) -> Ints:

@@ -28,7 +28,14 @@ def distinct(keys: Ints) -> tuple[Ints, Ints]:
         position = np.empty(present[-1] + 1, np.intp)
         position[present] = np.arange(present.size)
         return present, position[keys]
-    return np.unique(keys, return_inverse=True)
+    if not keys.size or (np.diff(keys[:: keys.size // 64 + 1]) < 0).any():
+        return np.unique(keys, return_inverse=True)
+    # Keys that follow the items are nearly in order, which a merge sort makes use of.
+    order = np.argsort(keys, kind="stable")
+    starts, lengths = runs(keys[order])
+    position = np.empty(keys.size, np.intp)
+    position[order] = np.repeat(np.arange(starts.size), lengths)
+    return keys[order[starts]], position
 
 
 def sums(group: Ints, weights: NDArray[Any], groups: int) -> Floats:

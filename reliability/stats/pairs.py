@@ -43,7 +43,7 @@ def pair_tallies(answers: Answers) -> Iterator[Pairs]:
     """Every two raters who share an item, in order, in batches of bounded size."""
     raters = int(answers.rater.max(initial=0)) + 1
     order = np.argsort(answers.item.astype(np.intp) * raters + answers.rater, kind="stable")
-    item, rater, value = answers.item[order], answers.rater[order], answers.value[order]
+    item, rater, value = (of.take(order) for of in (answers.item, answers.rater, answers.value))
     starts, sizes = runs(item)
     later = np.repeat(starts + sizes, sizes) - np.arange(item.size) - 1
     load = np.bincount(rater, later, raters)
