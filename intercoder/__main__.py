@@ -1,5 +1,6 @@
 """The `intercoder` command."""
 
+import gc
 import os
 import sys
 from importlib.metadata import version
@@ -14,6 +15,8 @@ APPS = {"annotation", "goldstandard", "classifier", "reliability", "transfer", "
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "intercoder.settings")
+    # At its default, the collector takes a tenth of every start and more of every bulk job.
+    gc.set_threshold(50_000)
     arguments = sys.argv[1:]
     if arguments[:1] == ["demo"]:
         home.switch_to_demo()

@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from importlib import import_module
 
 import waitress
 from django.conf import settings
@@ -22,6 +23,7 @@ def serve(*, host: str, port: int, on_ready: Callable[[str], None]) -> None:
     """Serve until stopped. `on_ready` gets the address, once the database can be used."""
     with installation.only_server(), _listen(host, port) as listener:
         installation.prepare()
+        _import_rest_framework_without_extras()
         address = _address(host, listener.getsockname()[1])
         server = waitress.create_server(
             get_wsgi_application(),
@@ -38,6 +40,15 @@ def serve(*, host: str, port: int, on_ready: Callable[[str], None]) -> None:
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
         threading.Thread(target=_keep_worker_running, daemon=True).start()
         server.run()
+
+
+def _import_rest_framework_without_extras() -> None:
+    """It loads these if it can, for features that we do not use: a fifth of the time to start."""
+    hidden = [name for name in ("django.contrib.postgres", "requests") if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    import_module("rest_framework.compat")
+    for name in hidden:
+        del sys.modules[name]
 
 
 def _listen(host: str, port: int) -> socket.socket:
