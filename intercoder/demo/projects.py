@@ -16,10 +16,14 @@ from annotation.models import Assignment, Item, Member, Project, Revision, Role,
 from annotation.projects.creating import create_project
 from annotation.team.members import add_member
 from annotation.work.holds import release
+from annotation.work.own import set_flag
 from annotation.work.saving import save_answer
 from annotation.work.serving import next_items
 from classifier.training import train_project
+from goldstandard import bulk, feedback
 from goldstandard.decisions import decide
+from goldstandard.models import Batch
+from goldstandard.releases import create_release
 from intercoder.demo.simulation import SimulatedAnnotator
 
 NAMES = {"values": "Values in public hearings", "headlines": "Company headlines"}
@@ -34,6 +38,8 @@ NOTES = {
     "gap": "The definitions overlap here. Go by what the text is mainly about.",
     "ambiguous": "Either reading can be defended.",
 }
+OBJECTION = "I read the definition the other way. Could you look again?"
+FLAG = "I was torn between two labels here."
 WEEKS = 4
 
 
@@ -65,8 +71,10 @@ class _Example:
             self._annotate(answers=round(0.85 * 2 * len(self.rows) / WEEKS))
             if week < WEEKS - 1:
                 self._curate()
+                create_release(self.curator, name=f"Week {week + 1}")
             _move_back_a_week(self.project)
         release(self.project)
+        self._leave_work_for_the_curator()
 
     def _join(self, name: str, role: str) -> Member:
         member = add_member(self.project, user=account_named(name), role=role, by=None)
@@ -89,6 +97,16 @@ class _Example:
                     labels = suggestion["labels"]
                 seconds = round(self.draw.uniform(3, 14), 1)
                 save_answer(member, item_id=item["id"], labels=labels, seconds=seconds)
+
+    def _leave_work_for_the_curator(self) -> None:
+        for member in self.annotators[1:]:
+            for differing in feedback.differences(member)[:1]:
+                feedback.object_to(member, item_id=differing.item_id, note=OBJECTION)
+            for disputed in member.assignments.filter(status="answered", item__state="disputed")[
+                :1
+            ]:
+                set_flag(member, item_id=disputed.item_id, flagged=True, comment=FLAG)
+        bulk.propose(self.curator, method=Batch.Method.DAWID_SKENE)
 
     def _curate(self) -> None:
         for item in list(self.project.items.filter(state=Item.State.DISPUTED).order_by("id")):

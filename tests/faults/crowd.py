@@ -91,14 +91,14 @@ class Crowd:
             from annotation import label_sets
             from goldstandard.models import Decision
             project = Project.objects.get()
-            names = {id: project.codebook.format(a) for id, a in label_sets.answers(project).items()}
-            def listed(rows, *columns):
-                return [[key, [who, item, names[labels]]]
-                        for key, who, item, labels in rows.values_list("key", *columns)]
+            answers, answered = label_sets.answers(project), project.items.exclude(answer_count=0)
+            def listed(model, *columns):
+                return [[key, [who, item, project.codebook.format(answers[labels])]]
+                        for key, who, item, labels in model.objects.values_list("key", *columns)]
             print(json.dumps({
-                "answers": listed(Revision.objects, "member__name", "assignment__item", "label_set"),
-                "decisions": listed(Decision.objects, "author__name", "item", "item__gold"),
-                "counts": dict(project.items.filter(answer_count__gt=0).values_list("id", "answer_count")),
+                "answers": listed(Revision, "member__name", "assignment__item", "label_set"),
+                "decisions": listed(Decision, "author__name", "item", "item__gold"),
+                "counts": dict(answered.values_list("id", "answer_count")),
             }))
         """)
         assert sorted(map(tuple, stored["answers"])) == sorted(self.answers.items())

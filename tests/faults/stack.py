@@ -1,8 +1,8 @@
 """A whole running installation with one project, on one machine or as docker-compose.yml has it."""
 
 import json
-from contextlib import suppress
 import textwrap
+from contextlib import suppress
 
 import psutil
 import requests
