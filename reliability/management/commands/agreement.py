@@ -1,3 +1,4 @@
+import gc
 from typing import Any
 
 from django.core.management.base import CommandParser
@@ -20,6 +21,12 @@ class Command(IntercoderCommand):
         parser.add_argument("--scale", choices=SCALES, help="in place of the codebook's distance")
         add_output_arguments(parser)
         formats.add_read_arguments(parser)
+
+    def run_from_argv(self, argv: list[str]) -> None:
+        # The process ends with the report, so looking for garbage, now or at exit, only delays it.
+        gc.disable()
+        super().run_from_argv(argv)
+        gc.freeze()
 
     def handle(self, *args: Any, **options: Any) -> str:
         codebook = formats.read_codebook(options["codebook"]) if options["codebook"] else None
