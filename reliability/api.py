@@ -56,7 +56,7 @@ class ProjectReport(ProjectAPIView):
 
     def stored_body(self, request: Request) -> str:
         chosen = ReportFilters(request.query_params, self.project).chosen()
-        return stored.latest(self.project, chosen).report.body
+        return stored.latest(self.member, chosen).report.body
 
 
 class ProjectReportFile(ProjectReport):

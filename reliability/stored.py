@@ -9,8 +9,9 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
+from annotation.errors import InputError
 from annotation.jobs.wanting import want
-from annotation.models import Job, Project
+from annotation.models import Job, Member, Project
 from reliability.models import Report
 from reliability.report import Json
 from reliability.report.sections import abridged
@@ -18,6 +19,7 @@ from reliability.report.sections import abridged
 # A project up to this size gets a report that nobody has computed yet within the request.
 MAX_ITEMS_AT_ONCE = 5_000
 MAX_FILTERED = 20
+MIN_ITEMS_FOR_ANNOTATORS = 5
 _FILTERED_LIFE = timedelta(hours=1)
 
 
@@ -28,14 +30,17 @@ class Latest(NamedTuple):
     failing: bool
 
 
-def latest(project: Project, chosen: Json) -> Latest:
+def latest(member: Member, chosen: Json) -> Latest:
     """The stored report. If it is behind the project, a worker is asked for a new one."""
+    project = member.project
     key = hashlib.sha256(json.dumps(chosen, sort_keys=True).encode()).hexdigest() if chosen else ""
     report = project.reports.defer("summary", "body").filter(key=key).first()
     if report is None:
         report = _add(project, key, chosen)
     if report.computed_at is None and project.item_count <= MAX_ITEMS_AT_ONCE:
         compute(project, report)
+    if chosen and member.annotates and report.computed_at:
+        _check_hides_answers(report)
     if report.computed_at and report.changes == _changes(project):
         return Latest(report, updating=False, failing=False)
     kind, part = ("filtered_report", report.pk) if chosen else ("report", 0)
@@ -72,6 +77,18 @@ def compute(project: Project, report: Report) -> None:
 
 def dumps(report: Json) -> str:
     return json.dumps(report, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+
+
+def _check_hides_answers(report: Report) -> None:
+    """Counts over a very few chosen items would tell what others answered to them."""
+    items = max(
+        (basis["items"] for basis in json.loads(report.summary)["bases"].values()), default=0
+    )
+    if 0 < items < MIN_ITEMS_FOR_ANNOTATORS:
+        raise InputError(
+            f"These filters leave fewer than {MIN_ITEMS_FOR_ANNOTATORS} answered items, whose "
+            "figures would tell you their answers; since you annotate here, widen the filters."
+        )
 
 
 def _changes(project: Project) -> int:

@@ -30,7 +30,7 @@ def dashboard(request: HttpRequest, member: Member) -> HttpResponse:
     filters = ReportFilters(request.GET, project)
     chosen = filters.chosen() if filters.is_valid() else {}
     query = f"?{request.GET.urlencode()}" if chosen else ""
-    latest = stored.latest(project, chosen)
+    latest = stored.latest(member, chosen)
     stamp = f"{latest.report.computed_at}"
     context: Json = {"latest": latest, "stamp": stamp, "query": query, "chosen": chosen}
     # The page asks every few seconds, and mostly learns only that its figures still stand.
@@ -59,7 +59,7 @@ def dashboard(request: HttpRequest, member: Member) -> HttpResponse:
 @project_view(Role.CURATOR)
 def download(request: HttpRequest, member: Member, name: str, suffix: str) -> HttpResponse:
     project = member.project
-    report = stored.latest(project, ReportFilters(request.GET, project).chosen()).report
+    report = stored.latest(member, ReportFilters(request.GET, project).chosen()).report
     if not report.computed_at:
         raise ConflictError("The report is still being computed: try again in a moment.")
     return downloads.download(report.body, name=name, suffix=suffix, prefix=project.slug)

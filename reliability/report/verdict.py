@@ -30,7 +30,8 @@ def verdict(report: Json) -> Json:
         where = f" first answered under codebook version {judged['version']}"
     alpha, items = judged["alpha"], judged["paired_items"]
     status = _status(alpha)
-    text = f"α {interval(alpha, _decimals(alpha))} on {counted(items, what)}{where}: {STATUS_WORDS[status]}"
+    text = f"α {interval(alpha, _decimals(alpha))} on {counted(items, what)}{where}"
+    text += f": {STATUS_WORDS[status]}"
     if alpha["value"] is None:
         text = f"{'α is undefined' if items else 'No α yet'} on the {what}s{where}"
     more, line = _items_to_settle(alpha, items)
@@ -105,7 +106,12 @@ def _step(gain: float, title: str, text: str, items: Json | None = None) -> Step
 
 def _gather(report: Json) -> Iterator[Step]:
     found, what = report["verdict"], ITEMS_OF_BASIS[report["basis"]]
-    if found["status"] == "unknown":
+    if report["basis"] == "blind" and report["progress"] and not report["progress"]["blind"]:
+        text = (
+            "A model has guided the work, so only blind items count. Raise their share in Settings."
+        )
+        yield _step(1, "Draw a blind sample", text)
+    elif found["status"] == "unknown":
         text = f"A verdict needs varied {what}s that two people each have answered."
         yield _step(1, f"Have more {what}s answered twice", text)
     elif found["more_items"]:

@@ -167,6 +167,22 @@ def test_the_worker_brings_a_stored_report_up_to_date(query):
     assert api_client(ana).get(URL).status_code == 403
 
 
+def test_a_curator_who_annotates_cannot_filter_down_to_a_few_answers():
+    project, _, _, cy = worked_project(9)
+    assert api_client(cy).get(URL, {"document": "d0"}).json()["items"] == 3
+    project.members.update(annotates=True)
+    assert "fewer than 5" in api_client(cy).get(URL, {"document": "d0"}).json()["message"]
+
+
+def test_without_a_blind_sample_suggestions_leave_no_headline():
+    project, _, _, cy = worked_project(12, blind_share=0)
+    steer(project)
+    report = api_client(cy).get(URL).json()
+    assert (report["basis"], report["alpha"]["value"]) == ("blind", None)
+    assert report["assisted"]["alpha"]["value"] > 0
+    assert "Draw a blind sample" in api_client(cy).get(f"{URL}report.html").text
+
+
 def test_a_large_project_waits_for_the_worker():
     project, _, _, cy = worked_project(6)
     type(project).objects.update(item_count=100_000)
