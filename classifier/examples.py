@@ -29,6 +29,11 @@ class Gold:
     assisted: list[bool]
 
 
+def every_item(project: Project) -> QuerySet[Item]:
+    """`project.items` for a pass over them all, which is ten times quicker in the order of ids."""
+    return project.stored_items.filter(id__range=(0, project.last_item_id))
+
+
 def gold_items(project: Project) -> QuerySet[Item]:
     # By state, which has an index.
     return project.items.filter(state__in=_WITH_GOLD, gold__isnull=False)

@@ -14,7 +14,7 @@ from annotation.items import blind
 from annotation.locking import locked
 from annotation.models import Assignment, Item, Job, Project
 from annotation.work.standing import rewind_everyone
-from classifier.examples import BATCH
+from classifier.examples import BATCH, every_item
 from classifier.models import ModelOptions, Predictor
 
 # How many items are brought forward. Each new version chooses afresh.
@@ -41,7 +41,7 @@ def order_job(job: Job) -> None:
 
 def _unserved(project: Project) -> QuerySet[Item]:
     served = Assignment.objects.filter(item=OuterRef("pk"), served_at__isnull=False)
-    return project.items.filter(~Exists(served), vacancies__gt=0, answer_count=0, round=0)
+    return every_item(project).filter(~Exists(served), vacancies__gt=0, answer_count=0, round=0)
 
 
 def _bring_forward(project: Project, version: Predictor) -> None:

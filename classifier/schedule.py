@@ -13,7 +13,7 @@ from annotation.jobs.wanting import want
 from annotation.locking import locked
 from annotation.models import Assignment, Item, Job, Member, Project
 from classifier import predictions
-from classifier.examples import gold_items
+from classifier.examples import every_item, gold_items
 from classifier.models import Intake, ModelOptions, Prediction, Predictor
 from goldstandard.models import Precedent
 
@@ -107,7 +107,7 @@ def unlabelled_parts(project: Project, version: Predictor) -> list[int]:
 
 
 def unlabelled(project: Project, version: Predictor) -> QuerySet[Item]:
-    return project.items.filter(~_has_prediction(version))
+    return every_item(project).filter(~_has_prediction(version))
 
 
 def unlabelled_front(project: Project, version: Predictor, size: int = FRONT_SIZE) -> list[int]:

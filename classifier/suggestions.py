@@ -7,7 +7,7 @@ from typing import Any
 from annotation import sql
 from annotation.locking import locked
 from annotation.models import Job, Project, Suggestion
-from classifier.examples import BATCH
+from classifier.examples import BATCH, every_item
 from classifier.models import ModelOptions, Predictor
 
 _COLUMNS = ("item_id", "label_set_id", "partial", "confidence", "source", "examples")
@@ -57,7 +57,7 @@ def refill_job(job: Job) -> None:
     project = job.project
     assert project
     publisher = Publisher(project, ModelOptions.of(project).source)
-    ids = list(project.items.order_by("rank").values_list("id", flat=True))
+    ids = list(every_item(project).order_by("rank").values_list("id", flat=True))
     for number, batch in enumerate(sql.batches(ids, 20 * BATCH)):
         publisher.publish(batch)
         job.show_progress(number * 20 * BATCH / len(ids), "Replacing the suggestions")

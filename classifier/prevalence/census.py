@@ -22,6 +22,7 @@ from django.db.models.functions import Cast, Coalesce, Left
 from annotation.errors import InputError
 from annotation.items.conditions import MetadataValue
 from annotation.models import Project
+from classifier.examples import every_item
 from classifier.independent import answers_of
 from classifier.models import Predictor
 
@@ -87,7 +88,7 @@ def _count(project: Project, model: Predictor | None, by: str) -> Census:
     ends, groups = _intake_ends(project), defaultdict[str, Counts](Counts)
     imported = answers_of(project).filter(item=OuterRef("pk"), imported=True, round=0)
     known = Case(When(chance=0, then=Exists(imported)), default=False)
-    items = project.items.annotate(group=group_of(by), known=known)
+    items = every_item(project).annotate(group=group_of(by), known=known)
     made = FilteredRelation(
         "predictions", condition=Q(predictions__predictor=model.pk if model else 0)
     )
