@@ -75,7 +75,8 @@ def test_the_whole_loop(scheme, installation, new_page):
     people.open_tab(curator, "Gold")
     for left in (3, 2, 1):
         expect(curator.locator("#left")).to_have_text(f"{left} left")
-        for key in meant(curator.locator(people.CURRENT).inner_text())[0].split():
+        keys = meant(curator.locator(people.CURRENT).inner_text())[0]
+        for key in [*keys.removesuffix(" Enter").split(), "Enter"]:
             curator.keyboard.press(key)
     expect(curator.get_by_text("No disputes to decide")).to_be_visible()
 
