@@ -59,9 +59,8 @@ def annotate(page, count, keys_for):
         shown.append((text, page.locator("#suggestion").is_visible()))
         for key in keys_for(text):
             page.keyboard.press(key)
-        expect(page.locator("#save-state")).to_have_attribute(
-            "data-state", "saved", timeout=PATIENCE
-        )
+        expect(page.locator(CURRENT)).not_to_have_text(text, use_inner_text=True)
+    expect(page.locator("#save-state")).to_have_attribute("data-state", "saved")
     return shown
 
 
