@@ -7,7 +7,7 @@ from annotation.codebook.levels import LEVEL_TITLES
 from reliability.report import Json
 from reliability.report.charts import Bar, Bars, Intervals, Mark, Timeline
 from reliability.report.tables import Column, Row, Section
-from reliability.report.words import BASIS_MEANINGS, BASIS_TITLES, band, pi_title
+from reliability.report.words import BASIS_MEANINGS, BASIS_TITLES, band, counted, pi_title
 
 _BRIEF = [Column("Items", "count"), Column("α", "figure"), Column("Agreement", "figure")]
 _STATES = {"open": "Open", "disputed": "Disputed", "gold": "With gold", "excluded": "Excluded"}
@@ -71,10 +71,10 @@ def disagreement_types(report: Json) -> Iterator[Section]:
 
 
 def bases(report: Json) -> Iterator[Section]:
-    if len(found := report["bases"]) > 1:
+    if len(found := report["bases"]) > 1 and any(part["paired_items"] for part in found.values()):
         lead = " ".join(f"{BASIS_TITLES[name]}: {BASIS_MEANINGS[name]}." for name in found)
         parts = [(BASIS_TITLES[name], part, {"basis": name}) for name, part in found.items()]
-        yield _side_by_side("bases", "With and without suggestions", "Basis", lead, parts)
+        yield _side_by_side("bases", "The bases side by side", "Basis", lead, parts)
 
 
 def history(report: Json) -> Iterator[Section]:
@@ -105,9 +105,9 @@ def progress(report: Json) -> Iterator[Section]:
         Bar(title, found[state], {"state": state, "basis": None})
         for state, title in _STATES.items()
     ]
-    lead = f"Skips: {found['skips']:,}."
+    lead = f"Annotators have skipped an item {counted(found['skips'], 'time')}."
     if found["blind"]:
-        lead += f" {found['blind_done']:,} of {found['blind']:,} blind items have two independent"
+        lead += f" Of {found['blind']:,} blind items, {found['blind_done']:,} have two independent"
         lead += f" answers. {report['verdict']['outlook']}"
     yield Section(
         "progress",
