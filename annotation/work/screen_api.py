@@ -12,6 +12,7 @@ from annotation.work import own
 from annotation.work.api import FromMember, LoopView, Served, TrainingStanding
 from annotation.work.context import MAX_SENTENCES, document_window
 from annotation.work.examples import suggestion_examples
+from annotation.work.serving import MAX_AHEAD, give_back
 
 
 class WindowQuery(serializers.Serializer):
@@ -86,6 +87,18 @@ class MyProgress(ProjectAPIView):
     def get(self, request: Request, slug: str) -> Response:
         """How far you are."""
         return Response(own.progress(self.member))
+
+
+class ReturnRequest(FromMember):
+    assignments = serializers.ListField(child=IdField(), max_length=1 + MAX_AHEAD)
+
+
+class Returns(LoopView):
+    @extend_schema(request=ReturnRequest, responses={204: None})
+    def post(self, request: Request, slug: str) -> Response:
+        """Give back items that you hold. Unlike a skipped item, you may get them again."""
+        give_back(self.member, **self.sent(ReturnRequest))
+        return Response(status=204)
 
 
 class FlagRequest(FromMember):

@@ -15,6 +15,7 @@ from annotation.work.exposure import SEEN_IN_BULK
 
 MAX_AHEAD = 10
 _PAST_THE_END = 2**62
+_POOLED = (Assignment.Kind.WORK, Assignment.Kind.TIEBREAK)
 
 
 class Vacancy(NamedTuple):
@@ -37,10 +38,16 @@ def next_items(member: Member, *, ahead: int = 0) -> list[payloads.Served]:
         held = member.assignments.filter(status=Assignment.Status.HELD)
         held.update(served_at=timezone.now())
         holds.release_stale_holds(project)
-        unaided = held.filter(assisted=False, item__blind=False, kind__in=["work", "tiebreak"])
+        unaided = held.filter(assisted=False, item__blind=False, kind__in=_POOLED)
         for id, item_id in unaided.values_list("id", "item"):
             _attach_suggestion(project, id, item_id)
         return payloads.served(project, fill_hand(member, size=1 + ahead))
+
+
+def give_back(member: Member, assignments: list[int]) -> None:
+    """Free for others the items that the member holds and will not get to."""
+    with locked(member.project, member):
+        holds.release(member.project, member=member, pk__in=assignments, kind__in=_POOLED)
 
 
 def fill_hand(member: Member, *, size: int) -> list[int]:

@@ -17,6 +17,7 @@ api = [
         ("answers", calls.Answers),
         ("next", calls.Next),
         ("skips", calls.Skips),
+        ("returns", screen_api.Returns),
         ("my-answers", screen_api.MyAnswers),
         ("my-flags", screen_api.Flags),
         ("my-progress", screen_api.MyProgress),

@@ -137,6 +137,15 @@ def test_what_a_closed_tab_could_not_send_is_sent_by_another(ann, page):
     assert (stored(ann), Revision.objects.count()) == (given, 2)
 
 
+def test_leaving_gives_back_the_items_held_ahead(ann, page):
+    held = ann.assignments.filter(status="held")
+    on_screen = text_on(page)
+    assert held.count() > 1
+    page.goto("about:blank")
+    eventually(lambda: [one.item.text for one in held.all()] == [on_screen])
+    assert not ann.project.items.exclude(text=on_screen).filter(vacancies=0).exists()
+
+
 def test_a_refused_answer_stays_in_view_and_blocks_no_other(ann, page):
     def misspell(route):
         route.continue_(post_data=route.request.post_data.replace("Power", "Pwoer"))

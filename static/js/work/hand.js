@@ -44,7 +44,8 @@ export class Hand {
     for (const type of ["keydown", "pointermove", "pointerdown", "visibilitychange"]) document.addEventListener(type, present, { passive: true });
     for (const type of ["online", "focus"]) addEventListener(type, () => this.trouble && this.send());
     addEventListener("beforeunload", (event) => this.outbox.fragile && event.preventDefault());
-    addEventListener("pagehide", () => this.trouble || this.#sendOnLeaving());
+    addEventListener("pagehide", () => this.trouble || this.#leave());
+    addEventListener("pageshow", (event) => event.persisted && this.refresh());
     setInterval(() => !document.hidden && this.known && !this.items.length && this.refresh(), LOOK_AGAIN_MS);
     this.send();
   }
@@ -106,8 +107,15 @@ export class Hand {
     return Math.min(AHEAD + Math.max(this.outbox.waiting.length - 1, 0), MAX_AHEAD);
   }
 
-  #post(entry, options) {
-    return call("POST", `${this.api}${entry.path}/`, { ...entry.body, key: entry.key, member: this.member, ahead: this.#ahead }, options);
+  #post(entry, { ahead = this.#ahead, keepalive } = {}) {
+    return call("POST", `${this.api}${entry.path}/`, { ...entry.body, key: entry.key, member: this.member, ahead }, { keepalive });
+  }
+
+  // The item on the screen stays held, for someone who only went to look at the codebook.
+  #leave() {
+    this.#sendOnLeaving();
+    const assignments = this.items.slice(1).map((served) => served.assignment);
+    if (assignments.length) call("POST", `${this.api}returns/`, { member: this.member, assignments }, { keepalive: true }).catch(() => {});
   }
 
   // The last answers of the day should not have to wait for tomorrow. They stay in the outbox, and
@@ -116,7 +124,7 @@ export class Hand {
     const answers = this.outbox.waiting.filter((entry) => entry.path !== "my-flags");
     for (const entry of answers) {
       const first = answers.find((other) => other.served.assignment === entry.served.assignment);
-      if (entry === first) this.#post(entry, { keepalive: true }).catch(() => {});
+      if (entry === first) this.#post(entry, { ahead: 0, keepalive: true }).catch(() => {});
     }
   }
 
