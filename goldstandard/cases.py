@@ -5,12 +5,11 @@ from collections.abc import Sequence
 
 from django.db.models import F, Q
 
-from annotation import audit
 from annotation.models import Assignment, Item, Member
 from annotation.work import exposure
 from goldstandard import showing, suspects
 from goldstandard.decisions import newest_revisions
-from goldstandard.models import Curation, Precedent
+from goldstandard.models import Precedent
 from goldstandard.showing import Payload
 
 MAX_PRECEDENTS = 4
@@ -53,15 +52,9 @@ def with_answers(member: Member, items: Sequence[Item]) -> list[Payload]:
     ]
 
 
-def set_show_names(member: Member, *, show_names: bool) -> None:
-    Curation.objects.update_or_create(project=member.project, defaults={"show_names": show_names})
-    detail = f"Curators {'see' if show_names else 'do not see'} names before they decide"
-    audit.record(member.project, "settings", detail, by=member)
-
-
 def _answers(member: Member, items: Sequence[Item]) -> dict[int, list[Payload]]:
     project = member.project
-    always_named = Curation.of(project).show_names
+    always_named = project.show_names
     named = {item.pk for item in items if always_named or item.state == Item.State.DECIDED}
     found = defaultdict(list)
     for one in Assignment.objects.filter(

@@ -9,7 +9,7 @@ from annotation.errors import InputError
 from annotation.models import Member, Project
 from goldstandard import showing
 from goldstandard.hints import delete_rows
-from goldstandard.models import Curation, Suspect
+from goldstandard.models import Suspect
 
 Reason = Suspect.Reason
 # These can come by the thousand from one reworded sentence.
@@ -33,7 +33,7 @@ def with_details(suspects: QuerySet[Suspect]) -> QuerySet[Suspect]:
 
 def describe(member: Member, suspects: Sequence[Suspect]) -> list[showing.Payload]:
     project = member.project
-    named = Curation.of(project).show_names
+    named = project.show_names
     shown = showing.revealed(member, (one.other_id for one in suspects if one.other_id))
     others = [one.other for one in suspects if one.other and one.other_id in shown]
     described = {one["item"]["id"]: one for one in showing.describe_gold(project, others)}

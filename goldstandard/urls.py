@@ -33,7 +33,6 @@ api = [
         ("gold/<int:item_id>/", curating.ItemCase, "item"),
         ("decisions/", curating.Decisions, "decisions"),
         ("decisions/<int:decision_id>/undo/", curating.UndoDecision, "undo"),
-        ("curation/", curating.Settings, "settings"),
         ("batches/", batches.Batches, "batches"),
         ("batches/<int:batch_id>/", batches.OneBatch, "batch"),
         ("batches/<int:batch_id>/proposals/", batches.Proposals, "proposals"),

@@ -34,6 +34,7 @@ class ProjectSettings(serializers.Serializer):
     blind_share = serializers.FloatField(min_value=0, max_value=1)
     blind_coders = serializers.IntegerField(min_value=0, help_text="2 or more; 0 is everyone.")
     principal = IdField(source="principal_id", allow_null=True, help_text="A member's id.")
+    show_names = serializers.BooleanField(help_text="Name annotators before an item is decided.")
 
 
 class ProjectDetail(ProjectSettings):

@@ -19,6 +19,7 @@ TITLES = {
     "blind_share": "blind share",
     "blind_coders": "annotators per blind item",
     "principal": "principal annotator",
+    "show_names": "showing of names",
 }
 
 
@@ -72,6 +73,9 @@ def _log(project: Project, name: str, value: Any, by: Member | None) -> None:
     if name == "principal":
         detail = "Made principal annotator" if value else "No longer principal annotator"
         audit.record(project, "settings", detail, by=by, about=value or project.principal)
+    elif name == "show_names":
+        detail = f"Curators {'see' if value else 'do not see'} names before they decide"
+        audit.record(project, "settings", detail, by=by)
     else:
         detail = f"Changed the {TITLES[name]} from {getattr(project, name)} to {value}"
         audit.record(project, "settings", detail, by=by)

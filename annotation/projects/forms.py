@@ -89,6 +89,11 @@ class SettingsForm(_SamplingForm):
         empty_label="Nobody: gold needs agreement",
         help_text="Their answers are gold unless a curator decides otherwise.",
     )
+    show_names = forms.BooleanField(
+        label="Show curators who gave each answer before they decide",
+        required=False,
+        help_text="Otherwise names appear after the decision, so that they cannot sway it.",
+    )
 
     def __init__(self, data: Any, project: Project) -> None:
         super().__init__(data, initial={name: getattr(project, name) for name in self.base_fields})

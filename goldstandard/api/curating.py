@@ -12,14 +12,14 @@ from annotation.codebook.spec import MAX_NODES
 from annotation.errors import ConflictError
 from annotation.items.api import FILTER_PARAMETERS
 from annotation.items.filters import ItemFilters
-from annotation.models import Item, Member, Role
+from annotation.models import Item, Member
 from annotation.web.api import IdField, validated
 from annotation.web.paging import NewestFirst
 from annotation.work import exposure
 from goldstandard import cases, decisions, queues, showing, suspects
 from goldstandard.api import shapes
 from goldstandard.api.lists import CuratorView, InOwnOrder
-from goldstandard.models import Curation, Decision
+from goldstandard.models import Decision
 
 MAX_HAND = 10
 
@@ -88,10 +88,6 @@ class CaseQuery(serializers.Serializer):
 class Dismissal(serializers.Serializer):
     reason = serializers.ChoiceField([one.value for one in suspects.DISMISSIBLE], write_only=True)
     dismissed = serializers.IntegerField(read_only=True)
-
-
-class CurationSettings(serializers.Serializer):
-    show_names = serializers.BooleanField(help_text="Name annotators before an item is decided.")
 
 
 class _Filtered(CuratorView):
@@ -197,18 +193,3 @@ class UndoDecision(CuratorView):
         get_object_or_404(self.project.decisions, pk=decision_id)
         undone = decisions.undo(self.member, decision_id=decision_id)
         return Response(showing.describe_log(self.member, [undone])[0])
-
-
-class Settings(CuratorView):
-    write_role = Role.ADMIN
-
-    @extend_schema(responses=CurationSettings)
-    def get(self, request: Request, slug: str) -> Response:
-        """How this project is curated."""
-        return Response({"show_names": Curation.of(self.project).show_names})
-
-    @extend_schema(request=CurationSettings, responses=CurationSettings)
-    def put(self, request: Request, slug: str) -> Response:
-        """Admins only."""
-        cases.set_show_names(self.member, **validated(CurationSettings, request.data))
-        return self.get(request, slug)

@@ -7,10 +7,9 @@ from annotation.models.answers import label_set_field
 
 
 class Curation(models.Model):
-    """How a project is curated. A project without a row has the defaults."""
+    """How far curation has got. A project without a row has the defaults."""
 
     project = models.OneToOneField(Project, models.CASCADE, related_name="+")
-    show_names = models.BooleanField(default=False)
     checked_version = models.PositiveIntegerField(
         default=1, help_text="Gold has been checked against the codebook's changes up to this."
     )

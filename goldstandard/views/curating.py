@@ -11,8 +11,8 @@ from annotation.models import Member, Role
 from annotation.web.access import project_view
 from annotation.web.paging import NewestFirst
 from annotation.work import exposure
-from goldstandard import cases, decisions, queues, showing, suspects
-from goldstandard.models import Curation, Decision
+from goldstandard import decisions, queues, showing, suspects
+from goldstandard.models import Decision
 from goldstandard.templatetags.gold import TITLES
 from goldstandard.views.paging import page_of, posted_id
 
@@ -55,11 +55,8 @@ def item(request: HttpRequest, member: Member, item_id: int) -> HttpResponse:
 def log(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
     if request.method == "POST":
-        if "undo" in request.POST:
-            undone = decisions.undo(member, decision_id=posted_id(request, "undo"))
-            messages.success(request, f"Item {undone.item.key} is back as it was.")
-        elif member.is_admin:
-            cases.set_show_names(member, show_names="show_names" in request.POST)
+        undone = decisions.undo(member, decision_id=posted_id(request, "undo"))
+        messages.success(request, f"Item {undone.item.key} is back as it was.")
         return redirect(request.get_full_path())
     reason = request.GET.get("reason", "")
     found = decisions.log(project).filter(batch=None)
@@ -72,7 +69,6 @@ def log(request: HttpRequest, member: Member) -> HttpResponse:
         "pages": pages,
         "reason": reason,
         "reasons": Decision.Reason.choices,
-        "show_names": Curation.of(project).show_names,
     }
     return render(request, "gold/log.html", context)
 

@@ -20,7 +20,7 @@ _TABLE = {
         projects:overview work:annotate work:my-answers work:revise gold:feedback
         codebook:read codebook:changes codebook:versions codebook:version
         api:work:answers api:work:next api:work:skips api:work:my-answers api:work:my-flags
-        api:work:my-progress api:work:suggestion-examples api:work:sentences
+        api:work:my-progress api:work:suggestion-examples api:work:sentences api:work:returns
         api:codebook:changes api:codebook:versions api:codebook:version api:codebook:file
         api:gold:feedback api:gold:objections
     """,
@@ -40,7 +40,7 @@ _TABLE = {
         exports:choose exports:download api:exports:download
     """,
     (CURATOR, ADMIN): """
-        api:codebook:rounds api:gold:settings api:models:list api:models:status api:models:model
+        api:codebook:rounds api:models:list api:models:status api:models:model
     """,
     (ADMIN, ADMIN): """
         projects:settings projects:second_answers projects:audit projects:delete

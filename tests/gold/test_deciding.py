@@ -85,12 +85,12 @@ def test_names_are_hidden_until_the_decision(team):
         return [one["annotator"] for one in call(team.kim, "get", f"gold/{item.pk}/")["answers"]]
 
     assert names() == [None, None]
-    call(team.kim, "put", "curation/", {"show_names": True}, status=403)
+    call(team.kim, "patch", "", {"show_names": True}, status=403)
     made = decide(team.kim, item_id=item.pk, labels=["Wealth"])
     assert names() == ["ben", "ana"]
     undo(team.kim, decision_id=made.pk)
     team.project.members.filter(name="lee").update(role="admin")
-    call(team.lee, "put", "curation/", {"show_names": True})
+    call(team.lee, "patch", "", {"show_names": True})
     assert names() == ["ben", "ana"]
 
 
