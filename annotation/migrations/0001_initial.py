@@ -534,6 +534,12 @@ class Migration(migrations.Migration):
                     models.PositiveSmallIntegerField(default=2, help_text="0 is everyone."),
                 ),
                 (
+                    "show_names",
+                    models.BooleanField(
+                        default=False, help_text="To curators, before they decide."
+                    ),
+                ),
+                (
                     "pass_mark",
                     models.PositiveSmallIntegerField(
                         default=0, help_text="In percent, for training."

@@ -151,7 +151,6 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("show_names", models.BooleanField(default=False)),
                 (
                     "checked_version",
                     models.PositiveIntegerField(
