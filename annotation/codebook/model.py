@@ -153,6 +153,10 @@ class Codebook:
     def has(self, name: str) -> bool:
         return fold(name) in self._ids_by_name
 
+    def is_merged(self, name: str) -> bool:
+        """Whether this known name is that of a label which is now part of another."""
+        return self.categories[self._ids_by_name[fold(name)] // 4].merged_into is not None
+
     def find(self, name: str) -> Label:
         """The label that a typed name means. Former and merged names still work."""
         id = self._ids_by_name.get(fold(name))

@@ -43,7 +43,8 @@ def from_names(names: Iterable[str], *, multiple: bool = False, scale: str = "no
     """A flat codebook of the labels found in a file: numbers in numeric order, else by name."""
     spellings = {fold(name): name.strip() for name in sorted(set(names), reverse=True)}
     spellings.pop(NONE_APPLIES, None)
-    ordered = sorted(spellings.values(), key=fold)
+    # A codebook needs a label, even where everyone always answered that none applies.
+    ordered = sorted(spellings.values(), key=fold) or ["(any label)"]
     if all(_as_number(name) is not None for name in ordered):
         ordered.sort(key=lambda name: _as_number(name) or 0)
     elif scale != "nominal":
@@ -163,14 +164,14 @@ def _read_differences(rows: Any, codebook: Codebook) -> tuple[tuple[int, int, fl
         raise InputError('Each of the "differences" must be [label, label, distance].')
     if rows and codebook.multiple:
         raise InputError('"differences" are for one label per answer; label sets use MASI.')
-    return tuple(
-        (
-            codebook.find(_text(a, "A label's name")).id,
-            codebook.find(_text(b, "A label's name")).id,
-            _distance(distance, f"{a} to {b}"),
-        )
-        for a, b, distance in rows
-    )
+    pairs = []
+    for a, b, distance in rows:
+        names = [_text(name, "A label's name") for name in (a, b)]
+        first, second = (codebook.find(name).id for name in names)
+        # A merged label's distances must not replace those of the label that took it in.
+        if not any(map(codebook.is_merged, names)):
+            pairs.append((first, second, _distance(distance, f"{a} to {b}")))
+    return tuple(pairs)
 
 
 def _check_merges(codebook: Codebook) -> None:

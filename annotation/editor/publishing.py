@@ -64,7 +64,21 @@ def as_next_version(project: Project, codebook: Codebook, *, by: Member | None) 
     new = revise(old, codebook, keep=keep, first_free_id=max(map(_highest_id, specs)) + 1)
     check_answers_fit(new, answers)
     check_keys(new)
-    return new
+    return _with_unmerged_differences(project, new)
+
+
+def _with_unmerged_differences(project: Project, new: Codebook) -> Codebook:
+    """A label whose merge is undone gets back the distances that it had before."""
+    pairs = {frozenset(pair[:2]): pair for pair in new.differences}
+    for id, node in project.codebook.categories.items():
+        if node.merged_into is None or new.categories.get(id, node).merged_into is not None:
+            continue
+        earlier = map(project.codebook_at, range(project.version - 1, 0, -1))
+        apart = (one for one in earlier if one.categories.get(id, node).merged_into is None)
+        for a, b, distance in next(apart, new).differences:
+            if id in (a // 4, b // 4) and {a, b} <= new.position.keys() and not new.multiple:
+                pairs.setdefault(frozenset((a, b)), (a, b, distance))
+    return replace(new, differences=tuple(pairs.values()))
 
 
 def used_categories(project: Project) -> set[int]:

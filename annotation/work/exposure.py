@@ -17,6 +17,11 @@ SEEN_IN_BULK = (
     "(i.public OR i.id <= m.saw_predictions_to "
     "OR COALESCE(i.labelled_at <= m.saw_labels_at, FALSE))"
 )
+# Its copy is a guideline example or a training item. It is still served, since it needs gold.
+SEEN_AS_A_COPY = (
+    "EXISTS (SELECT 1 FROM annotation_item twin WHERE twin.project_id = i.project_id "
+    "AND twin.fingerprint = i.fingerprint AND twin.target = i.target AND twin.public)"
+)
 
 
 def reveal(member: Member, item_ids: Sequence[int]) -> None:

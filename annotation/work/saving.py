@@ -10,7 +10,7 @@ from annotation.models import Assignment, Member
 from annotation.team.counting import recount_team
 from annotation.training import practice
 from annotation.work import payloads, serving
-from annotation.work.exposure import SEEN_IN_BULK
+from annotation.work.exposure import SEEN_AS_A_COPY, SEEN_IN_BULK
 from annotation.work.standing import settle
 
 Status, Kind = Assignment.Status, Assignment.Kind
@@ -109,7 +109,8 @@ def _replay(member: Member, *, next_id: int | None, ahead: int) -> list[payloads
 def _own_assignment(member: Member, item_id: int, assignment: int | None) -> _Own:
     """The member's latest assignment to the item. A free place that is open to them will do."""
     find = (
-        f"SELECT a.id, a.status, a.kind, a.version, a.exposed OR {SEEN_IN_BULK} "
+        f"SELECT a.id, a.status, a.kind, a.version, "
+        f"a.exposed OR {SEEN_IN_BULK} OR {SEEN_AS_A_COPY} "
         "FROM annotation_assignment a JOIN annotation_item i ON i.id = a.item_id "
         "JOIN annotation_member m ON m.id = a.member_id "
         "WHERE a.item_id = %s AND a.member_id = %s AND (a.status <> 'seen' "

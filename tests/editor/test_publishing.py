@@ -7,6 +7,7 @@ from annotation.codebook.spec import from_spec, to_spec
 from annotation.editor.publishing import add_example, publish
 from annotation.editor.rounds import code_again
 from annotation.errors import ConflictError, InputError
+from annotation.items.adding import NewItem, add_items
 from annotation.models import Assignment
 from annotation.work.serving import next_items
 from tests.factories import answer, make_member, make_project
@@ -127,3 +128,24 @@ def test_coding_again_keeps_the_first_round_and_makes_new_gold(study):
     assert (said(project), item.state, item.round) == (["A", "B", "C", "C"], "agreed", 1)
     with pytest.raises(InputError, match="No item"):
         code_again(project, label="B", name="", by=None)
+
+
+def test_a_merge_sets_a_labels_distances_aside_and_undoing_it_brings_them_back():
+    pairs = [["A", "C", 0.9], ["B", "C", 0.3], ["A", "B", 0.1]]
+    project = make_project(codebook=from_spec({"labels": ["A", "B", "C"], "differences": pairs}))
+    edit(project, 2, merged_into=1)
+    assert to_spec(project.codebook)["differences"] == pairs[:1]
+    edit(project, 2, merged_into=None)
+    assert to_spec(project.codebook)["differences"] == pairs
+
+
+def test_an_answer_to_a_copy_of_an_example_counts_for_gold_only():
+    project = make_project(codebook=from_spec({"labels": ["A", "B"]}), items=0)
+    texts = [("Same", "Acme"), ("SAME", "Acme"), ("Same", "Globex")]
+    add_items(project, [NewItem(str(n), *text) for n, text in enumerate(texts)])
+    example, *others = project.items.order_by("key")
+    add_example(project, example, project.codebook.answer(["A"]), by=None)
+    member = make_member(project, "ana")
+    for item in others:
+        answer(member, item, "A")
+    assert [item.assignments.get().measured_id is None for item in others] == [True, False]
