@@ -110,7 +110,8 @@ def revert(project: Project, decisions: Sequence[Decision]) -> int:
     )
     sql.execute_many(
         "UPDATE annotation_item SET min_answers = %s WHERE id = %s",
-        [(one.previous_min_answers, one.item_id) for one in undone],
+        # A new round drops the requests for more answers, and undoing one must not revive others.
+        [(min(one.previous_min_answers, one.item.min_answers), one.item_id) for one in undone],
     )
     now = timezone.now()
     Decision.objects.filter(id__in=[one.pk for one in undone]).update(undone_at=now)
