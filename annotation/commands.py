@@ -6,11 +6,15 @@ from typing import Any, NoReturn
 
 from django.core.management.base import BaseCommand, CommandParser
 from django.db import OperationalError
+from django.dispatch import Signal
 
 from annotation import installation
 from annotation.errors import InputError
 from annotation.models import Project
 from annotation.projects.deleting import live_projects
+
+# Sent with the `project` before a command works on it. No worker may be running to tidy it.
+project_opened = Signal()
 
 
 class IntercoderCommand(BaseCommand):
@@ -65,6 +69,7 @@ class IntercoderCommand(BaseCommand):
 
 def project_named(slug: str) -> Project:
     if project := Project.objects.filter(slug=slug).first():
+        project_opened.send(Project, project=project)
         return project
     known = ", ".join(live_projects().order_by("slug").values_list("slug", flat=True)[:20])
     hint = f"there are: {known}" if known else "make one with create_project"

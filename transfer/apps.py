@@ -10,4 +10,7 @@ class TransferConfig(AppConfig):
 
     def ready(self) -> None:
         register(JobKind("load", "Load files", "transfer.loading.uploads.run_job", heavy=True))
+        watch = "transfer.loading.tidying.watch_job"
+        register(JobKind("watch_load", "See that a load finishes", watch, rest=5))
         import_module("transfer.loading.pseudonyms")
+        import_module("transfer.loading.tidying")

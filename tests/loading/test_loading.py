@@ -214,3 +214,11 @@ def test_the_commands_load_refuse_and_undo(installation, tmp_path):
     refused = installation.run("load", "study", tmp_path / "b.csv", check=False)
     assert (refused.returncode, refused.stderr.count("\n")) == (1, 1)
     assert "a.csv" in installation.run("undo_load", "study").stdout
+
+
+def test_whoever_uploads_gold_is_not_served_its_blind_items():
+    project = make_project(items=0)
+    admin = make_member(project, "lee", "admin")
+    load_files(project, [csv("item,text,label\n1,One,Power\n2,Two,")], by=admin)
+    assert [served["item"]["key"] for served in next_items(admin, ahead=5)] == ["2"]
+    assert len(next_items(make_member(project, "ana"), ahead=5)) == 2

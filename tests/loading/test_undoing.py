@@ -1,5 +1,6 @@
 import pytest
 
+from annotation.commands import project_named
 from annotation.errors import ConflictError
 from annotation.jobs.running import catch_up
 from annotation.locking import locked
@@ -8,7 +9,8 @@ from annotation.work.standing import set_by_hand
 from tests.factories import answer, make_member, make_project
 from tests.formats.files import csv
 from tests.loading.helpers import everything, load
-from transfer.loading import uploads
+from transfer.loading import storing, uploads
+from transfer.loading.loading import load_files
 
 pytestmark = pytest.mark.django_db
 
@@ -83,3 +85,22 @@ def test_a_big_load_is_undone_by_a_worker():
     catch_up(project.jobs.filter(kind="load"))
     upload.refresh_from_db()
     assert (upload.status, project.items.count()) == ("undone", 0)
+
+
+@pytest.mark.parametrize("noticed_by", ["command", "worker"])
+def test_what_a_killed_load_left_is_taken_back_without_another_load(
+    project, monkeypatch, noticed_by
+):
+    def die(share, step):
+        raise SystemExit
+
+    before = everything(project)
+    with monkeypatch.context() as killed, pytest.raises(SystemExit):
+        killed.setattr(storing.undoing, "take_back_unfinished", lambda project: None)
+        load_files(project, [csv("item,annotator,label\n3,cy,Power")], progress=die)
+    assert everything(project) != before
+    if noticed_by == "command":
+        project_named(project.slug)
+    else:
+        catch_up(project.jobs.filter(kind="watch_load"))
+    assert everything(project) == before

@@ -10,15 +10,17 @@ from functools import cache
 from typing import Any
 
 from django.db import connection
+from django.db.models import Q
 from django.utils import timezone
 
 from annotation import audit, label_sets, sql
 from annotation.codebook import LabelIds
 from annotation.items import adding
-from annotation.jobs.wanting import changed
+from annotation.jobs.wanting import changed, want
 from annotation.locking import locked
 from annotation.models import Assignment, Item, Load, Member, Project
 from annotation.team.counting import recount_team
+from annotation.work.exposure import reveal
 from annotation.work.standing import settle
 from classifier.outside import store_predictions
 from transfer.loading import undoing
@@ -77,6 +79,7 @@ class _Writer:
             rows = ((self._id(ref), labels, confidence) for ref, labels, confidence in predicted)
             store_predictions(project, name, rows, by=self.upload.author)
         self._finish()
+        self._note_seen_gold()
 
     def _id(self, ref: Ref) -> int:
         return ref if ref > 0 else self.new_ids[~ref]
@@ -101,6 +104,8 @@ class _Writer:
             upload.changes_a_model = bool(self.plan.predictions.keys() & models)
             upload.after_item_id, upload.last_item_id = project.last_item_id, None
             upload.save()
+            if project.item_count:
+                want(project, "watch_load")
 
     def _write_labels(self, refs: list[Ref]) -> None:
         old_ids = [ref for ref in refs if ref > 0]
@@ -226,6 +231,15 @@ class _Writer:
             audit.record(
                 project, "data", f"{upload.name}: {outcome(plan.summary)}", by=upload.author
             )
+
+    def _note_seen_gold(self) -> None:
+        """Whoever uploads gold has seen it. Of its items, only blind ones could be served."""
+        if author := self.upload.author:
+            author.project.refresh_from_db(fields=["last_item_id"])
+            for ids in sql.batches(map(self._id, self.plan.gold), _LABELLED_PER_BATCH):
+                own = Q(blind=True) | Q(assignments__member=author)
+                at_stake = Item.objects.filter(own, id__in=ids).values_list("id", flat=True)
+                reveal(author, list(set(at_stake)))
 
 
 def _label_set_id(project: Project, labels: LabelIds | None) -> int | None:
