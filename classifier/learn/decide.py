@@ -130,3 +130,11 @@ def uncertainty(codebook: Codebook, chances: Floats) -> Floats:
         return np.sort(doubt, axis=1)[:, -3:].mean(axis=1)
     second, best = np.partition(chances, -2, axis=1)[:, -2:].T
     return 1 - (best - second)
+
+
+def priority(codebook: Codebook, uncertainty: Floats, novelty: Floats, keys: np.ndarray) -> Floats:
+    """What to label first. A fixed draw for each text keeps like items from coming all at once."""
+    draw = keys % 1000 / 1000
+    # For sets, the uncertain items are mostly those with many labels, and they skew the gold.
+    shares = (0.1, 0.7, 0.2) if codebook.multiple else (0.6, 0.3, 0.1)
+    return np.dot(shares, [uncertainty, novelty, draw])

@@ -20,7 +20,6 @@ from classifier.learn.scores import indicators
 CHUNK = 2_000
 VOTERS = 30
 SHOWN = 5
-NOVELTY_SHARE = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +41,7 @@ class Part:
         speaks = chances.max(axis=1) >= self.floor
         agrees = (self.experts.gold[nearest.indices] & given[:, None]).any(axis=2)
         uncertainty, novelty = decide.uncertainty(codebook, chances), nearest.novelty()
-        priority = (1 - NOVELTY_SHARE) * uncertainty + NOVELTY_SHARE * novelty
+        priority = decide.priority(codebook, uncertainty, novelty, nearest.keys)
         ids = np.array([label.id for label in codebook.labels])
         return [
             Prediction(

@@ -16,6 +16,7 @@ ABSENT = -9.0
 class Nearest:
     """Tables of queries × neighbours, nearest first, padded with a similarity of ABSENT."""
 
+    keys: np.ndarray  # of the queries
     indices: Indices
     similarities: Floats
 
@@ -46,7 +47,8 @@ class Index:
     def search(self, rows: Rows, count: int, barred: Flags | None = None) -> Nearest:
         """Duplicates of a query, and the `barred` examples, are never its neighbours."""
         count = min(count, len(self._keys))
-        found = Nearest(np.zeros((len(rows), count), np.intp), np.zeros((len(rows), count), "f4"))
+        shape = len(rows), count
+        found = Nearest(rows.keys, np.zeros(shape, np.intp), np.zeros(shape, np.float32))
         step = max(1, CELLS // max(len(self._keys), 1))
         for start in range(0, len(rows) if count else 0, step):
             part = slice(start, start + step)
