@@ -42,10 +42,7 @@ def context(report: Json, *, link: Linker | None, download: Downloader) -> dict[
         "tone": _TONES.get(report["verdict"]["status"], ""),
         "summary": words.summary(report),
         "headline": _headline(report),
-        "advice": [
-            step | {"url": link and step["items"] and link(step["items"])}
-            for step in report["advice"]
-        ],
+        "advice": report["advice"],
         "chapters": {
             title: [_shown(section, link, download) for section in sections]
             for title, sections in chapters(report).items()
@@ -79,8 +76,10 @@ def data_url(text: str, suffix: str) -> str:
 
 def _headline(report: Json) -> list[tuple[str, str, str]]:
     figures = {"Krippendorff's α": "alpha", words.pi_title(report): "pi"}
+    # The verdict above them is about the last version alone.
+    pooled = ", all versions" if len(report["versions"]) > 1 else ""
     return [
-        (title, *words.interval(report[key]).partition(" ")[::2])
+        (title + pooled, *words.interval(report[key]).partition(" ")[::2])
         for title, key in figures.items()
         if report[key]["value"] is not None
     ]

@@ -5,18 +5,39 @@ from typing import Any
 
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
+from django.utils.text import capfirst
 
 from annotation import formats
 from annotation.codebook import SCALES, spec
 from annotation.errors import InputError
 from annotation.formats.limits import MEGABYTE
+from annotation.formats.options import in_page_words
 from reliability.report import Json
 
 # It is measured within the request. The command takes larger files.
 MAX_BYTES = 25 * MEGABYTE
-OPTIONS = [
-    option for option in fields(formats.ReadOptions) if option.name not in ("texts_only", "split")
-]
+_TITLES = {
+    "label": "Label column",
+    "annotator": "Annotator column",
+    "item": "Item column",
+    "wide": "Annotators' columns",
+    "label_columns": "0/1 columns",
+    "missing": "Not coded",
+    "text": "Text column",
+    "valence": "Valence column",
+    "document": "Document column",
+    "target": "Target column",
+    "date": "Date column",
+    "metadata": "Other columns",
+    "sheet": "Sheet",
+    "encoding": "Encoding",
+    "date_order": "Date order",
+    "annotators_in_rows": "Annotators in rows",
+    "no_header": "No header",
+    "empty_is_none": "Empty is none",
+}
+OPTIONS = [option for option in fields(formats.ReadOptions) if option.name in _TITLES]
+_HINTS = {"missing": "A label that stands for no answer, such as 99"}
 
 
 class FileForm(forms.Form):
@@ -38,13 +59,15 @@ class FileForm(forms.Form):
         for option in OPTIONS:
             field = forms.BooleanField if option.default is False else forms.CharField
             self.fields[option.name] = field(
-                label="--" + option.name.replace("_", "-"),
-                help_text=option.metadata["help"],
+                label=_TITLES[option.name],
+                help_text=_HINTS.get(option.name) or capfirst(option.metadata["help"]),
                 required=False,
             )
+        # A space there stands for the empty label.
+        self.fields["missing"].strip = False  # type: ignore[attr-defined]
 
     def options(self) -> list[forms.BoundField]:
-        return [self[option.name] for option in OPTIONS]
+        return [self[name] for name in _TITLES]
 
     def report(self) -> Json:
         from reliability.report.from_file import file_report
@@ -56,6 +79,10 @@ class FileForm(forms.Form):
         codebook = formats.read_codebook(named) if named else None
         options = formats.ReadOptions.from_arguments(given | {"missing": given["missing"] or None})
         return file_report(_source(given["file"]), options, codebook, given["scale"])
+
+
+def worded(message: str) -> str:
+    return in_page_words(message.replace('give --missing ""', "type a space in --missing"), _TITLES)
 
 
 def _source(file: UploadedFile) -> formats.Source:

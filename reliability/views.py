@@ -9,7 +9,7 @@ from django.shortcuts import render
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
-from annotation.errors import ConflictError, InputError
+from annotation.errors import ChoiceError, ConflictError, InputError
 from annotation.items.filters import ItemFilters
 from annotation.models import Member, Project, Role
 from annotation.web.access import project_view
@@ -18,7 +18,7 @@ from reliability import downloads, showing, stored
 from reliability.filters import ReportFilters
 from reliability.report import Json
 from reliability.report.tables import Linker, Section
-from reliability.uploads import FileForm
+from reliability.uploads import FileForm, worded
 
 _DOCUMENTS_OFFERED = 300
 
@@ -42,11 +42,19 @@ def dashboard(request: HttpRequest, member: Member) -> HttpResponse:
         def download(section: Section, suffix: str) -> str:
             return f"{folder}{section.key}.{suffix}{query}"
 
-        link = _linker(project, "items:list", report, chosen)
-        context |= showing.context(report, link=link, download=download)
-        queue = _linker(project, "gold:queue", report, chosen | {"basis": None})
+        link, queue = (
+            _linker(project, view, report, chosen) for view in ("items:list", "gold:queue")
+        )
+
+        def behind(items: Json) -> str:
+            """What counts disagreements opens them for deciding; the rest may count agreement."""
+            return (queue if items.keys() & {"pair", "type"} else link)(items)
+
+        context |= showing.context(report, link=behind, download=download)
         for step in context["advice"]:
-            step["queue_url"] = step["items"] and queue(step["items"] | {"state": None})
+            if items := step["items"]:
+                step["url"] = link(items)
+                step["queue_url"] = queue(items | {"state": None, "basis": None})
     documents = project.documents.order_by("name").values_list("name", flat=True)
     context |= {
         "filters": filters,
@@ -73,9 +81,12 @@ def file(request: HttpRequest) -> HttpResponse:
         try:
             report = form.report()
         except InputError as error:
-            form.add_error(None, str(error))
+            context["problem"] = worded(str(error))
+            context["question"] = error if isinstance(error, ChoiceError) else None
         else:
             context |= showing.context(report, link=None, download=showing.embedded)
+            context["notices"] = [worded(notice) for notice in report["notices"]]
+            context["variable"] = form.cleaned_data["label"]
             context["html_url"] = showing.data_url(showing.as_html(report), "html")
             context["json_url"] = showing.data_url(stored.dumps(report), "json")
     return render(request, "reliability/file.html", context)

@@ -1,6 +1,7 @@
 """What a user can say about a file, the same on the command line, the page and the API."""
 
 import csv
+import re
 from argparse import ArgumentParser
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
@@ -58,3 +59,18 @@ def add_read_arguments(parser: ArgumentParser) -> None:
             group.add_argument(flag, action="store_true", help=about["help"])
         else:
             group.add_argument(flag, action="append" if flag == "--missing" else "store", **about)
+
+
+def in_page_words(message: str, names: Mapping[str, str]) -> str:
+    """Messages name the command's options. On a page, they call its menus and boxes by `names`."""
+    message = re.sub(r'give --label (".*")', r"choose \1 below", message)
+    message = re.sub(r"choose (one )?with --(label|sheet)(?!-)", "choose one below", message)
+    return re.sub(
+        r"(give )?--([a-z-]+)",
+        lambda match: (
+            f"{'choose ' * bool(match[1])}“{names[name]}”"
+            if (name := match[2].replace("-", "_")) in names
+            else match[0]
+        ),
+        message,
+    )

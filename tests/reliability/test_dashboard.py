@@ -62,6 +62,8 @@ def test_it_refreshes_itself_filters_and_leads_to_items(page_for, transactional_
     cell = page.locator("#confused-labels svg a").first
     count = int(cell.locator("text").text_content())
     cell.click()
+    expect(page.locator("#left")).to_have_text(re.compile(r"[1-9]\d* left"))
+    page.get_by_role("link", name="List all such items").click()
     expect(page.locator(".item-list > li")).to_have_count(count)
 
 
@@ -72,9 +74,11 @@ def test_a_file_is_one_upload_away_on_a_phone(page_for, transactional_db):
     file = {"name": "sheet.csv", "mimeType": "text/csv", "buffer": sheet}
     page.get_by_label("File of answers").set_input_files(file)
     page.get_by_role("button", name="Measure").click()
-    expect(page.get_by_role("alert")).to_contain_text("--label")
-    page.locator("#id_label").fill("q2")
-    page.get_by_role("button", name="Measure").click()
+    expect(page.get_by_role("alert")).not_to_contain_text("--")
+    page.get_by_role("button", name="q1").click()
+    expect(page.locator(".verdict h2")).to_contain_text("on 2 items")
+    page.get_by_role("button", name="q2").click()
+    expect(page.locator("#report h2").first).to_have_text("sheet.csv: q2")
     expect(page.locator(".verdict h2")).to_contain_text("α 0.00 on 2 items")
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
     with page.expect_download() as download:

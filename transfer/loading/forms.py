@@ -1,6 +1,5 @@
 """The upload page's forms. What they say becomes `ReadOptions`."""
 
-import re
 from typing import Any
 
 from django import forms
@@ -11,7 +10,7 @@ from django.utils import timezone
 from annotation.errors import InputError
 from annotation.formats import ReadOptions
 from annotation.formats.documents import SPLITS
-from annotation.formats.options import COLUMN_LISTS, COLUMN_OPTIONS
+from annotation.formats.options import COLUMN_LISTS, COLUMN_OPTIONS, in_page_words
 from transfer.loading.models import Upload
 
 ROLES = {
@@ -145,24 +144,11 @@ class CorrectionForm(forms.Form):
         return ReadOptions.from_arguments(given)
 
 
-def in_page_words(message: str) -> str:
-    """Messages name the command's options; on the page, they name its menus and boxes."""
+def worded(message: str) -> str:
     names = ROLES | {
         name: str(f.label or name.replace("_", " ").capitalize())
         for name, f in CorrectionForm.base_fields.items()
     }
     names |= {"replace": "Replace", "empty_is_none": "An empty label means: None applies"}
-    message = re.sub(r'give --label (".*")', r"choose \1 below", message)
-    message = message.replace("one with --label", "one below").replace(
-        "one with --sheet", "one below"
-    )
     message = message.replace('give --missing ""', "choose “An empty label means: Not coded”")
-    return re.sub(
-        r"(give )?--([a-z-]+)",
-        lambda match: (
-            f"{'choose ' * bool(match[1])}“{names[name]}”"
-            if (name := match[2].replace("-", "_")) in names
-            else match[0]
-        ),
-        message,
-    )
+    return in_page_words(message, names)

@@ -12,7 +12,7 @@ from annotation.models import Member, Role
 from annotation.web.access import project_view
 from annotation.web.forms import errors_into, submitted
 from transfer.loading import uploads
-from transfer.loading.forms import DATE_ORDERS, CorrectionForm, PasteForm, in_page_words
+from transfer.loading.forms import DATE_ORDERS, CorrectionForm, PasteForm, worded
 from transfer.loading.models import Upload
 from transfer.loading.wording import outcome, stored
 
@@ -52,9 +52,9 @@ def detail(request: HttpRequest, member: Member, id: int) -> HttpResponse:
         "job": uploads.job_of(upload),
         "summary": summary,
         "stored": summary and stored(summary),
-        "outcome": summary and in_page_words(outcome(summary)),
-        "notices": summary and list(map(in_page_words, summary["notices"])),
-        "problem": problem and in_page_words(problem["message"]),
+        "outcome": summary and worded(outcome(summary)),
+        "notices": summary and list(map(worded, summary["notices"])),
+        "problem": problem and worded(problem["message"]),
         "choices": problem and [(c, DATE_ORDERS.get(c, c)) for c in problem["choices"]],
         "documents": Paginator(upload.documents.defer("sentences").order_by("name"), 50).get_page(
             request.GET.get("page")
