@@ -28,7 +28,7 @@ class Change:
         lines = ((text + "\n").splitlines(keepends=True) for text in (self.before, self.after))
         for same, *texts in _runs(*lines):
             if not same:
-                for kept, old, new in _runs(*(re.findall(r"\w+|\W", text) for text in texts)):
+                for kept, old, new in _phrases(*texts):
                     pieces += [("same", new)] if kept else [("removed", old), ("added", new)]
         return [
             piece for piece in pieces if piece[1].strip() or (piece[1] and piece[0] != "removed")
@@ -49,6 +49,17 @@ def reads_alike(old: Codebook, new: Codebook) -> bool:
         return labels, merges, numbers, codebook.multiple, codebook.scale, _distances(codebook)
 
     return meaning(old) == meaning(new)
+
+
+def _phrases(before: str, after: str) -> list[tuple[bool, str, str]]:
+    """Changed words with only spaces between them are one change, so that each side reads whole."""
+    phrases: list[tuple[bool, str, str]] = []
+    for kept, old, new in _runs(*(re.findall(r"\w+|\W", text) for text in (before, after))):
+        if not kept and len(phrases) > 1 and not phrases[-1][1].strip(" "):
+            (_, gap, _), (_, old_start, new_start) = phrases.pop(), phrases.pop()
+            old, new = old_start + gap + old, new_start + gap + new
+        phrases.append((kept, old, new))
+    return phrases
 
 
 def _runs(a: list[str], b: list[str]) -> Iterator[tuple[bool, str, str]]:

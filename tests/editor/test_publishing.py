@@ -1,7 +1,7 @@
 import pytest
 
 from annotation import label_sets
-from annotation.codebook.changes import changes
+from annotation.codebook.changes import Change, changes
 from annotation.codebook.revising import check_same_ids
 from annotation.codebook.spec import from_spec, to_spec
 from annotation.editor.publishing import add_example, publish
@@ -149,3 +149,8 @@ def test_an_answer_to_a_copy_of_an_example_counts_for_gold_only():
     for item in others:
         answer(member, item, "A")
     assert [item.assignments.get().measured_id is None for item in others] == [True, False]
+
+
+def test_a_changed_phrase_is_shown_whole():
+    pieces = Change("", "Own health or comfort.", "Own work and money.").pieces()
+    assert pieces[1:3] == [("removed", "health or comfort"), ("added", "work and money")]
