@@ -5,6 +5,7 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
 
 from annotation.codebook.naming import label_groups
 from annotation.codebook.spec import to_spec
@@ -80,7 +81,8 @@ def code_again(request: HttpRequest, member: Member) -> HttpResponse:
     if form.is_valid():
         with errors_into(form):
             round, count = rounds.code_again(project, by=member, **form.cleaned_data)
-            messages.success(request, f"Round {round.number} has begun. Its items: {count:,}.")
+            items = f"{count:,} item{pluralize(count)}"
+            messages.success(request, f"Round {round.number} has begun, with {items} to code.")
             return redirect("codebook:rounds", project.slug)
     context = {
         "form": form,

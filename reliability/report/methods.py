@@ -6,6 +6,8 @@ from reliability.report.words import BASIS_MEANINGS, counted, interval, number
 from reliability.stats import Nominal, Study
 from reliability.stats.tally import MIN_DOCUMENTS
 
+_SKIPS = ("No item was skipped", "One item was skipped")
+
 
 def method(study: Study) -> Json:
     return {
@@ -55,6 +57,8 @@ def paragraph(report: Json) -> str:
         f"Krippendorff's α with {how['distance']} was {_figure(report['alpha'])}.",
         f"{pi}, and answers agreed exactly in {report['percent']['value']:.1%} of pairs.",
     ]
+    if report.get("selection"):
+        sentences.insert(0, f"These figures are for part of the project ({report['selection']}).")
     if report["kappa"]["value"] is not None:
         sentences.append(f"Cohen's κ was {_figure(report['kappa'])}.")
     if levels := [
@@ -79,10 +83,11 @@ def paragraph(report: Json) -> str:
             "suggestion on screen did not enter these figures."
         )
     if progress := report["progress"]:
+        skips, excluded = progress["skips"], progress["excluded"]
         sentences.append(
-            f"Annotators skipped an item {counted(progress['skips'], 'time')} and curators "
-            f"excluded {counted(progress['excluded'], 'item')} from the gold standard; neither "
-            "exclusion nor adjudication altered the answers measured."
+            f"{f'There were {skips:,} skips' if skips > 1 else _SKIPS[skips]}, and curators "
+            f"excluded {counted(excluded, 'item') if excluded else 'no item'} from the gold "
+            "standard. Curation did not alter the answers measured."
         )
     return " ".join(sentences)
 

@@ -142,7 +142,8 @@ def _codebook(report: Json) -> Iterator[Step]:
             yield _step(
                 max((alpha - worst["alpha"]["value"]) * worst["share"], 0.002),
                 f"Sharpen the definition of “{name}”",
-                f"It has the lowest α, {interval(worst['alpha'], 2)}, in "
+                "Of the labels used often enough to tell, it has the lowest α: "
+                f"{interval(worst['alpha'], 2)}, in "
                 f"{counted(worst['count'], 'answer')}.",
                 {"label": name},
             )

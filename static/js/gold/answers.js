@@ -68,7 +68,7 @@ export class Answers {
   #grid(gold) {
     const used = new Set([...this.options.flatMap((option) => option.labels), ...gold]);
     const names = [...new Set([...this.offered.filter((name) => used.has(name)), ...used])];
-    const head = this.options.map((option) => element("th", { scope: "col" }, this.#button(option, whose(option), !option.labels.length && "none applies")));
+    const head = this.options.map((option) => element("th", { scope: "col" }, this.#button(option, whose(option), !option.labels.length && element("small", {}, "none applies"))));
     const rows = names.map((name) => {
       const onchange = ({ target }) => {
         const picked = target.checked ? [...this.picked, name] : this.picked.filter((one) => one !== name);
