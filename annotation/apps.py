@@ -8,5 +8,6 @@ class AnnotationConfig(AppConfig):
 
     def ready(self) -> None:
         register(JobKind("settle", "Apply changed rules", "annotation.work.standing.settle_job"))
+        register(JobKind("redraw", "Draw the blind sample", "annotation.items.blind.redraw_job"))
         deleting = "annotation.projects.deleting.delete_job"
         register(JobKind("delete", "Delete a project", deleting, heavy=True))

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from django.db import connection
 from django.db.models import Model
+from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
 T = TypeVar("T")
@@ -55,6 +56,17 @@ def insert_many(model: type[Model], columns: Sequence[str], values: Sequence[Par
 
 def marks(values: Sequence[Any]) -> str:
     return ", ".join(["%s"] * len(values))
+
+
+def listed(values: Sequence[Any]) -> RawSQL:
+    """For `__in`. Given a list, the ORM takes longer to check each value than the query takes."""
+    return RawSQL(marks(values), values)
+
+
+def refresh_statistics() -> None:
+    """After a large load. PostgreSQL would plan for the old sizes until autovacuum came by."""
+    if connection.vendor == "postgresql":
+        execute("ANALYZE (SKIP_LOCKED) annotation_item, annotation_document, annotation_assignment")
 
 
 def now() -> Any:

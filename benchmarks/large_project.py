@@ -1,6 +1,6 @@
 """A made-up project of any size, in mid-study. Its rows are written directly, which is quick.
 
-A tenth of the items have two or three simulated answers, and one annotator is far ahead of the others.
+A tenth of the items have two or three simulated answers, and one annotator is far ahead.
 Half of the disputes are decided, there are two releases, and a model has labelled every item.
 """
 
@@ -8,21 +8,23 @@ import datetime
 import json
 
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import QuerySet
 
 from annotation import label_sets, sql
+from annotation.codebook.spec import builtin
 from annotation.items import blind
-from annotation.items.adding import publish
+from annotation.items.adding import publishing
 from annotation.jobs.running import catch_up
 from annotation.locking import locked
 from annotation.models import Document, Item, Job, Member, Project
+from annotation.projects.creating import create_project
 from annotation.team.counting import recount_team
 from annotation.work.standing import settle_all
 from benchmarks.texts import sentences
 from classifier import versions
 from goldstandard import bulk, releases
-from tests.factories import api_client, make_member, make_project
+from tests.factories import api_client, make_member
 
 ANSWERED, AHEAD = 0.1, 0.04
 _DIFFERENT_TEXTS = 20_000
@@ -31,10 +33,16 @@ _MODEL_JOBS = ("train", "label", "precedents", "forward_test", "texts", "paper")
 
 
 def build(count: int, slug: str) -> Project:
-    project = make_project(slug, codebook="headlines", items=0)
+    project = create_project(slug=slug, codebook=builtin("headlines"))
     admin = make_member(project, "admin", "admin")
     make_member(project, "curator", "curator")
-    team = ["ahead", "second", "third", "newcomer", *(f"idle{n}" for n in range(min(count // 100, 10)))]
+    team = [
+        "ahead",
+        "second",
+        "third",
+        "newcomer",
+        *(f"idle{n}" for n in range(min(count // 80, 10))),
+    ]
     ahead, second, third, *_ = (make_member(project, name) for name in team)
     sets = [label_sets.store(project, (label.id,)) for label in project.codebook.labels]
     _add_items(project, count)
@@ -46,6 +54,9 @@ def build(count: int, slug: str) -> Project:
     settle_all(project, list(ahead.assignments.values_list("item", flat=True)))
     _curate(admin)
     _add_model(project, sets)
+    if connection.vendor == "postgresql":
+        # As autovacuum would have by now.
+        sql.execute("ANALYZE" if connection.in_atomic_block else "VACUUM ANALYZE")
     document = SimpleUploadedFile("speech.txt", b"One sentence. And another.")
     api_client(admin).post(
         f"/api/v1/projects/{slug}/loads/",
@@ -68,7 +79,9 @@ def _add_items(project: Project, count: int) -> None:
     )
     starts = [blind.rank(project, document.name, 0) for document in documents]
     first_day, share = datetime.date(2020, 1, 1), project.blind_share
-    days = [str(first_day + datetime.timedelta(n * 1_000 // len(starts))) for n in range(len(starts))]
+    days = [
+        str(first_day + datetime.timedelta(n * 1_000 // len(starts))) for n in range(len(starts))
+    ]
     desks = [json.dumps({"desk": f"Desk {n}"}) for n in range(7)]
 
     def row(number: int) -> tuple[object, ...]:
@@ -84,9 +97,8 @@ def _add_items(project: Project, count: int) -> None:
     with transaction.atomic():
         for numbers in sql.batches(range(count), 50_000):
             sql.insert_many(Item, [*columns.split(), "rank", "vacancies"], [*map(row, numbers)])
-        project.blind_chance = share
-        project.save(update_fields=["blind_chance"])
-    publish(project)
+    with publishing(project):
+        pass
 
 
 def _label(sets: list[int], *, differing: int) -> str:

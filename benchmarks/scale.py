@@ -33,7 +33,9 @@ def show(title: str, costs: dict[str, Cost], rows: int) -> None:
             flush=True,
         )
     if rest := worst[rows:]:
-        print(f"| The median of {len(rest)} more | {rest[len(rest) // 2][1].wall * 1000:.1f} | | | |")
+        print(
+            f"| The median of {len(rest)} more | {rest[len(rest) // 2][1].wall * 1000:.1f} | | | |"
+        )
 
 
 def main() -> None:

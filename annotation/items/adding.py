@@ -5,7 +5,8 @@ The caller has checked the items, and sees to it that one project has one load a
 
 import datetime
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from django.db.models import Count, Max
@@ -20,6 +21,7 @@ from annotation.work.standing import rewind_everyone
 
 _COLUMNS = ("project_id", "key", "text", "target", "date", "metadata", "document_id", "position")
 _DRAWN_COLUMNS = ("fingerprint", "blind", "chance", "rank", "vacancies")
+_FEW = 5_000
 
 
 class NewItem(NamedTuple):
@@ -34,7 +36,8 @@ class NewItem(NamedTuple):
 def add_items(project: Project, items: Sequence[NewItem]) -> None:
     for batch in sql.batches(items):
         stage(project, batch)
-    publish(project)
+    with publishing(project):
+        pass
 
 
 def stage(project: Project, items: Sequence[NewItem]) -> None:
@@ -59,18 +62,22 @@ def stage(project: Project, items: Sequence[NewItem]) -> None:
         sql.insert_many(Item, _COLUMNS + _DRAWN_COLUMNS, values)
 
 
-def publish(project: Project) -> None:
-    """Make every staged item visible at once."""
+@contextmanager
+def publishing(project: Project) -> Iterator[None]:
+    """Make every staged item visible at once, in one transaction with the caller's block."""
+    project.refresh_from_db(fields=["blind_share", "last_item_id"])
+    staged = project.stored_items.filter(id__gt=project.last_item_id)
+    added = staged.aggregate(count=Count("id"), last=Max("id"))
+    if added["count"] > _FEW:
+        sql.refresh_statistics()
+    blind.draw_for_staged(project)
     with locked(project):
-        previous_last = project.last_item_id
-        staged = project.stored_items.filter(id__gt=previous_last)
-        added = staged.aggregate(count=Count("id"), last=Max("id"))
         project.item_count += added["count"]
-        project.last_item_id = added["last"] or previous_last
+        project.last_item_id = added["last"] or project.last_item_id
         project.save(update_fields=["item_count", "last_item_id"])
-        blind.redraw(project, new_after=previous_last)
         rewind_everyone(project)
         changed(project, "items")
+        yield
 
 
 def _documents(project: Project, names: set[str]) -> dict[str, tuple[int, int]]:

@@ -1,14 +1,17 @@
 """The seeded draws that decide which items are blind, and in what order all are served."""
 
+import math
 from hashlib import blake2b
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotation import sql
 from annotation.codebook import fold
-from annotation.models import Assignment, Item, Project
-from annotation.work import rules
-from annotation.work.standing import BATCH, settle
+from annotation.jobs.wanting import want
+from annotation.locking import locked
+from annotation.models import Assignment, Item, Job, Project
+from annotation.work import rules, standing
+from annotation.work.standing import BATCH, settle, settle_all
 
 MIN_BLIND_ITEMS = 50
 # Draws are whole numbers below this, which a float holds exactly.
@@ -35,23 +38,33 @@ def rank(project: Project, unit: str, position: int) -> int:
     return (_draw(project, f"rank {unit}") >> 12 << POSITION_BITS) + position
 
 
-def redraw(project: Project, *, new_after: int | None = None) -> None:
+def share_changed(project: Project) -> None:
+    """The caller holds the project's lock. Until a job reaches an item, its old draw stands."""
+    if project.item_count > standing.MAX_ITEMS_AT_ONCE:
+        want(project, "redraw")
+    else:
+        redraw(project)
+
+
+def redraw(project: Project) -> None:
     """Give the items that nobody has been served the chance that the project needs now.
 
-    The caller holds the project's lock. Items past the id `new_after` have just been added.
+    It takes the project's lock for a batch at a time.
     """
-    items = Item.objects.filter(project=project)
-    chance = _chance_needed(project, items)
-    if chance != project.blind_chance:
-        untouched = items.exclude(_touched()).exclude(chance=chance)
-        flipped = Q(blind=True) ^ Q(fingerprint__lt=chance * DRAWS)
-        _set_blind(
-            project, untouched, flipped, blind=Q(fingerprint__lt=chance * DRAWS), chance=chance
-        )
-        project.blind_chance = chance
-        project.save(update_fields=["blind_chance"])
-    if new_after is not None:
-        _follow_duplicates(project, new_after)
+    if _set_chance(project):
+        _apply_chance(project)
+
+
+def redraw_job(job: Job) -> None:
+    assert job.project
+    _set_chance(job.project)
+    _apply_chance(job.project)
+
+
+def draw_for_staged(project: Project) -> None:
+    """Make the draws of a load final, before anyone can be served its items."""
+    redraw(project)
+    _follow_duplicates(project, project.last_item_id)
 
 
 def _draw(project: Project, text: str) -> int:
@@ -84,14 +97,39 @@ def _chance_needed(project: Project, items: QuerySet[Item]) -> float:
     return max(share, (lowest[missing - 1] + 1) / DRAWS) if len(lowest) > missing else 1
 
 
-def _set_blind(project: Project, items: QuerySet[Item], flipped: Q, **draw: object) -> None:
+def _set_chance(project: Project) -> bool:
+    """Tells whether it changed."""
+    share, chance = project.blind_share, _chance_needed(project, project.stored_items.all())
+    with locked(project):
+        # Whoever has changed the share meanwhile sees to the chance.
+        if share != project.blind_share or chance == project.blind_chance:
+            return False
+        project.blind_chance = chance
+        project.save(update_fields=["blind_chance"])
+        if project.item_count > standing.MAX_ITEMS_AT_ONCE:
+            # In case this process is killed halfway.
+            want(project, "redraw")
+    return True
+
+
+def _apply_chance(project: Project) -> None:
+    behind = project.stored_items.exclude(chance=project.blind_chance).order_by("id")
+    # By fingerprint, so that duplicates change together.
+    for batch in sql.batches(list(behind.values_list("fingerprint", flat=True)), BATCH):
+        with locked(project):
+            chance = project.blind_chance
+            items = project.stored_items.filter(fingerprint__in=sql.listed(batch))
+            _set_blind(project, items.exclude(chance=chance).exclude(_touched()), chance)
+
+
+def _set_blind(project: Project, items: QuerySet[Item], chance: float) -> None:
+    drawn = Q(fingerprint__lt=math.ceil(chance * DRAWS))
+    flipped = items.filter(Q(blind=True) ^ drawn)
     # Where a blind item needs no more answers than another, only those with gold can reopen.
     same_need = rules.required_answers(project, blind=True) == project.per_item
-    affected = items.filter(flipped).exclude(gold=None) if same_need else items.filter(flipped)
-    ids = list(affected.values_list("id", flat=True))
-    items.update(**draw)
-    for batch in sql.batches(ids, BATCH):
-        settle(project, batch)
+    ids = list((flipped.exclude(gold=None) if same_need else flipped).values_list("id", flat=True))
+    items.update(blind=drawn, chance=chance)
+    settle_all(project, ids)
 
 
 def _follow_duplicates(project: Project, new_after: int) -> None:
@@ -108,8 +146,9 @@ def _follow_duplicates(project: Project, new_after: int) -> None:
         [project.pk, new_after, new_after],
     )
     for batch in sql.batches(twins, BATCH):
-        sql.execute_many(
-            "UPDATE annotation_item SET blind = %s, chance = %s WHERE id = %s",
-            [(blind, chance, id) for id, blind, chance in batch],
-        )
-        settle(project, [id for id, _, _ in batch])
+        with locked(project):
+            sql.execute_many(
+                "UPDATE annotation_item SET blind = %s, chance = %s WHERE id = %s",
+                [(blind, chance, id) for id, blind, chance in batch],
+            )
+            settle(project, [id for id, _, _ in batch])

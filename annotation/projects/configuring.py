@@ -34,7 +34,7 @@ def change_settings(project: Project, *, by: Member | None, **values: Any) -> No
             setattr(project, name, value)
         project.save(update_fields=[*news])
         if "blind_share" in news:
-            blind.redraw(project)
+            blind.share_changed(project)
         if news.keys() & {"per_item", "blind_coders", "principal"}:
             rules_changed(project, afresh=needs_more)
         if news:

@@ -6,7 +6,6 @@ from typing import Any
 
 from django.db import connection, models, transaction
 from django.db.models import QuerySet
-from django.db.models.expressions import RawSQL
 
 from annotation import sql
 from annotation.codebook import fold
@@ -48,8 +47,7 @@ def purge(rows: QuerySet[Any]) -> None:
     meta = rows.model._meta
     references = sorted(pointing_at(rows.model), key=lambda field: _ORDER.get(field.model, 0))
     while ids := list(rows.order_by().values_list("pk", flat=True)[:_BATCH]):
-        # As a list, the ORM would take longer to check each id than the database to delete it.
-        batch = RawSQL(sql.marks(ids), ids)
+        batch = sql.listed(ids)
         for field in references:
             referring = field.model._base_manager.filter(**{f"{field.name}__in": batch})
             if field.remote_field.on_delete is models.CASCADE:

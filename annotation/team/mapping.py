@@ -2,15 +2,15 @@
 
 from django.db.models import Exists, F, OuterRef
 
-from annotation import audit
+from annotation import audit, sql
 from annotation.errors import InputError
 from annotation.jobs.wanting import changed
 from annotation.locking import locked
-from annotation.models import Assignment, Member
+from annotation.models import Assignment, Member, Revision
 from annotation.relations import pointing_at
 from annotation.team.counting import recount_team
 from annotation.work.holds import release
-from annotation.work.standing import rules_changed, settle_all
+from annotation.work.standing import BATCH, rules_changed, settle_all
 
 ANSWERED = Assignment.Status.ANSWERED
 
@@ -18,10 +18,11 @@ ANSWERED = Assignment.Status.ANSWERED
 def absorb(name: Member, *, into: Member, by: Member | None) -> None:
     """Everything of `name`, a member without an account, becomes `into`'s, and `name` goes."""
     project = name.project
+    _check(name, into)
+    if name.answered > BATCH:
+        _move_most(name, into)
     with locked(project):
-        name.refresh_from_db(fields=["user", "answered"])
-        if name.user_id or name.pk == into.pk:
-            raise InputError("Only a name without an account can be given to another member.")
+        _check(name, into)
         release(project, member=name)
         freed = _clear_overlap(name, into)
         name.links.all().delete()
@@ -43,22 +44,40 @@ def absorb(name: Member, *, into: Member, by: Member | None) -> None:
         audit.record(project, "members", "Took over another name's answers", by=by, about=into)
 
 
-def _clear_overlap(name: Member, into: Member) -> list[int]:
-    """One person has one place on an item: an answer wins over a hold, a skip or a look."""
-
-    def also(other: Member, **which: str) -> Exists:
-        return Exists(
-            other.assignments.filter(item=OuterRef("item"), round=OuterRef("round"), **which)
-        )
-
-    if both := name.assignments.filter(also(into, status=ANSWERED), status=ANSWERED).count():
+def _check(name: Member, into: Member) -> None:
+    name.refresh_from_db(fields=["user", "answered"])
+    if name.user_id or name.pk == into.pk:
+        raise InputError("Only a name without an account can be given to another member.")
+    if both := name.assignments.filter(_also(into, status=ANSWERED), status=ANSWERED).count():
         raise InputError(
             f"{name.name} and {into.name} have both answered {both:,} of the same items, so they "
             "cannot be one annotator.",
             field="into",
         )
-    name.assignments.filter(also(into)).exclude(status=ANSWERED).delete()
-    outdone = into.assignments.filter(also(name))
+
+
+def _also(other: Member, **which: str) -> Exists:
+    return Exists(other.assignments.filter(item=OuterRef("item"), round=OuterRef("round"), **which))
+
+
+def _move_most(name: Member, into: Member) -> None:
+    """Move the plain cases in short transactions. If this is cut short, it can be asked again."""
+    answers = name.assignments.filter(status=ANSWERED, kind=Assignment.Kind.WORK)
+    members = name.project.members
+    for batch in sql.batches(list(answers.values_list("id", flat=True)), BATCH):
+        with locked(name.project):
+            own = Assignment.objects.filter(~_also(into), id__in=sql.listed(batch))
+            ids = [id for id, member in own.values_list("id", "member") if member == name.pk]
+            Assignment.objects.filter(id__in=ids).update(member=into)
+            Revision.objects.filter(assignment__in=ids).update(member=into)
+            members.filter(pk=name.pk).update(answered=F("answered") - len(ids))
+            members.filter(pk=into.pk).update(answered=F("answered") + len(ids))
+
+
+def _clear_overlap(name: Member, into: Member) -> list[int]:
+    """One person has one place on an item: an answer wins over a hold, a skip or a look."""
+    name.assignments.filter(_also(into)).exclude(status=ANSWERED).delete()
+    outdone = into.assignments.filter(_also(name), item__in=name.assignments.values("item"))
     freed = list(outdone.filter(status=Assignment.Status.HELD).values_list("item", flat=True))
     outdone.delete()
     return freed

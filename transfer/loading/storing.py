@@ -218,8 +218,7 @@ class _Writer:
 
     def _finish(self) -> None:
         upload, project, plan = self.upload, self.project, self.plan
-        with locked(project):
-            adding.publish(project)
+        with adding.publishing(project):
             if plan.steered:
                 Project.objects.filter(pk=project.pk).update(model_influenced=True)
             if plan.answers or plan.skips or plan.gold:

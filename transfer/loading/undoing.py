@@ -82,8 +82,8 @@ def _take_back(upload: Upload) -> None:
         project.predictors.filter(number=None, name__in=upload.new_models).delete()
         want(project, *["suggest"] * bool(upload.new_models))
         recount_team(project)
-        blind.redraw(project)
         changed(project, "items", "answers", "gold")
+    blind.redraw(project)
 
 
 def _new_items(upload: Upload) -> QuerySet[Item]:
