@@ -118,7 +118,8 @@ def back_off(
         sure = left & (mass.max(axis=1) >= cut)
         for row in np.flatnonzero(sure):
             best = mass[row].argmax()
-            partials[row] = Partial(*step.options[best], min(float(mass[row, best]), 1))
+            level, name, labels = step.options[best]
+            partials[row] = Partial(level, name, labels, min(float(mass[row, best]), 1))
         left &= ~sure
     return whole, partials
 

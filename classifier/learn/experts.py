@@ -17,8 +17,8 @@ class Experts:
     gold: Flags
     # The examples that these experts never saw. Their duals are 0.
     unseen: Flags
-    word_duals: Floats
-    context_duals: Floats
+    word_duals: np.ndarray
+    context_duals: np.ndarray
     meaning_weights: Floats
 
     def scores(self, rows: Rows, nearest: Nearest) -> Floats:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
+from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -36,7 +37,7 @@ _CHARACTERS = HashingVectorizer(
 )
 
 
-Matrix = sparse.csr_array
+Matrix: TypeAlias = sparse.csr_array
 
 
 def tokens(text: str) -> list[str]:
@@ -45,7 +46,9 @@ def tokens(text: str) -> list[str]:
 
 def text_counts(examples: Sequence[Example]) -> list[Matrix]:
     """Words, characters, both again by nearness to the target, its place, and its name."""
-    texts, nearness, sides, places = [], [], [], []
+    texts, nearness = [], []
+    sides: list[list[tuple[str, float]]] = []
+    places: list[list[tuple[str, float]]] = []
     for example in examples:
         text, target_at = masked(example)
         words = tokens(text)

@@ -39,7 +39,7 @@ class Part:
         confidence = ((chances * given).sum(axis=1) / given.sum(axis=1)).tolist()
         whole, partials = decide.back_off(codebook, chances, self.thresholds)
         speaks = chances.max(axis=1) >= self.floor
-        agrees = (self.experts.gold[nearest.indices] & given[:, None]).any(axis=2)
+        agrees = np.any(self.experts.gold[nearest.indices] & given[:, None], axis=2)
         uncertainty, novelty = decide.uncertainty(codebook, chances), nearest.novelty()
         priority = decide.priority(codebook, uncertainty, novelty, nearest.keys)
         ids = np.array([label.id for label in codebook.labels])

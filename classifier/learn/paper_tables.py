@@ -77,7 +77,9 @@ def _table2(
 ) -> tuple[list[dict[str, Any]], float]:
     """The table, and the median of the thresholds that the folds chose for one variant."""
     labelled = np.flatnonzero(gold.any(axis=1))
-    folds = assign_folds([examples[index] for index in labelled], paper.FOLDS, by_document=False)
+    folds = assign_folds(
+        [examples[index] for index in labelled.tolist()], paper.FOLDS, by_document=False
+    )
     if len(np.unique(folds)) < paper.FOLDS:
         raise InputError(f"The paper's tables need {paper.FOLDS} different texts with a label.")
     ks = sorted({*paper.KS, chosen.k})

@@ -10,6 +10,7 @@ from classifier.learn.lexical import Matrix
 
 STEPS = 16
 CHUNK = 5_000
+DENSE_CELLS = 30_000_000
 
 
 def sparse_duals(vectors: Matrix, targets: Floats, penalty: float) -> Floats:
@@ -23,9 +24,9 @@ def sparse_duals(vectors: Matrix, targets: Floats, penalty: float) -> Floats:
         return duals
     residual = np.ascontiguousarray(targets[:, used])
     direction, solution = residual.copy(), np.zeros_like(residual)
-    size = _dot(residual, residual)
+    size, gram_times = _dot(residual, residual), _gram_product(vectors)
     for _ in range(STEPS):
-        image = vectors @ (vectors.T @ direction)
+        image = gram_times(direction)
         image += penalty * direction - image.mean(axis=0)
         step = size / _dot(direction, image)
         solution += step * direction
@@ -34,6 +35,20 @@ def sparse_duals(vectors: Matrix, targets: Floats, penalty: float) -> Floats:
         direction = residual + size / previous * direction
     duals[:, used] = solution
     return duals
+
+
+def _gram_product(vectors: Matrix) -> Callable[[Floats], Floats]:
+    """Multiplies by `vectors @ vectors.T`, which is where training spends its time.
+
+    Common columns are far quicker as a dense block, and those of one example add to the diagonal.
+    """
+    columns = vectors.tocsc()
+    size, counts = columns.shape[0], np.diff(columns.indptr)
+    common = counts > max(1, size / 25)
+    common &= np.cumsum(common) * size <= DENSE_CELLS
+    dense, rare = columns[:, common].toarray(), columns[:, ~common & (counts > 1)]
+    diagonal = columns[:, counts == 1].power(2).sum(axis=1)[:, None]
+    return lambda x: dense @ (dense.T @ x) + rare @ (rare.T @ x) + diagonal * x
 
 
 def _dot(a: Floats, b: Floats) -> Floats:
