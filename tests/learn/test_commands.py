@@ -64,3 +64,9 @@ def test_mistakes_are_named(tmp_path):
         call_command("evaluate", gold_file(tmp_path, SINGLE), k=3)
     with pytest.raises(InputError, match="not a label of this codebook"):
         call_command("evaluate", gold_file(tmp_path, SINGLE), codebook="values")
+
+
+def test_predict_gives_a_text_of_the_training_file_its_gold(tmp_path, capsys):
+    gold = write(tmp_path / "gold.csv", ["text", "label"], [("bank", "Money"), ("soup", "Food")])
+    call_command("predict", train=gold, input=gold)
+    assert capsys.readouterr().out.splitlines()[1:] == ["1,Money,1.0000", "2,Food,1.0000"]

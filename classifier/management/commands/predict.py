@@ -1,19 +1,18 @@
 import codecs
 import csv
 import sys
+from collections import defaultdict
 from typing import Any
 
-import numpy as np
 from django.core.management.base import CommandParser
 from django.utils.module_loading import import_string
 
-from annotation.codebook import LabelIds
+from annotation.codebook import LabelIds, fold
 from annotation.formats import ReadOptions, read_rows
 from annotation.formats.escaping import escape
 from classifier.file_commands import FileCommand, progress_bar
 from classifier.learn import Example
 from classifier.learn.files import Labelled, examples_in
-from classifier.learn.folds import text_keys
 
 FOR_BOTH_FILES = ("item", "text", "document", "target", "encoding", "no_header")
 
@@ -35,8 +34,6 @@ class Command(FileCommand):
         inputs = examples_in(rows)
         for notice in rows.notices:
             self.notice(notice)
-        if known := np.isin(text_keys(inputs), text_keys(gold.examples)).sum():
-            self.notice(f"Texts in both files ({known:,}) are labelled without their own gold.")
         if any(e.target for e in gold.examples) != any(e.target for e in inputs):
             self.notice("Only one of the two files has targets, so expect poor predictions.")
 
@@ -45,6 +42,12 @@ class Command(FileCommand):
             found = predict(gold.codebook, gold.examples, gold.answers, inputs, variant)
         else:
             found = self.predict(gold, inputs)
+        if known := known_answers(gold, inputs):
+            found = [(known[n], 1.0) if n in known else one for n, one in enumerate(found)]
+            self.notice(
+                f"Texts in both files ({len(known):,}) keep their gold; "
+                "to score the model, use evaluate."
+            )
         cells = {answer: escape(gold.codebook.format(answer)) for answer in {a for a, _ in found}}
         writer = csv.writer(codecs.getwriter("utf-8")(sys.stdout.buffer), lineterminator="\n")
         writer.writerow(["item", "label", "confidence"])
@@ -70,3 +73,12 @@ class Command(FileCommand):
                     show("Labelling", len(found) / len(inputs))
                 found.append((prediction.answer, prediction.confidence))
         return found
+
+
+def known_answers(gold: Labelled, inputs: list[Example]) -> dict[int, LabelIds]:
+    """By input, the one answer that gold gives its text and target. A model would not use it."""
+    given = defaultdict(set)
+    for example, answer in zip(gold.examples, gold.answers, strict=True):
+        given[fold(example.text), fold(example.target)].add(answer)
+    found = (given.get((fold(one.text), fold(one.target)), set()) for one in inputs)
+    return {n: min(answers) for n, answers in enumerate(found) if len(answers) == 1}
