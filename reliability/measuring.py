@@ -96,9 +96,11 @@ def _ledger(project: Project, rows: Rows, coded: _Coded, round: int) -> Ledger:
     gold = np.full(answers.sizes.size, -1)
     gold[answers.item] = coded.gold
     revision = _revisions(project)
+    # Loaded answers say that there was a suggestion, but not what it was.
+    accepted = coded.accepted[keep] if own.suggested.any() else None
     return Ledger(
         coded.study.where(keep),
-        Exposure(blind, assisted, imported, project.model_influenced, coded.accepted[keep]),
+        Exposure(blind, assisted, imported, project.model_influenced, accepted),
         History(
             member_ids=coded.member_ids,
             day=own.days(),

@@ -222,3 +222,10 @@ def test_a_file_is_measured_over_rest():
     sent = {"file": file, "wide": "Ana,Bo", "missing": "99"}
     assert client.post("/api/v1/agreement/", sent, format="multipart").json()["answers"] == 7
     assert "file" in client.post("/api/v1/agreement/", {}, format="multipart").json()["fields"]
+
+
+def test_no_rate_of_acceptance_is_given_where_the_suggestions_are_unknown():
+    project, *_ = worked_project(90)
+    steer(project)
+    Assignment.objects.update(suggested=None)
+    assert project_report(project)["assisted"]["accepted"] is None
