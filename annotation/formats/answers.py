@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annotation.codebook import SEPARATOR, Codebook, LabelIds, spec
+from annotation.codebook import NONE_APPLIES, SEPARATOR, Codebook, LabelIds, spec
 from annotation.errors import InputError
 from annotation.formats.cells import split_labels, yes_or_no
 from annotation.formats.column import Column, Ints, Mask, group
@@ -70,6 +70,8 @@ def _codebook_of(rows: Rows, scale: str) -> Codebook:
     columns = [column for column in (rows.label, rows.independent_label) if column is not None]
     cells = [cell for column in columns for cell in column.values]
     names = {name for cell in cells for name in split_labels(cell)}
+    if rows.kind != "answers" and not names - {NONE_APPLIES}:
+        raise InputError(f"{rows.name} has no label but {NONE_APPLIES}: give --codebook.")
     if len(names) > spec.MAX_NODES:
         raise InputError(f"{rows.name} is over the limit of {spec.MAX_NODES:,} different labels.")
     multiple = rows.multiple or any(SEPARATOR in cell for cell in cells)

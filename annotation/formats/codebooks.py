@@ -56,6 +56,8 @@ def read_codebook(name_or_file: str | Path | Source, base: Codebook | None = Non
         raise InputError(f"{source.name} is not valid YAML: {problem}.") from error
     except RecursionError:
         raise InputError(f"{source.name} is nested too deeply to be a codebook.") from None
+    if isinstance(read, str) and source.suffix == ".txt":
+        read = [line for line in map(str.strip, source.text().splitlines()) if line]
     return spec.from_spec({"labels": read} if isinstance(read, list) else read)
 
 

@@ -62,7 +62,9 @@ def read_labels(
     is_numeric = bool(others) and all(map(is_number, others))
     if codebook is None and not is_numeric:
         absent = set()
-    takes_none = codebook.allow_none if codebook else not is_numeric
+    # Coding sheets leave a number out when it is not coded. The plain form means "none applies".
+    is_plain = "label" in map(fold, rows.roles)
+    takes_none = codebook.allow_none if codebook else is_plain or not is_numeric
     is_long = rows.annotator is not None and not is_wide and "" not in missing
     empty = NONE_APPLIES if is_long and takes_none else ""
     if rows.annotator is not None and "" in rows.annotator.values:

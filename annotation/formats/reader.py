@@ -90,7 +90,7 @@ def read_table(source: Source, options: ReadOptions, codebook: Codebook | None =
         table = workbooks.read_workbook(source, options.sheet, no_header=options.no_header)
         return tools.from_table(table, options, codebook)
     notices: list[str] = []
-    text = _without_fence(source.text(options.encoding, notices))
+    text = source.text(options.encoding, notices)
     if source.suffix in JSON_SUFFIXES or (not source.suffix and text.startswith(("{", "["))):
         table = tools.from_json(source.name, parse_records(source.name, text), options, codebook)
     else:
@@ -98,13 +98,6 @@ def read_table(source: Source, options: ReadOptions, codebook: Codebook | None =
         table = tools.from_table(table, options, codebook)
     table.notices[:0] = notices
     return table
-
-
-def _without_fence(text: str) -> str:
-    """A table copied from a chat comes between two lines of backticks."""
-    if text[:100].lstrip().startswith("```"):
-        return "\n" + text.lstrip().partition("\n")[2].rstrip().removesuffix("```")
-    return text
 
 
 def rows_of(table: Table, options: ReadOptions, codebook: Codebook | None, need: Need) -> Rows:

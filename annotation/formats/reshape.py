@@ -73,8 +73,10 @@ def reshape(table: Table, layout: Layout, options: ReadOptions, names: LabelName
                 [rows.label, valence], lambda a, b: with_valence(a, b, names)
             )
             rows.layout += ", with category and valence apart"
-    if rows.independent_label is not None:
-        rows.independent_label = rows.independent_label.map(names.tidy)
+    if (independent := rows.independent_label) is not None:
+        # A column that nobody filled in does not say that no answer is independent.
+        is_filled = rows.basis is not None or any(independent.values)
+        rows.independent_label = independent.map(names.tidy) if is_filled else None
     return rows
 
 

@@ -57,7 +57,7 @@ class Source:
             notices.append(
                 f"{self.name} was read as {found}; if letters look wrong, give --encoding."
             )
-        return text.removeprefix("\ufeff")
+        return _without_fence(text.removeprefix("\ufeff"))
 
     def unzip(self, limit: int = limits.MAX_UNPACKED_BYTES) -> zipfile.ZipFile:
         """Open a zip, workbook or Word file, unless it says that it unpacks past the limit."""
@@ -70,3 +70,10 @@ class Source:
         size = sum(entry.file_size for entry in entries)
         limits.check_size(f"{self.name}, unpacked,", size, limit)
         return archive
+
+
+def _without_fence(text: str) -> str:
+    """A file copied from a chat comes between two lines of backticks."""
+    if text[:100].lstrip().startswith("```"):
+        return "\n" + text.lstrip().partition("\n")[2].rstrip().removesuffix("```")
+    return text

@@ -22,8 +22,11 @@ def file_report(
     scale: str = "",
 ) -> Json:
     """`notices` in the report says how the file was read, wherever that was not plain."""
-    if codebook and scale not in ("", "nominal"):
-        codebook = _on_scale(codebook, scale)
+    if scale not in ("", "nominal"):
+        codebook = codebook and _on_scale(codebook, scale)
+        # "None applies" has no place on a scale.
+        options = options or formats.ReadOptions()
+        options = replace(options, missing=(*options.missing, ""))
     rows = formats.read_rows(file, options, codebook, need="answers")
     coded = formats.code_answers(rows, codebook, scale=scale)
     # Labels found in a file have "none applies" among them only if someone chose it.

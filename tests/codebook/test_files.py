@@ -76,3 +76,16 @@ def test_a_sheet_as_people_write_it():
 def test_a_bad_file_names_its_cause(name, text, cause):
     with pytest.raises(InputError, match=cause):
         read(name, text)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("labels.txt", "Yes\r\n\r\nNot at all \r\n"),
+        ("chat.csv", "```csv\nlabel\nYes\nNot at all\n```"),
+        ("chat.yaml", "```yaml\nlabels: [Yes, Not at all]\n```"),
+    ],
+)
+def test_a_list_of_labels_as_people_type_or_paste_it(name, text):
+    codebook = read_codebook(Source(name, text.encode()))
+    assert [label.name for label in codebook.labels] == ["Yes", "Not at all"]

@@ -60,7 +60,7 @@ def test_labels_that_look_missing_or_alike_stay_distinct():
 
 
 def test_an_empty_label_is_none_among_words_and_not_coded_among_numbers():
-    words, numbers = (csv(f"item,annotator,label\n1,ana,{x}\n1,bo, \n") for x in ("yes", "0"))
+    words, numbers = (csv(f"item,annotator,code\n1,ana,{x}\n1,bo, \n") for x in ("yes", "0"))
     assert answers(words) == {("1", "ana"): "yes", ("1", "bo"): "(none)"}
     assert answers(words, missing=("",)) == {("1", "ana"): "yes"}
     assert answers(numbers) == {("1", "ana"): "0"}

@@ -3,6 +3,7 @@ import datetime
 import io
 
 import pytest
+import xlwt
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -32,6 +33,16 @@ def ods(rows):
     return zipped(files, "book.ods")
 
 
+def xls(rows):
+    book, saved = xlwt.Workbook(), io.BytesIO()
+    sheet = book.add_sheet("Coding")
+    for row, cells in enumerate(rows):
+        for column, cell in enumerate(cells):
+            sheet.write(row, column, cell)
+    book.save(saved)
+    return Source("book.xls", saved.getvalue())
+
+
 SAVED = {
     "clean": csv(CLEAN),
     "semicolons": csv(CLEAN.replace(",", ";")),
@@ -55,6 +66,7 @@ SAVED = {
     "a sheet of notes": workbook(Notes=[["About this study"]], Coding=ROWS),
     "merged cells": workbook(merge="A2:A3", Coding=[*ROWS[:2], [None, "Zoë", 2], ROWS[3]]),
     "ods": ods(ROWS),
+    "xls": xls(ROWS),
     "JSON Lines": jsonl(*(dict(zip(ROWS[0], row, strict=True)) for row in ROWS[1:])),
     "JSON": jsonl({"rows": [dict(zip(ROWS[0], r, strict=True)) for r in ROWS[1:]]}, name="a.json"),
 }

@@ -241,3 +241,22 @@ def test_the_command_needs_no_database(installation, tmp_path):
     assert not installation.home.exists() or not list(installation.home.glob("*.sqlite*"))
     failed = installation.run("agreement", path, "--scale", "ratio", check=False)
     assert (failed.returncode, failed.stdout, failed.stderr.count("\n")) == (1, "", 1)
+
+
+def test_a_file_in_which_none_ever_applies_is_undefined_with_the_reason():
+    found = report([(item, rater, "") for item in "12" for rater in "ab"])
+    assert (found["answers"], found["alpha"]["value"]) == (4, None)
+    assert "the same" in found["alpha"]["reason"]
+
+
+def test_an_empty_label_among_numbers_is_an_answer_in_the_plain_form_only():
+    rows = [("1", "a", "1"), ("1", "b", ""), ("2", "a", "2"), ("2", "b", "2")]
+    assert report(rows)["answers"] == 4
+    assert report(rows, scale="ordinal")["answers"] == 3
+    assert report(rows, header=("id", "coder", "value"))["answers"] == 3
+
+
+def test_an_independent_label_column_that_nobody_filled_in_leaves_the_answers_counted():
+    rows = [(*row, 0, 0, "") for row in simulated("AB")]
+    found = report(rows, header=(*HEADER, "blind", "assisted", "independent_label"))
+    assert found["alpha"] == report(simulated("AB"))["alpha"]
