@@ -1,5 +1,7 @@
 from django.apps import AppConfig
+from django.db.backends.signals import connection_created
 
+from annotation import sql
 from annotation.jobs.kinds import JobKind, register
 
 
@@ -7,6 +9,7 @@ class AnnotationConfig(AppConfig):
     name = "annotation"
 
     def ready(self) -> None:
+        connection_created.connect(sql.tune_connection)
         register(JobKind("settle", "Apply changed rules", "annotation.work.standing.settle_job"))
         register(JobKind("redraw", "Draw the blind sample", "annotation.items.blind.redraw_job"))
         deleting = "annotation.projects.deleting.delete_job"

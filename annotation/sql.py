@@ -9,6 +9,7 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from django.db import connection
+from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import Model
 from django.db.models.expressions import RawSQL
 from django.utils import timezone
@@ -61,6 +62,12 @@ def marks(values: Sequence[Any]) -> str:
 def listed(values: Sequence[Any]) -> RawSQL:
     """For `__in`. Given a list, the ORM takes longer to check each value than the query takes."""
     return RawSQL(marks(values), values)
+
+
+def tune_connection(connection: BaseDatabaseWrapper, **_: Any) -> None:
+    """On large tables PostgreSQL would compile a page's query for longer than it takes to run."""
+    if connection.vendor == "postgresql":
+        connection.connection.execute("SET jit = off")
 
 
 def refresh_statistics() -> None:

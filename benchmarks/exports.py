@@ -5,17 +5,14 @@ python -m benchmarks.exports [ANSWERS…]
 
 import csv
 import io
-import os
 import sys
-import tempfile
-import time
 import tracemalloc
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import django
+from benchmarks.timing import installation, stopwatch
 
 QUERIES = (
     "answers/",
@@ -40,10 +37,9 @@ def made_up_answers(count: int) -> bytes:
 
 
 def measure(name: str, work: Callable[[], object], *, memory: bool = False) -> None:
-    wall, processor = time.perf_counter(), time.process_time()
-    work()
-    wall, processor = time.perf_counter() - wall, time.process_time() - processor
-    line = f"  {name:<24}{wall:7.3f} s{processor:7.3f} s CPU"
+    with stopwatch() as cost:
+        work()
+    line = f"  {name:<24}{cost.wall:7.3f} s{cost.cpu:7.3f} s CPU"
     if memory:
         tracemalloc.start()
         work()
@@ -85,14 +81,9 @@ def run(count: int, folder: Path) -> None:
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ.update(INTERCODER_HOME=folder, DJANGO_SETTINGS_MODULE="intercoder.settings")
-        django.setup()
-        from annotation import installation
-
-        installation.prepare()
+    with installation() as folder:
         for count in map(int, sys.argv[1:] or (10_000, 100_000)):
-            run(count, Path(folder))
+            run(count, folder)
 
 
 if __name__ == "__main__":

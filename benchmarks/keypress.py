@@ -6,12 +6,11 @@ python -m benchmarks.keypress [--presses N] [--latency MS]
 import argparse
 import os
 import statistics
-import tempfile
 from collections.abc import Sequence
-from pathlib import Path
 
-import django
 from playwright.sync_api import Page, sync_playwright
+
+from benchmarks import timing
 
 TEXT = ".sentence[aria-current] .item-text"
 KEYS = {"values": ("1", "3", "Enter"), "headlines": ("4", "2", "3", "Enter")}
@@ -86,13 +85,11 @@ def main() -> None:
     parser.add_argument("--presses", type=int, default=20)
     parser.add_argument("--latency", type=float, default=400, help="of the slow link, in ms")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as home:
-        os.environ.update(INTERCODER_HOME=home, DJANGO_SETTINGS_MODULE="intercoder.settings")
-        os.environ.pop("DATABASE_URL", None)
-        django.setup()
+    os.environ.pop("DATABASE_URL", None)
+    with timing.installation() as home:
         from tests.installation import Installation
 
-        session, installation = _made_up_projects(), Installation(Path(home))
+        session, installation = _made_up_projects(), Installation(home)
         try:
             _report(installation.serve().url, session, options.presses, options.latency)
         finally:

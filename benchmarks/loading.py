@@ -14,11 +14,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from annotation.formats import code_answers, read_rows
+from benchmarks.texts import sentences
 
-SENTENCE = (
-    "In sentence {} of this hearing, a witness tells the committee at some length "
-    "what matters most to the people whom they have come here to speak for."
-)
 LABELS = ("Wealth", "Power", "Nature|Wealth", "(none)", "Innovation")
 
 
@@ -52,9 +49,7 @@ def main(count: int) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         home = folder / "home"
-        texts = write(
-            folder / "texts.csv", "item,text", ((n, SENTENCE.format(n)) for n in range(count))
-        )
+        texts = write(folder / "texts.csv", "item,text", enumerate(sentences(count)))
 
         def answers(rows: int) -> Path:
             given = ((n // 2, f"coder{n % 20}", LABELS[n * n % 5]) for n in range(rows))

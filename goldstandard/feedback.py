@@ -39,8 +39,8 @@ def differences(member: Member) -> QuerySet[Assignment]:
     )
     return finished.filter(
         ~showing.same_answer(project, "label_set", "item__gold"),
-        ~Exists(in_hand),
-        ~Exists(duplicates_to_come),
+        # As one condition, both are looked up only for the few answers that differ.
+        ~(Exists(in_hand) | Exists(duplicates_to_come)),
     ).select_related("label_set", "item__gold", "item__document")
 
 

@@ -32,7 +32,7 @@ def create_release(member: Member, *, name: str, note: str = "") -> Release:
     with locked(project):
         if project.releases.filter(name__iexact=name).exists():
             raise InputError(f'There is already a release named "{name}".', field="name")
-        count = project.items.exclude(gold=None)[: MAX_AT_ONCE + 1].count()
+        count = project.items.filter(gold__isnull=False)[: MAX_AT_ONCE + 1].count()
         if not count:
             raise InputError("There is no gold to release yet.")
         release = project.releases.create(

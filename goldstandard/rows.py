@@ -62,7 +62,7 @@ def gold_rows(project: Project, *, splits: bool = False) -> Iterator[GoldRow]:
 
 def _pages(project: Project) -> Iterator[list[tuple[int, int, str, str]]]:
     """Each item's id, gold, state and split."""
-    found = project.items.exclude(gold=None).order_by("id")
+    found = project.items.filter(gold__isnull=False).order_by("id")
     last = 0
     while page := list(
         found.filter(id__gt=last).values_list("id", "gold", "state", Value(""))[:PAGE]
@@ -109,7 +109,7 @@ def find_release(project: Project, name: str) -> Release:
 def _snapshot(project: Project) -> Any:
     """One query, so that a long export shows the gold of one moment."""
     numbers = {state: number for number, state in enumerate(Item.State.values)}
-    found = project.items.exclude(gold=None).values_list(
+    found = project.items.filter(gold__isnull=False).values_list(
         "id", "gold", "state", Coalesce("document", 0), "fingerprint"
     )
     table = np.fromiter(

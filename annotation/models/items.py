@@ -112,6 +112,8 @@ class Item(models.Model):
                 condition=Q(document__isnull=False),
                 name="in_order",
             ),
+            models.Index(fields=["project", "id"], condition=Q(gold__isnull=False), name="gold"),
+            models.Index(fields=["project", "id"], condition=Q(blind=True), name="blind"),
             models.Index(fields=["project"], condition=Q(doubted=True), name="doubted"),
             models.Index(fields=["project"], condition=Q(flagged=True), name="flagged"),
             models.Index(fields=["project"], condition=Q(training=True), name="training"),

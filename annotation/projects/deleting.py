@@ -62,4 +62,5 @@ def purge(rows: QuerySet[Any]) -> None:
             table, key = map(connection.ops.quote_name, (meta.db_table, meta.pk.column))
             with transaction.atomic():
                 sql.execute(f"DELETE FROM {table} WHERE {key} IN ({sql.marks(ids)})", ids)
-        time.sleep(0.005)
+        if not connection.in_atomic_block:
+            time.sleep(0.005)

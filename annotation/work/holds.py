@@ -11,9 +11,10 @@ from annotation.work.standing import settle
 HOLD = timedelta(minutes=15)
 
 # True of an item `i` unless its document is kept for people other than the member `m`.
+# With "= 1", PostgreSQL expects it of few items, and sorts them all instead of using the index.
 DOCUMENT_IS_OPEN = (
     "COALESCE((SELECT MAX(CASE WHEN d.member_id = m.id THEN 1 ELSE 0 END) FROM "
-    "annotation_document_assignees d WHERE d.document_id = i.document_id), 1) = 1"
+    "annotation_document_assignees d WHERE d.document_id = i.document_id), 1) <> 0"
 )
 
 

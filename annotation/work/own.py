@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from annotation import label_sets
 from annotation.errors import InputError
@@ -22,15 +22,16 @@ MAX_COUNTED = 10_000
 
 def own_answers(member: Member, *, show: str = "all", search: str = "") -> QuerySet[Assignment]:
     """What the member has answered or skipped, less what is being asked of them again."""
-    again = member.assignments.filter(
-        item=OuterRef("item"), kind=Kind.REPEAT, status__in=[Status.HELD, Status.RELEASED]
-    )
+    again = member.assignments.filter(kind=Kind.REPEAT, status__in=[Status.HELD, Status.RELEASED])
     statuses = [Status.SKIPPED] if show == "skipped" else [Status.ANSWERED, Status.SKIPPED]
     found = member.assignments.filter(status__in=statuses, round=F("item__round"))
-    found = found.exclude(kind__in=[Kind.TRAINING, Kind.REPEAT]).exclude(Exists(again))
+    found = found.exclude(kind__in=[Kind.TRAINING, Kind.REPEAT])
+    found = found.exclude(item__in=again.values("item"))
     if show == "flagged":
         found = found.filter(flagged=True)
-    return found.filter(item__text__icontains=search) if search else found
+    # With the text alone, PostgreSQL would search the whole corpus first.
+    matching = Q(item__text__icontains=search) | Q(comment__icontains=search)
+    return found.filter(matching) if search else found
 
 
 def with_answers(member: Member, assignment_ids: Sequence[int]) -> list[dict[str, Any]]:

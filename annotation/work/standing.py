@@ -63,7 +63,7 @@ def rules_changed(project: Project, *, afresh: bool = False) -> None:
 
 def settle_job(job: Job) -> None:
     assert job.project
-    ids = list(job.project.items.values_list("id", flat=True))
+    ids = sorted(job.project.items.values_list("id", flat=True))
     settle_all(job.project, ids, afresh=bool(job.part))
 
 

@@ -148,7 +148,7 @@ class Gold(_Filtered):
             exposure.reveal(member, [item.pk for item in items])
             return showing.describe_gold(self.project, items)
 
-        items = queues.passing(self.member, self.filters()).exclude(gold=None)
+        items = queues.passing(self.member, self.filters()).filter(gold__isnull=False)
         return self.page(items.select_related("gold", "document"), describe)
 
 

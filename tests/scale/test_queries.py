@@ -1,31 +1,43 @@
+from collections import Counter
+
 import pytest
+from django.db import connection
 
 from annotation.jobs.running import catch_up
 from benchmarks import large_project, reading
-from benchmarks.timing import stopwatch
 
 pytestmark = pytest.mark.django_db
 
-# A query that is left out when there is nothing to look up is not one for each row.
-LEEWAY = 4
+# An empty list spares a few queries, and some are made once for each of a few things.
+LEEWAY = 6
 
 
-def query_counts(items):
-    counts = {}
+def statements_of(client, url):
+    found = Counter()
+
+    def note(execute, statement, *rest):
+        found[statement] += 1
+        return execute(statement, *rest)
+
+    with connection.execute_wrapper(note):
+        reading.get(client, url)
+    return found
+
+
+def statements_by_page(items):
+    found = {}
     for title, client, url in reading.addresses(large_project.build(items, f"size-{items}")):
         status = reading.get(client, url)
         assert status < 500, title
         if status == 200:
             catch_up(large_project.runnable_jobs())
-            with stopwatch() as cost:
-                reading.get(client, url)
-            counts[title] = cost.queries
-    return counts
+            found[title] = statements_of(client, url)
+    return found
 
 
 def test_no_page_or_call_runs_a_query_for_each_row():
-    # Most lists are shorter than a page in the first project, and ten times as long in the second.
-    few, many = query_counts(80), query_counts(800)
+    few, many = statements_by_page(200), statements_by_page(1_200)
     assert len(few) > 100
-    grown = {title: (few[title], many[title]) for title in few if many[title] > few[title] + LEEWAY}
-    assert not grown
+    assert not [title for title in few if many[title].total() > few[title].total() + LEEWAY]
+    # A list that fills its page at both sizes does not grow, but it would repeat itself.
+    assert not [title for title in many if max(many[title].values(), default=0) > LEEWAY]

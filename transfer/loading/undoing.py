@@ -13,6 +13,7 @@ from annotation.items import blind
 from annotation.jobs.wanting import changed, want
 from annotation.locking import locked
 from annotation.models import Assignment, Item, Member, Project, Revision
+from annotation.projects.deleting import purge
 from annotation.team.counting import recount_team
 from annotation.work.standing import settle
 from transfer.loading.models import Overwritten, Upload
@@ -23,7 +24,7 @@ ASSIGNMENT_FIELDS = (
     *("load_id", "version", "answered_at", "changed_at"),
 )
 # Deleting through every table that refers to an item is slow, and holds the lock.
-_BATCH = 500
+_BATCH = 1_000
 _WORKED = (Assignment.Status.ANSWERED, Assignment.Status.SKIPPED)
 
 
@@ -72,7 +73,7 @@ def _take_back(upload: Upload) -> None:
     for overwritten in upload.overwritten.all().iterator(1):
         with locked(project):
             _restore(upload, overwritten)
-    for batch in sql.batches(list(_new_items(upload).values_list("id", flat=True)), _BATCH):
+    for batch in sql.batches(sorted(_new_items(upload).values_list("id", flat=True)), _BATCH):
         with locked(project):
             _delete(upload, batch)
     with locked(project):
@@ -136,10 +137,12 @@ def _time(text: str | None) -> Any:
 
 def _delete(upload: Upload, item_ids: list[int]) -> None:
     project = upload.project
-    worked_on = _worked_on(upload, Item.objects.filter(id__in=item_ids))
+    worked_on = _worked_on(upload, Item.objects.filter(id__in=sql.listed(item_ids)))
     ids = sorted(set(item_ids) - set(worked_on.values_list("id", flat=True)))
-    _count_answers(Assignment.objects.filter(item__in=ids), -1)
-    Item.objects.filter(id__in=ids).only("id").delete()
+    if not ids:
+        return
+    _count_answers(Assignment.objects.filter(item__in=sql.listed(ids)), -1)
+    purge(Item.objects.filter(id__in=sql.listed(ids)))
     project.item_count -= sum(id <= project.last_item_id for id in ids)
     project.save(update_fields=["item_count"])
 
