@@ -896,6 +896,18 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="item",
             index=models.Index(
+                condition=models.Q(("gold__isnull", False)), fields=["project", "id"], name="gold"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="item",
+            index=models.Index(
+                condition=models.Q(("blind", True)), fields=["project", "id"], name="blind"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="item",
+            index=models.Index(
                 condition=models.Q(("doubted", True)), fields=["project"], name="doubted"
             ),
         ),
