@@ -7,9 +7,9 @@ import numpy as np
 from django.db.models import QuerySet
 from django.db.models.functions import Coalesce
 
-from annotation.items.blind import MIN_BLIND_ITEMS
 from annotation.models import Assignment, Project
 from reliability.stats.arrays import Floats, Ints, Mask, runs
+from reliability.stats.bases import ENOUGH_BLIND_ITEMS, headline_basis
 
 
 @dataclass(frozen=True)
@@ -68,17 +68,13 @@ def read(project: Project, answers: QuerySet[Assignment]) -> Independent:
 
 
 def ceiling_answers(project: Project) -> tuple[str, Independent]:
-    """The basis of the human ceiling, chosen as for the reliability headline, and its answers."""
-    own = answers_of(project).filter(imported=False)
-    blind = read(project, blind_answers(project))
-    if project.model_influenced:
-        basis, answers = "blind", blind
-    else:
-        basis, answers = "unassisted", read(project, own)
-    paired = blind.paired().item_count
-    if paired >= MIN_BLIND_ITEMS:
+    """The basis of the human ceiling, and its answers: the headline's, until blind ones suffice."""
+    blind, steered = read(project, blind_answers(project)), project.model_influenced
+    if (done := blind.paired().item_count) >= ENOUGH_BLIND_ITEMS:
         return "blind", blind
+    own = blind if steered else read(project, answers_of(project).filter(imported=False))
     imported = read(project, answers_of(project).filter(imported=True))
-    if imported.paired().item_count > paired or (imported.item_count and not answers.item_count):
-        return "imported", imported
-    return basis, answers
+    # Lone imported answers give no ceiling, so they count only where there are no others.
+    usable = imported.paired() if own.item_count else imported
+    basis = headline_basis(blind_done=done, imported=usable.item_count, steered=steered)
+    return basis, imported if basis == "imported" else own

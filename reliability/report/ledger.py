@@ -7,9 +7,7 @@ import numpy as np
 
 from reliability.stats import Study
 from reliability.stats.arrays import Ints, Mask
-
-# Imported answers give way as the headline once this many blind items have two answers.
-BLIND_ITEMS_TO_REPLACE_IMPORTED = 50
+from reliability.stats.bases import headline_basis
 
 
 @dataclass(frozen=True)
@@ -79,8 +77,8 @@ class Ledger:
     def headline(self) -> str:
         if self.exposure is None:
             return "file"
-        imported = int(np.count_nonzero(self.studies["imported"].answers.sizes))
-        blind = np.count_nonzero(self.studies["blind"].answers.sizes > 1)
-        if blind < min(imported, BLIND_ITEMS_TO_REPLACE_IMPORTED):
-            return "imported"
-        return "blind" if self.exposure.steered else "unassisted"
+        return headline_basis(
+            blind_done=int(np.count_nonzero(self.studies["blind"].answers.sizes > 1)),
+            imported=int(np.count_nonzero(self.studies["imported"].answers.sizes)),
+            steered=self.exposure.steered,
+        )
