@@ -13,7 +13,6 @@ from goldstandard.models import Precedent
 from goldstandard.showing import Payload
 
 MAX_PRECEDENTS = 4
-Kind = Assignment.Kind
 
 
 def cases(member: Member, item_ids: Sequence[int]) -> list[Payload]:
@@ -61,7 +60,7 @@ def _answers(member: Member, items: Sequence[Item]) -> dict[int, list[Payload]]:
         Q(status=Assignment.Status.ANSWERED) | Q(flagged=True) | ~Q(comment=""),
         item__in=items,
         round=F("item__round"),
-        kind__in=[Kind.WORK, Kind.TIEBREAK],
+        kind__in=Assignment.KINDS_FOR_GOLD,
     ).select_related("member", "label_set"):
         found[one.item_id].append(
             {

@@ -158,7 +158,7 @@ def find_item(project: Project, item_id: int) -> Item:
 def newest_revisions(item_ids: Sequence[int]) -> dict[int, int]:
     revisions = Revision.objects.filter(
         assignment__item__in=item_ids,
-        assignment__kind__in=[Assignment.Kind.WORK, Assignment.Kind.TIEBREAK],
+        assignment__kind__in=Assignment.KINDS_FOR_GOLD,
         label_set__isnull=False,
     )
     return dict(revisions.values_list("assignment__item").annotate(Max("id")))

@@ -54,7 +54,7 @@ def _votes(project: Project) -> tuple[Integers, Votes, list[LabelIds]]:
     found = Assignment.objects.filter(
         member__in=project.members.all(),
         status=Assignment.Status.ANSWERED,
-        kind__in=[Assignment.Kind.WORK, Assignment.Kind.TIEBREAK],
+        kind__in=Assignment.KINDS_FOR_GOLD,
         round=F("item__round"),
         item__answer_count__gte=2,
     ).exclude(item__state=Item.State.EXCLUDED)

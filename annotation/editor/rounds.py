@@ -19,7 +19,7 @@ def items_under(project: Project, label: str) -> QuerySet[Item]:
     answers = Assignment.objects.filter(
         member__in=project.members.all(),
         status=Assignment.Status.ANSWERED,
-        kind__in=[Assignment.Kind.WORK, Assignment.Kind.TIEBREAK],
+        kind__in=Assignment.KINDS_FOR_GOLD,
         label_set__in=sets,
         round=F("item__round"),
     )

@@ -13,7 +13,6 @@ from annotation.work.exposure import may_still_be_given, reveal
 # after this long, and says where to go on.
 SEARCH_SECONDS = 0.15
 _FIRST_STRETCH = 2_000
-_WORK = (Assignment.Kind.WORK, Assignment.Kind.TIEBREAK)
 
 
 class Found(NamedTuple):
@@ -58,7 +57,9 @@ def described(member: Member, ids: list[int], *, insist: bool = False) -> list[d
     reveal(member, shown)
 
     answers = defaultdict(list)
-    given = Assignment.objects.filter(item__in=shown, kind__in=_WORK, label_set__isnull=False)
+    given = Assignment.objects.filter(
+        item__in=shown, kind__in=Assignment.KINDS_FOR_GOLD, label_set__isnull=False
+    )
     for one in given.select_related("member", "label_set").order_by("id"):
         answer = {"member": one.member_id, "name": one.member.name}
         answers[one.item_id, one.round].append(answer | {"labels": _names(member, one.label_set)})

@@ -93,7 +93,7 @@ def _by_answers(
     project: Project, wanted: dict[str, Any], labels: dict[str, frozenset[int]]
 ) -> Iterator[Q]:
     counted = Assignment.objects.filter(
-        status=Assignment.Status.ANSWERED, kind__in=[Assignment.Kind.WORK, Assignment.Kind.TIEBREAK]
+        status=Assignment.Status.ANSWERED, kind__in=Assignment.KINDS_FOR_GOLD
     )
     if "annotator" in wanted:
         counted = counted.filter(member__in=wanted["annotator"])

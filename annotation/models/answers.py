@@ -34,6 +34,8 @@ class Assignment(models.Model):
         CHECK = "check"
         REPEAT = "repeat"
 
+    KINDS_FOR_GOLD = (Kind.WORK, Kind.TIEBREAK)
+
     item = models.ForeignKey(Item, models.CASCADE, related_name="assignments", db_index=False)
     member = models.ForeignKey(Member, models.CASCADE, related_name="assignments", db_index=False)
     round = models.PositiveSmallIntegerField(db_default=0)

@@ -15,7 +15,6 @@ from annotation.work.exposure import SEEN_IN_BULK
 
 MAX_AHEAD = 10
 _PAST_THE_END = 2**62
-_POOLED = (Assignment.Kind.WORK, Assignment.Kind.TIEBREAK)
 
 
 class Vacancy(NamedTuple):
@@ -38,7 +37,7 @@ def next_items(member: Member, *, ahead: int = 0) -> list[payloads.Served]:
         held = member.assignments.filter(status=Assignment.Status.HELD)
         held.update(served_at=timezone.now())
         holds.release_stale_holds(project)
-        unaided = held.filter(assisted=False, item__blind=False, kind__in=_POOLED)
+        unaided = held.filter(assisted=False, item__blind=False, kind__in=Assignment.KINDS_FOR_GOLD)
         for id, item_id in unaided.values_list("id", "item"):
             _attach_suggestion(project, id, item_id)
         return payloads.served(project, fill_hand(member, size=1 + ahead))
@@ -47,7 +46,9 @@ def next_items(member: Member, *, ahead: int = 0) -> list[payloads.Served]:
 def give_back(member: Member, assignments: list[int]) -> None:
     """Free for others the items that the member holds and will not get to."""
     with locked(member.project, member):
-        holds.release(member.project, member=member, pk__in=assignments, kind__in=_POOLED)
+        holds.release(
+            member.project, member=member, pk__in=assignments, kind__in=Assignment.KINDS_FOR_GOLD
+        )
 
 
 def fill_hand(member: Member, *, size: int) -> list[int]:
