@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from annotation import label_sets, sql
 from annotation.codebook import Codebook, Node, fold
+from annotation.codebook.model import category_id, label_id
 from annotation.models import Assignment, Job, Project
 from annotation.work.standing import BATCH
 from goldstandard.hints import delete_rows
@@ -58,7 +59,7 @@ def _check_version(project: Project, number: int, published: dict[int, datetime]
         # While it was merged, whoever meant it could only choose the label that it was part of.
         answers = Assignment.objects.filter(item=OuterRef("pk"), changed_at__gt=published[first])
         meanwhile = Q(decided_at__gt=published[first]) | Q(Exists(answers), decided_at=None)
-        host = old.label(id * 4).node
+        host = old.label(label_id(id, None)).node
         note = f"“{node.name}” was part of “{host.name}” when this became gold."
         _flag(project, Reason.UNMERGED, {host.id: note}, before & meanwhile, at=at)
 
@@ -86,7 +87,7 @@ def _flag(
     by_set = {
         id: " ".join(dict.fromkeys(found))
         for id, answer in label_sets.answers(project).items()
-        if (found := [notes[label // 4] for label in answer if label // 4 in notes])
+        if (found := [notes[node] for node in map(category_id, answer) if node in notes])
     }
     items = list(project.items.filter(which, gold__in=by_set).values_list("id", "gold"))
     for batch in sql.batches(items, BATCH):

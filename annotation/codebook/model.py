@@ -30,6 +30,11 @@ def label_id(node_id: int, valence: str | None) -> int:
     return node_id * 4 + (VALENCES.index(valence) + 1 if valence else 0)
 
 
+def category_id(label: int) -> int:
+    """The id of the node from which this label id was made, whatever it is merged into."""
+    return label // 4
+
+
 @dataclass(frozen=True)
 class Node:
     """A group if it has children, otherwise a category."""
@@ -155,7 +160,7 @@ class Codebook:
 
     def is_merged(self, name: str) -> bool:
         """Whether this known name is that of a label which is now part of another."""
-        return self.categories[self._ids_by_name[fold(name)] // 4].merged_into is not None
+        return self.categories[category_id(self._ids_by_name[fold(name)])].merged_into is not None
 
     def find(self, name: str) -> Label:
         """The label that a typed name means. Former and merged names still work."""

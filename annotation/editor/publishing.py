@@ -10,6 +10,7 @@ from annotation import audit
 from annotation.codebook import Codebook, LabelIds, Node
 from annotation.codebook.changes import changes, reads_alike
 from annotation.codebook.keys import check_keys
+from annotation.codebook.model import category_id
 from annotation.codebook.revising import check_answers_fit, revise
 from annotation.codebook.spec import to_spec
 from annotation.errors import ConflictError, InputError
@@ -76,14 +77,15 @@ def _with_unmerged_differences(project: Project, new: Codebook) -> Codebook:
         earlier = map(project.codebook_at, range(project.version - 1, 0, -1))
         apart = (one for one in earlier if one.categories.get(id, node).merged_into is None)
         for a, b, distance in next(apart, new).differences:
-            if id in (a // 4, b // 4) and {a, b} <= new.position.keys() and not new.multiple:
+            is_its_own = id in (category_id(a), category_id(b))
+            if is_its_own and {a, b} <= new.position.keys() and not new.multiple:
                 pairs.setdefault(frozenset((a, b)), (a, b, distance))
     return replace(new, differences=tuple(pairs.values()))
 
 
 def used_categories(project: Project) -> set[int]:
     """The ids of the categories in any answer, gold label or suggestion, past ones included."""
-    return {id // 4 for answer in _stored_answers(project) for id in answer}
+    return {category_id(id) for answer in _stored_answers(project) for id in answer}
 
 
 def add_example(project: Project, item: Item, answer: LabelIds, *, by: Member | None) -> None:
