@@ -1,33 +1,19 @@
 """What `predict` and `evaluate` share: they learn from a file, with no project or database."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
 from django.core.management.base import CommandParser
 from django.utils.module_loading import import_string
-from tqdm import tqdm
 
 from annotation.commands import IntercoderCommand
 from annotation.errors import InputError
 from annotation.formats import ReadOptions, add_read_arguments, read_codebook, read_rows
-from classifier.learn import Progress, embeddings
+from classifier.learn import embeddings
 from classifier.learn.files import Labelled, labelled_in
 
 if TYPE_CHECKING:
     from classifier.learn.paper import Variant
-
-
-@contextmanager
-def progress_bar() -> Iterator[Progress]:
-    with tqdm(total=1, bar_format="{l_bar}{bar}| {elapsed}", disable=None, leave=False) as bar:
-
-        def show(step: str, share: float) -> None:
-            bar.n = share
-            bar.set_description(step)
-
-        yield show
 
 
 class FileCommand(IntercoderCommand):

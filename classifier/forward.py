@@ -44,7 +44,7 @@ def forward_job(job: Job) -> None:
         assisted=[gold.assisted[n] for n in earlier],
         embedder=embedder,
         curve=False,
-        progress=lambda step, share: job.show_progress(share, step),
+        progress=job.show_progress,
     ).model
     examples = [gold.examples[n] for n in later]
     answers = [gold.answers[n] for n in later]

@@ -37,7 +37,7 @@ def label_job(job: Job) -> None:
             with transaction.atomic():
                 want(project, "train", part=schedule.ON_REQUEST)
             return
-        label(project, version, model, embedder, ids, lambda x: job.show_progress(x, "Labelling"))
+        label(project, version, model, embedder, ids, lambda x: job.show_progress("Labelling", x))
     versions.labelled(project, version)
 
 

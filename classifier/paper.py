@@ -30,7 +30,7 @@ def paper_job(job: Job) -> None:
             gold.answers,
             gold.others,
             variant=Variant(asked["k"], asked["weighting"], asked["train"]),
-            progress=lambda step, share: job.show_progress(share, step),
+            progress=job.show_progress,
         )
         del found["scores"]
         # PostgreSQL does not keep the order of keys.

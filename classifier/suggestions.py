@@ -60,4 +60,4 @@ def refill_job(job: Job) -> None:
     ids = list(every_item(project).order_by("rank").values_list("id", flat=True))
     for number, batch in enumerate(sql.batches(ids, 20 * BATCH)):
         publisher.publish(batch)
-        job.show_progress(number * 20 * BATCH / len(ids), "Replacing the suggestions")
+        job.show_progress("Replacing the suggestions", number * 20 * BATCH / len(ids))

@@ -30,7 +30,7 @@ def train_job(job: Job) -> None:
             job.project,
             asked=job.part == schedule.ON_REQUEST,
             label_here=job.project.item_count <= schedule.PART_SIZE,
-            progress=lambda step, share: job.show_progress(share, step),
+            progress=job.show_progress,
         )
 
 

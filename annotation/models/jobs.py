@@ -43,6 +43,6 @@ class Job(models.Model):
             return "running"
         return "failing" if self.failures else "waiting"
 
-    def show_progress(self, share: float, step: str = "") -> None:
+    def show_progress(self, step: str, share: float) -> None:
         with transaction.atomic():
             Job.objects.filter(pk=self.pk).update(progress=share, step=step)

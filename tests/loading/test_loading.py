@@ -165,7 +165,7 @@ def test_an_interrupted_load_leaves_nothing(project):
     load(project, ANSWERS)
     before = everything(project)
 
-    def interrupt(share, step):
+    def interrupt(step, share):
         if step == "Storing labels":
             raise KeyboardInterrupt
 
@@ -185,7 +185,7 @@ def test_people_annotate_between_batches_and_see_none_of_the_load():
         served.append((item["text"][:4], save_answer(ana, item_id=item["id"], labels=[]).stored))
         connection.close()
 
-    def between_batches(share, step):
+    def between_batches(step, share):
         thread = threading.Thread(target=annotate)
         thread.start()
         thread.join(20)

@@ -91,7 +91,7 @@ def test_a_big_load_is_undone_by_a_worker():
 def test_what_a_killed_load_left_is_taken_back_without_another_load(
     project, monkeypatch, noticed_by
 ):
-    def die(share, step):
+    def die(step, share):
         raise SystemExit
 
     before = everything(project)

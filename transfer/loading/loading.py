@@ -9,15 +9,12 @@ from annotation.formats import ReadOptions, Source
 from annotation.formats.records import from_records
 from annotation.locking import exclusive
 from annotation.models import Member, Project
+from annotation.progress import Progress, no_progress
 from transfer.loading import undoing
 from transfer.loading.models import Upload
 from transfer.loading.planning import make_plan
 from transfer.loading.reading import Reading
-from transfer.loading.storing import Progress, store
-
-
-def no_progress(share: float, step: str) -> None:
-    pass
+from transfer.loading.storing import store
 
 
 @contextmanager

@@ -5,7 +5,6 @@ items that were there before are recorded as they are made, so that they can be 
 """
 
 from collections import Counter
-from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -19,6 +18,7 @@ from annotation.items import adding
 from annotation.jobs.wanting import changed, want
 from annotation.locking import locked
 from annotation.models import Assignment, Item, Load, Member, Project
+from annotation.progress import Progress
 from annotation.team.counting import recount_team
 from annotation.work.exposure import reveal
 from annotation.work.standing import settle
@@ -29,9 +29,6 @@ from transfer.loading.matching import Ref
 from transfer.loading.models import Upload
 from transfer.loading.planning import CURATED, Plan, first_coding
 from transfer.loading.wording import outcome
-
-# Called with the share done, from 0 to 1, and the step.
-Progress = Callable[[float, str], None]
 
 _ITEMS_PER_BATCH = 2_500
 _LABELLED_PER_BATCH = 500
@@ -66,16 +63,16 @@ class _Writer:
         self._begin()
         for items in sql.batches(plan.items, _ITEMS_PER_BATCH):
             adding.stage(project, items)
-            self.progress((done := done + len(items)) / total, "Storing items")
+            self.progress("Storing items", (done := done + len(items)) / total)
         if labelled or plan.predictions:
             staged = project.stored_items.filter(id__gt=self.upload.after_item_id)
             self.new_ids = list(staged.order_by("id").values_list("id", flat=True))
         for refs in sql.batches(labelled, _LABELLED_PER_BATCH):
             with locked(project):
                 self._write_labels(refs)
-            self.progress((done := done + 2 * len(refs)) / total, "Storing labels")
+            self.progress("Storing labels", (done := done + 2 * len(refs)) / total)
         for name, predicted in plan.predictions.items():
-            self.progress(1, "Storing predictions")
+            self.progress("Storing predictions", 1)
             rows = ((self._id(ref), labels, confidence) for ref, labels, confidence in predicted)
             store_predictions(project, name, rows, by=self.upload.author)
         self._finish()

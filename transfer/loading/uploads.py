@@ -154,15 +154,11 @@ def _gives_up(upload: Upload, job: Job) -> bool:
 
 
 def _load(upload: Upload, job: Job) -> None:
-    def progress(share: float, step: str) -> None:
-        with transaction.atomic():
-            job.show_progress(share, step)
-
-    progress(0, "Reading")
+    job.show_progress("Reading", 0)
     reading = _reading(upload)
     try:
         reading.read(_sources(upload), _edited(upload))
-        load(upload, reading, progress)
+        load(upload, reading, job.show_progress)
     except InputError as error:
         _refuse(upload, reading, error)
         return

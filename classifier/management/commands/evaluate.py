@@ -5,8 +5,9 @@ from django.core.management.base import CommandParser
 from django.utils.module_loading import import_string
 
 from annotation.errors import InputError
+from annotation.progress import progress_bar
 from classifier import evaluation_text
-from classifier.file_commands import FileCommand, progress_bar
+from classifier.file_commands import FileCommand
 from classifier.learn.folds import text_keys
 
 FEWEST = 10

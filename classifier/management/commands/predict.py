@@ -10,7 +10,8 @@ from django.utils.module_loading import import_string
 from annotation.codebook import LabelIds, fold
 from annotation.formats import ReadOptions, read_rows
 from annotation.formats.escaping import escape
-from classifier.file_commands import FileCommand, progress_bar
+from annotation.progress import progress_bar
+from classifier.file_commands import FileCommand
 from classifier.learn import Example
 from classifier.learn.files import Labelled, examples_in
 

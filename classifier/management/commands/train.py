@@ -4,7 +4,7 @@ from django.core.management.base import CommandParser
 from django.utils.module_loading import import_string
 
 from annotation.commands import IntercoderCommand, project_named
-from classifier.file_commands import progress_bar
+from annotation.progress import progress_bar
 from classifier.models import ModelOptions
 
 

@@ -2,10 +2,10 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandParser
-from tqdm import tqdm
 
 from annotation.commands import IntercoderCommand, project_named
 from annotation.formats import ReadOptions, Source, add_read_arguments
+from annotation.progress import progress_bar
 from transfer.archive.dump import is_dump_at
 from transfer.archive.unpacking import unpack
 from transfer.files import open_with_progress
@@ -38,13 +38,8 @@ class Command(IntercoderCommand):
             return
         project = project_named(slug)
         sources = [Source.open(file) for file in files]
-        bar_format = "{desc} {percentage:3.0f}%|{bar}| {elapsed}"
-        with tqdm(total=1, desc="Reading", bar_format=bar_format, disable=None, leave=False) as bar:
-
-            def progress(share: float, step: str) -> None:
-                bar.set_description_str(step, refresh=False)
-                bar.update(share - bar.n)
-
+        with progress_bar() as progress:
+            progress("Reading", 0)
             read_options = ReadOptions.from_arguments(options)
             upload = load_files(project, sources, read_options, replace=replace, progress=progress)
         for notice in upload.summary["notices"]:
