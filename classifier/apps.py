@@ -13,7 +13,7 @@ KINDS = (
         after=("answers", "gold", "codebook"),
         rest=2,
     ),
-    JobKind("train", "Train a model", "classifier.schedule.train_job", heavy=True, rest=5),
+    JobKind("train", "Train a model", "classifier.training_job.train_job", heavy=True, rest=5),
     JobKind("label", "Label the corpus", "classifier.labelling.label_job", heavy=True),
     JobKind("suggest", "Replace the suggestions", "classifier.suggestions.refill_job"),
     JobKind("order", "Order the items", "classifier.ordering.order_job", after=("settings",)),

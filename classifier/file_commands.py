@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
 from django.core.management.base import CommandParser
-from django.utils.module_loading import import_string
 
 from annotation.commands import IntercoderCommand
 from annotation.errors import InputError
@@ -47,7 +46,9 @@ class FileCommand(IntercoderCommand):
         }
         chosen = {name: value for name, value in chosen.items() if value is not None}
         if options["model"] == "paper":
-            return import_string("classifier.learn.paper.Variant")(**chosen)
+            from classifier.learn.paper import Variant
+
+            return Variant(**chosen)
         if chosen:
             raise InputError("--k, --weighting and --instances need --model paper.")
         return None

@@ -7,7 +7,6 @@ from django.db.models import Exists, F, OuterRef, QuerySet
 from django.db.models.fields import BigIntegerField
 from django.db.models.functions import Cast
 from django.utils import timezone
-from django.utils.module_loading import import_string
 
 from annotation.jobs.wanting import want
 from annotation.locking import locked
@@ -55,15 +54,6 @@ def watch_job(job: Job) -> None:
         if active.example_count and _precedents_are_due(project):
             with transaction.atomic():
                 want(project, "precedents")
-
-
-def train_job(job: Job) -> None:
-    assert job.project
-    # The run before this one may have taken in the changes that made it due.
-    if job.part == ON_REQUEST or training_is_due(job.project):
-        import_string("classifier.training.train_job")(job)
-    with transaction.atomic():
-        want(job.project, "watch_models")
 
 
 def training_is_due(project: Project) -> bool:

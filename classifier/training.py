@@ -6,7 +6,7 @@ from django.db.models import Max
 from annotation import label_sets, sql
 from annotation.jobs.wanting import want
 from annotation.locking import exclusive, locked
-from annotation.models import Job, Project
+from annotation.models import Project
 from classifier import comparison, hints, labelling, predictions, schedule, versions, weights
 from classifier.examples import BATCH, Gold, read_corpus_sample, read_examples, read_gold
 from classifier.forward import MIN_EACH_SIDE
@@ -21,17 +21,6 @@ from classifier.suggestions import Publisher
 
 # Left to itself, a version labels a larger corpus than this only once it has enough gold.
 LARGE_CORPUS, ENOUGH_GOLD = 50_000, 200
-
-
-def train_job(job: Job) -> None:
-    assert job.project
-    if job.project.item_count:
-        train_project(
-            job.project,
-            asked=job.part == schedule.ON_REQUEST,
-            label_here=job.project.item_count <= schedule.PART_SIZE,
-            progress=job.show_progress,
-        )
 
 
 def train_project(

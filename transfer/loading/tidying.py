@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.dispatch import receiver
-from django.utils.module_loading import import_string
 
 from annotation.commands import project_opened
 from annotation.errors import ConflictError
@@ -18,7 +17,8 @@ def tidy(*, project: Project, **signal: Any) -> bool:
     if not project.uploads.filter(load__isnull=False, last_item_id=None).exists():
         return True
     # Only now, so that no command waits for the file readers.
-    one_load_at_a_time = import_string("transfer.loading.loading.one_load_at_a_time")
+    from transfer.loading.loading import one_load_at_a_time
+
     try:
         with one_load_at_a_time(project, wait=False):
             return True

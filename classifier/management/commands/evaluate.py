@@ -2,7 +2,6 @@ import json
 from typing import Any
 
 from django.core.management.base import CommandParser
-from django.utils.module_loading import import_string
 
 from annotation.errors import InputError
 from annotation.progress import progress_bar
@@ -29,12 +28,15 @@ class Command(FileCommand):
             raise InputError(f"Cross-validation needs at least {FEWEST} different labelled texts.")
         data = gold.codebook, gold.examples, gold.answers
         if variant:
-            tables = import_string("classifier.learn.paper_tables.tables")
+            from classifier.learn.paper_tables import tables
+
             with progress_bar() as show:
                 details = tables(*data, gold.others, variant=variant, progress=show)
             scores = details.pop("scores")
         else:
-            train, embedder = import_string("classifier.learn.training.train"), self.load_embedder()
+            from classifier.learn.training import train
+
+            embedder = self.load_embedder()
             with progress_bar() as show:
                 trained = train(*data, embedder=embedder, progress=show)
             scores, model = trained.scores, trained.model

@@ -5,7 +5,6 @@ from collections import defaultdict
 from typing import Any
 
 from django.core.management.base import CommandParser
-from django.utils.module_loading import import_string
 
 from annotation.codebook import LabelIds, fold
 from annotation.formats import ReadOptions, read_rows
@@ -39,7 +38,8 @@ class Command(FileCommand):
             self.notice("Only one of the two files has targets, so expect poor predictions.")
 
         if variant:
-            predict = import_string("classifier.learn.paper.predict")
+            from classifier.learn.paper import predict
+
             found = predict(gold.codebook, gold.examples, gold.answers, inputs, variant)
         else:
             found = self.predict(gold, inputs)
@@ -57,7 +57,9 @@ class Command(FileCommand):
             writer.writerow([escape(item), cells[answer], f"{confidence:.4f}"])
 
     def predict(self, gold: Labelled, inputs: list[Example]) -> list[tuple[LabelIds, float]]:
-        train, embedder = import_string("classifier.learn.training.train"), self.load_embedder()
+        from classifier.learn.training import train
+
+        embedder = self.load_embedder()
         found: list[tuple[LabelIds, float]] = []
         with progress_bar() as show:
             model = train(

@@ -1,7 +1,6 @@
 from typing import Any
 
 from django.core.management.base import CommandParser
-from django.utils.module_loading import import_string
 
 from annotation.commands import IntercoderCommand, project_named
 from annotation.progress import progress_bar
@@ -18,7 +17,8 @@ class Command(IntercoderCommand):
     def handle(self, *, slug: str, **_: Any) -> None:
         project = project_named(slug)
         # Only now, so that a mistyped name and --help need not wait for scikit-learn.
-        train_project = import_string("classifier.training.train_project")
+        from classifier.training import train_project
+
         with progress_bar() as show:
             version = train_project(project, progress=show)
 
