@@ -40,7 +40,7 @@ def shown(
     exposure.reveal(member, list(visible))
     used = {one.label_set_id for one in page} | {item.gold_id or 0 for item in visible.values()}
     names = {
-        id: project.codebook.names(label_sets.read(project, key))
+        id: label_sets.names(project, key)
         for id, key in project.label_sets.filter(id__in=used).values_list("id", "key")
     }
     return [

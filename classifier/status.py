@@ -5,7 +5,6 @@ from pathlib import PurePath
 from typing import Any
 
 from django.db.models import F
-from django.utils import timezone
 
 from annotation.models import Project
 from classifier.learn import embeddings
@@ -18,13 +17,12 @@ def activity(project: Project, options: ModelOptions) -> dict[str, Any] | None:
     job = behind.filter(kind="train").first() or behind.filter(kind="label").first()
     if job is None:
         return None
-    running = job.leased_until is not None and job.leased_until > timezone.now()
     if job.kind == "label" and options.active:
         done = min(options.active.prediction_count, project.item_count)
         step = f"Labelling: {done:,} of {project.item_count:,} items"
         progress: float | None = done / max(project.item_count, 1)
     else:
-        step = (job.step or "Starting") if running else "Waiting for a worker"
+        step = (job.step or "Starting") if job.state == "running" else "Waiting for a worker"
         step, progress = f"Training: {step[0].lower()}{step[1:]}", job.progress
     return {"step": step, "progress": progress, "failing": job.failures > 0}
 

@@ -117,5 +117,4 @@ def with_history(member: Member, item: Item, *, insist: bool = False) -> dict[st
 
 
 def _names(member: Member, label_set: LabelSet | None) -> list[str] | None:
-    project = member.project
-    return project.codebook.names(label_sets.read(project, label_set.key)) if label_set else None
+    return label_sets.names(member.project, label_set.key if label_set else None)

@@ -11,6 +11,7 @@ from django import forms
 from django.db.models import QuerySet
 from django.http import QueryDict
 
+from annotation.codebook import NONE_APPLIES
 from annotation.codebook.distance import DISAGREEMENT_TYPES
 from annotation.codebook.levels import LEVEL_TITLES
 from annotation.codebook.naming import label_groups, labels_under
@@ -105,7 +106,7 @@ class ItemFilters(forms.Form):
                 raise InputError("A pair takes two labels.", field="pair")
             names = [wanted.get("label"), *wanted.get("pair", ())]
             wanted["labels"] = {
-                name: frozenset() if name == "(none)" else labels_under(codebook, name, level)
+                name: frozenset() if name == NONE_APPLIES else labels_under(codebook, name, level)
                 for name in filter(None, names)
             }
         return wanted
@@ -139,7 +140,7 @@ class ItemFilters(forms.Form):
 
     def label_names(self) -> list[str]:
         codebook = self.project.codebook
-        return [*label_groups(codebook), *["(none)"] * codebook.allow_none]
+        return [*label_groups(codebook), *[NONE_APPLIES] * codebook.allow_none]
 
     def annotators(self) -> list[Member]:
         return list(self.project.members.order_by("name"))
