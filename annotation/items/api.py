@@ -12,7 +12,7 @@ from rest_framework.utils.urls import replace_query_param
 from annotation.items import browsing
 from annotation.items.filters import ItemFilters
 from annotation.models import Role
-from annotation.web.api import IdField, ProjectAPIView, validated
+from annotation.web.api import IdField, ProjectAPIView, label_names, validated
 from annotation.web.paging import Pages
 from annotation.work.api import ServedItem
 
@@ -33,14 +33,10 @@ FILTER_PARAMETERS = [
 ]
 
 
-def _labels(**options: object) -> serializers.ListField:
-    return serializers.ListField(child=serializers.CharField(), **options)  # type: ignore[arg-type]
-
-
 class BrowsedAnswer(serializers.Serializer):
     member = IdField()
     name = serializers.CharField()
-    labels = _labels()
+    labels = label_names()
 
 
 class BrowsedItem(ServedItem):
@@ -52,13 +48,13 @@ class BrowsedItem(ServedItem):
     hidden = serializers.BooleanField(
         help_text="You may still be given it, so labels are left out."
     )
-    gold = _labels(allow_null=True)
+    gold = label_names(allow_null=True)
     answers = BrowsedAnswer(many=True)
 
 
 class BrowsedRevision(serializers.Serializer):
     name = serializers.CharField()
-    labels = _labels(allow_null=True, help_text="Null for a skip.")
+    labels = label_names(allow_null=True, help_text="Null for a skip.")
     at = serializers.DateTimeField()
     version = serializers.IntegerField()
     round = serializers.IntegerField()

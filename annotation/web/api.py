@@ -12,6 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
+from annotation.codebook.spec import MAX_NODES
 from annotation.errors import ConflictError, InputError
 from annotation.models import Member, Project
 from annotation.web.access import member_for
@@ -36,6 +37,12 @@ class ProjectAPIView(GenericAPIView):
 class IdField(serializers.IntegerField):
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(min_value=1, max_value=2**53, **kwargs)
+
+
+def label_names(**options: Any) -> serializers.ListField:
+    """An answer, as the names of its labels."""
+    name = serializers.CharField(max_length=300)
+    return serializers.ListField(child=name, max_length=MAX_NODES, **options)
 
 
 def validated(serializer: type[serializers.Serializer], data: Any) -> dict[str, Any]:

@@ -7,10 +7,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.codebook.spec import MAX_NODES
 from annotation.errors import ConflictError
 from annotation.models import Role
-from annotation.web.api import IdField, ProjectAPIView, validated
+from annotation.web.api import IdField, ProjectAPIView, label_names, validated
 from annotation.work.saving import save_answer
 from annotation.work.serving import MAX_AHEAD, next_items
 
@@ -42,11 +41,7 @@ class SkipRequest(NextRequest):
 
 
 class AnswerRequest(SkipRequest):
-    labels = serializers.ListField(
-        child=serializers.CharField(max_length=300),
-        max_length=MAX_NODES,
-        help_text='Label names. An empty list is "none applies".',
-    )
+    labels = label_names(help_text='Label names. An empty list is "none applies".')
 
 
 class ServedItem(serializers.Serializer):

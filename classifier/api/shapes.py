@@ -2,17 +2,12 @@
 
 from rest_framework import serializers
 
-from annotation.codebook.spec import MAX_NODES
 from annotation.formats import limits
-from annotation.web.api import IdField
+from annotation.web.api import IdField, label_names
 from classifier.asking import MAX_TEXTS
 from classifier.models import AnnotatorComparison, ModelOptions, Predictor, Task
 
 MAX_PREDICTIONS = 10_000
-
-
-def label_names() -> serializers.ListField:
-    return serializers.ListField(child=serializers.CharField(max_length=300), max_length=MAX_NODES)
 
 
 class ModelSummary(serializers.ModelSerializer):

@@ -6,7 +6,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.web.api import IdField, validated
+from annotation.web.api import IdField, label_names, validated
 from annotation.web.paging import NewestFirst
 from goldstandard import bulk
 from goldstandard.api import shapes
@@ -41,7 +41,7 @@ class ProposalQuery(serializers.Serializer):
 
 
 class Proposal(shapes.AnsweredItem):
-    labels = shapes.label_names()
+    labels = label_names()
     confidence = serializers.FloatField()
 
 

@@ -8,12 +8,11 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.codebook.spec import MAX_NODES
 from annotation.errors import ConflictError
 from annotation.items.api import FILTER_PARAMETERS
 from annotation.items.filters import ItemFilters
 from annotation.models import Item, Member
-from annotation.web.api import IdField, validated
+from annotation.web.api import IdField, label_names, validated
 from annotation.web.paging import NewestFirst
 from annotation.work import exposure
 from goldstandard import cases, decisions, queues, showing, suspects
@@ -53,9 +52,7 @@ class QueueReply(serializers.Serializer):
 class DecisionRequest(serializers.Serializer):
     item = IdField()
     outcome = serializers.ChoiceField(Decision.Outcome.choices, default=Decision.Outcome.GOLD)
-    labels = shapes.label_names(
-        max_length=MAX_NODES, required=False, help_text="For the outcomes gold and example."
-    )
+    labels = label_names(required=False, help_text="For the outcomes gold and example.")
     reason = serializers.ChoiceField(Decision.Reason.choices, allow_blank=True, default="")
     note = shapes.text(max_length=decisions.MAX_NOTE, default="")
     replaces = IdField(

@@ -6,7 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.models import Role
-from annotation.web.api import IdField, validated
+from annotation.web.api import IdField, label_names, validated
 from annotation.web.paging import NewestFirst
 from annotation.work.api import ServedItem
 from goldstandard import feedback
@@ -23,8 +23,8 @@ class Objection(serializers.Serializer):
 
 class GoldDifference(serializers.Serializer):
     item = ServedItem()
-    answer = shapes.label_names()
-    gold = shapes.label_names()
+    answer = label_names()
+    gold = label_names()
     state = shapes.text()
     reason = shapes.text(allow_null=True)
     note = shapes.text(allow_null=True)

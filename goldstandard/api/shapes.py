@@ -5,13 +5,9 @@ from typing import Any
 from rest_framework import serializers
 
 from annotation.models import Item
-from annotation.web.api import IdField
+from annotation.web.api import IdField, label_names
 from annotation.work.api import ServedItem
 from goldstandard.models import Batch, Decision
-
-
-def label_names(**options: Any) -> serializers.ListField:
-    return serializers.ListField(child=serializers.CharField(max_length=300), **options)
 
 
 def text(**options: Any) -> serializers.CharField:
