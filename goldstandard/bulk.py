@@ -13,6 +13,7 @@ from annotation.errors import ConflictError, InputError
 from annotation.jobs.wanting import want
 from annotation.locking import locked
 from annotation.models import Assignment, Item, Job, Member
+from annotation.wording import counted
 from annotation.work.standing import set_by_hand
 from goldstandard import cases, decisions, proposing, showing
 from goldstandard.models import Batch, Decision, Proposal
@@ -109,7 +110,7 @@ def _advance(batch: Batch) -> None:
             with locked(project):
                 _accept(batch, ids)
         batch.status, batch.accepted = Status.ACCEPTED, batch.decisions.count()
-        detail = f"Decided {batch.accepted:,} items in batch {batch.pk}"
+        detail = f"Decided {counted(batch.accepted, 'item')} in batch {batch.pk}"
     elif batch.status == Status.UNDOING:
         for ids in _in_steps(batch.decisions.filter(undone_at=None)):
             with locked(project):

@@ -7,6 +7,7 @@ from django.db.models import F, Q, QuerySet
 from annotation import audit
 from annotation.errors import InputError
 from annotation.models import Member, Project
+from annotation.wording import counted
 from goldstandard import showing
 from goldstandard.hints import delete_rows
 from goldstandard.models import Suspect
@@ -58,6 +59,6 @@ def dismiss(member: Member, *, reason: str) -> int:
         raise InputError(f"Only {' and '.join(DISMISSIBLE)} can be dismissed.", field="reason")
     ids = list(member.project.suspects.filter(reason=reason).values_list("id", flat=True))
     delete_rows(Suspect, ids)
-    detail = f"Kept the gold of {len(ids):,} items after: {Reason(reason).label.lower()}"
+    detail = f"Kept the gold of {counted(len(ids), 'item')} after: {Reason(reason).label.lower()}"
     audit.record(member.project, "gold", detail, by=member)
     return len(ids)

@@ -8,6 +8,7 @@ from annotation.errors import InputError
 from annotation.items.conditions import sets_holding
 from annotation.locking import locked
 from annotation.models import Assignment, Item, Member, Project, Round
+from annotation.wording import counted
 from annotation.work.holds import release
 from annotation.work.rules import SET_BY_HAND
 from annotation.work.standing import BATCH, rewind_everyone, settle
@@ -37,7 +38,8 @@ def code_again(project: Project, *, label: str, name: str, by: Member | None) ->
     with locked(project):
         number = (project.rounds.aggregate(last=Max("number"))["last"] or 0) + 1
         round = project.rounds.create(number=number, name=name or f"{label} again"[:200])
-        detail = f"Sent {len(ids):,} items under “{label}” for coding again in round {number}"
+        items = counted(len(ids), "item")
+        detail = f"Sent {items} under “{label}” for coding again in round {number}"
         audit.record(project, "codebook", detail, by=by)
     for batch in sql.batches(ids, BATCH):
         with locked(project):

@@ -5,7 +5,6 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.template.defaultfilters import pluralize
 
 from annotation.codebook.naming import label_groups
 from annotation.codebook.spec import to_spec
@@ -14,6 +13,7 @@ from annotation.editor.publishing import used_categories
 from annotation.models import Member, Role
 from annotation.web.access import project_view
 from annotation.web.forms import errors_into, submitted
+from annotation.wording import counted
 from annotation.work.rules import SET_BY_HAND
 
 
@@ -81,7 +81,7 @@ def code_again(request: HttpRequest, member: Member) -> HttpResponse:
     if form.is_valid():
         with errors_into(form):
             round, count = rounds.code_again(project, by=member, **form.cleaned_data)
-            items = f"{count:,} item{pluralize(count)}"
+            items = counted(count, "item")
             messages.success(request, f"Round {round.number} has begun, with {items} to code.")
             return redirect("codebook:rounds", project.slug)
     context = {

@@ -11,6 +11,7 @@ from annotation.jobs.wanting import changed
 from annotation.locking import locked
 from annotation.models import Item, Member, Project
 from annotation.projects.creating import MAX_ANSWERS_PER_ITEM, check_sampling
+from annotation.wording import counted
 from annotation.work.standing import rules_changed, settle_all
 
 TITLES = {
@@ -52,7 +53,8 @@ def ask_for_second_answers(project: Project, *, by: Member | None) -> int:
     ids = list(wanting_second_answers(project).values_list("id", flat=True))
     if ids:
         settle_all(project, ids, afresh=True)
-        audit.record(project, "settings", f"Asked for second answers on {len(ids):,} items", by=by)
+        detail = f"Asked for second answers on {counted(len(ids), 'item')}"
+        audit.record(project, "settings", detail, by=by)
     return len(ids)
 
 

@@ -8,6 +8,7 @@ from annotation import audit, sql
 from annotation.errors import InputError
 from annotation.locking import locked
 from annotation.models import Document, Member, Project
+from annotation.wording import counted
 from annotation.work.holds import release
 from annotation.work.standing import rewind_everyone
 
@@ -42,4 +43,6 @@ def assign(
                 release(project, item__document__in=batch, member_id__in=others)
             rewind_everyone(project)
     whom = f"{len({*member_ids})} of the team" if member_ids else "everyone"
-    audit.record(project, "members", f"Gave {len(document_ids):,} documents to {whom}", by=by)
+    audit.record(
+        project, "members", f"Gave {counted(len(document_ids), 'document')} to {whom}", by=by
+    )

@@ -13,6 +13,7 @@ from annotation.models import Assignment, Item, Member, Project
 from annotation.team.counting import recount_team
 from annotation.training.practice import training_items
 from annotation.training.probes import TRUSTED_GOLD
+from annotation.wording import counted
 from annotation.work import holds
 from annotation.work.standing import settle
 
@@ -64,7 +65,7 @@ def add_training_items(admin: Member, *, count: int = 0, keys: Sequence[str] = (
         Item.objects.filter(id__in=ids).update(training=True, public=True)
         holds.release(project, item__in=ids)
         settle(project, ids)
-        _note_change(admin, f"Added {len(ids)} training items")
+        _note_change(admin, f"Added {counted(len(ids), 'training item')}")
     return len(ids)
 
 

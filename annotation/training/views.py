@@ -4,7 +4,6 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.template.defaultfilters import pluralize
 
 from annotation import label_sets
 from annotation.errors import InputError
@@ -14,6 +13,7 @@ from annotation.training.practice import training_items
 from annotation.training.results import results
 from annotation.web.access import project_view
 from annotation.web.forms import errors_into
+from annotation.wording import counted
 
 
 class SettingsForm(forms.Form):
@@ -96,7 +96,7 @@ def _add_items(admin: Member, form: forms.Form) -> str:
     count = 0 if keys else form.cleaned_data["count"] or 0
     added = setup.add_training_items(admin, count=count, keys=keys)
     short = " No more have gold and all their answers yet." if added < count else ""
-    return f"Added {added} training item{pluralize(added)}.{short}"
+    return f"Added {counted(added, 'training item')}.{short}"
 
 
 def _change_row(admin: Member, form: forms.Form) -> str:

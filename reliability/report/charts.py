@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from html import escape
 from typing import NamedTuple
 
+from annotation.wording import counted
 from reliability.report import Json
 from reliability.report.tables import Linker, printable
 from reliability.report.verdict import RELIABLE, TENTATIVE
-from reliability.report.words import counted, interval, number
+from reliability.report.words import interval, number
 
 WIDTH, ROW, TOP = 540, 26, 24
 _CHARACTER = 6.7

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from annotation.codebook.distance import SERIOUS_TYPES
 from annotation.codebook.levels import LEVEL_TITLES
+from annotation.wording import counted
 from reliability.report import Json
-from reliability.report.words import ITEMS_OF_BASIS, counted, interval, number
+from reliability.report.words import ITEMS_OF_BASIS, interval, number
 
 TENTATIVE, RELIABLE = 0.667, 0.800
 STATUS_WORDS = {

@@ -1,5 +1,6 @@
 """How figures and bases are put in words, alike on every page and in every export."""
 
+from annotation.wording import counted
 from reliability.report import Json
 
 MISSING = "–"
@@ -35,10 +36,6 @@ def interval(figure: Json, decimals: int = 3) -> str:
     """Such as "0.72 (0.66 to 0.78)"."""
     value, low, high = (number(figure[part], decimals) for part in ("value", "low", "high"))
     return value if figure["low"] is None else f"{value} ({low} to {high})"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def band(pi: float | None) -> str:

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from annotation.wording import counted
+
 COUNTS = {
     "items": "New items.",
     "items_known": "Items that the project has already.",
@@ -45,9 +47,5 @@ def outcome(summary: dict[str, Any]) -> str:
 
 
 def _counted(summary: dict[str, Any], nouns: dict[str, str]) -> str:
-    parts = [
-        f"{summary[key]:,} {noun}{'s' * (summary[key] != 1)}"
-        for key, noun in nouns.items()
-        if summary[key]
-    ]
+    parts = [counted(summary[key], noun) for key, noun in nouns.items() if summary[key]]
     return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))

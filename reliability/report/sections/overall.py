@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from annotation.codebook.distance import DISAGREEMENT_TYPES, SERIOUS_TYPES
 from annotation.codebook.levels import LEVEL_TITLES
+from annotation.wording import counted
 from reliability.report import Json
 from reliability.report.charts import Bar, Bars, Intervals, Mark, Timeline
 from reliability.report.tables import Column, Row, Section
-from reliability.report.words import BASIS_MEANINGS, BASIS_TITLES, band, counted, pi_title
+from reliability.report.words import BASIS_MEANINGS, BASIS_TITLES, band, pi_title
 
 _BRIEF = [Column("Items", "count"), Column("α", "figure"), Column("Agreement", "figure")]
 _STATES = {"open": "Open", "disputed": "Disputed", "gold": "With gold", "excluded": "Excluded"}

@@ -2,10 +2,10 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandParser
-from django.template.defaultfilters import pluralize
 
 from annotation.commands import IntercoderCommand
 from annotation.models import Project, User
+from annotation.wording import counted
 from transfer.archive.backups import restore
 from transfer.files import open_with_progress
 
@@ -26,7 +26,4 @@ class Command(IntercoderCommand):
         with open_with_progress(file) as opened:
             restore(opened, name=file.name, replace=replace)
         projects, accounts = Project.objects.count(), User.objects.count()
-        self.notice(
-            f"Restored {projects:,} project{pluralize(projects)} "
-            f"and {accounts:,} account{pluralize(accounts)}."
-        )
+        self.notice(f"Restored {counted(projects, 'project')} and {counted(accounts, 'account')}.")

@@ -1,0 +1,5 @@
+"""Small pieces of English that every app needs."""
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
