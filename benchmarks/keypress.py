@@ -63,11 +63,9 @@ def slow_down(page: Page, *, latency: float, kilobits: float = 400) -> None:
 
 def _made_up_projects() -> str:
     """One project for each scheme. Gives their annotator's session key."""
-    from annotation import installation
     from annotation.items.adding import NewItem
     from tests.factories import make_member, make_project, signed_in
 
-    installation.prepare()
     words = "the committee heard that a new rule would cost small firms more than it saves " * 2
     for name in KEYS:
         items = [

@@ -100,11 +100,9 @@ def changes(project: Project) -> Costs:
     def change(path: str, method: str = "post", **body: Any) -> Cost:
         return timed(lambda: (post(path, method, **body), catch_up(waiting)))
 
-    yield "A new blind share", change("", "patch", blind_share=0.3)
+    catch_up(waiting)
     batch = project.batches.get(status="accepted")
     yield "Undo a bulk decision", change(f"batches/{batch.pk}/undo/")
-    yield "One answer per item", change("", "patch", per_item=1)
-    yield "Two answers per item", change("", "patch", per_item=2)
     label = project.codebook.labels[0].name
     yield "Code the commonest label again", change("codebook/rounds/", label=label)
     name, heir = (project.members.get(name=name) for name in ("second", "idle0"))
@@ -118,4 +116,6 @@ def changes(project: Project) -> Costs:
         upload = load_files(project, [Source("more.csv", f"item,text\n{rows}".encode())], by=admin)
     yield f"Load {count:,} more items", cost
     yield "Undo that load", change(f"loads/{upload.pk}/", "delete")
+    yield "A new blind share", change("", "patch", blind_share=0.3)
+    yield "A new number of answers per item", change("", "patch", per_item=3)
     yield "Delete the project", change(f"?name={project.name}", "delete")

@@ -9,6 +9,7 @@ from annotation.errors import InputError
 from annotation.items.conditions import BASES, conditions
 from annotation.items.filters import ItemFilters
 from annotation.models import Project
+from classifier.examples import every_item
 from reliability.report import Json
 
 _OF_ITEMS = ("document", "date_from", "date_to", "meta_key", "meta_value")
@@ -85,7 +86,8 @@ def of_answers(project: Project, chosen: Json) -> Q:
         wanted |= {"annotator": people, "round": chosen.get("round", 0)}
     found = Q(member__in=people) if len(people) > 1 else Q()
     if wanted:
-        found &= Q(item__in=project.items.filter(*conditions(project, wanted, {})).values("id"))
+        items = every_item(project).filter(*conditions(project, wanted, {}))
+        found &= Q(item__in=items.values("id"))
     return found
 
 
