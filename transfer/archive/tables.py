@@ -1,4 +1,4 @@
-"""Which tables go into a dump, and in what order. A new model needs a line here."""
+"""Which tables go into a dump, and in what order."""
 
 from collections.abc import Iterable
 from typing import Any
