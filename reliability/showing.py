@@ -11,6 +11,7 @@ from django.contrib.staticfiles import finders
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
+from annotation.formats.escaping import BYTE_ORDER_MARK
 from reliability.report import Json, words
 from reliability.report.sections import PAGE_COLUMNS, PAGE_ROWS, chapters
 from reliability.report.tables import Column, Linker, Row, Section
@@ -59,10 +60,9 @@ def as_html(report: Json) -> str:
 
 
 def section_file(section: Section, suffix: str) -> str:
-    """CSV has a byte-order mark, without which Excel misreads α."""
     if suffix == "svg" and section.chart:
         return section.chart.svg(section.title, None)
-    return "\ufeff" + section.csv()
+    return BYTE_ORDER_MARK + section.csv()
 
 
 def embedded(section: Section, suffix: str) -> str:

@@ -1,12 +1,10 @@
 """A section of the report: a table, perhaps a chart of it, and its forms as CSV and plain text."""
 
-import csv
-import io
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, Protocol
 
-from annotation.formats.escaping import escape
+from annotation.formats.escaping import csv_text
 from reliability.report import Json
 from reliability.report.words import MISSING, interval
 
@@ -59,17 +57,12 @@ class Section:
 
     def csv(self) -> str:
         """Every row, unrounded. A figure takes four columns."""
-        out = io.StringIO()
         lines = [[part for column in self.columns for part in _headings(column)]]
         lines += [
             [part for pair in zip(self.columns, row.cells, strict=True) for part in _parts(*pair)]
             for row in self.rows
         ]
-        safe = (
-            [escape(part) if isinstance(part, str) else part for part in line] for line in lines
-        )
-        csv.writer(out).writerows(safe)
-        return out.getvalue()
+        return csv_text(lines)
 
     def text(self, *, max_rows: int, max_columns: int) -> str:
         columns, reasons = self.columns[:max_columns], self.reasons(max_rows)

@@ -1,7 +1,5 @@
 """A table as the bytes of a file, a piece at a time."""
 
-import csv
-import io
 import json
 import tempfile
 from collections.abc import Iterator
@@ -11,28 +9,20 @@ from itertools import chain, islice
 from typing import IO, Any
 
 from annotation.errors import InputError
-from annotation.formats.escaping import escape
+from annotation.formats.escaping import BYTE_ORDER_MARK, csv_text
 from transfer.exporting.sheets import Row, Sheet
 
 _ROWS_PER_PIECE = 500
-# Only text that starts with one of these can need escaping, and looking is cheaper than trying.
-_RISKY_STARTS = tuple("'=+-@\t\r")
 # Some programs end a line at these, though JSON lets them stand.
 _LINE_BREAKS = ("\x85", "\u2028", "\u2029")
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CHARACTERS = 1_048_576, 16_384, 32_767
 
 
 def csv_pieces(sheet: Sheet, *, bom: bool) -> Iterator[bytes]:
-    """Excel reads a file as UTF-8 only if it starts with a byte order mark."""
     if bom:
-        yield "\ufeff".encode()
+        yield BYTE_ORDER_MARK.encode()
     for rows in _in_pieces(chain([sheet.columns], sheet.rows)):
-        text = io.StringIO()
-        csv.writer(text).writerows(
-            [escape(c) if type(c) is str and c.startswith(_RISKY_STARTS) else c for c in row]
-            for row in rows
-        )
-        yield text.getvalue().encode()
+        yield csv_text(rows).encode()
 
 
 def jsonl_pieces(sheet: Sheet) -> Iterator[bytes]:
