@@ -6,14 +6,13 @@ from django import forms
 from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
-from rest_framework.negotiation import BaseContentNegotiation
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotation.models import Role
-from annotation.web.api import ProjectAPIView
+from annotation.web.api import AnyAccept, ProjectAPIView
 from reliability import downloads, shapes, showing, stored
 from reliability.filters import ReportFilters
 from reliability.uploads import FileForm
@@ -34,13 +33,6 @@ _FILTERS = [
     for name, field in ReportFilters.base_fields.items()
 ]
 _WAITING = OpenApiResponse(shapes.ReportPending, "It is being computed: ask again in a moment.")
-
-
-class AnyAccept(BaseContentNegotiation):
-    """The address says which kind of file is wanted. Errors are JSON."""
-
-    def select_renderer(self, request: Request, renderers: Any, format_suffix: Any = None) -> Any:
-        return renderers[0], renderers[0].media_type
 
 
 class ProjectReport(ProjectAPIView):

@@ -84,8 +84,7 @@ class Items(_ForAdmins):
     @extend_schema(responses=TrainingItem(many=True))
     def get(self, request: Request, slug: str) -> Response:
         """The items of the training round."""
-        page = self.paginate_queryset(training_items(self.project))
-        return self.get_paginated_response(TrainingItem(page, many=True).data)
+        return self.paged(training_items(self.project), TrainingItem)
 
     @extend_schema(request=TrainingAddition, responses={201: TrainingAdded})
     def post(self, request: Request, slug: str) -> Response:

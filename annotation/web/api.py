@@ -5,8 +5,10 @@ from typing import Any
 
 from django.core.exceptions import RequestDataTooBig
 from django.db import InterfaceError, OperationalError
+from django.db.models import QuerySet
 from rest_framework import exceptions, serializers
 from rest_framework.generics import GenericAPIView
+from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -32,6 +34,16 @@ class ProjectAPIView(GenericAPIView):
         role = self.role if request.method in SAFE_METHODS else self.write_role or self.role
         self.member = member_for(request.user, kwargs["slug"], role)
         self.project = self.member.project
+
+    def paged(self, rows: QuerySet[Any], serializer: type[serializers.Serializer]) -> Response:
+        return self.get_paginated_response(serializer(self.paginate_queryset(rows), many=True).data)
+
+
+class AnyAccept(DefaultContentNegotiation):
+    """For downloads: the address says which kind of file is wanted, and errors are JSON."""
+
+    def select_renderer(self, request: Request, renderers: Any, format_suffix: Any = None) -> Any:
+        return renderers[0], renderers[0].media_type
 
 
 class IdField(serializers.IntegerField):

@@ -51,9 +51,7 @@ class Batches(CuratorView):
     @extend_schema(responses=GoldBatch(many=True))
     def get(self, request: Request, slug: str) -> Response:
         """The batches, newest first."""
-        return self.page(
-            self.project.batches.all(), lambda _, rows: GoldBatch(rows, many=True).data
-        )
+        return self.paged(self.project.batches.all(), GoldBatch)
 
     @extend_schema(request=GoldBatch, responses={201: GoldBatch})
     def post(self, request: Request, slug: str) -> Response:

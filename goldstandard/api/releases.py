@@ -51,8 +51,7 @@ class Releases(CuratorView):
     @extend_schema(responses=GoldRelease(many=True))
     def get(self, request: Request, slug: str) -> Response:
         """The releases, newest first."""
-        found = self.project.releases.all()
-        return self.page(found, lambda _, rows: GoldRelease(rows, many=True).data)
+        return self.paged(self.project.releases.all(), GoldRelease)
 
     @extend_schema(request=GoldRelease, responses={201: GoldRelease})
     def post(self, request: Request, slug: str) -> Response:

@@ -6,7 +6,6 @@ from django.utils.http import content_disposition_header
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
-from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -15,7 +14,7 @@ from rest_framework.views import APIView
 from annotation.errors import InputError
 from annotation.models import Member, Project, Role
 from annotation.web.access import memberships
-from annotation.web.api import ProjectAPIView, validated
+from annotation.web.api import AnyAccept, ProjectAPIView, validated
 from transfer.archive.unpacking import unpack
 from transfer.exporting.exports import CONTENT_TYPES, FORMATS, KINDS, Choice, Export
 
@@ -53,13 +52,6 @@ class UnpackedArchive(serializers.Serializer):
     item_count = serializers.IntegerField()
 
 
-class ErrorsInJSON(DefaultContentNegotiation):
-    """The query names the file's format, whatever the caller says that it accepts."""
-
-    def select_renderer(self, request: Request, renderers: Any, *args: Any) -> Any:
-        return renderers[0], renderers[0].media_type
-
-
 def download(request: Any, member: Member, what: str, **fixed: Any) -> StreamingHttpResponse:
     # A download changes what its member counts as having seen, so no other site may start one.
     if request.headers.get("Sec-Fetch-Site") == "cross-site":
@@ -95,7 +87,7 @@ def _admin_of(user: Any) -> Any:
 class Download(ProjectAPIView):
     role = Role.CURATOR
     http_method_names = ["get", "options"]
-    content_negotiation_class = ErrorsInJSON
+    content_negotiation_class = AnyAccept
 
     @extend_schema(
         parameters=[OpenApiParameter("what", str, "path", enum=list(KINDS)), ExportQuery],

@@ -1,6 +1,5 @@
 """Adding items, answers, gold and predictions; listing and undoing loads."""
 
-from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
@@ -29,9 +28,6 @@ class _LoadView(ProjectAPIView):
 
     def upload(self) -> Upload:
         return get_object_or_404(self.project.uploads, pk=self.kwargs["id"])
-
-    def paged(self, rows: QuerySet, serializer: type) -> Response:
-        return self.get_paginated_response(serializer(self.paginate_queryset(rows), many=True).data)
 
 
 class Loads(_LoadView):
