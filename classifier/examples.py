@@ -13,8 +13,6 @@ from classifier.learn import Example
 from classifier.models import Correction
 
 BATCH = 1_000
-_WITHOUT_GOLD = (Item.State.OPEN, Item.State.DISPUTED, Item.State.EXCLUDED)
-_WITH_GOLD = [state for state in Item.State.values if state not in _WITHOUT_GOLD]
 
 
 @dataclass(frozen=True)
@@ -36,7 +34,7 @@ def every_item(project: Project) -> QuerySet[Item]:
 
 def gold_items(project: Project) -> QuerySet[Item]:
     # By state, which has an index.
-    return project.items.filter(state__in=_WITH_GOLD, gold__isnull=False)
+    return project.items.filter(state__in=Item.STATES_WITH_GOLD, gold__isnull=False)
 
 
 def saw_a_prediction() -> Exists:

@@ -13,7 +13,7 @@ from goldstandard import showing, suspects
 from goldstandard.decisions import check_note
 from goldstandard.models import Suspect
 
-Status, Kind = Assignment.Status, Assignment.Kind
+Status = Assignment.Status
 
 
 def differences(member: Member) -> QuerySet[Assignment]:
@@ -32,7 +32,7 @@ def differences(member: Member) -> QuerySet[Assignment]:
         # Gold that only follows from another's answer waits for a curator once it is in doubt.
         Q(item__doubted=False) | Q(item__state__in=SET_BY_HAND),
         status=Status.ANSWERED,
-        kind__in=[Kind.WORK, Kind.TIEBREAK],
+        kind__in=Assignment.KINDS_FOR_GOLD,
         round=F("item__round"),
         item__gold__isnull=False,
         item__vacancies=0,

@@ -64,6 +64,8 @@ class Item(models.Model):
         DECIDED = "decided"
         IMPORTED = "imported"
 
+    STATES_WITH_GOLD = (State.AGREED, State.SINGLE, State.PRINCIPAL, State.DECIDED, State.IMPORTED)
+
     project = models.ForeignKey(Project, models.CASCADE, related_name="stored_items")
     key = models.TextField(help_text="The user's own id.")
     text = models.TextField()

@@ -1,6 +1,5 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.test import Client
 from playwright.sync_api import expect
 
 from annotation.jobs.running import catch_up
@@ -8,18 +7,12 @@ from annotation.work.serving import next_items
 from classifier.examples import read_gold
 from classifier.models import ModelOptions
 from tests.browser import serious_violations
-from tests.factories import api_client, make_member, make_project
+from tests.factories import api_client, make_member, make_project, signed_in
 from tests.models.corpus import answer_blind, topic_items, topic_of, topic_project
 
 pytestmark = pytest.mark.django_db
 PAGES, API = "/projects/study/models/", "/api/v1/projects/study/"
 SECTIONS = ["", "predictions/", "prevalence/", "prevalence/?by=month", "texts/", "paper/"]
-
-
-def browser(member):
-    client = Client()
-    client.force_login(member.user)
-    return client
 
 
 def finished(client, reply):
@@ -31,7 +24,7 @@ def finished(client, reply):
 def test_pages_of_an_empty_project_open_for_curators_only():
     project, other = make_project(items=0), make_project("other")
     people = [(project, "cat", "curator"), (project, "ann", "annotator"), (other, "out", "admin")]
-    clients = [browser(make_member(*person)) for person in people]
+    clients = [signed_in(make_member(*person)) for person in people]
     for _ in ("before the worker", "after it"):
         for section in SECTIONS:
             assert [one.get(PAGES + section).status_code for one in clients] == [200, 403, 404]
@@ -49,7 +42,7 @@ def test_predictions_are_hidden_from_someone_who_annotates_until_they_ask():
     assert client.get(f"{API}predictions/").json()["results"] == []
     assert (
         b"25 items that you may still be given"
-        in browser(curator).get(f"{PAGES}predictions/").content
+        in signed_in(curator).get(f"{PAGES}predictions/").content
     )
     assert len(client.get(f"{API}predictions/", {"reveal": "true"}).json()["results"]) == 90
     assert next_items(curator) == []
@@ -73,7 +66,7 @@ def test_the_papers_tables_for_the_project_and_for_a_file():
     result = finished(client, client.post(address, {"k": 5}))["result"]
     assert [row["rater"] for row in result["table3"]] == ["ann", "ben", "5-NN vote"]
     assert result["table3"][0]["macro_f1"] == 1
-    assert b"5-NN vote" in browser(curator).get(f"{PAGES}paper/").content
+    assert b"5-NN vote" in signed_in(curator).get(f"{PAGES}paper/").content
 
     lines = "".join(f'"{item.text}",{topic_of(item)}s\n' for item in topic_items(60))
 

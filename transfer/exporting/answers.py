@@ -20,7 +20,7 @@ from transfer.snapshot import stream
 
 ANSWER_COLUMNS = ("label", "blind", "assisted", "independent_label", "basis", "steered")
 # Training, checks and repeats count towards neither gold nor reliability: only histories hold them.
-COUNTED_KINDS = (Assignment.Kind.WORK.value, Assignment.Kind.TIEBREAK.value)
+COUNTED_KINDS = [kind.value for kind in Assignment.KINDS_FOR_GOLD]
 
 
 class Given(NamedTuple):

@@ -13,6 +13,7 @@ from rest_framework.views import APIView
 
 from annotation.errors import InputError
 from annotation.models import Member, Project, Role
+from annotation.projects.creating import check_installation_admin
 from annotation.web.access import memberships
 from annotation.web.api import AnyAccept, ProjectAPIView, validated
 from transfer.archive.unpacking import unpack
@@ -69,11 +70,6 @@ def download(request: Any, member: Member, what: str, **fixed: Any) -> Streaming
     return StreamingHttpResponse(export.start(), headers=headers)
 
 
-def check_may_unpack(user: Any) -> None:
-    if not user.is_superuser:
-        raise PermissionDenied("Only an admin of the installation can load an archive.")
-
-
 def unpack_upload(user: Any, *, slug: str, file: Any) -> Project:
     if Project.objects.filter(slug=slug).exclude(members__in=_admin_of(user)).exists():
         raise InputError(f'There is a project "{slug}" already.', field="slug")
@@ -107,6 +103,6 @@ class Archives(APIView):
     @extend_schema(request=ArchiveUpload, responses={201: UnpackedArchive})
     def post(self, request: Request) -> Response:
         """Make a project from an archive, with you as its admin. For admins of the installation."""
-        check_may_unpack(request.user)
+        check_installation_admin(request.user)
         project = unpack_upload(request.user, **validated(ArchiveUpload, request.data))
         return Response(UnpackedArchive(project).data, status=201)

@@ -141,12 +141,9 @@ def shortfall(project: Project, what: str) -> str | None:
     """Why an export of this kind would be empty or lack rows, if it would."""
     if what == "predictions":
         return None if find_model(project, "") else predictions_shortfall(project)
-    if what == "gold" and not project.items.filter(state__in=_GOLD_STATES).exists():
+    if what == "gold" and not project.items.filter(state__in=Item.STATES_WITH_GOLD).exists():
         return "No item has gold yet: it comes from answers that agree, or a curator's decision."
     answers = Assignment.objects.filter(member__project=project, status="answered")
     if what in ("answers", "history") and not answers.exists():
         return "Nobody has answered an item yet."
     return None
-
-
-_GOLD_STATES = set(Item.State) - {Item.State.OPEN, Item.State.DISPUTED, Item.State.EXCLUDED}

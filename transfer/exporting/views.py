@@ -8,6 +8,7 @@ from rest_framework.exceptions import ValidationError
 
 from annotation.errors import InputError
 from annotation.models import Member, Role
+from annotation.projects.creating import check_installation_admin
 from annotation.web.access import project_view
 from annotation.web.forms import errors_into, submitted
 from transfer.archive.dump import SUFFIX
@@ -50,7 +51,7 @@ class ArchiveForm(forms.Form):
 @require_http_methods(["GET", "POST"])
 @login_required
 def load_archive(request: HttpRequest) -> HttpResponse:
-    api.check_may_unpack(request.user)
+    check_installation_admin(request.user)
     form = ArchiveForm(submitted(request), request.FILES or None)
     if form.is_valid():
         with errors_into(form):
