@@ -7,11 +7,11 @@ from annotation import label_sets, sql
 from annotation.jobs.wanting import want
 from annotation.locking import exclusive, locked
 from annotation.models import Project
+from annotation.progress import Progress, no_progress
 from classifier import comparison, hints, labelling, predictions, schedule, versions, weights
 from classifier.examples import BATCH, Gold, read_corpus_sample, read_examples, read_gold
 from classifier.forward import MIN_EACH_SIDE
 from classifier.independent import ceiling_answers
-from classifier.learn import Progress, no_progress
 from classifier.learn.embeddings import Embedder
 from classifier.learn.model import Model
 from classifier.learn.training import Trained, train

@@ -26,13 +26,6 @@ Floats = NDArray[np.float32]
 Indices = NDArray[np.intp]
 Flags = NDArray[np.bool_]
 
-# Called with the name of the step and the share of the whole job that is done, from 0 to 1.
-Progress = Callable[[str, float], None]
-
-
-def no_progress(step: str, share: float) -> None:
-    pass
-
 
 @dataclass(frozen=True, slots=True)
 class Example:

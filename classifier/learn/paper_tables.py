@@ -8,7 +8,8 @@ import numpy as np
 
 from annotation.codebook import NONE_APPLIES, Codebook, LabelIds
 from annotation.errors import InputError
-from classifier.learn import Example, Flags, Progress, no_progress, paper
+from annotation.progress import Progress, no_progress
+from classifier.learn import Example, Flags, paper
 from classifier.learn.folds import assign_folds
 from classifier.learn.scores import indicators, score, summary
 

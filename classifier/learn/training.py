@@ -7,18 +7,8 @@ from typing import Any
 import numpy as np
 
 from annotation.codebook import Codebook, LabelIds
-from classifier.learn import (
-    Example,
-    Flags,
-    Floats,
-    Indices,
-    Prediction,
-    Progress,
-    blend,
-    decide,
-    no_progress,
-    ridge,
-)
+from annotation.progress import Progress, no_progress
+from classifier.learn import Example, Flags, Floats, Indices, Prediction, blend, decide, ridge
 from classifier.learn.embeddings import Embedder
 from classifier.learn.experts import Experts
 from classifier.learn.features import Features, descriptions
