@@ -13,7 +13,7 @@ SciPy or onnxruntime and belongs in a worker or a command:
 the classifier of Ishita et al. (2010), and `paper_tables` gives their Tables 2 to 4.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
