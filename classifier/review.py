@@ -20,7 +20,8 @@ from goldstandard.models import Decision
 def selected(
     project: Project, model: Predictor, *, label: str = "", with_gold: bool = True
 ) -> QuerySet[Prediction]:
-    found = model.predictions.all()
+    # Through `model.predictions`, a caller's `only` would cost a query for each row.
+    found = Prediction.objects.filter(predictor=model)
     if label:
         ids = frozenset() if label == NONE_APPLIES else labels_under(project.codebook, label)
         found = found.filter(label_set__in=sets_holding(label_sets.answers(project), ids))
