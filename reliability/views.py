@@ -21,6 +21,7 @@ from reliability.report.tables import Linker, Section
 from reliability.uploads import FileForm, worded
 
 _DOCUMENTS_OFFERED = 300
+_AGREEING_TYPE = 3
 
 
 @never_cache
@@ -48,7 +49,9 @@ def dashboard(request: HttpRequest, member: Member) -> HttpResponse:
 
         def behind(items: Json) -> str:
             """What counts disagreements opens them for deciding; the rest may count agreement."""
-            return (queue if items.keys() & {"pair", "type"} else link)(items)
+            if "pair" in items or items.get("type", _AGREEING_TYPE) != _AGREEING_TYPE:
+                return queue(items | {"else": "list"})
+            return link(items)
 
         context |= showing.context(report, link=behind, download=download)
         for step in context["advice"]:

@@ -78,7 +78,9 @@ def _in_words(filters: ItemFilters) -> str:
     given = filters.given
     words = [given.get("label"), " / ".join(given.get("pair", ()))]
     words += [f"type {given['type']}" if "type" in given else ""]
-    words += [str(filters[name].label) for name in given if name not in ("label", "pair", "type")]
+    words += [f"{given['basis']} answers" if "basis" in given else ""]
+    said = ("label", "pair", "type", "basis", "level")
+    words += [str(filters[name].label) for name in given if name not in said]
     return ", ".join(filter(None, words))
 
 

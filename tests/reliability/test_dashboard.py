@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from annotation.jobs.running import catch_up
+from goldstandard.decisions import decide
 from reliability.measuring import project_report
 from tests.browser import PHONE, serious_violations
 from tests.factories import answer, make_member, make_project, signed_in
@@ -65,6 +66,16 @@ def test_it_refreshes_itself_filters_and_leads_to_items(page_for, transactional_
     expect(page.locator("#left")).to_have_text(re.compile(r"[1-9]\d* left"))
     page.get_by_role("link", name="List all such items").click()
     expect(page.locator(".item-list > li")).to_have_count(count)
+
+
+def test_a_cell_whose_items_are_all_decided_lists_them(page_for, transactional_db):
+    project, _, _, cy = worked_project(24)
+    for item in project.items.filter(state="disputed"):
+        decide(cy, item_id=item.pk, labels=[project.codebook.labels[0].name])
+    page = page_for(cy)
+    page.goto(URL)
+    page.locator("#confused-labels svg a").first.click()
+    expect(page.locator(".item-list > li").first).to_contain_text("decided")
 
 
 def test_a_file_is_one_upload_away_on_a_phone(page_for, transactional_db):

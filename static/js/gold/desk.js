@@ -29,6 +29,7 @@ const made = [];
 let answers, retry;
 let activeAt = Date.now();
 let undoing = false;
+let listIfEmpty = new URLSearchParams(location.search).get("else") === "list" && Boolean(byId("list-them"));
 
 function show(draft = {}) {
   const shown = hand.current;
@@ -139,6 +140,9 @@ async function fill() {
   const reply = await hand.fill();
   // With all that it brought decided meanwhile, the next reply is on its way.
   if (!reply || (reply.cases.length && !hand.current)) return;
+  // A dashboard cell whose items are all decided should still show them.
+  if (!reply.left && listIfEmpty) return location.replace(byId("list-them").href);
+  listIfEmpty = false;
   setText("left", `${reply.left.toLocaleString("en")}${reply.at_least ? "+" : ""} left`);
   byId("new-codebook").hidden = reply.version === setup.version;
   byId("done").hidden = Boolean(hand.current);
