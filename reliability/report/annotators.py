@@ -66,6 +66,8 @@ def against(study: Study, rater: Ints, own: Ints, other: Ints, item: Ints) -> li
 def _alpha_without(study: Study, shared: Floats, excess: Floats) -> list[Figure]:
     found = [Figure(None, reason="They share no item with anyone.")] * shared.size
     active = [n for n in np.argsort(-excess, kind="stable") if shared[n]]
+    if len(active) == 2:
+        return [Figure(None, reason="It takes three annotators to leave one out.")] * shared.size
     limit = max(MAX_ANSWERS_RECOUNTED // max(len(study.answers), 1), 3)
     for n in active[:limit]:
         found[n] = study.where(study.answers.rater != n).alpha()

@@ -49,10 +49,12 @@ def paragraph(report: Json) -> str:
             f", computed per label and averaged over {report['labels_averaged']} of {labels} labels"
         )
     sentences = [
-        f"{counted(report['annotators'], 'annotator')} gave {counted(report['answers'], 'answer')} "
-        f"on {counted(report['items'], 'item')}, choosing "
-        f"{'any number' if how['multiple'] else 'one'} of {counted(labels, 'label')} for each.",
-        f"Reliability was measured on {BASIS_MEANINGS[report['basis']]}, using the "
+        f"Annotators chose {'any number' if how['multiple'] else 'one'} of "
+        f"{counted(labels, 'label')} for each item.",
+        f"Reliability was measured on {BASIS_MEANINGS[report['basis']]}: "
+        f"{counted(report['answers'], 'answer')} by {counted(report['annotators'], 'annotator')} "
+        f"on {counted(report['items'], 'item')}.",
+        "The coefficients use the "
         f"{counted(report['paired_items'], 'item')} with at least two such answers.",
         f"Krippendorff's α with {how['distance']} was {_figure(report['alpha'])}.",
         f"{pi}, and answers agreed exactly in {report['percent']['value']:.1%} of pairs.",
