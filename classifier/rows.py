@@ -54,7 +54,7 @@ def shortfall(project: Project) -> str | None:
     """A notice for an export that will lack rows, or None."""
     models = sources(project)
     if not models:
-        return "No model has been trained yet, so there are no predictions: run `train` first."
+        return "No model has been trained yet, so there are no predictions."
     labelled = max(model.prediction_count for model in models)
     if labelled >= project.item_count:
         return None

@@ -9,11 +9,11 @@ register = template.Library()
 
 MISSING = "–"
 _FORMATS = {
-    "number": "{:.2f}",
-    "share": "{:.0%}",
-    "fine": "{:.1%}",
-    "gap": "{:+.2f}",
-    "points": "{:+.0%}",
+    "number": "{:z.2f}",
+    "share": "{:z.0%}",
+    "fine": "{:z.1%}",
+    "gap": "{:+z.2f}",
+    "points": "{:+z.0%}",
 }
 
 
@@ -21,7 +21,7 @@ _FORMATS = {
 def shown(value: Any, kind: str = "number") -> str:
     if value is None or value == "":
         return MISSING
-    return _FORMATS[kind].format(round(value, 4) + 0.0).replace("-", "−")
+    return _FORMATS[kind].format(value).replace("-", "−")
 
 
 @register.filter

@@ -61,6 +61,8 @@ def prevalence(request: HttpRequest, member: Member) -> HttpResponse:
     if result and "csv" in request.GET:
         return _as_csv(breakdown.groups(member, result, slice(None)))
     groupings = {name: name for name in GROUPINGS}
+    if not project.documents.exists():
+        del groupings["document"]
     groupings |= {METADATA + key: key for key in ItemFilters(request.GET, member).metadata_keys()}
     outside = versions.listed(project).filter(number=None, prediction_count__gte=project.item_count)
     context: dict[str, Any] = {"by": by, "groupings": groupings, "outside": outside}

@@ -13,7 +13,8 @@ const BLOCK = 50;
 const AROUND = 20;
 const KEPT_BLOCKS = 60;
 
-const DAY = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeZone: "UTC" });
+// As the other pages write it: 4 Sep 2026.
+const day = (date) => new Date(date).toUTCString().slice(5, 16).replace(/^0/, "");
 
 export function answerText(labels) {
   return labels.join(", ") || "None applies";
@@ -47,7 +48,7 @@ export class ItemView {
     this.item = item;
     const target = item.target && element("span", { class: "item-target" }, "Target ", element("mark", { dir: "auto" }, item.target));
     const place = item.document && element("span", {}, element("bdi", {}, item.document.name), ` · sentence ${item.position + 1}`);
-    this.head.replaceChildren(...[target, place, item.date && element("time", { datetime: item.date }, DAY.format(new Date(item.date)))].filter(Boolean));
+    this.head.replaceChildren(...[target, place, item.date && element("time", { datetime: item.date }, day(item.date))].filter(Boolean));
     const [first, last] = blocksAround(item);
     const range = this.#range;
     if (range && range.document === item.document?.id && range.first <= first && last <= range.last && this.#rows.has(item.id)) {
