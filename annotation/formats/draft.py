@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from annotation.codebook import SEPARATOR
 from annotation.errors import ChoiceError, InputError
 from annotation.formats import own
 from annotation.formats.cells import NOT_AVAILABLE, LabelNames, is_yes_no, plain_number
@@ -76,9 +77,9 @@ class Draft:
         """The columns that draw on the same values as another, as annotators' columns do."""
         values = {
             header: {
-                plain_number(v).casefold()
-                for v in self.table.columns[header].values
-                if self._is_coded(v)
+                plain_number(label.strip()).casefold()
+                for cell in filter(self._is_coded, self.table.columns[header].values)
+                for label in cell.split(SEPARATOR)
             }
             for header in candidates[:_MOST_COMPARED]
             if not self._is_row_name(header)

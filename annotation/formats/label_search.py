@@ -7,6 +7,8 @@ from annotation.formats.headers import listing, simple
 
 # More 0/1 columns than this are more likely labels than annotators.
 _MOST_BINARY_CODERS = 10
+# So many columns may be annotators even in a file with fewer rows.
+_FEW_CODERS = 5
 
 
 def choose_question(draft: Draft, questions: list[str]) -> None:
@@ -124,6 +126,11 @@ def _find_labels_without_rater(draft: Draft, named: list[str]) -> None:
 def _find_labels_without_codebook(draft: Draft, named: list[str]) -> None:
     free = [header for header in draft.free if any(draft.table.columns[header].values)]
     if draft.need == "answers":
+        # An item's few answers are too few to tell whether its column is like the others.
+        has_empty_corner = free[:1] == ["column 1"] and "column 2" not in free
+        if has_empty_corner and _lists_items_across(draft, free[1:]):
+            _read_as_wide(draft, free[1:])
+            return
         alike = draft.alike(free)
         is_binary = all(map(draft.is_yes_no, alike))
         rest = [
@@ -163,7 +170,27 @@ def find_valence(draft: Draft) -> None:
             draft.roles.setdefault("valence", header)
 
 
+def _lists_items_across(draft: Draft, chosen: list[str]) -> bool:
+    """A matrix from R or pandas has no word in its corner, and more items than annotators."""
+    if draft.roles.keys() & {"item", "text"}:
+        return False
+    first, names = next(iter(draft.table.columns.items()))
+    if first not in chosen and all(map(headers.names_a_coder, names.values)):
+        return True
+    is_numbered = all(header[-1].isdigit() for header in chosen)
+    return is_numbered and len(chosen) > max(len(draft.table), _FEW_CODERS)
+
+
 def _read_as_wide(draft: Draft, chosen: list[str]) -> None:
+    if _lists_items_across(draft, chosen):
+        if (first := next(iter(draft.table.columns))) in chosen:
+            raise draft.ask(
+                "has more columns than rows: if each row is one annotator's, name them in a first "
+                'column headed "annotator"; otherwise give --wide',
+                [],
+            )
+        draft.roles["annotator"], draft.layout.annotators_in_rows = first, True
+        return
     draft.layout.wide = {header: header for header in chosen}
     draft.notice(f"{listing(chosen)} are read as one column per annotator; --wide changes that.")
 

@@ -135,3 +135,17 @@ def test_options_come_from_the_command_line():
     parsed = parser.parse_args(["--wide", 'a, b,"c,d"', "--missing", "99", "--missing", " "])
     expected = ReadOptions(wide=("a", "b", "c,d"), missing=("99", ""))
     assert ReadOptions.from_arguments(vars(parsed)) == expected
+
+
+@pytest.mark.parametrize("corner", ["", "name"])
+def test_a_matrix_with_a_row_per_annotator_is_not_read_as_a_column_each(corner):
+    file = csv(f"{corner},u1,u2,u3,u4,u5,u6\nana,a,b,a,b,a,b\nbo,a,b,b,a,a,b\n")
+    rows = read_rows(file, need="answers")
+    assert (rows.annotator.values, len(rows.item_rows)) == (["ana", "bo"], 6)
+    with pytest.raises(InputError, match="more columns than rows"):
+        read_rows(csv("1,2,1,2,1,2\n1,2,2,1,1,2\n2,1,1,2,1,2\n"), need="answers")
+
+
+def test_columns_of_label_sets_are_seen_to_be_annotators_without_a_codebook():
+    file = csv("item,ana,bo\n1,a|b,b|a|c\n2,c,a|c\n3,b|c,b\n")
+    assert read_rows(file, need="answers").annotator.values == ["ana", "bo"]
