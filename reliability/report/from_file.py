@@ -7,7 +7,7 @@ import numpy as np
 from annotation import formats
 from annotation.codebook import Codebook, TreeDistances, spec
 from annotation.errors import InputError
-from annotation.formats.own import UNMEASURED, Basis
+from annotation.formats.provenance import is_stated, provenance
 from reliability.report import Json
 from reliability.report.build import build_report
 from reliability.report.ledger import Exposure, Ledger
@@ -47,17 +47,12 @@ def file_report(
 
 def _measured(coded: formats.Answers) -> tuple[Ints, Exposure | None]:
     """The value that counts for each answer (-1 if none does), and what an export says of it."""
-    if coded.blind is None and coded.assisted is None and coded.independent is None:
+    if not is_stated(coded):
         return coded.label_set, None
-    no, basis = np.zeros(len(coded), bool), coded.basis
-    blind, assisted = (no if flags is None else flags for flags in (coded.blind, coded.assisted))
-    imported = no if basis is None else basis.where(lambda cell: cell == Basis.IMPORTED)
-    value = coded.label_set if coded.independent is None else coded.independent
-    value = np.where((value < 0) & (assisted | imported), coded.label_set, value)
-    if basis is not None:
-        value[basis.where(lambda cell: cell in UNMEASURED)] = -1
-    keep, steered = value >= 0, coded.steered or bool(assisted.any())
-    return value, Exposure(blind[keep], assisted[keep], imported[keep], steered)
+    how = provenance(coded)
+    keep = how.measured >= 0
+    exposure = Exposure(how.blind[keep], how.assisted[keep], how.imported[keep], how.steered)
+    return how.measured, exposure
 
 
 def _documents(rows: formats.Rows) -> Ints | None:

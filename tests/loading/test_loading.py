@@ -222,3 +222,11 @@ def test_whoever_uploads_gold_is_not_served_its_blind_items():
     load_files(project, [csv("item,text,label\n1,One,Power\n2,Two,")], by=admin)
     assert [served["item"]["key"] for served in next_items(admin, ahead=5)] == ["2"]
     assert len(next_items(make_member(project, "ana"), ahead=5)) == 2
+
+
+def test_an_answer_whose_basis_says_that_it_does_not_count_is_not_measured():
+    project = make_project(items=1)
+    header = "item,annotator,label,blind,assisted,independent_label,basis,steered"
+    load(project, f"{header}\n1,ana,Power,0,0,Power,exposed,0\n1,bo,Power,0,0,Power,unassisted,0")
+    measured = Assignment.objects.exclude(measured=None)
+    assert [one.member.name for one in measured] == ["bo"]

@@ -1,12 +1,11 @@
-"""How a loaded answer came about. A file that says so, as an export does, is believed."""
+"""A file's answers, one by one, as a load stores them."""
 
 from functools import cache
 from typing import NamedTuple
 
 from annotation.codebook import LabelIds
 from annotation.formats import Answers
-from annotation.formats.column import Mask
-from annotation.formats.own import UNMEASURED, Basis
+from annotation.formats.provenance import Provenance
 
 
 class Given(NamedTuple):
@@ -19,29 +18,13 @@ class Given(NamedTuple):
     tiebreak: bool
 
 
-def as_given(answers: Answers) -> list[Given]:
+def as_given(answers: Answers, how: Provenance) -> list[Given]:
     sets = answers.label_sets
-    says_nothing = all(c is None for c in (answers.blind, answers.assisted, answers.independent))
 
-    def flags(mask: Mask | None) -> list[bool]:
-        return [False] * len(answers) if mask is None else mask.tolist()
-
+    # A million answers are only a few different ones.
     @cache
-    def given(latest: int, independent: int, assisted: bool, blind: bool, basis: str) -> Given:
-        imported = says_nothing or basis == Basis.IMPORTED
-        if independent < 0 and (assisted or imported) and basis not in UNMEASURED:
-            independent = latest
-        measured = sets[independent] if independent >= 0 else None
-        return Given(sets[latest], measured, assisted, imported, blind, basis == Basis.TIEBREAK)
+    def given(latest: int, measured: int, *flags: bool) -> Given:
+        return Given(sets[latest], sets[measured] if measured >= 0 else None, *flags)
 
-    independent = answers.label_set if answers.independent is None else answers.independent
-    return list(
-        map(
-            given,
-            answers.label_set.tolist(),
-            independent.tolist(),
-            flags(answers.assisted),
-            flags(answers.blind),
-            [""] * len(answers) if answers.basis is None else answers.basis.cells(),
-        )
-    )
+    columns = (answers.label_set, how.measured, how.assisted, how.imported, how.blind, how.tiebreak)
+    return list(map(given, *(column.tolist() for column in columns)))

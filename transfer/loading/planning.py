@@ -11,6 +11,7 @@ from annotation import label_sets, sql
 from annotation.codebook import LabelIds
 from annotation.formats import Answers, Rows, code_answers, limits
 from annotation.formats.column import Ints
+from annotation.formats.provenance import provenance
 from annotation.items.adding import NewItem
 from annotation.models import Assignment, Item, Project
 from annotation.work.standing import BATCH
@@ -98,11 +99,10 @@ class _Planner:
         recoded = _recoded_answers(self.project, {ref for ref in items if ref > 0})
         annotators = [names[number] for number in answers.annotator.tolist()]
         self.by_annotator.update(annotators)
-        self.plan.steered |= answers.steered or (
-            answers.assisted is not None and bool(answers.assisted.any())
-        )
+        how = provenance(answers)
+        self.plan.steered |= how.steered
         for ref, name, given, row in zip(
-            items, annotators, as_given(answers), answers.row, strict=True
+            items, annotators, as_given(answers, how), answers.row, strict=True
         ):
             planned = self.plan.answers.get(ref, {}).get(name)
             before = planned.labels if planned else stored.get((ref, name))
