@@ -9,7 +9,7 @@ from django.utils.text import slugify
 
 from annotation.accounts.forms import NewAccountForm
 from annotation.accounts.identities import may_redeem
-from annotation.accounts.links import is_from_project_admin, live_links
+from annotation.accounts.links import SPENT, is_from_project_admin, live_links
 from annotation.errors import InputError
 from annotation.models import Link, User
 from annotation.team.inviting import accept, why_no_reset
@@ -22,9 +22,7 @@ def open_link(request: HttpRequest, secret: str) -> HttpResponse:
     with transaction.atomic():
         link = live_links(secret).select_for_update().first()
         if link is None:
-            return failure(
-                request, 404, "This link has been used or has expired. Ask for a new one."
-            )
+            return failure(request, 404, SPENT)
         return _PAGES[link.purpose](request, link)
 
 

@@ -10,6 +10,7 @@ from annotation.accounts.secrets import digest, new_secret
 from annotation.models import Link, Member, User
 
 LIFETIME = timedelta(days=7)
+SPENT = "This link has been used or has expired. Ask for a new one."
 
 
 def new_link(

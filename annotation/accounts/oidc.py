@@ -22,14 +22,12 @@ from django.views.decorators.http import require_POST
 from requests import RequestException
 
 from annotation.accounts import identities
-from annotation.accounts.links import is_from_project_admin, live_links
+from annotation.accounts.links import SPENT, is_from_project_admin, live_links
 from annotation.errors import InputError
 from annotation.models import Link, User
 from annotation.team.inviting import accept
 from annotation.web.access import memberships
 from annotation.web.failures import failure
-
-_SPENT = "This link has been used or has expired. Ask for a new one."
 
 
 @require_POST
@@ -39,7 +37,7 @@ def start(request: HttpRequest) -> HttpResponse:
     if secret := request.POST.get("link"):
         wish["link"] = live_links(secret).values_list("pk", flat=True).first()
         if wish["link"] is None:
-            return failure(request, 404, _SPENT)
+            return failure(request, 404, SPENT)
     elif "connect" in request.POST and request.user.is_authenticated:
         wish["connect"] = request.user.pk
     provider = get_adapter().get_provider(request, "oidc")
@@ -94,7 +92,7 @@ def _spend_link(link_id: int, user: User | None, sociallogin: Any) -> User:
     live = Link.objects.filter(pk=link_id, expires_at__gt=timezone.now())
     link = live.select_for_update().first()
     if link is None or not identities.may_redeem(link):
-        raise InputError(_SPENT)
+        raise InputError(SPENT)
     claims = sociallogin.user
     user = (
         link.user
