@@ -7,6 +7,7 @@ from annotation.items import browsing
 from annotation.items.filters import ItemFilters
 from annotation.models import Member, Role
 from annotation.web.access import project_view
+from annotation.web.forms import number_in
 
 PAGE = 50
 _NEIGHBOURS = 2
@@ -14,8 +15,7 @@ _NEIGHBOURS = 2
 
 @project_view(Role.CURATOR)
 def browse(request: HttpRequest, member: Member) -> HttpResponse:
-    filters, typed = ItemFilters(request.GET, member), request.GET.get("after", "")
-    after = int(typed[:15]) if typed.isdecimal() else 0
+    filters, after = ItemFilters(request.GET, member), number_in(request.GET, "after")
     found = browsing.find(filters, after=after, limit=PAGE, count=bool(filters.given) and not after)
     items = browsing.described(member, found.ids)
     context = {"filters": filters, "found": found, "items": items, "after": after}

@@ -20,6 +20,12 @@ def submitted(request: HttpRequest) -> QueryDict | None:
     return request.POST if request.method == "POST" else None
 
 
+def number_in(sent: QueryDict, name: str) -> int:
+    """An id or page number from an address or a button, or 0 if it is none."""
+    given = sent.get(name, "")
+    return int(given) if given.isdecimal() and len(given) < 16 else 0
+
+
 @contextmanager
 def errors_into(form: BaseForm) -> Iterator[None]:
     """Show an InputError in the form, so that what was typed is not lost."""

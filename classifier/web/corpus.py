@@ -13,10 +13,11 @@ from annotation.formats.escaping import escape
 from annotation.items.filters import ItemFilters
 from annotation.models import Member, Role
 from annotation.web.access import project_view
+from annotation.web.forms import number_in
 from classifier import review, rows, versions
 from classifier.prevalence import breakdown
 from classifier.prevalence.census import GROUPINGS, METADATA
-from classifier.web.shared import LAG, number_in, page, page_number
+from classifier.web.shared import LAG, page, page_number
 
 ROWS_A_PAGE, GROUPS_A_PAGE = 25, 100
 
@@ -26,7 +27,7 @@ def predictions(request: HttpRequest, member: Member) -> HttpResponse:
     """A POST shows the rows that were left out for someone who annotates."""
     project, number = member.project, page_number(request)
     choices = [*rows.sources(project)[:1], *versions.listed(project).filter(number=None)]
-    model_id = number_in(request, "model")
+    model_id = number_in(request.GET, "model")
     model = versions.find(project, model_id) if model_id else next(iter(choices), None)
     if model is None:
         return page(request, "predictions")
@@ -56,7 +57,9 @@ def predictions(request: HttpRequest, member: Member) -> HttpResponse:
 @project_view(Role.CURATOR)
 def prevalence(request: HttpRequest, member: Member) -> HttpResponse:
     project, by = member.project, request.GET.get("by", "")
-    task, updating = breakdown.latest(project, by=by, model_id=number_in(request, "model"), lag=LAG)
+    task, updating = breakdown.latest(
+        project, by=by, model_id=number_in(request.GET, "model"), lag=LAG
+    )
     result = task.result if task else None
     if result and "csv" in request.GET:
         return _as_csv(breakdown.groups(member, result, slice(None)))

@@ -9,17 +9,17 @@ from django.shortcuts import redirect
 
 from annotation.models import Member, Role
 from annotation.web.access import project_view
-from annotation.web.forms import errors_into, submitted
+from annotation.web.forms import errors_into, number_in, submitted
 from classifier import asking, tasks
 from classifier.models import Task
 from classifier.web.forms import PaperForm, TextsForm
-from classifier.web.shared import number_in, page
+from classifier.web.shared import page
 
 
 @project_view(Role.CURATOR)
 def texts(request: HttpRequest, member: Member) -> HttpResponse:
     asked = tasks.of_kind(member.project, Task.Kind.TEXTS)
-    task, initial = asked.filter(pk=number_in(request, "task")).first(), {}
+    task, initial = asked.filter(pk=number_in(request.GET, "task")).first(), {}
     if task:
         asking.reveal_texts(member, task)
         given = task.request["texts"]
@@ -41,7 +41,7 @@ def paper(request: HttpRequest, member: Member) -> HttpResponse:
             asked = asking.ask_for_paper_tables(member, **form.cleaned_data)
             return redirect(f"{request.path}?task={asked.pk}")
     runs = tasks.of_kind(member.project, Task.Kind.PAPER)
-    task = runs.filter(pk=number_in(request, "task")).first() or runs.first()
+    task = runs.filter(pk=number_in(request.GET, "task")).first() or runs.first()
     tables = _layout(task.result) if task and task.result else {}
     job = member.project.jobs.filter(kind=Task.Kind.PAPER).first()
     return page(request, "paper", form=form, task=task, job=job, **tables)

@@ -4,6 +4,8 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from annotation.web.forms import number_in
+
 SECTIONS = (
     ("models:versions", "Versions"),
     ("models:predictions", "Predictions"),
@@ -22,11 +24,5 @@ def page(request: HttpRequest, name: str, *, section: str = "", **context: Any) 
     return render(request, f"models/{name}.html", context)
 
 
-def number_in(request: HttpRequest, name: str) -> int:
-    """A whole number from the address, or 0."""
-    given = request.GET.get(name, "")
-    return int(given) if given.isdecimal() and len(given) < 16 else 0
-
-
 def page_number(request: HttpRequest) -> int:
-    return min(max(number_in(request, "page"), 1), MAX_PAGE)
+    return min(max(number_in(request.GET, "page"), 1), MAX_PAGE)

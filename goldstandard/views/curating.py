@@ -14,7 +14,7 @@ from annotation.work import exposure
 from goldstandard import decisions, queues, showing, suspects
 from goldstandard.models import Decision
 from goldstandard.templatetags.gold import TITLES
-from goldstandard.views.paging import page_of, posted_id
+from goldstandard.views.paging import id_in, page_of
 
 
 @project_view(Role.CURATOR)
@@ -55,7 +55,7 @@ def item(request: HttpRequest, member: Member, item_id: int) -> HttpResponse:
 def log(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
     if request.method == "POST":
-        undone = decisions.undo(member, decision_id=posted_id(request, "undo"))
+        undone = decisions.undo(member, decision_id=id_in(request.POST, "undo"))
         messages.success(request, f"Item {undone.item.key} is back as it was.")
         return redirect(request.get_full_path())
     reason = request.GET.get("reason", "")

@@ -7,14 +7,14 @@ from annotation.web.access import project_view
 from annotation.web.paging import NewestFirst
 from goldstandard import feedback
 from goldstandard.decisions import MAX_NOTE
-from goldstandard.views.paging import page_of, posted_id
+from goldstandard.views.paging import id_in, page_of
 
 
 @project_view(Role.ANNOTATOR)
 def differences(request: HttpRequest, member: Member) -> HttpResponse:
     if request.method == "POST":
         note = request.POST.get("note", "")
-        feedback.object_to(member, item_id=posted_id(request, "item"), note=note)
+        feedback.object_to(member, item_id=id_in(request.POST, "item"), note=note)
         messages.success(request, "Your objection has gone to the curators.")
         return redirect(request.get_full_path())
     rows, pages = page_of(request, feedback.differences(member), NewestFirst())

@@ -1,10 +1,11 @@
 from typing import Any
 
 from django.db.models import QuerySet
-from django.http import Http404, HttpRequest
+from django.http import Http404, HttpRequest, QueryDict
 from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 
+from annotation.web.forms import number_in
 from annotation.web.paging import Pages
 
 PAGE_SIZE = 25
@@ -19,11 +20,7 @@ def page_of(request: HttpRequest, rows: QuerySet[Any], pages: Pages) -> tuple[li
         raise Http404 from error
 
 
-def posted_id(request: HttpRequest, name: str) -> int:
-    return as_id(request.POST.get(name, ""))
-
-
-def as_id(text: str) -> int:
-    if not (text.isascii() and text.isdigit() and len(text) < 16):
-        raise Http404
-    return int(text)
+def id_in(sent: QueryDict, name: str) -> int:
+    if id := number_in(sent, name):
+        return id
+    raise Http404

@@ -10,7 +10,7 @@ from annotation.web.paging import Pages
 from goldstandard import comparing
 from goldstandard.decisions import MAX_NOTE
 from goldstandard.releases import MAX_NAME, create_release
-from goldstandard.views.paging import as_id, page_of
+from goldstandard.views.paging import id_in, page_of
 
 
 class ReleaseForm(forms.Form):
@@ -38,7 +38,7 @@ def compare(request: HttpRequest, member: Member) -> HttpResponse:
     if not request.GET:
         return redirect("gold:releases", member.project.slug)
     old, new = (
-        get_object_or_404(member.project.releases, pk=as_id(request.GET.get(side, "")))
+        get_object_or_404(member.project.releases, pk=id_in(request.GET, side))
         for side in ("old", "new")
     )
     comparison = comparing.compare(old, new)
