@@ -5,10 +5,10 @@ from typing import Any
 from django import forms
 from django.db.models import Q
 
-from annotation.errors import InputError
 from annotation.items.conditions import BASES, conditions
 from annotation.items.filters import ItemFilters
 from annotation.models import Project
+from annotation.web.forms import checked
 from classifier.examples import every_item
 from reliability.report import Json
 
@@ -70,9 +70,7 @@ class ReportFilters(forms.Form):
 
     def chosen(self) -> Json:
         """The filters that are set, as plain data."""
-        for name, messages in self.errors.items():
-            raise InputError(f"{name}: {messages[0]}", field=name)
-        found = {name: value for name, value in self.cleaned_data.items() if value}
+        found = {name: value for name, value in checked(self).items() if value}
         if "annotator" in found:
             found["annotator"] = sorted(set(found["annotator"]))
         return found | {name: found[name].isoformat() for name in _DATES if name in found}

@@ -12,6 +12,7 @@ from annotation.codebook import SCALES, spec
 from annotation.errors import InputError
 from annotation.formats.limits import MEGABYTE
 from annotation.formats.options import in_page_words
+from annotation.web.forms import checked
 from reliability.report import Json
 
 # It is measured within the request. The command takes larger files.
@@ -72,9 +73,7 @@ class FileForm(forms.Form):
     def report(self) -> Json:
         from reliability.report.from_file import file_report
 
-        for name, messages in self.errors.items():
-            raise InputError(f"{name}: {messages[0]}", field=name)
-        given = self.cleaned_data
+        given = checked(self)
         named = _source(given["codebook_file"]) if given["codebook_file"] else given["codebook"]
         codebook = formats.read_codebook(named) if named else None
         options = formats.ReadOptions.from_arguments(given | {"missing": given["missing"] or None})

@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from django.forms import BaseForm
 from django.forms.renderers import TemplatesSetting
@@ -24,6 +25,13 @@ def number_in(sent: QueryDict, name: str) -> int:
     """An id or page number from an address or a button, or 0 if it is none."""
     given = sent.get(name, "")
     return int(given) if given.isdecimal() and len(given) < 16 else 0
+
+
+def checked(form: BaseForm) -> dict[str, Any]:
+    """The form's data, for callers with no page to show it on. Its first error is raised."""
+    for name, messages in form.errors.items():
+        raise InputError(f"{name}: {messages[0]}", field=name)
+    return form.cleaned_data
 
 
 @contextmanager
