@@ -69,7 +69,7 @@ def edit(request: HttpRequest, member: Member) -> HttpResponse:
         "codebook": to_spec(project.codebook),
         "version": project.version,
         "used": sorted(used_categories(project)),
-        "draftKey": f"codebook-draft:{project.pk}:{project.created_at.timestamp()}:{member.pk}",
+        "draftKey": member.storage_key("codebook-draft"),
     }
     return render(request, "codebook/edit.html", {"data": data})
 

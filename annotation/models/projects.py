@@ -127,6 +127,10 @@ class Member(models.Model):
     def can(self, role: str) -> bool:
         return Role.values.index(self.role) >= Role.values.index(role)
 
+    def storage_key(self, purpose: str) -> str:
+        """For the browser's storage. Ids alone could be another installation's at this address."""
+        return f"{purpose}:{self.project.created_at.timestamp():.0f}:{self.pk}:"
+
     @property
     def is_curator(self) -> bool:
         return self.can(Role.CURATOR)

@@ -38,8 +38,7 @@ def annotate(request: HttpRequest, member: Member, assignment: int | None = None
     screen = {
         "api": reverse("api:work:next", args=[project.slug]).removesuffix("next/"),
         "member": member.pk,
-        # Ids alone could be another installation's that once had this address.
-        "outbox": f"outbox:{project.created_at.timestamp():.0f}:{member.pk}:",
+        "outbox": member.storage_key("outbox"),
         "annotates": member.annotates,
         "version": project.version,
         "codebook": for_picker(project.codebook),

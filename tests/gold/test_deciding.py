@@ -9,7 +9,7 @@ from annotation.work.serving import next_items
 from goldstandard import hints
 from goldstandard.decisions import decide, undo
 from goldstandard.models import Claim
-from tests.factories import answer
+from tests.factories import answer, signed_in
 from tests.gold.conftest import call, gold_of, independent_answers, make_team, queued
 
 CYBER, LEGAL = "Cyber Issues - Negative", "Cyber Issues - Neutral"
@@ -197,3 +197,13 @@ def test_another_projects_ids_are_refused(team):
     call(team.kim, "get", f"gold/{item.pk}/", status=404)
     assert queued(team.kim, "state=gold", holding=[item.pk]) == []
     call(team.ana, "get", "disputes/", status=403)
+
+
+def test_a_project_made_anew_with_the_same_ids_gets_none_of_the_old_unsent_decisions(team):
+    def outbox():
+        return signed_in(team.kim).get("/projects/study/gold/").context["setup"]["outbox"]
+
+    before = outbox()
+    team.project.created_at += timedelta(days=1)
+    team.project.save(update_fields=["created_at"])
+    assert outbox() != before
