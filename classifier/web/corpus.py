@@ -1,6 +1,5 @@
 """The pages of the corpus: its predictions, and each label's prevalence."""
 
-import csv
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -9,7 +8,7 @@ from django.shortcuts import redirect
 from annotation.codebook import NONE_APPLIES
 from annotation.codebook.keys import for_picker
 from annotation.codebook.naming import label_groups
-from annotation.formats.escaping import escape
+from annotation.formats.escaping import BYTE_ORDER_MARK, csv_text
 from annotation.items.filters import ItemFilters
 from annotation.models import Member, Role
 from annotation.web.access import project_view
@@ -102,29 +101,17 @@ def _table(request: HttpRequest, member: Member, result: dict[str, Any], by: str
 
 
 def _as_csv(groups: list[dict[str, Any]]) -> HttpResponse:
-    response = HttpResponse(content_type="text/csv; charset=utf-8")
-    response["Content-Disposition"] = 'attachment; filename="prevalence.csv"'
-    writer = csv.writer(response)
-    writer.writerow(
+    header = "group items checked label raw_count raw_share share low high reason"
+    lines = (
         [
-            "group",
-            "items",
-            "checked",
-            "label",
-            "raw_count",
-            "raw_share",
-            "share",
-            "low",
-            "high",
-            "reason",
+            *(group["name"], group["items"], group["checked"]),
+            *(one["name"], one["raw_count"], one["raw_share"], *one["share"].values()),
         ]
+        for group in groups
+        for one in group["labels"]
     )
-    for group in groups:
-        writer.writerows(
-            [
-                *(escape(group["name"]), group["items"], group["checked"]),
-                *(escape(one["name"]), one["raw_count"], one["raw_share"], *one["share"].values()),
-            ]
-            for one in group["labels"]
-        )
-    return response
+    return HttpResponse(
+        BYTE_ORDER_MARK + csv_text([header.split(), *lines]),
+        content_type="text/csv; charset=utf-8",
+        headers={"Content-Disposition": 'attachment; filename="prevalence.csv"'},
+    )

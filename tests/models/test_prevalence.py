@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from annotation.items.adding import add_items
+from annotation.items.adding import NewItem, add_items
 from annotation.jobs.running import catch_up
 from annotation.models import Assignment
 from annotation.work.saving import save_answer
@@ -9,7 +9,7 @@ from benchmarks.prevalence import Case, simulate
 from classifier import outside
 from classifier.prevalence import report_figures
 from classifier.prevalence.corpus import estimate_groups
-from tests.factories import api_client, make_member
+from tests.factories import api_client, make_member, make_project, signed_in
 from tests.models.corpus import answer_blind, topic_items, topic_of, topic_project
 
 pytestmark = pytest.mark.django_db
@@ -115,3 +115,14 @@ def test_groups_through_the_api():
     assert groups("month")["2024-02"]["items"] == 29
     assert "Fewer than 10" in groups("day")["2024-01-05"]["reason"]
     assert client.get("/api/v1/projects/study/prevalence/", {"by": "colour"}).status_code == 400
+
+
+def test_the_csv_opens_in_excel_with_its_names_intact():
+    project = make_project(items=[NewItem("1", "Text", target="=Nestlé")])
+    client = signed_in(make_member(project, "cat", "curator"))
+    address = "/projects/study/models/prevalence/?by=target&csv=1"
+    client.get(address)
+    catch_up(project.jobs.filter(kind="prevalence"))
+    header, first, *_ = client.get(address).content.decode().splitlines()
+    assert header.startswith("\ufeffgroup,items,")
+    assert first.startswith("'=Nestlé,1,")
