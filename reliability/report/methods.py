@@ -1,8 +1,9 @@
 """How the figures were made: as data, as warnings, and as a paragraph for a paper."""
 
+from annotation.wording import counted
 from reliability.report import Json
 from reliability.report.figures import MAX_PAIRED_ANNOTATORS
-from reliability.report.words import BASIS_MEANINGS, counted, interval, number
+from reliability.report.words import BASIS_MEANINGS, interval, number
 from reliability.stats import Nominal, Study
 from reliability.stats.tally import MIN_DOCUMENTS
 
