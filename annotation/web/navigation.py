@@ -19,7 +19,12 @@ TABS = (
     ("Load", "loads:upload", Role.ADMIN, ("loads",)),
     ("Export", "exports:choose", Role.CURATOR, ("exports",)),
     ("Team", "team:members", Role.ADMIN, ("team",)),
-    ("Settings", "projects:settings", Role.ADMIN, ("projects:settings", "projects:audit", "jobs")),
+    (
+        "Settings",
+        "projects:settings",
+        Role.ADMIN,
+        ("projects:settings", "projects:audit", "projects:delete", "jobs"),
+    ),
 )
 
 
