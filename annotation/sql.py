@@ -71,9 +71,10 @@ def tune_connection(connection: BaseDatabaseWrapper, **_: Any) -> None:
 
 
 def refresh_statistics() -> None:
-    """After a large load. PostgreSQL would plan for the old sizes until autovacuum came by."""
+    """After many rows changed. PostgreSQL would plan by the old ones until autovacuum came."""
     if connection.vendor == "postgresql":
-        execute("ANALYZE (SKIP_LOCKED) annotation_item, annotation_document, annotation_assignment")
+        tables = (f"annotation_{name}" for name in ("item", "document", "assignment", "revision"))
+        execute(f"ANALYZE (SKIP_LOCKED) {', '.join(tables)}")
 
 
 def now() -> Any:

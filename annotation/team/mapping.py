@@ -64,14 +64,19 @@ def _move_most(name: Member, into: Member) -> None:
     """Move the plain cases in short transactions. If this is cut short, it can be asked again."""
     answers = name.assignments.filter(status=ANSWERED, kind=Assignment.Kind.WORK)
     members = name.project.members
-    for batch in sql.batches(list(answers.values_list("id", flat=True)), BATCH):
+    for batch in sql.batches(sorted(answers.values_list("item", "id")), BATCH):
         with locked(name.project):
-            own = Assignment.objects.filter(~_also(into), id__in=sql.listed(batch))
-            ids = [id for id, member in own.values_list("id", "member") if member == name.pk]
+            # Not by member: the planner does not know how many rows `into` has by now.
+            places = Assignment.objects.filter(item__in=sql.listed([item for item, _ in batch]))
+            found = list(places.values_list("id", "item", "member"))
+            own = {id for id, _, member in found if member == name.pk}
+            shared = {item for _, item, member in found if member == into.pk}
+            ids = [id for item, id in batch if id in own and item not in shared]
             Assignment.objects.filter(id__in=ids).update(member=into)
             Revision.objects.filter(assignment__in=ids).update(member=into)
             members.filter(pk=name.pk).update(answered=F("answered") - len(ids))
             members.filter(pk=into.pk).update(answered=F("answered") + len(ids))
+    sql.refresh_statistics()
 
 
 def _clear_overlap(name: Member, into: Member) -> list[int]:
