@@ -12,7 +12,7 @@ class RequestError(Exception):
 
 
 class Client:
-    """Opens a new connection for each request: keep-alive slows Label Studio, and would flatter us."""
+    """A new connection for each request: keep-alive slows Label Studio, and would flatter us."""
 
     def __init__(self, port: int, **headers: str) -> None:
         self.port = port
