@@ -47,8 +47,8 @@ def main() -> None:
         "--parts",
         nargs="+",
         choices=PARTS,
-        default=[*PARTS][:3],
-        help="the first three by default; `changes` ends by deleting the project",
+        default=[*PARTS][:-1],
+        help="all but `changes`, which ends by deleting the project",
     )
     add("--rows", type=int, default=12, help="how many of the slowest to print in each table")
     options = parser.parse_args()

@@ -98,7 +98,10 @@ def changes(project: Project) -> Costs:
     waiting = runnable_jobs().exclude(kind__in=["report", "watch_models"])
 
     def change(path: str, method: str = "post", **body: Any) -> Cost:
-        return timed(lambda: (post(path, method, **body), catch_up(waiting)))
+        with stopwatch() as cost:
+            post(path, method, **body)
+            catch_up(waiting)
+        return cost
 
     catch_up(waiting)
     batch = project.batches.get(status="accepted")
