@@ -22,7 +22,7 @@ from annotation.work.serving import next_items
 from classifier.training import train_project
 from goldstandard import bulk, feedback
 from goldstandard.decisions import decide
-from goldstandard.models import Batch
+from goldstandard.models import Batch, Decision
 from goldstandard.releases import create_release
 from intercoder.demo.simulation import SimulatedAnnotator
 
@@ -56,6 +56,7 @@ class _Example:
         self.project = create_project(slug=scheme, name=NAMES[scheme], codebook=builtin(scheme))
         # A fixed seed makes the demo the same for everyone.
         self.project.notice, self.project.seed, self.project.blind_share = NOTICE, 1, 0.5
+        self.project.check_every = self.project.repeat_every = 12
         self.project.save()
         with (Path(__file__).parent / f"{scheme}.csv").open(encoding="utf-8", newline="") as file:
             self.rows = {str(key): row for key, row in enumerate(csv.DictReader(file), 1)}
@@ -68,12 +69,15 @@ class _Example:
         for week in range(WEEKS):
             if week == WEEKS - 1:
                 train_project(self.project)
-            self._annotate(answers=round(0.85 * 2 * len(self.rows) / WEEKS))
+            self._annotate(answers=round(0.95 * 2 * len(self.rows) / WEEKS))
             if week < WEEKS - 1:
-                self._curate()
+                self._curate(with_example=week == 0)
                 create_release(self.curator, name=f"Week {week + 1}")
             _move_back_a_week(self.project)
         release(self.project)
+        # The visitor is spared both the checks and the page of what changed in the codebook.
+        Project.objects.filter(pk=self.project.pk).update(check_every=0, repeat_every=0)
+        self.project.members.update(seen_version=self.project.version)
         self._leave_work_for_the_curator()
 
     def _join(self, name: str, role: str) -> Member:
@@ -102,14 +106,18 @@ class _Example:
         for member in self.annotators[1:]:
             for differing in feedback.differences(member)[:1]:
                 feedback.object_to(member, item_id=differing.item_id, note=OBJECTION)
-            for disputed in member.assignments.filter(status="answered", item__state="disputed")[
-                :1
-            ]:
+            own = member.assignments.filter(kind="work", status="answered", item__state="disputed")
+            for disputed in own[:1]:
                 set_flag(member, item_id=disputed.item_id, flagged=True, comment=FLAG)
         bulk.propose(self.curator, method=Batch.Method.DAWID_SKENE)
 
-    def _curate(self) -> None:
-        for item in list(self.project.items.filter(state=Item.State.DISPUTED).order_by("id")):
+    def _curate(self, *, with_example: bool) -> None:
+        disputes = list(self.project.items.filter(state=Item.State.DISPUTED).order_by("id"))
+        if with_example:
+            item = disputes.pop()
+            labels = self._intended(item.key)
+            decide(self.curator, item_id=item.pk, labels=labels, outcome=Decision.Outcome.EXAMPLE)
+        for item in disputes:
             if self.draw.random() < 0.5:
                 reason = self.draw.choice(list(NOTES))
                 labels = self._intended(item.key)
