@@ -17,7 +17,7 @@ PARTS = {
     "pages": "Pages and API calls, the median of three",
     "loop": "Annotating and curating, the median call",
     "jobs": "Jobs that follow saves",
-    "commands": "Commands, without start-up",
+    "commands": "Commands, without start-up; they block no writer",
     "changes": "Changes to the whole project, with their jobs",
 }
 
