@@ -59,7 +59,9 @@ def test_label_sets_are_decided_by_keyboard(team, page_for):
     expect(page.locator("#item")).to_contain_text("Taxes rose.")
     assert gold_of(team.items[1]) == ("disputed", None)
     expect(page.locator("#left")).to_have_text("2 left")
-    press(page, "Enter", "x", "Enter")
+    press(page, "Enter")
+    expect(page.locator("#item:visible")).to_contain_text("<b>Forests</b> burn.")
+    press(page, "x", "Enter")
     expect(page.get_by_text("No disputes to decide")).to_be_visible()
     assert [gold_of(item)[1] for item in team.items[1:]] == ["Wealth", "(none)"]
 

@@ -20,7 +20,7 @@ def test_the_first_admins_link_works_once_and_there_is_no_other_way_in(installat
     for field in page.locator("[type=password]").all():
         field.fill("a long walk by the river")
     page.get_by_role("button", name="Create the admin account").click()
-    page.get_by_role("heading", name="Projects", exact=True).wait_for()
+    page.get_by_role("heading", name="Start your first project").wait_for()
 
     assert requests.get(link).status_code == 404
     installation.stop()

@@ -17,7 +17,8 @@ def open_screen(page):
 
 
 def text_on(page):
-    return page.locator(".sentence[aria-current]").inner_text()
+    """Waits if the test has typed faster than items arrive."""
+    return page.locator(".sentence[aria-current]:visible").inner_text()
 
 
 def press(page, *keys):

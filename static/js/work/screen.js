@@ -249,5 +249,8 @@ document.addEventListener("visibilitychange", () => {
 byId("stage").classList.toggle("stacked", picker.board.matches(".nested") || picker.categories.length > 40);
 byId("stage").classList.toggle("few", picker.categories.length <= 12);
 present();
+// Until now, a click on it would have been lost.
+byId("start").disabled = false;
+byId("start").focus();
 if (page.annotates) start();
 else update();
