@@ -53,12 +53,13 @@ class Queue:
         now = timezone.now()
         claims = Claim.objects.filter(member__project=self.project, expires_at__gt=now)
         theirs = claims.exclude(member=self.member).values_list("item", flat=True)
-        due = self._first(len(holding), among=holding) if holding else []
         fresh = self._first(count + _SPARE, without=[*without, *theirs.all()])
         with locked(self.project):
             taken = {*theirs.all(), *without}
-            wanted = dict.fromkeys([*(id for id in holding if id in due), *fresh])
-            ids = [id for id in wanted if id not in taken][:count]
+            wanted = list(dict.fromkeys([*holding, *fresh]))
+            # Another curator may have taken and decided one of them since the search.
+            due = set(self._first(len(wanted), among=wanted) if wanted else []) - taken
+            ids = [id for id in wanted if id in due][:count]
             Claim.objects.filter(Q(member=self.member) | Q(item__in=ids)).delete()
             Claim.objects.bulk_create(
                 Claim(item_id=id, member=self.member, expires_at=now + CLAIM) for id in ids

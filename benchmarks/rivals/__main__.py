@@ -29,7 +29,7 @@ TOOLS: dict[str, type[Tool]] = {
     "label-studio": LabelStudio,
 }
 RIVALS_LARGEST = 100_000
-LOOPS, CROWD, CROWD_SECONDS, IDLE_SECONDS = 200, 8, 15, 10
+LOOPS, CROWD, CROWD_SECONDS = 200, 8, 15
 # A name with its unit, and the figure.
 Figures = Iterator[tuple[str, float]]
 
@@ -60,7 +60,7 @@ def measure(kind: type[Tool], sizes: list[int], environments: Path) -> Figures:
 
 def annotating(tool: Tool, size: int, *, in_full: bool) -> Figures:
     yield f"Load {size:,} items (s)", tool.set_up(sentences(size), [])
-    time.sleep(IDLE_SECONDS)
+    tool.rest()
     if in_full:
         starts = []
         for _ in range(3):
@@ -71,7 +71,7 @@ def annotating(tool: Tool, size: int, *, in_full: bool) -> Figures:
     loops = [timed(answer) for _ in range(LOOPS)]
     yield f"Save and get the next item, {size:,} items (ms)", 1000 * statistics.median(loops)
     if in_full:
-        time.sleep(IDLE_SECONDS)
+        tool.rest()
         memory = sum(process.memory_info().rss for process in tool.processes())
         yield "Idle memory after use, all processes (MB)", memory / 2**20
         yield "Key press to next text (ms)", 1000 * key_press_seconds(tool)
@@ -102,6 +102,7 @@ def crowd(annotators: list[Callable[[], None]]) -> Figures:
 
 def reporting(tool: Tool) -> Figures:
     tool.set_up(sentences(5_000), simulated_answers(5_000))
+    tool.rest()
     if tool.fresh_agreement() is not None:
         seconds = statistics.median(tool.fresh_agreement() or 0 for _ in range(5))
         yield "Fresh agreement figures on 10,000 answers (s)", seconds
@@ -130,7 +131,7 @@ def print_table(table: dict[str, dict[str, float]], names: list[str]) -> None:
     for what, figures in table.items():
         ours, cells = figures.get(Intercoder.name), []
         for name in names:
-            cell = f"{figures[name]:.3g}" if name in figures else "–"
+            cell = f"{float(f'{figures[name]:.3g}'):g}" if name in figures else "–"
             if ours and name != Intercoder.name and figures.get(name):
                 ratio = ours / figures[name] if "per second" in what else figures[name] / ours
                 cell += f" ({ratio:.1f}×)"

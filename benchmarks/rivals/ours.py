@@ -99,6 +99,14 @@ class Intercoder(Tool):
             time.sleep(0.01)
         return time.perf_counter() - started
 
+    def rest(self) -> None:
+        """After a load, the worker makes first suggestions from the codebook's definitions."""
+        while any(
+            job["state"] != "done" for job in json.loads(self.admin.get(f"{API}/jobs/"))["results"]
+        ):
+            time.sleep(1)
+        super().rest()
+
     def _alpha(self) -> object:
         return json.loads(self.admin.get(f"{API}/report/"))["alpha"]
 

@@ -18,6 +18,7 @@ from benchmarks.rivals.client import Client, RequestError
 
 LABELS = [label.name for label in builtin("values").labels]
 ANSWER = ["Power", "Wealth"]
+IDLE_SECONDS = 5
 PASSWORD = "benchmark-password"
 # For each item, the labels that each of two simulated annotators gave it.
 Answers = list[tuple[list[str], list[str]]]
@@ -63,6 +64,10 @@ class Tool(ABC):
     def fresh_agreement(self) -> float | None:
         """The seconds that it takes to get figures that include the latest answer."""
         return None
+
+    def rest(self) -> None:
+        """Wait until it has nothing left to do."""
+        time.sleep(IDLE_SECONDS)
 
     def installed(self, requirement: str) -> Path:
         """The programs of the tool's own virtual environment, which is made the first time."""
