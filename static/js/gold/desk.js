@@ -164,7 +164,8 @@ async function undo() {
   made.pop();
   paintLast();
   await open(last.item.id, { reason: last.reason, note: last.note });
-  if (!setup.item) await fill();
+  // Not awaited: keys must work as soon as the item is back on the screen.
+  if (!setup.item) refresh();
 }
 
 // Whether the work got through; if not, the page says why.
@@ -204,7 +205,7 @@ byId("work").addEventListener("mousedown", (event) => event.target.closest("butt
 
 document.addEventListener("keydown", (event) => {
   activeAt = Date.now();
-  if (event.defaultPrevented || runCommand(event) || !hand.current || undoing) return;
+  if (event.defaultPrevented || undoing || runCommand(event) || !hand.current) return;
   if (!(isShortcut(event) && answers.take(keyOf(event)))) picker.handleKey(event);
 });
 
