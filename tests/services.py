@@ -45,6 +45,8 @@ class Postgres:
         with (folder / "data" / "postgresql.conf").open("a") as settings:
             settings.write(f"port = {self.port}\nlisten_addresses = '127.0.0.1'\n")
             settings.write("unix_socket_directories = ''\nmax_connections = 200\n")
+            # A runaway query fails its test instead of stalling the run.
+            settings.write("statement_timeout = '60s'\n")
 
     def call(self, program, *arguments):
         subprocess.run(

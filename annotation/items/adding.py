@@ -68,7 +68,8 @@ def publishing(project: Project) -> Iterator[None]:
     project.refresh_from_db(fields=["blind_share", "last_item_id"])
     staged = project.stored_items.filter(id__gt=project.last_item_id)
     added = staged.aggregate(count=Count("id"), last=Max("id"))
-    if added["count"] > _FEW:
+    # In a young project, a small load already makes the planner's figures far too low.
+    if added["count"] > min(_FEW, max(100, project.item_count / 10)):
         sql.refresh_statistics()
     blind.draw_for_staged(project)
     with locked(project):
