@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import threading
+import time
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -38,6 +40,15 @@ def chromium():
         browser.close()
 
 
+def _wait_for_the_server():
+    """A closed page's last requests would otherwise meet the emptying of the database."""
+    for _ in range(50):
+        time.sleep(0.2)
+        # The live server has a thread for each open connection.
+        if not any("process_request" in thread.name for thread in threading.enumerate()):
+            return
+
+
 @pytest.fixture
 def new_page(chromium):
     """Opens pages, each with cookies of its own. A script error or a CSP breach fails the test."""
@@ -53,6 +64,7 @@ def new_page(chromium):
     yield open_page
     for context in contexts:
         context.close()
+    _wait_for_the_server()
     assert errors == []
 
 
