@@ -13,6 +13,7 @@ from playwright.sync_api import Page, sync_playwright
 from benchmarks import timing
 
 TEXT = ".sentence[aria-current] .item-text"
+READING_MS, KILOBITS = 500, 400
 KEYS = {"values": ("1", "3", "Enter"), "headlines": ("4", "2", "3", "Enter")}
 
 _WATCH = """(selector) => {
@@ -26,28 +27,23 @@ _WATCH = """(selector) => {
 }"""
 
 
-def key_to_frame(
-    page: Page, keys: Sequence[str], *, presses: int = 20, pause: float = 500, text: str = TEXT
-) -> list[float]:
-    """Milliseconds for each of several answers, on a page that shows the annotation screen.
-
-    The last of `keys` submits, `text` selects the item's text, and `pause` is the reading time.
-    """
-    page.locator(text).wait_for()
+def key_to_frame(page: Page, keys: Sequence[str], *, presses: int) -> list[float]:
+    """Milliseconds for each of several answers. The last of `keys` submits."""
+    page.locator(TEXT).wait_for()
     times = []
     for _ in range(presses):
         for key in keys[:-1]:
             page.keyboard.press(key)
-        page.wait_for_timeout(pause)
-        page.evaluate(_WATCH, text)
+        page.wait_for_timeout(READING_MS)
+        page.evaluate(_WATCH, TEXT)
         page.keyboard.press(keys[-1])
         times.append(page.evaluate("window.nextText"))
     return times
 
 
-def slow_down(page: Page, *, latency: float, kilobits: float = 400) -> None:
+def slow_down(page: Page, *, latency: float) -> None:
     """Emulate a slow link. Unlike `page.route`, this leaves the HTTP cache on."""
-    rate = kilobits * 1000 / 8
+    rate = KILOBITS * 1000 / 8
     session = page.context.new_cdp_session(page)
     session.send("Network.enable")
     session.send(
@@ -100,7 +96,7 @@ def _report(url: str, session: str, presses: int, latency: float) -> None:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=find_chromium(), args=QUIET)
         for name, keys in KEYS.items():
-            for link in ("loopback", f"{latency:g} ms, 400 kbit/s"):
+            for link in ("loopback", f"{latency:g} ms, {KILOBITS} kbit/s"):
                 page = browser.new_page(viewport={"width": 1366, "height": 768})
                 page.context.add_cookies([{"name": "sessionid", "value": session, "url": url}])
                 if link != "loopback":

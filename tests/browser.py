@@ -8,9 +8,9 @@ import time
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from django.conf import settings
-from django.test import Client
 from playwright.sync_api import expect, sync_playwright
 
+from tests.factories import signed_in
 from tests.needs import missing
 
 LAPTOP, PHONE = {"width": 1366, "height": 768}, {"width": 390, "height": 844}
@@ -73,9 +73,7 @@ def page_for(live_server, new_page):
     """Opens a page signed in as a member, on a server that shares the test's database."""
 
     def open_page(member, **options):
-        client = Client()
-        client.force_login(member.user)
-        name = settings.SESSION_COOKIE_NAME
+        client, name = signed_in(member), settings.SESSION_COOKIE_NAME
         page = new_page(base_url=live_server.url, **options)
         cookie = {"name": name, "value": client.cookies[name].value, "url": live_server.url}
         page.context.add_cookies([cookie])

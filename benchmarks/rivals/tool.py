@@ -1,7 +1,6 @@
 """What the benchmark asks of each tool, and the running of its server."""
 
 import os
-import socket
 import subprocess
 import sys
 import time
@@ -15,6 +14,7 @@ from playwright.sync_api import Page
 
 from annotation.codebook.spec import builtin
 from benchmarks.rivals.client import Client, RequestError
+from tests.services import free_port
 
 LABELS = [label.name for label in builtin("values").labels]
 ANSWER = ["Power", "Wealth"]
@@ -36,8 +36,7 @@ class Tool(ABC):
     def __init__(self, folder: Path, environments: Path) -> None:
         self.folder, self.environments = folder, environments
         folder.mkdir(parents=True)
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
         self.server: subprocess.Popen[bytes] | None = None
 
     @abstractmethod
