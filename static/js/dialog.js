@@ -11,6 +11,8 @@ export function showDialog(title, content, { closeKey } = {}) {
     onclose: () => dialog.remove(),
     onclick: (event) => event.target === dialog && dialog.close(),
     onkeydown: (event) => {
+      // It keeps the focus for a moment after closing, and those keys are the page's.
+      if (!dialog.open) return;
       event.stopPropagation();
       if (event.key === closeKey && !event.repeat) dialog.close();
     },

@@ -242,3 +242,16 @@ def test_the_screen_fits_a_laptop_is_small_and_passes_axe(start, codebook, schem
         expect(page.get_by_role("dialog")).to_contain_text(content)
         assert serious_violations(page) == []
         press(page, "Escape")
+
+
+def test_a_key_pressed_as_a_dialog_closes_reaches_the_screen(start):
+    _, page = start(make_project())
+    press(page, "?")
+    page.evaluate(
+        """() => {
+            document.querySelector("dialog").close();
+            const key = new KeyboardEvent("keydown", { key: "9", code: "Digit9", bubbles: true });
+            document.activeElement.dispatchEvent(key);
+        }"""
+    )
+    assert page.get_by_role("button", name="Power").get_attribute("aria-pressed") == "true"
