@@ -11,14 +11,17 @@ from django.db.models import F
 from annotation.accounts.users import account_named
 from annotation.codebook import SEPARATOR
 from annotation.codebook.spec import builtin
+from annotation.editor.rounds import code_again
 from annotation.items.adding import NewItem, add_items
 from annotation.models import Assignment, Item, Member, Project, Revision, Role, User
 from annotation.projects.creating import create_project
 from annotation.team.members import add_member
+from annotation.training.setup import add_training_items
 from annotation.work.holds import release
 from annotation.work.own import set_flag
 from annotation.work.saving import save_answer
 from annotation.work.serving import next_items
+from classifier.outside import store_named_labels
 from classifier.training import train_project
 from goldstandard import bulk, feedback
 from goldstandard.decisions import decide
@@ -29,7 +32,7 @@ from intercoder.demo.simulation import SimulatedAnnotator
 NAMES = {"values": "Values in public hearings", "headlines": "Company headlines"}
 NOTICE = (
     "Demo: the texts and companies are invented, the labels are model-labelled, "
-    "and the annotators and curator so far are simulated."
+    "and the annotators, curator and outside model are simulated."
 )
 # The visitor who signs in as "annotator" carries on the work of one of them.
 ERROR_RATES = {"annotator": 0.08, "simulated-1": 0.04, "simulated-2": 0.06, "simulated-3": 0.16}
@@ -40,7 +43,8 @@ NOTES = {
 }
 OBJECTION = "I read the definition the other way. Could you look again?"
 FLAG = "I was torn between two labels here."
-WEEKS = 4
+CODED_AGAIN = {"values": "Power", "headlines": "Sales"}
+WEEKS, TRAINING_ITEMS = 4, 6
 
 
 @transaction.atomic
@@ -61,7 +65,7 @@ class _Example:
         with (Path(__file__).parent / f"{scheme}.csv").open(encoding="utf-8", newline="") as file:
             self.rows = {str(key): row for key, row in enumerate(csv.DictReader(file), 1)}
         add_items(self.project, [_item(key, row) for key, row in self.rows.items()])
-        self._join("admin", Role.ADMIN)
+        self.admin = self._join("admin", Role.ADMIN)
         self.curator = self._join("curator", Role.CURATOR)
         self.annotators = [self._join(name, Role.ANNOTATOR) for name in ERROR_RATES]
 
@@ -69,16 +73,23 @@ class _Example:
         for week in range(WEEKS):
             if week == WEEKS - 1:
                 train_project(self.project)
-            self._annotate(answers=round(0.95 * 2 * len(self.rows) / WEEKS))
+                code_again(
+                    self.project, label=CODED_AGAIN[self.project.slug], name="", by=self.admin
+                )
+            answers = round(0.95 * 2 * len(self.rows) / WEEKS)
+            self._annotate(self.draw.choices(self.annotators, k=answers))
             if week < WEEKS - 1:
                 self._curate(with_example=week == 0)
                 create_release(self.curator, name=f"Week {week + 1}")
+            if week == 0:
+                self._train_annotators()
             _move_back_a_week(self.project)
         release(self.project)
         # The visitor is spared both the checks and the page of what changed in the codebook.
         Project.objects.filter(pk=self.project.pk).update(check_every=0, repeat_every=0)
         self.project.members.update(seen_version=self.project.version)
         self._leave_work_for_the_curator()
+        self._load_an_outside_model()
 
     def _join(self, name: str, role: str) -> Member:
         member = add_member(self.project, user=account_named(name), role=role, by=None)
@@ -89,8 +100,8 @@ class _Example:
         codebook = self.project.codebook
         return codebook.names(codebook.answer(self.rows[key]["label"].split(SEPARATOR)))
 
-    def _annotate(self, *, answers: int) -> None:
-        for member in self.draw.choices(self.annotators, k=answers):
+    def _annotate(self, turns: list[Member]) -> None:
+        for member in turns:
             simulated = SimulatedAnnotator(
                 self.project.codebook, ERROR_RATES[member.name], self.draw
             )
@@ -101,6 +112,18 @@ class _Example:
                     labels = suggestion["labels"]
                 seconds = round(self.draw.uniform(3, 14), 1)
                 save_answer(member, item_id=item["id"], labels=labels, seconds=seconds)
+
+    def _train_annotators(self) -> None:
+        add_training_items(self.admin, count=TRAINING_ITEMS)
+        self._annotate(self.annotators * (TRAINING_ITEMS + 1))
+
+    def _load_an_outside_model(self) -> None:
+        model = SimulatedAnnotator(self.project.codebook, 0.2, self.draw)
+        rows = [
+            (id, model.answer(self._intended(key)), round(self.draw.uniform(0.5, 1), 2))
+            for id, key in self.project.items.order_by("id").values_list("id", "key")
+        ]
+        store_named_labels(self.admin, "Simulated outside model", rows)
 
     def _leave_work_for_the_curator(self) -> None:
         for member in self.annotators[1:]:
