@@ -1,8 +1,5 @@
 """The report over REST: of a project, as files, and of an uploaded file."""
 
-from typing import Any
-
-from django import forms
 from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
@@ -12,26 +9,12 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotation.models import Role
-from annotation.web.api import AnyAccept, ProjectAPIView
+from annotation.web.api import AnyAccept, ProjectAPIView, query_parameters
 from reliability import downloads, shapes, showing, stored
 from reliability.filters import ReportFilters
 from reliability.uploads import FileForm
 
-_TYPES: dict[type, Any] = {
-    forms.DateField: OpenApiTypes.DATE,
-    forms.TypedChoiceField: OpenApiTypes.INT,
-    forms.TypedMultipleChoiceField: OpenApiTypes.INT,
-}
-_FILTERS = [
-    OpenApiParameter(
-        name,
-        _TYPES.get(type(field), OpenApiTypes.STR),
-        description=str(field.help_text or field.label),
-        many=name == "annotator",
-        enum=[key for key, _ in getattr(field, "choices", ()) if key] or None,
-    )
-    for name, field in ReportFilters.base_fields.items()
-]
+_FILTERS = query_parameters(ReportFilters)
 _WAITING = OpenApiResponse(shapes.ReportPending, "It is being computed: ask again in a moment.")
 
 

@@ -1,9 +1,7 @@
 """The item browser over REST."""
 
-from django import forms
 from django.shortcuts import get_object_or_404
-from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -12,25 +10,9 @@ from rest_framework.utils.urls import replace_query_param
 from annotation.items import browsing
 from annotation.items.filters import ItemFilters
 from annotation.models import Role
-from annotation.web.api import IdField, ProjectAPIView, label_names, validated
+from annotation.web.api import IdField, ProjectAPIView, label_names, query_parameters, validated
 from annotation.web.paging import Pages
 from annotation.work.api import ServedItem
-
-_TYPES = {
-    forms.IntegerField: OpenApiTypes.INT,
-    forms.BooleanField: OpenApiTypes.BOOL,
-    forms.DateField: OpenApiTypes.DATE,
-}
-FILTER_PARAMETERS = [
-    OpenApiParameter(
-        name,
-        _TYPES.get(type(getattr(field, "each", field)), OpenApiTypes.STR),
-        description=field.help_text or str(field.label or ""),
-        many=hasattr(field, "each"),
-        enum=[str(key) for key, _ in getattr(field, "choices", ()) if key] or None,
-    )
-    for name, field in ItemFilters.base_fields.items()
-]
 
 
 class BrowsedAnswer(serializers.Serializer):
@@ -85,7 +67,7 @@ class Items(ProjectAPIView):
 
     @extend_schema(
         operation_id="projects_items_list",
-        parameters=[_Place, *FILTER_PARAMETERS],
+        parameters=[_Place, *query_parameters(ItemFilters)],
         responses=BrowsedPage,
     )
     def get(self, request: Request, slug: str) -> Response:

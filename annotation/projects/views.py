@@ -2,7 +2,6 @@ from typing import get_args
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -13,6 +12,7 @@ from annotation.projects import configuring, creating, forms, progress
 from annotation.projects.deleting import delete_project, live_projects
 from annotation.web.access import memberships, project_view
 from annotation.web.forms import errors_into, submitted
+from annotation.web.paging import page_of
 
 
 @login_required
@@ -105,5 +105,5 @@ def audit_log(request: HttpRequest, member: Member) -> HttpResponse:
     topics, topic = get_args(Topic), request.GET.get("topic")
     if topic in topics:
         entries = entries.filter(topic=topic)
-    page = Paginator(entries, 100).get_page(request.GET.get("page"))
+    page = page_of(request, entries, 100)
     return render(request, "projects/audit.html", {"page": page, "topics": topics, "topic": topic})

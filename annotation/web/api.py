@@ -1,11 +1,14 @@
 """What every API call shares: the check of its caller's role, and one shape for errors."""
 
+from datetime import date
 from functools import cache
 from typing import Any
 
+from django import forms
 from django.core.exceptions import RequestDataTooBig
 from django.db import InterfaceError, OperationalError
 from django.db.models import QuerySet
+from drf_spectacular.utils import OpenApiParameter
 from rest_framework import exceptions, serializers
 from rest_framework.generics import GenericAPIView
 from rest_framework.negotiation import DefaultContentNegotiation
@@ -19,6 +22,12 @@ from annotation.errors import ConflictError, InputError
 from annotation.models import Member, Project
 from annotation.web.access import member_for
 from annotation.web.failures import DATABASE_DOWN
+
+_TYPES: dict[type[forms.Field], type] = {
+    forms.BooleanField: bool,
+    forms.DateField: date,
+    forms.IntegerField: int,
+}
 
 
 class ProjectAPIView(GenericAPIView):
@@ -55,6 +64,20 @@ def label_names(**options: Any) -> serializers.ListField:
     """An answer, as the names of its labels."""
     name = serializers.CharField(max_length=300)
     return serializers.ListField(child=name, max_length=MAX_NODES, **options)
+
+
+def query_parameters(form: type[forms.Form]) -> list[OpenApiParameter]:
+    """Describes a page's filters, for a call that takes the same."""
+    return [
+        OpenApiParameter(
+            name,
+            getattr(field, "coerce", _TYPES.get(type(getattr(field, "each", field)), str)),
+            description=str(field.help_text or field.label or ""),
+            many=isinstance(field, forms.MultipleChoiceField) or hasattr(field, "each"),
+            enum=[key for key, _ in getattr(field, "choices", ()) if key] or None,
+        )
+        for name, field in form.base_fields.items()
+    ]
 
 
 def validated(serializer: type[serializers.Serializer], data: Any) -> dict[str, Any]:

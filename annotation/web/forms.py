@@ -4,7 +4,7 @@ from typing import Any
 
 from django.forms import BaseForm
 from django.forms.renderers import TemplatesSetting
-from django.http import HttpRequest, QueryDict
+from django.http import Http404, HttpRequest, QueryDict
 
 from annotation.errors import InputError
 
@@ -25,6 +25,12 @@ def number_in(sent: QueryDict, name: str) -> int:
     """An id or page number from an address or a button, or 0 if it is none."""
     given = sent.get(name, "")
     return int(given) if given.isdecimal() and len(given) < 16 else 0
+
+
+def id_in(sent: QueryDict, name: str) -> int:
+    if id := number_in(sent, name):
+        return id
+    raise Http404
 
 
 def checked(form: BaseForm) -> dict[str, Any]:

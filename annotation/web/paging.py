@@ -1,4 +1,32 @@
+"""Long lists, a page at a time: numbered on pages, and by a cursor in the API."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import HttpRequest
 from rest_framework.pagination import CursorPagination
+
+from annotation.web.forms import number_in
+
+
+@dataclass
+class Page:
+    """What `paging.html` needs, as `page`."""
+
+    rows: list[Any]
+    number: int
+    has_next: bool
+
+
+def page_of(request: HttpRequest, rows: QuerySet[Any] | Sequence[Any], size: int = 25) -> Page:
+    """Django's Paginator would count every row first. A page past the end gives the first."""
+    number = number_in(request.GET, "page") or 1
+    found = list(rows[(number - 1) * size : number * size + 1])
+    if not found and number > 1:
+        number, found = 1, list(rows[: size + 1])
+    return Page(found[:size], number, len(found) > size)
 
 
 class Pages(CursorPagination):

@@ -8,9 +8,9 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 from annotation.codebook.keys import for_picker
 from annotation.models import Member, Role
 from annotation.web.access import project_view
+from annotation.web.paging import page_of
 from annotation.work import own
 
-PAGE_SIZE = 50
 # Named up front, so that a slow link fetches them side by side and not import by import.
 MODULES = [
     *(f"js/{name}.js" for name in ("api", "dialog", "dom", "item-view", "picker", "picker-lookup")),
@@ -21,7 +21,6 @@ MODULES = [
 class AnswersFilter(forms.Form):
     search = forms.CharField(label="Text", required=False, max_length=200, widget=forms.SearchInput)
     show = forms.ChoiceField(choices=own.SHOWN, required=False)
-    before = forms.IntegerField(required=False)
 
 
 @never_cache
@@ -52,16 +51,13 @@ def annotate(request: HttpRequest, member: Member, assignment: int | None = None
 @project_view(Role.ANNOTATOR)
 def my_answers(request: HttpRequest, member: Member) -> HttpResponse:
     form = AnswersFilter(request.GET)
-    chosen = dict(form.cleaned_data) if form.is_valid() else {}
-    before = chosen.pop("before", None)
-    found = own.own_answers(member, **chosen)
-    if before:
-        found = found.filter(id__lt=before)
-    ids = list(found.order_by("-id").values_list("id", flat=True)[: PAGE_SIZE + 1])
+    chosen = form.cleaned_data if form.is_valid() else {}
+    found = own.own_answers(member, **chosen).order_by("-id")
+    page = page_of(request, found.values_list("id", flat=True), 50)
     context = {
         "form": form,
-        "answers": own.with_answers(member, ids[:PAGE_SIZE]),
-        "older": ids[PAGE_SIZE - 1] if len(ids) > PAGE_SIZE else None,
+        "answers": own.with_answers(member, page.rows),
+        "page": page,
         "filtered": chosen.get("search") or chosen.get("show") in ("skipped", "flagged"),
     }
     return render(request, "work/my_answers.html", context)

@@ -76,7 +76,7 @@ class Prevalence(ProjectAPIView):
         reply = {key: found[key] for key in ("model", "items_left_out")} | {
             "updating": updating,
             "count": len(found["groups"]),
-            "groups": breakdown.groups(self.member, found, part),
+            "groups": breakdown.described(self.member, found, found["groups"][part]),
         }
         return Response(reply, status=200 if result else 202)
 

@@ -48,10 +48,12 @@ def latest(
     return Breakdown(done, True)
 
 
-def groups(member: Member, result: dict[str, Any], part: slice) -> list[dict[str, Any]]:
+def described(
+    member: Member, result: dict[str, Any], groups: list[dict[str, Any]]
+) -> list[dict[str, Any]]:
     """Some groups of a stored result, each with its labels' raw counts and shares."""
     found = []
-    for group in result["groups"][part]:
+    for group in groups:
         hidden = member.annotates and group["items"] < MIN_GROUP_FOR_ANNOTATORS
         nothing = [None] * len(result["labels"])
         raw, shares = (not hidden and group["raw"]) or nothing, group["shares"] or nothing

@@ -13,42 +13,41 @@ from annotation.items.filters import ItemFilters
 from annotation.models import Member, Role
 from annotation.web.access import project_view
 from annotation.web.forms import number_in
+from annotation.web.paging import page_of
 from classifier import review, rows, versions
 from classifier.prevalence import breakdown
 from classifier.prevalence.census import GROUPINGS, METADATA
-from classifier.web.shared import LAG, page, page_number
+from classifier.web.shared import LAG, show
 
-ROWS_A_PAGE, GROUPS_A_PAGE = 25, 100
+GROUPS_A_PAGE = 100
 
 
 @project_view(Role.CURATOR)
 def predictions(request: HttpRequest, member: Member) -> HttpResponse:
     """A POST shows the rows that were left out for someone who annotates."""
-    project, number = member.project, page_number(request)
+    project = member.project
     choices = [*rows.sources(project)[:1], *versions.listed(project).filter(number=None)]
     model_id = number_in(request.GET, "model")
     model = versions.find(project, model_id) if model_id else next(iter(choices), None)
     if model is None:
-        return page(request, "predictions")
+        return show(request, "predictions")
     label, surest = request.GET.get("label", ""), request.GET.get("order") == "surest"
     found = review.selected(project, model, label=label, with_gold="gold" in request.GET)
     ordered = found.order_by("confidence", "item").only("item", "label_set", "confidence")
-    start = (number - 1) * ROWS_A_PAGE
-    listed = list((ordered.reverse() if surest else ordered)[start : start + ROWS_A_PAGE + 1])
-    shown = review.shown(member, listed[:ROWS_A_PAGE], reveal=request.method == "POST")
+    page = page_of(request, ordered.reverse() if surest else ordered)
+    shown = review.shown(member, page.rows, reveal=request.method == "POST")
     if request.method == "POST":
         return redirect(request.get_full_path())
     codebook = project.codebook
-    return page(
+    return show(
         request,
         "predictions",
         model=model,
         choices=dict.fromkeys([*choices, model]),
         label_names=[*label_groups(codebook), *[NONE_APPLIES] * codebook.allow_none],
         rows=shown,
-        hidden=len(listed[:ROWS_A_PAGE]) - len(shown),
-        number=number,
-        more=len(listed) > ROWS_A_PAGE,
+        hidden=len(page.rows) - len(shown),
+        page=page,
         script_data={"codebook": for_picker(codebook), "rows": shown},
     )
 
@@ -61,7 +60,7 @@ def prevalence(request: HttpRequest, member: Member) -> HttpResponse:
     )
     result = task.result if task else None
     if result and "csv" in request.GET:
-        return _as_csv(breakdown.groups(member, result, slice(None)))
+        return _as_csv(breakdown.described(member, result, result["groups"]))
     groupings = {name: name for name in GROUPINGS}
     if not project.documents.exists():
         del groupings["document"]
@@ -70,14 +69,13 @@ def prevalence(request: HttpRequest, member: Member) -> HttpResponse:
     context: dict[str, Any] = {"by": by, "groupings": groupings, "outside": outside}
     if result:
         context |= _table(request, member, result, by)
-    return page(request, "prevalence", task=task, result=result, updating=updating, **context)
+    return show(request, "prevalence", task=task, result=result, updating=updating, **context)
 
 
 def _table(request: HttpRequest, member: Member, result: dict[str, Any], by: str) -> dict[str, Any]:
     """A row for each label of the whole corpus, or for each group and one label."""
-    number = page_number(request) if by else 1
-    end = number * GROUPS_A_PAGE
-    groups = breakdown.groups(member, result, slice(end - GROUPS_A_PAGE, end))
+    page = page_of(request, result["groups"], GROUPS_A_PAGE)
+    groups = breakdown.described(member, result, page.rows)
     names, label = result["labels"], request.GET.get("label")
     place = names.index(label) if label in names else 0
     lines = [group["labels"][place] | group for group in groups] if by else groups[0]["labels"]
@@ -95,8 +93,7 @@ def _table(request: HttpRequest, member: Member, result: dict[str, Any], by: str
         "whole": None if by else groups[0],
         "label": names[place],
         "reasons": dict.fromkeys(filter(None, (group["reason"] for group in groups))),
-        "number": number,
-        "more": len(result["groups"]) > end,
+        "page": page,
     }
 
 

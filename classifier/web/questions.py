@@ -13,7 +13,7 @@ from annotation.web.forms import errors_into, number_in, submitted
 from classifier import asking, tasks
 from classifier.models import Task
 from classifier.web.forms import PaperForm, TextsForm
-from classifier.web.shared import page
+from classifier.web.shared import show
 
 
 @project_view(Role.CURATOR)
@@ -30,7 +30,7 @@ def texts(request: HttpRequest, member: Member) -> HttpResponse:
             return redirect(
                 f"{request.path}?task={asking.ask_about_texts(member, form.lines()).pk}"
             )
-    return page(request, "texts", form=form, task=task)
+    return show(request, "texts", form=form, task=task)
 
 
 @project_view(Role.CURATOR)
@@ -44,7 +44,7 @@ def paper(request: HttpRequest, member: Member) -> HttpResponse:
     task = runs.filter(pk=number_in(request.GET, "task")).first() or runs.first()
     tables = _layout(task.result) if task and task.result else {}
     job = member.project.jobs.filter(kind=Task.Kind.PAPER).first()
-    return page(request, "paper", form=form, task=task, job=job, **tables)
+    return show(request, "paper", form=form, task=task, job=job, **tables)
 
 
 def _layout(result: dict[str, Any]) -> dict[str, Any]:

@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
@@ -12,12 +11,13 @@ from annotation.codebook.levels import LEVEL_TITLES, levels
 from annotation.models import Member, Role
 from annotation.web.access import project_view
 from annotation.web.forms import errors_into, submitted
+from annotation.web.paging import page_of
 from classifier import outside, status, versions
 from classifier.measuring import FINEST, MIN_CEILING_ITEMS
 from classifier.models import ModelOptions
 from classifier.web.curve import learning_curve
 from classifier.web.forms import OptionsForm
-from classifier.web.shared import LAG, page, page_number
+from classifier.web.shared import LAG, show
 
 VERSIONS_A_PAGE, MAX_ANNOTATORS = 15, 200
 
@@ -35,12 +35,11 @@ def _level_context(request: HttpRequest, member: Member) -> dict[str, Any]:
 def overview(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
     options, models = ModelOptions.of(project), versions.listed(project)
-    own = Paginator(models.exclude(number=None).order_by("-number"), VERSIONS_A_PAGE)
-    return page(
+    return show(
         request,
         "versions",
         options=options,
-        versions=own.get_page(page_number(request)),
+        page=page_of(request, models.exclude(number=None).order_by("-number"), VERSIONS_A_PAGE),
         outside=models.filter(number=None).order_by("name"),
         activity=status.activity(project, options),
         embedding=status.embedding_in_words(options.active),
@@ -55,7 +54,7 @@ def detail(request: HttpRequest, member: Member, model_id: int) -> HttpResponse:
     model = get_object_or_404(versions.listed(project), pk=model_id)
     annotators = model.annotator_comparisons.select_related("member").order_by("member__name")
     multiple = project.codebook.multiple
-    return page(
+    return show(
         request,
         "model",
         section="versions",
@@ -113,4 +112,4 @@ def options(request: HttpRequest, member: Member) -> HttpResponse:
             messages.success(request, "Saved.")
             return redirect("models:options", member.project.slug)
     embedding = status.embedding_in_words(ModelOptions.of(member.project).active)
-    return page(request, "options", form=form, embedding=embedding)
+    return show(request, "options", form=form, embedding=embedding)

@@ -9,10 +9,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.errors import ConflictError
-from annotation.items.api import FILTER_PARAMETERS
 from annotation.items.filters import ItemFilters
 from annotation.models import Item, Member
-from annotation.web.api import IdField, label_names, validated
+from annotation.web.api import IdField, label_names, query_parameters, validated
 from annotation.web.paging import NewestFirst
 from annotation.work import exposure
 from goldstandard import cases, decisions, queues, showing, suspects
@@ -21,6 +20,8 @@ from goldstandard.api.lists import CuratorView, InOwnOrder
 from goldstandard.models import Decision
 
 MAX_HAND = 10
+
+_FILTERS = query_parameters(ItemFilters)
 
 
 class GroundQuery(serializers.Serializer):
@@ -98,7 +99,7 @@ class _Filtered(CuratorView):
 class Disputes(_Filtered):
     pagination_class = InOwnOrder
 
-    @extend_schema(parameters=FILTER_PARAMETERS, responses=shapes.AnsweredItem(many=True))
+    @extend_schema(parameters=_FILTERS, responses=shapes.AnsweredItem(many=True))
     def get(self, request: Request, slug: str) -> Response:
         """The disputed items with their answers, worst first."""
         items = self.queue(queues.Kind.DISPUTES).items()
@@ -106,7 +107,7 @@ class Disputes(_Filtered):
 
 
 class NextCases(_Filtered):
-    @extend_schema(parameters=FILTER_PARAMETERS, request=QueueRequest, responses=QueueReply)
+    @extend_schema(parameters=_FILTERS, request=QueueRequest, responses=QueueReply)
     def post(self, request: Request, slug: str) -> Response:
         """Your next items from a queue. For three minutes, no other curator is given them."""
         sent = validated(QueueRequest, request.data)
@@ -120,7 +121,7 @@ class NextCases(_Filtered):
 class Suspects(_Filtered):
     pagination_class = InOwnOrder
 
-    @extend_schema(parameters=[GroundQuery, *FILTER_PARAMETERS], responses=shapes.Doubt(many=True))
+    @extend_schema(parameters=[GroundQuery, *_FILTERS], responses=shapes.Doubt(many=True))
     def get(self, request: Request, slug: str) -> Response:
         """Grounds for doubting gold, strongest first. For later answers: gold/?state=doubted."""
         ground = validated(GroundQuery, request.query_params)["ground"]
@@ -137,7 +138,7 @@ class DismissSuspects(CuratorView):
 
 
 class Gold(_Filtered):
-    @extend_schema(parameters=FILTER_PARAMETERS, responses=shapes.GoldItem(many=True))
+    @extend_schema(parameters=_FILTERS, responses=shapes.GoldItem(many=True))
     def get(self, request: Request, slug: str) -> Response:
         """The items that have gold, but for those that you may still be given."""
 

@@ -8,11 +8,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from annotation.errors import InputError
 from annotation.models import Item, Member, Role
 from annotation.web.access import project_view
-from annotation.web.paging import NewestFirst
+from annotation.web.paging import page_of
 from goldstandard import bulk
-from goldstandard.api.lists import InOwnOrder
 from goldstandard.models import Batch
-from goldstandard.views.paging import page_of
 
 # A majority's confidence is its share of the votes, so two of three is 66%.
 DEFAULT_PERCENT = {Batch.Method.DAWID_SKENE.value: 90, Batch.Method.MAJORITY.value: 60}
@@ -29,9 +27,9 @@ def batches(request: HttpRequest, member: Member) -> HttpResponse:
     if request.method == "POST":
         made = bulk.propose(member, method=request.POST.get("method", ""))
         return redirect("gold:batch", project.slug, made.pk)
-    rows, pages = page_of(request, project.batches.select_related("author"), NewestFirst())
+    page = page_of(request, project.batches.select_related("author").order_by("-id"))
     disputes = project.items.filter(state=Item.State.DISPUTED).count()
-    context = {"tab": "bulk", "batches": rows, "pages": pages, "disputes": disputes}
+    context = {"tab": "bulk", "batches": page.rows, "page": page, "disputes": disputes}
     return render(request, "gold/batches.html", context)
 
 
@@ -62,13 +60,14 @@ def batch(request: HttpRequest, member: Member, batch_id: int) -> HttpResponse:
 
 
 def _preview(request: HttpRequest, member: Member, found: Batch, percent: int) -> dict[str, Any]:
-    rows, pages = page_of(request, bulk.with_items(bulk.above(found, percent / 100)), InOwnOrder())
+    page = page_of(request, bulk.with_items(bulk.above(found, percent / 100)))
     return {
         "percent": percent,
         "proposals": [
-            one | {"percent": round(one["confidence"] * 100)} for one in bulk.describe(member, rows)
+            one | {"percent": round(one["confidence"] * 100)}
+            for one in bulk.describe(member, page.rows)
         ],
-        "pages": pages,
+        "page": page,
         "above": sum(found.histogram[percent:]),
         "below": sum(found.histogram[:percent]),
         "steps": [(step, sum(found.histogram[step:])) for step in STEPS],

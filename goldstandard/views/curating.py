@@ -9,12 +9,12 @@ from annotation.codebook.keys import for_picker
 from annotation.items.filters import ItemFilters
 from annotation.models import Member, Role
 from annotation.web.access import project_view
-from annotation.web.paging import NewestFirst
+from annotation.web.forms import id_in
+from annotation.web.paging import page_of
 from annotation.work import exposure
 from goldstandard import decisions, queues, showing, suspects
 from goldstandard.models import Decision
 from goldstandard.templatetags.gold import TITLES
-from goldstandard.views.paging import id_in, page_of
 
 
 @project_view(Role.CURATOR)
@@ -62,11 +62,11 @@ def log(request: HttpRequest, member: Member) -> HttpResponse:
     found = decisions.log(project).filter(batch=None)
     if reason in Decision.Reason.values:
         found = found.filter(reason=reason)
-    rows, pages = page_of(request, found, NewestFirst())
+    page = page_of(request, found.order_by("-id"))
     context = {
         "tab": "log",
-        "decisions": showing.describe_log(member, rows),
-        "pages": pages,
+        "decisions": showing.describe_log(member, page.rows),
+        "page": page,
         "reason": reason,
         "reasons": Decision.Reason.choices,
     }

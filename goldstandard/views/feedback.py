@@ -4,10 +4,10 @@ from django.shortcuts import redirect, render
 
 from annotation.models import Member, Role
 from annotation.web.access import project_view
-from annotation.web.paging import NewestFirst
+from annotation.web.forms import id_in
+from annotation.web.paging import page_of
 from goldstandard import feedback
 from goldstandard.decisions import MAX_NOTE
-from goldstandard.views.paging import id_in, page_of
 
 
 @project_view(Role.ANNOTATOR)
@@ -17,6 +17,10 @@ def differences(request: HttpRequest, member: Member) -> HttpResponse:
         feedback.object_to(member, item_id=id_in(request.POST, "item"), note=note)
         messages.success(request, "Your objection has gone to the curators.")
         return redirect(request.get_full_path())
-    rows, pages = page_of(request, feedback.differences(member), NewestFirst())
-    context = {"differences": feedback.describe(member, rows), "pages": pages, "max_note": MAX_NOTE}
+    page = page_of(request, feedback.differences(member).order_by("-id"))
+    context = {
+        "differences": feedback.describe(member, page.rows),
+        "page": page,
+        "max_note": MAX_NOTE,
+    }
     return render(request, "gold/feedback.html", context)

@@ -5,12 +5,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from annotation.models import Member, Role
 from annotation.web.access import project_view
-from annotation.web.forms import errors_into, submitted
-from annotation.web.paging import Pages
+from annotation.web.forms import errors_into, id_in, submitted
+from annotation.web.paging import page_of
 from goldstandard import comparing
 from goldstandard.decisions import MAX_NOTE
 from goldstandard.releases import MAX_NAME, create_release
-from goldstandard.views.paging import id_in, page_of
 
 
 class ReleaseForm(forms.Form):
@@ -44,6 +43,6 @@ def compare(request: HttpRequest, member: Member) -> HttpResponse:
     comparison = comparing.compare(old, new)
     context = {"tab": "releases", "old": old, "new": new, "counts": comparison.counts}
     if comparison.counts:
-        rows, pages = page_of(request, comparison.changes.all(), Pages())
-        context |= {"changes": comparing.describe(member, rows), "pages": pages}
+        page = page_of(request, comparison.changes.order_by("id"))
+        context |= {"changes": comparing.describe(member, page.rows), "page": page}
     return render(request, "gold/compare.html", context)

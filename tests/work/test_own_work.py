@@ -41,7 +41,7 @@ def test_another_projects_document_and_absurd_ids_are_not_found(client):
         assert api_client(curator).get(f"{API}documents/{id}/sentences/").status_code == 404
     client.force_login(curator.user)
     assert client.get(f"/projects/study/my-answers/{10**30}/").status_code == 404
-    assert client.get(f"/projects/study/my-answers/?before={10**30}&search=%00").status_code == 200
+    assert client.get(f"/projects/study/my-answers/?page={10**30}&search=%00").status_code == 200
 
 
 def test_examples_are_only_gold_that_gives_nothing_away_and_count_as_seen():
@@ -87,8 +87,9 @@ def test_own_answers_are_paged_and_filtered_without_a_query_per_row(
     client.force_login(ann.user)
     with django_assert_max_num_queries(10):
         first = client.get("/projects/study/my-answers/").context
-    rest = client.get(f"/projects/study/my-answers/?before={first['older']}").context
-    assert (len(first["answers"]), len(rest["answers"]), rest["older"]) == (50, 10, None)
+    rest = client.get("/projects/study/my-answers/?page=2").context
+    assert (len(first["answers"]), len(rest["answers"]), rest["page"].has_next) == (50, 10, False)
+    assert client.get("/projects/study/my-answers/?page=3").context["page"] == first["page"]
     (found,) = api.get(f"{API}my-answers/?show=skipped").data["results"]
     assert (found["item"]["id"], found["labels"]) == (skipped.pk, None)
     assert len(api.get(f"{API}my-answers/?search=NUMBER 7.").data["results"]) == 1
