@@ -53,8 +53,7 @@ def with_answers(member: Member, items: Sequence[Item]) -> list[Payload]:
 
 def _answers(member: Member, items: Sequence[Item]) -> dict[int, list[Payload]]:
     project = member.project
-    always_named = project.show_names
-    named = {item.pk for item in items if always_named or item.state == Item.State.DECIDED}
+    named = {item.pk for item in items if exposure.names_shown(project, item)}
     found = defaultdict(list)
     for one in Assignment.objects.filter(
         Q(status=Assignment.Status.ANSWERED) | Q(flagged=True) | ~Q(comment=""),

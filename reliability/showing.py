@@ -13,6 +13,7 @@ from django.utils.safestring import SafeString
 
 from annotation.formats.escaping import BYTE_ORDER_MARK
 from reliability.report import Json, words
+from reliability.report.charts import PHONE_WIDTH, Bars, Intervals, Timeline
 from reliability.report.sections import PAGE_COLUMNS, PAGE_ROWS, chapters
 from reliability.report.tables import Column, Linker, Row, Section
 
@@ -91,12 +92,20 @@ def _shown(section: Section, link: Linker | None, download: Downloader) -> dict[
     return {
         "section": section,
         "svg": section.chart and SafeString(section.chart.svg(section.title, link)),
+        "phone_svg": _for_phones(section, link),
         "table": _table(section, rows, reasons, link),
         "reasons": reasons,
         "cut": section.cut(rows, PAGE_COLUMNS),
         "csv_url": download(section, "csv"),
         "svg_url": section.chart and download(section, "svg"),
     }
+
+
+def _for_phones(section: Section, link: Linker | None) -> SafeString | None:
+    """Drawn anew, since shrinking the chart would shrink its text. A heat map scrolls instead."""
+    if not isinstance(section.chart, Bars | Intervals | Timeline):
+        return None
+    return SafeString(section.chart.svg(section.title, link, PHONE_WIDTH))
 
 
 def _table(section: Section, rows: int, reasons: list[str], link: Linker | None) -> SafeString:

@@ -14,10 +14,12 @@ from annotation.web.api import IdField, ProjectAPIView, label_names, query_param
 from annotation.web.paging import Pages
 from annotation.work.api import ServedItem
 
+_UNNAMED = "Null until the item is decided, unless the project shows names."
+
 
 class BrowsedAnswer(serializers.Serializer):
-    member = IdField()
-    name = serializers.CharField()
+    member = IdField(allow_null=True)
+    name = serializers.CharField(allow_null=True, help_text=_UNNAMED)
     labels = label_names()
 
 
@@ -35,7 +37,7 @@ class BrowsedItem(ServedItem):
 
 
 class BrowsedRevision(serializers.Serializer):
-    name = serializers.CharField()
+    name = serializers.CharField(allow_null=True, help_text=_UNNAMED)
     labels = label_names(allow_null=True, help_text="Null for a skip.")
     at = serializers.DateTimeField()
     version = serializers.IntegerField()
@@ -85,7 +87,9 @@ class Items(ProjectAPIView):
         found = browsing.find(filters, **validated(_Place, request.GET))
         after = found.next_after
         following = after and replace_query_param(request.build_absolute_uri(), "after", after)
-        return Response({"next": following, "results": browsing.described(self.member, found.ids)})
+        people = filters.given.get("annotator", ())
+        results = browsing.described(self.member, found.ids, asked_about=people)
+        return Response({"next": following, "results": results})
 
 
 class OneItem(ProjectAPIView):

@@ -2,12 +2,13 @@
 
 import time
 from collections import defaultdict
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from annotation import label_sets
 from annotation.items.filters import ItemFilters, narrow
 from annotation.models import Assignment, Item, LabelSet, Member, Revision
-from annotation.work.exposure import may_still_be_given, reveal
+from annotation.work.exposure import may_still_be_given, names_shown, reveal
 
 # No index finds words in a text on both databases. So a search reads the items in stretches, stops
 # after this long, and says where to go on.
@@ -43,10 +44,13 @@ def find(filters: ItemFilters, *, after: int, limit: int, count: bool = False) -
     return Found(ids[:limit], next_after, len(ids), reached >= last)
 
 
-def described(member: Member, ids: list[int], *, insist: bool = False) -> list[dict[str, Any]]:
+def described(
+    member: Member, ids: list[int], *, insist: bool = False, asked_about: Collection[int] = ()
+) -> list[dict[str, Any]]:
     """The items with their gold and current answers, which the member has then seen.
 
     Those that the member may still be given come without either, unless they `insist`.
+    Members who were `asked_about` are named even where names are not shown yet.
     """
     project = member.project
     items = list(project.items.filter(id__in=ids).select_related("document").order_by("id"))
@@ -56,12 +60,16 @@ def described(member: Member, ids: list[int], *, insist: bool = False) -> list[d
     shown = [id for id in labelled if id not in hidden]
     reveal(member, shown)
 
+    named = {item.pk for item in items if names_shown(project, item)}
     answers = defaultdict(list)
     given = Assignment.objects.filter(
         item__in=shown, kind__in=Assignment.KINDS_FOR_GOLD, label_set__isnull=False
     )
-    for one in given.select_related("member", "label_set").order_by("id"):
-        answer = {"member": one.member_id, "name": one.member.name}
+    # By label, so that an answer's place does not say whose it is.
+    for one in given.select_related("member", "label_set").order_by("label_set__key", "id"):
+        answer: dict[str, Any] = {"member": None, "name": None}
+        if one.item_id in named or one.member_id in asked_about:
+            answer = {"member": one.member_id, "name": one.member.name}
         answers[one.item_id, one.round].append(answer | {"labels": _names(member, one.label_set)})
     golds = LabelSet.objects.in_bulk({item.gold_id for item in items if item.pk in shown} - {None})
     plain = (
@@ -95,14 +103,15 @@ def with_history(member: Member, item: Item, *, insist: bool = False) -> dict[st
     shown = [] if found["hidden"] or not (item.labelled_at or item.flagged) else [item.pk]
     revisions = Revision.objects.filter(assignment__item__in=shown).order_by("id")
     comments = Assignment.objects.filter(item__in=shown).exclude(comment="").order_by("id")
+    named = names_shown(member.project, item)
     return found | {
         "comments": [
-            {"name": name, "comment": text}
+            {"name": name if named else None, "comment": text}
             for name, text in comments.values_list("member__name", "comment")
         ],
         "history": [
             {
-                "name": one.member.name,
+                "name": one.member.name if named else None,
                 "labels": _names(member, one.label_set),
                 "at": one.created_at,
                 "version": one.version,

@@ -8,6 +8,7 @@ from annotation.items.filters import ItemFilters
 from annotation.models import Member, Role
 from annotation.web.access import project_view
 from annotation.web.forms import number_in
+from annotation.work.exposure import names_shown
 
 PAGE = 50
 _NEIGHBOURS = 2
@@ -17,7 +18,7 @@ _NEIGHBOURS = 2
 def browse(request: HttpRequest, member: Member) -> HttpResponse:
     filters, after = ItemFilters(request.GET, member), number_in(request.GET, "after")
     found = browsing.find(filters, after=after, limit=PAGE, count=bool(filters.given) and not after)
-    items = browsing.described(member, found.ids)
+    items = browsing.described(member, found.ids, asked_about=filters.given.get("annotator", ()))
     context = {"filters": filters, "found": found, "items": items, "after": after}
     return render(request, "items/list.html", context)
 
@@ -35,6 +36,7 @@ def detail(request: HttpRequest, member: Member, item_id: int) -> HttpResponse:
         "item": shown,
         "sentences": around.order_by("position"),
         "public": item.public,
+        "named": names_shown(project, item),
         "metadata": (item.metadata or {}).items(),
     }
     return render(request, "items/detail.html", context)

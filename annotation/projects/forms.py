@@ -92,7 +92,7 @@ class SettingsForm(_SamplingForm):
     show_names = forms.BooleanField(
         label="Show curators who gave each answer before they decide",
         required=False,
-        help_text="Otherwise the queue names them after the decision, so that it is not swayed.",
+        help_text="Otherwise they are named after the decision, so that it is not swayed.",
     )
 
     def __init__(self, data: Any, project: Project) -> None:

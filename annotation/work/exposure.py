@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from annotation import sql
 from annotation.locking import locked
-from annotation.models import Assignment, Item, Member
+from annotation.models import Assignment, Item, Member, Project
 from annotation.work.standing import BATCH, settle
 
 Status = Assignment.Status
@@ -80,3 +80,8 @@ def _record(member: Member, item_rounds: list[tuple[int, int]]) -> None:
             ignore_conflicts=True,
         )
         settle(member.project, held)
+
+
+def names_shown(project: Project, item: Item) -> bool:
+    """Whether curators are told who gave the item's answers, which could sway a decision."""
+    return project.show_names or item.state == Item.State.DECIDED

@@ -10,7 +10,7 @@ from annotation.errors import InputError
 from annotation.models import Job, Member, Project
 from classifier import rows, tasks, versions
 from classifier.models import Predictor, Task
-from classifier.prevalence.census import group_of
+from classifier.prevalence.census import group_of, groupings
 from classifier.prevalence.corpus import Group, estimate_groups
 
 # In a smaller group, raw counts would tell someone who annotates what was predicted for an item.
@@ -84,6 +84,7 @@ def job(job: Job) -> None:
         return {
             "model": model and model.name,
             "labels": [label.name for label in project.codebook.labels],
+            "groupings": groupings(project),
             "items_left_out": project.item_count - sum(group.items for group in found),
             "groups": [_compact(group) for group in found],
         }

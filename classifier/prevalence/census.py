@@ -71,6 +71,16 @@ def group_of(by: str) -> Any:
     return Coalesce(Cast(value, TextField()), Value(""), output_field=TextField())
 
 
+def groupings(project: Project) -> list[str]:
+    """Those of `GROUPINGS` for which some item has a value. It may read every item."""
+    items = every_item(project)
+    return [
+        *["document"] * project.documents.exists(),
+        *["target"] * items.exclude(target="").exists(),
+        *[*DATE_LENGTHS] * items.exclude(date=None).exists(),
+    ]
+
+
 def take_census(project: Project, model: Predictor | None, by: str) -> Census:
     if by:
         return _count(project, model, by)

@@ -16,7 +16,7 @@ from annotation.web.forms import number_in
 from annotation.web.paging import page_of
 from classifier import review, rows, versions
 from classifier.prevalence import breakdown
-from classifier.prevalence.census import GROUPINGS, METADATA
+from classifier.prevalence.census import METADATA
 from classifier.web.shared import LAG, show
 
 GROUPS_A_PAGE = 100
@@ -61,10 +61,9 @@ def prevalence(request: HttpRequest, member: Member) -> HttpResponse:
     result = task.result if task else None
     if result and "csv" in request.GET:
         return _as_csv(breakdown.described(member, result, result["groups"]))
-    groupings = {name: name for name in GROUPINGS}
-    if not project.documents.exists():
-        del groupings["document"]
-    groupings |= {METADATA + key: key for key in ItemFilters(request.GET, member).metadata_keys()}
+    of_metadata = [METADATA + key for key in ItemFilters(request.GET, member).metadata_keys()]
+    offered = [*(result or {}).get("groupings", ()), *of_metadata, by]
+    groupings = {name: name.removeprefix(METADATA) for name in offered if name}
     outside = versions.listed(project).filter(number=None, prediction_count__gte=project.item_count)
     context: dict[str, Any] = {"by": by, "groupings": groupings, "outside": outside}
     if result:

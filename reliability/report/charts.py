@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
+from textwrap import wrap
 from typing import NamedTuple
 
 from annotation.wording import counted
@@ -12,7 +13,7 @@ from reliability.report.tables import Linker, printable
 from reliability.report.verdict import RELIABLE, TENTATIVE
 from reliability.report.words import interval, number
 
-WIDTH, ROW, TOP = 540, 26, 24
+WIDTH, PHONE_WIDTH, ROW, TOP = 540, 320, 26, 24
 _CHARACTER = 6.7
 _COLOURS = {
     "ink": "#1d2326",
@@ -49,13 +50,14 @@ class Intervals:
     # Shares are not read against the lines, and their scale ends near the largest.
     shares: bool = False
 
-    def svg(self, title: str, link: Linker | None) -> str:
-        left = _name_width(self.marks) + 56
-        scale, form = _Scale(_lowest(self.marks), left, WIDTH - 18), ".1f"
+    def svg(self, title: str, link: Linker | None, width: int = WIDTH) -> str:
+        rows = _Rows.fitting(self.marks, width, most=250)
+        scale, form = _Scale(_lowest(self.marks), rows.left, width - 18), ".1f"
         if self.shares:
             largest = max(mark.value["high"] or mark.value["value"] for mark in self.marks)
             scale, form = scale._replace(low=0, high=max(math.ceil(largest * 5), 1) / 5), ".0%"
-        step = ROW + 16 * any(mark.note for mark in self.marks)
+        notes = [wrap(mark.note, width // 6, max_lines=2) for mark in self.marks]
+        step = rows.height + 16 * max(map(len, notes))
         bottom = TOP + step * len(self.marks)
         parts = [
             _line(scale(tick), TOP, scale(tick), bottom, "grid")
@@ -69,27 +71,26 @@ class Intervals:
         if self.now is not None:
             parts.append(_line(scale(self.now), TOP, scale(self.now), bottom + 4, "serious"))
             parts.append(_text(scale(self.now), bottom + 30, "as it is", "serious", "middle"))
-        for n, (name, figure, items, note) in enumerate(self.marks):
-            y = TOP + step * n + ROW / 2
+        for n, (name, figure, items, _) in enumerate(self.marks):
+            y = TOP + step * n + rows.height - ROW / 2
             shown = f"{figure['value']:.1%}" if self.shares else number(figure["value"], 2)
-            shapes = _row(y, name, shown, left)
-            if note:
-                small = _text(0, y + 19, _shorten(note, 88), "muted")
-                shapes += f'<g class="small-print" font-size="11">{small}</g>'
+            shapes = rows.heading(y, name, shown)
+            for k, note in enumerate(notes[n]):
+                shapes += f'<g font-size="11">{_text(0, y + 19 + 14 * k, note, "muted")}</g>'
             if figure["low"] is not None:
                 shapes += _line(scale(figure["low"]), y, scale(figure["high"]), y, "mark", width=2)
             if figure["value"] is not None:
                 shapes += _dot(scale(figure["value"]), y, sure=figure["low"] is not None)
             parts.append(_linked(shapes, _describe(name, figure), items, link))
-        return _svg(title, WIDTH, bottom + (20 if self.now is None else 38), parts)
+        return _svg(title, width, bottom + (20 if self.now is None else 38), parts)
 
 
 @dataclass(frozen=True)
 class Timeline:
     marks: Sequence[Mark]
 
-    def svg(self, title: str, link: Linker | None) -> str:
-        scale, left, right = _Scale(_lowest(self.marks), 190, 12), 34, WIDTH - 44
+    def svg(self, title: str, link: Linker | None, width: int = WIDTH) -> str:
+        scale, left, right = _Scale(_lowest(self.marks), 190, 12), 34, width - 44
         step = (right - left) / len(self.marks)
         parts = [
             _line(left, scale(tick), right, scale(tick), "grid")
@@ -109,7 +110,7 @@ class Timeline:
             if figure["value"] is not None:
                 shapes += _dot(x, scale(figure["value"]), sure=figure["low"] is not None)
             parts.append(_linked(shapes, _describe(name, figure), items, link))
-        return _svg(title, WIDTH, 216, parts)
+        return _svg(title, width, 216, parts)
 
 
 @dataclass(frozen=True)
@@ -117,17 +118,18 @@ class Bars:
     bars: Sequence[Bar]
     shares: bool = False
 
-    def svg(self, title: str, link: Linker | None) -> str:
-        left = _name_width(self.bars, most=345) + 60
+    def svg(self, title: str, link: Linker | None, width: int = WIDTH) -> str:
+        rows = _Rows.fitting(self.bars, width, most=345)
         longest = 1 if self.shares else max(bar.value for bar in self.bars) or 1
         parts = []
         for n, (name, value, items, tone) in enumerate(self.bars):
-            y, shown = ROW * (n + 0.5), f"{value:.0%}" if self.shares else f"{value:,}"
-            length = (WIDTH - left) * value / longest
-            bar = f'<rect x="{left}" y="{y - 7:g}" width="{length:.1f}" height="14" rx="2" '
-            shapes = f"{_row(y, name, shown, left, room=60)}{bar}{_fill(tone)}/>"
+            y = rows.height * (n + 1) - ROW / 2
+            shown = f"{value:.0%}" if self.shares else f"{value:,}"
+            length = (width - rows.left) * value / longest
+            bar = f'<rect x="{rows.left}" y="{y - 7:g}" width="{length:.1f}" height="14" rx="2" '
+            shapes = f"{rows.heading(y, name, shown)}{bar}{_fill(tone)}/>"
             parts.append(_linked(shapes, f"{name}: {shown}", items, link))
-        return _svg(title, WIDTH, ROW * len(self.bars), parts)
+        return _svg(title, width, rows.height * len(self.bars), parts)
 
 
 @dataclass(frozen=True)
@@ -170,6 +172,31 @@ class HeatMap:
         return _svg(title, right + slant, bottom + 2, parts, kind="map")
 
 
+class _Rows(NamedTuple):
+    """A row's name and value stand left of its mark, or above it where that leaves no room."""
+
+    width: int
+    height: int
+    # Where the marks begin, and where the values end.
+    left: int
+    end: int
+
+    @classmethod
+    def fitting(cls, rows: Sequence[Mark] | Sequence[Bar], width: int, *, most: int) -> "_Rows":
+        left = round(min(max(len(row.name) for row in rows) * _CHARACTER + 4, most)) + 60
+        if width - left < 135:
+            return cls(width, ROW + 16, 12, width)
+        return cls(width, ROW, left, left - 14)
+
+    def heading(self, y: float, name: str, value: str) -> str:
+        top = y + ROW / 2 - self.height
+        return (
+            _area(0, top, self.width, self.height)
+            + _text(0, top + 17, _shorten(name, int((self.end - 46) / _CHARACTER)), "ink")
+            + _text(self.end, top + 17, value, "ink", "end")
+        )
+
+
 class _Scale(NamedTuple):
     """From figures between `low` and `high` to positions. Lower figures are drawn at `low`."""
 
@@ -197,22 +224,9 @@ def _describe(name: str, figure: Json) -> str:
     return f"{name}: {interval(figure)}. {figure['reason'] or ''}".strip()
 
 
-def _name_width(rows: Sequence[Mark] | Sequence[Bar], most: int = 250) -> float:
-    return round(min(max(len(row.name) for row in rows) * _CHARACTER + 4, most))
-
-
 def _shorten(name: str, length: int) -> str:
     """Cut in the middle, since labels often differ only in the valence at their end."""
     return name if len(name) <= length else f"{name[: length - 12]}…{name[-11:]}"
-
-
-def _row(y: float, name: str, value: str, left: float, room: int = 56) -> str:
-    shown = _shorten(name, int((left - room) / _CHARACTER))
-    return (
-        _area(0, y - ROW / 2, WIDTH, ROW)
-        + _text(0, y + 4, shown, "ink")
-        + _text(left - 14, y + 4, value, "ink", "end")
-    )
 
 
 def _fill(tone: str) -> str:

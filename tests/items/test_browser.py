@@ -2,6 +2,7 @@ import pytest
 
 from annotation.items import browsing
 from annotation.work.serving import next_items
+from goldstandard.decisions import decide
 from tests.factories import answer, api_client, make_member, make_project, signed_in
 
 pytestmark = pytest.mark.django_db
@@ -25,6 +26,25 @@ def test_labels_stay_hidden_until_asked_for_and_then_the_item_goes_to_others():
     history = api_client(curator).get(f"{ITEMS}{item.pk}/").json()["history"]
     assert [one["labels"] for one in history] == [["Wealth"], ["Power"]]
     assert next_items(curator) == []
+
+
+def test_annotators_are_named_once_the_item_is_decided():
+    project = make_project(items=1)
+    ann, bob = make_member(project, "ann"), make_member(project, "bob")
+    curator = make_member(project, "cur", "curator")
+    item = answer(ann, project.items.get(), "Wealth")
+    answer(bob, item, "Power")
+    api, page = api_client(curator), f"/projects/study/items/{item.pk}/"
+
+    def names(query=""):
+        return {one["name"] for one in api.get(ITEMS + query).json()["results"][0]["answers"]}
+
+    assert names() == {None}
+    assert names(f"?annotator={bob.pk}") == {None, "bob"}
+    assert "bob" not in api.get(f"{ITEMS}{item.pk}/").text + signed_in(curator).get(page).text
+    decide(curator, item_id=item.pk, labels=["Power"])
+    assert names() == {"ann", "bob"}
+    assert "bob" in signed_in(curator).get(page).text
 
 
 def test_browsing_spends_only_the_items_whose_labels_it_shows(django_assert_max_num_queries):

@@ -117,6 +117,15 @@ def test_groups_through_the_api():
     assert client.get("/api/v1/projects/study/prevalence/", {"by": "colour"}).status_code == 400
 
 
+def test_the_page_offers_only_groupings_that_some_item_has():
+    items = [NewItem("1", "One"), NewItem("2", "Two", target="Acme"), NewItem("3", "Three")]
+    project = make_project(items=items)
+    client = signed_in(make_member(project, "cat", "curator"))
+    client.get("/projects/study/models/prevalence/")
+    catch_up(project.jobs.filter(kind="prevalence"))
+    assert [*client.get("/projects/study/models/prevalence/").context["groupings"]] == ["target"]
+
+
 def test_the_csv_opens_in_excel_with_its_names_intact():
     project = make_project(items=[NewItem("1", "Text", target="=Nestlé")])
     client = signed_in(make_member(project, "cat", "curator"))

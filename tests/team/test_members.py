@@ -107,6 +107,8 @@ def test_pseudonymising_moves_nothing_and_leaves_no_name(team):
             Assignment.objects.order_by("id").values()
         )
 
+    project.show_names = True
+    project.save(update_fields=["show_names"])
     before = facts()
     pseudonymise(named, by=admin)
     assert facts() == before
