@@ -1,23 +1,28 @@
-// A dialog that Escape, a click outside it, or the key that opened it closes.
+// A dialog that Escape, a click outside it, submitting its form, or the key that opened it closes.
 
 import { element } from "./dom.js";
 
 export function showDialog(title, content, { closeKey } = {}) {
-  const close = element("button", { class: "quiet small", onclick: () => dialog.close() }, "Close", element("kbd", {}, "Esc"));
+  const close = element("button", { class: "quiet small", onclick: () => closeDialog(dialog) }, "Close", element("kbd", {}, "Esc"));
   const body = element("div", { class: "stack", tabindex: 0, autofocus: true }, content);
   const dialog = element("dialog", {
     class: "sheet",
     "aria-label": title,
-    onclose: () => dialog.remove(),
-    onclick: (event) => event.target === dialog && dialog.close(),
+    oncancel: () => closeDialog(dialog),
+    onsubmit: (event) => (event.preventDefault(), closeDialog(dialog)),
+    onclick: (event) => event.target === dialog && closeDialog(dialog),
     onkeydown: (event) => {
-      // It keeps the focus for a moment after closing, and those keys are the page's.
-      if (!dialog.open) return;
       event.stopPropagation();
-      if (event.key === closeKey && !event.repeat) dialog.close();
+      if (event.key === closeKey && !event.repeat) closeDialog(dialog);
     },
   }, element("header", { class: "row apart" }, element("h2", {}, title), close), body);
   document.body.append(dialog);
   dialog.showModal();
   return dialog;
+}
+
+// If only closed, it would keep the focus until the next frame, and swallow the keys pressed meanwhile.
+export function closeDialog(dialog) {
+  dialog.close();
+  dialog.remove();
 }

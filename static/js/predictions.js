@@ -1,7 +1,7 @@
 // Confirming and changing predictions, which makes them gold.
 
 import { call } from "./api.js";
-import { showDialog } from "./dialog.js";
+import { closeDialog, showDialog } from "./dialog.js";
 import { element, pageData } from "./dom.js";
 import { answerText } from "./item-view.js";
 import { Picker } from "./picker.js";
@@ -54,7 +54,7 @@ function change(line, row) {
 
   function done() {
     if (!picker.value) return (problem.textContent = picker.missing);
-    dialog.close();
+    closeDialog(dialog);
     save(line, row, picker.value);
   }
 }

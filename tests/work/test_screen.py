@@ -188,16 +188,18 @@ def test_a_new_codebook_version_is_shown_before_work_goes_on(start):
     assert Revision.objects.get().version == 1
 
 
-def test_training_gives_feedback_and_then_work_starts(start):
+def test_training_gives_feedback_and_then_work_starts(page_for):
     project = make_project(blind_share=0)
     decide(project, project.items[:2], "Power")
     setup.add_training_items(make_member(project, "boss", "admin"), count=2)
-    _, page = start(project)
+    page = page_for(make_member(project, "ann"))
+    page.clock.install()
+    open_screen(page)
     for key, verdict in (("1", "Gold is Power."), ("9", "Right. Training is over: 1 of 2 right")):
         text = press(page, key, "Enter")
         expect(page.locator("#message")).to_contain_text(verdict)
         assert text_on(page) == text
-        page.wait_for_timeout(300)
+        page.clock.fast_forward(300)
         press(page, "Enter")
     expect(page.locator("#progress")).to_have_text("0 answered · 8 open to you")
 
@@ -244,14 +246,27 @@ def test_the_screen_fits_a_laptop_is_small_and_passes_axe(start, codebook, schem
         press(page, "Escape")
 
 
-def test_a_key_pressed_as_a_dialog_closes_reaches_the_screen(start):
-    _, page = start(make_project())
-    press(page, "?")
+@pytest.mark.parametrize(
+    ("key", "closing"),
+    [
+        ("!", "dialog.querySelector('form').requestSubmit()"),
+        ("!", "dialog.requestClose()"),
+        ("!", "dialog.click()"),
+        ("?", "dialog.querySelector('button').focus(); document.activeElement.click()"),
+    ],
+    ids=["submitted", "escaped", "clicked outside", "by its button"],
+)
+def test_a_key_pressed_as_a_dialog_closes_reaches_the_screen(start, key, closing):
+    """A closed dialog keeps the focus until the next frame, and a quick key comes before that."""
+    ann, page = start(make_project())
+    text = press(page, "9", key)
     page.evaluate(
-        """() => {
-            document.querySelector("dialog").close();
-            const key = new KeyboardEvent("keydown", { key: "9", code: "Digit9", bubbles: true });
-            document.activeElement.dispatchEvent(key);
-        }"""
+        f"""() => {{
+            const dialog = document.querySelector("dialog");
+            {closing};
+            const enter = new KeyboardEvent("keydown", {{ key: "Enter", bubbles: true }});
+            document.activeElement.dispatchEvent(enter);
+        }}"""
     )
-    assert page.get_by_role("button", name="Power").get_attribute("aria-pressed") == "true"
+    all_saved(page)
+    assert stored(ann) == {text: ["Power"]}
