@@ -2,8 +2,8 @@
 
 import os
 import shutil
+import socket
 import threading
-import time
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -11,6 +11,7 @@ from django.conf import settings
 from playwright.sync_api import expect, sync_playwright
 
 from tests.factories import signed_in
+from tests.installation import PATIENCE
 from tests.needs import missing
 
 LAPTOP, PHONE = {"width": 1366, "height": 768}, {"width": 390, "height": 844}
@@ -22,7 +23,7 @@ QUIET = [
     "--no-first-run",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
 ]
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=PATIENCE * 1000)
 
 
 def find_chromium():
@@ -40,22 +41,26 @@ def chromium():
         browser.close()
 
 
-def _wait_for_the_server():
+def _finish_requests(server):
     """A closed page's last requests would otherwise meet the emptying of the database."""
-    for _ in range(50):
-        time.sleep(0.2)
-        # The live server has a thread for each open connection.
-        if not any("process_request" in thread.name for thread in threading.enumerate()):
-            return
+    # Connections are taken up in order, each by a thread: once this one is over, all have theirs.
+    with socket.create_connection((server.thread.host, server.thread.port)) as last:
+        last.shutdown(socket.SHUT_WR)
+        last.recv(1)
+    for thread in threading.enumerate():
+        if "process_request" in thread.name:
+            thread.join(PATIENCE)
 
 
 @pytest.fixture
-def new_page(chromium):
+def new_page(chromium, request):
     """Opens pages, each with cookies of its own. A script error or a CSP breach fails the test."""
     contexts, errors = [], []
+    server = "live_server" in request.fixturenames and request.getfixturevalue("live_server")
 
     def open_page(**options):
         contexts.append(chromium.new_context(**{"viewport": LAPTOP} | options))
+        contexts[-1].set_default_timeout(PATIENCE * 1000)
         page = contexts[-1].new_page()
         page.on("pageerror", lambda error: errors.append(str(error)))
         page.on("console", lambda m: "Content Security Policy" in m.text and errors.append(m.text))
@@ -64,7 +69,8 @@ def new_page(chromium):
     yield open_page
     for context in contexts:
         context.close()
-    _wait_for_the_server()
+    if server:
+        _finish_requests(server)
     assert errors == []
 
 
@@ -84,6 +90,7 @@ def page_for(live_server, new_page):
 
 def serious_violations(page):
     """What axe-core finds that is serious or critical."""
+    page.wait_for_load_state()
     return [
         (violation["id"], [node["target"] for node in violation["nodes"]])
         for violation in Axe().run(page).response["violations"]

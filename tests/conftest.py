@@ -1,5 +1,8 @@
 import os
+import random
+import secrets
 
+import pytest
 from hypothesis import settings
 
 from tests.browser import chromium, new_page, page_for
@@ -18,6 +21,13 @@ __all__ = [
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def same_draws_every_run(request, monkeypatch):
+    """Seeds the blind draw, the order of items and the hidden checks. TEST_SEED gives others."""
+    random.seed(request.node.nodeid + os.environ.get("TEST_SEED", ""))
+    monkeypatch.setattr(secrets, "randbits", random.Random(random.random()).getrandbits)
 
 
 def pytest_collection_modifyitems(config, items):

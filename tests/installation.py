@@ -10,6 +10,9 @@ import pytest
 
 from tests.needs import ROOT
 
+# Seconds to wait for anything. It is spent only where a test fails, and CI may be very busy.
+PATIENCE = 120
+
 
 class Installation:
     def __init__(self, home, **variables):
@@ -63,7 +66,7 @@ def installation(tmp_path):
     made.stop()
 
 
-def eventually(check, *, seconds=60, pause=0.2):
+def eventually(check, *, seconds=PATIENCE, pause=0.2):
     """Wait for `check` to give something true, and give that."""
     deadline = time.monotonic() + seconds
     while not (result := check()):

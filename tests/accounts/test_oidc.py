@@ -56,11 +56,11 @@ def new_account_link(site, name):
 
 
 def expect_signed_in(page, name):
-    expect(page.locator(".account-menu summary")).to_have_text(name, timeout=30_000)
+    expect(page.locator(".account-menu summary")).to_have_text(name)
 
 
 def expect_refused(page, message):
-    expect(page.get_by_text(message)).to_be_visible(timeout=30_000)
+    expect(page.get_by_text(message)).to_be_visible()
     expect(page.locator(".account-menu")).to_have_count(0)
 
 
@@ -68,7 +68,8 @@ def set_password(page, link):
     page.goto(link)
     for field in page.locator("input[type=password]").all():
         field.fill(PASSWORD)
-    page.get_by_role("button", name="Set the password").click()
+    with page.expect_navigation():
+        page.get_by_role("button", name="Set the password").click()
 
 
 def test_a_stranger_gets_no_account_and_takes_none_by_name_or_mail(site, arrive):
@@ -102,7 +103,7 @@ def test_an_account_is_connected_by_its_holder_until_its_password_is_reset(site,
     site.provider.claims = {"sub": "ana's"}
     page.goto("/account/")
     page.get_by_role("button", name="Connect").click()
-    expect(page.get_by_text("You can now sign in with Campus.")).to_be_visible(timeout=30_000)
+    expect(page.get_by_text("You can now sign in with Campus.")).to_be_visible()
     expect_signed_in(arrive("/", sub="ana's"), "ana")
 
     members = f"{site.url}/api/v1/projects/study/members/"

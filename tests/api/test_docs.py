@@ -67,6 +67,7 @@ def test_a_call_can_be_tried_on_the_page_which_fetches_nothing_from_elsewhere(
     call = page.locator(".opblock-post", has=page.locator('[data-path="/api/v1/account/tokens/"]'))
     call.locator(".opblock-summary-control").click()
     call.get_by_role("button", name="Try it out").click()
+    expect(call.locator("textarea")).to_have_value(re.compile("name"))
     call.get_by_role("button", name="Execute").click()
     expect(call.locator(".live-responses-table")).to_contain_text("201")
     assert member.user.tokens.count() == 1

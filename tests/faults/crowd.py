@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import requests
 
-from tests.installation import eventually
+from tests.installation import PATIENCE, eventually
 
 LABELS = ["Power", "Power", "Power", "Wealth"]
 
@@ -36,7 +36,7 @@ class Crowd:
         return self
 
     def __exit__(self, *error):
-        self.deadline = time.monotonic() + 60
+        self.deadline = time.monotonic() + PATIENCE
         self.stopping.set()
         self.pool.shutdown()
         for person in self.people:
@@ -51,7 +51,7 @@ class Crowd:
         while not self.deadline or time.monotonic() < self.deadline:
             try:
                 reply = requests.post(
-                    f"{self.stack.api}/{path}", json=body, headers=headers, timeout=30
+                    f"{self.stack.api}/{path}", json=body, headers=headers, timeout=PATIENCE
                 )
                 self.statuses[reply.status_code] += 1
                 if reply.status_code < 500:
@@ -107,7 +107,7 @@ class Crowd:
         assert max(stored["counts"].values()) == 2
 
     def assert_report_catches_up(self):
-        eventually(lambda: self.stack.report_job()["state"] == "done", seconds=120)
+        eventually(lambda: self.stack.report_job()["state"] == "done")
         by_worker = self.stack.get("report/").json()
         afresh = json.loads(self.stack.main.run("report", "study", "--json").stdout)
         assert by_worker["answers"] > 0

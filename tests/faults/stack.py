@@ -8,7 +8,7 @@ import psutil
 import requests
 import yaml
 
-from tests.installation import Installation, eventually
+from tests.installation import PATIENCE, Installation, eventually
 from tests.needs import ROOT
 from tests.services import free_port
 
@@ -51,7 +51,7 @@ class Stack:
 
     def get(self, path):
         headers = {"Authorization": f"Token {self.tokens['admin0']}"}
-        return requests.get(f"{self.api}/{path}", headers=headers, timeout=60)
+        return requests.get(f"{self.api}/{path}", headers=headers, timeout=PATIENCE)
 
     def report_job(self):
         return next(job for job in self.get("jobs/").json()["results"] if job["kind"] == "report")

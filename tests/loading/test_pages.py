@@ -36,8 +36,11 @@ def test_a_sheet_is_asked_about_corrected_loaded_and_undone(page, project):
     page.get_by_role("button", name="Preview").click()
     page.get_by_role("button", name="a", exact=True).click()
     expect(page.get_by_role("alert")).to_contain_text("no text column")
+    # The script that sends a changed form comes after the page.
+    page.wait_for_load_state()
     page.get_by_label("Read items as").select_option("Text")
     expect(page.get_by_role("alert")).to_contain_text('"99" is not a label')
+    page.wait_for_load_state()
     page.get_by_label("Labels that mean").fill("99")
     page.keyboard.press("Enter")
     expect(page.get_by_text("<script>alert(1)</script>")).to_be_visible()

@@ -51,9 +51,7 @@ def test_it_refreshes_itself_filters_and_leads_to_items(page_for, transactional_
     page.locator("#labels summary").click()
     answer(ana, project.items.first(), "Crime")
     catch_up(project.jobs.filter(kind="report"))
-    expect(page.locator("#labels table").get_by_text("Crime", exact=True)).to_be_visible(
-        timeout=15_000
-    )
+    expect(page.locator("#labels table").get_by_text("Crime", exact=True)).to_be_visible()
 
     page.get_by_role("button", name="Filter").click()
     page.get_by_label("Metadata column").fill("desk")

@@ -11,7 +11,12 @@ ANSWERS = "**/api/v1/projects/study/answers/"
 
 
 def open_screen(page):
+    """Waits for the last of its opening requests, which would else see what the test does next."""
     page.goto("/projects/study/annotate/")
+    # The links are offered once the server has said all that it holds, or it has failed to.
+    page.locator("#nothing-links:not([hidden]), #trouble:not([hidden])").first.wait_for(
+        state="attached"
+    )
     page.locator(".sentence[aria-current]").wait_for()
     return page
 

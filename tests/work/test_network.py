@@ -74,7 +74,7 @@ def test_answers_still_on_their_way_are_sent_when_the_page_is_left(ann, page):
     )
     given = answer_two(page)
     page.goto("/")
-    assert eventually(lambda: stored(ann) == given, seconds=20)
+    assert eventually(lambda: stored(ann) == given)
     all_saved(open_screen(page))
     assert Revision.objects.count() == 2
 
@@ -116,8 +116,10 @@ def test_answers_are_never_sent_in_the_name_of_whoever_signs_in_next(ann, page, 
 
 def test_with_two_tabs_the_last_answer_stands_and_no_item_comes_twice(ann, page):
     other = open_screen(page.context.new_page())
+    other.evaluate("heard = 0; addEventListener('storage', (event) => event.newValue && heard++)")
     given = answer_two(page)
     all_saved(page)
+    eventually(lambda: other.evaluate("heard") == 2)
     expect(other.locator("#message")).to_contain_text("in another tab")
     both = press(other, "7", "Enter")
     all_saved(other)
@@ -141,7 +143,7 @@ def test_leaving_gives_back_the_items_held_ahead(ann, page):
     held = ann.assignments.filter(status="held")
     on_screen = text_on(page)
     assert held.count() > 1
-    page.goto("about:blank")
+    page.goto("/")
     eventually(lambda: [one.item.text for one in held.all()] == [on_screen])
     assert not ann.project.items.exclude(text=on_screen).filter(vacancies=0).exists()
 
@@ -163,7 +165,6 @@ def test_a_page_left_open_keeps_its_late_answer_and_drops_what_others_took(ann, 
     project, page = ann.project, page_for(ann)
     page.clock.install()
     left_open = text_on(open_screen(page))
-    page.wait_for_load_state("networkidle")
     taken = list(project.items.filter(assignments__member=ann))
     Assignment.objects.update(served_at=timezone.now() - timedelta(hours=1))
     for name in ("bob", "cat"):
