@@ -39,8 +39,18 @@ def store_predictions(
     """
     check_names(project, [name])
     with locked(project):
-        model, _ = project.predictors.get_or_create(number=None, stored=True, name=name.strip())
+        model = model_named(project, name)
     predictions.store(project, model, (predictions.NewPrediction(*row) for row in rows))
+    announce(project, model, by=by)
+    return model
+
+
+def model_named(project: Project, name: str) -> Predictor:
+    """The caller holds the project's lock. A new model is out of sight until it is announced."""
+    return project.predictors.get_or_create(number=None, stored=True, name=name.strip())[0]
+
+
+def announce(project: Project, model: Predictor, *, by: Member | None) -> None:
     predictions.recount(model)
     with locked(project):
         predictions.update(model, ready=True)
@@ -48,7 +58,6 @@ def store_predictions(
         want(project, "watch_models")
         if ModelOptions.of(project).source == model:
             want(project, "suggest")
-    return model
 
 
 def store_named_labels(

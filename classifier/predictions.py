@@ -1,12 +1,11 @@
 """Storing predictions, and keeping count of them."""
 
 import json
-import time
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import F, Model, QuerySet
+from django.db.models import F, Model
 from django.utils import timezone
 
 from annotation import label_sets, sql
@@ -52,25 +51,30 @@ def store(project: Project, predictor: Predictor, predictions: Iterable[NewPredi
     """Write them in short transactions. One that an item already has is replaced."""
     set_ids: dict[LabelIds, int] = {}
     for batch in sql.batches(predictions, BATCH):
-        by_item = {new.item_id: new for new in batch}
-        ids = list(by_item)
         with locked(project):
-            for answer in {new.answer for new in batch} - set_ids.keys():
-                set_ids[answer] = label_sets.store(project, answer)
-            replaced = sql.execute(
-                "DELETE FROM classifier_prediction "
-                f"WHERE predictor_id = %s AND item_id IN ({sql.marks(ids)})",
-                [predictor.pk, *ids],
-            )
-            # An item may have been deleted while the model worked.
-            alive = sql.rows(f"SELECT id FROM annotation_item WHERE id IN ({sql.marks(ids)})", ids)
-            values = [
-                (predictor.pk, id, set_ids[by_item[id].answer], *by_item[id][2:]) for (id,) in alive
-            ]
-            sql.insert_many(Prediction, _COLUMNS, values)
-            Predictor.objects.filter(pk=predictor.pk).update(
-                prediction_count=F("prediction_count") + len(values) - replaced
-            )
+            store_batch(project, predictor, batch, set_ids)
+
+
+def store_batch(
+    project: Project, predictor: Predictor, batch: list[NewPrediction], set_ids: dict[LabelIds, int]
+) -> None:
+    """The caller holds the project's lock. `set_ids` remembers the label sets between batches."""
+    by_item = {new.item_id: new for new in batch}
+    ids = list(by_item)
+    for answer in {new.answer for new in batch} - set_ids.keys():
+        set_ids[answer] = label_sets.store(project, answer)
+    replaced = sql.execute(
+        "DELETE FROM classifier_prediction "
+        f"WHERE predictor_id = %s AND item_id IN ({sql.marks(ids)})",
+        [predictor.pk, *ids],
+    )
+    # An item may have been deleted while the model worked.
+    alive = sql.rows(f"SELECT id FROM annotation_item WHERE id IN ({sql.marks(ids)})", ids)
+    values = [(predictor.pk, id, set_ids[by_item[id].answer], *by_item[id][2:]) for (id,) in alive]
+    sql.insert_many(Prediction, _COLUMNS, values)
+    Predictor.objects.filter(pk=predictor.pk).update(
+        prediction_count=F("prediction_count") + len(values) - replaced
+    )
 
 
 def label_sets_of(model: Predictor, item_ids: Ints) -> dict[int, int]:
@@ -99,11 +103,3 @@ def update(row: Model, **values: Any) -> None:
         type(row)._default_manager.filter(pk=row.pk).update(**values)
     for name, value in values.items():
         setattr(row, name, value)
-
-
-def delete_gradually(rows: QuerySet[Any], size: int = 5 * BATCH) -> None:
-    """Delete rows that nothing refers to, without holding up a save."""
-    while batch := list(rows.values_list("pk", flat=True)[:size]):
-        with transaction.atomic():
-            rows.model._default_manager.filter(pk__in=batch).delete()
-        time.sleep(0.005)

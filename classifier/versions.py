@@ -12,6 +12,7 @@ from annotation.errors import InputError
 from annotation.jobs.wanting import changed, want
 from annotation.locking import locked
 from annotation.models import Member, Project
+from annotation.relations import purge
 from classifier import predictions, schedule
 from classifier.models import ModelOptions, Predictor
 
@@ -144,13 +145,13 @@ def drop_unused(project: Project) -> None:
         with_predictions = list(idle.filter(prediction_count__gt=0).only("id"))
         idle.exclude(id__in=latest).update(stored=False)
     for version in with_predictions:
-        predictions.delete_gradually(version.predictions.all())
+        purge(version.predictions.all())
         predictions.recount(version)
     dropped = project.predictors.filter(stored=False)
     for model in dropped.filter(Q(ready=False) | Q(weights__position=0)).only("ready"):
-        predictions.delete_gradually(model.predictions.all())
-        predictions.delete_gradually(model.examples.all())
-        predictions.delete_gradually(model.weights.order_by("-position"), size=4)
+        purge(model.predictions.all())
+        purge(model.examples.all())
+        purge(model.weights.order_by("-position"), size=4)
         if not model.ready:
             with transaction.atomic():
                 model.delete()

@@ -11,8 +11,9 @@ from annotation import label_sets, sql
 from annotation.codebook import Codebook, Node, fold
 from annotation.codebook.model import category_id, label_id
 from annotation.models import Assignment, Job, Project
+from annotation.relations import purge
 from annotation.work.standing import BATCH
-from goldstandard.hints import delete_rows
+from goldstandard.hints import so_far
 from goldstandard.models import Curation, Suspect
 
 Reason = Suspect.Reason
@@ -28,14 +29,14 @@ def check_job(job: Job) -> None:
         _check_version(project, number, published)
         Curation.objects.update_or_create(project=project, defaults={"checked_version": number})
 
-    old = list(project.suspects.filter(reason=Reason.RETIRED).values_list("id", flat=True))
+    old = so_far(project.suspects.filter(reason=Reason.RETIRED))
     retired = {
         label.node.id: f"“{label.node.name}” can no longer be chosen."
         for label in project.codebook.labels
         if label.node.retired
     }
     _flag(project, Reason.RETIRED, retired, Q(), at=timezone.now())
-    delete_rows(Suspect, old)
+    purge(old)
 
 
 def _check_version(project: Project, number: int, published: dict[int, datetime]) -> None:

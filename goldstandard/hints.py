@@ -4,15 +4,16 @@ Call these from a background job, outside any transaction. Each replaces what wa
 """
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Max, Q, QuerySet
 
 from annotation import label_sets, sql
 from annotation.codebook import LabelIds
 from annotation.locking import locked
 from annotation.models import Item, Project
+from annotation.relations import purge
 from annotation.work.standing import BATCH
 from goldstandard.models import Decision, Precedent, Suspect
 
@@ -42,7 +43,7 @@ def store_precedents(project: Project, found: Iterable[tuple[int, int, float]]) 
 
     Five for an item are plenty. Items that a curator decided are worth more than agreed ones.
     """
-    old = list(project.precedents.values_list("id", flat=True))
+    old = so_far(project.precedents.all())
     for batch in sql.batches(found, BATCH):
         with transaction.atomic():
             sql.insert_many(
@@ -50,12 +51,12 @@ def store_precedents(project: Project, found: Iterable[tuple[int, int, float]]) 
                 ("project_id", "item_id", "other_id", "score"),
                 [(project.pk, int(item), int(other), float(score)) for item, other, score in batch],
             )
-    delete_rows(Precedent, old)
+    purge(old)
 
 
 def store_suspects(project: Project, flags: Iterable[Flag]) -> None:
     """Gold that a curator has already looked at a second time is not flagged again."""
-    old = list(project.suspects.filter(reason__in=FOUND_BY_A_MODEL).values_list("id", flat=True))
+    old = so_far(project.suspects.filter(reason__in=FOUND_BY_A_MODEL))
     for batch in sql.batches(flags, BATCH):
         with locked(project):
             gold = _unreviewed_gold(project, [flag.item_id for flag in batch])
@@ -74,12 +75,12 @@ def store_suspects(project: Project, flags: Iterable[Flag]) -> None:
                 for flag in batch
                 if flag.item_id in gold
             )
-    delete_rows(Suspect, old)
+    purge(old)
 
 
-def delete_rows(model: type[Precedent | Suspect], ids: Iterable[int]) -> None:
-    for batch in sql.batches(ids, BATCH):
-        model.objects.filter(id__in=batch).delete()
+def so_far(rows: QuerySet[Any]) -> QuerySet[Any]:
+    """These rows, and none that are added later."""
+    return rows.filter(id__lte=rows.aggregate(last=Max("id", default=0))["last"])
 
 
 def _unreviewed_gold(project: Project, item_ids: list[int]) -> dict[int, int | None]:

@@ -7,9 +7,9 @@ from django.db.models import F, Q, QuerySet
 from annotation import audit
 from annotation.errors import InputError
 from annotation.models import Member, Project
+from annotation.relations import purge
 from annotation.wording import counted
 from goldstandard import showing
-from goldstandard.hints import delete_rows
 from goldstandard.models import Suspect
 
 Reason = Suspect.Reason
@@ -57,8 +57,9 @@ def dismiss(member: Member, *, reason: str) -> int:
     """Keep all the gold that a reworded definition, or an undone merge, put in doubt."""
     if reason not in DISMISSIBLE:
         raise InputError(f"Only {' and '.join(DISMISSIBLE)} can be dismissed.", field="reason")
-    ids = list(member.project.suspects.filter(reason=reason).values_list("id", flat=True))
-    delete_rows(Suspect, ids)
-    detail = f"Kept the gold of {counted(len(ids), 'item')} after: {Reason(reason).label.lower()}"
+    doubts = member.project.suspects.filter(reason=reason)
+    count = doubts.count()
+    purge(doubts)
+    detail = f"Kept the gold of {counted(count, 'item')} after: {Reason(reason).label.lower()}"
     audit.record(member.project, "gold", detail, by=member)
-    return len(ids)
+    return count

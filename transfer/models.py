@@ -1,3 +1,3 @@
-from transfer.loading.models import DraftDocument, FilePiece, Overwritten, Upload
+from transfer.loading.models import DraftDocument, FilePiece, Overwritten, PredictionBatch, Upload
 
-__all__ = ["DraftDocument", "FilePiece", "Overwritten", "Upload"]
+__all__ = ["DraftDocument", "FilePiece", "Overwritten", "PredictionBatch", "Upload"]

@@ -78,9 +78,11 @@ class CodebookNews(serializers.Serializer):
 
 
 class CodingRound(serializers.ModelSerializer):
+    is_sending = serializers.BooleanField(help_text="True while a job sends its items back.")
+
     class Meta:
         model = Round
-        fields = ["number", "name", "created_at"]
+        fields = ["number", "name", "created_at", "is_sending"]
 
 
 class NewRound(serializers.Serializer):

@@ -4,19 +4,28 @@ from django.db.models import F, Max, QuerySet
 
 from annotation import audit, label_sets, sql
 from annotation.codebook.naming import labels_under
-from annotation.errors import InputError
+from annotation.errors import ConflictError, InputError
 from annotation.items.conditions import sets_holding
+from annotation.jobs.wanting import want
 from annotation.locking import locked
-from annotation.models import Assignment, Item, Member, Project, Round
+from annotation.models import Assignment, Item, Job, Member, Project, Round
+from annotation.progress import Progress, no_progress
 from annotation.wording import counted
 from annotation.work.holds import release
 from annotation.work.rules import SET_BY_HAND
 from annotation.work.standing import BATCH, rewind_everyone, settle
 
+# A job sends back more items than this.
+MAX_AT_ONCE = 500
+
 
 def items_under(project: Project, label: str) -> QuerySet[Item]:
     """Those with the label in their gold or a current answer. Examples and excluded items stay."""
-    sets = sets_holding(label_sets.answers(project), labels_under(project.codebook, label))
+    return _items_with(project, labels_under(project.codebook, label))
+
+
+def _items_with(project: Project, label_ids: frozenset[int]) -> QuerySet[Item]:
+    sets = sets_holding(label_sets.answers(project), label_ids)
     answers = Assignment.objects.filter(
         member__in=project.members.all(),
         status=Assignment.Status.ANSWERED,
@@ -33,20 +42,50 @@ def items_under(project: Project, label: str) -> QuerySet[Item]:
 def code_again(project: Project, *, label: str, name: str, by: Member | None) -> tuple[Round, int]:
     """Give the new round and its number of items. Their answers stay with the earlier round."""
     ids = list(items_under(project, label).values_list("id", flat=True))
-    if not ids:
+    if not (count := len(ids)):
         raise InputError(f'No item is under "{label}", so none can be coded again.', field="label")
     with locked(project):
+        if project.rounds.filter(sending__isnull=False).exists():
+            raise ConflictError("The last round's items are still being sent: try again shortly.")
         number = (project.rounds.aggregate(last=Max("number"))["last"] or 0) + 1
-        round = project.rounds.create(number=number, name=name or f"{label} again"[:200])
-        items = counted(len(ids), "item")
-        detail = f"Sent {items} under “{label}” for coding again in round {number}"
+        round = project.rounds.create(
+            number=number,
+            name=name or f"{label} again"[:200],
+            sending=sorted(labels_under(project.codebook, label)),
+        )
+        detail = f"Sent {counted(count, 'item')} under “{label}” for coding again in round {number}"
         audit.record(project, "codebook", detail, by=by)
-    for batch in sql.batches(ids, BATCH):
+        if count > MAX_AT_ONCE:
+            want(project, "code_again")
+        else:
+            _send_back(round, ids)
+    return round, count
+
+
+def code_again_job(job: Job) -> None:
+    assert job.project
+    for round in job.project.rounds.filter(sending__isnull=False):
+        items = _items_with(job.project, frozenset(round.sending or ()))
+        _send_back(round, sorted(items.values_list("id", flat=True)), job.show_progress)
+
+
+def _send_back(round: Round, ids: list[int], progress: Progress = no_progress) -> None:
+    project = round.project
+    for number, batch in enumerate(sql.batches(ids, BATCH)):
         with locked(project):
-            Item.objects.filter(id__in=batch).update(
-                round=number, state=Item.State.OPEN, gold=None, decided_at=None, min_answers=0
-            )
-            release(project, item__in=batch)
-            settle(project, batch, "gold", "answers")
-            rewind_everyone(project)
-    return round, len(ids)
+            waiting = Item.objects.filter(id__in=sql.listed(batch), round__lt=round.number)
+            if batch := list(waiting.values_list("id", flat=True)):
+                waiting.update(
+                    round=round.number,
+                    state=Item.State.OPEN,
+                    gold=None,
+                    decided_at=None,
+                    min_answers=0,
+                )
+                release(project, item__in=sql.listed(batch))
+                settle(project, batch, "gold", "answers")
+                rewind_everyone(project)
+        progress("Sending items back", number * BATCH / len(ids))
+    with locked(project):
+        round.sending = None
+        round.save(update_fields=["sending"])

@@ -10,6 +10,7 @@ from annotation.codebook.naming import label_groups
 from annotation.codebook.spec import to_spec
 from annotation.editor import reading, rounds
 from annotation.editor.publishing import used_categories
+from annotation.jobs.wanting import behind
 from annotation.models import Member, Role
 from annotation.web.access import project_view
 from annotation.web.forms import errors_into, submitted
@@ -89,6 +90,7 @@ def code_again(request: HttpRequest, member: Member) -> HttpResponse:
         "label": label,
         "names": list(label_groups(project.codebook)),
         "rounds": project.rounds.order_by("-number"),
+        "job": behind(project, "code_again"),
     }
     if label:
         states = list(rounds.items_under(project, label).values_list("state", flat=True))

@@ -1,8 +1,10 @@
 """Asking for background work. Call these in the transaction that makes the change."""
 
+from django.db.models import F
+
 from annotation import sql
 from annotation.jobs.kinds import KINDS, Change
-from annotation.models import Project
+from annotation.models import Job, Project
 
 
 def want(project: Project | None, *kinds: str, part: int = 0) -> None:
@@ -15,6 +17,11 @@ def want(project: Project | None, *kinds: str, part: int = 0) -> None:
             "ON CONFLICT (name) DO UPDATE SET wanted = annotation_job.wanted + 1",
             [value for job in jobs for value in job],
         )
+
+
+def behind(project: Project, kind: str) -> Job | None:
+    """A job of this kind that is wanted and not yet done, to show its progress."""
+    return project.jobs.filter(kind=kind, wanted__gt=F("done")).first()
 
 
 def changed(project: Project, *changes: Change) -> None:

@@ -45,9 +45,15 @@ class Round(models.Model):
     number = models.PositiveSmallIntegerField()
     name = models.CharField(max_length=200)
     created_at = models.DateTimeField(default=timezone.now)
+    # The ids of the labels whose items are still being sent back.
+    sending = models.JSONField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "number"], name="one_round")]
+
+    @property
+    def is_sending(self) -> bool:
+        return self.sending is not None
 
 
 class Item(models.Model):

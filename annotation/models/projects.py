@@ -98,6 +98,8 @@ class Member(models.Model):
     name = models.CharField(max_length=200)
     # Files that name them so still load as theirs.
     former_names = models.JSONField(default=list)
+    # Whom a job is giving this name's answers to.
+    heir = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
     role = models.CharField(max_length=10, choices=Role, default=Role.ANNOTATOR)
     status = models.CharField(max_length=10, choices=Status, default=Status.ACTIVE)
     quota = models.PositiveIntegerField(null=True, blank=True)

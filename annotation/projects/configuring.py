@@ -7,12 +7,12 @@ from django.db.models import QuerySet
 from annotation import audit
 from annotation.errors import InputError
 from annotation.items import blind
-from annotation.jobs.wanting import changed
+from annotation.jobs.wanting import changed, want
 from annotation.locking import locked
-from annotation.models import Item, Member, Project
+from annotation.models import Item, Job, Member, Project
 from annotation.projects.creating import MAX_ANSWERS_PER_ITEM, check_sampling
 from annotation.wording import counted
-from annotation.work.standing import rules_changed, settle_all
+from annotation.work.standing import BATCH, rules_changed, settle_all
 
 TITLES = {
     "name": "name",
@@ -50,12 +50,25 @@ def wanting_second_answers(project: Project) -> QuerySet[Item]:
 
 def ask_for_second_answers(project: Project, *, by: Member | None) -> int:
     """Give how many items are open again. They have no gold until their answers agree."""
-    ids = list(wanting_second_answers(project).values_list("id", flat=True))
-    if ids:
-        settle_all(project, ids, afresh=True)
-        detail = f"Asked for second answers on {counted(len(ids), 'item')}"
-        audit.record(project, "settings", detail, by=by)
-    return len(ids)
+    with locked(project):
+        if count := wanting_second_answers(project).count():
+            detail = f"Asked for second answers on {counted(count, 'item')}"
+            audit.record(project, "settings", detail, by=by)
+        if count > BATCH:
+            want(project, "second_answers")
+        else:
+            _reopen_singles(project)
+    return count
+
+
+def second_answers_job(job: Job) -> None:
+    assert job.project
+    _reopen_singles(job.project)
+
+
+def _reopen_singles(project: Project) -> None:
+    ids = sorted(wanting_second_answers(project).values_list("id", flat=True))
+    settle_all(project, ids, afresh=True)
 
 
 def _check(project: Project, news: dict[str, Any]) -> None:

@@ -116,12 +116,15 @@ class MemberLink(_Team):
 
 
 class MapName(_Team):
-    @extend_schema(request=NameMapping)
+    @extend_schema(request=NameMapping, responses={200: TeamMember, 202: TeamMember})
     def post(self, request: Request, slug: str, member_id: int) -> Response:
-        """Give the answers of a name without an account to another member."""
+        """Give the answers of a name without an account to another member.
+
+        For a name with many answers it gives 202, and the name stays until a job has moved them.
+        """
         name, into = self.person(member_id), validated(NameMapping, request.data)["into"]
-        absorb(name, into=self.person(into), by=self.member)
-        return Response(TeamMember(self.person(into)).data)
+        is_done = absorb(name, into=self.person(into), by=self.member)
+        return Response(TeamMember(self.person(into)).data, status=200 if is_done else 202)
 
 
 class Pseudonymise(_Team):

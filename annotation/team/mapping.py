@@ -3,24 +3,58 @@
 from django.db.models import Exists, F, OuterRef
 
 from annotation import audit, sql
-from annotation.errors import InputError
-from annotation.jobs.wanting import changed
+from annotation.errors import ConflictError, InputError
+from annotation.jobs.wanting import changed, want
 from annotation.locking import locked
-from annotation.models import Assignment, Member, Revision
+from annotation.models import Assignment, Job, Member, Revision
+from annotation.progress import Progress
 from annotation.relations import pointing_at
 from annotation.team.counting import recount_team
 from annotation.work.holds import release
 from annotation.work.standing import BATCH, rules_changed, settle_all
 
 ANSWERED = Assignment.Status.ANSWERED
+MAX_AT_ONCE = 2_000
 
 
-def absorb(name: Member, *, into: Member, by: Member | None) -> None:
-    """Everything of `name`, a member without an account, becomes `into`'s, and `name` goes."""
+def absorb(name: Member, *, into: Member, by: Member | None) -> bool:
+    """Everything of `name`, a member without an account, becomes `into`'s, and `name` goes.
+
+    Tells whether that is done. A job does it for a name with many answers.
+    """
     project = name.project
     _check(name, into)
-    if name.answered > BATCH:
-        _move_most(name, into)
+    with locked(project):
+        if project.members.filter(pk__in=[name.pk, into.pk]).exclude(heir=None).exists():
+            raise ConflictError("That name's answers are being moved already.")
+        audit.record(project, "members", "Took over another name's answers", by=by, about=into)
+        if name.answered <= MAX_AT_ONCE:
+            _move_rest(name, into)
+            return True
+        project.members.filter(pk=name.pk).update(heir=into)
+        want(project, "map_names")
+        return False
+
+
+def map_names_job(job: Job) -> None:
+    assert job.project
+    while name := job.project.members.exclude(heir=None).first():
+        assert name.heir
+        try:
+            _check(name, name.heir)
+            _move_most(name, name.heir, job.show_progress)
+            _move_rest(name, name.heir)
+        except InputError:
+            with locked(job.project):
+                job.project.members.filter(pk=name.pk).update(heir=None)
+                detail = (
+                    "Stopped moving this name's answers: it has an account or a clashing answer now"
+                )
+                audit.record(job.project, "members", detail, by=None, about=name)
+
+
+def _move_rest(name: Member, into: Member) -> None:
+    project = name.project
     with locked(project):
         _check(name, into)
         release(project, member=name)
@@ -41,7 +75,6 @@ def absorb(name: Member, *, into: Member, by: Member | None) -> None:
         if project.principal_id == into.pk:
             rules_changed(project)
         changed(project, "answers")
-        audit.record(project, "members", "Took over another name's answers", by=by, about=into)
 
 
 def _check(name: Member, into: Member) -> None:
@@ -60,11 +93,11 @@ def _also(other: Member, **which: str) -> Exists:
     return Exists(other.assignments.filter(item=OuterRef("item"), round=OuterRef("round"), **which))
 
 
-def _move_most(name: Member, into: Member) -> None:
-    """Move the plain cases in short transactions. If this is cut short, it can be asked again."""
+def _move_most(name: Member, into: Member, progress: Progress) -> None:
+    """Move the plain cases in short transactions."""
     answers = name.assignments.filter(status=ANSWERED, kind=Assignment.Kind.WORK)
     members = name.project.members
-    for batch in sql.batches(sorted(answers.values_list("item", "id")), BATCH):
+    for number, batch in enumerate(sql.batches(sorted(answers.values_list("item", "id")), BATCH)):
         with locked(name.project):
             # Not by member: the planner does not know how many rows `into` has by now.
             places = Assignment.objects.filter(item__in=sql.listed([item for item, _ in batch]))
@@ -72,10 +105,13 @@ def _move_most(name: Member, into: Member) -> None:
             own = {id for id, _, member in found if member == name.pk}
             shared = {item for _, item, member in found if member == into.pk}
             ids = [id for item, id in batch if id in own and item not in shared]
-            Assignment.objects.filter(id__in=ids).update(member=into)
-            Revision.objects.filter(assignment__in=ids).update(member=into)
+            if not ids:
+                continue
+            Assignment.objects.filter(id__in=sql.listed(ids)).update(member=into)
+            Revision.objects.filter(assignment__in=sql.listed(ids)).update(member=into)
             members.filter(pk=name.pk).update(answered=F("answered") - len(ids))
             members.filter(pk=into.pk).update(answered=F("answered") + len(ids))
+        progress("Moving answers", number * BATCH / name.answered)
     sql.refresh_statistics()
 
 

@@ -9,6 +9,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from annotation.errors import InputError
+from annotation.jobs.wanting import behind
 from annotation.models import Link, Member, Project, Role
 from annotation.team import forms, members
 from annotation.team.documents import assign, documents_named
@@ -40,6 +41,7 @@ def team(request: HttpRequest, member: Member) -> HttpResponse:
         "form": form,
         "people": people,
         "now": timezone.now(),
+        "job": behind(member.project, "map_names"),
         "link": link,
         "linked": link and next((one for one in people if one.pk == link["member"]), None),
         "is_local": link and link["url"].startswith(("http://127.", "http://localhost")),
@@ -84,8 +86,8 @@ def map_name(request: HttpRequest, member: Member, member_id: int) -> HttpRespon
     if not form.is_valid():
         raise InputError("Choose the member whose answers these are.")
     into = form.cleaned_data["into"]
-    absorb(name, into=into, by=member)
-    return _done(request, member, f"The answers of {name.name} are now those of {into.name}.")
+    are = "are now" if absorb(name, into=into, by=member) else "are becoming"
+    return _done(request, member, f"The answers of {name.name} {are} those of {into.name}.")
 
 
 @require_POST

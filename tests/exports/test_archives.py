@@ -23,6 +23,7 @@ WITHOUT_IDS = {
     "annotation.project": {"seed"},
     "annotation.member": {"cursor", "former_names"},
     "annotation.codebookversion": {"spec"},
+    "annotation.round": {"sending"},
     "annotation.item": {"metadata", "fingerprint", "rank"},
     "annotation.assignment": {"suggestion"},
     "annotation.suggestion": {"partial"},

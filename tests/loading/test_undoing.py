@@ -9,7 +9,7 @@ from annotation.work.standing import set_by_hand
 from tests.factories import answer, make_member, make_project
 from tests.formats.files import csv
 from tests.loading.helpers import everything, load
-from transfer.loading import storing, uploads
+from transfer.loading import predictions, storing, uploads
 from transfer.loading.loading import load_files
 
 pytestmark = pytest.mark.django_db
@@ -45,6 +45,59 @@ def test_undoing_puts_everything_back(project, file):
     assert everything(project) == before
     assert not project.predictors.exists()
     assert load(project, file, replace=True).summary == upload.summary
+
+
+def predicted(project):
+    return [
+        (model.name, model.prediction_count, list(model.predictions.order_by("item").values()))
+        for model in project.predictors.order_by("name")
+    ]
+
+
+def test_undoing_predictions_brings_back_those_that_they_replaced(project):
+    first = load(project, "item,model,label,confidence\n1,llm,Nature,0.5\n2,llm,Power,")
+    before = predicted(project)
+    second = load(project, "item,text,model,label\n1,,llm,Wealth\n3,,llm,Wealth\n9,New,llm,Power")
+    assert predicted(project)[0][1] == 4
+    with pytest.raises(ConflictError, match="cannot be undone"):
+        uploads.remove(first, by=None)
+    uploads.remove(second, by=None)
+    assert predicted(project) == before
+    uploads.remove(first, by=None)
+    assert predicted(project) == []
+
+
+def test_a_model_keeps_what_later_loads_gave_it(project):
+    first = load(project, "item,model,label\n1,llm,Nature")
+    load(project, "item,model,label\n2,llm,Nature")
+    uploads.remove(first, by=None)
+    assert [row.item.key for row in project.predictors.get().predictions.all()] == ["2"]
+
+
+def test_a_killed_load_of_predictions_is_taken_back(project, monkeypatch):
+    def die(*arguments, **options):
+        raise SystemExit
+
+    load(project, "item,model,label\n1,llm,Nature")
+    before = predicted(project)
+    with monkeypatch.context() as killed, pytest.raises(SystemExit):
+        killed.setattr(storing.undoing, "take_back_unfinished", lambda project: None)
+        killed.setattr(predictions.outside, "announce", die)
+        load(project, "item,model,label\n1,llm,Power\n2,llm,Power")
+    assert predicted(project) != before
+    project_named(project.slug)
+    assert predicted(project) == before
+
+
+def test_a_worker_that_must_refuse_to_undo_says_why(project, monkeypatch):
+    monkeypatch.setattr(uploads, "_QUICK_UNDO_ROWS", 0)
+    upload = load(project, "item,text\n9,New")
+    answer(project.members.get(name="bo"), project.items.get(key="9"), "Power")
+    uploads.remove(upload, by=None)
+    catch_up(project.jobs.filter(kind="load"))
+    upload.refresh_from_db()
+    assert (upload.status, project.items.count()) == ("loaded", 5)
+    assert "cannot be undone" in upload.problem["message"]
 
 
 def test_an_earlier_load_can_be_undone_and_a_mere_hold_does_not_prevent_it():

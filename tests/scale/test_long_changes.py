@@ -2,10 +2,13 @@
 
 import pytest
 
+from annotation.editor import rounds
+from annotation.errors import ConflictError
 from annotation.items import blind
 from annotation.items.adding import NewItem, add_items
 from annotation.jobs.running import catch_up
 from annotation.models import Job, Revision
+from annotation.projects import configuring
 from annotation.projects.configuring import change_settings
 from annotation.team import mapping
 from annotation.work import standing
@@ -34,16 +37,67 @@ def test_a_large_project_is_redrawn_by_a_job_and_duplicates_stay_together(monkey
         assert item.vacancies == (3 if item.blind else 2)
 
 
-def test_a_name_with_many_answers_is_moved_in_batches(monkeypatch):
+@pytest.fixture
+def name_and_heir(monkeypatch):
     monkeypatch.setattr(mapping, "BATCH", 3)
+    monkeypatch.setattr(mapping, "MAX_AT_ONCE", 3)
     project = make_project(items=10)
     name, heir = make_member(project, "name"), make_member(project, "heir")
     next_items(heir)
     for item in project.items:
         answer(name, item, "Wealth")
     project.members.filter(pk=name.pk).update(user=None)
-    mapping.absorb(name, into=heir, by=None)
+    assert not mapping.absorb(name, into=heir, by=None)
+    return name, heir
 
-    assert list(project.members.values_list("name", "answered")) == [("heir", 10)]
+
+def test_a_name_with_many_answers_is_moved_by_a_job(name_and_heir):
+    name, heir = name_and_heir
+    with pytest.raises(ConflictError, match="being moved"):
+        mapping.absorb(name, into=heir, by=None)
+    catch_up(Job.objects.filter(kind="map_names"))
+
+    assert list(heir.project.members.values_list("name", "answered")) == [("heir", 10)]
     assert list(heir.assignments.values_list("status", flat=True)) == ["answered"] * 10
     assert Revision.objects.filter(member=heir).count() == 10
+
+
+def test_a_name_stays_if_its_heir_answers_one_of_its_items_first(name_and_heir):
+    name, heir = name_and_heir
+    answer(heir, name.project.items.first(), "Power")
+    catch_up(Job.objects.filter(kind="map_names"))
+
+    name.refresh_from_db()
+    assert (name.heir, name.answered) == (None, 10)
+    assert "Stopped" in name.project.audit_entries.last().detail
+
+
+def answered_alone():
+    project = make_project(items=7, blind_share=0)
+    ana = make_member(project, "ana")
+    for item in project.items:
+        answer(ana, item, "Wealth")
+    return project
+
+
+def test_many_items_are_sent_for_coding_again_by_a_job(monkeypatch):
+    monkeypatch.setattr(rounds, "BATCH", 3)
+    monkeypatch.setattr(rounds, "MAX_AT_ONCE", 3)
+    project = answered_alone()
+    assert rounds.code_again(project, label="Wealth", name="", by=None)[1] == 7
+    with pytest.raises(ConflictError, match="still being sent"):
+        rounds.code_again(project, label="Wealth", name="", by=None)
+    catch_up(Job.objects.filter(kind="code_again"))
+
+    assert list(project.items.values_list("round", "gold")) == [(1, None)] * 7
+    assert not project.rounds.get().is_sending
+
+
+def test_many_second_answers_are_asked_for_by_a_job(monkeypatch):
+    monkeypatch.setattr(configuring, "BATCH", 3)
+    project = answered_alone()
+    make_member(project, "bo")
+    assert configuring.ask_for_second_answers(project, by=None) == 7
+    assert not project.items.filter(state="open").exists()
+    catch_up(Job.objects.filter(kind="second_answers"))
+    assert project.items.filter(state="open").count() == 7

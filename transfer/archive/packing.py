@@ -19,6 +19,8 @@ def check_can_pack(project: Project) -> None:
         ("A load", project.loads.filter(finished_at=None)),
         ("Freezing a release", project.releases.filter(frozen_at=None)),
         ("A bulk decision", project.batches.exclude(status__in=_SETTLED_BATCHES)),
+        ("Sending items for coding again", project.rounds.filter(sending__isnull=False)),
+        ("Moving a name's answers", project.members.exclude(heir=None)),
     ):
         if unfinished.exists():
             raise ConflictError(f"{what} is under way: export the archive when that is done.")

@@ -31,6 +31,7 @@ NOT_ARCHIVED = {
     "transfer.filepiece": "Part of an upload.",
     "transfer.draftdocument": "Part of an upload.",
     "transfer.overwritten": "Part of an upload.",
+    "transfer.predictionbatch": "Part of an upload.",
 }
 
 # Columns that hold ids, or a list of them, without being foreign keys.

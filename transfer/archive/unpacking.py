@@ -21,7 +21,8 @@ from annotation.jobs.wanting import changed, want
 from annotation.locking import locked
 from annotation.models import CodebookVersion, Member, Project, Role, User
 from annotation.projects.creating import check_slug
-from annotation.projects.deleting import delete_project, purge
+from annotation.projects.deleting import delete_project
+from annotation.relations import purge
 from annotation.team.members import add_member
 from transfer.archive import counters, dump, tables
 from transfer.archive.tables import Table

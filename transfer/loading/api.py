@@ -76,7 +76,10 @@ class OneLoad(_LoadView):
 
     @extend_schema(operation_id="loads_undo", responses={202: LoadDetail, 204: None})
     def delete(self, request: Request, slug: str, id: int) -> Response:
-        """Discard a preview, or undo a load that nobody has worked on. A big undo gives 202."""
+        """Discard a preview, or undo a load that nobody has worked on.
+
+        A big undo gives 202. If it is then refused, the load stays `loaded`, with a `problem`.
+        """
         upload = self.upload()
         uploads.remove(upload, by=self.member)
         return Response(LoadDetail(upload).data, 202) if upload.is_busy else Response(status=204)

@@ -2,6 +2,7 @@ from django.db import models
 from django.utils import timezone
 
 from annotation.models import Load, Member, Project
+from classifier.models import Predictor
 
 
 class Upload(models.Model):
@@ -36,9 +37,8 @@ class Upload(models.Model):
     after_item_id = models.BigIntegerField(default=0)
     last_item_id = models.BigIntegerField(null=True)
     new_member_ids = models.JSONField(default=list)
-    new_models = models.JSONField(default=list)
-    # Predictions that replace an outside model's earlier ones cannot be taken back.
-    changes_a_model = models.BooleanField(default=False)
+    # Once an undo has passed its check, it is finished even if it is killed and run again.
+    undo_begun = models.BooleanField(default=False)
 
     @property
     def is_draft(self) -> bool:
@@ -74,3 +74,13 @@ class Overwritten(models.Model):
     upload = models.ForeignKey(Upload, models.CASCADE, related_name="overwritten")
     items = models.JSONField()
     assignments = models.JSONField()
+
+
+class PredictionBatch(models.Model):
+    """One batch of predictions that a load wrote, and those that it replaced."""
+
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="prediction_batches")
+    predictor = models.ForeignKey(Predictor, models.CASCADE, related_name="+")
+    item_ids = models.JSONField()
+    last_id = models.BigIntegerField()
+    replaced = models.JSONField()

@@ -108,9 +108,9 @@ class LoadListed(serializers.ModelSerializer):
         return super().to_representation(instance)
 
     def get_message(self, upload: Upload) -> str | None:
-        if upload.status == Upload.Status.LOADED:
-            return outcome(upload.summary)
-        return upload.problem["message"] if upload.problem else None
+        if upload.problem:
+            return upload.problem["message"]
+        return outcome(upload.summary) if upload.status == Upload.Status.LOADED else None
 
 
 class LoadDetail(LoadListed):

@@ -22,8 +22,8 @@ from annotation.progress import Progress
 from annotation.team.counting import recount_team
 from annotation.work.exposure import reveal
 from annotation.work.standing import settle
-from classifier.outside import store_predictions
-from transfer.loading import undoing
+from classifier.predictions import NewPrediction
+from transfer.loading import predictions, undoing
 from transfer.loading.given import Given
 from transfer.loading.matching import Ref
 from transfer.loading.models import Upload
@@ -73,8 +73,8 @@ class _Writer:
             self.progress("Storing labels", (done := done + 2 * len(refs)) / total)
         for name, predicted in plan.predictions.items():
             self.progress("Storing predictions", 1)
-            rows = ((self._id(ref), labels, confidence) for ref, labels, confidence in predicted)
-            store_predictions(project, name, rows, by=self.upload.author)
+            rows = (NewPrediction(self._id(ref), labels, sure) for ref, labels, sure in predicted)
+            predictions.store(self.upload, name, rows)
         self._finish()
         self._note_seen_gold()
 
@@ -96,9 +96,6 @@ class _Writer:
             # All that it writes bears this one time, by which undoing tells it from later work.
             self.now = connection.ops.adapt_datetimefield_value(upload.load.created_at)
             upload.new_member_ids = [member.pk for member in members]
-            models = set(project.predictors.filter(number=None).values_list("name", flat=True))
-            upload.new_models = sorted(self.plan.predictions.keys() - models)
-            upload.changes_a_model = bool(self.plan.predictions.keys() & models)
             upload.after_item_id, upload.last_item_id = project.last_item_id, None
             upload.save()
             if project.item_count:

@@ -2,6 +2,7 @@
 
 import json
 from datetime import datetime
+from itertools import chain
 from typing import Any
 
 from django.db import connection
@@ -10,12 +11,14 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from annotation import audit, sql
 from annotation.errors import ConflictError
 from annotation.items import blind
-from annotation.jobs.wanting import changed, want
+from annotation.jobs.wanting import changed
 from annotation.locking import locked
 from annotation.models import Assignment, Item, Member, Project, Revision
-from annotation.projects.deleting import purge
+from annotation.progress import Progress, no_progress
+from annotation.relations import purge
 from annotation.team.counting import recount_team
 from annotation.work.standing import settle
+from transfer.loading import predictions
 from transfer.loading.models import Overwritten, Upload
 
 ITEM_FIELDS = ("id", "blind", "chance", "state", "gold_id", "decided_at", "answer_count")
@@ -33,27 +36,32 @@ def remember(upload: Upload, items: list[Any], assignments: list[Any]) -> None:
     Overwritten.objects.create(upload=upload, **plain)
 
 
-def check_untouched(upload: Upload) -> None:
-    """Refuse if anyone has answered, skipped or decided its items since, or loaded onto them."""
-    if upload.changes_a_model:
-        raise ConflictError("This load added to an outside model: delete that model instead.")
-    queries = [_new_items(upload)]
-    for changes in upload.overwritten.values_list("items", flat=True).iterator(1):
-        queries.append(Item.objects.filter(id__in=[item["id"] for item in changes]))
-    if any(_worked_on(upload, items).exists() for items in queries):
-        raise ConflictError(
-            "This load cannot be undone: its items have been answered, decided or given labels "
-            "by another load since."
-        )
-
-
-def undo(upload: Upload, by: Member | None) -> None:
+def undo(upload: Upload, by: Member | None, progress: Progress = no_progress) -> None:
     """The caller holds `one_load_at_a_time`. What is worked on while this runs is kept."""
-    _take_back(upload)
+    if not upload.undo_begun:
+        _check_untouched(upload)
+        with locked(upload.project):
+            upload.undo_begun, upload.problem = True, {}
+            upload.save(update_fields=["undo_begun", "problem"])
+    _take_back(upload, progress)
     with locked(upload.project):
         upload.status = Upload.Status.UNDONE
         upload.save(update_fields=["status"])
         audit.record(upload.project, "data", f"{upload.name}: undone", by=by)
+
+
+def _check_untouched(upload: Upload) -> None:
+    """Refuse if anyone has answered, skipped or decided its items since, or loaded onto them."""
+    changed_items = (
+        Item.objects.filter(id__in=sql.listed([item["id"] for item in items]))
+        for items in upload.overwritten.values_list("items", flat=True).iterator(1)
+    )
+    queries = chain([_new_items(upload)], changed_items)
+    if any(_worked_on(upload, q).exists() for q in queries) or predictions.were_replaced(upload):
+        raise ConflictError(
+            "This load cannot be undone: its items have been answered, decided or given labels "
+            "by another load since."
+        )
 
 
 def take_back_unfinished(project: Project) -> None:
@@ -66,22 +74,26 @@ def take_back_unfinished(project: Project) -> None:
             upload.load.delete()
 
 
-def _take_back(upload: Upload) -> None:
+def _take_back(upload: Upload, progress: Progress = no_progress) -> None:
     project = upload.project
     if upload.load is None:
         return
-    for overwritten in upload.overwritten.all().iterator(1):
+    progress("Undoing", 0)
+    predictions.take_back(upload)
+    records = list(upload.overwritten.values_list("id", flat=True))
+    for number, id in enumerate(records):
         with locked(project):
-            _restore(upload, overwritten)
-    for batch in sql.batches(sorted(_new_items(upload).values_list("id", flat=True)), _BATCH):
+            _restore(upload, upload.overwritten.get(id=id))
+        progress("Restoring labels", number / len(records))
+    new_ids = sorted(_new_items(upload).values_list("id", flat=True))
+    for number, batch in enumerate(sql.batches(new_ids, _BATCH)):
         with locked(project):
             _delete(upload, batch)
+        progress("Removing items", number * _BATCH / len(new_ids))
     with locked(project):
         project.documents.exclude(Exists(Item.objects.filter(document=OuterRef("pk")))).delete()
         unused = project.members.filter(id__in=upload.new_member_ids, user=None, links=None)
         unused.exclude(Exists(Assignment.objects.filter(member=OuterRef("pk")))).delete()
-        project.predictors.filter(number=None, name__in=upload.new_models).delete()
-        want(project, *["suggest"] * bool(upload.new_models))
         recount_team(project)
         changed(project, "items", "answers", "gold")
     blind.redraw(project)

@@ -15,6 +15,7 @@ from annotation.errors import ChoiceError, ConflictError, InputError
 from annotation.formats import ReadOptions, Source, documents, limits
 from annotation.jobs.wanting import want
 from annotation.models import Job, Member
+from annotation.progress import Progress, no_progress
 from transfer.loading import undoing
 from transfer.loading.loading import load, name_of, one_load_at_a_time
 from transfer.loading.models import DraftDocument, FilePiece, Upload
@@ -97,7 +98,9 @@ def start(upload: Upload) -> None:
     _hand_to_worker(upload, Status.LOADING, was=[Status.READY])
 
 
-def remove(upload: Upload, *, by: Member | None, wait: bool = False) -> None:
+def remove(
+    upload: Upload, *, by: Member | None, wait: bool = False, progress: Progress = no_progress
+) -> None:
     """Discard files that were never loaded, or undo their load. A big one goes to a worker."""
     if upload.status in (Status.READING, Status.READY, Status.REFUSED):
         with transaction.atomic():
@@ -111,15 +114,16 @@ def remove(upload: Upload, *, by: Member | None, wait: bool = False) -> None:
         if not Upload.objects.filter(pk=upload.pk).exists():
             upload.pk, upload.status = None, Status.UNDONE
             return
-        upload.refresh_from_db(fields=["status", "load"])
+        upload.refresh_from_db(fields=["status", "load", "undo_begun"])
         if upload.status != Status.LOADED:
             raise _too_late(upload)
-        undoing.check_untouched(upload)
-        size = sum(upload.summary[key] for key in ("items", "items_known", "answers"))
+        size = sum(
+            upload.summary[key] for key in ("items", "items_known", "answers", "predictions")
+        )
         if wait or size <= _QUICK_UNDO_ROWS:
-            undoing.undo(upload, by)
+            undoing.undo(upload, by, progress)
         else:
-            _hand_to_worker(upload, Status.UNDOING, was=[Status.LOADED], undone_by=by)
+            _hand_to_worker(upload, Status.UNDOING, was=[Status.LOADED], undone_by=by, problem={})
 
 
 def job_of(upload: Upload) -> Job | None:
@@ -137,11 +141,18 @@ def run_job(job: Job) -> None:
         return
     with one_load_at_a_time(job.project):
         if upload := waiting.filter(status=Status.UNDOING).first():
-            undoing.undo(upload, upload.undone_by)
+            _undo(upload, job)
         elif (upload := waiting.filter(status=Status.LOADING).first()) and not _gives_up(
             upload, job
         ):
             _load(upload, job)
+
+
+def _undo(upload: Upload, job: Job) -> None:
+    try:
+        undoing.undo(upload, upload.undone_by, job.show_progress)
+    except ConflictError as error:
+        _record(upload, status=Status.LOADED, problem=_problem(error))
 
 
 def _gives_up(upload: Upload, job: Job) -> bool:

@@ -4,6 +4,7 @@ from django.core.management.base import CommandParser
 
 from annotation.commands import IntercoderCommand, project_named
 from annotation.errors import InputError
+from annotation.progress import progress_bar
 from transfer.loading import uploads
 from transfer.loading.models import Upload
 
@@ -21,5 +22,6 @@ class Command(IntercoderCommand):
         )
         if (upload := written.order_by("load").last()) is None:
             raise InputError(f"{slug} has no load to undo.")
-        uploads.remove(upload, by=None, wait=True)
+        with progress_bar() as progress:
+            uploads.remove(upload, by=None, wait=True, progress=progress)
         self.stdout.write(f"Undid the load of {upload.name}.")

@@ -1,0 +1,81 @@
+"""Loading an outside model's predictions so that they can be taken back.
+
+Whatever replaces a prediction gives it a new, higher id. So a load's own are those up to the last
+id that it wrote, and the ones that it replaced come back under their old ids.
+"""
+
+from collections.abc import Iterable
+
+from django.db.models import F, Max, QuerySet
+
+from annotation import sql
+from annotation.codebook import LabelIds
+from annotation.jobs.wanting import want
+from annotation.locking import locked
+from classifier import outside, predictions
+from classifier.examples import BATCH
+from classifier.models import ModelOptions, Prediction, Predictor
+from classifier.predictions import NewPrediction
+from transfer.loading.models import PredictionBatch, Upload
+
+_COLUMNS = ("id", "predictor_id", "item_id", "label_set_id", "confidence")
+
+
+def store(upload: Upload, name: str, rows: Iterable[NewPrediction]) -> None:
+    project = upload.project
+    set_ids: dict[LabelIds, int] = {}
+    for batch in sql.batches(rows, BATCH):
+        with locked(project):
+            model = outside.model_named(project, name)
+            record = PredictionBatch(upload=upload, predictor=model)
+            record.item_ids = [row.item_id for row in batch]
+            record.replaced = list(_standing(record).values_list(*_COLUMNS))
+            predictions.store_batch(project, model, batch, set_ids)
+            record.last_id = _standing(record).aggregate(last=Max("id", default=0))["last"]
+            record.save()
+    outside.announce(project, model, by=upload.author)
+
+
+def were_replaced(upload: Upload) -> bool:
+    records = upload.prediction_batches.defer("replaced").iterator(1)
+    return any(_standing(record).filter(id__gt=record.last_id).exists() for record in records)
+
+
+def take_back(upload: Upload) -> None:
+    """A model that is left without predictions goes."""
+    project = upload.project
+    for id in list(upload.prediction_batches.values_list("id", flat=True)):
+        with locked(project):
+            # Its model may have been deleted meanwhile.
+            if record := upload.prediction_batches.filter(id=id).first():
+                _restore(record)
+                if not upload.prediction_batches.filter(predictor=record.predictor_id).exists():
+                    _changed(record.predictor)
+
+
+def _standing(record: PredictionBatch) -> QuerySet[Prediction]:
+    # "+ 0" keeps the planner from reading all of the model's predictions for each batch.
+    on_items = Prediction.objects.filter(item__in=sql.listed(record.item_ids))
+    return on_items.alias(model=F("predictor") + 0).filter(model=record.predictor_id)
+
+
+def _restore(record: PredictionBatch) -> None:
+    own = dict(_standing(record).filter(id__lte=record.last_id).values_list("item", "id"))
+    Prediction.objects.filter(id__in=own.values()).delete()
+    earlier = [row for row in record.replaced if row[_COLUMNS.index("item_id")] in own]
+    sql.insert_many(Prediction, _COLUMNS, earlier)
+    Predictor.objects.filter(pk=record.predictor_id).update(
+        prediction_count=F("prediction_count") + len(earlier) - len(own)
+    )
+    record.delete()
+
+
+def _changed(model: Predictor) -> None:
+    project = model.project
+    if ModelOptions.of(project).source == model:
+        want(project, "suggest")
+    want(project, "compare", "watch_models")
+    if model.predictions.exists():
+        predictions.recount(model)
+    else:
+        model.delete()
