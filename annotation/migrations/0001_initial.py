@@ -310,6 +310,15 @@ class Migration(migrations.Migration):
                 ("saw_labels_at", models.DateTimeField(null=True)),
                 ("saw_predictions_to", models.BigIntegerField(default=0)),
                 (
+                    "heir",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="annotation.member",
+                    ),
+                ),
+                (
                     "user",
                     models.ForeignKey(
                         null=True,
@@ -780,6 +789,7 @@ class Migration(migrations.Migration):
                 ("number", models.PositiveSmallIntegerField()),
                 ("name", models.CharField(max_length=200)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("sending", models.JSONField(null=True)),
                 (
                     "project",
                     models.ForeignKey(

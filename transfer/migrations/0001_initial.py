@@ -8,6 +8,7 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ("annotation", "0001_initial"),
+        ("classifier", "0001_initial"),
     ]
 
     operations = [
@@ -45,8 +46,7 @@ class Migration(migrations.Migration):
                 ("after_item_id", models.BigIntegerField(default=0)),
                 ("last_item_id", models.BigIntegerField(null=True)),
                 ("new_member_ids", models.JSONField(default=list)),
-                ("new_models", models.JSONField(default=list)),
-                ("changes_a_model", models.BooleanField(default=False)),
+                ("undo_begun", models.BooleanField(default=False)),
                 (
                     "author",
                     models.ForeignKey(
@@ -80,6 +80,36 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.SET_NULL,
                         related_name="+",
                         to="annotation.member",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="PredictionBatch",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("item_ids", models.JSONField()),
+                ("last_id", models.BigIntegerField()),
+                ("replaced", models.JSONField()),
+                (
+                    "predictor",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="classifier.predictor",
+                    ),
+                ),
+                (
+                    "upload",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="prediction_batches",
+                        to="transfer.upload",
                     ),
                 ),
             ],
