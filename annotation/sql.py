@@ -5,6 +5,7 @@ Statements must read the same on SQLite and PostgreSQL.
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -16,6 +17,7 @@ from django.utils import timezone
 
 T = TypeVar("T")
 Parameters = Sequence[Any]
+_BULK_PRAGMAS = {"cache_size": -64_000, "wal_autocheckpoint": 16_000, "synchronous": "NORMAL"}
 
 
 def rows(statement: str, parameters: Parameters = ()) -> list[tuple[Any, ...]]:
@@ -75,6 +77,23 @@ def refresh_statistics() -> None:
     if connection.vendor == "postgresql":
         tables = (f"annotation_{name}" for name in ("item", "document", "assignment", "revision"))
         execute(f"ANALYZE (SKIP_LOCKED) {', '.join(tables)}")
+
+
+@contextmanager
+def in_bulk() -> Iterator[None]:
+    """Around many batches of items. Each touches pages all over SQLite's indexes.
+
+    Commits inside do not wait for the disk. The first one afterwards does, for them all.
+    """
+    is_tuned = connection.vendor == "sqlite" and not connection.in_atomic_block
+    usual = {name: rows(f"PRAGMA {name}")[0][0] for name in _BULK_PRAGMAS if is_tuned}
+    for name in usual:
+        rows(f"PRAGMA {name} = {_BULK_PRAGMAS[name]}")
+    try:
+        yield
+    finally:
+        for name, value in usual.items():
+            rows(f"PRAGMA {name} = {value}")
 
 
 def now() -> Any:

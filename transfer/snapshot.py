@@ -29,9 +29,16 @@ def snapshot() -> Iterator[None]:
             yield
 
 
-def stream(statement: str, parameters: sql.Parameters = ()) -> Iterator[tuple[Any, ...]]:
-    """A query's rows, fetched a few at a time."""
+def in_pieces(
+    statement: str, parameters: sql.Parameters, *, size: int = _ROWS_AT_ONCE
+) -> Iterator[list[tuple[Any, ...]]]:
     with connection.chunked_cursor() as cursor:
         cursor.execute(statement, parameters)
-        while rows := cursor.fetchmany(_ROWS_AT_ONCE):
-            yield from rows
+        while rows := cursor.fetchmany(size):
+            yield rows
+
+
+def stream(statement: str, parameters: sql.Parameters = ()) -> Iterator[tuple[Any, ...]]:
+    """A query's rows, fetched a few at a time."""
+    for rows in in_pieces(statement, parameters):
+        yield from rows

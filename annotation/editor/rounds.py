@@ -41,8 +41,10 @@ def _items_with(project: Project, label_ids: frozenset[int]) -> QuerySet[Item]:
 
 def code_again(project: Project, *, label: str, name: str, by: Member | None) -> tuple[Round, int]:
     """Give the new round and its number of items. Their answers stay with the earlier round."""
-    ids = list(items_under(project, label).values_list("id", flat=True))
-    if not (count := len(ids)):
+    items = items_under(project, label)
+    count = items.count()
+    ids = list(items.values_list("id", flat=True)) if count <= MAX_AT_ONCE else []
+    if not count:
         raise InputError(f'No item is under "{label}", so none can be coded again.', field="label")
     with locked(project):
         if project.rounds.filter(sending__isnull=False).exists():

@@ -37,7 +37,9 @@ def _split(name: str, text: str, separator: str, no_header: bool) -> Table | Non
     """Without quotes or ragged rows, `str.split` reads a file twice as fast as `csv` does."""
     if '"' in text or len(text) < _SAMPLE:
         return None
-    text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\n") + "\n"
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if text.endswith("\n\n") or not text.endswith("\n"):
+        text = text.rstrip("\n") + "\n"
     top = text[:_SAMPLE].split("\n")[:-1]
 
     def blocks(skipped: int, width: int) -> Iterator[Block]:

@@ -12,6 +12,8 @@ from annotation.formats import Source
 from annotation.formats.own import Basis
 from annotation.items.adding import NewItem, add_items
 from annotation.work.saving import save_answer
+from classifier import predictions
+from classifier.models import ModelOptions
 from goldstandard.decisions import decide
 from tests.exports.study import AWKWARD, command_json, exported, figures, make_study, records, table
 from tests.factories import answer, make_member, make_project
@@ -185,3 +187,14 @@ def test_memory_does_not_grow_with_the_export():
         return highest
 
     assert peak("small", 1_000) * 1.5 > peak("large", 4_000)
+
+
+def test_the_previous_version_speaks_only_for_items_that_the_active_has_not_reached():
+    project = make_project(items=3)
+    ids = list(project.items.order_by("id").values_list("id", flat=True))
+    old, new = (project.predictors.create(number=n, name=f"v{n}", ready=True) for n in (1, 2))
+    predictions.store(project, old, [predictions.NewPrediction(id, ()) for id in ids[:2]])
+    predictions.store(project, new, [predictions.NewPrediction(ids[1], ())])
+    ModelOptions.objects.create(project=project, active=new, previous=old)
+    rows = records(exported(project, "predictions"))
+    assert [(row["item"], row["model"]) for row in rows] == [("1", "v1"), ("2", "v2")]

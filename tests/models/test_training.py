@@ -4,7 +4,6 @@ from django.core.management import call_command
 from annotation import label_sets
 from annotation.items.adding import add_items
 from annotation.jobs.running import catch_up
-from classifier import rows
 from classifier.models import ModelOptions
 from classifier.prevalence import report_figures
 from tests.factories import api_client, make_member
@@ -17,7 +16,7 @@ def test_train_gives_every_item_a_prediction_and_suggests_where_not_blind():
     project = topic_project()
     call_command("train", project.slug)
     answers, items = label_sets.answers(project), project.items.in_bulk()
-    found = list(rows.prediction_rows(project))
+    found = ModelOptions.of(project).active.predictions.order_by("item")
     assert [row.item_id for row in found] == sorted(items)
     right = [
         project.codebook.format(answers[row.label_set_id]) == topic_of(items[row.item_id])

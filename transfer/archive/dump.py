@@ -10,20 +10,21 @@ import json
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from datetime import date, datetime
-from itertools import islice
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
+import orjson
 from django.db import DataError, IntegrityError, connection
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
-from django.db.models import BinaryField, Field, QuerySet
+from django.db.models import BinaryField, Field, JSONField, QuerySet
 from django.utils import timezone
 
 from annotation import sql
 from annotation.errors import InputError
 from transfer.archive import tables
 from transfer.archive.tables import Table
+from transfer.snapshot import in_pieces
 
 FORMAT_VERSION = 1
 SUFFIX = ".intercoder"
@@ -32,6 +33,7 @@ MAX_LINE_BYTES = 500_000_000
 BAD_DATA = (KeyError, TypeError, ValueError, OverflowError, DataError, IntegrityError)
 _SIGNATURE = b'{"intercoder": '
 _ROWS_PER_LINE = 500
+_LINE_OPTIONS = orjson.OPT_NAIVE_UTC | orjson.OPT_APPEND_NEWLINE
 
 
 class Batch(NamedTuple):
@@ -47,32 +49,40 @@ def write(kind: str, querysets: Iterable[QuerySet[Any]], **about: Any) -> Iterat
     header = {
         "intercoder": FORMAT_VERSION,
         "kind": kind,
-        "made_at": timezone.now(),
+        "made_at": timezone.now().isoformat(),
         "migrations": sorted(key for key in applied if key[0] in tables.OWN_APPS),
         **about,
     }
-    encode = json.JSONEncoder(ensure_ascii=False, default=_as_text).encode
     packer = zlib.compressobj(3, wbits=31)
-    for line in _lines(header, querysets):
-        if piece := packer.compress(f"{encode(line)}\n".encode()):
+    yield packer.compress(f"{json.dumps(header)}\n".encode())
+    for line in _lines(querysets):
+        if piece := packer.compress(orjson.dumps(line, _as_base64, _LINE_OPTIONS)):
             yield piece
     yield packer.flush()
 
 
-def _lines(header: dict[str, Any], querysets: Iterable[QuerySet[Any]]) -> Iterator[Any]:
-    yield header
+def _lines(querysets: Iterable[QuerySet[Any]]) -> Iterator[Any]:
+    """Rows come past the ORM, which would take most of the time to parse what is written back."""
     for queryset in querysets:
         fields = tables.columns(queryset.model)
         yield {"table": tables.label(queryset.model), "columns": [field.name for field in fields]}
         size = 1 if any(isinstance(field, BinaryField) for field in fields) else _ROWS_PER_LINE
-        rows = queryset.order_by("pk").values_list(*(f.attname for f in fields)).iterator(size)
-        while batch := list(islice(rows, size)):
-            yield batch
+        json_columns = [n for n, field in enumerate(fields) if isinstance(field, JSONField)]
+        query = queryset.order_by("pk").values_list(*(field.attname for field in fields)).query
+        for rows in in_pieces(*query.sql_with_params(), size=size):
+            yield [_with_json(row, json_columns) for row in rows] if json_columns else rows
     yield None
 
 
-def _as_text(value: Any) -> str:
-    return value.isoformat() if isinstance(value, date) else base64.b64encode(value).decode()
+def _with_json(row: tuple[Any, ...], columns: list[int]) -> list[Any]:
+    cells = list(row)
+    for column in columns:
+        cells[column] = cells[column] and orjson.Fragment(cells[column])
+    return cells
+
+
+def _as_base64(value: bytes) -> str:
+    return base64.b64encode(value).decode()
 
 
 def is_dump(file: IO[bytes]) -> bool:

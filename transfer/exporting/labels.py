@@ -1,17 +1,15 @@
 """One label for each item: its gold, or a model's prediction."""
 
-from collections.abc import Iterator
-from itertools import islice
-
-from annotation import label_sets, sql
+from annotation import label_sets
 from annotation.errors import InputError
 from annotation.formats.headers import listing
 from annotation.formats.own import GOLD_COLUMNS
 from annotation.models import Project
 from classifier.models import Predictor
-from classifier.rows import prediction_rows, sources
+from classifier.rows import sources
 from goldstandard.rows import find_release, gold_rows, release_rows
-from transfer.exporting.sheets import ITEM_COLUMNS, ITEM_SQL, Metadata, Row, Sheet
+from transfer.exporting.sheets import ITEM_COLUMNS, ITEM_SQL, Metadata, Sheet
+from transfer.snapshot import stream
 
 
 def gold_sheet(project: Project, *, release: str, splits: bool) -> Sheet:
@@ -56,18 +54,20 @@ def prediction_sheet(project: Project, *, model_name: str) -> Sheet:
     metadata = Metadata.of(project, (*ITEM_COLUMNS, "model", "label", "confidence"))
     labels = {id: project.codebook.format(ids) for id, ids in label_sets.answers(project).items()}
 
-    def rows() -> Iterator[Row]:
-        predictions = prediction_rows(project, find_model(project, model_name))
-        while batch := list(islice(predictions, 1_000)):
-            ids = [prediction.item_id for prediction in batch]
-            found = sql.rows(
-                f"SELECT i.id, {ITEM_SQL} FROM annotation_item i WHERE i.id IN ({sql.marks(ids)})",
-                ids,
-            )
-            items = {id: item for id, *item in found}
-            for id, label_set_id, confidence, model in batch:
-                *item, stored = items[id]
-                sureness = None if confidence is None else round(confidence, 4)
-                yield (*item, model, labels[label_set_id], sureness, *metadata.cells(stored))
-
-    return Sheet(metadata.columns, rows())
+    chosen = find_model(project, model_name)
+    names = {model.pk: model.name for model in ([chosen] if chosen else sources(project))}
+    first, last = [*names, 0][0], [0, *names][-1]
+    # The second model speaks only for items that the first has yet to reach.
+    found = stream(
+        f"SELECT {ITEM_SQL}, p.predictor_id, p.label_set_id, p.confidence "
+        "FROM annotation_item i CROSS JOIN classifier_prediction p "
+        "WHERE i.project_id = %s AND i.id <= %s AND p.item_id = i.id "
+        "AND (p.predictor_id + 0 = %s OR p.predictor_id + 0 = %s AND NOT EXISTS (SELECT 1 FROM "
+        "classifier_prediction WHERE predictor_id = %s AND item_id = i.id)) ORDER BY i.id",
+        [project.pk, project.last_item_id, first, last, first],
+    )
+    rows = (
+        (*item, names[model], labels[answer], sure and round(sure, 4), *metadata.cells(stored))
+        for *item, stored, model, answer, sure in found
+    )
+    return Sheet(metadata.columns, rows)

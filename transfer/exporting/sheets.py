@@ -1,11 +1,11 @@
 """What every exported table shares: its shape, the item's columns, and people's names."""
 
-import json
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
+import orjson
 from django.db import connection
 
 from annotation import label_sets, sql
@@ -49,7 +49,7 @@ class Metadata:
         return cls((name for (name,) in found), own_columns)
 
     def cells(self, stored: str | dict[str, Any] | None) -> list[str]:
-        values = json.loads(stored) if isinstance(stored, str) else stored or {}
+        values = orjson.loads(stored) if isinstance(stored, str) else stored or {}
         return [cell(values.get(name)) for name in self.names]
 
 

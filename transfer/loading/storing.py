@@ -55,12 +55,18 @@ class _Writer:
         self.now: Any = None
 
     def write(self) -> None:
+        self._begin()
+        with sql.in_bulk():
+            self._write_batches()
+        self._finish()
+        self._note_seen_gold()
+
+    def _write_batches(self) -> None:
         plan, project = self.plan, self.project
         labelled = sorted(
             {*plan.answers, *plan.skips, *plan.gold}, key=lambda ref: (ref > 0, abs(ref))
         )
         done, total = 0, len(plan.items) + 2 * len(labelled)
-        self._begin()
         for items in sql.batches(plan.items, _ITEMS_PER_BATCH):
             adding.stage(project, items)
             self.progress("Storing items", (done := done + len(items)) / total)
@@ -75,8 +81,6 @@ class _Writer:
             self.progress("Storing predictions", 1)
             rows = (NewPrediction(self._id(ref), labels, sure) for ref, labels, sure in predicted)
             predictions.store(self.upload, name, rows)
-        self._finish()
-        self._note_seen_gold()
 
     def _id(self, ref: Ref) -> int:
         return ref if ref > 0 else self.new_ids[~ref]

@@ -27,7 +27,7 @@ ASSIGNMENT_FIELDS = (
     *("load_id", "version", "answered_at", "changed_at"),
 )
 # Deleting through every table that refers to an item is slow, and holds the lock.
-_BATCH = 1_000
+_BATCH = 2_000
 _WORKED = (Assignment.Status.ANSWERED, Assignment.Status.SKIPPED)
 
 
@@ -43,7 +43,8 @@ def undo(upload: Upload, by: Member | None, progress: Progress = no_progress) ->
         with locked(upload.project):
             upload.undo_begun, upload.problem = True, {}
             upload.save(update_fields=["undo_begun", "problem"])
-    _take_back(upload, progress)
+    with sql.in_bulk():
+        _take_back(upload, progress)
     with locked(upload.project):
         upload.status = Upload.Status.UNDONE
         upload.save(update_fields=["status"])
