@@ -4,16 +4,15 @@ import { ApiError, call } from "../api.js";
 import { element, pageData } from "../dom.js";
 import { ItemView, answerText } from "../item-view.js";
 import { Picker, isShortcut, keyOf } from "../picker.js";
+import { Sender } from "../work/sender.js";
 import { byId, setText, showRefusals, showSaveState } from "../work/status.js";
 import { Answers, startingLabels } from "./answers.js";
 import { evidence } from "./evidence.js";
 import { Hand } from "./hand.js";
 import { runCommand, showKeys } from "./keys.js";
-import { Sender } from "./sending.js";
 
 // Well inside the server's three minutes.
 const RENEW_MS = 60_000;
-const RETRY_MS = 3000;
 // After this long without a key or a click, the items go back to the other curators.
 const IDLE_MS = 10 * 60_000;
 
@@ -22,11 +21,17 @@ const hand = new Hand(setup);
 const beside = evidence(setup);
 const view = new ItemView(byId("item"), setup.api);
 const picker = new Picker(byId("picker"), setup.codebook, { onChange: paintPicked });
-const sender = new Sender(setup, { onSaved: saved, onChange: paintSaving });
+const sender = new Sender(setup.outbox, {
+  post: ({ body, key }) => call("POST", `${setup.api}decisions/`, { ...body, key }),
+  refusals: [400, 409, 413],
+  fetchItems: () => (setup.item ? open(setup.item) : fill()),
+  onSaved: saved,
+  onChange: paintSaving,
+});
 const reasons = [...document.querySelectorAll("[data-reason]")];
 // This page's decisions that can still be undone, oldest first.
 const made = [];
-let answers, retry;
+let answers;
 let activeAt = Date.now();
 let undoing = false;
 let listIfEmpty = new URLSearchParams(location.search).get("else") === "list" && Boolean(byId("list-them"));
@@ -87,12 +92,12 @@ function submit(outcome) {
   const reason = reasons.find((button) => button.ariaPressed === "true")?.dataset.reason ?? earlier?.reason ?? "";
   const note = byId("note").value || (earlier?.note ?? "");
   byId("undo").hidden = false;
-  sender.outbox.add({ served: { item }, body: { item: item.id, outcome, labels, reason, note, revision, replaces: decision?.id } });
+  sender.add({ served: { item }, body: { item: item.id, outcome, labels, reason, note, revision, replaces: decision?.id } });
+  sender.wantsItems = true;
+  byId("notice").hidden = true;
   if (setup.item) byId("work").inert = true;
   else moveOn();
   paintSaving();
-  // After the next item has been painted.
-  setTimeout(refresh);
 }
 
 function moveOn() {
@@ -100,7 +105,7 @@ function moveOn() {
   show();
 }
 
-function saved(decision) {
+function saved(_, decision) {
   made.push(decision);
   paintLast();
 }
@@ -128,18 +133,10 @@ async function open(id, draft) {
   show(draft);
 }
 
-async function refresh() {
-  clearTimeout(retry);
-  await sender.send();
-  const done = !sender.trouble && (await reporting(setup.item ? open(setup.item) : fill()));
-  clearTimeout(retry);
-  if (!done) retry = setTimeout(refresh, RETRY_MS);
-}
-
 async function fill() {
   const reply = await hand.fill();
   // With all that it brought decided meanwhile, the next reply is on its way.
-  if (!reply || (reply.cases.length && !hand.current)) return;
+  if (reply.cases.length && !hand.current) return;
   // A dashboard cell whose items are all decided should still show them.
   if (!reply.left && listIfEmpty) return location.replace(byId("list-them").href);
   listIfEmpty = false;
@@ -165,10 +162,10 @@ async function undo() {
   paintLast();
   await open(last.item.id, { reason: last.reason, note: last.note });
   // Not awaited: keys must work as soon as the item is back on the screen.
-  if (!setup.item) refresh();
+  if (!setup.item) sender.refresh();
 }
 
-// Whether the work got through; if not, the page says why.
+// If the work does not get through, the page says why.
 async function reporting(work) {
   try {
     await work;
@@ -178,15 +175,14 @@ async function reporting(work) {
     byId("notice").hidden = false;
     setText("notice", error.message);
   }
-  return byId("notice").hidden;
 }
 
 const CLICKS = {
   "[data-outcome]": (button) => submit(button.dataset.outcome),
   "[data-reason]": (button) => setReason(button.ariaPressed === "true" ? "" : button.dataset.reason),
-  "#pass": () => (moveOn(), refresh()),
-  "#again": () => (hand.startAgain(), refresh()),
-  "#retry": refresh,
+  "#pass": () => (moveOn(), sender.refresh()),
+  "#again": () => (hand.startAgain(), sender.refresh()),
+  "#retry": () => sender.send(),
   "#help": () => showKeys(setup.codebook),
   "#undo": () => !undoing && ((undoing = true), reporting(undo()).finally(() => (undoing = false))),
 };
@@ -209,5 +205,5 @@ document.addEventListener("keydown", (event) => {
   if (!(isShortcut(event) && answers.take(keyOf(event)))) picker.handleKey(event);
 });
 
-setInterval(() => !setup.item && !document.hidden && Date.now() - activeAt < IDLE_MS && refresh(), RENEW_MS);
-refresh();
+setInterval(() => !setup.item && !document.hidden && Date.now() - activeAt < IDLE_MS && sender.refresh(), RENEW_MS);
+sender.refresh();

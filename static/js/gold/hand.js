@@ -8,8 +8,6 @@ const MAX_WITHOUT = 1000;
 export class Hand {
   cases = [];
   #without = [];
-  #asked = 0;
-  #heard = 0;
 
   constructor({ api, queue, ground }) {
     this.request = (body) => call("POST", `${api}queue/${location.search}`, { queue, ground, ...body });
@@ -19,13 +17,9 @@ export class Hand {
     return this.cases[0];
   }
 
-  // The server's reply, or null if a later one has overtaken it.
   async fill() {
-    const asked = ++this.#asked;
     const holding = this.cases.slice(0, SIZE).map((one) => one.item.id);
     const reply = await this.request({ count: SIZE, holding, without: this.#without.slice(-MAX_WITHOUT) });
-    if (asked < this.#heard) return null;
-    this.#heard = asked;
     // The answers on show stay as they are, so that a decision says which ones it saw.
     const { current } = this;
     const fresh = reply.cases.find((one) => one.item.id === current?.item.id);

@@ -1,53 +1,54 @@
-// The items that the server holds for this person, and all the traffic that changes them.
-// Requests go one at a time and in order, so the latest reply is always the truth.
+// The items that the server holds for this person, and the requests that change them.
 
-import { ApiError, call } from "../api.js";
-import { Outbox } from "./outbox.js";
+import { call } from "../api.js";
+import { Sender } from "./sender.js";
 
 const AHEAD = 5;
 const MAX_AHEAD = 10;
 // Well inside the server's 15 minutes.
 const RENEW_MS = 4 * 60_000;
 const LOOK_AGAIN_MS = 30_000;
-const MAX_RETRY_MS = 10_000;
 
 export class Hand {
-  // Whether the server has said what it holds since the last answer; and why not, if it is failing.
+  // Whether the server has said what it holds since the last answer.
   known = false;
-  trouble = null;
   #held = [];
   #done = new Set();
-  // Entries of this page that have not been tried yet. Any other's reply may be an old one again.
-  #untried = new Set();
-  #wantRefresh = true;
+  // How often each entry of this page has been sent. Only the first reply is sure to be a new one.
+  #tries = new Map();
   #refreshedAt = 0;
-  #busy = false;
-  #failures = 0;
-  #timer;
 
   constructor({ api, member, outbox, version, progress }, { onChange, onSaved, onElsewhere }) {
     Object.assign(this, { api, member, version, progress, onChange, onSaved });
     this.latestVersion = version;
-    this.outbox = new Outbox(outbox);
+    this.sender = new Sender(outbox, {
+      post: (entry) => this.#post(entry),
+      refusals: [400, 413],
+      fetchItems: () => this.#refresh(),
+      // With nothing to show, a save that keeps failing must not stop the work.
+      itemsFirst: () => !this.#refreshedAt,
+      onSaved: (entry, reply) => this.#saved(entry, reply),
+      onChange,
+    });
+    this.outbox = this.sender.outbox;
     this.outbox.waiting.forEach((entry) => this.#noteDone(entry));
     this.outbox.watch((entry) => {
       if (entry && !entry.refusal && this.#noteDone(entry)) onElsewhere(entry);
       // If that tab is closed before it has sent it, this one will.
-      if (!this.#busy) this.#later(2000);
+      if (this.sender.idle) this.sender.sendIn(2000);
       onChange();
     });
   }
 
   start() {
+    const { sender } = this;
     // Holds are renewed only while someone is there, so a page left open gives its items back.
-    const present = () => !document.hidden && Date.now() - this.#refreshedAt > RENEW_MS && !this.#wantRefresh && this.refresh();
+    const present = () => !document.hidden && Date.now() - this.#refreshedAt > RENEW_MS && sender.idle && sender.refresh();
     for (const type of ["keydown", "pointermove", "pointerdown", "visibilitychange"]) document.addEventListener(type, present, { passive: true });
-    for (const type of ["online", "focus"]) addEventListener(type, () => this.trouble && this.send());
-    addEventListener("beforeunload", (event) => this.outbox.fragile && event.preventDefault());
-    addEventListener("pagehide", () => this.trouble || this.#leave());
-    addEventListener("pageshow", (event) => event.persisted && this.refresh());
-    setInterval(() => !document.hidden && this.known && !this.items.length && this.refresh(), LOOK_AGAIN_MS);
-    this.send();
+    addEventListener("pagehide", () => sender.trouble || this.#leave());
+    addEventListener("pageshow", (event) => event.persisted && sender.refresh());
+    setInterval(() => !document.hidden && this.known && !this.items.length && sender.refresh(), LOOK_AGAIN_MS);
+    sender.send();
   }
 
   get items() {
@@ -56,46 +57,10 @@ export class Hand {
 
   // `path` is answers, skips or my-flags. An entry `counts` if it adds to the number answered.
   queue(path, served, body, { counts = false } = {}) {
-    const entry = this.outbox.add({ path, served, counts, body: { ...body, item: served.item.id, assignment: served.assignment, version: this.version } });
+    const entry = this.sender.add({ path, served, counts, body: { ...body, item: served.item.id, assignment: served.assignment, version: this.version } });
     if (this.#noteDone(entry)) this.known = false;
-    this.#untried.add(entry.key);
-    // After the next item has been painted.
-    if (!this.trouble) this.#later(0);
+    this.#tries.set(entry.key, 0);
     return entry;
-  }
-
-  refresh() {
-    this.#wantRefresh = true;
-    this.send();
-  }
-
-  async send() {
-    if (this.#busy) return;
-    this.#busy = true;
-    clearTimeout(this.#timer);
-    try {
-      // With nothing to show, items come first: a save that keeps failing must not stop the work.
-      if (!this.#refreshedAt) await this.#refresh();
-      for (let entry; (entry = this.outbox.waiting[0]) || this.#wantRefresh; ) {
-        await (entry ? this.#deliver(entry) : this.#refresh());
-        this.trouble = null;
-        this.#failures = 0;
-        this.onChange();
-      }
-      this.trouble = null;
-    } catch (error) {
-      if (!(error instanceof ApiError)) throw error;
-      this.trouble = error;
-      this.#later(Math.min(500 * 2 ** this.#failures++, MAX_RETRY_MS));
-    } finally {
-      this.#busy = false;
-      this.onChange();
-    }
-  }
-
-  #later(milliseconds) {
-    clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.send(), milliseconds);
   }
 
   #noteDone(entry) {
@@ -108,6 +73,7 @@ export class Hand {
   }
 
   #post(entry, { ahead = this.#ahead, keepalive } = {}) {
+    if (this.#tries.has(entry.key)) this.#tries.set(entry.key, this.#tries.get(entry.key) + 1);
     return call("POST", `${this.api}${entry.path}/`, { ...entry.body, key: entry.key, member: this.member, ahead }, { keepalive });
   }
 
@@ -128,27 +94,16 @@ export class Hand {
     }
   }
 
-  async #deliver(entry) {
-    const fresh = this.#untried.delete(entry.key);
-    let reply;
-    try {
-      reply = await this.#post(entry);
-    } catch (error) {
-      if (error.status !== 400 && error.status !== 413) throw error;
-      this.outbox.put({ ...entry, refusal: error.message });
-      this.#wantRefresh = true;
-      return;
-    }
-    // A hotel's sign-in page, say, answers 200 to anything.
-    if (!reply) throw new ApiError(0, "The server cannot be reached.");
-    this.outbox.remove(entry);
+  #saved(entry, reply) {
+    const fresh = this.#tries.get(entry.key) === 1;
+    this.#tries.delete(entry.key);
     if (entry.path === "my-flags") return;
     this.latestVersion = Math.max(this.latestVersion, reply.version);
     this.progress.left = Math.max(0, this.progress.left - (this.progress.more ? 0 : reply.answered - this.progress.answered));
     this.progress.answered = reply.answered;
     if (reply.feedback) this.progress.training = reply.feedback.round;
     if (fresh) this.#held = reply.next ? [reply.next, ...reply.ahead] : [];
-    this.#wantRefresh ||= !fresh || !this.items.length || entry.path === "skips";
+    this.sender.wantsItems ||= !fresh || !this.items.length || entry.path === "skips";
     this.onSaved(entry, reply);
   }
 
@@ -163,7 +118,6 @@ export class Hand {
     this.onChange();
     this.progress = (await call("GET", `${this.api}my-progress/`)) ?? this.progress;
     this.latestVersion = Math.max(this.latestVersion, this.progress.version);
-    this.#wantRefresh = false;
-    this.known = !this.outbox.waiting.length;
+    this.known = this.outbox.waiting.every((entry) => entry.path === "my-flags");
   }
 }

@@ -93,9 +93,9 @@ function update() {
   for (const served of hand.items) view.prefetch(served.item);
   const unsaved = waiting.filter((entry) => entry.counts).length;
   showProgress(hand.progress, { unsaved, inTraining: current?.training || hand.progress.training?.state === "failed" });
-  showSaveState(hand.trouble, entries);
+  showSaveState(hand.sender.trouble, entries);
   showRefusals(entries, { onOpen: (entry) => (discard(entry), revisit({ ...entry.served, labels: null })), onDiscard: discard });
-  if (!shown() && started) whyEmpty(hand).forEach((text, index) => setText(["nothing-title", "nothing-text"][index], text));
+  if (!shown() && started) whyEmpty(hand, hand.sender.trouble).forEach((text, index) => setText(["nothing-title", "nothing-text"][index], text));
   if (started) byId("nothing-links").hidden = !hand.known;
 }
 
@@ -235,7 +235,7 @@ document.addEventListener("keydown", (event) => {
   if (!event.repeat) action();
 });
 
-for (const [id, action] of Object.entries({ submit, skip, back, flag, accept, why, start, help: showHelp, retry: () => hand.send() })) {
+for (const [id, action] of Object.entries({ submit, skip, back, flag, accept, why, start, help: showHelp, retry: () => hand.sender.send() })) {
   byId(id).addEventListener("click", () => action());
   byId(id).addEventListener("mousedown", (event) => event.preventDefault());
 }

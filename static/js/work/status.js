@@ -69,7 +69,7 @@ export function trainingResult({ state, right, answered, pass_mark }) {
 }
 
 // The heading and the advice for a screen without an item.
-export function whyEmpty({ known, trouble, progress }) {
+export function whyEmpty({ known, progress }, trouble) {
   const { paused, training, quota, answered, items } = progress;
   if (!known && trouble) return ["Waiting for the server", "Your answers are safe in this browser. More items come as soon as it can be reached."];
   if (!known) return ["", "Fetching items…"];
