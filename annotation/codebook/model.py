@@ -145,7 +145,7 @@ class Codebook:
 
     def resolve(self, ids: Iterable[int]) -> LabelIds:
         """A stored answer as it reads today. Compare answers only after this."""
-        return tuple(sorted({self.label(id).id for id in ids}))
+        return tuple(sorted({id if id in self.position else self.label(id).id for id in ids}))
 
     def names(self, ids: Iterable[int]) -> list[str]:
         positions = sorted(self.position[id] for id in self.resolve(ids))

@@ -1,13 +1,13 @@
 """Answers that are sets of labels, and the distance between them."""
 
 from collections.abc import Collection, Hashable, Sequence
-from itertools import combinations
+from itertools import chain, combinations
 from math import comb
 
 import numpy as np
 
 from annotation.codebook.distance import SET_DISTANCES
-from reliability.stats.arrays import Floats, Ints, Mask, distinct, encode, runs, slices, spans, sums
+from reliability.stats.arrays import Floats, Ints, Mask, distinct, runs, slices, spans, sums
 from reliability.stats.distances import Distance
 
 # A set of this size has 256 subsets. Larger sets are compared with the others one by one.
@@ -39,7 +39,7 @@ class Sets(Distance):
     """MASI or Jaccard between the sets that the values stand for."""
 
     def __init__(self, sets: Sequence[Collection[Hashable]], kind: str = "masi") -> None:
-        number = {name: n for n, name in enumerate(encode(n for s in sets for n in s)[1])}
+        number = {name: n for n, name in enumerate(dict.fromkeys(chain(*sets)))}
         self.members = Members([[number[name] for name in names] for names in sets])
         self.size = self.members.size
         owner, label = self.members.expand(np.arange(len(sets)))

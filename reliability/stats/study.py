@@ -92,9 +92,11 @@ class Study:
 
     def alpha_under(self, codebook: Codebook) -> Figure:
         """α of the same answers under a codebook that has merged some labels."""
-        nobody = Study.of(codebook, self.answers.where(np.zeros(0, np.intp)))
-        code, width = nobody.codes(self.answers.values), len(nobody.answers.values)
-        return coefficients.alpha(self.answers.tally.recode(code, width), nobody.distance).figure()
+        # One answer for each value, to see what becomes of it.
+        each = np.arange(len(self.answers.values))
+        merged = Study.of(codebook, Answers(each, each, each, self.answers.values))
+        tally = self.answers.tally.recode(merged.answers.value, len(merged.answers.values))
+        return coefficients.alpha(tally, merged.distance).figure()
 
     @cached_property
     def members(self) -> Members:
