@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from annotation.jobs import running
 from annotation.jobs.kinds import KINDS
+from annotation.jobs.wanting import new_work
 from annotation.models import Job
 
 QUICK_QUEUE, HEAVY_QUEUE = "reports", "training"
@@ -23,11 +24,8 @@ app.conf.update(
     task_publish_retry=False,
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
-    broker_transport_options={
-        "polling_interval": 1 if settings.REDIS_URL else 0.02,
-        "socket_timeout": 5,
-        "socket_connect_timeout": 2,
-    },
+    broker_transport=None if settings.REDIS_URL else "intercoder.broker:Transport",
+    broker_transport_options={"socket_timeout": 5, "socket_connect_timeout": 2},
     # With a limit, the in-memory broker stalls for seconds between tasks.
     worker_prefetch_multiplier=1 if settings.REDIS_URL else 0,
     worker_enable_remote_control=False,
@@ -63,3 +61,5 @@ def sweep(*, one_heavy_of_a_kind: bool = False) -> None:
 def run_job(job_id: int) -> None:
     close_old_connections()
     running.run(job_id)
+    # Other jobs may have waited for this one, or been wanted by its process.
+    new_work.set()

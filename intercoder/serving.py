@@ -1,12 +1,14 @@
 """The one-machine installation: waitress in this process, and a Celery worker as its child."""
 
 import ipaddress
+import os
 import signal
 import socket
 import sys
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from importlib import import_module
 
 import waitress
@@ -17,6 +19,10 @@ from django.db import connection
 from annotation import installation
 from annotation.errors import InputError
 from annotation.jobs.processes import start_worker
+from annotation.jobs.wanting import new_work
+
+# So that a stream of saves does not wake the worker for each.
+WAKING_GAP_SECONDS = 0.05
 
 
 def serve(*, host: str, port: int, on_ready: Callable[[str], None]) -> None:
@@ -75,7 +81,13 @@ def _address(host: str, port: int) -> str:
 
 
 def _keep_worker_running() -> None:
+    """It is told of new work from this thread, so that no request can wait for it."""
     while True:
-        with start_worker("--of-serve") as worker:
-            worker.wait()
+        with start_worker("--of-serve") as worker, suppress(OSError):
+            assert worker.stdin
+            while worker.poll() is None:
+                if new_work.wait(1):
+                    new_work.clear()
+                    os.write(worker.stdin.fileno(), b"\n")
+                    time.sleep(WAKING_GAP_SECONDS)
         time.sleep(1)

@@ -7,6 +7,8 @@ import threading
 
 from django.conf import settings
 
+from annotation.jobs.wanting import new_work
+
 
 def start_worker(*arguments: str, stdout: int | None = None) -> "subprocess.Popen[bytes]":
     # It must run this very code, whatever the working folder holds.
@@ -21,12 +23,12 @@ def start_worker(*arguments: str, stdout: int | None = None) -> "subprocess.Pope
     )
 
 
-def exit_with_parent() -> None:
-    """The parent holds this process's standard input open, and its death closes it."""
+def follow_parent() -> None:
+    """The parent writes to standard input when there is new work, and its death closes it."""
 
     def watch() -> None:
         while os.read(sys.stdin.fileno(), 1024):
-            pass
+            new_work.set()
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()

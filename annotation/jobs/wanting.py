@@ -1,10 +1,16 @@
 """Asking for background work. Call these in the transaction that makes the change."""
 
+import threading
+
+from django.db import transaction
 from django.db.models import F
 
 from annotation import sql
 from annotation.jobs.kinds import KINDS, Change
 from annotation.models import Job, Project
+
+# Set when this process has made a job due. On one machine, that wakes the worker's sweep.
+new_work = threading.Event()
 
 
 def want(project: Project | None, *kinds: str, part: int = 0) -> None:
@@ -17,6 +23,7 @@ def want(project: Project | None, *kinds: str, part: int = 0) -> None:
             "ON CONFLICT (name) DO UPDATE SET wanted = annotation_job.wanted + 1",
             [value for job in jobs for value in job],
         )
+        transaction.on_commit(new_work.set)
 
 
 def behind(project: Project, kind: str) -> Job | None:

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from annotation.jobs import running
 from annotation.jobs.kinds import KINDS, JobKind
-from annotation.jobs.wanting import want
+from annotation.jobs.wanting import new_work, want
 from annotation.models import Job
 from intercoder.logs import WithoutMessages
 from tests.factories import make_member, make_project
@@ -28,6 +28,14 @@ def wanted_job(monkeypatch, function):
     monkeypatch.setitem(KINDS, "test", JobKind("test", "A test job", f"{__name__}.{function}"))
     want(make_project(items=0), "test")
     return Job.objects.get(kind="test")
+
+
+def test_the_worker_is_woken_only_once_it_can_see_the_change(django_capture_on_commit_callbacks):
+    new_work.clear()
+    with django_capture_on_commit_callbacks(execute=True):
+        want(None, "settle")
+        assert not new_work.is_set()
+    assert new_work.is_set()
 
 
 def test_a_change_during_a_run_leaves_the_job_due(monkeypatch):

@@ -12,10 +12,12 @@ from django.core.management.base import CommandParser
 from annotation import installation
 from annotation.commands import IntercoderCommand
 from annotation.jobs import running
-from annotation.jobs.processes import exit_with_parent
+from annotation.jobs.processes import follow_parent
+from annotation.jobs.wanting import new_work
 from annotation.models import Job
 
-SWEEP_SECONDS = 0.05
+# Nothing wakes the sweep for a job whose rest is over, or that a command has made due.
+SWEEP_SECONDS = 0.2
 logger = logging.getLogger(__name__)
 
 
@@ -33,7 +35,7 @@ class Command(IntercoderCommand):
 
     def handle(self, *, queue: str, concurrency: int, of_serve: bool, job: int, **_: Any) -> None:
         if job or of_serve:
-            exit_with_parent()
+            follow_parent()
             if hasattr(os, "nice"):
                 # People's requests come first.
                 os.nice(5)
@@ -72,7 +74,8 @@ def _sweep_for_ever() -> None:
         except Exception:
             logger.exception("The sweep failed")
             time.sleep(2)
-        time.sleep(SWEEP_SECONDS)
+        new_work.wait(SWEEP_SECONDS)
+        new_work.clear()
 
 
 def _run_heavy_job(job_id: int) -> None:
