@@ -17,7 +17,7 @@ class Channel(memory.Channel):
 class Transport(memory.Transport):
     Channel = Channel
 
-    def drain_events(self, connection: Any, **options: Any) -> None:
-        if not _messages.acquire(timeout=options.get("timeout")):
+    def drain_events(self, connection: Any, timeout: float | None = None) -> None:  # type: ignore[override]
+        if not _messages.acquire(timeout=timeout):
             raise TimeoutError
-        super().drain_events(connection, **options)
+        super().drain_events(connection, timeout)

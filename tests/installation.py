@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 
+import psutil
 import pytest
 
 from tests.needs import ROOT
@@ -73,3 +74,11 @@ def eventually(check, *, seconds=PATIENCE, pause=0.2):
         assert time.monotonic() < deadline, f"Still {result!r} after {seconds} s"
         time.sleep(pause)
     return result
+
+
+def has_ended(process):
+    """Nobody may ever collect an orphan in a container, so a zombie counts."""
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True

@@ -8,7 +8,7 @@ import psutil
 import requests
 import yaml
 
-from tests.installation import PATIENCE, Installation, eventually
+from tests.installation import PATIENCE, Installation, eventually, has_ended
 from tests.needs import ROOT
 from tests.services import free_port
 
@@ -104,7 +104,7 @@ class ScaledOut(Stack):
         for child in children:
             with suppress(psutil.NoSuchProcess):
                 child.kill()
-        psutil.wait_procs(children, timeout=5)
+        eventually(lambda: all(map(has_ended, children)), pause=0.02)
 
     def kill_web(self):
         self.kill("web")

@@ -29,7 +29,8 @@ def test_the_web_server_is_killed(either):
 
 def test_a_worker_is_killed_in_mid_task(either):
     with Crowd(either.set_up(**SMALL_TEAM)) as crowd:
-        for _ in range(KILLS):
+        # Each kill costs the wait for a lease to run out.
+        for _ in range(KILLS if LONG else 1):
             finished = either.report_job()["finished_at"]
             # Only after a run has ended does "running" mean the new worker and not the dead one.
             eventually(lambda before=finished: either.report_job()["finished_at"] != before)

@@ -8,7 +8,7 @@ import psutil
 import pytest
 import requests
 
-from tests.installation import eventually
+from tests.installation import eventually, has_ended
 from tests.needs import ROOT
 
 
@@ -44,7 +44,7 @@ def test_the_secret_key_is_generated_private_and_kept(installation):
 def test_a_killed_server_leaves_no_worker_behind(installation):
     workers = eventually(psutil.Process(installation.serve().server.pid).children)
     installation.server.kill()
-    eventually(lambda: all(not w.is_running() or w.status() == "zombie" for w in workers))
+    eventually(lambda: all(map(has_ended, workers)))
 
 
 def test_the_web_process_loads_no_heavy_library(installation):
