@@ -36,6 +36,7 @@ _TITLES = {
     "annotators_in_rows": "Annotators in rows",
     "no_header": "No header",
     "empty_is_none": "Empty is none",
+    "count_drafts": "Count drafts too",
 }
 OPTIONS = [option for option in fields(formats.ReadOptions) if option.name in _TITLES]
 _HINTS = {"missing": "A label that stands for no answer, such as 99"}

@@ -4,12 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annotation.codebook import NONE_APPLIES, SEPARATOR, Codebook, LabelIds, spec
+from annotation.codebook import NONE_APPLIES, SEPARATOR, Codebook, LabelIds, fold, spec
 from annotation.errors import InputError
 from annotation.formats.cells import split_labels, yes_or_no
 from annotation.formats.column import Column, Ints, Mask, group
 from annotation.formats.own import Basis
 from annotation.formats.rows import Rows
+
+_MAY_MEAN_NONE = ("none", "none applies", "nothing", "no label", "0", "99", "999", "?")
+_NONE_HINT = f' Write {NONE_APPLIES} for "none applies"; if it means not coded, give --missing.'
 
 
 @dataclass(eq=False)
@@ -85,7 +88,8 @@ def _code(rows: Rows, column: Column, codebook: Codebook, sets: dict[LabelIds, i
             try:
                 ids = codebook.answer(split_labels(cell), allow_retired=True)
             except InputError as error:
-                raise rows.error(column.first_row(cell), str(error)) from error
+                hint = _NONE_HINT if fold(cell) in _MAY_MEAN_NONE else ""
+                raise rows.error(column.first_row(cell), f"{error}{hint}") from error
             numbers[code] = sets.setdefault(ids, len(sets))
     return numbers[column.codes]
 

@@ -18,6 +18,7 @@ _NUMBER = re.compile(r"[-−+]?\d+(?:[.,]\d+)?")
 _ZERO_DECIMALS = re.compile(r"([-−+]?\d+)[.,]00?")
 _EXPONENT = re.compile(r"-?\d(?:[.,]\d+)?[eE][-+]\d\d")
 _WIDE_DIGITS = str.maketrans("０１２３４５６７８９．－−", "0123456789.--")
+_AROUND_A_NAME = " \"'“”„‘’\u200b\u200e\u200f\u2060\ufeff"
 
 
 def is_number(cell: str) -> bool:
@@ -66,6 +67,18 @@ def split_labels(cell: str) -> list[str]:
     return [name for part in cell.split(SEPARATOR) if (name := part.strip())]
 
 
+def loose(name: str) -> str:
+    """A name without quotes, invisible marks or a full stop around it, and with plain spaces."""
+    bare = name.strip(_AROUND_A_NAME).rstrip(".,;").rstrip(_AROUND_A_NAME)
+    return bare.replace("_", " ").replace("’", "'") or name
+
+
+def listed_names(cell: str) -> list[str]:
+    """The parts of `Wealth, Power` or `['Wealth', 'Power']`, which may as well be one name."""
+    parts = re.split(r"[,;#\n]", cell.strip("[]"))
+    return [name for part in parts if (name := part.strip(" '\""))]
+
+
 class LabelNames:
     """Brings the ways in which people write an answer to names that a codebook can look up."""
 
@@ -89,12 +102,12 @@ class LabelNames:
             return [text]
         if self.codebook is None or self.knows(plain_number(text)):
             return [plain_number(text)]
-        # `Wealth, Power` and `['Wealth', 'Power']`, which only a codebook can tell from one name.
-        parts = [part.strip(" '\"") for part in re.split(r"[,;#\n]", text.strip("[]"))]
         if text == "[]":
             return [NONE_APPLIES]
-        if any(parts) and all(self.knows(part) for part in parts if part):
-            return list(filter(None, parts))
+        for parts in ([text], listed_names(text)):
+            names = [part if self.knows(part) else loose(part) for part in parts]
+            if names and all(map(self.knows, names)):
+                return names
         # The category of a label without valence, with the Neutral that a sheet demanded.
         category, _, valence = text.rpartition(" - ")
         return [category if fold(valence) == "neutral" and self.knows(category) else text]

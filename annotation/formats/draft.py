@@ -7,7 +7,7 @@ from annotation.codebook import SEPARATOR
 from annotation.errors import ChoiceError, InputError
 from annotation.formats import own
 from annotation.formats.cells import NOT_AVAILABLE, LabelNames, is_yes_no, plain_number
-from annotation.formats.headers import simple
+from annotation.formats.headers import REMARKS, simple
 from annotation.formats.options import ReadOptions
 from annotation.formats.table import Table
 
@@ -22,11 +22,13 @@ class Layout:
     roles: dict[str, str] = field(default_factory=dict)  # role: header
     wide: dict[str, str] = field(default_factory=dict)  # annotator: header
     label_columns: dict[str, str] = field(default_factory=dict)  # label: header
+    more_labels: list[str] = field(default_factory=list)  # headers, beside the label's own
     annotators_in_rows: bool = False
 
     @property
     def taken(self) -> set[str]:
-        return {*self.roles.values(), *self.wide.values(), *self.label_columns.values()}
+        groups = (self.roles, self.wide, self.label_columns)
+        return {*self.more_labels}.union(*(group.values() for group in groups))
 
     @property
     def has_labels(self) -> bool:
@@ -38,9 +40,7 @@ class Draft:
         self.table, self.options, self.names, self.need = table, options, names, need
         self.layout = Layout(annotators_in_rows=options.annotators_in_rows)
         self.roles = self.layout.roles
-        self.kept = {table.header(wanted, "metadata") for wanted in options.metadata} | {
-            own.SKIPPED
-        }
+        self.kept = {own.SKIPPED, *(table.header(one, "metadata") for one in options.metadata)}
 
     @property
     def free(self) -> list[str]:
@@ -107,17 +107,7 @@ class Draft:
     def is_free_text(self, header: str) -> bool:
         """Notes, times and durations: most cells differ, which labels do not."""
         column = self.table.columns[header]
-        if simple(header) in (
-            "note",
-            "notes",
-            "comment",
-            "comments",
-            "timestamp",
-            "time",
-            "seconds",
-        ):
-            return True
-        return len(column.values) > max(30, len(column) // 2)
+        return simple(header) in REMARKS or len(column.values) > max(30, len(column) // 2)
 
     def is_yes_no(self, header: str) -> bool:
         column = self.table.columns[header]

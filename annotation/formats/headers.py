@@ -43,6 +43,16 @@ SYNONYMS = {
 SURE_LABELS = frozenset(_names("label, labels, gold, gold label, gold labels, annotation"))
 # These may as well name the author of a post.
 UNSURE_ANNOTATORS = frozenset(_names("user, user id, username, reviewer, judge, worker"))
+REMARKS = frozenset(
+    _names("note, notes, comment, comments, remark, remarks, timestamp, time, seconds")
+)
+# Columns that are worked out from the annotators' own, and look just like them.
+OUTCOMES = frozenset(
+    _names(
+        "agree, agreed, agreement, disagree, disagreement, match, same, diff, difference, "
+        "consensus, majority, final, final code, final label, resolved, adjudicated, gold"
+    )
+)
 _KNOWN = {name.replace(" ", "") for names in SYNONYMS.values() for name in names}
 
 _CODER = "(?:coder|annotator|rater|judge|observer|labell?er|reviewer|worker|codeur|ann(?![a-z]))"
@@ -63,6 +73,11 @@ def simple(header: str) -> str:
     """`Item_ID`, `item id` and `ItemId` are one name."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", header))
     return " ".join(re.split(r"[\W_]+", words.casefold())).strip()
+
+
+def stem(header: str) -> str:
+    """`Code 2` is one of the columns `code`."""
+    return simple(header).rstrip("0123456789 ")
 
 
 def is_known(header: str) -> bool:

@@ -1,5 +1,6 @@
 """Find the columns that hold labels, when no option names them."""
 
+from annotation.errors import InputError
 from annotation.formats import headers
 from annotation.formats.column import group, varies_within
 from annotation.formats.draft import Draft
@@ -32,6 +33,8 @@ def find_labels(draft: Draft) -> None:
     variables = {} if has_rater else headers.coder_columns(draft.free)
     if variables:
         _choose_variable(draft, variables, sure)
+    elif has_rater and (parts := _numbered_label_columns(draft, sure or draft.free)):
+        _join_label_columns(draft, parts)
     elif len(sure) > 1 and simple(sure[0]) != "label":
         raise draft.ask(f"has labels in {listing(sure)}: choose with --label", sure)
     elif sure:
@@ -61,6 +64,24 @@ def _choose_variable(draft: Draft, variables: dict[str, dict[str, str]], sure: l
     draft.layout.wide = coders
     if others := [h for h in draft.alike([*coders.values(), *draft.free]) if h in draft.free]:
         draft.notice(f"Not read as annotators: {listing(others)}; --wide changes that.")
+
+
+def _numbered_label_columns(draft: Draft, likely: list[str]) -> list[str]:
+    """Such as `code 1`, `code 2` and `code 3`, in a sheet with a row for each answer."""
+    for stem in headers.matching("label", list(dict.fromkeys(map(headers.stem, likely)))):
+        parts = [header for header in draft.free if headers.stem(header) == stem]
+        if len(parts) > 1 and not all(map(draft.is_yes_no, parts)):
+            return parts
+    return []
+
+
+def _join_label_columns(draft: Draft, parts: list[str]) -> None:
+    columns, codebook = draft.table.columns, draft.names.codebook
+    filled = [header for header in parts if any(columns[header].values)]
+    if not (codebook and codebook.multiple and all(map(draft.holds_labels, filled))):
+        raise _which_label(draft, parts)
+    draft.roles["label"], draft.layout.more_labels = parts[0], parts[1:]
+    draft.notice(f"{listing(parts)} are read as the labels of one answer; --label picks out one.")
 
 
 def _columns_named_for_labels(draft: Draft) -> dict[str, str]:
@@ -97,11 +118,15 @@ def _find_labels_of_rater(draft: Draft, named: list[str]) -> None:
     elif candidates and all(map(draft.is_yes_no, candidates)):
         _read_as_label_columns(draft, [h for h in draft.free if draft.is_yes_no(h)])
     elif candidates:
-        raise draft.ask(
-            f"could have its labels in {listing(candidates)}: choose one with --label, or "
-            "several 0/1 columns with --label-columns",
-            candidates,
-        )
+        raise _which_label(draft, candidates)
+
+
+def _which_label(draft: Draft, candidates: list[str]) -> InputError:
+    return draft.ask(
+        f"could have its labels in {listing(candidates)}: choose one with --label, or "
+        "several 0/1 columns with --label-columns",
+        candidates,
+    )
 
 
 def _find_labels_without_rater(draft: Draft, named: list[str]) -> None:
@@ -182,6 +207,10 @@ def _lists_items_across(draft: Draft, chosen: list[str]) -> bool:
 
 
 def _read_as_wide(draft: Draft, chosen: list[str]) -> None:
+    outcomes = [header for header in chosen if simple(header) in headers.OUTCOMES]
+    if outcomes and len(chosen) - len(outcomes) > 1:
+        draft.notice(f"Not read as annotators: {listing(outcomes)}; --wide changes that.")
+        chosen = [header for header in chosen if header not in outcomes]
     if _lists_items_across(draft, chosen):
         if (first := next(iter(draft.table.columns))) in chosen:
             raise draft.ask(

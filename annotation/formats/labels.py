@@ -1,5 +1,7 @@
 """Label cells in the plain form: names joined by "|", "(none)", or "" for not coded."""
 
+from collections.abc import Iterator, Sequence
+
 from annotation.codebook import NONE_APPLIES, SEPARATOR, VALENCES, fold
 from annotation.formats.cells import (
     NOT_AVAILABLE,
@@ -12,6 +14,7 @@ from annotation.formats.cells import (
 from annotation.formats.column import Column
 from annotation.formats.headers import listing
 from annotation.formats.rows import Rows
+from annotation.formats.spelling import one_spelling_each
 
 _UNANSWERED = "\0"  # no cell can hold it
 _VALENCES = {
@@ -52,6 +55,16 @@ def join_flags(rows: Rows, flags: dict[str, Column], missing: set[str]) -> Colum
     return Column.combine(ticks, join)
 
 
+def join_names(cells: Sequence[str], missing: set[str], names: LabelNames) -> str:
+    """One answer from several cells. If none names a label, the first says what that means."""
+    named = [
+        cell
+        for cell in cells
+        if names.knows(cell) or fold(plain_number(cell)) not in {"", *missing, *NOT_AVAILABLE}
+    ]
+    return SEPARATOR.join(named) or cells[0]
+
+
 def read_labels(
     rows: Rows, column: Column, missing: set[str], names: LabelNames, *, is_wide: bool
 ) -> Column:
@@ -60,7 +73,10 @@ def read_labels(
     absent = {c for c in coded if c.casefold() in NOT_AVAILABLE and not names.knows(c)}
     others = [cell for cell in coded if cell not in absent]
     is_numeric = bool(others) and all(map(is_number, others))
-    if codebook is None and not is_numeric:
+    if codebook is None and not is_numeric and absent:
+        rows.notices.append(
+            f"Read as labels: {listing(sorted(absent))}; if not coded, give --missing."
+        )
         absent = set()
     # Coding sheets leave a number out when it is not coded. The plain form means "none applies".
     is_plain = "label" in map(fold, rows.roles)
@@ -79,19 +95,25 @@ def read_labels(
             )
         elif not empty:
             rows.notices.append(f"Empty labels ({count:,}) are read as not coded.")
-    words = [cell for cell in others if not is_number(cell) and cell != NONE_APPLIES]
-    if (
-        codebook is None
-        and 0 < len(words) * 2 <= len(others) - len(words)
-        and "|" not in "".join(words)
-    ):
-        rows.notices.append(
-            f"Read as labels among the numbers: {listing(words)}; if not coded, give --missing."
-        )
     if absent:
         rows.notices.append(f"Read as not coded: {listing(sorted(absent))}.")
     tidied = {cell: names.tidy(cell) or empty for cell in coded if cell not in absent}
-    return column.map(lambda cell: tidied.get(cell, "") if cell else empty)
+    column = column.map(lambda cell: tidied.get(cell, "") if cell else empty)
+    if codebook:
+        return column
+    rows.notices += _doubts_about_numbers(others)
+    # Intercoder's own exports hold a codebook's names.
+    is_exported = rows.independent_label is not None
+    return column if is_exported else one_spelling_each(column, rows.notices)
+
+
+def _doubts_about_numbers(cells: list[str]) -> Iterator[str]:
+    words = [cell for cell in cells if not is_number(cell) and cell != NONE_APPLIES]
+    if 0 < len(words) * 2 <= len(cells) - len(words) and SEPARATOR not in "".join(words):
+        yield f"Read as labels among the numbers: {listing(words)}; if not coded, give --missing."
+    alone = set(cells)
+    if pairs := [c for c in cells if "," in c and is_number(c) and alone >= {*c.split(",")}]:
+        yield f'Read as decimal numbers: {listing(pairs, 10)}; join several labels with "|".'
 
 
 def _mark_unanswered(annotator: str, label: str) -> str:

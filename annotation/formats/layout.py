@@ -17,7 +17,7 @@ def find_layout(draft: Draft) -> Layout:
         return draft.layout
     for role in ("item", "text", "document", "target", "date"):
         _by_synonym(draft, role)
-    if draft.options.texts_only or draft.need == "texts":
+    if draft.options.texts_only:
         _guess_item(draft)
         return Layout({r: h for r, h in draft.roles.items() if r not in ("annotator", "label")})
     if not draft.layout.has_labels:

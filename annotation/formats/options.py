@@ -35,6 +35,9 @@ class ReadOptions:
         'a label that means "not coded"; may be repeated, and may be empty', "VALUE", ()
     )
     empty_is_none: bool = _option('read an empty label as "none applies" in any layout', "", False)
+    count_drafts: bool = _option(
+        "count all responses of an Argilla export without statuses", "", False
+    )
     split: str = _option("split documents into sentences (default), paragraphs or lines", "UNIT")
     sheet: str = _option("the workbook's sheet", "NAME")
     encoding: str = _option("the text encoding, such as cp1250, if it is read wrongly", "NAME")

@@ -37,7 +37,7 @@ def metadata_header(name: str, taken: set[str]) -> str:
         headers.simple(name) in taken
         or name.startswith((WIDE_PREFIX, METADATA_PREFIX))
         or any(headers.matching(role, [name]) for role in roles)
-        or headers.simple(name) in headers.SURE_LABELS
+        or headers.stem(name) in headers.SURE_LABELS
         or headers.names_a_coder(name)
     )
     return METADATA_PREFIX + name if is_misread else name

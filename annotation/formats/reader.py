@@ -4,6 +4,7 @@ import csv
 import zipfile
 import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from annotation.codebook import Codebook
@@ -17,12 +18,12 @@ from annotation.formats.options import ReadOptions
 from annotation.formats.records import parse_records
 from annotation.formats.reshape import reshape
 from annotation.formats.rows import Rows
-from annotation.formats.source import Source
+from annotation.formats.source import Source, unpacked_size
 from annotation.formats.table import Table
 
-JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
-TABLE_SUFFIXES = (".csv", ".tsv", ".tab", *JSON_SUFFIXES, *workbooks.SUFFIXES)
-SUFFIXES = (*TABLE_SUFFIXES, *documents.SUFFIXES, ".zip")
+_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_IN_A_ZIP = (".csv", ".tsv", ".tab", *_JSON_SUFFIXES, *workbooks.SUFFIXES, *documents.SUFFIXES)
+SUFFIXES = (*_IN_A_ZIP, ".zip")
 _SAVE_AS = {".doc": "docx", ".odt": "docx", ".rtf": "docx", ".pages": "docx", ".html": "txt"}
 _SAVE_AS |= {".numbers": "xlsx", ".sav": "CSV", ".dta": "CSV", ".rds": "CSV", ".parquet": "CSV"}
 
@@ -41,16 +42,18 @@ def read_rows(
     no labels are read).
     """
     source, options = Source.open(file), options or ReadOptions()
+    if need == "texts":
+        options = replace(options, texts_only=True)
     if source.suffix != ".zip":
-        return read_file(source, options, codebook, need)
+        return _read_file(source, options, codebook, need)
     notices: list[str] = []
-    parts = [read_file(part, options, codebook) for part in unpack(source, notices)]
+    parts = [_read_file(part, options, codebook) for part in unpack(source, notices)]
     rows = Rows.concat(source.name, parts)
     rows.notices += notices
     return _checked(rows, need)
 
 
-def read_file(
+def _read_file(
     source: Source, options: ReadOptions, codebook: Codebook | None, need: Need = "anything"
 ) -> Rows:
     if is_document(source, options, need):
@@ -91,7 +94,7 @@ def read_table(source: Source, options: ReadOptions, codebook: Codebook | None =
         return tools.from_table(table, options, codebook)
     notices: list[str] = []
     text = source.text(options.encoding, notices)
-    if source.suffix in JSON_SUFFIXES or (not source.suffix and text.startswith(("{", "["))):
+    if source.suffix in _JSON_SUFFIXES or (not source.suffix and text.startswith(("{", "["))):
         table = tools.from_json(source.name, parse_records(source.name, text), options, codebook)
     else:
         table = read_delimited(source.name, text, no_header=options.no_header)
@@ -134,14 +137,14 @@ def unpack(source: Source, notices: list[str]) -> Iterator[Source]:
         if not name.endswith("/")
         if not any(part.startswith((".", "__MACOSX", "~$")) for part in PurePosixPath(name).parts)
     ]
-    readable = [name for name in names if name.lower().endswith(SUFFIXES[:-1])]
+    readable = [name for name in names if name.lower().endswith(_IN_A_ZIP)]
     if not readable:
         raise InputError(f"{source.name} holds no table or document.")
     if others := sorted(set(names) - set(readable)):
         notices.append(
             f"{source.name}: {headers.listing(others, 5)} cannot be read, and is skipped."
         )
-    unpacked = sum(entry.file_size for entry in archive.infolist())
+    unpacked = unpacked_size(archive)
     for name in readable:
         limits.check_size(name, archive.getinfo(name).file_size)
         try:
@@ -150,6 +153,6 @@ def unpack(source: Source, notices: list[str]) -> Iterator[Source]:
         except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError) as error:
             raise InputError(f"{source.name} is damaged or has a password.") from error
         if part.data.startswith(b"PK\3\4"):  # workbooks and Word files are zips themselves
-            unpacked += sum(entry.file_size for entry in part.unzip().infolist())
+            unpacked += unpacked_size(part.unzip())
             limits.check_size(f"{source.name}, unpacked,", unpacked, limits.MAX_UNPACKED_BYTES)
         yield part

@@ -1,7 +1,7 @@
 """JSON and JSON Lines."""
 
 import json
-from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,8 @@ from annotation.formats.table import Table, tidy
 Record = dict[str, Any]
 # Each with its row: the line in JSON Lines, or the place in a JSON list.
 Records = list[tuple[int, Record]]
+# What these hold belongs to the record itself.
+_WRAPPERS = ("metadata", "meta", "data")
 
 
 def parse_records(name: str, text: str) -> Records:
@@ -37,10 +39,6 @@ def parse_records(name: str, text: str) -> Records:
         raise InputError(f"{name}, line {line} holds a number that is too long.") from error
     if len(values) == 1:
         values = _unwrap(values[0][1]) or values
-    return as_records(name, values)
-
-
-def as_records(name: str, values: Iterable[tuple[int, Any]]) -> Records:
     records = [(row, {"text": v} if isinstance(v, str) else v) for row, v in values if v != []]
     for row, record in records:
         if not isinstance(record, dict):
@@ -54,10 +52,33 @@ def _unwrap(value: Any) -> list[tuple[int, Any]]:
     """The rows of a JSON file: a list, or the one list of objects inside a wrapper."""
     if isinstance(value, dict) and (by_column := _by_column(value)):
         value = by_column
+    elif isinstance(value, dict) and {"columns", "data"} <= set(value):
+        value = _split_by_pandas(value["columns"], value["data"])
+    elif isinstance(value, dict) and _is_keyed_by_id(value):
+        value = [_with_id(key, record) for key, record in value.items()]
     elif isinstance(value, dict) and not {"text", "annotations", "fields"} & set(value):
         lists = [v for v in value.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
         value = lists[0] if len(lists) == 1 else value
     return list(enumerate(value, start=1)) if isinstance(value, list) else []
+
+
+def _split_by_pandas(names: Any, rows: Any) -> list[Record] | None:
+    with suppress(TypeError, ValueError):
+        return [dict(zip(map(cell, names), row, strict=True)) for row in rows]
+    return None
+
+
+def _is_keyed_by_id(value: Record) -> bool:
+    """`{"a1": {"text": …}, "a2": {"text": …}}`, as against one record made of parts."""
+    return not set(value) & {*_WRAPPERS, "fields"} and all(
+        isinstance(record, dict) for record in value.values()
+    )
+
+
+def _with_id(key: str, record: Record) -> Record:
+    names = list(record)
+    has_id = headers.matching("item", names) or headers.matching("annotator", names)
+    return record if has_id else {"item": key, **record}
 
 
 def _by_column(columns: Record) -> list[Record]:
@@ -92,7 +113,7 @@ def _is_unicode(text: str) -> bool:
 
 
 def _flatten(record: Record) -> Record:
-    for key in ("metadata", "meta", "data"):
+    for key in _WRAPPERS:
         if isinstance(inner := record.get(key), dict):
             record = {**inner, **{k: value for k, value in record.items() if k != key}}
     return record

@@ -7,13 +7,14 @@ from annotation.errors import ChoiceError, InputError
 from annotation.formats.cells import (
     LabelNames,
     has_lost_digits,
+    loose,
     plain_ids,
     plain_number,
 )
 from annotation.formats.column import Column, Ints, group, varies_within
 from annotation.formats.draft import Layout
 from annotation.formats.headers import listing
-from annotation.formats.labels import join_flags, read_labels, read_ticks, with_valence
+from annotation.formats.labels import join_flags, join_names, read_labels, read_ticks, with_valence
 from annotation.formats.options import ReadOptions
 from annotation.formats.own import METADATA_PREFIX, SKIPPED
 from annotation.formats.rows import Rows
@@ -30,7 +31,11 @@ def reshape(table: Table, layout: Layout, options: ReadOptions, names: LabelName
         cells["annotator"] = _one_spelling(
             cells["annotator"], cells.get("item") or cells.get("text"), table.notices
         )
+    missing = {fold(plain_number(value)) for value in (*options.missing, SKIPPED)}
     label, valence = cells.pop("label", None), cells.pop("valence", None)
+    if label is not None and layout.more_labels:
+        parts = [label, *(table.columns[header] for header in layout.more_labels)]
+        label = Column.combine(parts, lambda *cells: join_names(cells, missing, names))
     item, has_ids = _item_ids(table, layout, cells)
     taken = layout.taken | set(table.questions)
     rows = Rows(
@@ -43,12 +48,12 @@ def reshape(table: Table, layout: Layout, options: ReadOptions, names: LabelName
             if h not in taken
         },
         roles={header: role for role, header in layout.roles.items()}
+        | dict.fromkeys(layout.more_labels, "label")
         | dict.fromkeys(layout.wide.values(), "wide")
         | dict.fromkeys(layout.label_columns.values(), "label_columns"),
         notices=table.notices,
         **(cells | {"item": item}),  # type: ignore[arg-type]
     )
-    missing = {fold(plain_number(value)) for value in (*options.missing, SKIPPED)}
     if layout.wide:
         rows = _stack(rows, table, layout.wide, label, missing)
     elif layout.label_columns:
@@ -83,7 +88,7 @@ def reshape(table: Table, layout: Layout, options: ReadOptions, names: LabelName
 def _one_spelling(annotator: Column, item: Column | None, notices: list[str]) -> Column:
     """`Ana` and `ana` are one person, unless both have answered one item."""
     spellings: dict[str, str] = {}
-    merged = annotator.map(lambda name: spellings.setdefault(fold(name).rstrip("."), name))
+    merged = annotator.map(lambda name: spellings.setdefault(fold(loose(name)), name))
     if merged is annotator:
         return annotator
     if item and varies_within(group(item.codes, merged.codes)[0], annotator).any():

@@ -65,11 +65,13 @@ class Source:
             archive = zipfile.ZipFile(io.BytesIO(self.data))
         except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
             raise InputError(f"{self.name} is damaged, or is no {self.suffix} file.") from error
-        entries = archive.infolist()
-        limits.check_limit(self.name, len(entries), limits.MAX_FILES, "files")
-        size = sum(entry.file_size for entry in entries)
-        limits.check_size(f"{self.name}, unpacked,", size, limit)
+        limits.check_limit(self.name, len(archive.infolist()), limits.MAX_FILES, "files")
+        limits.check_size(f"{self.name}, unpacked,", unpacked_size(archive), limit)
         return archive
+
+
+def unpacked_size(archive: zipfile.ZipFile) -> int:
+    return sum(entry.file_size for entry in archive.infolist())
 
 
 def _without_fence(text: str) -> str:

@@ -1,6 +1,7 @@
 """A file's cells under their headers, before anything is known about what they mean."""
 
 import itertools
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -13,7 +14,9 @@ from annotation.formats.column import Column, Ints, Mask, numbering
 HEADER_WITHIN = 50
 # Small enough to stay in the processor's cache and in the garbage collector's first generation.
 _CHUNK = 256
-_TOTALS = ("total", "totals", "grand total", "sum", "mean", "average")
+_SUMMARY = re.compile(
+    r"(grand )?totals?|sum|mean|average|[κα]|(\S+ )?(kappa|alpha|agreement)( %)?", re.IGNORECASE
+)
 
 # Some rows, by column.
 Block = Iterable[Sequence[str]]
@@ -57,7 +60,12 @@ def header_row(top: Sequence[Sequence[str]]) -> int:
     for number, count in enumerate(filled):
         is_plausible = known[number] > 1 or (known[number] and count * 2 > widest)
         if is_plausible and count >= max(filled[: number + 1]):
-            return number if count > filled[first] or known[number] > 1 else first
+            # Under a row that groups the columns, such as "Details, Ratings, Ratings".
+            is_second = not known[first] and headers.matching("item", list(top[number][:1]))
+            is_better = (
+                count > filled[first] or known[number] > 1 or (is_second and number == first + 1)
+            )
+            return number if is_better else first
     return first
 
 
@@ -113,9 +121,9 @@ def _is_data(first: list[str], below: list[Sequence[str]]) -> bool:
 
 
 def _without_totals(table: Table) -> Table:
-    """Sums and means under a sheet, named in its first column and otherwise numbers."""
+    """Sums and coefficients under a sheet, named in its first column and otherwise numbers."""
     end, columns = len(table), list(table.columns.values())
-    while end > 1 and len(columns) > 1 and columns[0][end - 1].casefold().rstrip(":") in _TOTALS:
+    while end > 1 and len(columns) > 1 and _SUMMARY.fullmatch(columns[0][end - 1].rstrip(":")):
         cells = [cell for column in columns[1:] if (cell := column[end - 1])]
         is_once = np.count_nonzero(columns[0].codes == columns[0].codes[end - 1]) == 1
         if not is_once or any(map(str.isalpha, "".join(cells))):

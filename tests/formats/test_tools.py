@@ -90,14 +90,24 @@ def test_argilla_counts_only_submitted_responses():
         assert answers(source, VALUES) == {("r1", "u1"): "Power|Wealth"}
 
 
-def test_argilla_without_statuses_says_that_drafts_count():
+def test_argilla_without_statuses_is_refused_unless_drafts_are_to_count():
     record = {
         "id": "r1",
         "fields": {"text": "A"},
         "responses": {"q": [{"value": 2, "user_id": "u"}]},
     }
-    assert answers(jsonl(record)) == {("r1", "u"): "2"}
-    assert "drafts" in read_rows(jsonl(record)).notices[0]
+    as_csv = ",".join(record) + "\n" + ",".join(f'"{value}"' for value in record.values())
+    for source in (jsonl(record), jsonl({"r1": record}), csv(as_csv)):
+        with pytest.raises(InputError, match=r"drafts.*flatten=True.*--count-drafts"):
+            answers(source)
+        assert answers(source, count_drafts=True) == {("r1", "u"): "2"}
+        assert read_rows(source, need="texts").text.cells() == ["A"]
+
+
+def test_argilla_lists_as_numpy_prints_them_are_refused():
+    export = csv("id,text,q.responses,q.responses.users\nr1,A,['x' 'y'],['u1' 'u2']")
+    with pytest.raises(InputError, match="as NumPy prints them"):
+        answers(export)
 
 
 def test_potato_has_a_column_for_each_label():

@@ -89,6 +89,7 @@ class CorrectionForm(forms.Form):
     )
     no_header = forms.BooleanField(label="The first row is data, not a header", required=False)
     texts_only = forms.BooleanField(label="Load only the texts, without labels", required=False)
+    count_drafts = forms.BooleanField(label="Count drafts too", required=False)
     replace = forms.BooleanField(
         label="Replace curators' decisions and annotators' earlier answers", required=False
     )

@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from annotation.errors import ChoiceError, ConflictError, InputError
 from annotation.formats import ReadOptions, Source, documents, limits
+from annotation.formats.source import unpacked_size
 from annotation.jobs.wanting import want
 from annotation.models import Job, Member
 from annotation.progress import Progress, no_progress
@@ -192,16 +193,13 @@ def _is_quick(upload: Upload) -> bool:
         size += len(source.data)
         if size <= _QUICK_BYTES and source.data.startswith(b"PK"):
             try:
-                entries = source.unzip().infolist()
+                archive = source.unzip()
             except InputError:
                 return True  # and it is as quickly refused
-            if source.suffix == ".zip" and not all(
-                e.filename.endswith((".txt", "/")) for e in entries
-            ):
+            is_plain = all(name.endswith((".txt", "/")) for name in archive.namelist())
+            if source.suffix == ".zip" and not is_plain:
                 return False
-            size += sum(entry.file_size for entry in entries) * (
-                5 if source.suffix == ".docx" else 1
-            )
+            size += unpacked_size(archive) * (5 if source.suffix == ".docx" else 1)
         if size > _QUICK_BYTES or source.suffix in (".pdf", ".ods"):
             return False
     return True

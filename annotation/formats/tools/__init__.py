@@ -1,5 +1,7 @@
 """Exports of other annotation tools, each turned into a table with one row per answer."""
 
+from types import ModuleType
+
 from annotation.codebook import Codebook
 from annotation.formats.cells import LabelNames
 from annotation.formats.options import ReadOptions
@@ -14,28 +16,28 @@ _TOOLS = (label_studio, prodigy, argilla, potato, doccano)
 def from_json(
     name: str, records: Records, options: ReadOptions, codebook: Codebook | None
 ) -> Table:
-    keys = {key for _, record in records[:1000] for key in record}
-    return _convert(name, keys, records, options, codebook) or from_records(name, records)
+    tool = _tool_with({key for _, record in records[:1000] for key in record})
+    return _convert(tool, name, records, options, codebook) if tool else from_records(name, records)
 
 
 def from_table(table: Table, options: ReadOptions, codebook: Codebook | None) -> Table:
-    keys = set(table.columns)
-    if not any(tool.recognises(keys) for tool in _TOOLS):
+    if not (tool := _tool_with(set(table.columns))):
         return table
     cells = zip(*(column.cells() for column in table.columns.values()), strict=True)
     rows = (dict(zip(table.columns, row, strict=True)) for row in cells)
     records = list(zip(table.lines.tolist(), rows, strict=True))
-    converted = _convert(table.name, keys, records, options, codebook) or table
+    converted = _convert(tool, table.name, records, options, codebook)
     converted.notices[:0] = table.notices
     return converted
 
 
+def _tool_with(keys: set[str]) -> ModuleType | None:
+    return next((tool for tool in _TOOLS if tool.recognises(keys)), None)
+
+
 def _convert(
-    name: str, keys: set[str], records: Records, options: ReadOptions, codebook: Codebook | None
-) -> Table | None:
-    for tool in _TOOLS:
-        if tool.recognises(keys):
-            export = Export(name, tool.NAME, LabelNames(codebook), options)
-            export.read(tool.read, records)
-            return export.table()
-    return None
+    tool: ModuleType, name: str, records: Records, options: ReadOptions, codebook: Codebook | None
+) -> Table:
+    export = Export(name, tool.NAME, LabelNames(codebook), options)
+    export.read(tool.read, records)
+    return export.table()
