@@ -2,7 +2,6 @@
 
 from django import forms
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
@@ -14,6 +13,7 @@ from annotation.jobs.wanting import behind
 from annotation.models import Member, Role
 from annotation.web.access import project_view
 from annotation.web.forms import errors_into, submitted
+from annotation.web.paging import page_of
 from annotation.wording import counted
 from annotation.work.rules import SET_BY_HAND
 
@@ -47,8 +47,8 @@ def read(request: HttpRequest, member: Member, number: int | None = None) -> Htt
 def versions(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
     listed = project.versions.defer("spec").select_related("author").order_by("-number")
-    page = Paginator(listed, 10).get_page(request.GET.get("page"))
-    history = [(version, reading.changes_in(project, version.number)) for version in page]
+    page = page_of(request, listed, 10)
+    history = [(version, reading.changes_in(project, version.number)) for version in page.rows]
     return render(request, "codebook/versions.html", {"page": page, "history": history})
 
 

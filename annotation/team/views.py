@@ -1,8 +1,8 @@
 """The admin's pages about the team."""
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import Max, Q, QuerySet
+from django.db.models.functions import Lower
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
@@ -18,6 +18,7 @@ from annotation.team.inviting import invite, link_for, why_no_reset
 from annotation.team.mapping import absorb
 from annotation.web.access import memberships, project_view
 from annotation.web.forms import errors_into, submitted
+from annotation.web.paging import page_of
 
 _NEW_LINK = "new_link"
 
@@ -36,7 +37,7 @@ def team(request: HttpRequest, member: Member) -> HttpResponse:
             invited, path = invite(name=sent["name"], role=sent["role"], by=member)
             return _show_link(request, invited, path, sent.get("email", ""))
     link = request.session.pop(_NEW_LINK, None)
-    people = list(team_of(member.project).order_by("status", "name"))
+    people = list(team_of(member.project).order_by("status", Lower("name")))
     context = {
         "form": form,
         "people": people,
@@ -124,7 +125,8 @@ def documents(request: HttpRequest, member: Member) -> HttpResponse:
     context = {
         "form": form,
         "query": query,
-        "page": Paginator(listed, 50).get_page(request.GET.get("page")),
+        "page": page_of(request, listed, 50),
+        "count": found.count(),
         "people": project.members.exclude(status=Member.Status.REMOVED).order_by("name"),
     }
     return render(request, "team/documents.html", context)

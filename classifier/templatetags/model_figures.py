@@ -12,8 +12,9 @@ _FORMATS = {
     "number": "{:z.2f}",
     "share": "{:z.0%}",
     "fine": "{:z.1%}",
-    "gap": "{:+z.2f}",
-    "points": "{:+z.0%}",
+    # A gap keeps its sign when it rounds to nothing, since the verdict beside it goes by that.
+    "gap": "{:+.2f}",
+    "points": "{:+.0%}",
 }
 
 

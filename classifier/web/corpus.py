@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 
 from annotation.codebook import NONE_APPLIES
 from annotation.codebook.keys import for_picker
@@ -17,7 +17,7 @@ from annotation.web.paging import page_of
 from classifier import review, rows, versions
 from classifier.prevalence import breakdown
 from classifier.prevalence.census import METADATA
-from classifier.web.shared import LAG, show
+from classifier.web import LAG
 
 GROUPS_A_PAGE = 100
 
@@ -30,7 +30,7 @@ def predictions(request: HttpRequest, member: Member) -> HttpResponse:
     model_id = number_in(request.GET, "model")
     model = versions.find(project, model_id) if model_id else next(iter(choices), None)
     if model is None:
-        return show(request, "predictions")
+        return render(request, "models/predictions.html")
     label, surest = request.GET.get("label", ""), request.GET.get("order") == "surest"
     found = review.selected(project, model, label=label, with_gold="gold" in request.GET)
     ordered = found.order_by("confidence", "item").only("item", "label_set", "confidence")
@@ -39,17 +39,16 @@ def predictions(request: HttpRequest, member: Member) -> HttpResponse:
     if request.method == "POST":
         return redirect(request.get_full_path())
     codebook = project.codebook
-    return show(
-        request,
-        "predictions",
-        model=model,
-        choices=dict.fromkeys([*choices, model]),
-        label_names=[*label_groups(codebook), *[NONE_APPLIES] * codebook.allow_none],
-        rows=shown,
-        hidden=len(page.rows) - len(shown),
-        page=page,
-        script_data={"codebook": for_picker(codebook), "rows": shown},
-    )
+    context = {
+        "model": model,
+        "choices": dict.fromkeys([*choices, model]),
+        "label_names": [*label_groups(codebook), *[NONE_APPLIES] * codebook.allow_none],
+        "rows": shown,
+        "hidden": len(page.rows) - len(shown),
+        "page": page,
+        "script_data": {"codebook": for_picker(codebook), "rows": shown},
+    }
+    return render(request, "models/predictions.html", context)
 
 
 @project_view(Role.CURATOR)
@@ -65,10 +64,17 @@ def prevalence(request: HttpRequest, member: Member) -> HttpResponse:
     offered = [*(result or {}).get("groupings", ()), *of_metadata, by]
     groupings = {name: name.removeprefix(METADATA) for name in offered if name}
     outside = versions.listed(project).filter(number=None, prediction_count__gte=project.item_count)
-    context: dict[str, Any] = {"by": by, "groupings": groupings, "outside": outside}
+    context = {
+        "task": task,
+        "result": result,
+        "updating": updating,
+        "by": by,
+        "groupings": groupings,
+        "outside": outside,
+    }
     if result:
         context |= _table(request, member, result, by)
-    return show(request, "prevalence", task=task, result=result, updating=updating, **context)
+    return render(request, "models/prevalence.html", context)
 
 
 def _table(request: HttpRequest, member: Member, result: dict[str, Any], by: str) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from operator import itemgetter
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 
 from annotation.models import Member, Role
 from annotation.web.access import project_view
@@ -13,7 +13,6 @@ from annotation.web.forms import errors_into, number_in, submitted
 from classifier import asking, tasks
 from classifier.models import Task
 from classifier.web.forms import PaperForm, TextsForm
-from classifier.web.shared import show
 
 
 @project_view(Role.CURATOR)
@@ -30,7 +29,7 @@ def texts(request: HttpRequest, member: Member) -> HttpResponse:
             return redirect(
                 f"{request.path}?task={asking.ask_about_texts(member, form.lines()).pk}"
             )
-    return show(request, "texts", form=form, task=task)
+    return render(request, "models/texts.html", {"form": form, "task": task})
 
 
 @project_view(Role.CURATOR)
@@ -44,7 +43,8 @@ def paper(request: HttpRequest, member: Member) -> HttpResponse:
     task = runs.filter(pk=number_in(request.GET, "task")).first() or runs.first()
     tables = _layout(task.result) if task and task.result else {}
     job = member.project.jobs.filter(kind=Task.Kind.PAPER).first()
-    return show(request, "paper", form=form, task=task, job=job, **tables)
+    context = {"form": form, "task": task, "job": job, **tables}
+    return render(request, "models/paper.html", context)
 
 
 def _layout(result: dict[str, Any]) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from annotation.codebook.levels import LEVEL_TITLES, levels
@@ -15,9 +15,9 @@ from annotation.web.paging import page_of
 from classifier import outside, status, versions
 from classifier.measuring import FINEST, MIN_CEILING_ITEMS
 from classifier.models import ModelOptions
+from classifier.web import LAG
 from classifier.web.curve import learning_curve
 from classifier.web.forms import OptionsForm
-from classifier.web.shared import LAG, show
 
 VERSIONS_A_PAGE, MAX_ANNOTATORS = 15, 200
 
@@ -35,17 +35,16 @@ def _level_context(request: HttpRequest, member: Member) -> dict[str, Any]:
 def overview(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
     options, models = ModelOptions.of(project), versions.listed(project)
-    return show(
-        request,
-        "versions",
-        options=options,
-        page=page_of(request, models.exclude(number=None).order_by("-number"), VERSIONS_A_PAGE),
-        outside=models.filter(number=None).order_by("name"),
-        activity=status.activity(project, options),
-        embedding=status.embedding_in_words(options.active),
-        updating=versions.refresh_scores(project, lag=LAG),
+    context = {
+        "options": options,
+        "page": page_of(request, models.exclude(number=None).order_by("-number"), VERSIONS_A_PAGE),
+        "outside": models.filter(number=None).order_by("name"),
+        "activity": status.activity(project, options),
+        "embedding": status.embedding_in_words(options.active),
+        "updating": versions.refresh_scores(project, lag=LAG),
         **_level_context(request, member),
-    )
+    }
+    return render(request, "models/versions.html", context)
 
 
 @project_view(Role.CURATOR)
@@ -54,20 +53,18 @@ def detail(request: HttpRequest, member: Member, model_id: int) -> HttpResponse:
     model = get_object_or_404(versions.listed(project), pk=model_id)
     annotators = model.annotator_comparisons.select_related("member").order_by("member__name")
     multiple = project.codebook.multiple
-    return show(
-        request,
-        "model",
-        section="versions",
-        model=model,
-        scores=model.comparison,
-        options=ModelOptions.of(project),
-        annotators=annotators[:MAX_ANNOTATORS],
-        curve=learning_curve(model.curve, "f" if multiple else "accuracy"),
-        measure="F" if multiple else "Accuracy",
-        least_items=MIN_CEILING_ITEMS,
-        updating=versions.refresh_scores(project, lag=LAG),
+    context = {
+        "model": model,
+        "scores": model.comparison,
+        "options": ModelOptions.of(project),
+        "annotators": annotators[:MAX_ANNOTATORS],
+        "curve": learning_curve(model.curve, "f" if multiple else "accuracy"),
+        "measure": "F" if multiple else "Accuracy",
+        "least_items": MIN_CEILING_ITEMS,
+        "updating": versions.refresh_scores(project, lag=LAG),
         **_level_context(request, member),
-    )
+    }
+    return render(request, "models/model.html", context)
 
 
 @project_view(Role.CURATOR)
@@ -112,4 +109,4 @@ def options(request: HttpRequest, member: Member) -> HttpResponse:
             messages.success(request, "Saved.")
             return redirect("models:options", member.project.slug)
     embedding = status.embedding_in_words(ModelOptions.of(member.project).active)
-    return show(request, "options", form=form, embedding=embedding)
+    return render(request, "models/options.html", {"form": form, "embedding": embedding})

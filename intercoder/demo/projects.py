@@ -130,7 +130,7 @@ class _Example:
             for differing in feedback.differences(member)[:1]:
                 feedback.object_to(member, item_id=differing.item_id, note=OBJECTION)
             own = member.assignments.filter(kind="work", status="answered", item__state="disputed")
-            for disputed in own[:1]:
+            for disputed in own.filter(item__flagged=False)[:1]:
                 set_flag(member, item_id=disputed.item_id, flagged=True, comment=FLAG)
         bulk.propose(self.curator, method=Batch.Method.DAWID_SKENE)
 

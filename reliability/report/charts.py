@@ -173,27 +173,27 @@ class HeatMap:
 
 
 class _Rows(NamedTuple):
-    """A row's name and value stand left of its mark, or above it where that leaves no room."""
+    """A row's name stands left of its value and mark, or above them where that leaves no room."""
 
     width: int
     height: int
-    # Where the marks begin, and where the values end.
+    # Where the marks begin, and how wide a name may be.
     left: int
-    end: int
+    room: float
 
     @classmethod
     def fitting(cls, rows: Sequence[Mark] | Sequence[Bar], width: int, *, most: int) -> "_Rows":
         left = round(min(max(len(row.name) for row in rows) * _CHARACTER + 4, most)) + 60
         if width - left < 135:
-            return cls(width, ROW + 16, 12, width)
-        return cls(width, ROW, left, left - 14)
+            return cls(width, ROW + 16, 60, width * 1.05)
+        return cls(width, ROW, left, left - 60)
 
     def heading(self, y: float, name: str, value: str) -> str:
         top = y + ROW / 2 - self.height
         return (
             _area(0, top, self.width, self.height)
-            + _text(0, top + 17, _shorten(name, int((self.end - 46) / _CHARACTER)), "ink")
-            + _text(self.end, top + 17, value, "ink", "end")
+            + _text(0, top + 17, _shorten(name, int(self.room / _CHARACTER)), "ink")
+            + _text(self.left - 14, y + 4, value, "ink", "end")
         )
 
 
@@ -211,7 +211,8 @@ class _Scale(NamedTuple):
 
     def ticks(self) -> list[float]:
         low, high = round(self.low * 10), round(self.high * 10)
-        step = 1 if high - low <= 6 else 2 if high - low <= 12 else 5
+        most = min(abs(self.end - self.start) // 28, 6)
+        step = 1 if high - low <= most else 2 if high - low <= 2 * most else 5
         return [tenth / 10 for tenth in range(high, low - 1, -step)]
 
 

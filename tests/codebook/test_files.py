@@ -89,3 +89,8 @@ def test_a_bad_file_names_its_cause(name, text, cause):
 def test_a_list_of_labels_as_people_type_or_paste_it(name, text):
     codebook = read_codebook(Source(name, text.encode()))
     assert [label.name for label in codebook.labels] == ["Yes", "Not at all"]
+
+
+@pytest.mark.parametrize("name", ["values", "headlines"])
+def test_no_built_in_example_is_split_at_a_comma(name):
+    assert {len(node.examples) for node in builtin(name).categories.values()} == {1}

@@ -111,7 +111,7 @@ def test_an_objection_is_made_and_answered_in_the_browser(team, page_for):
     decide(team.kim, item_id=team.items[2].pk, labels=["Nature"], reason="slip")
     page = page_for(team.ana)
     page.goto("/projects/study/feedback/")
-    page.get_by_text("Object", exact=True).click()
+    page.get_by_text("Object to this gold", exact=True).click()
     page.get_by_label("Why should the gold change?").fill("Fire is power.")
     page.get_by_role("button", name="Send").click()
     expect(page.get_by_text("Waiting for a curator")).to_be_visible()

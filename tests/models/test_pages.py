@@ -6,6 +6,7 @@ from annotation.jobs.running import catch_up
 from annotation.work.serving import next_items
 from classifier.examples import read_gold
 from classifier.models import ModelOptions
+from classifier.templatetags.model_figures import shown
 from tests.browser import serious_violations
 from tests.factories import api_client, make_member, make_project, signed_in
 from tests.models.corpus import answer_blind, topic_items, topic_of, topic_project
@@ -19,6 +20,10 @@ def finished(client, reply):
     assert reply.status_code == 202
     catch_up()
     return client.get(reply["Location"]).json()
+
+
+def test_a_tiny_gap_keeps_the_sign_that_its_verdict_goes_by():
+    assert shown(-0.002, "gap") == "−0.00"
 
 
 def test_pages_of_an_empty_project_open_for_curators_only():

@@ -90,6 +90,9 @@ def test_a_file_is_one_upload_away_on_a_phone(page_for, transactional_db):
     expect(page.locator("#report h2").first).to_have_text("sheet.csv: q2")
     expect(page.locator(".verdict h2")).to_contain_text("α 0.00 on 2 items")
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+    # A chart that had been shrunk to fit would have text too small to read.
+    chart = page.locator("#coefficients svg:visible")
+    assert chart.bounding_box()["width"] >= int(chart.get_attribute("width"))
     with page.expect_download() as download:
         page.get_by_role("link", name="Download the report").click()
     assert "<svg" in download.value.path().read_text("utf-8")

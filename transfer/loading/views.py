@@ -1,7 +1,6 @@
 from dataclasses import asdict
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -11,6 +10,7 @@ from annotation.formats import ReadOptions, limits, reader
 from annotation.models import Member, Role
 from annotation.web.access import project_view
 from annotation.web.forms import errors_into, submitted
+from annotation.web.paging import page_of
 from transfer.loading import uploads
 from transfer.loading.forms import DATE_ORDERS, CorrectionForm, PasteForm, worded
 from transfer.loading.models import Upload
@@ -25,11 +25,11 @@ def upload_page(request: HttpRequest, member: Member) -> HttpResponse:
             upload = uploads.receive(member, form.files_with(request.FILES.getlist("files")))
             return redirect("loads:detail", member.project.slug, upload.pk)
     earlier = member.project.uploads.select_related("author").defer("preview").order_by("-id")
-    page = Paginator(earlier, 25).get_page(request.GET.get("page"))
+    page = page_of(request, earlier)
     context = {
         "form": form,
         "page": page,
-        "uploads": [(one, stored(one.summary) if one.summary else "") for one in page],
+        "uploads": [(one, stored(one.summary) if one.summary else "") for one in page.rows],
         "accept": ",".join(reader.SUFFIXES),
         "max_bytes": limits.MAX_FILE_BYTES,
         "max_megabytes": limits.MAX_FILE_BYTES // limits.MEGABYTE,
@@ -45,6 +45,7 @@ def detail(request: HttpRequest, member: Member, id: int) -> HttpResponse:
         with errors_into(form):
             _correct_or_start(request, upload, form)
             return redirect("loads:detail", member.project.slug, id)
+    page = page_of(request, upload.documents.defer("sentences").order_by("name"), 50)
     summary, problem = upload.summary, upload.problem
     context = {
         "upload": upload,
@@ -56,9 +57,8 @@ def detail(request: HttpRequest, member: Member, id: int) -> HttpResponse:
         "notices": summary and list(map(worded, summary["notices"])),
         "problem": problem and worded(problem["message"]),
         "choices": problem and [(c, DATE_ORDERS.get(c, c)) for c in problem["choices"]],
-        "documents": Paginator(upload.documents.defer("sentences").order_by("name"), 50).get_page(
-            request.GET.get("page")
-        ),
+        "page": page,
+        "documents": page.rows,
     }
     return render(request, "loads/detail.html", context)
 

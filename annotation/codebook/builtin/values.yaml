@@ -29,7 +29,7 @@ labels:
     examples: [Those who break the rules must answer for it in court.]
   - name: Nature
     definition: Care for the environment, the climate, land, water and living things.
-    examples: [Once the marsh is drained, the birds will not come back.]
+    examples: ["Once the marsh is drained, the birds will not come back."]
   - name: Personal Welfare
     definition: The speaker's or an individual's own needs, health, comfort or advantage.
     examples: [I want to retire without worrying about my own medical bills.]

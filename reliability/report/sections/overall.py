@@ -106,7 +106,8 @@ def progress(report: Json) -> Iterator[Section]:
         Bar(title, found[state], {"state": state, "basis": None})
         for state, title in _STATES.items()
     ]
-    lead = f"Annotators have skipped an item {counted(found['skips'], 'time')}."
+    skips = counted(found["skips"], "time")
+    lead = f"Annotators have skipped an item {skips}." if found["skips"] else "No item was skipped."
     if found["blind"]:
         lead += f" Of {found['blind']:,} blind items, {found['blind_done']:,} have two independent"
         lead += f" answers. {report['verdict']['outlook']}"
