@@ -50,8 +50,11 @@ WEEKS, TRAINING_ITEMS = 4, 6
 @transaction.atomic
 def create_demo() -> None:
     User.objects.filter(pk=account_named("admin").pk).update(is_superuser=True)
+    # The times of checks and repeats come from the shared generator.
+    random.seed(1)
     for scheme in NAMES:
         _Example(scheme).work()
+    random.seed()
 
 
 class _Example:

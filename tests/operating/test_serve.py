@@ -99,6 +99,14 @@ def test_the_wheel_runs_the_demo_outside_the_checkout(installation, tmp_path, mo
         overview = visitor.get(f"{installation.url}/projects/values/").text
         assert "model-labelled" in overview
         assert "simulated" in overview
+    admin = requests.Session()
+    admin.get(installation.links[0])
+    for page, shown in [
+        ("models/", "Simulated outside model"),
+        ("team/training/", "Training items"),
+        ("codebook/rounds/", "Power again"),
+    ]:
+        assert shown in admin.get(f"{installation.url}/projects/values/{page}").text
     assert requests.get(f"{installation.url}/static/css/base.css").ok
     assert not (installation.home / "intercoder.sqlite3").exists()
 
