@@ -94,7 +94,7 @@ def test_a_curator_reads_the_pages_and_corrects_a_prediction(page_for):
         if "prevalence" in section:
             catch_up()
             page.reload()
-            expect(page.locator("table.prevalence")).to_be_visible()
+            expect(page.locator("#prevalence table")).to_be_visible()
         assert serious_violations(page) == []
 
     page.goto(f"{PAGES}predictions/?label=Sport")
