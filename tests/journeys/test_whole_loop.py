@@ -48,7 +48,7 @@ def files(scheme):
         contents = {"news.csv": f"headline,target\n{rows}"}
     else:
         sentences = [f"Speaker {n} talked about {topic}." for n, topic in topics]
-        contents = {f"hearing{n}.txt": " ".join(sentences[n::18]) for n in range(18)}
+        contents = {f"hearing{n}.txt": " ".join(sentences[10 * n : 10 * n + 10]) for n in range(18)}
     return [
         {"name": n, "mimeType": "text/plain", "buffer": c.encode()} for n, c in contents.items()
     ]
