@@ -17,6 +17,8 @@ def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "intercoder.settings")
     # At its default, the collector takes a tenth of every start and more of every bulk job.
     gc.set_threshold(50_000)
+    # Windows would write a redirected report in a code page that has no α.
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     arguments = sys.argv[1:]
     if arguments[:1] == ["demo"]:
         home.switch_to_demo()

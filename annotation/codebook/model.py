@@ -22,6 +22,9 @@ LabelIds = tuple[int, ...]
 def fold(name: str) -> str:
     """A name without the case, spacing and kind of dash that people type it with."""
     words = " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    # A load folds every text, and most have nothing for the pattern to find.
+    if words.isascii() and " -" not in words and "- " not in words:
+        return words
     return re.sub(r" ?[-‐-―−] ?", "-", words)
 
 

@@ -60,13 +60,17 @@ def header_row(top: Sequence[Sequence[str]]) -> int:
     for number, count in enumerate(filled):
         is_plausible = known[number] > 1 or (known[number] and count * 2 > widest)
         if is_plausible and count >= max(filled[: number + 1]):
-            # Under a row that groups the columns, such as "Details, Ratings, Ratings".
-            is_second = not known[first] and headers.matching("item", list(top[number][:1]))
-            is_better = (
-                count > filled[first] or known[number] > 1 or (is_second and number == first + 1)
-            )
-            return number if is_better else first
+            chosen = number if count > filled[first] or known[number] > 1 else first
+            return chosen + _groups_columns(top[chosen : chosen + 2])
     return first
+
+
+def _groups_columns(rows: Sequence[Sequence[str]]) -> bool:
+    """Whether the first, such as `Details, Ratings`, only stands over the real header."""
+    if len(rows) < 2 or len(rows[1]) < 2 or sum(map(headers.is_known, rows[0])) > 1:
+        return False
+    above, below = (bool(headers.matching("item", list(row[:1]))) for row in rows)
+    return below and not above
 
 
 def from_grid(

@@ -59,7 +59,8 @@ def test_numbered_label_columns_make_one_answer_if_the_codebook_takes_several():
 
 def test_a_row_that_groups_the_columns_is_no_header():
     sheet = "id,Ana,Bo,Remarks\n1,1,1,\n2,2,1,unsure\n"
-    assert answers(csv(f"Item details,First,Second,Other\n{sheet}")) == answers(csv(sheet))
+    for above in ("Item details,First,Second,Other", "Details,Values,,Other"):
+        assert answers(csv(f"{above}\n{sheet}")) == answers(csv(sheet))
 
 
 def test_what_a_sheet_works_out_from_the_answers_is_no_answer():

@@ -72,6 +72,20 @@ def test_pasted_sentences_are_joined_and_split_before_they_are_loaded(page, proj
     assert loaded == ["One here. Two here.", "Three;", "four."]
 
 
+def test_an_argilla_export_without_statuses_waits_for_a_word_on_its_drafts(page):
+    export = (
+        b'[{"fields": {"text": "A"}, "responses": {"q": [{"value": "Power", "user_id": "u"}]}}]'
+    )
+    page.set_input_files(
+        "[type=file]", {"name": "a.json", "mimeType": "text/plain", "buffer": export}
+    )
+    page.get_by_role("button", name="Preview").click()
+    expect(page.get_by_role("alert")).to_contain_text("choose “Count drafts too”")
+    page.wait_for_load_state()
+    page.get_by_label("Count drafts too").check()
+    expect(page.get_by_role("button", name="Load 1 item and 1 answer")).to_be_visible()
+
+
 def test_only_admins_open_the_page(project, client):
     for name, role, status in (("ada", "admin", 200), ("cy", "curator", 403)):
         client.force_login(make_member(project, name, role).user)

@@ -260,3 +260,9 @@ def test_an_independent_label_column_that_nobody_filled_in_leaves_the_answers_co
     rows = [(*row, 0, 0, "") for row in simulated("AB")]
     found = report(rows, header=(*HEADER, "blind", "assisted", "independent_label"))
     assert found["alpha"] == report(simulated("AB"))["alpha"]
+
+
+def test_a_report_is_utf8_whatever_the_system_would_write(installation, tmp_path):
+    (file := tmp_path / "answers.csv").write_text("id,coder1,coder2\n1,a,a\n2,b,a\n3,b,b\n")
+    installation.env["PYTHONIOENCODING"] = "cp1252"
+    assert "α" in installation.run("agreement", file).stdout
