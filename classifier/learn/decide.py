@@ -16,8 +16,8 @@ BACK_OFF = ("category", "factor_valence", "factor")
 # How often a label may be given, as a multiple of its expected count. Thresholds that are free to
 # maximise F give some labels three times their true count. With little gold, more must be given
 # to find the right ones: the upper limit falls from the first figure to the second as gold grows.
-LOWEST_RATIO = 1.0
-GOLD_SIZES, HIGHEST_RATIOS = (200, 2_000), (1.8, 1.3)
+LOWEST_RATIO = 0.9
+GOLD_SIZES, HIGHEST_RATIOS = (200, 2_000), (2.0, 1.3)
 ENOUGH = 30
 
 
@@ -59,9 +59,9 @@ def fit_thresholds(codebook: Codebook, chances: Floats, gold: Flags) -> Floats:
 
 
 def _cut(sure: Floats, right: Flags) -> float:
-    """The lowest confidence above which 90% were right, with one error added for caution."""
-    order = np.argsort(-sure)
-    accuracy = np.cumsum(right[order]) / np.arange(2, len(sure) + 2)
+    """The lowest confidence above which 90% were right, with a standard error to spare."""
+    order, counts = np.argsort(-sure), np.arange(1, len(sure) + 1)
+    accuracy = np.cumsum(right[order]) / counts - np.sqrt(RIGHT * (1 - RIGHT) / counts)
     passing = np.flatnonzero((accuracy >= RIGHT) & (sure[order] > 0.5))
     if len(passing) and passing[-1] >= ENOUGH:
         return float(sure[order[passing[-1]]])
@@ -81,13 +81,15 @@ def label_thresholds(chances: Floats, gold: Flags) -> Floats:
     given = np.clip(np.round(np.outer(ratios, hits[-1])).astype(int), 1, size)
     found = np.take_along_axis(hits, given - 1, axis=0)
     precision, recall = found / given, found / np.maximum(hits[-1], 1e-9)
-    labels = np.arange(len(counts))
+    labels, used = np.arange(len(counts)), np.flatnonzero(counts)
     chosen = np.full(len(counts), len(ratios) // 2)
-    for _ in range(5):
-        # Each label moves in the direction that raises the harmonic mean of the two averages.
-        p, r = (figures[chosen, labels][counts > 0].sum() for figures in (precision, recall))
-        others_p, others_r = p - precision[chosen, labels], r - recall[chosen, labels]
-        chosen = harmonic_mean(others_p + precision, others_r + recall).argmax(axis=0)
+    # One label at a time: moved all at once, they swing between precision and recall.
+    for label in np.tile(used, 3):
+        others = used[used != label]
+        p, r = (
+            table[chosen[others], others].sum() + table[:, label] for table in (precision, recall)
+        )
+        chosen[label] = harmonic_mean(p, r).argmax()
     last = given[chosen, labels] - 1
     between = (ranked[last, labels] + ranked[np.minimum(last + 1, size - 1), labels]) / 2
     # A label that is likelier than not is always given, and an unlikely one never.

@@ -19,6 +19,8 @@ SETTING = "INTERCODER_EMBEDDINGS"
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 TOKENIZER = "tokenizer.json"
+# The output of each layer in an export of BERT or one of its kin.
+LAYER_OUTPUT = re.compile(r"/layer\.\d+/output/LayerNorm/(Add_1|LayerNormalization)_output_0$")
 MAX_TOKENS = 256
 NETWORK_SECONDS = 5
 BATCH = 500
@@ -27,7 +29,11 @@ logger = logging.getLogger(__name__)
 
 
 class Embedder:
-    """Gives each example a vector: the mean of its tokens', those near its target counting most."""
+    """Gives each example the mean of its tokens' vectors, those near its target counting most.
+
+    It reads the last layer, and one two thirds of the way in if it can find the layers. The last
+    is trained to tell topics apart, and drops much of the tone and stance that labels turn on.
+    """
 
     def __init__(self, name: str, folder: Path, cache: VectorCache | None = None) -> None:
         self.name = name
@@ -41,15 +47,15 @@ class Embedder:
     def embed(
         self, examples: Sequence[Example], progress: Callable[[float], None] | None = None
     ) -> Floats:
-        """An array of examples × dimensions, with rows of length 1."""
+        """Examples × layers × dimensions, the last layer first. Each vector has length 1."""
         blocks = []
         for start in range(0, len(examples), BATCH):
             blocks.append(self._embed_batch(examples[start : start + BATCH]))
             if progress:
                 progress(min(1, (start + BATCH) / len(examples)))
-        return np.concatenate(blocks, dtype=np.float32)
+        return np.concatenate(blocks)
 
-    def _embed_batch(self, examples: Sequence[Example]) -> np.ndarray:
+    def _embed_batch(self, examples: Sequence[Example]) -> Floats:
         inputs = [masked(example) for example in examples]
         keys = [
             hashlib.blake2b(repr((self.digest, *one)).encode(), digest_size=16).hexdigest()
@@ -57,26 +63,24 @@ class Embedder:
         ]
         known = dict(self.cache.get_many(keys)) if self.cache is not None else {}
         missing = {key: one for key, one in zip(keys, inputs, strict=True) if key not in known}
-        new = {key: self._vector(*one).astype("<f2").tobytes() for key, one in missing.items()}
+        new = {key: _packed(self._vectors(*one)) for key, one in missing.items()}
         if new and self.cache is not None:
             self.cache.set_many(new)
         known |= new
-        return np.stack([np.frombuffer(known[key], "<f2") for key in keys])
+        return _unpacked([known[key] for key in keys])
 
-    def _vector(self, text: str, target_at: int | None) -> Floats:
+    def _vectors(self, text: str, target_at: int | None) -> Floats:
         tokenizer, session = self._model
         # One text a run: a quantised model scales by batch, so a batch would change the vector.
         encoding = tokenizer.encode(text)
         ids = np.array([encoding.ids or [0]], np.int64)
         given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
         feed = {needed.name: given[needed.name] for needed in session.get_inputs()}
-        tokens = np.atleast_2d(session.run(None, feed)[0][0])
+        tokens = np.stack([np.atleast_2d(layer[0]) for layer in session.run(None, feed)])
         centre = None if target_at is None else encoding.char_to_token(target_at)
         if centre is None:
-            vector = tokens.mean(axis=0)
-        else:
-            vector = np.exp(-abs(np.arange(len(tokens)) - centre) / 3) @ tokens
-        return vector / max(np.linalg.norm(vector), 1e-9)
+            return tokens.mean(axis=1)
+        return np.exp(-abs(np.arange(tokens.shape[1]) - centre) / 3) @ tokens
 
     @cached_property
     def _model(self) -> tuple[Any, Any]:
@@ -89,12 +93,41 @@ class Embedder:
         options.intra_op_num_threads = 1
         try:
             tokenizer = Tokenizer.from_file(str(self._folder / TOKENIZER))
-            session = onnxruntime.InferenceSession(self._weights, options, ["CPUExecutionProvider"])
-        except Exception as error:  # Neither library has an error class of its own to catch.
+            network = _with_inner_layer(self._weights)
+            session = onnxruntime.InferenceSession(network, options, ["CPUExecutionProvider"])
+        except Exception as error:  # These libraries share no error class.
             raise InputError(f"The embedding model in {self._folder} cannot be read.") from error
         tokenizer.no_padding()
         tokenizer.enable_truncation(MAX_TOKENS)
         return tokenizer, session
+
+
+def _with_inner_layer(weights: Path) -> bytes:
+    import onnx
+
+    network = onnx.load(weights)
+    graph = network.graph
+    del graph.output[1:]
+    layers = [name for node in graph.node for name in node.output if LAYER_OUTPUT.search(name)]
+    gives_tokens = len(graph.output[0].type.tensor_type.shape.dim) == 3
+    if gives_tokens and len(layers) > 1:
+        graph.output.add(name=layers[2 * (len(layers) + 1) // 3 - 1])
+    return network.SerializeToString()
+
+
+def _packed(vectors: Floats) -> bytes:
+    """The number of layers, then a byte for each dimension: a million items take under 1 GB."""
+    largest = np.maximum(abs(vectors).max(axis=1, keepdims=True), 1e-9)
+    return bytes([len(vectors)]) + np.rint(127 * vectors / largest).astype(np.int8).tobytes()
+
+
+def _unpacked(packed: Sequence[bytes]) -> Floats:
+    table = np.frombuffer(b"".join(packed), np.int8).reshape(len(packed), -1)
+    return unit(table[:, 1:].reshape(len(packed), table[0, 0], -1).astype(np.float32))
+
+
+def unit(vectors: Floats) -> Floats:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
 
 
 def load(

@@ -9,6 +9,7 @@ from classifier.learn import Flags, Floats
 from classifier.learn.features import Features, Rows
 from classifier.learn.lexical import Matrix
 from classifier.learn.neighbours import Nearest
+from classifier.learn.ridge import kernel
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +32,7 @@ class Experts:
         return np.stack(
             [
                 rows.words @ self._words[0] - self._words[1],
-                self.features.curved(rows.meaning) @ weights + bias - share,
+                kernel(rows.meaning, self.features.landmarks) @ weights + bias - share,
                 trust * (nearest.votes(self.gold) - share),
                 self.features.likeness(rows),
                 rows.context @ self._context[0] - self._context[1],

@@ -5,11 +5,11 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 
 import numpy as np
-from scipy import linalg
 from sklearn.preprocessing import normalize
 
 from annotation.codebook import Codebook, Label
 from classifier.learn import Example, Floats, Indices
+from classifier.learn.embeddings import unit
 from classifier.learn.folds import text_keys
 from classifier.learn.lexical import Matrix, Space, context_counts, text_counts
 
@@ -25,6 +25,11 @@ class Rows:
     words: Matrix
     context: Matrix
     meaning: Floats
+
+    @property
+    def topic(self) -> Floats:
+        """The embedding's last layer, by which like texts are near each other."""
+        return self.meaning[:, 0]
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -66,7 +71,7 @@ class Features:
             text_keys(examples),
             self._words.vectors[:size],
             self._context.vectors[:size],
-            _unit(vectors[:size] - self._centre),
+            self._centred(vectors[:size]),
         )
         # The last column, here and in every table of scores, is "none applies".
         of_label = Matrix(
@@ -74,7 +79,7 @@ class Features:
             shape=(len(codebook.labels) + 1, len(positions)),
         )
         self._label_words = normalize(of_label @ self._words.vectors[size:])
-        self._label_meaning = _unit(of_label @ vectors[size:])
+        self._label_meaning = unit(of_label @ vectors[size:, 0])
         del self._words.vectors, self._context.vectors
 
     def transform(self, examples: Sequence[Example], vectors: Floats) -> Rows:
@@ -82,31 +87,21 @@ class Features:
             text_keys(examples),
             self._words.transform(examples),
             self._context.transform(examples),
-            _unit(vectors - self._centre),
+            self._centred(vectors),
         )
+
+    def _centred(self, vectors: Floats) -> Floats:
+        return unit(vectors - self._centre)
 
     def likeness(self, rows: Rows) -> Floats:
         """How much more each row is like each label's descriptions than the average label's."""
-        scores = (rows.words @ self._label_words.T).toarray() + rows.meaning @ self._label_meaning.T
+        scores = (rows.words @ self._label_words.T).toarray() + rows.topic @ self._label_meaning.T
         scores[:, :-1] -= scores[:, :-1].mean(axis=1, keepdims=True)
         return scores
 
-    def curved(self, meaning: Floats) -> Floats:
-        """Nyström features, on which a linear model acts as one with a Gaussian kernel."""
-        if not meaning.shape[1] or not len(self.rows):
-            return np.zeros((len(meaning), 0), np.float32)
-        landmarks, whitening = self._landmarks
-        return np.exp(meaning @ landmarks.T - 1) @ whitening
-
     @cached_property
-    def _landmarks(self) -> tuple[Floats, Floats]:
+    def landmarks(self) -> Floats:
+        """The embeddings that the kernel model compares a text with."""
+        count = LANDMARKS if self.rows.meaning.shape[2] else 0
         # The keys are hashes, so this is a random sample that the examples' order does not affect.
-        landmarks = self.rows.meaning[np.argsort(self.rows.keys, kind="stable")[:LANDMARKS]]
-        identity = np.eye(len(landmarks))
-        kernel = np.exp(landmarks.astype(float) @ landmarks.T - 1) + 1e-3 * identity
-        whitening = linalg.solve_triangular(linalg.cholesky(kernel), identity)
-        return landmarks, whitening.astype(np.float32)
-
-
-def _unit(vectors: Floats) -> Floats:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
+        return self.rows.meaning[np.argsort(self.rows.keys, kind="stable")[:count]]

@@ -66,7 +66,7 @@ def gold_table(codebook: Codebook, answers: Sequence[LabelIds]) -> Flags:
 
 
 def embed(examples: Sequence[Example], embedder: Embedder | None) -> Floats:
-    return embedder.embed(examples) if embedder else np.zeros((len(examples), 0), np.float32)
+    return embedder.embed(examples) if embedder else np.zeros((len(examples), 1, 0), np.float32)
 
 
 @dataclass(frozen=True, eq=False)

@@ -38,11 +38,11 @@ class Nearest:
 
 class Index:
     def __init__(self, rows: Rows, frequency: np.ndarray) -> None:
-        self._keys, self._meaning = rows.keys, rows.meaning
+        self._keys, self._meaning = rows.keys, rows.topic
         # The commonest words and characters would take nearly all the time, and say the least.
         self._common = int((frequency > max(200, len(rows) / 40)).sum())
         self._words = self._telling(rows.words).T.tocsr()
-        self._meaning_share = 0.5 if rows.meaning.shape[1] else 0.0
+        self._meaning_share = 0.5 if rows.topic.shape[1] else 0.0
 
     def search(self, rows: Rows, count: int, barred: Flags | None = None) -> Nearest:
         """Duplicates of a query, and the `barred` examples, are never its neighbours."""
@@ -56,7 +56,7 @@ class Index:
             words = self._telling(some.words) * np.float32(1 - self._meaning_share)
             similar = (words @ self._words).toarray()
             if self._meaning_share:
-                similar += (self._meaning_share * some.meaning) @ self._meaning.T
+                similar += (self._meaning_share * some.topic) @ self._meaning.T
             excluded = some.keys[:, None] == self._keys
             np.putmask(similar, excluded if barred is None else excluded | barred, ABSENT)
             best = np.argpartition(similar, -count, axis=1)[:, -count:]

@@ -55,25 +55,33 @@ def _dot(a: Floats, b: Floats) -> Floats:
     return np.einsum("nl,nl->l", a, b) + np.float32(1e-20)
 
 
-def dense_weights(
-    vectors: Floats,
-    expand: Callable[[Floats], Floats],
-    gold: Flags,
-    held_out: Sequence[Flags],
-    penalty: float,
+def kernel(first: Floats, second: Floats) -> Floats:
+    """The Gaussian kernel of unit vectors in layers, for each of the first with each second."""
+    _, layers, width = first.shape
+    first, second = (side.reshape(len(side), layers * width) for side in (first, second))
+    return np.exp(first @ second.T / layers - 1)
+
+
+def kernel_weights(
+    vectors: Floats, landmarks: Floats, gold: Flags, held_out: Sequence[Flags], *, penalty: float
 ) -> list[Floats]:
-    """For each held-out part, the weights of `expand(vectors)` fitted to the rest, then a bias.
+    """For each held-out part, the weights of `kernel(vectors, landmarks)` for the rest, and a bias.
 
     The parts must not overlap. Each example is read once, however many parts there are.
     """
-    width = expand(vectors[:0]).shape[1]
+    width = len(landmarks)
+    identity = np.eye(width)
+    among = kernel(landmarks.astype(float), landmarks) + 1e-3 * identity
+    # Nyström's method: after this, plain ridge regression acts as the kernel's.
+    whitening = linalg.solve_triangular(linalg.cholesky(among), identity).astype(np.float32)
 
     def moments(chosen: Flags) -> np.ndarray:
         total = np.zeros((width + 1, width + 1 + gold.shape[1]))
         rows = np.flatnonzero(chosen)
         for start in range(0, len(rows), CHUNK):
             some = rows[start : start + CHUNK]
-            block = np.c_[expand(vectors[some]), np.ones(len(some), np.float32)]
+            whitened = kernel(vectors[some], landmarks) @ whitening
+            block = np.c_[whitened, np.ones(len(some), np.float32)]
             total += np.c_[block.T @ block, block.T @ gold[some].astype(np.float32)]
         return total
 
@@ -83,5 +91,6 @@ def dense_weights(
     solved = []
     for part in parts:
         gram, products = np.hsplit(everything - part, [width + 1])
-        solved.append(linalg.cho_solve(linalg.cho_factor(gram + penalties), products).astype("f4"))
+        weights = linalg.cho_solve(linalg.cho_factor(gram + penalties), products).astype("f4")
+        solved.append(np.r_[whitening @ weights[:-1], weights[-1:]])
     return solved

@@ -89,8 +89,10 @@ def _fit(
     rows, index = features.rows, Index(features.rows, features.frequency)
     unseen = [folds == number for number in range(folds.max(initial=-1) + 2)]
     # Sets of labels are noisier than single labels, and bear a stronger penalty.
-    penalty = 1.5 if codebook.multiple else 0.7
-    dense = ridge.dense_weights(rows.meaning, features.curved, gold, unseen, penalty / 2)
+    penalty, meaning_penalty = (1.5, 1.5) if codebook.multiple else (0.7, 0.35)
+    dense = ridge.kernel_weights(
+        rows.meaning, features.landmarks, gold, unseen, penalty=meaning_penalty
+    )
 
     scores = np.zeros((len(blend.EXPERTS), *gold.shape), np.float32)
     searches: list[tuple[int, Indices, Nearest]] = []

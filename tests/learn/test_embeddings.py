@@ -3,7 +3,6 @@ import socket
 import subprocess
 import sys
 
-import huggingface_hub
 import numpy as np
 import pytest
 
@@ -16,19 +15,22 @@ from classifier.learn.training import train
 
 @pytest.fixture
 def embedder():
-    tokenizer = huggingface_hub.try_to_load_from_cache(embeddings.DEFAULT_MODEL, "tokenizer.json")
-    if not isinstance(tokenizer, str):
-        pytest.skip("The embedding model has not been downloaded.")
-    return embeddings.load(source=tokenizer.removesuffix("tokenizer.json"), cache=Vectors(None))
+    found = embeddings.load(source=embeddings.DEFAULT_MODEL, cache=Vectors(None))
+    return found or pytest.skip("The embedding model cannot be downloaded.")
 
 
 def test_vectors_follow_meaning_and_are_cached(embedder):
     examples = list(map(Example, ["The doctor came", "A physician arrived", "Stocks fell", ""]))
     vectors = embedder.embed(examples)
-    assert vectors[0] @ vectors[1] > 0.5 > vectors[0] @ vectors[2]
-    assert len(embedder.cache.store) == 4
-    embedder.cache.store = dict.fromkeys(embedder.cache.store, bytes(8))
-    assert np.array_equal(embedder.embed(examples), np.zeros((4, 4)))
+    assert vectors.shape == (4, 2, 384)
+    last, inner = vectors[:, 0], vectors[:, 1]
+    assert last[0] @ last[1] > 0.5 > last[0] @ last[2]
+    assert inner[0] @ inner[1] > inner[0] @ inner[2]
+    assert last[0] @ inner[0] < 0.9
+    stored = embedder.cache.store
+    assert len(stored) == 4
+    embedder.cache.store = dict.fromkeys(stored, next(iter(stored.values())))
+    assert np.array_equal(embedder.embed(examples), vectors[[0, 0, 0, 0]])
 
 
 def test_definitions_suggest_before_there_is_gold(embedder):
