@@ -41,13 +41,13 @@ def chromium():
         browser.close()
 
 
-def _finish_requests(server):
+def _finish_requests(server, earlier_threads):
     """A closed page's last requests would otherwise meet the emptying of the database."""
     # Connections are taken up in order, each by a thread: once this one is over, all have theirs.
     with socket.create_connection((server.thread.host, server.thread.port)) as last:
         last.shutdown(socket.SHUT_WR)
         last.recv(1)
-    for thread in threading.enumerate():
+    for thread in set(threading.enumerate()) - earlier_threads:
         if "process_request" in thread.name:
             thread.join(PATIENCE)
 
@@ -57,6 +57,8 @@ def new_page(chromium, request):
     """Opens pages, each with cookies of its own. A script error or a CSP breach fails the test."""
     contexts, errors = [], []
     server = "live_server" in request.fixturenames and request.getfixturevalue("live_server")
+    # Such as the thread of a connection that another test's client keeps alive.
+    earlier_threads = set(threading.enumerate())
 
     def open_page(**options):
         contexts.append(chromium.new_context(**{"viewport": LAPTOP} | options))
@@ -70,7 +72,7 @@ def new_page(chromium, request):
     for context in contexts:
         context.close()
     if server:
-        _finish_requests(server)
+        _finish_requests(server, earlier_threads)
     assert errors == []
 
 
