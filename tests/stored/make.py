@@ -24,6 +24,7 @@ def main():
 
     from annotation import installation
     from tests.exports.study import command_json, exported, figures, make_study, records
+    from tests.stored import models
     from transfer.archive.backups import back_up
 
     installation.prepare()
@@ -31,7 +32,12 @@ def main():
     expected = {
         "report": figures(command_json("report", "study"), FIGURES),
         "exports": {what: records(exported(study, what)) for what in ("answers", "gold")},
+        "models": {},
     }
+    for name, codebook in models.CODEBOOKS.items():
+        data = models.trained(codebook)
+        (HERE / f"{name}.model.gz").write_bytes(gzip.compress(data, mtime=0))
+        expected["models"][name] = models.probabilities(data).tolist()
     (HERE / "expected.json.gz").write_bytes(gzip.compress(json.dumps(expected).encode(), mtime=0))
     (HERE / "archive.intercoder").write_bytes(exported(study, "archive"))
     back_up(HERE / "backup.intercoder")

@@ -3,16 +3,21 @@
 import gzip
 import json
 
+import numpy as np
 import pytest
 
 from tests.exports.study import figures, records
+from tests.stored import models
 from tests.stored.make import HERE
+
+
+def unzipped(name):
+    return gzip.decompress((HERE / name).read_bytes())
 
 
 def open_database(installation):
     installation.home.mkdir()
-    data = gzip.decompress((HERE / "intercoder.sqlite3.gz").read_bytes())
-    (installation.home / "intercoder.sqlite3").write_bytes(data)
+    (installation.home / "intercoder.sqlite3").write_bytes(unzipped("intercoder.sqlite3.gz"))
 
 
 def restore_backup(installation):
@@ -34,7 +39,8 @@ def within(now, then):
 
 @pytest.mark.parametrize("bring", [open_database, restore_backup, load_archive])
 def test_stored_data_gives_the_same_figures(installation, tmp_path, bring):
-    expected = json.loads(gzip.decompress((HERE / "expected.json.gz").read_bytes()))
+    expected = json.loads(unzipped("expected.json.gz"))
+    del expected["models"]
     bring(installation)
     report = json.loads(installation.run("report", "study", "--json").stdout)
     found = {"report": figures(report, expected["report"]), "exports": {}}
@@ -42,3 +48,10 @@ def test_stored_data_gives_the_same_figures(installation, tmp_path, bring):
         installation.run("export", "study", "--what", what, "--output", tmp_path / "out.csv")
         found["exports"][what] = records((tmp_path / "out.csv").read_bytes())
     assert within(found, expected) == expected
+
+
+@pytest.mark.parametrize("name", models.CODEBOOKS)
+def test_a_stored_model_predicts_the_same(name):
+    expected = json.loads(unzipped("expected.json.gz"))["models"][name]
+    found = models.probabilities(unzipped(f"{name}.model.gz"))
+    assert found == pytest.approx(np.array(expected), abs=1e-3)
