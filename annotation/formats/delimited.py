@@ -10,7 +10,8 @@ from contextlib import suppress
 from annotation.errors import InputError
 from annotation.formats import headers, limits
 from annotation.formats.escaping import unescape
-from annotation.formats.table import HEADER_WITHIN, Block, Table, from_grid, header_row
+from annotation.formats.header_rows import HEADER_WITHIN, header_row
+from annotation.formats.table import Block, Table, from_grid
 
 _SEPARATORS = ",\t;|"
 _ONE_COLUMN = "\x1f"

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 
 
 def _names(text: str) -> tuple[str, ...]:
@@ -46,11 +47,12 @@ UNSURE_ANNOTATORS = frozenset(_names("user, user id, username, reviewer, judge, 
 REMARKS = frozenset(
     _names("note, notes, comment, comments, remark, remarks, timestamp, time, seconds")
 )
-# Columns that are worked out from the annotators' own, and look just like them.
-OUTCOMES = frozenset(
+# Words for columns that look just like the annotators' own: worked out from them, or the design's.
+_NOT_CODERS = frozenset(
     _names(
         "agree, agreed, agreement, disagree, disagreement, match, same, diff, difference, "
-        "consensus, majority, final, final code, final label, resolved, adjudicated, gold"
+        "consensus, majority, final, resolved, resolution, reconciled, adjudicated, gold, "
+        "mean, median, mode, average, avg, sum, total, wave, batch, condition"
     )
 )
 _KNOWN = {name.replace(" ", "") for names in SYNONYMS.values() for name in names}
@@ -103,6 +105,20 @@ def coder_columns(headers: list[str]) -> dict[str, dict[str, str]]:
 
 def names_a_coder(header: str) -> bool:
     return any(pattern.fullmatch(header[:200]) for pattern in _CODER_IN_HEADER)
+
+
+def is_no_coder(header: str) -> bool:
+    return not _NOT_CODERS.isdisjoint(simple(header).split())
+
+
+def are_crossed(headers: list[str]) -> bool:
+    """Whether they pair each of some names with each of others, as `Ana_tone` and `Bo_topic` do."""
+    words = [tuple(re.findall(r"\d+|[^\d ]+", simple(header[:200]))) for header in headers]
+    splits = [[(own[:n], own[n:]) for n in range(1, len(own) + 1)] for own in words]
+    starts = Counter(start for own in splits for start, _ in own)
+    ends = Counter(end for own in splits for _, end in own)
+    crossed = sum(any(starts[start] > 1 and ends[end] > 1 for start, end in own) for own in splits)
+    return crossed >= max(2, len(headers) / 2)
 
 
 def listing(names: list[str], most: int = 30) -> str:

@@ -207,7 +207,7 @@ def _lists_items_across(draft: Draft, chosen: list[str]) -> bool:
 
 
 def _read_as_wide(draft: Draft, chosen: list[str]) -> None:
-    outcomes = [header for header in chosen if simple(header) in headers.OUTCOMES]
+    outcomes = list(filter(headers.is_no_coder, chosen))
     if outcomes and len(chosen) - len(outcomes) > 1:
         draft.notice(f"Not read as annotators: {listing(outcomes)}; --wide changes that.")
         chosen = [header for header in chosen if header not in outcomes]
@@ -220,6 +220,12 @@ def _read_as_wide(draft: Draft, chosen: list[str]) -> None:
             )
         draft.roles["annotator"], draft.layout.annotators_in_rows = first, True
         return
+    if headers.are_crossed(chosen):
+        raise draft.ask(
+            f"seems to hold several variables or rounds in {listing(chosen)}: name one column "
+            "per annotator with --wide",
+            [],
+        )
     draft.layout.wide = {header: header for header in chosen}
     draft.notice(f"{listing(chosen)} are read as one column per annotator; --wide changes that.")
 

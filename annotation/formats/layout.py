@@ -1,7 +1,7 @@
 """Work out what each column of a table is, or ask."""
 
 from annotation.formats import headers, own
-from annotation.formats.column import varies_within
+from annotation.formats.column import group, varies_within
 from annotation.formats.draft import Draft, Layout
 from annotation.formats.headers import listing, simple
 from annotation.formats.label_search import choose_question, find_labels, find_valence
@@ -26,6 +26,7 @@ def find_layout(draft: Draft) -> Layout:
     if not draft.layout.wide:
         _find_rater(draft)
     _guess_item(draft)
+    _doubt_item(draft)
     if draft.table.questions and not draft.layout.has_labels:
         choose_question(draft, draft.table.questions)
     elif not draft.layout.has_labels:
@@ -113,3 +114,22 @@ def _guess_item(draft: Draft) -> None:
             if fits:
                 draft.roles["item"] = header
                 return
+
+
+def _doubt_item(draft: Draft) -> None:
+    """A form or database numbers the answers themselves, in a column that it calls `ID`."""
+    columns, roles = draft.table.columns, draft.roles
+    if draft.options.item or draft.table.tool or not {"item", "annotator"} <= set(roles):
+        return
+    if len(columns[roles["item"]].values) < len(draft.table):
+        return
+    ids = [header for header in draft.free if simple(header).endswith(" id")]
+    for header in filter(None, (*ids, roles.get("text"))):
+        pairs = group(columns[header].codes, columns[roles["annotator"]].codes)[1]
+        if len(columns[header].values) * 1.5 <= len(pairs) == len(draft.table):
+            advice = "it with --item" if header in ids else f'"{roles["item"]}" with --metadata'
+            draft.notice(
+                f'Each row has its own id in "{roles["item"]}", so no item has two answers; '
+                f'if "{header}" tells the items apart, name {advice}.'
+            )
+            return

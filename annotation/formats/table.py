@@ -10,12 +10,14 @@ import numpy as np
 from annotation.errors import InputError
 from annotation.formats import headers, limits
 from annotation.formats.column import Column, Ints, Mask, numbering
+from annotation.formats.header_rows import HEADER_WITHIN, find_header
 
-HEADER_WITHIN = 50
 # Small enough to stay in the processor's cache and in the garbage collector's first generation.
 _CHUNK = 256
 _SUMMARY = re.compile(
-    r"(grand )?totals?|sum|mean|average|[κα]|(\S+ )?(kappa|alpha|agreement)( %)?", re.IGNORECASE
+    r"(grand )?totals?|sum|count|mean|median|average|sd|(std?\.?|standard) ?dev(\.|iation)?|[mnκα]"
+    r"|(\S+ )?(kappa|alpha|agreements?)( \(?%\)?)?",
+    re.IGNORECASE,
 )
 
 # Some rows, by column.
@@ -51,28 +53,6 @@ class Table:
         )
 
 
-def header_row(top: Sequence[Sequence[str]]) -> int:
-    """Pass over a title and notes: they fill fewer cells than the header, and name no column."""
-    filled = [sum(1 for cell in row if cell.strip()) for row in top]
-    known = [sum(headers.is_known(cell) for cell in row) for row in top]
-    widest = max(filled, default=0)
-    first = next((n for n, count in enumerate(filled) if count * 2 > widest), 0)
-    for number, count in enumerate(filled):
-        is_plausible = known[number] > 1 or (known[number] and count * 2 > widest)
-        if is_plausible and count >= max(filled[: number + 1]):
-            chosen = number if count > filled[first] or known[number] > 1 else first
-            return chosen + _groups_columns(top[chosen : chosen + 2])
-    return first
-
-
-def _groups_columns(rows: Sequence[Sequence[str]]) -> bool:
-    """Whether the first, such as `Details, Ratings`, only stands over the real header."""
-    if len(rows) < 2 or len(rows[1]) < 2 or sum(map(headers.is_known, rows[0])) > 1:
-        return False
-    above, below = (bool(headers.matching("item", list(row[:1]))) for row in rows)
-    return below and not above
-
-
 def from_grid(
     name: str,
     grid: Iterable[Sequence[str]],
@@ -88,16 +68,15 @@ def from_grid(
     top = list(itertools.islice(rows, HEADER_WITHIN))
     if not any(cell.strip() for row in top for cell in row):
         raise InputError(f"{name} is empty.")
-    start = header_row(top)
-    names = [" ".join(cell.split()) for cell in top[start]]
-    notices = []
+    names, taken = find_header(top)
+    start, notices = taken.start, []
     if any(cell.strip() for row in top[:start] for cell in row):
         notices.append(f"{name} starts in row {start + 1}; what is above is skipped.")
-    if no_header or _is_data(names, top[start + 1 :]):
+    if no_header or _is_data(names, top[taken.stop :]):
         names = [f"column {number + 1}" for number in range(len(names))]
         notices += [] if no_header else [f"{name} has no header, so its columns are numbered."]
     else:
-        start += 1
+        start = taken.stop
     below = itertools.chain(top[start:], rows)
     blocks = quick(start, len(names)) if quick else _blocks(name, below, len(names), start + 1)
     columns = _encode(name, blocks, len(names))
@@ -130,7 +109,11 @@ def _without_totals(table: Table) -> Table:
     while end > 1 and len(columns) > 1 and _SUMMARY.fullmatch(columns[0][end - 1].rstrip(":")):
         cells = [cell for column in columns[1:] if (cell := column[end - 1])]
         is_once = np.count_nonzero(columns[0].codes == columns[0].codes[end - 1]) == 1
-        if not is_once or any(map(str.isalpha, "".join(cells))):
+        # M and N may as well end a run of lettered items.
+        is_lettered = columns[0][end - 1].isascii() and all(
+            len(name) < 2 and not name.isdigit() for name in (columns[0][0], columns[0][end - 1])
+        )
+        if not is_once or is_lettered or any(map(str.isalpha, "".join(cells))):
             break
         table.notices.append(f"{table.name}, row {table.lines[end - 1]} holds totals: skipped.")
         end -= 1

@@ -149,3 +149,62 @@ def test_a_matrix_with_a_row_per_annotator_is_not_read_as_a_column_each(corner):
 def test_columns_of_label_sets_are_seen_to_be_annotators_without_a_codebook():
     file = csv("item,ana,bo\n1,a|b,b|a|c\n2,c,a|c\n3,b|c,b\n")
     assert read_rows(file, need="answers").annotator.values == ["ana", "bo"]
+
+
+TWO_VARIABLES = "1,1,2,3,3\n2,2,2,1,2\n3,3,1,2,1\n"
+
+
+@pytest.mark.parametrize(
+    ("header", "columns"),
+    [
+        (",Frame,,Topic,\nID,Ana,Bo,Ana,Bo", ("Frame Ana", "Frame Bo")),
+        ("ID,Frame,,Topic,\n,Ana,Bo,Ana,Bo", ("Frame Ana", "Frame Bo")),
+        ("Article,Frame,Frame,Topic,Topic\nArticle,Ana,Bo,Ana,Bo", ("Frame Ana", "Frame Bo")),
+        (",Frame,,Topic,\nID,Coder 1,Coder 2,Coder 1,Coder 2", ("Frame Coder 1", "Frame Coder 2")),
+        ("ID,Ana,Bo,Ana,Bo", ("Ana", "Bo")),
+        ("ID,Ana_frame,Bo_frame,Ana_topic,Bo_topic", ("Ana_frame", "Bo_frame")),
+        ("ID,frame1,frame2,topic1,topic2", ("frame1", "frame2")),
+        (
+            "ID,Ana (round 1),Bo (round 1),Ana (round 2),Bo (round 2)",
+            ("Ana (round 1)", "Bo (round 1)"),
+        ),
+    ],
+)
+def test_two_variables_of_two_annotators_never_pass_for_four_annotators(header, columns):
+    sheet = csv(f"{header}\n{TWO_VARIABLES}")
+    with pytest.raises(ChoiceError, match="variables"):
+        answers(sheet)
+    assert list(answers(sheet, wide=columns).values()) == list("122231")
+
+
+@pytest.mark.parametrize(
+    "header", ["ID,Ana Li,Ana Ruiz,Bo Dahl,Bo Sen", "ID,ra1,ra2,ra3,ra4", "ID,Ana,Ana B,Bo,Cy"]
+)
+def test_annotators_may_share_part_of_a_name(header):
+    assert len(answers(csv(f"{header}\n{TWO_VARIABLES}"))) == 12
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "ID,Ratings,\n,Ana,Bo\n1,1,2\n2,2,2\n3,1,1",
+        "| ID | Ana | Bo |\n|---|:---:|---|\n| 1 | 1 | 2 |\n| 2 | 2 | 2 |\n| 3 | 1 | 1 |",
+        "ID,Ana,Bo,Final decision\n1,1,2,1\n2,2,2,2\n3,1,1,1",
+        "ID,Wave,Ana,Bo,Mean\n1,1,1,2,1.5\n2,1,2,2,2\n3,2,1,1,1",
+        "ID,Ana,Bo\n1,1,2\n2,2,2\n3,1,1\nM,1.33,1.67\nSD,0.58,0.58\nN,3,3",
+    ],
+)
+def test_what_stands_around_the_answers_is_not_counted_among_them(text):
+    assert answers(csv(text)) == answers(csv("ID,Ana,Bo\n1,1,2\n2,2,2\n3,1,1"))
+
+
+def test_items_lettered_up_to_n_are_no_totals():
+    rows = "".join(f"{letter},1,{n % 2}\n" for n, letter in enumerate("ABCDEFGHIJKLMN"))
+    assert len(answers(csv(f"ID,Ana,Bo\n{rows}"))) == 28
+
+
+@pytest.mark.parametrize(("column", "option"), [("Article ID", "--item"), ("Text", "--metadata")])
+def test_ids_that_number_the_answers_are_pointed_out(column, option):
+    sheet = csv(f"ID,{column},Coder,Label\n1,a,Ana,x\n2,a,Bo,x\n3,b,Ana,y\n4,b,Bo,x")
+    (notice,) = read_rows(sheet, need="answers").notices
+    assert f'"{column}"' in notice and option in notice
