@@ -114,7 +114,9 @@ def _sheets(source: Source) -> tuple[Table, dict[str, list[list[str]]]]:
     if source.suffix not in workbooks.SUFFIXES:
         return read_delimited(source.name, source.text()), {}
     sheets = {name.strip().lower(): grid for name, grid in workbooks.read_sheets(source).items()}
-    others = [name for name in sheets if name not in ("settings", "differences")]
+    tables = {name: sheets[name] for name in sheets if name not in ("settings", "differences")}
+    notes = workbooks.sheets_of_notes(tables)
+    others = [name for name in tables if name == "labels" or name not in notes]
     if len(others) > 1 and "labels" not in others:
         raise InputError(
             f'{source.name} has several sheets: name the one with the labels "Labels".'
@@ -143,10 +145,16 @@ def _rows(table: Table) -> Iterator[tuple[list[str], Spec]]:
     if columns["name"] is None:
         found = headers.listing(list(table.columns))
         raise InputError(f'{table.name} needs a column headed "label"; it has {found}.')
+    if not any(table.columns[columns["name"]].values):
+        raise InputError(f'{table.name} has no label in the column "{columns["name"]}".')
     groups = [left.pop(name) for name in _GROUPS if name in left]
     columns |= {field: claim(candidates) for field, candidates in _FIELDS.items()}
+    by_header = {header: column.cells() for header, column in table.columns.items()}
+    # A saved codebook has ids, and there an empty group means none.
+    if not columns["id"]:
+        _fill_down([by_header[header] for header in groups])
     for number, line in enumerate(table.lines):
-        cell = {header: one.values[one.codes[number]] for header, one in table.columns.items()}
+        cell = {header: column[number] for header, column in by_header.items()}
         row: Spec = {field: cell[name] for field, name in columns.items() if name and cell[name]}
         path = [name for header in groups for name in cells.split_labels(cell[header])]
         if not path and "name" not in row:
@@ -164,6 +172,17 @@ def _rows(table: Table) -> Iterator[tuple[list[str], Spec]]:
         yield path, row
 
 
+def _fill_down(groups: list[list[str]]) -> None:
+    """As in a printed table, each group may be named only in its first row. Outermost first."""
+    for depth, names in enumerate(groups):
+        paths = list(zip(*groups[: depth + 1], strict=True))
+        named = [path for path in paths if path[-1]]
+        if len(set(named)) == len(named) > 1 and names[0]:
+            for row in range(1, len(names)):
+                if not names[row] and paths[row][:-1] == paths[row - 1][:-1]:
+                    names[row] = names[row - 1]
+
+
 def _tree(rows: list[tuple[list[str], Spec]]) -> list[Spec]:
     """A row without a label describes its group."""
     top: Spec = {"labels": []}
@@ -171,7 +190,7 @@ def _tree(rows: list[tuple[list[str], Spec]]) -> list[Spec]:
     for path, row in rows:
         parent = top
         for depth, name in enumerate(path, 1):
-            if (place := tuple(map(fold, path[:depth]))) not in groups:
+            if (place := tuple(fold(cells.loose(part)) for part in path[:depth])) not in groups:
                 groups[place] = {"name": name, "labels": []}
                 parent["labels"].append(groups[place])
             parent = groups[place]

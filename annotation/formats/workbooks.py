@@ -20,8 +20,7 @@ SIGNATURES = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
 def read_workbook(source: Source, sheet: str = "", *, no_header: bool = False) -> Table:
     """The named sheet, or the only one that holds a table."""
     sheets = read_sheets(source, sheet)
-    notes = [name for name, grid in sheets.items() if _holds_notes(grid)]
-    notes = notes if len(notes) < len(sheets) else []
+    notes = sheets_of_notes(sheets)
     sheets = {name: grid for name, grid in sheets.items() if name not in notes}
     if len(sheets) > 1:
         raise ChoiceError(
@@ -34,6 +33,11 @@ def read_workbook(source: Source, sheet: str = "", *, no_header: bool = False) -
     if notes:
         table.notices.append(f"Passed over as notes: {headers.listing(notes)}; --sheet reads one.")
     return table
+
+
+def sheets_of_notes(sheets: dict[str, list[list[str]]]) -> list[str]:
+    notes = [name for name, grid in sheets.items() if _holds_notes(grid)]
+    return notes if len(notes) < len(sheets) else []
 
 
 def _holds_notes(grid: list[list[str]]) -> bool:
