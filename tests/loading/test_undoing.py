@@ -11,6 +11,7 @@ from tests.formats.files import csv
 from tests.loading.helpers import everything, load
 from transfer.loading import predictions, storing, uploads
 from transfer.loading.loading import load_files
+from transfer.loading.wording import outcome
 
 pytestmark = pytest.mark.django_db
 
@@ -65,6 +66,30 @@ def test_undoing_predictions_brings_back_those_that_they_replaced(project):
     assert predicted(project) == before
     uploads.remove(first, by=None)
     assert predicted(project) == []
+
+
+def test_predictions_that_are_loaded_twice_are_stored_once(project):
+    file = "item,model,label,confidence\n1,llm,Nature,0.3\n2,llm,Power,"
+    load(project, file)
+    before = predicted(project)
+    assert outcome(load(project, file).summary) == (
+        "Nothing new to load. Already in the project, so not added again: "
+        "2 items and 2 predictions."
+    )
+    assert predicted(project) == before
+    surer = load(project, file.replace("0.3", "0.9")).summary
+    assert (surer["predictions"], surer["predictions_known"]) == (1, 1)
+
+
+def test_undoing_texts_never_takes_a_later_loads_predictions_with_them(project):
+    texts = load(project, "item,text\n9,New")
+    later = load(project, "item,model,label\n9,llm,Nature")
+    load(project, "item,model,label\n1,llm,Nature")
+    with pytest.raises(ConflictError, match="cannot be undone"):
+        uploads.remove(texts, by=None)
+    uploads.remove(later, by=None)
+    uploads.remove(texts, by=None)
+    assert project.items.count() == 4
 
 
 def test_a_model_keeps_what_later_loads_gave_it(project):

@@ -16,6 +16,7 @@ from annotation.items.adding import NewItem
 from annotation.models import Assignment, Item, Project
 from annotation.work.standing import BATCH
 from classifier.outside import check_names
+from transfer.loading import predictions
 from transfer.loading.given import Given, as_given
 from transfer.loading.matching import Matcher, Ref
 from transfer.loading.reading import Reading
@@ -163,13 +164,18 @@ class _Planner:
         self, rows: Rows, answers: Answers, items: list[Ref], labels: list[LabelIds]
     ) -> None:
         rows.check_length("model", limits.MAX_NAME)
+        check_names(self.project, [*self.plan.predictions, *answers.annotators])
+        old_ids = {ref for ref in items if ref > 0}
+        stored = [_stored_predictions(self.project, name, old_ids) for name in answers.annotators]
         for ref, model, predicted, row in zip(
             items, answers.annotator, labels, answers.row, strict=True
         ):
             entry = Predicted(ref, predicted, _confidence(rows, int(row)))
-            self.plan.predictions.setdefault(answers.annotators[model], []).append(entry)
-        check_names(self.project, self.plan.predictions)
-        self.counts["predictions"] += len(answers)
+            if entry in stored[model]:
+                self.counts["predictions_known"] += 1
+            else:
+                self.plan.predictions.setdefault(answers.annotators[model], []).append(entry)
+                self.counts["predictions"] += 1
 
     def finish(self) -> Plan:
         plan, codebook = self.plan, self.reading.codebook
@@ -248,5 +254,19 @@ def _stored_gold(project: Project, item_ids: set[int]) -> dict[int, tuple[str, L
         for batch in sql.batches(item_ids, BATCH)
         for id, state, gold_id in Item.objects.filter(id__in=batch).values_list(
             "id", "state", "gold"
+        )
+    }
+
+
+def _stored_predictions(project: Project, name: str, item_ids: set[int]) -> set[Predicted]:
+    model = project.predictors.filter(number=None, stored=True, name=name).first()
+    if model is None:
+        return set()
+    sets = label_sets.answers(project)
+    return {
+        Predicted(item_id, sets[label_set_id], confidence)
+        for batch in sql.batches(item_ids, BATCH)
+        for item_id, label_set_id, confidence in predictions.of_items(model.pk, batch).values_list(
+            "item", "label_set", "confidence"
         )
     }

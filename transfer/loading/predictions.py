@@ -41,6 +41,16 @@ def were_replaced(upload: Upload) -> bool:
     return any(_standing(record).filter(id__gt=record.last_id).exists() for record in records)
 
 
+def were_added_to(upload: Upload) -> bool:
+    """Whether a later load has predicted any of the items that this one brought."""
+    later = PredictionBatch.objects.filter(
+        upload__project=upload.project, upload__load__gt=upload.load_id, predictor__stored=True
+    )
+    own = range(upload.after_item_id + 1, (upload.last_item_id or 0) + 1)
+    batches = later.values_list("item_ids", flat=True).iterator(1)
+    return bool(own) and any(id in own for ids in batches for id in ids)
+
+
 def take_back(upload: Upload) -> None:
     """A model that is left without predictions goes."""
     project = upload.project
@@ -53,10 +63,14 @@ def take_back(upload: Upload) -> None:
                     _changed(record.predictor)
 
 
-def _standing(record: PredictionBatch) -> QuerySet[Prediction]:
+def of_items(model_id: int, item_ids: list[int]) -> QuerySet[Prediction]:
     # "+ 0" keeps the planner from reading all of the model's predictions for each batch.
-    on_items = Prediction.objects.filter(item__in=sql.listed(record.item_ids))
-    return on_items.alias(model=F("predictor") + 0).filter(model=record.predictor_id)
+    on_items = Prediction.objects.filter(item__in=sql.listed(item_ids))
+    return on_items.alias(model=F("predictor") + 0).filter(model=model_id)
+
+
+def _standing(record: PredictionBatch) -> QuerySet[Prediction]:
+    return of_items(record.predictor_id, record.item_ids)
 
 
 def _restore(record: PredictionBatch) -> None:

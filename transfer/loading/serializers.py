@@ -67,7 +67,11 @@ class LoadSummary(serializers.Serializer):
     notices = serializers.ListField(child=serializers.CharField())
 
     def get_fields(self) -> dict[str, serializers.Field]:
-        counts = {name: serializers.IntegerField(help_text=text) for name, text in COUNTS.items()}
+        # A load keeps the summary that its version wrote, which may lack a newer count.
+        counts = {
+            name: serializers.IntegerField(default=0, help_text=text)
+            for name, text in COUNTS.items()
+        }
         return counts | super().get_fields()
 
 

@@ -58,7 +58,8 @@ def _check_untouched(upload: Upload) -> None:
         for items in upload.overwritten.values_list("items", flat=True).iterator(1)
     )
     queries = chain([_new_items(upload)], changed_items)
-    if any(_worked_on(upload, q).exists() for q in queries) or predictions.were_replaced(upload):
+    is_predicted = predictions.were_replaced(upload) or predictions.were_added_to(upload)
+    if is_predicted or any(_worked_on(upload, q).exists() for q in queries):
         raise ConflictError(
             "This load cannot be undone: its items have been answered, decided or given labels "
             "by another load since."

@@ -18,6 +18,7 @@ COUNTS = {
     "gold_replaced": "Items whose gold changes.",
     "decisions_kept": "Items that keep a curator's different decision.",
     "predictions": "Predictions of outside models.",
+    "predictions_known": "Predictions that the project has already.",
     "annotator_count": "Annotators named.",
 }
 _STORED = {
@@ -29,7 +30,12 @@ _STORED = {
     "gold_replaced": "changed gold label",
     "predictions": "prediction",
 }
-_KNOWN = {"items_known": "item", "answers_known": "answer", "gold_known": "gold label"}
+_KNOWN = {
+    "items_known": "item",
+    "answers_known": "answer",
+    "gold_known": "gold label",
+    "predictions_known": "prediction",
+}
 
 
 def stored(summary: dict[str, Any]) -> str:
@@ -47,5 +53,5 @@ def outcome(summary: dict[str, Any]) -> str:
 
 
 def _counted(summary: dict[str, Any], nouns: dict[str, str]) -> str:
-    parts = [counted(summary[key], noun) for key, noun in nouns.items() if summary[key]]
+    parts = [counted(summary[key], noun) for key, noun in nouns.items() if summary.get(key)]
     return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
