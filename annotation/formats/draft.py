@@ -23,12 +23,13 @@ class Layout:
     wide: dict[str, str] = field(default_factory=dict)  # annotator: header
     label_columns: dict[str, str] = field(default_factory=dict)  # label: header
     more_labels: list[str] = field(default_factory=list)  # headers, beside the label's own
+    wide_valences: list[str] = field(default_factory=list)  # headers, one for each in `wide`
     annotators_in_rows: bool = False
 
     @property
     def taken(self) -> set[str]:
         groups = (self.roles, self.wide, self.label_columns)
-        return {*self.more_labels}.union(*(group.values() for group in groups))
+        return {*self.more_labels, *self.wide_valences}.union(*(group.values() for group in groups))
 
     @property
     def has_labels(self) -> bool:

@@ -48,6 +48,10 @@ def find_labels(draft: Draft) -> None:
 
 
 def _choose_variable(draft: Draft, variables: dict[str, dict[str, str]], sure: list[str]) -> None:
+    valences = headers.matching("valence", list(variables))
+    others = {name: coders for name, coders in variables.items() if name not in valences}
+    if len(others) == len(valences) == 1 and _valence_columns(draft, *others.values()):
+        variables = others
     if len(variables) > 1:
         raise draft.ask(
             f"holds the variables {listing(list(variables))}, each with a column per "
@@ -62,8 +66,9 @@ def _choose_variable(draft: Draft, variables: dict[str, dict[str, str]], sure: l
             [],
         )
     draft.layout.wide = coders
-    if others := [h for h in draft.alike([*coders.values(), *draft.free]) if h in draft.free]:
-        draft.notice(f"Not read as annotators: {listing(others)}; --wide changes that.")
+    draft.layout.wide_valences = _valence_columns(draft, coders)
+    if alike := [h for h in draft.alike([*coders.values(), *draft.free]) if h in draft.free]:
+        draft.notice(f"Not read as annotators: {listing(alike)}; --wide changes that.")
 
 
 def _numbered_label_columns(draft: Draft, likely: list[str]) -> list[str]:
@@ -182,8 +187,10 @@ def _find_labels_without_codebook(draft: Draft, named: list[str]) -> None:
 
 
 def find_valence(draft: Draft) -> None:
-    codebook = draft.names.codebook
-    if "label" not in draft.roles or draft.layout.wide or (codebook and not codebook.has_valence):
+    codebook, layout = draft.names.codebook, draft.layout
+    if "label" not in draft.roles and not layout.wide_valences:
+        layout.wide_valences = _valence_columns(draft, layout.wide)
+    if "label" not in draft.roles or layout.wide or (codebook and not codebook.has_valence):
         return
     for header in headers.matching("valence", draft.free):
         values = draft.table.columns[header].filled
@@ -193,6 +200,19 @@ def find_valence(draft: Draft) -> None:
             is_valence &= simple(label) == "category" or simple(header) == "valence"
         if values and (is_valence or (codebook and simple(header) == "valence")):
             draft.roles.setdefault("valence", header)
+
+
+def _valence_columns(draft: Draft, coders: dict[str, str]) -> list[str]:
+    """One for each coder, or none. `Ana valence` goes with `Ana category`, or with `Ana`."""
+
+    def whose(header: str, role: str) -> str:
+        return " ".join(w for w in simple(header).split() if w not in headers.SYNONYMS[role])
+
+    if not (draft.names.codebook and draft.names.codebook.has_valence):
+        return []
+    free = {whose(h, "valence"): h for h in draft.free if whose(h, "valence") != simple(h)}
+    owners = [whose(header, "label") for header in coders.values()]
+    return [free[owner] for owner in owners] if free.keys() >= set(owners) else []
 
 
 def _lists_items_across(draft: Draft, chosen: list[str]) -> bool:

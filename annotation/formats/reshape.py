@@ -50,12 +50,14 @@ def reshape(table: Table, layout: Layout, options: ReadOptions, names: LabelName
         roles={header: role for role, header in layout.roles.items()}
         | dict.fromkeys(layout.more_labels, "label")
         | dict.fromkeys(layout.wide.values(), "wide")
+        | dict.fromkeys(layout.wide_valences, "valence")
         | dict.fromkeys(layout.label_columns.values(), "label_columns"),
         notices=table.notices,
         **(cells | {"item": item}),  # type: ignore[arg-type]
     )
     if layout.wide:
         rows = _stack(rows, table, layout.wide, label, missing)
+        valence = _interleaved(table, layout.wide_valences) if layout.wide_valences else None
     elif layout.label_columns:
         flags = {name: table.columns[header] for name, header in layout.label_columns.items()}
         rows.label = join_flags(rows, flags, missing)
@@ -73,7 +75,7 @@ def reshape(table: Table, layout: Layout, options: ReadOptions, names: LabelName
         if options.empty_is_none:
             label = label.map(lambda cell: cell or NONE_APPLIES)
         rows.label = read_labels(rows, label, missing, names, is_wide=bool(layout.wide))
-        if valence is not None and not layout.wide:
+        if valence is not None:
             rows.label = Column.combine(
                 [rows.label, valence], lambda a, b: with_valence(a, b, names)
             )
@@ -161,9 +163,7 @@ def _stack(
         _check_one_row_per_item(rows, wide)
     source = np.repeat(np.arange(len(rows)), len(wide))
     annotator = np.tile(np.arange(len(wide)), len(rows))
-    cells = Column.concat([table.columns[h] for h in wide.values()]).take(
-        annotator * len(rows) + source
-    )
+    cells = _interleaved(table, list(wide.values()))
     stacked = rows.take(source)
     stacked.annotator, stacked.label = Column(list(wide), annotator), cells
     stacked.layout = "one column per annotator"
@@ -178,6 +178,12 @@ def _stack(
             "one row per item and label, one column per annotator",
         )
     return stacked
+
+
+def _interleaved(table: Table, headers: list[str]) -> Column:
+    """These columns' cells, row by row."""
+    order = np.arange(len(headers) * len(table)).reshape(len(headers), -1).T.ravel()
+    return Column.concat([table.columns[header] for header in headers]).take(order)
 
 
 def _check_one_row_per_item(rows: Rows, wide: dict[str, str]) -> None:

@@ -15,10 +15,13 @@ from annotation.formats.header_rows import HEADER_WITHIN, find_header
 # Small enough to stay in the processor's cache and in the garbage collector's first generation.
 _CHUNK = 256
 _SUMMARY = re.compile(
-    r"(grand )?totals?|sum|count|mean|median|average|sd|(std?\.?|standard) ?dev(\.|iation)?|[mnκα]"
-    r"|(\S+ )?(kappa|alpha|agreements?)( \(?%\)?)?",
+    r"(grand )?totals?|sum|count|mean|median|average|[κα]|(\S+ )?(kappa|alpha)"
+    r"|((percent\w*|inter\S*(rat|cod|annotat)[eo]r|%|raw|observed|simple|overall|total) )?"
+    r"agreements?( \(?%\)?)?",
     re.IGNORECASE,
 )
+# These may as well be an item's id or someone's initials.
+_UNSURE_SUMMARY = re.compile(r"[mn]|sd|(std?\.?|standard) ?dev\S*", re.IGNORECASE)
 
 # Some rows, by column.
 Block = Iterable[Sequence[str]]
@@ -106,18 +109,23 @@ def _is_data(first: list[str], below: list[Sequence[str]]) -> bool:
 def _without_totals(table: Table) -> Table:
     """Sums and coefficients under a sheet, named in its first column and otherwise numbers."""
     end, columns = len(table), list(table.columns.values())
-    while end > 1 and len(columns) > 1 and _SUMMARY.fullmatch(columns[0][end - 1].rstrip(":")):
-        cells = [cell for column in columns[1:] if (cell := column[end - 1])]
-        is_once = np.count_nonzero(columns[0].codes == columns[0].codes[end - 1]) == 1
-        # M and N may as well end a run of lettered items.
-        is_lettered = columns[0][end - 1].isascii() and all(
-            len(name) < 2 and not name.isdigit() for name in (columns[0][0], columns[0][end - 1])
-        )
-        if not is_once or is_lettered or any(map(str.isalpha, "".join(cells))):
-            break
+    while end > 1 and len(columns) > 1 and _is_summary(columns, end - 1):
         table.notices.append(f"{table.name}, row {table.lines[end - 1]} holds totals: skipped.")
         end -= 1
     return table if end == len(table) else table.take(np.arange(end))
+
+
+def _is_summary(columns: list[Column], row: int) -> bool:
+    def is_new(column: Column) -> bool:
+        return column.codes[row] not in column.codes[:row]
+
+    first, *others = columns
+    name, filled = first[row].rstrip(":"), [column for column in others if column[row]]
+    if any(map(str.isalpha, "".join(column[row] for column in filled))):
+        return False
+    if _UNSURE_SUMMARY.fullmatch(name):
+        return is_new(first) and len(filled) > 1 and all(map(is_new, filled))
+    return bool(_SUMMARY.fullmatch(name)) and is_new(first)
 
 
 def tidy(table: Table) -> Table:

@@ -198,9 +198,33 @@ def test_what_stands_around_the_answers_is_not_counted_among_them(text):
     assert answers(csv(text)) == answers(csv("ID,Ana,Bo\n1,1,2\n2,2,2\n3,1,1"))
 
 
-def test_items_lettered_up_to_n_are_no_totals():
-    rows = "".join(f"{letter},1,{n % 2}\n" for n, letter in enumerate("ABCDEFGHIJKLMN"))
-    assert len(answers(csv(f"ID,Ana,Bo\n{rows}"))) == 28
+@pytest.mark.parametrize(
+    "text",
+    [
+        "ID,Ana,Bo\nL,1,2\nM,2,2\nN,1,2",
+        "coder,u1,u2\nAB,1,2\nCD,2,2\nSD,1,2",
+        "headline,Ana,Bo\nShares fall,1,2\nProfit up,2,2\nMerger agreement,1,2",
+    ],
+)
+def test_a_last_row_that_only_sounds_like_totals_is_kept(text):
+    assert len(answers(csv(text))) == 6
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "id,category_coder1,valence_coder1,category_coder2,valence_coder2",
+        "id,Ana,Ana tone,Bo,Bo tone",
+        ",Ana,,Bo,\nid,Category,Valence,Category,Valence",
+    ],
+)
+def test_each_annotator_may_have_a_column_of_categories_and_one_of_valences(header):
+    sheet = csv(f"{header}\n1,Deals,pos,Deals,Neutral\n2,Spam,,Labor,-1\n3,99,99,Labor,+")
+    assert list(answers(sheet, HEADLINES, missing=("99",)).values()) == [
+        *("Deals - Positive", "Deals - Neutral"),
+        *("Spam", "Labor - Negative"),
+        "Labor - Positive",
+    ]
 
 
 @pytest.mark.parametrize(("column", "option"), [("Article ID", "--item"), ("Text", "--metadata")])
