@@ -1,5 +1,7 @@
 import pytest
+from django.core.management import call_command
 
+from annotation.errors import InputError
 from annotation.models import Assignment
 from tests.browser import serious_violations
 from tests.exports.study import exported, make_study, records
@@ -103,3 +105,13 @@ def test_a_download_that_is_broken_off_lets_go_of_the_database(what):
     next(pieces)
     pieces.close()
     assert make_member(study, "lee").name == "lee"
+
+
+@pytest.mark.django_db
+def test_csv_is_not_written_under_another_formats_name_unasked(tmp_path):
+    arguments = ("export", make_project().slug, "--what", "gold", "--output", tmp_path / "g.json")
+    with pytest.raises(InputError, match=r"not written as \.json"):
+        call_command(*arguments)
+    assert not (tmp_path / "g.json").exists()
+    call_command(*arguments, "--format", "jsonl")
+    assert (tmp_path / "g.json").exists()

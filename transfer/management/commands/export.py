@@ -10,6 +10,9 @@ from annotation.errors import InputError
 from transfer.exporting.exports import FORMATS, KINDS, Choice, Export, shortfall
 from transfer.files import check_writable, write_whole
 
+# CSV under one of these names would open wrongly, or not at all.
+_OTHER_TABLES = ("json", "ndjson", "tsv", "xls", "ods")
+
 
 class Command(IntercoderCommand):
     help = "Write out a project's answers, gold, predictions or history, or the whole project."
@@ -32,6 +35,11 @@ class Command(IntercoderCommand):
     def handle(self, *, slug: str, output: Path | None, **options: Any) -> None:
         output = None if str(output) == "-" else output
         ending = output.suffix[1:].lower() if output else ""
+        if ending in _OTHER_TABLES and not options["format"] and options["what"] != "archive":
+            raise InputError(
+                f"Exports are not written as .{ending}: end the name in .csv, .xlsx or .jsonl, "
+                "or give --format."
+            )
         options["format"] = options["format"] or (ending if ending in FORMATS else "csv")
         options["bom"] = output is not None
         choice = Choice(**{field.name: options[field.name] for field in fields(Choice)})
