@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from annotation.formats import headers
 
 HEADER_WITHIN = 50
-_MARKDOWN_RULE = re.compile(r"(:?-{3,}:?)+")
+_MARKDOWN_RULE = re.compile(r":?-{3,}:?")
 
 Grid = Sequence[Sequence[str]]
 
@@ -39,7 +39,8 @@ def find_header(top: Grid) -> tuple[list[str], range]:
     """The columns' names, and the rows that they take up."""
     grid = [[" ".join(cell.split()) for cell in row] for row in top]
     start = header_row(grid)
-    if _MARKDOWN_RULE.fullmatch("".join(itertools.chain(*grid[start + 1 : start + 2]))):
+    below = [cell for row in grid[start + 1 : start + 2] for cell in row if cell]
+    if len(below) > 1 and all(map(_MARKDOWN_RULE.fullmatch, below)):
         return grid[start], range(start, start + 2)
     for upper in range(max(start - 1, 0), min(start + 1, len(grid) - 1)):
         if _is_two_tiers(*grid[upper:]):

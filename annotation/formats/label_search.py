@@ -119,7 +119,13 @@ def _find_labels_of_rater(draft: Draft, named: list[str]) -> None:
     if len(candidates) == 2 and len(valences) == 1 and set(named) - set(valences):
         candidates.remove(valences[0])
     if len(candidates) == 1:
-        draft.roles["label"] = candidates[0]
+        draft.roles["label"] = label = candidates[0]
+        # The others may be variables too, on which everyone agrees.
+        others = [h for h in draft.free if not draft.is_free_text(h)]
+        if others and not fitting and label not in named:
+            draft.notice(
+                f'"{label}" is read as the label, not {listing(others)}; --label changes that.'
+            )
     elif candidates and all(map(draft.is_yes_no, candidates)):
         _read_as_label_columns(draft, [h for h in draft.free if draft.is_yes_no(h)])
     elif candidates:

@@ -232,3 +232,14 @@ def test_ids_that_number_the_answers_are_pointed_out(column, option):
     sheet = csv(f"ID,{column},Coder,Label\n1,a,Ana,x\n2,a,Bo,x\n3,b,Ana,y\n4,b,Bo,x")
     (notice,) = read_rows(sheet, need="answers").notices
     assert f'"{column}"' in notice and option in notice
+
+
+def test_a_variable_that_is_chosen_because_only_it_varies_is_named():
+    sheet = csv("id,coder,frame,topic\n1,a,x,war\n1,b,y,war\n2,a,x,tax\n2,b,x,tax")
+    assert read_rows(sheet, need="answers").notices == [
+        '"frame" is read as the label, not "topic"; --label changes that.'
+    ]
+
+
+def test_a_first_row_of_minus_signs_is_no_rule_under_the_header():
+    assert len(answers(csv("Ana,Bo,Cy\n-,-,-\n+,-,+\n+,+,-"))) == 9
