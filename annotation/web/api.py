@@ -30,6 +30,17 @@ _TYPES: dict[type[forms.Field], type] = {
 }
 
 
+class IdField(serializers.IntegerField):
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(min_value=1, max_value=2**53, **kwargs)
+
+
+class FromMember(serializers.Serializer):
+    member = IdField(
+        required=False, help_text="Who you expect to be. If someone else is signed in: 409."
+    )
+
+
 class ProjectAPIView(GenericAPIView):
     # The least role that may call it, and that may change something if that is a higher one.
     role: str
@@ -44,6 +55,13 @@ class ProjectAPIView(GenericAPIView):
         self.member = member_for(request.user, kwargs["slug"], role)
         self.project = self.member.project
 
+    def sent(self, serializer: type[FromMember]) -> dict[str, Any]:
+        """The request's data. A page that was left open must not work in the next user's name."""
+        data = validated(serializer, self.request.data)
+        if data.pop("member", self.member.pk) != self.member.pk:
+            raise ConflictError("Someone else is signed in now.", field="member")
+        return data
+
     def paged(self, rows: QuerySet[Any], serializer: type[serializers.Serializer]) -> Response:
         return self.get_paginated_response(serializer(self.paginate_queryset(rows), many=True).data)
 
@@ -53,11 +71,6 @@ class AnyAccept(DefaultContentNegotiation):
 
     def select_renderer(self, request: Request, renderers: Any, format_suffix: Any = None) -> Any:
         return renderers[0], renderers[0].media_type
-
-
-class IdField(serializers.IntegerField):
-    def __init__(self, **kwargs: Any) -> None:
-        super().__init__(min_value=1, max_value=2**53, **kwargs)
 
 
 def label_names(**options: Any) -> serializers.ListField:

@@ -7,17 +7,10 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.errors import ConflictError
 from annotation.models import Role
-from annotation.web.api import IdField, ProjectAPIView, label_names, validated
+from annotation.web.api import FromMember, IdField, ProjectAPIView, label_names
 from annotation.work.saving import save_answer
 from annotation.work.serving import MAX_AHEAD, next_items
-
-
-class FromMember(serializers.Serializer):
-    member = IdField(
-        required=False, help_text="Who you expect to be. If someone else is signed in: 409."
-    )
 
 
 class NextRequest(FromMember):
@@ -99,13 +92,6 @@ class SavedReply(serializers.Serializer):
 
 class LoopView(ProjectAPIView):
     role = Role.ANNOTATOR
-
-    def sent(self, serializer: type[FromMember]) -> dict[str, Any]:
-        """The request's data. A page that was left open must not work in the next user's name."""
-        data = validated(serializer, self.request.data)
-        if data.pop("member", self.member.pk) != self.member.pk:
-            raise ConflictError("Someone else is signed in now.", field="member")
-        return data
 
 
 class Next(LoopView):

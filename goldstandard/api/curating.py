@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from annotation.errors import ConflictError
 from annotation.items.filters import ItemFilters
 from annotation.models import Item, Member
-from annotation.web.api import IdField, label_names, query_parameters, validated
+from annotation.web.api import FromMember, IdField, label_names, query_parameters, validated
 from annotation.web.paging import NewestFirst
 from annotation.work import exposure
 from goldstandard import cases, decisions, queues, showing, suspects
@@ -30,7 +30,7 @@ class GroundQuery(serializers.Serializer):
     )
 
 
-class QueueRequest(GroundQuery):
+class QueueRequest(GroundQuery, FromMember):
     queue = serializers.ChoiceField(queues.Kind.choices, default=queues.Kind.DISPUTES)
     count = serializers.IntegerField(
         min_value=0, max_value=MAX_HAND, default=1, help_text="0 gives back what you hold."
@@ -50,7 +50,7 @@ class QueueReply(serializers.Serializer):
     version = serializers.IntegerField(help_text="The codebook version in force.")
 
 
-class DecisionRequest(serializers.Serializer):
+class DecisionRequest(FromMember):
     item = IdField()
     outcome = serializers.ChoiceField(Decision.Outcome.choices, default=Decision.Outcome.GOLD)
     labels = label_names(required=False, help_text="For the outcomes gold and example.")
@@ -110,7 +110,7 @@ class NextCases(_Filtered):
     @extend_schema(parameters=_FILTERS, request=QueueRequest, responses=QueueReply)
     def post(self, request: Request, slug: str) -> Response:
         """Your next items from a queue. For three minutes, no other curator is given them."""
-        sent = validated(QueueRequest, request.data)
+        sent = self.sent(QueueRequest)
         queue = self.queue(sent["queue"], sent["ground"])
         ids = queue.claim(sent["count"], holding=sent["holding"], without=sent["without"])
         left, at_least = queue.left()
@@ -176,7 +176,7 @@ class Decisions(CuratorView):
     @extend_schema(request=DecisionRequest, responses={201: DecisionReply})
     def post(self, request: Request, slug: str) -> Response:
         """Set an item's gold, ask for one more answer, exclude it, or make it an example."""
-        sent = validated(DecisionRequest, request.data)
+        sent = self.sent(DecisionRequest)
         decision = decisions.decide(self.member, item_id=sent.pop("item"), **sent)
         item = Item.objects.select_related("gold", "document").get(pk=decision.item_id)
         (case,) = cases.with_answers(self.member, [item])

@@ -91,6 +91,7 @@ def _desk(
     setup = source | {
         "api": reverse("api:gold:queue", args=[project.slug]).removesuffix("queue/"),
         "pages": reverse("gold:queue", args=[project.slug]),
+        "member": member.pk,
         "outbox": member.storage_key("decisions"),
         "codebook": for_picker(project.codebook),
         "version": project.version,

@@ -107,6 +107,19 @@ def test_a_decision_made_while_the_network_is_down_outlives_a_reload(team, page_
     assert gold_of(team.items[0]) == ("decided", "Wealth")
 
 
+def test_a_decision_is_never_sent_in_the_name_of_whoever_signs_in_next(team, page_for):
+    page = desk(page_for, team.kim)
+    own = page.context.cookies()
+    page.context.add_cookies(page_for(team.lee).context.cookies())
+    press(page, "Enter")
+    expect(page.locator("#trouble")).to_contain_text("Someone else is signed in")
+    assert not team.project.decisions.exists()
+    page.context.add_cookies(own)
+    page.reload()
+    expect(page.locator("#left")).to_have_text("2 left")
+    assert team.project.decisions.get().author == team.kim
+
+
 def test_an_objection_is_made_and_answered_in_the_browser(team, page_for):
     decide(team.kim, item_id=team.items[2].pk, labels=["Nature"], reason="slip")
     page = page_for(team.ana)

@@ -22,8 +22,7 @@ const beside = evidence(setup);
 const view = new ItemView(byId("item"), setup.api);
 const picker = new Picker(byId("picker"), setup.codebook, { onChange: paintPicked });
 const sender = new Sender(setup.outbox, {
-  post: ({ body, key }) => call("POST", `${setup.api}decisions/`, { ...body, key }),
-  refusals: [400, 409, 413],
+  post: ({ body, key }) => call("POST", `${setup.api}decisions/`, { ...body, key, member: setup.member }),
   fetchItems: () => (setup.item ? open(setup.item) : fill()),
   onSaved: saved,
   onChange: paintSaving,

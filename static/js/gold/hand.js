@@ -9,8 +9,8 @@ export class Hand {
   cases = [];
   #without = [];
 
-  constructor({ api, queue, ground }) {
-    this.request = (body) => call("POST", `${api}queue/${location.search}`, { queue, ground, ...body });
+  constructor({ api, member, queue, ground }) {
+    this.request = (body) => call("POST", `${api}queue/${location.search}`, { member, queue, ground, ...body });
   }
 
   get current() {

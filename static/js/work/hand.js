@@ -23,7 +23,6 @@ export class Hand {
     this.latestVersion = version;
     this.sender = new Sender(outbox, {
       post: (entry) => this.#post(entry),
-      refusals: [400, 413],
       fetchItems: () => this.#refresh(),
       // With nothing to show, a save that keeps failing must not stop the work.
       itemsFirst: () => !this.#refreshedAt,

@@ -6,6 +6,9 @@ import { Outbox } from "./outbox.js";
 
 const MAX_RETRY_MS = 10_000;
 
+// Sending it again would not help. While someone else is signed in, it waits for its author.
+const isRefusal = ({ status, body }) => [400, 409, 413].includes(status) && !body?.fields?.member;
+
 export class Sender {
   // Why the last request failed, until one gets through.
   trouble = null;
@@ -14,9 +17,9 @@ export class Sender {
   #failures = 0;
   #timer;
 
-  // `post(entry)` gives the server's reply. An entry that gets a status in `refusals` is not sent again.
-  constructor(outbox, { post, refusals, fetchItems, itemsFirst, onSaved, onChange }) {
-    Object.assign(this, { outbox: new Outbox(outbox), post, refusals, fetchItems, itemsFirst, onSaved, onChange });
+  // `post(entry)` gives the server's reply.
+  constructor(outbox, { post, fetchItems, itemsFirst, onSaved, onChange }) {
+    Object.assign(this, { outbox: new Outbox(outbox), post, fetchItems, itemsFirst, onSaved, onChange });
     for (const type of ["online", "focus"]) addEventListener(type, () => this.trouble && this.send());
     addEventListener("beforeunload", (event) => this.outbox.fragile && event.preventDefault());
   }
@@ -71,7 +74,7 @@ export class Sender {
     try {
       reply = await this.post(entry);
     } catch (error) {
-      if (!this.refusals.includes(error.status)) throw error;
+      if (!isRefusal(error)) throw error;
       this.outbox.put({ ...entry, refusal: error.message });
       this.wantsItems = true;
       return;
