@@ -95,6 +95,17 @@ def test_the_second_curator_sees_the_first_decision_before_replacing_it(team, pa
     assert gold_of(team.items[0]) == ("decided", "Wealth")
 
 
+def test_undoing_a_refused_decision_leaves_the_one_before_it(team, page_for):
+    page = desk(page_for, team.kim)
+    decide(team.lee, item_id=team.items[1].pk, labels=["Nature"])
+    press(page, "Enter", "Delete")
+    expect(page.locator("#refusals")).to_contain_text("lee got there first")
+    press(page, "ArrowLeft")
+    expect(page.locator("#answers")).to_contain_text("Decided by lee")
+    expect(page.locator("#refusals")).to_be_empty()
+    assert gold_of(team.items[0]) == ("decided", "Wealth")
+
+
 def test_a_decision_made_while_the_network_is_down_outlives_a_reload(team, page_for):
     page = desk(page_for, team.kim)
     page.route("**/decisions/", lambda route: route.abort())

@@ -104,8 +104,8 @@ function moveOn() {
   show();
 }
 
-function saved(_, decision) {
-  made.push(decision);
+function saved({ order }, decision) {
+  made.push({ ...decision, order });
   paintLast();
 }
 
@@ -122,8 +122,18 @@ function paintLast() {
 function paintSaving() {
   const { entries } = sender.outbox;
   showSaveState(sender.trouble, entries);
-  const discard = (entry) => (sender.outbox.remove(entry), paintSaving());
-  showRefusals(entries, { onDiscard: discard, onOpen: (entry) => reporting(open(entry.body.item, entry.body).then(() => discard(entry))) });
+  showRefusals(entries, { onDiscard: discard, onOpen: (entry) => reporting(reopen(entry)) });
+}
+
+function discard(entry) {
+  sender.outbox.remove(entry);
+  paintSaving();
+}
+
+async function reopen(refused) {
+  await open(refused.body.item, refused.body);
+  discard(refused);
+  paintLast();
 }
 
 async function open(id, draft) {
@@ -151,8 +161,12 @@ async function fill() {
 
 async function undo() {
   await sender.send();
-  if (sender.trouble || !made.length) return;
+  if (sender.trouble) return;
   const last = made.at(-1);
+  // If the latest decision was refused, it is that one that is meant, and not the one before.
+  const refused = sender.outbox.entries.at(-1);
+  if (refused?.order > (last?.order ?? 0)) return reopen(refused);
+  if (!last) return;
   await call("POST", `${setup.api}decisions/${last.id}/undo/`).catch((error) => {
     if (error.status === 409) made.pop();
     throw error;
