@@ -66,6 +66,17 @@ def test_label_sets_are_decided_by_keyboard(team, page_for):
     assert [gold_of(item)[1] for item in team.items[1:]] == ["Wealth", "(none)"]
 
 
+def test_enter_pressed_twice_decides_one_item(team, page_for):
+    page = desk(page_for, team.kim)
+    page.evaluate("window.now = 0; performance.now = () => window.now")
+    press(page, "Enter", "Enter")
+    expect(page.locator("#left")).to_have_text("2 left")
+    assert team.project.decisions.count() == 1
+    page.evaluate("window.now += 300")
+    press(page, "Enter")
+    expect(page.locator("#left")).to_have_text("1 left")
+
+
 def test_a_headline_takes_an_answer_or_any_other_label(transactional_db, page_for):
     team = make_team(codebook="headlines", items=2)
     for index in range(2):

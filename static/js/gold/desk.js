@@ -15,6 +15,8 @@ import { runCommand, showKeys } from "./keys.js";
 const RENEW_MS = 60_000;
 // After this long without a key or a click, the items go back to the other curators.
 const IDLE_MS = 10 * 60_000;
+// Nobody reads an item this fast.
+const DOUBLE_PRESS_MS = 250;
 
 const setup = pageData("setup");
 const hand = new Hand(setup);
@@ -31,6 +33,8 @@ const reasons = [...document.querySelectorAll("[data-reason]")];
 // This page's decisions that can still be undone, oldest first.
 const made = [];
 let answers;
+// The last outcome and its time, until something is picked.
+let lastPress = null;
 let activeAt = Date.now();
 let undoing = false;
 let listIfEmpty = new URLSearchParams(location.search).get("else") === "list" && Boolean(byId("list-them"));
@@ -68,6 +72,7 @@ function pick(labels) {
 function paintPicked() {
   const { value } = picker;
   const { gold } = hand.current;
+  lastPress = null;
   answers.paint(value);
   byId("decide").firstChild.textContent = !gold ? "Decide" : `${value}` === `${gold}` ? "Keep" : "Overrule";
   tell("");
@@ -82,6 +87,8 @@ function tell(message) {
 }
 
 function submit(outcome) {
+  // The next item comes with labels ticked, so a key pressed twice would decide it unread.
+  if (outcome === lastPress?.outcome && performance.now() - lastPress.at < DOUBLE_PRESS_MS) return;
   const { item, decision, revision, gold } = hand.current;
   const labels = ["gold", "example"].includes(outcome) ? picker.value : undefined;
   if (labels === null) return tell(picker.missing);
@@ -96,6 +103,7 @@ function submit(outcome) {
   byId("notice").hidden = true;
   if (setup.item) byId("work").inert = true;
   else moveOn();
+  lastPress = { outcome, at: performance.now() };
   paintSaving();
 }
 
