@@ -41,6 +41,8 @@ export class ItemView {
     this.body = element("div", { class: "item-body", tabindex: 0, role: "region", "aria-label": "Text" });
     container.classList.add("item-view");
     container.replaceChildren(this.head, this.body);
+    // Turning a phone, or zooming, would leave the sentence out of sight.
+    new ResizeObserver(() => this.item && this.#centre()).observe(container);
   }
 
   show(item) {

@@ -137,6 +137,18 @@ def test_the_document_follows_the_sentence_and_shows_ones_own_labels(start):
     expect(page.locator(".sentence")).to_have_count(120)
 
 
+def test_the_sentence_stays_in_sight_when_the_window_changes_size(start):
+    words = "These words take more lines in a narrow window. " * 3
+    items = [NewItem(str(n), f"{words}{n}.", document="Speech") for n in range(12)]
+    _, page = start(make_project(items=items))
+    for _ in range(10):
+        press(page, "x")
+    expect(page.locator(".sentence")).to_have_count(12)
+    expect(page.locator(".sentence[aria-current]:visible")).to_contain_text("10.")
+    page.set_viewport_size(PHONE)
+    expect(page.locator(".sentence[aria-current]")).to_be_in_viewport(ratio=0.9)
+
+
 def test_text_stays_text_and_the_target_is_marked(start):
     text = "<script>alert(1)</script> مرحبا 😀 A.B (C) beats AxB (C)"
     _, page = start(make_project(codebook="headlines", items=[NewItem("1", text, "a.b (c)")]))
