@@ -183,10 +183,12 @@ def test_a_flag_and_a_change_from_the_page_of_ones_answers(start):
     page.get_by_role("link", name="My answers", exact=True).click()
     expect(page.locator(".own-answers")).to_contain_text("Flagged 1 x?")
     assert serious_violations(page) == []
+    page.goto(f"{page.url}?show=flagged")
     page.get_by_role("link", name="Change").click()
     expect(page.locator("#message")).to_have_text("You answered: Importance")
     press(page, "7", "Enter")
     expect(page.locator(".own-answers")).to_contain_text("Importance Nature")
+    expect(page.get_by_label("Show")).to_have_value("flagged")
     assert stored(ann) == {text: ["Importance", "Nature"]}
 
 
