@@ -53,6 +53,7 @@ def describe_item(item: Item) -> Payload:
         "date": item.date and item.date.isoformat(),
         "document": document and {"id": document.pk, "name": document.name},
         "position": item.position,
+        "round": item.round,
     }
 
 

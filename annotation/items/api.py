@@ -26,7 +26,6 @@ class BrowsedAnswer(serializers.Serializer):
 class BrowsedItem(ServedItem):
     metadata = serializers.DictField(allow_null=True)
     state = serializers.CharField()
-    round = serializers.IntegerField()
     blind = serializers.BooleanField()
     flagged = serializers.BooleanField()
     hidden = serializers.BooleanField(

@@ -45,6 +45,7 @@ class ServedItem(serializers.Serializer):
     date = serializers.DateField(allow_null=True)
     document = serializers.DictField(allow_null=True, help_text="Its `id` and `name`.")
     position = serializers.IntegerField()
+    round = serializers.IntegerField(help_text="0 unless it was sent for coding again.")
 
 
 class SentSuggestion(serializers.Serializer):

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.db.models import F
 from django.http import Http404
 
 from annotation import label_sets
@@ -25,8 +26,9 @@ def document_window(member: Member, document_id: int, *, start: int, count: int)
     window = in_document.filter(position__range=(start, start + count)).order_by("position")
     found = list(window.values("id", "position", "text"))
     sentences = [sentence for sentence in found if sentence["position"] < start + count]
-    own = Assignment.objects.filter(member=member, item__in=[one["id"] for one in sentences])
-    # The latest assignment counts, so an item that is being coded again shows no earlier answer.
+    ids = [one["id"] for one in sentences]
+    # An item that is to be coded again, or is held as a repeat, shows no earlier answer.
+    own = Assignment.objects.filter(member=member, item__in=ids, round=F("item__round"))
     keys = dict(own.order_by("id").values_list("item", "label_set__key"))
     return {
         "sentences": [

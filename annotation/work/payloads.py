@@ -20,8 +20,8 @@ def served(project: Project, assignment_ids: list[int]) -> list[Served]:
     if not assignment_ids:
         return []
     found = sql.rows(
-        'SELECT a.id, a.suggestion, i.id, i."key", i.text, i.target, i.date, i."position", d.id, '
-        "d.name, a.kind, CASE WHEN a.flagged THEN a.comment END "
+        'SELECT a.id, a.suggestion, i.id, i."key", i.text, i.target, i.date, i."position", '
+        "i.round, d.id, d.name, a.kind, CASE WHEN a.flagged THEN a.comment END "
         "FROM annotation_assignment a JOIN annotation_item i ON i.id = a.item_id "
         "LEFT JOIN annotation_document d ON d.id = i.document_id "
         f"WHERE a.id IN ({sql.marks(assignment_ids)})",
@@ -35,15 +35,16 @@ def served(project: Project, assignment_ids: list[int]) -> list[Served]:
                 "text": text,
                 "target": target,
                 "date": date and date.isoformat(),
-                "document": document[0] and {"id": document[0], "name": document[1]},
+                "document": doc[0] and {"id": doc[0], "name": doc[1]},
                 "position": position,
+                "round": round,
             },
             suggestion=sent and json.loads(sent),
             assignment=id,
             training=kind == Assignment.Kind.TRAINING,
             flag=flag,
         )
-        for id, sent, item_id, key, text, target, date, position, *document, kind, flag in found
+        for id, sent, item_id, key, text, target, date, position, round, *doc, kind, flag in found
     }
     return [by_assignment[id] for id in assignment_ids if id in by_assignment]
 

@@ -2,7 +2,7 @@
 // It needs css/item-view.css, and a container with a height of its own.
 //
 //   const view = new ItemView(container, "/api/v1/projects/SLUG/");
-//   view.show(item)        at once; an item as `next/` gives it: id, text, target, date, document, position
+//   view.show(item)        at once; an item as `next/` gives it: id, text, target, date, document, position, round
 //   view.prefetch(item)    fetch its context ahead of time
 //   view.note(id, labels)  show these as the viewer's own labels of an item
 
@@ -50,7 +50,8 @@ export class ItemView {
     this.item = item;
     const target = item.target && element("span", { class: "item-target" }, "Target ", element("mark", { dir: "auto" }, item.target));
     const place = item.document && element("span", {}, element("bdi", {}, item.document.name), ` · sentence ${item.position + 1}`);
-    this.head.replaceChildren(...[target, place, item.date && element("time", { datetime: item.date }, day(item.date))].filter(Boolean));
+    const again = item.round > 0 && element("span", { class: "badge warning" }, "Coding again");
+    this.head.replaceChildren(...[target, place, item.date && element("time", { datetime: item.date }, day(item.date)), again].filter(Boolean));
     const [first, last] = blocksAround(item);
     const range = this.#range;
     if (range && range.document === item.document?.id && range.first <= first && last <= range.last && this.#rows.has(item.id)) {

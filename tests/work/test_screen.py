@@ -5,11 +5,12 @@ from playwright.sync_api import expect
 
 from annotation.codebook import spec
 from annotation.editor.publishing import publish
+from annotation.editor.rounds import code_again
 from annotation.items.adding import NewItem
 from annotation.models import Revision
 from annotation.training import setup
 from tests.browser import PHONE, serious_violations
-from tests.factories import make_member, make_project
+from tests.factories import answer, make_member, make_project
 from tests.work.gold import decide, suggest
 from tests.work.screen import all_saved, in_chromium, open_screen, press, stored, text_on
 
@@ -135,6 +136,18 @@ def test_the_document_follows_the_sentence_and_shows_ones_own_labels(start):
         page.reload()
     page.get_by_role("button", name="Show later sentences").click()
     expect(page.locator(".sentence")).to_have_count(120)
+
+
+def test_items_to_code_again_say_so_and_show_no_earlier_answer(page_for):
+    project = make_project(items=sentences(12))
+    ann = make_member(project, "ann")
+    for item in project.items:
+        answer(ann, item, "Nature" if item.position == 0 else "Power")
+    code_again(project, label="Power", name="", by=None)
+    page = open_screen(page_for(ann))
+    expect(page.locator(".item-head")).to_contain_text("Coding again")
+    expect(page.locator(".sentence")).to_have_count(12)
+    assert page.locator(".sentence .badge").all_inner_texts() == ["Nature"]
 
 
 def test_the_sentence_stays_in_sight_when_the_window_changes_size(start):
