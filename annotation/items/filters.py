@@ -58,7 +58,7 @@ def _date(label: str) -> forms.DateField:
 
 
 class ItemFilters(forms.Form):
-    q = _text("Search", type="search", placeholder="Words, a target or an id")
+    q = _text("Search", type="search", placeholder="Words, target or id")
     label = _text("Label", list="label-names", placeholder="Any", autocomplete="off")
     state = forms.ChoiceField(choices=ANY + STATES, required=False)
     annotator = _Repeated(
