@@ -85,7 +85,10 @@ def undo(member: Member, *, decision_id: int) -> Decision:
         if decision.undone_at:
             return decision
         if not revert(project, [decision]):
-            raise ConflictError("This item has been decided again since; undo that first.")
+            raise ConflictError(
+                "This item has been decided again or sent for coding again since. "
+                "Only the decision in force can be undone."
+            )
         if decision.outcome == Outcome.EXAMPLE:
             examples.withdraw(member, added_in=decision.version)
         audit.record(project, "gold", f"Undid: {_summary(decision, decision.item)}", by=member)
