@@ -118,7 +118,8 @@ def _gather(report: Json) -> Iterator[Step]:
     elif found["more_items"]:
         hopeful = found["alpha"]["value"] > TENTATIVE
         title = f"Code about {counted(found['more_items'], 'more ' + what)}"
-        yield _step(0.1 if hopeful else 0.001, title, found["outlook"])
+        text = "They narrow the interval, which is still too wide for a clear verdict."
+        yield _step(0.1 if hopeful else 0.001, title, text)
 
 
 def _codebook(report: Json) -> Iterator[Step]:

@@ -5,8 +5,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from annotation.items.adding import NewItem
 from annotation.jobs.running import catch_up
 from annotation.models import Job, Project, User
-from annotation.projects import deleting
 from annotation.projects.configuring import change_settings
+from annotation.relations import purge
 from annotation.work.serving import next_items
 from tests.factories import answer, api_client, make_member, make_project, signed_in
 
@@ -110,7 +110,7 @@ def test_deleting_takes_the_name_and_leaves_only_the_other_project(monkeypatch):
         ours = [model for model in apps.get_models() if model is not Job]
         return {model: model._base_manager.count() for model in ours}
 
-    monkeypatch.setattr(deleting, "_BATCH", 2)
+    monkeypatch.setattr(purge, "__defaults__", (2,))  # Rows in a batch.
     client = api_client(busy("kept"))
     before = rows()
     busy("study")
