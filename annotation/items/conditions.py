@@ -77,15 +77,19 @@ def sets_holding(stored: dict[int, LabelIds], ids: frozenset[int]) -> set[int]:
     return {id for id, answer in stored.items() if ids.intersection(answer) or not (ids or answer)}
 
 
+def containing(term: str, *fields: str) -> Q:
+    """One of the fields holds the term, in any usual case. SQLite ignores case in ASCII only."""
+    cases = {term}
+    if not term.isascii():
+        cases |= {term.lower(), term.upper(), term.capitalize(), term.title()}
+    return Q(*((f"{name}__icontains", case) for name in fields for case in cases), _connector=Q.OR)
+
+
 def _search(query: str) -> Q:
     """Every word, or "phrase in quotes", is in the text or target; or the query is the id."""
     every = Q()
     for phrase, word in re.findall(r'"([^"]+)"|(\S+)', query)[:MAX_WORDS]:
-        term = phrase or word
-        # SQLite ignores case in ASCII only.
-        cases = {term} if term.isascii() else {term, term.lower(), term.upper(), term.capitalize()}
-        found = [(f"{field}__icontains", case) for field in ("text", "target") for case in cases]
-        every &= Q(*found, _connector=Q.OR)
+        every &= containing(phrase or word, "text", "target")
     return every | Q(key=query)
 
 

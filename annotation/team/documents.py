@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 
 from annotation import audit, sql
 from annotation.errors import InputError
+from annotation.items.conditions import containing
 from annotation.locking import locked
 from annotation.models import Document, Member, Project
 from annotation.wording import counted
@@ -16,7 +17,7 @@ Assignee = Document.assignees.through
 
 
 def documents_named(project: Project, query: str) -> QuerySet[Document]:
-    return project.documents.filter(name__icontains=query.replace("\0", "").strip())
+    return project.documents.filter(containing(query.replace("\0", "").strip(), "name"))
 
 
 def assign(

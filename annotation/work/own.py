@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, QuerySet
 
 from annotation import label_sets
 from annotation.errors import InputError
+from annotation.items.conditions import containing
 from annotation.locking import locked
 from annotation.models import Assignment, Item, Member
 from annotation.training import practice
@@ -30,8 +31,7 @@ def own_answers(member: Member, *, show: str = "all", search: str = "") -> Query
     if show == "flagged":
         found = found.filter(flagged=True)
     # With the text alone, PostgreSQL would search the whole corpus first.
-    matching = Q(item__text__icontains=search) | Q(comment__icontains=search)
-    return found.filter(matching) if search else found
+    return found.filter(containing(search, "item__text", "comment")) if search else found
 
 
 def with_answers(member: Member, assignment_ids: Sequence[int]) -> list[dict[str, Any]]:

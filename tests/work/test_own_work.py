@@ -93,8 +93,8 @@ def test_own_answers_are_paged_and_filtered_without_a_query_per_row(
     (found,) = api.get(f"{API}my-answers/?show=skipped").data["results"]
     assert (found["item"]["id"], found["labels"]) == (skipped.pk, None)
     assert len(api.get(f"{API}my-answers/?search=NUMBER 7.").data["results"]) == 1
-    api.post(f"{API}my-flags/", {"item": skipped.pk, "comment": "Sarcasm?"})
-    assert len(api.get(f"{API}my-answers/?search=sarcasm").data["results"]) == 1
+    api.post(f"{API}my-flags/", {"item": skipped.pk, "comment": "Сарказм?"})
+    assert len(api.get(f"{API}my-answers/", {"search": "сарказм"}).data["results"]) == 1
 
 
 def test_a_removed_members_answers_stay_and_their_page_is_told_no():
