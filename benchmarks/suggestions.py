@@ -78,14 +78,14 @@ def cost(source: Corpus, size: int, embedder: Embedder | None, *, tree: bool) ->
         embedder.embed = lambda examples, progress=None: embed(  # type: ignore[method-assign]
             [replace(e, text=e.text.partition(" \n")[0]) for e in examples]
         )
-    start = time.process_time()
+    start = time.perf_counter()
     model = train(some.codebook, examples, some.answers, embedder=embedder).model
-    trained = time.process_time()
+    trained = time.perf_counter()
     new = [replace(e, text=f"{e.text}x") for e in examples[:10_000]]
     count = sum(1 for _ in model.predict(new, embedder))
     print(
         f"{size:,} examples, {len(some.codebook.labels)} labels, once embedded: trained in "
-        f"{trained - start:.0f} s of CPU, labels {count / (time.process_time() - trained):.0f} "
+        f"{trained - start:.0f} s, labels {count / (time.perf_counter() - trained):.0f} "
         f"items/s, stored in {len(storage.to_bytes(model)) / 1e6:.0f} MB, "
         f"peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f} GB"
     )
