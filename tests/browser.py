@@ -41,8 +41,28 @@ def chromium():
         browser.close()
 
 
+@pytest.fixture(scope="session")
+def live_application(live_server):
+    return live_server.thread.httpd.get_app()
+
+
+@pytest.fixture(autouse=True)
+def live_server_admits_requests(request):
+    """It refuses them from the closing of a test's pages until the next test begins."""
+    if "live_server" in request.fixturenames:
+        server = request.getfixturevalue("live_server")
+        server.thread.httpd.set_app(request.getfixturevalue("live_application"))
+
+
+def _refuse(environ, start_response):
+    start_response("503 Service Unavailable", [])
+    return [b""]
+
+
 def _finish_requests(server, earlier_threads):
     """A closed page's last requests would otherwise meet the emptying of the database."""
+    # What a page sends as it closes can arrive at any time.
+    server.thread.httpd.set_app(_refuse)
     # Connections are taken up in order, each by a thread: once this one is over, all have theirs.
     with socket.create_connection((server.thread.host, server.thread.port)) as last:
         last.shutdown(socket.SHUT_WR)

@@ -5,13 +5,21 @@ import secrets
 import pytest
 from hypothesis import settings
 
-from tests.browser import chromium, new_page, page_for
+from tests.browser import (
+    chromium,
+    live_application,
+    live_server_admits_requests,
+    new_page,
+    page_for,
+)
 from tests.installation import installation
 from tests.services import postgres, postgres_url, redis_server
 
 __all__ = [
     "chromium",
     "installation",
+    "live_application",
+    "live_server_admits_requests",
     "new_page",
     "page_for",
     "postgres",
