@@ -10,13 +10,14 @@ class AnnotationConfig(AppConfig):
 
     def ready(self) -> None:
         connection_created.connect(sql.tune_connection)
-        register(JobKind("settle", "Apply changed rules", "annotation.work.standing.settle_job"))
-        register(JobKind("redraw", "Draw the blind sample", "annotation.items.blind.redraw_job"))
-        for name, title, function in (
-            ("code_again", "Send items for coding again", "editor.rounds.code_again_job"),
-            ("map_names", "Move a name's answers", "team.mapping.map_names_job"),
-            ("second_answers", "Ask for second answers", "projects.configuring.second_answers_job"),
+        for name, title, function, limit in (
+            ("settle", "Apply changed rules", "work.standing.settle_job", 10_000),
+            ("redraw", "Draw the blind sample", "items.blind.redraw_job", 10_000),
+            ("code_again", "Send items for coding again", "editor.rounds.code_again_job", 500),
+            ("map_names", "Move a name's answers", "team.mapping.map_names_job", 2_000),
         ):
-            register(JobKind(name, title, f"annotation.{function}"))
+            register(JobKind(name, title, f"annotation.{function}", request_limit=limit))
+        asking = "annotation.projects.configuring.second_answers_job"
+        register(JobKind("second_answers", "Ask for second answers", asking))
         deleting = "annotation.projects.deleting.delete_job"
         register(JobKind("delete", "Delete a project", deleting, heavy=True))

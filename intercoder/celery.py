@@ -15,7 +15,7 @@ from annotation.models import Job
 
 QUICK_QUEUE, HEAVY_QUEUE = "reports", "training"
 # A message that no worker took in this time is dropped, and the next sweep sends a new one.
-MESSAGE_SECONDS = 5
+MESSAGE_SECONDS = min(5, settings.JOB_LEASE_SECONDS)
 
 app = Celery("intercoder", broker=settings.REDIS_URL or "memory://localhost/", fixups=[])
 app.conf.update(

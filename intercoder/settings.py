@@ -123,6 +123,8 @@ CACHES = {
     }
 }
 REDIS_URL = env.str("REDIS_URL", "")
+# How long a job waits for a worker that has died, before another takes it over.
+JOB_LEASE_SECONDS = env.float("INTERCODER_JOB_LEASE_SECONDS", 12)
 
 AUTH_USER_MODEL = "annotation.User"
 AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]

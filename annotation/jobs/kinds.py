@@ -10,7 +10,8 @@ Change = Literal["items", "answers", "gold", "codebook", "settings", "prediction
 class JobKind:
     name: str
     title: str
-    # The dotted path of a function of one Job. It must be safe to run twice, and to be killed.
+    # The dotted path of a function that takes the Job, and its arguments by name. It must be
+    # safe to run twice, and to be killed.
     function: str
     # The changes to a project that make this job due.
     after: tuple[Change, ...] = ()
@@ -18,6 +19,8 @@ class JobKind:
     heavy: bool = False
     # The least rest between two runs, in seconds.
     rest: float = 0
+    # Work on up to this many items is done in the request instead: see `want_if_large`.
+    request_limit: int = 0
 
 
 KINDS: dict[str, JobKind] = {}

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 
+from django.conf import settings
 from django.db import DatabaseError, connection, transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
@@ -17,7 +18,7 @@ from annotation.jobs.kinds import KINDS
 from annotation.jobs.processes import start_worker
 from annotation.models import Job
 
-LEASE = timedelta(seconds=12)
+LEASE = timedelta(seconds=settings.JOB_LEASE_SECONDS)
 MAX_BACK_OFF_SECONDS = 600
 # A job that follows changes rests this many times as long as it ran, to leave the CPU to people.
 REST_PER_SECOND_RUN = 4
@@ -69,7 +70,7 @@ def catch_up(jobs: QuerySet[Job] | None = None) -> None:
 
 
 def call(job: Job) -> None:
-    import_string(KINDS[job.kind].function)(job)
+    import_string(KINDS[job.kind].function)(job, **job.arguments)
 
 
 def describe(error: BaseException) -> str:

@@ -2,7 +2,7 @@
 
 from django.contrib import messages
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, Max, Q, QuerySet
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
@@ -36,7 +36,9 @@ def retry(project: Project, job_id: int) -> Job:
 
 @project_view(Role.ADMIN)
 def status(request: HttpRequest, member: Member) -> HttpResponse:
-    jobs = member.project.jobs.filter(Q(part=0) | Q(wanted__gt=F("done")))
+    """Every job that is behind, and the newest of each kind."""
+    newest = member.project.jobs.values("kind").annotate(last=Max("id")).values("last")
+    jobs = member.project.jobs.filter(Q(id__in=newest) | Q(wanted__gt=F("done")))
     return render(
         request, "jobs/status.html", {"jobs": jobs.order_by("-failures", "id")[:MAX_SHOWN]}
     )

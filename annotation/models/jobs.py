@@ -11,7 +11,8 @@ class Job(models.Model):
     name = models.CharField(max_length=100, unique=True)
     kind = models.CharField(max_length=40)
     project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="jobs")
-    # Tells apart jobs of one kind in one project: a share of the corpus, say, or an upload's id.
+    # Passed to the job's function by name. They tell apart jobs of one kind in one project.
+    arguments = models.JSONField(db_default={})
     part = models.BigIntegerField(db_default=0)
     wanted = models.BigIntegerField(db_default=0)
     done = models.BigIntegerField(db_default=0)

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from annotation.jobs import running
 from annotation.jobs.kinds import KINDS, JobKind
-from annotation.jobs.wanting import new_work, want
+from annotation.jobs.wanting import find_job, new_work, want, want_if_large
 from annotation.models import Job
 from intercoder.logs import WithoutMessages
 from tests.factories import make_member, make_project
@@ -24,6 +24,10 @@ def fails(job):
     raise ValueError(USERS_TEXT)
 
 
+def notes_arguments(job, *, upload_id, afresh=False):
+    job.project.documents.create(name=f"{upload_id} {afresh}")
+
+
 def wanted_job(monkeypatch, function):
     monkeypatch.setitem(KINDS, "test", JobKind("test", "A test job", f"{__name__}.{function}"))
     want(make_project(items=0), "test")
@@ -36,6 +40,20 @@ def test_the_worker_is_woken_only_once_it_can_see_the_change(django_capture_on_c
         want(None, "settle")
         assert not new_work.is_set()
     assert new_work.is_set()
+
+
+def test_large_work_goes_to_a_job_for_each_set_of_arguments(monkeypatch):
+    kind = JobKind("test", "A test job", f"{__name__}.notes_arguments", request_limit=2)
+    monkeypatch.setitem(KINDS, "test", kind)
+    project = make_project(items=3)
+    assert not want_if_large(project, "test", 2, upload_id=6)
+    assert want_if_large(project, "test", project.items.all(), upload_id=7)
+    want(project, "test", upload_id=7, afresh=True)
+    want(project, "test", afresh=True, upload_id=7)
+    assert find_job(project, "test", upload_id=6) is None
+    assert find_job(project, "test", upload_id=7, afresh=True).wanted == 2
+    running.catch_up(project.jobs.filter(kind="test"))
+    assert sorted(project.documents.values_list("name", flat=True)) == ["7 False", "7 True"]
 
 
 def test_a_change_during_a_run_leaves_the_job_due(monkeypatch):
