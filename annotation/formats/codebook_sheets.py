@@ -8,10 +8,11 @@ from typing import Any
 
 from annotation.codebook import SEPARATOR, Codebook, Node, TreeDistances, fold, spec
 from annotation.errors import InputError
-from annotation.formats import cells, headers, limits, workbooks
-from annotation.formats.delimited import read_delimited
+from annotation.formats import cells, headers, limits
+from annotation.formats.files import workbooks
+from annotation.formats.files.delimited import read_delimited
+from annotation.formats.files.table import Table, from_grid
 from annotation.formats.source import Source
-from annotation.formats.table import Table, from_grid
 
 SUFFIXES = (".csv", ".tsv", ".tab", *workbooks.SUFFIXES)
 _MAX_EXCEL_CELL = 32_000

@@ -4,7 +4,7 @@ from dataclasses import replace
 from enum import StrEnum
 
 from annotation.formats import headers
-from annotation.formats.table import Table
+from annotation.formats.files.table import Table
 
 SKIPPED = "(skipped)"
 # A wide export's column for one annotator.

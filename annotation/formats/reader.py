@@ -9,17 +9,18 @@ from pathlib import Path, PurePosixPath
 
 from annotation.codebook import Codebook
 from annotation.errors import InputError
-from annotation.formats import documents, headers, limits, own, tools, workbooks
+from annotation.formats import headers, limits, own, tools
 from annotation.formats.cells import LabelNames
-from annotation.formats.delimited import read_delimited
-from annotation.formats.draft import Draft, Need
-from annotation.formats.layout import find_layout
+from annotation.formats.files import documents, workbooks
+from annotation.formats.files.delimited import read_delimited
+from annotation.formats.files.table import Table
+from annotation.formats.layouts.draft import Draft, Need
+from annotation.formats.layouts.reshape import reshape
+from annotation.formats.layouts.roles import find_layout
 from annotation.formats.options import ReadOptions
 from annotation.formats.records import parse_records
-from annotation.formats.reshape import reshape
 from annotation.formats.rows import Rows
 from annotation.formats.source import Source, unpacked_size
-from annotation.formats.table import Table
 
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _IN_A_ZIP = (".csv", ".tsv", ".tab", *_JSON_SUFFIXES, *workbooks.SUFFIXES, *documents.SUFFIXES)

@@ -10,7 +10,7 @@ from annotation.codebook import NONE_APPLIES, SEPARATOR
 from annotation.errors import InputError
 from annotation.formats import headers, limits
 from annotation.formats.column import Column
-from annotation.formats.table import Table, tidy
+from annotation.formats.files.table import Table, tidy
 
 Record = dict[str, Any]
 # Each with its row: the line in JSON Lines, or the place in a JSON list.

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from annotation.errors import InputError
 from annotation.formats import Source, read_rows
-from annotation.formats.sentences import sentences
+from annotation.formats.files.sentences import sentences
 from tests.formats.files import csv, texts, zipped
 
 WRAPPED = """Opening remarks

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from annotation.errors import InputError
 from annotation.formats import ReadOptions
-from annotation.formats.documents import SPLITS
+from annotation.formats.files.documents import SPLITS
 from annotation.formats.options import COLUMN_LISTS, COLUMN_OPTIONS, in_page_words
 from transfer.loading.models import Upload
 

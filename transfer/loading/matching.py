@@ -10,9 +10,10 @@ import numpy as np
 
 from annotation import sql
 from annotation.errors import ChoiceError
-from annotation.formats import Column, ReadOptions, Rows, documents, limits
+from annotation.formats import Column, ReadOptions, Rows, limits
 from annotation.formats.column import varies_within
 from annotation.formats.dates import read_dates
+from annotation.formats.files import documents
 from annotation.formats.headers import listing
 from annotation.items.adding import NewItem
 from annotation.items.blind import fingerprint

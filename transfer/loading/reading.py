@@ -6,9 +6,10 @@ from typing import Any
 
 from annotation.codebook import Codebook
 from annotation.errors import InputError
-from annotation.formats import ReadOptions, Rows, Source, documents, limits, reader
+from annotation.formats import ReadOptions, Rows, Source, limits, reader
+from annotation.formats.files import documents
+from annotation.formats.files.table import Table
 from annotation.formats.options import COLUMN_LISTS, COLUMN_OPTIONS
-from annotation.formats.table import Table
 
 PREVIEWED_TABLES = 10
 PREVIEWED_COLUMNS = 200

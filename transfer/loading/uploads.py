@@ -12,7 +12,8 @@ from django.db.models import Q
 from django.utils import timezone
 
 from annotation.errors import ChoiceError, ConflictError, InputError
-from annotation.formats import ReadOptions, Source, documents, limits
+from annotation.formats import ReadOptions, Source, limits
+from annotation.formats.files import documents
 from annotation.formats.source import unpacked_size
 from annotation.jobs.wanting import want
 from annotation.models import Job, Member

@@ -4,9 +4,9 @@ from types import ModuleType
 
 from annotation.codebook import Codebook
 from annotation.formats.cells import LabelNames
+from annotation.formats.files.table import Table
 from annotation.formats.options import ReadOptions
 from annotation.formats.records import Records, from_records
-from annotation.formats.table import Table
 from annotation.formats.tools import argilla, doccano, label_studio, potato, prodigy
 from annotation.formats.tools.export import Export
 

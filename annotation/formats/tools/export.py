@@ -6,10 +6,10 @@ from typing import Any
 
 from annotation.errors import InputError
 from annotation.formats.cells import LabelNames
+from annotation.formats.files.table import Table
 from annotation.formats.options import ReadOptions
 from annotation.formats.own import SKIPPED
 from annotation.formats.records import Record, Records, cell, from_records, label_cell
-from annotation.formats.table import Table
 
 
 class Export:

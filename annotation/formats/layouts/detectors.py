@@ -3,8 +3,8 @@
 from annotation.errors import InputError
 from annotation.formats import headers
 from annotation.formats.column import group, varies_within
-from annotation.formats.draft import Draft
 from annotation.formats.headers import listing, simple
+from annotation.formats.layouts.draft import Draft
 
 # More 0/1 columns than this are more likely labels than annotators.
 _MOST_BINARY_CODERS = 10

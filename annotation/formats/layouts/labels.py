@@ -13,8 +13,8 @@ from annotation.formats.cells import (
 )
 from annotation.formats.column import Column
 from annotation.formats.headers import listing
+from annotation.formats.layouts.spelling import one_spelling_each
 from annotation.formats.rows import Rows
-from annotation.formats.spelling import one_spelling_each
 
 _UNANSWERED = "\0"  # no cell can hold it
 _VALENCES = {

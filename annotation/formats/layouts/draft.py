@@ -7,9 +7,9 @@ from annotation.codebook import SEPARATOR
 from annotation.errors import ChoiceError, InputError
 from annotation.formats import own
 from annotation.formats.cells import NOT_AVAILABLE, LabelNames, is_yes_no, plain_number
+from annotation.formats.files.table import Table
 from annotation.formats.headers import REMARKS, simple
 from annotation.formats.options import ReadOptions
-from annotation.formats.table import Table
 
 # What the caller is after. It settles sheets that could otherwise be read two ways.
 Need = Literal["anything", "answers", "labels", "texts"]

@@ -9,9 +9,9 @@ from typing import Any
 
 from annotation.errors import ChoiceError, InputError
 from annotation.formats import headers, limits
+from annotation.formats.files.table import Table, from_grid
 from annotation.formats.records import cell
 from annotation.formats.source import Source
-from annotation.formats.table import Table, from_grid
 
 SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 SIGNATURES = (b"PK\3\4", b"\xd0\xcf\x11\xe0")

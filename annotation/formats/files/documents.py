@@ -11,9 +11,9 @@ import numpy as np
 from annotation.errors import InputError
 from annotation.formats import limits
 from annotation.formats.column import Column
+from annotation.formats.files.sentences import paragraphs, sentences
 from annotation.formats.options import ReadOptions
 from annotation.formats.rows import Rows
-from annotation.formats.sentences import paragraphs, sentences
 from annotation.formats.source import Source
 
 SUFFIXES = (".txt", ".text", ".md", ".markdown", ".docx", ".pdf")

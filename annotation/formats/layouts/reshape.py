@@ -12,13 +12,19 @@ from annotation.formats.cells import (
     plain_number,
 )
 from annotation.formats.column import Column, Ints, group, varies_within
-from annotation.formats.draft import Layout
+from annotation.formats.files.table import Table
 from annotation.formats.headers import listing
-from annotation.formats.labels import join_flags, join_names, read_labels, read_ticks, with_valence
+from annotation.formats.layouts.draft import Layout
+from annotation.formats.layouts.labels import (
+    join_flags,
+    join_names,
+    read_labels,
+    read_ticks,
+    with_valence,
+)
 from annotation.formats.options import ReadOptions
 from annotation.formats.own import METADATA_PREFIX, SKIPPED
 from annotation.formats.rows import Rows
-from annotation.formats.table import Table
 
 
 def reshape(table: Table, layout: Layout, options: ReadOptions, names: LabelNames) -> Rows:

@@ -2,9 +2,9 @@
 
 from annotation.formats import headers, own
 from annotation.formats.column import group, varies_within
-from annotation.formats.draft import Draft, Layout
 from annotation.formats.headers import listing, simple
-from annotation.formats.label_search import choose_question, find_labels, find_valence
+from annotation.formats.layouts.detectors import choose_question, find_labels, find_valence
+from annotation.formats.layouts.draft import Draft, Layout
 from annotation.formats.options import COLUMN_OPTIONS
 
 _OF_ANSWERS = ("blind", "assisted", "independent_label")
