@@ -32,3 +32,11 @@ def answers(project: Project) -> dict[int, LabelIds]:
 def names(project: Project, key: str | None) -> list[str] | None:
     """A label set's key as the names of its labels today; None for no answer."""
     return None if key is None else project.codebook.names(read(project, key))
+
+
+def lacking_valence(project: Project) -> list[int]:
+    """The ids of the label sets that have a label of unknown valence."""
+    codebook = project.codebook
+    if not codebook.has_valence:
+        return []
+    return [id for id, answer in answers(project).items() if codebook.lacks_valence(answer)]

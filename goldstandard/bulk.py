@@ -147,7 +147,7 @@ def _accept(batch: Batch, ids: list[int]) -> None:
     for proposal in unchanged.select_related("item", "label_set"):
         assert proposal.label_set
         answer = label_sets.read(project, proposal.label_set.key)
-        if proposing.can_be_gold(project.codebook, answer):
+        if project.codebook.can_choose(answer):
             by_answer[answer].append(proposal)
     revisions = decisions.newest_revisions([p.item_id for ps in by_answer.values() for p in ps])
     entries = []

@@ -10,7 +10,7 @@ from annotation.errors import ConflictError, InputError
 from annotation.locking import locked
 from annotation.models import Assignment, Item, Member, Project, Revision, Role
 from annotation.work import exposure
-from annotation.work.standing import set_by_hand, settle
+from annotation.work.standing import Gold, set_by_hand, settle, write_gold
 from goldstandard import examples
 from goldstandard.models import Claim, Decision
 
@@ -106,12 +106,6 @@ def revert(project: Project, decisions: Sequence[Decision]) -> int:
         and one.item.state == STATE_AFTER.get(one.outcome, one.item.state)
     ]
     sql.execute_many(
-        "UPDATE annotation_item SET (state, gold_id, decided_at) = (SELECT previous_state, "
-        "previous_gold_id, previous_decided_at FROM goldstandard_decision WHERE id = %s) "
-        "WHERE id = %s",
-        [(one.pk, one.item_id) for one in undone if one.outcome in STATE_AFTER],
-    )
-    sql.execute_many(
         "UPDATE annotation_item SET min_answers = %s WHERE id = %s",
         # A new round drops the requests for more answers, and undoing one must not revive others.
         [(min(one.previous_min_answers, one.item.min_answers), one.item_id) for one in undone],
@@ -120,7 +114,12 @@ def revert(project: Project, decisions: Sequence[Decision]) -> int:
     Decision.objects.filter(id__in=[one.pk for one in undone]).update(undone_at=now)
     for one in undone:
         one.undone_at = now
-    settle(project, [one.item_id for one in undone], "gold")
+    before = [
+        Gold(one.item_id, one.previous_state, one.previous_gold_id, one.previous_decided_at)
+        for one in undone
+        if one.outcome in STATE_AFTER
+    ]
+    write_gold(project, before, "gold", others=[one.item_id for one in undone])
     return len(undone)
 
 

@@ -6,7 +6,7 @@ from django.db.models import F, Max
 from django.db.models.functions import Coalesce
 
 from annotation import label_sets, sql
-from annotation.codebook import Codebook, LabelIds
+from annotation.codebook import LabelIds
 from annotation.models import Assignment, Item, Project
 from goldstandard.aggregation import METHODS, Integers, Votes, aggregate
 from goldstandard.models import Batch, Proposal
@@ -30,7 +30,7 @@ def propose(batch: Batch) -> None:
         )
         counts = np.bincount(votes.item)
         for at in np.flatnonzero(np.isin(ids, disputed)).tolist():
-            if tied[at] or not can_be_gold(project.codebook, chosen[at]):
+            if tied[at] or not project.codebook.can_choose(chosen[at]):
                 batch.ties += 1
             else:
                 # Rounded down to a whole percent, so that what is shown is what is compared.
@@ -42,11 +42,6 @@ def propose(batch: Batch) -> None:
             rows = [(batch.pk, id, stored[one], percent / 100, n) for id, one, percent, n in part]
             sql.insert_many(Proposal, _COLUMNS, rows)
     batch.histogram = np.bincount([row[2] for row in found] or [101], minlength=101)[:101].tolist()
-
-
-def can_be_gold(codebook: Codebook, answer: LabelIds) -> bool:
-    retired = any(codebook.label(id).node.retired for id in answer)
-    return not retired and bool(answer or codebook.allow_none)
 
 
 def _votes(project: Project) -> tuple[Integers, Votes, list[LabelIds]]:

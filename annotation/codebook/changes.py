@@ -11,6 +11,7 @@ from annotation.codebook.model import Codebook, Node
 
 # Comparing takes time that grows with the square of the length.
 _MAX_COMPARED = 2_000
+_UNKNOWN_VALENCE = "where an earlier answer gave no valence, it is unknown until coded again"
 Piece = tuple[Literal["same", "removed", "added"], str]
 
 
@@ -98,13 +99,18 @@ def _of_node(old: Node, new: Node, codebook: Codebook) -> Iterator[Change]:
         yield Change(f"“{old.name}” is now called {name}")
     if old.merged_into != new.merged_into:
         target = codebook.categories.get(new.merged_into or 0)
-        yield Change(
-            f"{name} is merged into “{target.name}”" if target else f"{name} is no longer merged"
-        )
+        if target is None:
+            yield Change(f"{name} is no longer merged")
+        elif target.valence and not new.valence:
+            yield Change(
+                f"{name} is merged into “{target.name}”; {_UNKNOWN_VALENCE}", label=target.name
+            )
+        else:
+            yield Change(f"{name} is merged into “{target.name}”")
     if old.retired != new.retired:
         yield Change(f"{name} is {'retired' if new.retired else 'in use again'}", label=label)
     if old.valence != new.valence:
-        now = "a valence; earlier answers read as Neutral" if new.valence else "no valence"
+        now = f"a valence; {_UNKNOWN_VALENCE}" if new.valence else "no valence"
         yield Change(f"{name} now takes {now}", label=label)
     if old.definition != new.definition:
         yield Change(f"The definition of {name}", old.definition, new.definition, label)

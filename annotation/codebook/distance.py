@@ -5,6 +5,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from annotation.codebook.levels import levels
 from annotation.codebook.model import NEUTRAL, VALENCES, Codebook, LabelIds
 from annotation.codebook.spec import scale_values
 
@@ -81,7 +82,13 @@ def label_distances(codebook: Codebook) -> Floats:
 
 @lru_cache(maxsize=4096)
 def answer_distance(codebook: Codebook, a: LabelIds, b: LabelIds) -> float:
-    """The distance of two resolved answers. "None applies" is at 1 from any label."""
+    """The distance of two resolved answers. "None applies" is at 1 from any label.
+
+    Where a valence is unknown, only the categories are compared.
+    """
+    if codebook.lacks_valence(a + b):
+        level = levels(codebook)["category"]
+        return answer_distance(level.codebook, level.project(a), level.project(b))
     if codebook.multiple or not a or not b:
         return float(SET_DISTANCES[codebook.set_distance](len({*a} & {*b}), len(a), len(b)))
     return float(label_distances(codebook)[codebook.position[a[0]], codebook.position[b[0]]])

@@ -18,6 +18,7 @@ LEVEL_TITLES = {
 class Level:
     codebook: Codebook
     # From each label id of the full codebook to the id that it has at this level.
+    # Labels of unknown valence have one only at the levels without valence.
     coarse_id: dict[int, int]
 
     def project(self, answer: LabelIds) -> LabelIds:
@@ -38,9 +39,16 @@ def levels(codebook: Codebook) -> dict[str, Level]:
     return found
 
 
-def _level(codebook: Codebook, nodes: tuple[Node, ...], id_of: Callable[[Label], int]) -> Level:
+def _level(
+    codebook: Codebook,
+    nodes: tuple[Node, ...],
+    id_of: Callable[[Label], int],
+    *,
+    with_valence: bool,
+) -> Level:
     coarse = replace(codebook, nodes=nodes, differences=())
-    return Level(coarse, {label.id: id_of(label) for label in codebook.labels})
+    labels = [*codebook.labels, *(() if with_valence else codebook.unknown_labels.values())]
+    return Level(coarse, {label.id: id_of(label) for label in labels})
 
 
 def _factors(codebook: Codebook, *, with_valence: bool) -> Level:
@@ -52,20 +60,21 @@ def _factors(codebook: Codebook, *, with_valence: bool) -> Level:
         node = nodes[label.factor]
         return label_id(node.id, (label.valence or NEUTRAL) if node.valence else None)
 
-    return _level(codebook, tuple(nodes.values()), id_of)
+    return _level(codebook, tuple(nodes.values()), id_of, with_valence=with_valence)
 
 
 def _categories(codebook: Codebook) -> Level:
     def bare(nodes: tuple[Node, ...]) -> tuple[Node, ...]:
         return tuple(replace(node, valence=False, children=bare(node.children)) for node in nodes)
 
-    return _level(codebook, bare(codebook.nodes), lambda label: label_id(label.node.id, None))
+    nodes = bare(codebook.nodes)
+    return _level(codebook, nodes, lambda label: label_id(label.node.id, None), with_valence=False)
 
 
 def _valences(codebook: Codebook) -> Level:
     nodes = tuple(Node(id, name) for id, name in enumerate(VALENCES, 1))
     ids = {node.name: label_id(node.id, None) for node in nodes}
-    level = _level(codebook, nodes, lambda label: ids[label.valence or NEUTRAL])
+    level = _level(codebook, nodes, lambda label: ids[label.valence or NEUTRAL], with_valence=True)
     positive, neutral, negative = ids.values()
     tree = codebook.tree_distances
     differences = (

@@ -11,6 +11,8 @@ from annotation.errors import InputError
 
 VALENCES = ("Positive", "Neutral", "Negative")
 NEUTRAL = "Neutral"
+# The valence of an answer that was given while its label took none. Nobody can choose it.
+UNKNOWN = "Unknown"
 SCALES = ("nominal", "ordinal", "interval", "ratio")
 NONE_APPLIES = "(none)"
 SEPARATOR = "|"
@@ -114,7 +116,7 @@ class Codebook:
 
     @cached_property
     def labels(self) -> tuple[Label, ...]:
-        """Every label that an answer can resolve to, in order. Retired ones are among them."""
+        """Every label in order, retired ones included, but none of unknown valence."""
         return tuple(
             Label(
                 label_id(node.id, valence), _label_name(node.name, valence), node, groups, valence
@@ -123,6 +125,22 @@ class Codebook:
             if not node.children and node.merged_into is None
             for valence in _valences(node)
         )
+
+    @cached_property
+    def unknown_labels(self) -> dict[int, Label]:
+        """By id, each category that takes a valence as it reads in answers that gave it none."""
+        found = (
+            Label(
+                label_id(one.node.id, None),
+                _label_name(one.node.name, UNKNOWN),
+                one.node,
+                one.groups,
+                UNKNOWN,
+            )
+            for one in self.labels
+            if one.valence == NEUTRAL
+        )
+        return {label.id: label for label in found}
 
     @cached_property
     def position(self) -> dict[int, int]:
@@ -143,16 +161,32 @@ class Codebook:
         node = self.categories[node_id]
         while node.merged_into is not None:
             node = self.categories[node.merged_into]
-        valence = VALENCES[valence_number - 1] if valence_number else NEUTRAL
-        return self.labels[self.position[label_id(node.id, valence if node.valence else None)]]
+        valence = VALENCES[valence_number - 1] if valence_number and node.valence else None
+        today = label_id(node.id, valence)
+        return self.unknown_labels.get(today) or self.labels[self.position[today]]
 
     def resolve(self, ids: Iterable[int]) -> LabelIds:
         """A stored answer as it reads today. Compare answers only after this."""
         return tuple(sorted({id if id in self.position else self.label(id).id for id in ids}))
 
+    def lacks_valence(self, answer: LabelIds) -> bool:
+        """Whether a resolved answer has a label of unknown valence.
+
+        Such an answer counts at the levels without valence, and is missing at all others.
+        """
+        return any(id in self.unknown_labels for id in answer)
+
+    def can_choose(self, answer: LabelIds) -> bool:
+        """Whether someone could give this resolved answer today."""
+        retired = any(self.label(id).node.retired for id in answer)
+        return not retired and not self.lacks_valence(answer) and bool(answer or self.allow_none)
+
     def names(self, ids: Iterable[int]) -> list[str]:
-        positions = sorted(self.position[id] for id in self.resolve(ids))
-        return [self.labels[position].name for position in positions]
+        def place(id: int) -> float:
+            # An unknown valence has the id before that of its category's first label.
+            return self.position[id] if id in self.position else self.position[id + 1] - 0.5
+
+        return [self.label(id).name for id in sorted(self.resolve(ids), key=place)]
 
     def format(self, ids: Iterable[int]) -> str:
         """An answer as one cell of a table."""
@@ -179,11 +213,17 @@ class Codebook:
         )
 
     def answer(self, names: Iterable[str], *, allow_retired: bool = False) -> LabelIds:
-        """Check that the names make an answer under this codebook, and give its ids."""
+        """Check that the names make an answer under this codebook, and give its ids.
+
+        `allow_retired` is for answers from the past, and lets unknown valences through too.
+        """
         labels = {self.find(name) for name in names if fold(name) != NONE_APPLIES}
         retired = sorted(label.name for label in labels if label.node.retired)
         if retired and not allow_retired:
             raise InputError(f'The label "{retired[0]}" has been retired.', field="labels")
+        unknown = sorted(label.node.name for label in labels if label.valence == UNKNOWN)
+        if unknown and not allow_retired:
+            raise InputError(f'The label "{unknown[0]}" needs a valence.', field="labels")
         if len(labels) > 1 and not self.multiple:
             raise InputError(f"This codebook takes one label, not {len(labels)}.", field="labels")
         if not labels and not self.allow_none:
@@ -194,9 +234,15 @@ class Codebook:
     def _ids_by_name(self) -> dict[str, int]:
         nodes = self.categories.values()
         former = [(name, node) for node in nodes for name in node.former_names]
-        return {
+        named = [*former, *((node.name, node) for node in nodes)]
+        unknown = {
+            fold(_label_name(name, UNKNOWN)): label_id(node.id, None)
+            for name, node in named
+            if node.valence
+        }
+        return unknown | {
             fold(_label_name(name, valence)): label_id(node.id, valence)
-            for name, node in [*former, *((node.name, node) for node in nodes)]
+            for name, node in named
             for valence in _valences(node)
         }
 

@@ -15,9 +15,10 @@ def label_groups(codebook: Codebook) -> dict[str, frozenset[int]]:
     """
     categories = {fold(node.name) for node in codebook.categories.values()}
     found = defaultdict(set)
-    for label in codebook.labels:
+    for label in (*codebook.labels, *codebook.unknown_labels.values()):
         groups = [f"{name} (all)" if fold(name) in categories else name for name in label.groups]
-        for name in (*groups, label.node.name, label.name):
+        own = [label.name] if label.id in codebook.position else []
+        for name in (*groups, label.node.name, *own):
             found[name].add(label.id)
     return {name: frozenset(ids) for name, ids in found.items()}
 

@@ -169,8 +169,11 @@ def _read_differences(rows: Any, codebook: Codebook) -> tuple[tuple[int, int, fl
         names = [_text(name, "A label's name") for name in (a, b)]
         first, second = (codebook.find(name).id for name in names)
         # A merged label's distances must not replace those of the label that took it in.
-        if not any(map(codebook.is_merged, names)):
-            pairs.append((first, second, _distance(distance, f"{a} to {b}")))
+        if any(map(codebook.is_merged, names)):
+            continue
+        if codebook.lacks_valence((first, second)):
+            raise InputError(f'An unknown valence has no distance: "{a}" to "{b}".')
+        pairs.append((first, second, _distance(distance, f"{a} to {b}")))
     return tuple(pairs)
 
 

@@ -13,7 +13,7 @@ from annotation.progress import Progress, no_progress
 from annotation.wording import counted
 from annotation.work.holds import release
 from annotation.work.rules import SET_BY_HAND
-from annotation.work.standing import BATCH, rewind_everyone, settle
+from annotation.work.standing import BATCH, Gold, rewind_everyone, write_gold
 
 # A job sends back more items than this.
 MAX_AT_ONCE = 500
@@ -77,15 +77,9 @@ def _send_back(round: Round, ids: list[int], progress: Progress = no_progress) -
         with locked(project):
             waiting = Item.objects.filter(id__in=sql.listed(batch), round__lt=round.number)
             if batch := list(waiting.values_list("id", flat=True)):
-                waiting.update(
-                    round=round.number,
-                    state=Item.State.OPEN,
-                    gold=None,
-                    decided_at=None,
-                    min_answers=0,
-                )
+                waiting.update(round=round.number, min_answers=0)
                 release(project, item__in=sql.listed(batch))
-                settle(project, batch, "gold", "answers")
+                write_gold(project, [Gold(id, Item.State.OPEN) for id in batch], "gold", "answers")
                 rewind_everyone(project)
         progress("Sending items back", number * BATCH / len(ids))
     with locked(project):

@@ -1,8 +1,16 @@
-"""Storing what the rules say of items. Whatever changes an item or its answers calls `settle`."""
+"""The one writer of items' state and gold.
+
+Whatever changes an item or its answers calls `settle`, which stores what the rules say. Gold that
+does not follow from the answers goes through `write_gold`.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from datetime import datetime
+from functools import cache
+from typing import NamedTuple
 
+from django.db import connection
 from django.utils import timezone
 
 from annotation import label_sets, sql
@@ -16,6 +24,15 @@ from annotation.work import rules
 BATCH = 2_000
 # Past this many items, changed rules are applied in the background.
 MAX_ITEMS_AT_ONCE = 10_000
+
+
+class Gold(NamedTuple):
+    """An item's state and gold, as someone set them or as they were before."""
+
+    item_id: int
+    state: str
+    label_set_id: int | None = None
+    decided_at: datetime | None = None
 
 
 def settle(project: Project, item_ids: Sequence[int], *also: Change, afresh: bool = False) -> None:
@@ -74,14 +91,28 @@ def set_by_hand(
 
     The caller holds the project's lock.
     """
-    Item.objects.filter(project=project, id__in=item_ids).update(
-        state=state,
-        gold_id=None if gold is None else label_sets.store(project, gold),
-        decided_at=None if state == Item.State.OPEN else timezone.now(),
+    label_set_id = None if gold is None else label_sets.store(project, gold)
+    at = None if state == Item.State.OPEN else timezone.now()
+    write_gold(project, [Gold(id, state, label_set_id, at) for id in item_ids], "gold")
+
+
+def write_gold(
+    project: Project, golds: Sequence[Gold], *also: Change, others: Sequence[int] = ()
+) -> None:
+    """Store the gold of up to `BATCH` items, and settle them together with the `others`.
+
+    The caller holds the project's lock. `also` names what it changed, as for `settle`.
+    """
+    now, stored_time = sql.now(), cache(connection.ops.adapt_datetimefield_value)
+    sql.execute_many(
+        "UPDATE annotation_item SET labelled_at = COALESCE(labelled_at, %s), state = %s, "
+        "gold_id = %s, decided_at = %s WHERE id = %s AND project_id = %s",
+        [
+            (now if gold_id else None, str(state), gold_id, stored_time(at), id, project.pk)
+            for id, state, gold_id, at in golds
+        ],
     )
-    if gold is not None:
-        Item.objects.filter(id__in=item_ids, labelled_at=None).update(labelled_at=timezone.now())
-    settle(project, item_ids, "gold")
+    settle(project, list({*others, *(gold.item_id for gold in golds)}), *also)
 
 
 def rewind_everyone(project: Project) -> None:
