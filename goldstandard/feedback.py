@@ -7,6 +7,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from annotation.errors import InputError
 from annotation.locking import locked
 from annotation.models import Assignment, Item, Member
+from annotation.web.access import PAUSED
 from annotation.work import exposure
 from annotation.work.rules import SET_BY_HAND
 from goldstandard import showing, suspects
@@ -69,6 +70,8 @@ def describe(member: Member, answers: Sequence[Assignment]) -> list[showing.Payl
 
 def object_to(member: Member, *, item_id: int, note: str) -> Assignment:
     """Put the item first in the consistency queue. A second objection replaces the first."""
+    if member.status == Member.Status.PAUSED:
+        raise InputError(PAUSED)
     check_note(note)
     if not note.strip():
         raise InputError("Say why you object.", field="note")

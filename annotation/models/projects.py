@@ -127,7 +127,9 @@ class Member(models.Model):
         return self.name
 
     def can(self, role: str) -> bool:
-        return Role.values.index(self.role) >= Role.values.index(role)
+        """Whether they may do what the role may. While paused, nobody curates or administers."""
+        own = Role.ANNOTATOR if self.status == self.Status.PAUSED else self.role
+        return Role.values.index(own) >= Role.values.index(role)
 
     def storage_key(self, purpose: str) -> str:
         """For the browser's storage. Ids alone could be another installation's at this address."""

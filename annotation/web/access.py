@@ -16,6 +16,7 @@ from annotation.models import Member, Project, Role
 from annotation.web.failures import failure
 
 View = Callable[..., HttpResponseBase]
+PAUSED = "An admin has paused you in this project, so you cannot do this for now."
 
 
 def memberships(user: Any) -> QuerySet[Member]:
@@ -28,6 +29,8 @@ def member_for(user: Any, slug: str, role: str) -> Member:
     if member is None:
         raise Http404("There is no such project among yours.")
     if not member.can(role):
+        if member.status == Member.Status.PAUSED:
+            raise PermissionDenied(PAUSED)
         raise PermissionDenied(f"Only a project's {_AT_LEAST[role]} can do this.")
     return member
 
