@@ -7,12 +7,14 @@ class GoldStandardConfig(AppConfig):
     name = "goldstandard"
 
     def ready(self) -> None:
-        for name, title, function in (
-            ("bulk", "Decide disputes in bulk", "bulk.advance_job"),
-            ("release", "Freeze a release", "releases.freeze_job"),
-            ("comparison", "Compare two releases", "comparing.compare_job"),
+        for name, title, function, limit in (
+            ("bulk", "Decide disputes in bulk", "bulk.advance_job", 300),
+            ("release", "Freeze a release", "releases.freeze_job", 3_000),
+            ("comparison", "Compare two releases", "comparing.compare_job", 3_000),
         ):
-            register(JobKind(name, title, f"goldstandard.{function}", heavy=True))
+            register(
+                JobKind(name, title, f"goldstandard.{function}", heavy=True, request_limit=limit)
+            )
         register(
             JobKind(
                 "gold_check",

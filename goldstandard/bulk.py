@@ -3,6 +3,7 @@
 A batch's status says which step is due. A small step is taken at once, a large one by a job.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -10,7 +11,7 @@ from django.db.models import Exists, F, OuterRef, QuerySet, Sum
 
 from annotation import audit, label_sets, sql
 from annotation.errors import ConflictError, InputError
-from annotation.jobs.wanting import want
+from annotation.jobs.wanting import want_if_large
 from annotation.locking import locked
 from annotation.models import Assignment, Item, Job, Member
 from annotation.wording import counted
@@ -19,8 +20,8 @@ from goldstandard import cases, decisions, proposing, showing
 from goldstandard.models import Batch, Decision, Proposal
 
 Status = Batch.Status
-MAX_ANSWERS_AT_ONCE = 3_000
-MAX_ITEMS_AT_ONCE = 300
+# Weighing this many answers takes about as long as deciding one item.
+ANSWERS_PER_ITEM = 10
 # Each is one turn at the project's lock, for which annotators' saves wait.
 STEP = 250
 
@@ -34,7 +35,7 @@ def propose(member: Member, *, method: str) -> Batch:
             raise InputError("There are no disputes to propose labels for.")
         batch = project.batches.create(author=member, method=method, version=project.version)
         answers = project.members.aggregate(all=Sum("answered"))["all"]
-        _start(batch, at_once=answers <= MAX_ANSWERS_AT_ONCE)
+        _start(batch, size=math.ceil(answers / ANSWERS_PER_ITEM))
     return batch
 
 
@@ -44,17 +45,17 @@ def accept(member: Member, batch: Batch, *, threshold: float) -> None:
         raise InputError("The threshold must be from 0 to 1.", field="threshold")
     with locked(batch.project):
         _move(member, batch, Status.PROPOSED, Status.ACCEPTING, threshold=threshold)
-        count = above(batch, threshold)[: MAX_ITEMS_AT_ONCE + 1].count()
-        if not count:
+        confident = above(batch, threshold)
+        if not confident.exists():
             raise InputError("No proposal is that confident.", field="threshold")
-        _start(batch, at_once=count <= MAX_ITEMS_AT_ONCE)
+        _start(batch, size=confident)
 
 
 def undo(member: Member, batch: Batch) -> None:
     """Items that have been decided again since keep that later decision."""
     with locked(batch.project):
         _move(member, batch, Status.ACCEPTED, Status.UNDOING)
-        _start(batch, at_once=batch.accepted <= MAX_ITEMS_AT_ONCE)
+        _start(batch, size=batch.accepted)
 
 
 def above(batch: Batch, threshold: float) -> QuerySet[Proposal]:
@@ -78,8 +79,8 @@ def with_items(proposals: QuerySet[Proposal]) -> QuerySet[Proposal]:
     return proposals.select_related("label_set", "item__gold", "item__document")
 
 
-def advance_job(job: Job) -> None:
-    for batch in Batch.objects.filter(pk=job.part):
+def advance_job(job: Job, *, batch_id: int) -> None:
+    for batch in Batch.objects.filter(pk=batch_id):
         _advance(batch)
 
 
@@ -91,11 +92,9 @@ def _move(member: Member, batch: Batch, needed: str, status: str, **fields: floa
         raise ConflictError(f"This batch is {batch.status}, and that needs it to be {needed}.")
 
 
-def _start(batch: Batch, *, at_once: bool) -> None:
-    if at_once:
+def _start(batch: Batch, *, size: int | QuerySet[Proposal]) -> None:
+    if not want_if_large(batch.project, "bulk", size, batch_id=batch.pk):
         _advance(batch)
-    else:
-        want(batch.project, "bulk", part=batch.pk)
 
 
 def _advance(batch: Batch) -> None:

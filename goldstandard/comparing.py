@@ -7,11 +7,10 @@ from django.db import transaction
 
 from annotation import sql
 from annotation.errors import InputError
-from annotation.jobs.wanting import want
+from annotation.jobs.wanting import want_if_large
 from annotation.locking import locked
 from annotation.models import Job, Member
 from goldstandard.models import Change, Comparison, Release
-from goldstandard.releases import MAX_AT_ONCE
 from goldstandard.rows import PAGE
 from goldstandard.showing import revealed
 
@@ -31,15 +30,15 @@ def compare(old: Release, new: Release) -> Comparison:
         raise InputError("One of these releases is still being frozen.")
     with locked(old.project):
         comparison, created = Comparison.objects.get_or_create(old=old, new=new)
-        if created and max(old.count, new.count) > MAX_AT_ONCE:
-            want(old.project, "comparison", part=comparison.pk)
-        elif created:
+        if created and not want_if_large(
+            old.project, "comparison", max(old.count, new.count), comparison_id=comparison.pk
+        ):
             _work_out(comparison)
     return comparison
 
 
-def compare_job(job: Job) -> None:
-    for comparison in Comparison.objects.filter(pk=job.part, counts__isnull=True):
+def compare_job(job: Job, *, comparison_id: int) -> None:
+    for comparison in Comparison.objects.filter(pk=comparison_id, counts__isnull=True):
         _work_out(comparison)
 
 

@@ -8,15 +8,13 @@ from django.utils import timezone
 
 from annotation import audit, sql
 from annotation.errors import InputError
-from annotation.jobs.wanting import want
+from annotation.jobs.wanting import want_if_large
 from annotation.locking import locked
 from annotation.models import Job, Member
 from goldstandard.decisions import check_note
 from goldstandard.models import Release, ReleaseRow
 from goldstandard.rows import PAGE, gold_rows
 
-# A release of more items than this is frozen in the background.
-MAX_AT_ONCE = 3_000
 MAX_NAME = 100
 _COLUMNS = (
     *("release_id", "number", "key", "text", "target", "document", "date", "metadata"),
@@ -32,23 +30,21 @@ def create_release(member: Member, *, name: str, note: str = "") -> Release:
     with locked(project):
         if project.releases.filter(name__iexact=name).exists():
             raise InputError(f'There is already a release named "{name}".', field="name")
-        count = project.items.filter(gold__isnull=False)[: MAX_AT_ONCE + 1].count()
-        if not count:
+        gold = project.items.filter(gold__isnull=False)
+        if not gold.exists():
             raise InputError("There is no gold to release yet.")
         release = project.releases.create(
             name=name, note=note.strip(), author=member, version=project.version
         )
         audit.record(project, "gold", f"Froze the release {name}", by=member)
-        if count > MAX_AT_ONCE:
-            want(project, "release", part=release.pk)
-        else:
+        if not want_if_large(project, "release", gold, release_id=release.pk):
             _freeze(release)
     return release
 
 
-def freeze_job(job: Job) -> None:
+def freeze_job(job: Job, *, release_id: int) -> None:
     assert job.project
-    for release in job.project.releases.filter(pk=job.part, frozen_at=None):
+    for release in job.project.releases.filter(pk=release_id, frozen_at=None):
         _freeze(release)
 
 

@@ -6,7 +6,7 @@ from annotation import audit, label_sets, sql
 from annotation.codebook.naming import labels_under
 from annotation.errors import ConflictError, InputError
 from annotation.items.conditions import sets_holding
-from annotation.jobs.wanting import want
+from annotation.jobs.wanting import is_large, want_if_large
 from annotation.locking import locked
 from annotation.models import Assignment, Item, Job, Member, Project, Round
 from annotation.progress import Progress, no_progress
@@ -14,9 +14,6 @@ from annotation.wording import counted
 from annotation.work.holds import release
 from annotation.work.rules import SET_BY_HAND
 from annotation.work.standing import BATCH, Gold, rewind_everyone, write_gold
-
-# A job sends back more items than this.
-MAX_AT_ONCE = 500
 
 
 def items_under(project: Project, label: str) -> QuerySet[Item]:
@@ -43,7 +40,7 @@ def code_again(project: Project, *, label: str, name: str, by: Member | None) ->
     """Give the new round and its number of items. Their answers stay with the earlier round."""
     items = items_under(project, label)
     count = items.count()
-    ids = list(items.values_list("id", flat=True)) if count <= MAX_AT_ONCE else []
+    ids = [] if is_large("code_again", count) else list(items.values_list("id", flat=True))
     if not count:
         raise InputError(f'No item is under "{label}", so none can be coded again.', field="label")
     with locked(project):
@@ -57,9 +54,7 @@ def code_again(project: Project, *, label: str, name: str, by: Member | None) ->
         )
         detail = f"Sent {counted(count, 'item')} under “{label}” for coding again in round {number}"
         audit.record(project, "codebook", detail, by=by)
-        if count > MAX_AT_ONCE:
-            want(project, "code_again")
-        else:
+        if not want_if_large(project, "code_again", count):
             _send_back(round, ids)
     return round, count
 

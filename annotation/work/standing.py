@@ -16,7 +16,7 @@ from django.utils import timezone
 from annotation import label_sets, sql
 from annotation.codebook import LabelIds
 from annotation.jobs.kinds import Change
-from annotation.jobs.wanting import changed, want
+from annotation.jobs.wanting import changed, want_if_large
 from annotation.locking import locked
 from annotation.models import Assignment, Item, Job, Project
 from annotation.work import rules
@@ -72,16 +72,14 @@ def settle_all(project: Project, item_ids: Iterable[int], *, afresh: bool = Fals
 def rules_changed(project: Project, *, afresh: bool = False) -> None:
     """Apply a change of settings, team or codebook to every item. The caller holds the lock."""
     rewind_everyone(project)
-    if project.item_count > MAX_ITEMS_AT_ONCE:
-        want(project, "settle", part=int(afresh))
-    else:
+    if not want_if_large(project, "settle", project.item_count, afresh=afresh):
         settle_all(project, list(project.items.values_list("id", flat=True)), afresh=afresh)
 
 
-def settle_job(job: Job) -> None:
+def settle_job(job: Job, *, afresh: bool = False) -> None:
     assert job.project
     ids = sorted(job.project.items.values_list("id", flat=True))
-    settle_all(job.project, ids, afresh=bool(job.part))
+    settle_all(job.project, ids, afresh=afresh)
 
 
 def set_by_hand(

@@ -8,6 +8,7 @@ from goldstandard.decisions import decide
 from goldstandard.rows import gold_rows
 from tests.factories import answer
 from tests.gold.conftest import call, gold_of, independent_answers, make_team
+from tests.job_limits import lower_request_limit
 
 
 @pytest.fixture
@@ -22,8 +23,7 @@ def trio(db):
 @pytest.mark.parametrize("in_background", [False, True])
 def test_a_batch_is_previewed_accepted_and_undone(trio, in_background, monkeypatch):
     if in_background:
-        monkeypatch.setattr(bulk, "MAX_ANSWERS_AT_ONCE", 0)
-        monkeypatch.setattr(bulk, "MAX_ITEMS_AT_ONCE", 0)
+        lower_request_limit(monkeypatch, "bulk")
 
     def step(route, body=None):
         batch = call(trio.kim, "post", route, body)

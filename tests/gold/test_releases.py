@@ -2,12 +2,13 @@ import numpy as np
 import pytest
 
 from annotation.jobs.running import catch_up
-from goldstandard import comparing, releases, splits
+from goldstandard import splits
 from goldstandard.decisions import decide
 from goldstandard.releases import create_release
 from goldstandard.rows import gold_rows, release_rows
 from tests.factories import api_client
 from tests.gold.conftest import call, revise
+from tests.job_limits import lower_request_limit
 
 
 def test_rows_say_how_each_item_came_to_be_gold(team):
@@ -47,8 +48,7 @@ def test_a_release_exports_the_same_bytes_whatever_happens_later(team, format):
 @pytest.mark.parametrize("in_background", [False, True])
 def test_two_releases_are_compared_without_counting_renames(team, in_background, monkeypatch):
     if in_background:
-        monkeypatch.setattr(releases, "MAX_AT_ONCE", 0)
-        monkeypatch.setattr(comparing, "MAX_AT_ONCE", 0)
+        lower_request_limit(monkeypatch, "release", "comparison")
 
     def finished(method, route, body=None):
         reply = call(team.kim, method, route, body)
