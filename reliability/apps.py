@@ -18,6 +18,10 @@ class ReliabilityConfig(AppConfig):
             "predictions",
         )
         job = "reliability.stored.report_job"
-        register(JobKind("report", "Measure reliability", job, after=changes, rest=1))
+        register(
+            JobKind(
+                "report", "Measure reliability", job, after=changes, rest=1, request_limit=5_000
+            )
+        )
         register(JobKind("filtered_report", "Measure reliability of a selection", job))
         import_module("reliability.pseudonyms")

@@ -10,14 +10,12 @@ from django.db.models import Q
 from django.utils import timezone
 
 from annotation.errors import InputError
-from annotation.jobs.wanting import want
+from annotation.jobs.wanting import find_job, is_large, want
 from annotation.models import Job, Member, Project
 from reliability.models import Report
 from reliability.report import Json
 from reliability.report.sections import abridged
 
-# A project up to this size gets a report that nobody has computed yet within the request.
-MAX_ITEMS_AT_ONCE = 5_000
 MAX_FILTERED = 20
 MIN_ITEMS_FOR_ANNOTATORS = 5
 _FILTERED_LIFE = timedelta(hours=1)
@@ -37,25 +35,25 @@ def latest(member: Member, chosen: Json) -> Latest:
     report = project.reports.defer("summary", "body").filter(key=key).first()
     if report is None:
         report = _add(project, key, chosen)
-    if report.computed_at is None and project.item_count <= MAX_ITEMS_AT_ONCE:
+    if report.computed_at is None and not is_large("report", project.item_count):
         compute(project, report)
     if chosen and member.annotates and report.computed_at:
         _check_hides_answers(report)
     if report.computed_at and report.changes == _changes(project):
         return Latest(report, updating=False, failing=False)
-    kind, part = ("filtered_report", report.pk) if chosen else ("report", 0)
-    job = project.jobs.filter(kind=kind, part=part).first()
+    kind, arguments = ("filtered_report", {"report_id": report.pk}) if chosen else ("report", {})
+    job = find_job(project, kind, **arguments)
     if job is None or not job.is_behind:
         with transaction.atomic():
-            want(project, kind, part=part)
+            want(project, kind, **arguments)
     return Latest(report, updating=True, failing=bool(job and job.failures))
 
 
-def report_job(job: Job) -> None:
+def report_job(job: Job, *, report_id: int | None = None) -> None:
     assert job.project
     reports = job.project.reports.defer("summary", "body")
-    report = reports.filter(Q(pk=job.part) if job.part else Q(key="")).first()
-    if not job.part:
+    report = reports.filter(Q(pk=report_id) if report_id else Q(key="")).first()
+    if not report_id:
         _forget_filtered(job.project)
         report = report or _add(job.project, "", {})
     if report:
@@ -112,4 +110,4 @@ def _forget_filtered(project: Project) -> None:
     ]:
         with transaction.atomic():
             project.reports.filter(id__in=gone).only("id").delete()
-            project.jobs.filter(kind="filtered_report", part__in=gone).delete()
+            project.jobs.filter(kind="filtered_report", arguments__report_id__in=gone).delete()
