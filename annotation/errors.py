@@ -1,5 +1,7 @@
 """The errors that are a user's to fix. Pages, API and commands show their message as it is."""
 
+from collections.abc import Sequence
+
 
 class InputError(ValueError):
     """Bad input. The message is one sentence that names the cause."""
@@ -16,6 +18,8 @@ class ConflictError(InputError):
 class ChoiceError(InputError):
     """Input that can be read in several ways. Each choice is a value for the field."""
 
-    def __init__(self, message: str, *, field: str, choices: list[str]) -> None:
+    def __init__(self, message: str, *, field: str = "", choices: Sequence[str] = ()) -> None:
         super().__init__(message, field=field)
-        self.choices = choices
+        self.choices = list(choices)
+        # The first rows of the table in question, header first, for a page to show.
+        self.preview: list[list[str]] = []

@@ -10,6 +10,8 @@ from django.utils.text import capfirst
 from annotation import formats
 from annotation.codebook import SCALES, spec
 from annotation.errors import InputError
+from annotation.formats.codebooks import read_upload
+from annotation.formats.isolation import isolated
 from annotation.formats.limits import MEGABYTE
 from annotation.formats.options import in_page_words
 from annotation.web.forms import checked
@@ -75,10 +77,13 @@ class FileForm(forms.Form):
         from reliability.report.from_file import file_report
 
         given = checked(self)
-        named = _source(given["codebook_file"]) if given["codebook_file"] else given["codebook"]
-        codebook = formats.read_codebook(named) if named else None
+        codebook = spec.builtin(given["codebook"]) if given["codebook"] else None
+        if given["codebook_file"]:
+            codebook = read_upload(given["codebook_file"])
         options = formats.ReadOptions.from_arguments(given | {"missing": given["missing"] or None})
-        return file_report(_source(given["file"]), options, codebook, given["scale"])
+        source = _source(given["file"])
+        arguments = (source, options, codebook, given["scale"])
+        return isolated(source.name, len(source.data), file_report, *arguments)
 
 
 def worded(message: str) -> str:

@@ -8,9 +8,12 @@ import yaml
 from annotation.codebook import Codebook, spec
 from annotation.errors import InputError
 from annotation.formats import codebook_sheets, limits
+from annotation.formats.files import workbooks
+from annotation.formats.isolation import isolated
 from annotation.formats.source import Source
 
 MAX_BYTES = 5 * limits.MEGABYTE
+_SMALL_FILE = 100_000
 
 
 class _TextLoader(yaml.BaseLoader):
@@ -67,4 +70,7 @@ def as_yaml(codebook: Codebook) -> bytes:
 
 
 def read_upload(file: IO[bytes], base: Codebook | None = None) -> Codebook:
-    return read_codebook(Source(file.name, file.read(MAX_BYTES + 1)), base)
+    source = Source(file.name, file.read(MAX_BYTES + 1))
+    if len(source.data) < _SMALL_FILE and source.suffix not in workbooks.SUFFIXES:
+        return read_codebook(source, base)
+    return isolated(source.name, len(source.data), read_codebook, source, base)

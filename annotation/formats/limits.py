@@ -11,6 +11,8 @@ MAX_FILES = 20_000
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 20_000
 MAX_CELLS = 100_000_000
+# Cells that a file does not hold, but that its shape implies.
+MAX_PADDING = 5_000_000
 MAX_CELL = 100_000
 MAX_ANNOTATORS = 10_000
 MAX_NAME = 150
@@ -30,3 +32,20 @@ def check_shape(name: str, rows: int, columns: int) -> None:
     check_limit(name, rows, MAX_ROWS, "rows")
     check_limit(name, columns, MAX_COLUMNS, "columns")
     check_limit(name, rows * columns, MAX_CELLS, "cells")
+
+
+def check_padding(name: str, cells: int, held: int) -> None:
+    """A tiny file can describe a huge, nearly empty table."""
+    if cells - held > max(MAX_PADDING, 50 * held):
+        raise InputError(
+            f"{name} is over the limit of {MAX_PADDING:,} empty cells in a nearly empty table: "
+            "delete any stray cell far from the rest."
+        )
+
+
+def reading_memory(size: int) -> int:
+    return 1_000 * MEGABYTE + 60 * size
+
+
+def reading_seconds(size: int) -> int:
+    return 120 + 20 * size // MEGABYTE

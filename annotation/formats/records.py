@@ -94,6 +94,7 @@ def from_records(name: str, records: Records) -> Table:
     flat = [_flatten(record) for _, record in records]
     keys = list({key: None for record in flat for key in record})
     limits.check_shape(name, len(flat), len(keys))
+    limits.check_padding(name, len(flat) * len(keys), sum(map(len, flat)))
     of_labels = {*headers.matching("label", keys), "independent_label"}
     table = Table(name, {}, np.array([row for row, _ in records], dtype=np.int64))
     for key in keys:

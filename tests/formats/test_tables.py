@@ -4,13 +4,13 @@ import io
 
 import pytest
 import xlwt
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from annotation.errors import ChoiceError, InputError
 from annotation.formats import ReadOptions, Source, limits, read_rows
 from annotation.formats.dates import read_dates
-from annotation.formats.escaping import escape, unescape
+from annotation.formats.escaping import csv_text, escape, unescape
 from tests.formats.files import answers, csv, jsonl, texts, workbook, zipped
 
 CLEAN = "item,annotator,label\n007,José,1\n007,Zoë,2\n8,José,10\n"
@@ -117,10 +117,20 @@ def test_a_quote_in_unquoted_tsv_is_text():
     assert texts(csv('id\ttext\n1\t"No" he said\n2\tYes\n', "a.tsv")) == ['"No" he said', "Yes"]
 
 
-@given(st.text("'=+-@1.a \t"))
+@given(st.text("'=+-@1.a \t;|\n\""))
 def test_escaping_has_an_exact_inverse(text):
     assert unescape(escape(text)) == text
     assert not escape(text).startswith(("=", "+", "@"))
+
+
+@pytest.mark.parametrize("separator", ",;\t|")
+@given(st.lists(st.text("'=+@\",;|\t\r\n a"), min_size=1, max_size=3))
+@example(["1", "nice;=1+1;", 'a;"=1+1"', "a\n@SUM(A1)", "a\t+1|=2"])
+@example(["-1", "5+A1"])
+def test_no_cell_is_a_formula_whatever_separator_the_spreadsheet_expects(separator, row):
+    written = io.StringIO(csv_text([row]), newline="")
+    for cell in (cell for line in csv_module.reader(written, delimiter=separator) for cell in line):
+        assert cell == "-1" or not cell.startswith(("=", "+", "@", "-"))
 
 
 @given(st.lists(st.text("'=+-@\",;\na1é😀", min_size=1).map(str.strip).filter(bool), min_size=1))

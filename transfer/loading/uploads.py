@@ -201,7 +201,7 @@ def _is_quick(upload: Upload) -> bool:
             if source.suffix == ".zip" and not is_plain:
                 return False
             size += unpacked_size(archive) * (5 if source.suffix == ".docx" else 1)
-        if size > _QUICK_BYTES or source.suffix in (".pdf", ".ods"):
+        if size > _QUICK_BYTES or source.suffix in (".pdf", ".ods", ".zsav"):
             return False
     return True
 

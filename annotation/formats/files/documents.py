@@ -5,6 +5,7 @@ import logging
 import re
 from collections import Counter
 from html.parser import HTMLParser
+from unicodedata import normalize
 
 import numpy as np
 
@@ -12,13 +13,15 @@ from annotation.errors import InputError
 from annotation.formats import limits
 from annotation.formats.column import Column
 from annotation.formats.files.sentences import paragraphs, sentences
+from annotation.formats.isolation import isolated
 from annotation.formats.options import ReadOptions
 from annotation.formats.rows import Rows
-from annotation.formats.source import Source
+from annotation.formats.source import Source, unpacked_size
 
 SUFFIXES = (".txt", ".text", ".md", ".markdown", ".docx", ".pdf")
 LAYOUT = "a document"
 SPLITS = ("sentences", "paragraphs", "lines")
+_SMALL_WORD_FILE = 2 * limits.MEGABYTE
 _BLOCKS = {"p", "li", "td", "th", "pre", "div", "br", "h1", "h2", "h3", "h4", "h5", "h6"}
 
 # pypdf's warnings quote the file's contents.
@@ -33,8 +36,10 @@ def read_document(source: Source, options: ReadOptions) -> Rows:
     if source.suffix == ".docx":
         blocks = _html_blocks(_word_html(source))
     else:
-        is_pdf = source.suffix == ".pdf"
-        text = _pdf_text(source, notices) if is_pdf else source.text(options.encoding, notices)
+        if source.suffix == ".pdf":
+            text, notices = isolated(source.name, len(source.data), _pdf_text, source)
+        else:
+            text = source.text(options.encoding, notices)
         if split == "lines":
             blocks = [line.strip() for line in text.splitlines() if line.strip()]
         elif source.suffix in (".md", ".markdown"):
@@ -74,9 +79,16 @@ def _markdown_html(text: str) -> str:
 
 
 def _word_html(source: Source) -> str:
+    unpacked = unpacked_size(source.unzip(limits.MAX_WORD_BYTES))
+    # An ordinary document cannot ask for much, and a zip may hold thousands of them.
+    if unpacked < _SMALL_WORD_FILE:
+        return _convert_word(source)
+    return isolated(source.name, len(source.data), _convert_word, source)
+
+
+def _convert_word(source: Source) -> str:
     import mammoth
 
-    source.unzip(limits.MAX_WORD_BYTES)
     try:
         return mammoth.convert_to_html(io.BytesIO(source.data), convert_image=lambda _: []).value
     except Exception as error:  # mammoth has no error class of its own
@@ -111,7 +123,8 @@ def _html_blocks(html: str) -> list[str]:
     return [text for block in reader.blocks for text in paragraphs("".join(block))]
 
 
-def _pdf_text(source: Source, notices: list[str]) -> str:
+def _pdf_text(source: Source) -> tuple[str, list[str]]:
+    """The text, and the notices about it."""
     import pypdf
 
     try:
@@ -125,10 +138,11 @@ def _pdf_text(source: Source, notices: list[str]) -> str:
     without_text = sum(not text.strip() for text in texts)
     if without_text == len(texts):
         raise InputError(f"{source.name} holds no text; if it is a scan, run OCR on it first.")
+    notices = []
     if without_text:
         notices.append(f"{source.name}: {without_text} of {len(texts)} pages hold no text.")
     text = "\n".join(_without_running_heads(texts))
-    return re.sub("[ﬀ-ﬄ]", lambda m: ("ff", "fi", "fl", "ffi", "ffl")[ord(m[0]) - 0xFB00], text)
+    return re.sub("[ﬀ-ﬄ]", lambda ligature: normalize("NFKC", ligature[0]), text), notices
 
 
 def _without_running_heads(texts: list[str]) -> list[str]:

@@ -147,8 +147,12 @@ def tidy(table: Table) -> Table:
 
 
 def _blocks(name: str, rows: Iterator[Sequence[str]], width: int, line: int) -> Iterator[Block]:
+    first, held = line, 0
     while chunk := list(itertools.islice(rows, _CHUNK)):
-        if set(map(len, chunk)) != {width}:
+        lengths = list(map(len, chunk))
+        held += sum(lengths)
+        if set(lengths) != {width}:
+            limits.check_padding(name, (line - first + len(chunk)) * width, held)
             chunk = [_fit(name, row, width, line + n) for n, row in enumerate(chunk)]
         yield zip(*chunk, strict=True)
         line += len(chunk)

@@ -10,6 +10,7 @@ from typing import Any
 from annotation.errors import ChoiceError, InputError
 from annotation.formats import headers, limits
 from annotation.formats.files.table import Table, from_grid
+from annotation.formats.isolation import isolated
 from annotation.formats.records import cell
 from annotation.formats.source import Source
 
@@ -48,6 +49,10 @@ def _holds_notes(grid: list[list[str]]) -> bool:
 
 def read_sheets(source: Source, only: str = "") -> dict[str, list[list[str]]]:
     """The cells of each visible sheet that is not empty, as text."""
+    return isolated(source.name, len(source.data), _read_sheets, source, only)
+
+
+def _read_sheets(source: Source, only: str) -> dict[str, list[list[str]]]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     has_merges = b"opendocument" not in source.data[:200] and source.suffix != ".ods"
@@ -69,6 +74,9 @@ def read_sheets(source: Source, only: str = "") -> dict[str, list[list[str]]]:
             sheet = book.get_sheet_by_name(name, load_merged_cells=has_merges)
             if sheet.end is not None:
                 limits.check_shape(source.name, sheet.end[0] + 1, sheet.end[1] + 1)
+                if (area := (sheet.end[0] + 1) * (sheet.end[1] + 1)) > limits.MAX_PADDING:
+                    held = sum(len(row) - row.count("") for row in sheet.iter_rows())
+                    limits.check_padding(f'{source.name}, sheet "{name}",', area, held)
                 rows = sheet.to_python(skip_empty_area=False)
                 for (top, left), (bottom, _) in sheet.merged_cell_ranges if has_merges else ():
                     # A cell merged downwards, such as an item's id, stands for each of its rows.
