@@ -9,7 +9,8 @@ class TransferConfig(AppConfig):
     name = "transfer"
 
     def ready(self) -> None:
-        register(JobKind("load", "Load files", "transfer.loading.uploads.run_job", heavy=True))
+        load = "transfer.loading.uploads.run_job"
+        register(JobKind("load", "Load files", load, heavy=True, request_limit=2_000))
         watch = "transfer.loading.tidying.watch_job"
         register(JobKind("watch_load", "See that a load finishes", watch, rest=5))
         import_module("transfer.loading.pseudonyms")

@@ -8,6 +8,7 @@ from annotation.work.serving import next_items
 from annotation.work.standing import set_by_hand
 from tests.factories import answer, make_member, make_project
 from tests.formats.files import csv
+from tests.job_limits import lower_request_limit
 from tests.loading.helpers import everything, load
 from transfer.loading import predictions, storing, uploads
 from transfer.loading.loading import load_files
@@ -115,7 +116,7 @@ def test_a_killed_load_of_predictions_is_taken_back(project, monkeypatch):
 
 
 def test_a_worker_that_must_refuse_to_undo_says_why(project, monkeypatch):
-    monkeypatch.setattr(uploads, "_QUICK_UNDO_ROWS", 0)
+    lower_request_limit(monkeypatch, "load")
     upload = load(project, "item,text\n9,New")
     answer(project.members.get(name="bo"), project.items.get(key="9"), "Power")
     uploads.remove(upload, by=None)

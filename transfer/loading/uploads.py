@@ -15,7 +15,7 @@ from annotation.errors import ChoiceError, ConflictError, InputError
 from annotation.formats import ReadOptions, Source, limits
 from annotation.formats.files import documents
 from annotation.formats.source import unpacked_size
-from annotation.jobs.wanting import want
+from annotation.jobs.wanting import find_job, is_large, want
 from annotation.models import Job, Member
 from annotation.progress import Progress, no_progress
 from transfer.loading import undoing
@@ -30,7 +30,6 @@ MAX_FILES = 1_000
 _PIECE_BYTES = 4 * limits.MEGABYTE
 # Work below these sizes is done in the request, and the rest by a worker.
 _QUICK_BYTES = 1_500_000
-_QUICK_UNDO_ROWS = 2_000
 _MOST_ATTEMPTS = 3
 
 
@@ -122,21 +121,19 @@ def remove(
         size = sum(
             upload.summary[key] for key in ("items", "items_known", "answers", "predictions")
         )
-        if wait or size <= _QUICK_UNDO_ROWS:
+        if wait or not is_large("load", size):
             undoing.undo(upload, by, progress)
         else:
             _hand_to_worker(upload, Status.UNDOING, was=[Status.LOADED], undone_by=by, problem={})
 
 
 def job_of(upload: Upload) -> Job | None:
-    return (
-        upload.project.jobs.filter(kind="load", part=upload.pk).first() if upload.is_busy else None
-    )
+    return find_job(upload.project, "load", upload_id=upload.pk) if upload.is_busy else None
 
 
-def run_job(job: Job) -> None:
+def run_job(job: Job, *, upload_id: int) -> None:
     assert job.project
-    waiting = job.project.uploads.filter(pk=job.part)
+    waiting = job.project.uploads.filter(pk=upload_id)
     if upload := waiting.filter(status=Status.READING).first():
         if not _gives_up(upload, job):
             _preview(upload)
@@ -260,7 +257,7 @@ def _record(upload: Upload, **values: Any) -> None:
 def _hand_to_worker(upload: Upload, status: str, *, was: list[Status], **values: Any) -> None:
     with transaction.atomic():
         _move(upload, status, was=was, **values)
-        want(upload.project, "load", part=upload.pk)
+        want(upload.project, "load", upload_id=upload.pk)
 
 
 def _move(upload: Upload, status: str, *, was: list[Status], **values: Any) -> None:
