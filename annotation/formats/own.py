@@ -16,7 +16,7 @@ GOLD_COLUMNS = ("gold_origin", "gold_reason", "gold_note")
 
 
 class Basis(StrEnum):
-    """How reliability counts an answer. The last three count towards gold only."""
+    """How reliability counts an answer. The last four count towards gold only."""
 
     BLIND = "blind"
     UNASSISTED = "unassisted"
@@ -25,9 +25,10 @@ class Basis(StrEnum):
     TIEBREAK = "tiebreak"
     EXPOSED = "exposed"
     LATER_ROUND = "later round"
+    EARLIER_VERSION = "earlier version"
 
 
-UNMEASURED = (Basis.TIEBREAK, Basis.EXPOSED, Basis.LATER_ROUND)
+UNMEASURED = (Basis.TIEBREAK, Basis.EXPOSED, Basis.LATER_ROUND, Basis.EARLIER_VERSION)
 
 
 def metadata_header(name: str, taken: set[str]) -> str:
