@@ -1,10 +1,14 @@
 """What an annotator is sent: never another's answer, gold, or what is blind or a check."""
 
 import json
+from collections.abc import Sequence
 from typing import Any, TypedDict
 
 from annotation import label_sets, sql
-from annotation.models import Assignment, Project
+from annotation.models import Assignment, Item, Project
+
+_ITEM_FIELDS = ("id", "key", "text", "target", "date", "position", "round")
+_ITEM_COLUMNS = ", ".join(f'i."{name}"' for name in _ITEM_FIELDS)
 
 
 class Served(TypedDict):
@@ -16,12 +20,28 @@ class Served(TypedDict):
     flag: str | None
 
 
+def describe_item(item: Item) -> dict[str, Any]:
+    """Return an item as every page and call gives it. Fetch its document with it."""
+    document = item.document
+    return _item_payload(
+        [getattr(item, name) for name in _ITEM_FIELDS], document and (document.pk, document.name)
+    )
+
+
+def _item_payload(values: Sequence[Any], document: Sequence[Any] | None) -> dict[str, Any]:
+    item = dict(zip(_ITEM_FIELDS, values, strict=True))
+    return item | {
+        "date": item["date"] and item["date"].isoformat(),
+        "document": {"id": document[0], "name": document[1]} if document else None,
+    }
+
+
 def served(project: Project, assignment_ids: list[int]) -> list[Served]:
     if not assignment_ids:
         return []
     found = sql.rows(
-        'SELECT a.id, a.suggestion, i.id, i."key", i.text, i.target, i.date, i."position", '
-        "i.round, d.id, d.name, a.kind, CASE WHEN a.flagged THEN a.comment END "
+        "SELECT a.id, a.suggestion, a.kind, CASE WHEN a.flagged THEN a.comment END, "
+        f"d.id, d.name, {_ITEM_COLUMNS} "
         "FROM annotation_assignment a JOIN annotation_item i ON i.id = a.item_id "
         "LEFT JOIN annotation_document d ON d.id = i.document_id "
         f"WHERE a.id IN ({sql.marks(assignment_ids)})",
@@ -29,22 +49,13 @@ def served(project: Project, assignment_ids: list[int]) -> list[Served]:
     )
     by_assignment = {
         id: Served(
-            item={
-                "id": item_id,
-                "key": key,
-                "text": text,
-                "target": target,
-                "date": date and date.isoformat(),
-                "document": doc[0] and {"id": doc[0], "name": doc[1]},
-                "position": position,
-                "round": round,
-            },
+            item=_item_payload(item, document_id and (document_id, document_name)),
             suggestion=sent and json.loads(sent),
             assignment=id,
             training=kind == Assignment.Kind.TRAINING,
             flag=flag,
         )
-        for id, sent, item_id, key, text, target, date, position, round, *doc, kind, flag in found
+        for id, sent, kind, flag, document_id, document_name, *item in found
     }
     return [by_assignment[id] for id in assignment_ids if id in by_assignment]
 

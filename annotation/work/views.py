@@ -13,7 +13,8 @@ from annotation.work import own
 
 # Named up front, so that a slow link fetches them side by side and not import by import.
 MODULES = [
-    *(f"js/{name}.js" for name in ("api", "dialog", "dom", "item-view", "picker", "picker-lookup")),
+    *(f"js/{name}.js" for name in ("api", "dialog", "dom", "double-press", "item-view")),
+    *(f"js/{name}.js" for name in ("keyboard", "picker", "picker-lookup")),
     *(f"js/work/{name}.js" for name in ("dialogs", "hand", "outbox", "sender", "status", "trail")),
 ]
 

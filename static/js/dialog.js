@@ -1,6 +1,8 @@
 // A dialog that Escape, a click outside it, submitting its form, or the key that opened it closes.
 
 import { element } from "./dom.js";
+import { isSecondClick } from "./double-press.js";
+import { keyOf } from "./keyboard.js";
 
 export function showDialog(title, content, { closeKey } = {}) {
   const close = element("button", { class: "quiet small", onclick: () => closeDialog(dialog) }, "Close", element("kbd", {}, "Esc"));
@@ -10,10 +12,11 @@ export function showDialog(title, content, { closeKey } = {}) {
     "aria-label": title,
     oncancel: () => closeDialog(dialog),
     onsubmit: (event) => (event.preventDefault(), closeDialog(dialog)),
-    onclick: (event) => event.target === dialog && closeDialog(dialog),
+    // A double click on the button that opens it ends outside it.
+    onclick: (event) => event.target === dialog && !isSecondClick(event) && closeDialog(dialog),
     onkeydown: (event) => {
       event.stopPropagation();
-      if (event.key === closeKey && !event.repeat) closeDialog(dialog);
+      if (keyOf(event) === closeKey && !event.repeat) closeDialog(dialog);
     },
   }, element("header", { class: "row apart" }, element("h2", {}, title), close), body);
   document.body.append(dialog);

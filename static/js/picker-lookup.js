@@ -2,6 +2,7 @@
 
 import { showDialog } from "./dialog.js";
 import { element } from "./dom.js";
+import { isComposing } from "./keyboard.js";
 
 const MAX_RESULTS = 8;
 const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
@@ -35,6 +36,10 @@ export class LabelSearch {
     this.element = element("div", { class: "picker-search" }, this.input, element("kbd", {}, "/"), this.list);
   }
 
+  hasWordStartingWith(letter) {
+    return this.pools[0].some(({ name }) => [0, 1, 2].includes(rank(name, "", [plain(letter)])));
+  }
+
   open(text) {
     this.input.value = text;
     this.input.focus();
@@ -50,7 +55,7 @@ export class LabelSearch {
 
   #press(event) {
     const step = { ArrowDown: 1, ArrowUp: this.#results.length - 1 }[event.key];
-    if (event.isComposing) return;
+    if (isComposing(event)) return;
     if (step !== undefined) this.#highlight((this.#at + step) % this.#results.length || 0);
     else if (event.key === "Enter") this.#take(this.#results[this.#at]);
     else if (event.key === "Escape" || (event.key === "Backspace" && this.input.value.length <= 1)) this.close();

@@ -19,21 +19,11 @@
 // codebook.free_keys (unless typeToSearch).
 
 import { element } from "./dom.js";
+import { isSecondClick } from "./double-press.js";
+import { isShortcut, keyOf } from "./keyboard.js";
 import { LabelSearch, showDefinitions } from "./picker-lookup.js";
 
-// The key that was meant. Some layouts need Shift for digits, so the top row counts without it.
-export function keyOf(event) {
-  const digit = !event.shiftKey && !event.altKey && event.code?.match(/^Digit(\d)$/)?.[1];
-  return digit || (event.key.length === 1 ? event.key.toLowerCase() : event.key);
-}
-
-// False while someone types in a field, reads a dialog that `within` is not in, or uses a shortcut of the browser's.
-export function isShortcut(event, within = null) {
-  const modified = event.metaKey || ((event.ctrlKey || event.altKey) && !event.getModifierState("AltGraph"));
-  const typing = event.target.closest?.("input, textarea, select");
-  const covered = [...document.querySelectorAll("dialog[open]")].some((dialog) => !dialog.contains(within));
-  return Boolean(event.key) && !modified && !typing && !event.isComposing && !covered;
-}
+export { isShortcut, keyOf };
 
 export class Picker {
   #picked = new Set();
@@ -123,9 +113,15 @@ export class Picker {
   }
 
   handleKey(event) {
-    const used = isShortcut(event, this.board) && this.#press(keyOf(event), event);
+    const used = isShortcut(event, this.board) && this.#press(this.#keyOf(event), event);
     if (used) event.preventDefault();
     return used;
+  }
+
+  // A label may have a letter of another script as its key. That comes before the Latin one beside it.
+  #keyOf(event) {
+    const [key, letter] = [keyOf(event), letterOf(event)];
+    return !/\d/.test(key) && this.#open.children?.some((node) => node.key === letter) ? letter : key;
   }
 
   #press(key, event) {
@@ -139,11 +135,13 @@ export class Picker {
       if (untouched && !event.shiftKey && !this.#suggestion.partial && this.value) this.onDone?.();
     } else if (key === this.codebook.none_key) {
       this.#chooseNone(true);
-      if (untouched) this.onDone?.();
+      // On a Russian keyboard this key is also "ч", with which someone may be starting to search.
+      const searching = this.typeToSearch && letterOf(event) !== key && this.search.hasWordStartingWith(letterOf(event));
+      if (untouched && !searching) this.onDone?.();
     } else if (key === "/") this.search.open("");
     else if (key === ".") this.define();
     else if (key === "Escape" || key === "Backspace") this.#stepBack(key === "Escape");
-    else if (this.typeToSearch && /^\p{L}$/u.test(key)) this.search.open(key);
+    else if (this.typeToSearch && /^\p{L}$/u.test(key)) this.search.open(letterOf(event));
     else return this.#type(key);
     return true;
   }
@@ -256,8 +254,9 @@ export class Picker {
     return node;
   }
 
-  #button(key, name, onclick) {
-    return element("button", { type: "button", class: "pick", onclick },
+  // A double click would tick a label and untick it again.
+  #button(key, name, choose) {
+    return element("button", { type: "button", class: "pick", onclick: (event) => isSecondClick(event) || choose() },
       element("kbd", {}, key), element("span", { dir: "auto" }, name), element("small"));
   }
 
@@ -301,6 +300,8 @@ export class Picker {
     this.#describe(this.focused);
   }
 }
+
+const letterOf = (event) => event.key.toLowerCase();
 
 function smallestWith(node, labels) {
   const child = node.children?.find((one) => labels.every((name) => one.labels.includes(name)));

@@ -155,7 +155,7 @@ def test_the_sentence_stays_in_sight_when_the_window_changes_size(start):
     items = [NewItem(str(n), f"{words}{n}.", document="Speech") for n in range(12)]
     _, page = start(make_project(items=items))
     for _ in range(10):
-        press(page, "x")
+        press(page, "9", "Enter")
     expect(page.locator(".sentence")).to_have_count(12)
     expect(page.locator(".sentence[aria-current]:visible")).to_contain_text("10.")
     page.set_viewport_size(PHONE)

@@ -4,6 +4,7 @@ import { call } from "../api.js";
 import { showDialog } from "../dialog.js";
 import { element } from "../dom.js";
 import { answerText, withTarget } from "../item-view.js";
+import { keyOf } from "../keyboard.js";
 
 const fromTemplate = (id) => document.getElementById(id).content.cloneNode(true);
 
@@ -21,7 +22,7 @@ export function askForFlag({ comment, maySkip }, onFlag) {
   elements.skip.hidden = !maySkip;
   elements.comment.focus();
   elements.comment.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+    if (keyOf(event) !== "Enter" || event.shiftKey) return;
     event.preventDefault();
     form.requestSubmit();
   });

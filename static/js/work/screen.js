@@ -2,8 +2,10 @@
 // answers leave through the outbox.
 
 import { pageData } from "../dom.js";
+import { ignoreSecondPress } from "../double-press.js";
 import { answerText, ItemView } from "../item-view.js";
-import { isShortcut, Picker } from "../picker.js";
+import { isShortcut, keyOf } from "../keyboard.js";
+import { Picker } from "../picker.js";
 import { askForFlag, showExamples, showHelp } from "./dialogs.js";
 import { Hand } from "./hand.js";
 import { byId, setText, showProgress, showRefusals, showSaveState, trainingResult, whyEmpty } from "./status.js";
@@ -48,9 +50,14 @@ function present(labels = null) {
     picker.set(labels);
     picker.suggest(suggestion);
     shownAt = performance.now();
+    if (!revisiting) ignoreSecondPress({ harmless: onlyAsksForLabel });
     setText("spoken", `${item.target ? `For ${item.target}: ` : ""}${item.text}${suggestion ? ` Suggested: ${suggested(suggestion)}.` : ""}`);
   }
   showActions();
+}
+
+function onlyAsksForLabel(event) {
+  return keyOf(event) === "Enter" && event.target === document.body && picker.value === null;
 }
 
 function suggested({ labels, partial }) {
@@ -228,9 +235,10 @@ const KEYS = { Enter: submit, ArrowRight: skip, ArrowLeft: back, "!": flag, ",":
 
 document.addEventListener("keydown", (event) => {
   if (!started || !isShortcut(event)) return;
-  const action = KEYS[event.key];
-  if (!action) return shown() && (!lesson || event.key === ".") && picker.handleKey(event);
-  if (event.key === "Enter" && event.target.closest("a, summary, button:not(.pick)")) return;
+  const key = keyOf(event);
+  const action = KEYS[key];
+  if (!action) return shown() && (!lesson || key === ".") && picker.handleKey(event);
+  if (key === "Enter" && event.target.closest("a, summary, button:not(.pick)")) return;
   event.preventDefault();
   if (!event.repeat) action();
 });
