@@ -27,8 +27,8 @@ def delete_project(project: Project, *, typed_name: str) -> None:
         Link.objects.filter(member__project=project).delete()
         project.members.update(status=Member.Status.REMOVED, user=None)
         project.jobs.update(wanted=models.F("done"))
-        want(None, "delete", part=project.pk)
+        want(None, "delete", project_id=project.pk)
 
 
-def delete_job(job: Job) -> None:
-    purge(Project.objects.filter(pk=job.part, slug__startswith=_DELETED))
+def delete_job(job: Job, *, project_id: int) -> None:
+    purge(Project.objects.filter(pk=project_id, slug__startswith=_DELETED))

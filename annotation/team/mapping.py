@@ -4,7 +4,7 @@ from django.db.models import Exists, F, OuterRef
 
 from annotation import audit, sql
 from annotation.errors import ConflictError, InputError
-from annotation.jobs.wanting import changed, want
+from annotation.jobs.wanting import changed, want_if_large
 from annotation.locking import locked
 from annotation.models import Assignment, Job, Member, Revision
 from annotation.progress import Progress
@@ -14,7 +14,6 @@ from annotation.work.holds import release
 from annotation.work.standing import BATCH, rules_changed, settle_all
 
 ANSWERED = Assignment.Status.ANSWERED
-MAX_AT_ONCE = 2_000
 
 
 def absorb(name: Member, *, into: Member, by: Member | None) -> bool:
@@ -28,12 +27,11 @@ def absorb(name: Member, *, into: Member, by: Member | None) -> bool:
         if project.members.filter(pk__in=[name.pk, into.pk]).exclude(heir=None).exists():
             raise ConflictError("That name's answers are being moved already.")
         audit.record(project, "members", "Took over another name's answers", by=by, about=into)
-        if name.answered <= MAX_AT_ONCE:
-            _move_rest(name, into)
-            return True
-        project.members.filter(pk=name.pk).update(heir=into)
-        want(project, "map_names")
-        return False
+        if want_if_large(project, "map_names", name.answered):
+            project.members.filter(pk=name.pk).update(heir=into)
+            return False
+        _move_rest(name, into)
+        return True
 
 
 def map_names_job(job: Job) -> None:
