@@ -32,7 +32,7 @@ function swallow(event) {
 
 addEventListener("keydown", (event) => {
   if (event.key === "Shift") return;
-  const key = event.code || event.key;
+  const key = `${event.shiftKey} ${event.code || event.key}`;
   const again = key === lastKey && event.timeStamp - guardedAt < READING_MS;
   // A run of presses, as when hurrying forward through earlier items, stops at the new item.
   guardedAt = again ? event.timeStamp : -Infinity;
