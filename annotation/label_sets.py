@@ -2,6 +2,7 @@
 
 from annotation import sql
 from annotation.codebook import LabelIds
+from annotation.codebook.levels import agree
 from annotation.models import Project
 
 
@@ -32,6 +33,13 @@ def answers(project: Project) -> dict[int, LabelIds]:
 def names(project: Project, key: str | None) -> list[str] | None:
     """A label set's key as the names of its labels today; None for no answer."""
     return None if key is None else project.codebook.names(read(project, key))
+
+
+def match(project: Project, given: str | None, expected: str | None) -> bool:
+    """Whether two label sets' keys are the same answer, as far as their valences are known."""
+    if given is None or expected is None:
+        return False
+    return agree(project.codebook, read(project, given), read(project, expected))
 
 
 def lacking_valence(project: Project) -> list[int]:

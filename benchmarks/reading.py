@@ -76,7 +76,7 @@ def _parameters(project: Project) -> dict[str, Any]:
         **dict.fromkeys(["member", "member_id"], second.pk),
         "assignment": answer.pk,
         "document": answer.item.document_id,
-        "batch_id": project.batches.earliest("id").pk,
+        "batch_id": project.batches.latest("id").pk,
         "old_id": project.releases.earliest("id").pk,
         "new_id": project.releases.latest("id").pk,
         "id": draft.upload_id,

@@ -7,7 +7,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from django.db.models import Exists, F, OuterRef, QuerySet, Sum
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Sum
 
 from annotation import audit, label_sets, sql
 from annotation.errors import ConflictError, InputError
@@ -47,7 +47,10 @@ def accept(member: Member, batch: Batch, *, threshold: float) -> None:
         _move(member, batch, Status.PROPOSED, Status.ACCEPTING, threshold=threshold)
         confident = above(batch, threshold)
         if not confident.exists():
-            raise InputError("No proposal is that confident.", field="threshold")
+            why = "No proposal is that confident."
+            if any(batch.histogram[math.ceil(round(threshold * 100, 6)) :]):
+                why = "Every item with such a proposal has changed since, so none became gold."
+            raise InputError(why, field="threshold")
         _start(batch, size=confident)
 
 
@@ -59,8 +62,36 @@ def undo(member: Member, batch: Batch) -> None:
 
 
 def above(batch: Batch, threshold: float) -> QuerySet[Proposal]:
-    """The least confident first: those are the ones to look at before accepting."""
-    return batch.proposals.filter(confidence__gte=threshold).order_by("confidence", "id")
+    """The proposals this confident or more; until they are accepted, only those that still can be.
+
+    The least confident come first: those are the ones to look at before accepting.
+    """
+    to_come = batch.status in (Status.PROPOSED, Status.ACCEPTING)
+    proposals = batch.proposals.filter(_can_be_accepted(batch) if to_come else Q())
+    return proposals.filter(confidence__gte=threshold).order_by("confidence", "id")
+
+
+def acceptable_by_percent(batch: Batch) -> list[int]:
+    """The batch's histogram, less the proposals that can no longer be accepted."""
+    counts, acceptable = [0] * 101, batch.proposals.filter(_can_be_accepted(batch))
+    for confidence, count in acceptable.values_list("confidence").annotate(Count("id")):
+        counts[round(confidence * 100)] = count
+    return counts
+
+
+def _can_be_accepted(batch: Batch) -> Q:
+    """True of a proposal whose item is as it was, and whose labels can still be chosen."""
+    codebook, answers = batch.project.codebook, label_sets.answers(batch.project)
+    revised = Assignment.objects.filter(
+        item=OuterRef("item"), label_set__isnull=False, changed_at__gt=batch.created_at
+    )
+    gone = [id for id, answer in answers.items() if not codebook.can_choose(answer)]
+    return Q(
+        ~Exists(revised),
+        ~Q(label_set__in=gone),
+        item__state=Item.State.DISPUTED,
+        item__answer_count=F("answer_count"),
+    )
 
 
 def describe(member: Member, proposals: Sequence[Proposal]) -> list[showing.Payload]:
@@ -89,7 +120,7 @@ def _move(member: Member, batch: Batch, needed: str, status: str, **fields: floa
     moved = found.update(status=status, author=member, **fields)
     batch.refresh_from_db(fields=["status", "author", "threshold", "accepted"])
     if not moved:
-        raise ConflictError(f"This batch is {batch.status}, and that needs it to be {needed}.")
+        raise ConflictError(f"Nothing was changed: this batch is {batch.status}, not {needed}.")
 
 
 def _start(batch: Batch, *, size: int | QuerySet[Proposal]) -> None:
@@ -133,21 +164,11 @@ def _in_steps(rows: QuerySet[Proposal] | QuerySet[Decision]) -> Iterator[list[in
 
 def _accept(batch: Batch, ids: list[int]) -> None:
     project = batch.project
-    revised = Assignment.objects.filter(
-        item=OuterRef("item"), label_set__isnull=False, changed_at__gt=batch.created_at
-    )
-    unchanged = Proposal.objects.filter(
-        ~Exists(revised),
-        id__in=ids,
-        item__state=Item.State.DISPUTED,
-        item__answer_count=F("answer_count"),
-    )
+    unchanged = Proposal.objects.filter(_can_be_accepted(batch), id__in=ids)
     by_answer = defaultdict(list)
     for proposal in unchanged.select_related("item", "label_set"):
         assert proposal.label_set
-        answer = label_sets.read(project, proposal.label_set.key)
-        if project.codebook.can_choose(answer):
-            by_answer[answer].append(proposal)
+        by_answer[label_sets.read(project, proposal.label_set.key)].append(proposal)
     revisions = decisions.newest_revisions([p.item_id for ps in by_answer.values() for p in ps])
     entries = []
     for answer, proposals in by_answer.items():

@@ -4,15 +4,18 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from django.db.models import F, Q
+from django.utils import timezone
 
 from annotation.models import Assignment, Item, Member
 from annotation.work import exposure
 from goldstandard import showing, suspects
-from goldstandard.decisions import newest_revisions
-from goldstandard.models import Precedent
+from goldstandard.decisions import newest_revisions, open_requests
+from goldstandard.models import Claim, Precedent
 from goldstandard.showing import Payload
 
 MAX_PRECEDENTS = 4
+# Texts that are less alike than this share a word or two by chance.
+MIN_SIMILARITY = 0.2
 
 
 def cases(member: Member, item_ids: Sequence[int]) -> list[Payload]:
@@ -21,9 +24,18 @@ def cases(member: Member, item_ids: Sequence[int]) -> list[Payload]:
     items = [found[id] for id in item_ids if id in found]
     grounds = suspects.standing(member.project, item_ids).order_by("-score")
     doubts = suspects.describe(member, list(suspects.with_details(grounds)))
+    doubts += [one for item in items for one in suspects.of_unknown_valence(member.project, item)]
+    requests = {
+        id: showing.describe_decision(member.project, request)
+        for id, request in open_requests(items).items()
+    }
+    claims = Claim.objects.filter(item__in=item_ids, expires_at__gt=timezone.now())
+    holders = dict(claims.exclude(member=member).values_list("item", "member__name"))
     return [
         case
         | {
+            "request": requests.get(item.pk),
+            "held_by": holders.get(item.pk),
             "doubts": [doubt for doubt in doubts if doubt["item"] == item.pk],
             "precedents": _precedents(member, item),
         }
@@ -82,14 +94,15 @@ def _precedents(member: Member, item: Item) -> list[Payload]:
     with_gold = with_gold.exclude(exposure.may_still_be_given(member))
     equal = with_gold.filter(project=member.project, fingerprint=item.fingerprint)
     equal = equal.order_by(F("decided_at").desc(nulls_last=True))[: 5 * MAX_PRECEDENTS]
-    scores = dict(Precedent.objects.filter(item=item).values_list("other", "score"))
+    alike = Precedent.objects.filter(item=item, score__gte=MIN_SIMILARITY)
+    scores = dict(alike.values_list("other", "score"))
     scores |= dict.fromkeys(equal.values_list("id", flat=True), 1.0)
 
     def worth(other: Item) -> tuple[object, ...]:
         decided = other.state == Item.State.DECIDED
-        alike = scores[other.pk] == 1 and other.target == item.target
+        same = scores[other.pk] == 1 and other.target == item.target
         return (
-            alike,
+            same,
             decided,
             scores[other.pk],
             other.decided_at.timestamp() if other.decided_at else 0,

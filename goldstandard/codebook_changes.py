@@ -73,7 +73,7 @@ def _redefined(old: Codebook, new: Codebook) -> Iterator[Node]:
     earlier = {node.id: node for _, node in old.walk()}
     for _, node in new.walk():
         was = earlier.get(node.id, node)
-        if fold(was.definition) != fold(node.definition) or node.valence > was.valence:
+        if fold(was.definition) != fold(node.definition):
             yield node
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from django.db.models import Exists, Max, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, Max, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotation import audit, label_sets, sql
@@ -23,6 +23,12 @@ STATE_AFTER = {
     Outcome.EXAMPLE.value: State.DECIDED,
     Outcome.EXCLUDE.value: State.EXCLUDED,
 }
+_DID = {
+    Outcome.GOLD.value: "decided this item",
+    Outcome.EXAMPLE.value: "made this item an example",
+    Outcome.EXCLUDE.value: "excluded this item",
+    Outcome.MORE.value: "asked for one more answer",
+}
 
 
 def decide(
@@ -39,8 +45,9 @@ def decide(
 ) -> Decision:
     """Make these label names the item's gold, or take another outcome.
 
-    Another curator's decision is replaced only if `replaces` is its id. `revision` is the newest
-    revision that the curator was shown. A `key` that was sent before stores nothing.
+    `replaces` is the id of the decision that the curator was shown (see `to_replace`), or 0 if
+    they were shown none. Without it, only their own can be replaced. `revision` is the newest
+    revision that they were shown. A `key` that was sent before stores nothing.
     """
     _check_remarks(reason, note)
     project = member.project
@@ -97,14 +104,8 @@ def undo(member: Member, *, decision_id: int) -> Decision:
 
 def revert(project: Project, decisions: Sequence[Decision]) -> int:
     """Undo those that nothing has followed, and give their number. The caller holds the lock."""
-    live = Decision.objects.filter(item__in=[one.item_id for one in decisions], undone_at=None)
-    latest = dict(live.values_list("item").annotate(Max("id")))
-    undone = [
-        one
-        for one in decisions
-        if latest.get(one.item_id) == one.pk
-        and one.item.state == STATE_AFTER.get(one.outcome, one.item.state)
-    ]
+    ids = undoable(decisions)
+    undone = [one for one in decisions if one.pk in ids]
     sql.execute_many(
         "UPDATE annotation_item SET min_answers = %s WHERE id = %s",
         # A new round drops the requests for more answers, and undoing one must not revive others.
@@ -121,6 +122,34 @@ def revert(project: Project, decisions: Sequence[Decision]) -> int:
     ]
     write_gold(project, before, "gold", others=[one.item_id for one in undone])
     return len(undone)
+
+
+def can_be_undone() -> Q:
+    """True of an item's latest decision, for as long as the item is as that decision left it."""
+    later = Decision.objects.filter(item=OuterRef("item"), undone_at=None, id__gt=OuterRef("id"))
+    as_left = Q(outcome=Outcome.MORE)
+    for outcome, state in STATE_AFTER.items():
+        as_left |= Q(outcome=outcome, item__state=state)
+    return Q(as_left, ~Exists(later), undone_at=None)
+
+
+def undoable(decisions: Iterable[Decision]) -> set[int]:
+    """The ids of those that can be undone."""
+    found = Decision.objects.filter(can_be_undone(), id__in=[one.pk for one in decisions])
+    return set(found.values_list("id", flat=True))
+
+
+def to_replace(items: Sequence[Item]) -> dict[int, Decision]:
+    """By item id, what a new decision would overrule: the one in force, or a later request."""
+    standing = [*in_force(items).values(), *open_requests(items).values()]
+    return {one.item_id: one for one in sorted(standing, key=lambda one: one.pk)}
+
+
+def open_requests(items: Iterable[Item]) -> dict[int, Decision]:
+    """By item id, the request for one more answer that nobody has met yet."""
+    waiting = [item.pk for item in items if item.answer_count < item.min_answers]
+    live = Decision.objects.filter(item__in=waiting, undone_at=None, outcome=Outcome.MORE)
+    return {one.item_id: one for one in live.select_related(*RELATED).order_by("id")}
 
 
 def in_force(items: Iterable[Item]) -> dict[int, Decision]:
@@ -160,6 +189,7 @@ def find_item(project: Project, item_id: int) -> Item:
 def newest_revisions(item_ids: Sequence[int]) -> dict[int, int]:
     revisions = Revision.objects.filter(
         assignment__item__in=item_ids,
+        assignment__round=F("assignment__item__round"),
         assignment__kind__in=Assignment.KINDS_FOR_GOLD,
         label_set__isnull=False,
     )
@@ -181,13 +211,17 @@ def _check_remarks(reason: str, note: str) -> None:
 
 
 def _check_unchanged(member: Member, item: Item, *, replaces: int | None) -> None:
-    first = in_force([item]).get(item.pk)
-    if first and first.pk != replaces and first.author_id != member.pk:
-        raise ConflictError(
-            f"{first.author or 'Another curator'} got there first, with decision {first.pk}. "
-            "Look at it before you replace it.",
-            field="replaces",
-        )
+    first = to_replace([item]).get(item.pk)
+    if first is None or first.pk == replaces:
+        return
+    did = _DID[first.outcome]
+    if first.author_id != member.pk:
+        news = f"{first.author or 'Another curator'} got there first, and {did}"
+    elif replaces is not None:
+        news = f"You {did} meanwhile, on another page"
+    else:
+        return
+    raise ConflictError(f"{news}. Look at the item again before you decide.", field="replaces")
 
 
 def _ask_for_more(project: Project, item: Item) -> None:

@@ -8,6 +8,7 @@ from django.db import models
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from annotation import label_sets
 from annotation.errors import InputError
 from annotation.items.filters import ItemFilters, narrow
 from annotation.locking import locked
@@ -22,7 +23,11 @@ CLAIM = timedelta(minutes=3)
 # Counting reads each row, and with a filter many more than it counts.
 MAX_COUNTED, MAX_COUNTED_FILTERED = 1_000, 100
 LATE_ANSWER = "late"
-GROUNDS = [(LATE_ANSWER, "A later answer differs"), *Suspect.Reason.choices]
+GROUNDS = [
+    (LATE_ANSWER, "A later answer differs"),
+    (suspects.NO_VALENCE, suspects.NO_VALENCE_TITLE),
+    *Suspect.Reason.choices,
+]
 # More than are wanted, in case another curator claims some between the search and the lock.
 _SPARE = 8
 
@@ -49,7 +54,11 @@ class Queue:
     def claim(
         self, count: int, *, holding: Sequence[int] = (), without: Sequence[int] = ()
     ) -> list[int]:
-        """The ids of the member's next items: those of `holding` that are still due, then more."""
+        """The ids of the member's next items: those of `holding` that are still due, then more.
+
+        Claims that the call does not name stay, since they may be another page's. A `count` of 0
+        gives them all back.
+        """
         now = timezone.now()
         claims = Claim.objects.filter(member__project=self.project, expires_at__gt=now)
         theirs = claims.exclude(member=self.member).values_list("item", flat=True)
@@ -60,7 +69,8 @@ class Queue:
             # Another curator may have taken and decided one of them since the search.
             due = set(self._first(len(wanted), among=wanted) if wanted else []) - taken
             ids = [id for id in wanted if id in due][:count]
-            Claim.objects.filter(Q(member=self.member) | Q(item__in=ids)).delete()
+            given_back = Q(item__in=[*holding, *without]) | Q(expires_at__lte=now) if count else Q()
+            Claim.objects.filter(Q(given_back, member=self.member) | Q(item__in=ids)).delete()
             Claim.objects.bulk_create(
                 Claim(item_id=id, member=self.member, expires_at=now + CLAIM) for id in ids
             )
@@ -108,10 +118,13 @@ class Queue:
         if self.kind != Kind.CONSISTENCY:
             return list(items.values_list("id", flat=True)[:limit])
         late = items.filter(doubted=True) if self.ground in ("", LATE_ANSWER) else items.none()
+        asked = self.ground in ("", suspects.NO_VALENCE)
+        unknown = items.filter(gold__in=label_sets.lacking_valence(self.project) if asked else [])
         flagged = self.suspects(among or None).exclude(item__in=without)
         # An item can be suspect on several grounds.
         ids = [
             *sorted(late.values_list("id", flat=True)[:limit]),
+            *sorted(unknown.values_list("id", flat=True)[:limit]),
             *flagged.values_list("item", flat=True)[: limit * (len(GROUNDS) if among else 2)],
         ]
         return list(dict.fromkeys(ids))[:limit]

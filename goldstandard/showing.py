@@ -7,6 +7,8 @@ from django.db.models import Case, F, Q, When
 from django.db.models.lookups import Exact
 
 from annotation import label_sets
+from annotation.codebook import LabelIds
+from annotation.codebook.levels import levels
 from annotation.models import Item, LabelSet, Member, Project
 from annotation.work import exposure
 from goldstandard.decisions import in_force
@@ -24,10 +26,21 @@ def revealed(member: Member, item_ids: Iterable[int]) -> set[int]:
 
 
 def same_answer(project: Project, one: str, other: str) -> Q:
-    """Whether two label set fields hold the same answer, which after a merge two ids can be."""
-    if not any(node.merged_into for node in project.codebook.categories.values()):
-        return Q(Exact(F(one), F(other)))
-    answers = label_sets.answers(project)
+    """Whether two label set fields hold the same answer, as far as their valences are known.
+
+    Two ids can be one answer after a merge, or once a label no longer takes a valence.
+    """
+    codebook, answers = project.codebook, label_sets.answers(project)
+    same = _same_meaning(answers, one, other)
+    if lacking := [id for id, answer in answers.items() if codebook.lacks_valence(answer)]:
+        level = levels(codebook)["category"]
+        categories = {id: level.project(answer) for id, answer in answers.items()}
+        either = Q(**{f"{one}__in": lacking}) | Q(**{f"{other}__in": lacking})
+        same |= either & _same_meaning(categories, one, other)
+    return same
+
+
+def _same_meaning(answers: dict[int, LabelIds], one: str, other: str) -> Q:
     first = {answer: id for id, answer in answers.items()}
     moved = {id: first[answer] for id, answer in answers.items() if first[answer] != id}
 

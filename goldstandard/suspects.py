@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from django.db.models import F, Q, QuerySet
 
-from annotation import audit
+from annotation import audit, label_sets
 from annotation.errors import InputError
-from annotation.models import Member, Project
+from annotation.models import Item, Member, Project
 from annotation.relations import purge
 from annotation.wording import counted
 from goldstandard import showing
@@ -15,6 +15,8 @@ from goldstandard.models import Suspect
 Reason = Suspect.Reason
 # These can come by the thousand from one reworded sentence.
 DISMISSIBLE = (Reason.REDEFINED, Reason.UNMERGED)
+# This ground is read from the gold itself, so it has no rows.
+NO_VALENCE, NO_VALENCE_TITLE = "valence", "Its valence is unknown"
 
 
 def standing(project: Project, among: Sequence[int] | None = None) -> QuerySet[Suspect]:
@@ -51,6 +53,15 @@ def describe(member: Member, suspects: Sequence[Suspect]) -> list[showing.Payloa
         }
         for one in suspects
     ]
+
+
+def of_unknown_valence(project: Project, item: Item) -> list[showing.Payload]:
+    """The doubt about gold that lacks a valence, as `describe` would give it. Otherwise none."""
+    if not (item.gold and project.codebook.lacks_valence(label_sets.read(project, item.gold.key))):
+        return []
+    note = "It became gold before its label took a valence. Choose one, or have it coded again."
+    doubt = {"item": item.pk, "reason": NO_VALENCE, "title": NO_VALENCE_TITLE, "note": note}
+    return [doubt | {"score": 1.0, "annotator": None, "labels": None, "other": None}]
 
 
 def dismiss(member: Member, *, reason: str) -> int:

@@ -39,6 +39,14 @@ def levels(codebook: Codebook) -> dict[str, Level]:
     return found
 
 
+def agree(codebook: Codebook, a: LabelIds, b: LabelIds) -> bool:
+    """Whether two resolved answers are equal: in their categories, if a valence is unknown."""
+    if a == b or not codebook.lacks_valence(a + b):
+        return a == b
+    categories = levels(codebook)["category"]
+    return categories.project(a) == categories.project(b)
+
+
 def _level(
     codebook: Codebook,
     nodes: tuple[Node, ...],

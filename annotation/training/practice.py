@@ -65,11 +65,12 @@ def standing(member: Member) -> dict[str, Any] | None:
 def feedback(member: Member, assignment_id: int) -> dict[str, Any]:
     """Gold for a training item that the member has just answered or skipped."""
     own = member.assignments.filter(id=assignment_id)
-    given, gold = (
-        label_sets.names(member.project, key)
-        for key in own.values_list("measured__key", "item__gold__key").get()
-    )
-    return {"gold": gold, "right": given is not None and given == gold, "round": standing(member)}
+    given, gold = own.values_list("measured__key", "item__gold__key").get()
+    return {
+        "gold": label_sets.names(member.project, gold),
+        "right": label_sets.match(member.project, given, gold),
+        "round": standing(member),
+    }
 
 
 def _score(member: Member) -> Score:

@@ -40,7 +40,7 @@ def scores(project: Project, kind: str, members: Sequence[Member]) -> dict[int, 
     pairs = rows.values_list("member", "measured__key", standard).annotate(count=Count("id"))
     for member_id, given, expected, count in pairs:
         if expected is not None:
-            same = label_sets.names(project, given) == label_sets.names(project, expected)
+            same = label_sets.match(project, given, expected)
             right, answered = found[member_id]
             found[member_id] = Score(right + same * count, answered + count)
     return dict(found)

@@ -6,7 +6,7 @@ from itertools import chain, zip_longest
 
 from django.db.models import QuerySet
 
-from annotation import audit
+from annotation import audit, label_sets
 from annotation.errors import InputError
 from annotation.locking import locked
 from annotation.models import Assignment, Item, Member, Project
@@ -116,9 +116,10 @@ def _named(project: Project, keys: Sequence[str]) -> list[int]:
 
 def _spread(project: Project, count: int) -> list[int]:
     """One item of each gold answer in turn, leaving the blind sample as it is."""
-    by_gold = defaultdict(list)
+    by_gold, incomplete = defaultdict(list), label_sets.lacking_valence(project)
     for state in (*TRUSTED_GOLD, Item.State.SINGLE):
         finished = project.items.filter(state=state, vacancies=0, doubted=False, training=False)
+        finished = finished.exclude(gold__in=incomplete)
         for id, gold in finished.order_by("severity").values_list("id", "gold")[:1_000]:
             by_gold[gold].append(id)
     commonest_first = sorted(by_gold.values(), key=len, reverse=True)

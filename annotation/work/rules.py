@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from annotation.codebook import LabelIds
 from annotation.codebook.distance import answer_distance
+from annotation.codebook.levels import agree
 from annotation.models import Item, Project
 
 State = Item.State
@@ -56,11 +57,12 @@ def standing(project: Project, facts: Facts, *, afresh: bool = False) -> Standin
         state, gold_id, doubted = facts.state, None, False
     elif facts.state in SET_BY_HAND or (facts.public and facts.gold_id):
         state, gold_id = facts.state, facts.gold_id
-        doubted = any(answer.after_decision and answer.labels != facts.gold for answer in answers)
+        later = [answer for answer in answers if answer.after_decision]
+        doubted = _contradict(project, later, facts.gold)
     else:
         state, source = _from_answers(project, facts, required, afresh=afresh)
         gold_id = source.label_set_id if source else None
-        doubted = source is not None and any(other.labels != source.labels for other in answers)
+        doubted = source is not None and _contradict(project, answers, source.labels)
         # Others differ from a principal annotator all the time; the project chose to go by one.
         doubted = doubted and state != State.PRINCIPAL
 
@@ -92,6 +94,10 @@ def _from_answers(
     if (stood and facts.state == State.SINGLE) or (one_is_enough and len(answers) == 1):
         return State.SINGLE, first
     return (State.DISPUTED if len(answers) >= max(needed, 2) else State.OPEN), None
+
+
+def _contradict(project: Project, answers: list[Answer], gold: LabelIds | None) -> bool:
+    return any(gold is None or not agree(project.codebook, one.labels, gold) for one in answers)
 
 
 def _severity(project: Project, answers: list[Answer]) -> float:

@@ -56,8 +56,12 @@ class DecisionRequest(FromMember):
     labels = label_names(required=False, help_text="For the outcomes gold and example.")
     reason = serializers.ChoiceField(Decision.Reason.choices, allow_blank=True, default="")
     note = shapes.text(max_length=decisions.MAX_NOTE, default="")
-    replaces = IdField(
-        required=False, allow_null=True, help_text="Another curator's decision that you have seen."
+    replaces = serializers.IntegerField(
+        min_value=0,
+        required=False,
+        allow_null=True,
+        help_text="The id of the newer of the item's `decision` and `request`, as you saw them, or "
+        "0 for none: 409 if there is another now. Without it, you replace only your own.",
     )
     revision = serializers.IntegerField(
         min_value=0, required=False, help_text="As you were sent it: 409 if answers have changed."

@@ -70,5 +70,7 @@ class Precedent(GoldItem):
 
 
 class Case(AnsweredItem):
+    request = GoldDecision(allow_null=True, help_text="An unmet request for one more answer.")
+    held_by = text(allow_null=True, help_text="Another curator who has the item before them.")
     doubts = Doubt(many=True)
     precedents = Precedent(many=True)

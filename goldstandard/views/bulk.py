@@ -9,7 +9,8 @@ from annotation.errors import InputError
 from annotation.models import Item, Member, Role
 from annotation.web.access import project_view
 from annotation.web.paging import page_of
-from goldstandard import bulk
+from annotation.wording import counted
+from goldstandard import bulk, decisions
 from goldstandard.models import Batch
 
 # A majority's confidence is its share of the votes, so two of three is 66%.
@@ -46,20 +47,37 @@ def batch(request: HttpRequest, member: Member, batch_id: int) -> HttpResponse:
             raise InputError("The confidence must be a whole number from 0 to 100.")
         percent = form.cleaned_data["percent"]
     if request.method == "POST":
-        if "undo" in sent:
-            bulk.undo(member, found)
-        else:
-            bulk.accept(member, found, threshold=percent / 100)
-            if found.status == Batch.Status.ACCEPTED:
-                messages.success(request, "The proposals are now gold.")
-        return redirect(request.path)
+        try:
+            _act(request, member, found, percent)
+        except InputError as error:
+            messages.error(request, str(error))
+        return redirect(f"{request.path}?percent={percent}")
     context = {"tab": "bulk", "batch": found, "working": found.status.endswith("ing")}
     if not context["working"]:
         context |= _preview(request, member, found, percent)
     return render(request, "gold/batch.html", context)
 
 
+def _act(request: HttpRequest, member: Member, found: Batch, percent: int) -> None:
+    sent = request.POST
+    if "undo" in sent:
+        bulk.undo(member, found)
+    elif "show" in sent:
+        return
+    elif found.threshold is None and sent.get("shown", str(percent)) != str(percent):
+        # The button counted the proposals at another threshold than the one typed.
+        messages.warning(
+            request, f"Nothing is accepted yet. Here are the proposals at {percent}% or more."
+        )
+    else:
+        bulk.accept(member, found, threshold=percent / 100)
+        if found.status == Batch.Status.ACCEPTED:
+            messages.success(request, f"{counted(found.accepted, 'proposal')} became gold.")
+
+
 def _preview(request: HttpRequest, member: Member, found: Batch, percent: int) -> dict[str, Any]:
+    proposed = found.status == Batch.Status.PROPOSED
+    counts = bulk.acceptable_by_percent(found) if proposed else found.histogram
     page = page_of(request, bulk.with_items(bulk.above(found, percent / 100)))
     return {
         "percent": percent,
@@ -68,7 +86,9 @@ def _preview(request: HttpRequest, member: Member, found: Batch, percent: int) -
             for one in bulk.describe(member, page.rows)
         ],
         "page": page,
-        "above": sum(found.histogram[percent:]),
-        "below": sum(found.histogram[:percent]),
-        "steps": [(step, sum(found.histogram[step:])) for step in STEPS],
+        "above": sum(counts[percent:]),
+        "below": sum(counts[:percent]),
+        "changed": sum(found.histogram) - sum(counts),
+        "steps": [(step, sum(counts[step:])) for step in STEPS],
+        "can_undo": found.decisions.filter(decisions.can_be_undone()).exists(),
     }

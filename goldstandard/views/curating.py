@@ -55,8 +55,7 @@ def item(request: HttpRequest, member: Member, item_id: int) -> HttpResponse:
 def log(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
     if request.method == "POST":
-        undone = decisions.undo(member, decision_id=id_in(request.POST, "undo"))
-        messages.success(request, f"Item {undone.item.key} is back as it was.")
+        _undo(request, member, id_in(request.POST, "undo"))
         return redirect(request.get_full_path())
     reason = request.GET.get("reason", "")
     found = decisions.log(project).filter(batch=None)
@@ -66,11 +65,27 @@ def log(request: HttpRequest, member: Member) -> HttpResponse:
     context = {
         "tab": "log",
         "decisions": showing.describe_log(member, page.rows),
+        "undoable": decisions.undoable(page.rows),
         "page": page,
         "reason": reason,
         "reasons": Decision.Reason.choices,
     }
     return render(request, "gold/log.html", context)
+
+
+def _undo(request: HttpRequest, member: Member, decision_id: int) -> None:
+    """Undo a decision, and say how its item stands now."""
+    done_before = member.project.decisions.filter(pk=decision_id).exclude(undone_at=None).exists()
+    item = decisions.undo(member, decision_id=decision_id).item
+    item.refresh_from_db()
+    now = f"has gold ({item.state})" if item.gold_id else f"is {item.state}"
+    if decision := decisions.in_force([item]).get(item.pk):
+        what = "has the gold set" if item.gold_id else "is excluded"
+        now = f"{what} by {decision.author or 'a curator'}"
+    if done_before:
+        messages.warning(request, f"That had been undone already. Item {item.key} {now}.")
+    else:
+        messages.success(request, f"Undone. Item {item.key} {now}.")
 
 
 def _in_words(filters: ItemFilters) -> str:

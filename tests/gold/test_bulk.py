@@ -4,9 +4,9 @@ import pytest
 from annotation.jobs.running import catch_up
 from benchmarks.aggregation import TEAMS, Task, score, simulate
 from goldstandard import aggregation, bulk
-from goldstandard.decisions import decide
+from goldstandard.decisions import decide, undo
 from goldstandard.rows import gold_rows
-from tests.factories import answer
+from tests.factories import answer, signed_in
 from tests.gold.conftest import call, gold_of, independent_answers, make_team
 from tests.job_limits import lower_request_limit
 
@@ -60,6 +60,25 @@ def test_items_that_changed_since_the_preview_are_left_alone(trio):
         ("disputed", None),
         ("decided", "Power"),
     ]
+
+
+def test_the_page_counts_and_reports_only_what_becomes_gold(trio):
+    client = signed_in(trio.kim)
+    page = f"/projects/study/gold/bulk/{bulk.propose(trio.kim, method='majority').pk}/"
+    assert "Accept 3 proposals" in client.get(page).text
+    made = [decide(trio.lee, item_id=item.pk, labels=["Nature"]) for item in trio.items[:3]]
+    said = client.post(page, {"percent": 60}, follow=True).text
+    assert "none became gold" in said
+    assert "Accept " not in said
+
+    undo(trio.lee, decision_id=made[0].pk)
+    assert "Accept 1 proposal<" in client.get(page).text
+    assert "1 proposal became gold" in client.post(page, {"percent": 60}, follow=True).text
+    said = client.post(page, {"percent": 60}, follow=True).text
+    assert "Nothing was changed" in said
+    assert "Undo this batch" in said
+    decide(trio.kim, item_id=trio.items[0].pk, labels=["Nature"])
+    assert "Undo this batch" not in client.get(page).text
 
 
 @pytest.mark.parametrize("method", ["majority", "dawid_skene"])

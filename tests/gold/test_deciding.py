@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 from django.db.models import F
 
+from annotation.editor.rounds import code_again
 from annotation.errors import ConflictError, InputError
 from annotation.items.adding import NewItem
 from annotation.work.serving import next_items
@@ -54,6 +55,75 @@ def test_two_curators_are_not_given_the_same_item(team):
     assert (queued(team.kim, count=2), queued(team.lee)) == (["1", "2"], ["3"])
     Claim.objects.update(expires_at=F("expires_at") - timedelta(hours=1))
     assert queued(team.lee) == ["1", "2", "3"]
+
+
+def test_a_second_queue_leaves_the_claims_of_the_first(team):
+    disputed = team.answered(0, "Wealth", "Power")
+    team.answered(1, "Power", "Power")
+    assert (queued(team.kim), queued(team.kim, queue="spot_check")) == (["1"], ["2"])
+    assert queued(team.lee) == queued(team.lee, queue="spot_check") == []
+    held = [call(one, "get", f"gold/{disputed.pk}/")["held_by"] for one in (team.kim, team.lee)]
+    assert held == [None, "kim"]
+    queued(team.kim, without=[disputed.pk])
+    assert (queued(team.lee), queued(team.lee, queue="spot_check")) == (["1"], [])
+    queued(team.kim, count=0)
+    assert queued(team.lee, queue="spot_check") == ["2"]
+
+
+@pytest.mark.parametrize("first", ["gold", "more", "exclude", "example"])
+def test_no_outcome_is_overridden_unseen_from_another_curators_page_or_ones_own(team, first):
+    item = team.answered(0, "Wealth", "Power")
+    made = decide(team.kim, item_id=item.pk, outcome=first, labels=["Wealth"])
+    before, second = gold_of(item), {"item": item.pk, "labels": ["Power"]}
+    for member, sent, who in (
+        (team.lee, second, "kim got there first"),
+        (team.lee, second | {"outcome": "exclude", "replaces": 0}, "kim got there first"),
+        (team.kim, second | {"replaces": 0}, "on another page"),
+    ):
+        message = call(member, "post", "decisions/", sent, status=409)["message"]
+        assert who in message
+        assert not any(map(str.isdigit, message))
+    assert gold_of(item) == before
+    shown = call(team.lee, "get", f"gold/{item.pk}/")
+    assert (shown["request"] or shown["decision"])["id"] == made.pk
+    call(team.lee, "post", "decisions/", second | {"replaces": made.pk})
+    assert gold_of(item) == ("decided", "Power")
+
+
+def test_a_request_stands_in_the_way_until_it_is_met_even_beside_gold(team):
+    item = team.answered(0, "Wealth", "Power")
+    gold = decide(team.kim, item_id=item.pk, labels=["Wealth"])
+    decide(team.lee, item_id=item.pk, outcome="more", replaces=gold.pk)
+    with pytest.raises(ConflictError, match="lee got there first, and asked for one more"):
+        decide(team.kim, item_id=item.pk, labels=["Power"], replaces=gold.pk)
+    answer(team.cy, item, "Power")
+    decide(team.kim, item_id=item.pk, labels=["Power"], replaces=gold.pk)
+    assert gold_of(item) == ("decided", "Power")
+
+
+def test_a_stale_page_does_not_decide_an_item_that_was_sent_for_coding_again(team):
+    item = team.answered(0, "Wealth", "Power")
+    seen = call(team.kim, "get", f"gold/{item.pk}/")["revision"]
+    code_again(team.project, label="Wealth", name="", by=None)
+    with pytest.raises(ConflictError):
+        decide(team.kim, item_id=item.pk, labels=["Power"], revision=seen)
+
+
+def test_the_log_offers_undo_only_where_it_works_and_says_what_stands(team):
+    item, client = team.answered(0, "Wealth", "Power"), signed_in(team.kim)
+    log = "/projects/study/gold/decisions/"
+    first = decide(team.lee, item_id=item.pk, labels=["Wealth"])
+    second = decide(team.kim, item_id=item.pk, labels=["Power"], replaces=first.pk)
+    page = client.get(log).text
+    assert (page.count('name="undo"'), page.count("Superseded")) == (1, 1)
+    assert f'name="undo" value="{second.pk}"' in page
+
+    def after_undoing(decision):
+        return client.post(log, {"undo": decision.pk}, follow=True).text
+
+    assert "Undone. Item 1 has the gold set by lee." in after_undoing(second)
+    assert "undone already. Item 1 has the gold set by lee." in after_undoing(second)
+    assert "Undone. Item 1 is disputed." in after_undoing(first)
 
 
 def test_the_second_curator_is_shown_the_first_decision_before_replacing_it(team):
@@ -165,7 +235,8 @@ def test_a_curator_who_annotates_must_ask_to_see_an_item_that_may_come_to_them(d
 def test_precedents_come_from_the_model_and_at_once_from_an_equal_text(db):
     team = make_team(items=["Taxes rose.", "taxes  rose.", "Taxes went up."])
     first, second, third = (team.answered(index, "Wealth", "Power") for index in range(3))
-    hints.store_precedents(team.project, [(second.pk, third.pk, 0.8)])
+    alike = [(second.pk, third.pk, 0.8), (third.pk, first.pk, 0.06)]
+    hints.store_precedents(team.project, alike)
     assert call(team.kim, "get", f"gold/{second.pk}/")["precedents"] == []
     decide(team.kim, item_id=first.pk, labels=["Wealth"], reason="slip")
     decide(team.kim, item_id=third.pk, labels=["Power"])
@@ -174,6 +245,7 @@ def test_precedents_come_from_the_model_and_at_once_from_an_equal_text(db):
         (["Wealth"], 1, "slip"),
         (["Power"], 0.8, ""),
     ]
+    assert call(team.kim, "get", f"gold/{third.pk}/")["precedents"] == []
 
 
 def test_a_principal_annotator_gives_gold_that_a_curator_can_overrule(db):
