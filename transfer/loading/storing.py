@@ -21,7 +21,7 @@ from annotation.models import Assignment, Item, Load, Member, Project
 from annotation.progress import Progress
 from annotation.team.counting import recount_team
 from annotation.work.exposure import reveal
-from annotation.work.standing import settle
+from annotation.work.standing import Gold, write_gold
 from classifier.predictions import NewPrediction
 from transfer.loading import predictions, undoing
 from transfer.loading.given import Given
@@ -124,18 +124,16 @@ class _Writer:
         self._mark_blind(answers, {item["id"] for item in items_before if item["answer_count"]})
         # A decision made since the plan stands like any other.
         curated = {item["id"] for item in items_before if item["state"] in CURATED}
-        sql.execute_many(
-            "UPDATE annotation_item SET state = 'imported', gold_id = %s, decided_at = %s, "
-            "labelled_at = COALESCE(labelled_at, %s) WHERE id = %s",
-            [
-                (self.set_id(self.plan.gold[ref]), self.now, sql.now(), self._id(ref))
-                for ref in refs
-                if ref in self.plan.gold and (self.plan.replace or ref not in curated)
-            ],
-        )
+        assert self.upload.load
+        at = self.upload.load.created_at
+        golds = [
+            Gold(self._id(ref), Item.State.IMPORTED, self.set_id(self.plan.gold[ref]), at)
+            for ref in refs
+            if ref in self.plan.gold and (self.plan.replace or ref not in curated)
+        ]
         if old_ids:
             undoing.remember(self.upload, items_before, assignments_before)
-        settle(self.project, ids)
+        write_gold(self.project, golds, others=ids)
 
     def _write_answers(
         self, answers: dict[int, dict[str, Given]], old_ids: list[int]
