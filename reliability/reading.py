@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, fields
 from datetime import date, datetime
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,13 @@ from django.db.models import BigIntegerField, Case, F, Func, Q, When
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
+from annotation.items.sample import repeated_texts
 from annotation.models import Assignment, Item, Project
-from reliability.stats.arrays import Ints, Mask
+from classifier.prevalence.frames import read_frame
+from reliability.report.ledger import Corpus
+from reliability.stats.arrays import Ints, Mask, distinct
+from reliability.stats.sampling import Frame, copy_weights, places
+from reliability.stats.units import copy_codes
 
 Kind, State = Assignment.Kind, Item.State
 # The codes in the `kind` and `origin` columns.
@@ -19,6 +25,8 @@ WORK, CHECK, REPEAT = range(3)
 OTHER_GOLD, DECIDED, IMPORTED, PRINCIPAL, DECIDED_BEFORE = range(5)
 _QUARTER_HOUR = 900
 _ROWS_AT_ONCE = 20_000
+# Of a larger corpus, every so many items show well enough how it is laid out.
+_FRAME_ITEMS = 20_000
 
 
 @dataclass(frozen=True)
@@ -37,6 +45,8 @@ class Rows:
     time: Ints
     blind: Ints
     document: Ints
+    position: Ints
+    fingerprint: Ints
     gold: Ints
     origin: Ints
 
@@ -44,6 +54,18 @@ class Rows:
         if keep.all():
             return self
         return Rows(*(getattr(self, column.name)[keep] for column in fields(self)))
+
+    @cached_property
+    def item_rows(self) -> Ints:
+        """One row of each item, by rising item id."""
+        ids, item = distinct(self.item)
+        row = np.empty(ids.size, np.intp)
+        row[item] = np.arange(item.size)
+        return row
+
+    def texts(self) -> Ints | None:
+        """Which items are copies of one text, as `Answers.text` takes it."""
+        return copy_codes(self.fingerprint[self.item_rows])
 
     def days(self) -> Ints:
         """The day of each answer in the installation's time zone, counted from 1970."""
@@ -66,6 +88,23 @@ class Seconds(Func):
     def as_sqlite(self, compiler: Any, connection: Any, **context: Any) -> Any:
         template = "CAST((JULIANDAY(%(expressions)s) - 2440587.5) * 86400 + 0.0005 AS INTEGER)"
         return self.as_sql(compiler, connection, template=template, **context)
+
+
+def corpus(project: Project, rows: Rows) -> Corpus:
+    """Describe how the items of these rows stand to the rest of the project."""
+    own, repeated = rows.item_rows, repeated_texts(project)
+    weight = None
+    if repeated.chance:
+        chance = [repeated.chance.get(text, 0) for text in rows.fingerprint[own].tolist()]
+        weight = copy_weights(np.array(chance) * rows.blind[own], repeated.usual_chance)
+    place = places(rows.item[own], rows.document[own], rows.position[own])
+    return Corpus(place, weight, partial(_frame, project), repeated.shortfall)
+
+
+def _frame(project: Project, blind: bool) -> Frame | None:
+    return read_frame(
+        project, Q(blind=True) if blind else Q(), stride=1 + project.item_count // _FRAME_ITEMS
+    )
 
 
 def read(project: Project, selection: Q) -> Rows:
@@ -91,6 +130,8 @@ def read(project: Project, selection: Q) -> Rows:
         Coalesce(Seconds("answered_at"), 0, output_field=BigIntegerField()),
         "item__blind",
         Coalesce("item__document", 0),
+        "item__position",
+        "item__fingerprint",
         Coalesce("item__gold", 0),
         Case(
             When(

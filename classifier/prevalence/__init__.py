@@ -2,13 +2,18 @@
 
 from typing import Any
 
+from django.db.models import Q
+
 from annotation.models import Project
 from classifier.prevalence.corpus import estimate_groups
 from classifier.rows import complete_source
 
 
-def report_figures(project: Project) -> dict[str, dict[str, Any]]:
-    """Each label's name, and its share of the corpus as a figure."""
-    (whole,) = estimate_groups(project, complete_source(project), raw_counts=False)
+def report_figures(project: Project, only: Q | None = None) -> dict[str, dict[str, Any]]:
+    """Each label's name, and its share of the corpus as a figure.
+
+    `only` narrows the blind answers that it rests on.
+    """
+    (whole,) = estimate_groups(project, complete_source(project), raw_counts=False, only=only)
     figures = zip(project.codebook.labels, whole.figures, strict=True)
     return {label.name: figure.as_dict() for label, figure in figures}

@@ -15,6 +15,7 @@ from classifier.prevalence.corpus import Group, estimate_groups
 
 # In a smaller group, raw counts would tell someone who annotates what was predicted for an item.
 MIN_GROUP_FOR_ANNOTATORS = 5
+_SHARE_KEYS = ("value", "low", "high", "reason")
 
 
 class Breakdown(NamedTuple):
@@ -62,8 +63,9 @@ def described(
                 "name": name,
                 "raw_count": count,
                 "raw_share": None if count is None else count / group["items"],
-                "share": dict(zip(("value", "low", "high"), share or [None] * 3, strict=True))
-                | {"reason": group["reason"]},
+                "share": dict.fromkeys(_SHARE_KEYS)
+                | {"reason": group["reason"]}
+                | dict(zip(_SHARE_KEYS, share or (), strict=False)),
             }
             for name, count, share in zip(result["labels"], raw, shares, strict=True)
         ]
@@ -93,14 +95,15 @@ def job(job: Job) -> None:
 
 
 def _compact(group: Group) -> dict[str, Any]:
-    reason = group.figures[0].reason
+    reasons = {figure.reason for figure in group.figures}
+    reason = reasons.pop() if len(reasons) == 1 else None
     return {
         "name": group.name,
         "items": group.items,
         "checked": group.checked,
         "reason": reason,
         "raw": group.raw,
-        "shares": None if reason else [figure[:3] for figure in group.figures],
+        "shares": None if reason else [figure[:4] for figure in group.figures],
     }
 
 

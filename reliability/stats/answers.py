@@ -7,16 +7,23 @@ from typing import Any
 
 import numpy as np
 
-from reliability.stats.arrays import Ints, Mask, encode
-from reliability.stats.tally import MIN_DOCUMENTS, Tally, count_answers
+from reliability.stats.arrays import Floats, Ints, Mask, encode
+from reliability.stats.tally import Tally, count_answers
+from reliability.stats.units import (
+    copy_codes,
+    count_documents,
+    has_enough_documents,
+    shared_units,
+)
 
 
 @dataclass(frozen=True, eq=False)
 class Answers:
     """One entry per answer. Codes count from 0, and a rater answers an item at most once.
 
-    `values` holds what each value code stands for, unused ones included. `document` is indexed
-    by item code, and is -1 for an item that stands alone.
+    `values` holds what each value code stands for, unused ones included. The last three are
+    indexed by item code: `document` is negative for an item that stands alone, `text` is equal for
+    copies of one text and negative for other items, and `weight` says how much an item counts.
     """
 
     item: Ints
@@ -25,6 +32,8 @@ class Answers:
     values: Sequence[Any]
     raters: Sequence[Any] = ()
     document: Ints | None = None
+    text: Ints | None = None
+    weight: Floats | None = None
 
     @classmethod
     def from_rows(
@@ -33,10 +42,12 @@ class Answers:
         *,
         values: Sequence[Hashable] | None = None,
         documents: Mapping[Any, Hashable] | None = None,
+        texts: Mapping[Any, Hashable] | None = None,
     ) -> "Answers":
         """From (item, rater, value) rows. A value of None or NaN is a missing answer.
 
         `values` lists the whole scheme in order; by default it is the sorted values found.
+        `documents` and `texts` say, by item, which items an interval leaves out together.
         """
         given = [row for row in rows if row[2] is not None and row[2] == row[2]]
         item, items = encode(row[0] for row in given)
@@ -48,11 +59,14 @@ class Answers:
         position = {name: code for code, name in enumerate(values)}
         if unknown := [name for name in found if name not in position]:
             raise ValueError(f"The answer {unknown[0]!r} is not among the values.")
-        document = None
-        if documents:
-            document = encode([None, *(documents.get(name) for name in items)])[0][1:] - 1
+
+        def codes(by_item: Mapping[Any, Hashable]) -> Ints:
+            return encode([None, *(by_item.get(name) for name in items)])[0][1:] - 1
+
+        document = codes(documents) if documents else None
+        text = copy_codes(codes(texts)) if texts else None
         value = np.array([position[name] for name in found], np.intp)[value]
-        return cls(item, rater, value, values, raters, document)
+        return cls(item, rater, value, values, raters, document, text)
 
     @classmethod
     def from_matrix(
@@ -87,30 +101,45 @@ class Answers:
     @cached_property
     def sizes(self) -> Ints:
         """How many answers each item code has."""
-        return np.bincount(self.item, minlength=0 if self.document is None else self.document.size)
+        known = (column.size for column in self.grouping(slice(None)).values())
+        return np.bincount(self.item, minlength=max(known, default=0))
+
+    def grouping(self, items: Ints | slice) -> dict[str, Any]:
+        """Give the `document`, `text` and `weight` of these items, as far as they are known."""
+        columns = {"document": self.document, "text": self.text, "weight": self.weight}
+        return {name: column[items] for name, column in columns.items() if column is not None}
 
     @cached_property
     def documents(self) -> int:
         """How many documents hold an item with two answers."""
         if self.document is None:
             return 0
-        return int(np.count_nonzero(np.bincount(self.document[self.sizes > 1] + 1)[1:]))
+        paired = self.document[self.sizes > 1]
+        return int(count_documents(np.zeros_like(paired), paired, 1)[0])
+
+    @property
+    def copied(self) -> int:
+        """How many items with two answers share their text with another such item."""
+        codes = None if self.text is None else copy_codes(self.text[self.sizes > 1])
+        return 0 if codes is None else int(np.count_nonzero(codes >= 0))
 
     @property
     def by_document(self) -> bool:
         """Whether intervals leave out whole documents, whose items are not independent."""
-        return self.documents >= MIN_DOCUMENTS
+        return bool(has_enough_documents(np.array(self.documents)))
 
     def units(self, by_document: bool) -> Ints:
-        """The unit of each item code: the item (i) itself, or its document (-1 - d)."""
+        """The unit of each item code: the item (i) itself, or one that it shares (-1 - u)."""
         items = np.arange(self.sizes.size)
-        if self.document is None or not by_document:
-            return items
-        return np.where(self.document < 0, items, -1 - self.document)
+        document = self.document if by_document else None
+        shared = shared_units(np.full(items.size, -1) if document is None else document, self.text)
+        return np.where(shared < 0, items, -1 - shared)
 
     @cached_property
     def tally(self) -> Tally:
-        return self.count(self.units(True) if self.by_document else None)
+        plain = not self.by_document and self.text is None and self.weight is None
+        return self.count(None if plain else self.units(self.by_document), merge=True)
 
-    def count(self, unit_of_item: Ints | None) -> Tally:
-        return count_answers(self.item, self.value, max(len(self.values), 1), unit_of_item)
+    def count(self, unit_of_item: Ints | None, *, merge: bool = False) -> Tally:
+        width = max(len(self.values), 1)
+        return count_answers(self.item, self.value, width, unit_of_item, self.weight, merge=merge)

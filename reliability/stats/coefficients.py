@@ -25,12 +25,13 @@ def alpha(data: Data, distance: Distance = NOMINAL) -> Estimate:
     See Krippendorff (2011), Computing Krippendorff's Alpha-Reliability.
     """
     tally = _tally(data)
-    answers = tally.with_and_without(tally.size * tally.pairable)
+    answers = tally.with_and_without(tally.size * tally.paired_weight)
     if isinstance(distance, Ordinal):
         seen, chance = ordinal_sums(tally)
     else:
-        seen = tally.with_and_without(tally.within(distance) / np.maximum(tally.size - 1, 1))
-        chance = _chance(tally, distance, tally.pairable)
+        within = tally.within(distance) * tally.weight
+        seen = tally.with_and_without(within / np.maximum(tally.size - 1, 1))
+        chance = _chance(tally, distance, tally.paired_weight)
     with np.errstate(all="ignore"):
         return corrected(tally, distance, seen / answers, chance / (answers * (answers - 1)))
 
@@ -38,9 +39,9 @@ def alpha(data: Data, distance: Distance = NOMINAL) -> Estimate:
 def multi_pi(data: Data, distance: Distance = NOMINAL) -> Estimate:
     """Multi-π (Fleiss 1971), with every item that has two answers weighted alike."""
     tally = _tally(data)
-    chance = _chance(tally, distance, tally.pairable / tally.size)
+    chance = _chance(tally, distance, tally.paired_weight / tally.size)
     with np.errstate(all="ignore"):
-        expected = chance / tally.with_and_without(tally.pairable) ** 2
+        expected = chance / tally.with_and_without(tally.paired_weight) ** 2
     return corrected(tally, distance, disagreement(tally, distance), expected)
 
 
@@ -64,9 +65,9 @@ def gwet(
     """
     tally = _tally(data)
     largest, share = scheme or scheme_weights(distance, tally.width)
-    items = tally.with_and_without(np.ones(tally.size.size))
+    items = tally.with_and_without(tally.weight)
     with np.errstate(all="ignore"):
-        expected = 1 - share * _chance(tally, NOMINAL, 1 / tally.size) / items**2
+        expected = 1 - share * _chance(tally, NOMINAL, tally.weight / tally.size) / items**2
         observed = disagreement(tally, distance) / largest
     return corrected(tally, distance, observed, expected, copies=tally.copies)
 
@@ -109,10 +110,10 @@ def difference(measure: Callable[[Tally], Estimate], a: Answers, b: Answers) -> 
 
 
 def disagreement(tally: Tally, distance: Distance) -> Floats:
-    """The mean distance between two answers to one item, with items weighted alike."""
-    per_item = tally.within(distance) / np.maximum(tally.size * (tally.size - 1), 1)
+    """The mean distance between two answers to one item, however many answers an item has."""
+    per_item = tally.within(distance) * tally.weight / np.maximum(tally.size * (tally.size - 1), 1)
     with np.errstate(all="ignore"):
-        return tally.with_and_without(per_item) / tally.with_and_without(tally.pairable)
+        return tally.with_and_without(per_item) / tally.with_and_without(tally.paired_weight)
 
 
 def corrected(

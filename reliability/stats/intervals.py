@@ -16,7 +16,7 @@ FEW_VARIED = (
     f"No interval: fewer than {MIN_VARIED_ITEMS} items carry anything but the commonest label."
 )
 NO_DISAGREEMENT = "No interval: nobody disagrees."
-ONE_UNIT = "No interval: the figure rests on a single item or document."
+ONE_UNIT = "No interval: the figure rests on a single text or document."
 NO_SPREAD = "No interval: every item or document bears on the figure alike."
 AT_LIMIT = "No interval: the figure is at the end of its range."
 
@@ -38,7 +38,7 @@ class Figure(NamedTuple):
 class Estimate:
     """A coefficient in each of several samples, and its value without each unit of them.
 
-    A unit is an item or a document. `copies` says how many alike units an entry stands for.
+    `units.py` says what a unit is. `copies` says how many alike units an entry stands for.
     """
 
     value: Floats

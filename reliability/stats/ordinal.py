@@ -14,7 +14,8 @@ def ordinal_sums(tally: Tally) -> tuple[Floats, Floats]:
     coincidences = (
         2 * tally.count[first] * tally.count[second] / (tally.size[tally.item[first]] - 1)
     )
-    count = tally.count * tally.pairable[tally.item]
+    coincidences *= tally.weight[tally.item[first]]
+    count = tally.count * tally.paired_weight[tally.item]
     cell_unit, pair_unit = tally.cell_unit, tally.cell_unit[first]
     margin_sample, _, margin = tally.margins
     samples, units = np.arange(tally.samples + 1), np.arange(tally.sample.size + 1)

@@ -1,7 +1,7 @@
 """Each two raters as a sample of their own, all measured at once."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,7 +10,8 @@ from reliability.stats.arrays import BLOCK, Floats, Ints, distinct, runs, spans,
 from reliability.stats.coefficients import corrected, cross_sums, disagreement
 from reliability.stats.distances import NOMINAL, Distance
 from reliability.stats.intervals import Estimate
-from reliability.stats.tally import MIN_DOCUMENTS, Tally
+from reliability.stats.tally import Tally
+from reliability.stats.units import count_documents, has_enough_documents, shared_units
 
 
 @dataclass(frozen=True)
@@ -32,10 +33,12 @@ def cohen_kappa(data: Answers | Tally, distance: Distance = NOMINAL) -> Estimate
         data = next((pairs.tally for pairs in pair_tallies(data)), none)
     if data.first is None:
         raise ValueError("Cohen's κ needs a tally of pairs.")
-    own = data.within(distance) / 2
-    chance = cross_sums(data, distance, data.first, data.count - data.first, own)
+    own, weight = data.within(distance) / 2 * data.weight**2, data.weight[data.item]
+    chance = cross_sums(
+        data, distance, data.first * weight, (data.count - data.first) * weight, own
+    )
     with np.errstate(all="ignore"):
-        expected = chance / data.with_and_without(data.pairable) ** 2
+        expected = chance / data.with_and_without(data.paired_weight) ** 2
     return corrected(data, distance, disagreement(data, distance), expected)
 
 
@@ -52,34 +55,56 @@ def pair_tallies(answers: Answers) -> Iterator[Pairs]:
         own = np.flatnonzero((batch == number)[rater] & (later > 0))
         first, second = np.repeat(own, later[own]), spans(own + 1, later[own])
         keys, sample = distinct(rater[first].astype(np.intp) * raters + rater[second])
-        document = answers.document[item[first]] if answers.document is not None else None
         tally = paired(
             sample,
             value[first],
             value[second],
             samples=keys.size,
             width=len(answers.values),
-            document=document if answers.by_document else None,
+            **answers.grouping(item[first]),
         )
         yield Pairs(keys // raters, keys % raters, tally)
 
 
 def paired(
-    sample: Ints, a: Ints, b: Ints, *, samples: int, width: int, document: Ints | None = None
+    sample: Ints,
+    a: Ints,
+    b: Ints,
+    *,
+    samples: int,
+    width: int,
+    document: Ints | None = None,
+    text: Ints | None = None,
+    weight: Floats | None = None,
 ) -> Tally:
-    """A tally of items that have exactly the two answers a and b, each item in some sample."""
-    unit: Ints
-    if document is None:
-        keys = np.sort((sample.astype(np.int64) * width + a) * width + b)
-        starts, repeats = runs(keys)
-        rest, b = np.divmod(keys[starts], width)
-        sample, a = np.divmod(rest, width)
-        unit, copies = np.arange(sample.size), repeats.astype(float)
-    else:
-        unit, sample = _units(sample, document, samples)
-        order = np.argsort(unit, kind="stable")
-        unit, a, b, copies = unit[order], a[order], b[order], np.ones(sample.size)
-    return _tally(a, b, unit, sample, copies, samples, width)
+    """Tally items that have exactly the two answers a and b, each item in some sample.
+
+    `document`, `text` and `weight` are those of `Answers`, with an entry for each of these items.
+    """
+    sample = sample.astype(np.int64)
+    unit = _shared_units(sample, samples, document, text)
+    if weight is not None:
+        unit = np.where(
+            (unit < 0) & (weight != 1), unit.max(initial=0) + 1 + np.arange(a.size), unit
+        )
+    # Of the items that are units by themselves, alike ones are stored once.
+    kept, alone = np.flatnonzero(unit >= 0), unit < 0
+    keys = np.sort(((sample * width + a) * width + b)[alone])
+    starts, repeats = runs(keys)
+    merged = np.unravel_index(keys[starts], (max(samples, 1), width, width))
+    sample, a, b = (
+        np.append(*both) for both in zip((sample[kept], a[kept], b[kept]), merged, strict=True)
+    )
+    unit = np.append(unit[kept], unit.max(initial=0) + 1 + np.arange(repeats.size))
+    span = int(unit.max(initial=0)) + 1
+    units, unit = distinct(sample * span + unit)
+    copies = np.ones(units.size)
+    copies[unit[kept.size :]] = repeats
+    order = np.argsort(unit, kind="stable")
+    tally = _tally(a[order], b[order], unit[order], units // span, copies, samples, width)
+    if weight is None:
+        return tally
+    return replace(tally, item_weight=np.append(weight[kept], np.ones(repeats.size))[order])
 
 
 def recode_pairs(tally: Tally, code: Ints, width: int) -> Tally:
@@ -87,7 +112,8 @@ def recode_pairs(tally: Tally, code: Ints, width: int) -> Tally:
     starts, cells = runs(tally.item)
     a, b = code[tally.value[starts]], code[tally.value[starts + cells - 1]]
     if tally.grouped:
-        return _tally(a, b, tally.unit, tally.sample, tally.copies, tally.samples, width)
+        recoded = _tally(a, b, tally.unit, tally.sample, tally.copies, tally.samples, width)
+        return replace(recoded, item_weight=tally.item_weight)
     keys, position = distinct((tally.sample * width + a) * width + b)
     sample, a, b = np.unravel_index(keys, (tally.samples, width, width))
     copies = sums(position, tally.copies, keys.size)
@@ -115,12 +141,12 @@ def _tally(
     )
 
 
-def _units(sample: Ints, document: Ints, samples: int) -> tuple[Ints, Ints]:
-    """Each item's unit and each unit's sample: documents where a sample has enough of them."""
-    documents = int(document.max(initial=0)) + 1
-    shared = distinct((sample * documents + document)[document >= 0])[0]
-    enough = np.bincount(shared // documents, minlength=samples) >= MIN_DOCUMENTS
-    unit = np.where(enough[sample] & (document >= 0), document, documents + np.arange(sample.size))
-    span = documents + sample.size
-    keys, unit = distinct(sample * span + unit)
-    return unit, keys // span
+def _shared_units(sample: Ints, samples: int, document: Ints | None, text: Ints | None) -> Ints:
+    """Choose the units of each sample by itself."""
+    counted = np.full(sample.size, -1)
+    if document is not None:
+        enough = has_enough_documents(count_documents(sample, document, samples))
+        counted = np.where(enough[sample], document, counted)
+    if text is not None:
+        text = np.where(text < 0, -1, text.astype(np.int64) * samples + sample)
+    return shared_units(counted, text)

@@ -83,15 +83,19 @@ def _blocks(tally: Tally, members: Members, labels: int) -> Iterator[_Block]:
     terms = _terms(*np.divmod(kinds.astype(float), span))
     width = units if tally.grouped else kinds.size
     if tally.grouped:
-        plain = np.array([tally.per_unit(term[lacking]) for term in terms])
+        plain = np.array([tally.per_unit(term[lacking] * tally.weight) for term in terms])
     for rows in slices(labels, 8 * width):
         part = slice(*np.searchsorted(label, [rows.start, rows.stop]))
         row, own, shape = label[part] - rows.start, item[part], (rows.stop - rows.start, width)
         cells = shape[0] * width
         if tally.grouped:
             cell = row * width + tally.unit[own]
-            changes = [sums(cell, term[kind[part]] - term[lacking[own]], cells) for term in terms]
-            yield _Block(np.reshape(changes, (-1, *shape)) + plain[:, None], np.ones(shape))
+            changes = [
+                sums(cell, (term[kind[part]] - term[lacking[own]]) * tally.weight[own], cells)
+                for term in terms
+            ]
+            copies = np.tile(tally.copies, (shape[0], 1))
+            yield _Block(np.reshape(changes, (-1, *shape)) + plain[:, None], copies)
         else:
             gained, lost = (
                 sums(row * width + of, tally.copies[own], cells).reshape(shape)

@@ -27,17 +27,20 @@ class Sample:
     weight: Floats
     # A code for each item's document; an item without one has a code of its own.
     document: Ints
-    # The share of the corpus's documents that the sample touches. They are worked through whole,
-    # so until it is 1 the documents are a sample too.
+    # The share of the corpus's documents that the sample touches. Until it is 1, the documents
+    # count as a sample too.
     document_share: float = 0
     # Items × labels: whether the model gave the label.
     predicted: Mask | None = None
+    # Equal for copies of one text and negative for other items; and each item's chance.
+    text: Ints | None = None
+    chance: Floats | None = None
 
 
 def estimate(sample: Sample, raw_shares: Floats | None = None) -> list[Figure]:
     """Each label's figure. `raw_shares` are the shares of the corpus that the model gave each."""
     items, labels = sample.checked.shape
-    if reason := too_little(sample.document, sample.document_share):
+    if reason := too_little(sample.document, sample.document_share, sample.text):
         return [Figure(None, reason=reason)] * labels
     predicted, shares = np.zeros((items, labels), bool), np.zeros(labels)
     if sample.predicted is not None and raw_shares is not None:
@@ -50,20 +53,39 @@ def estimate(sample: Sample, raw_shares: Floats | None = None) -> list[Figure]:
     weight /= np.maximum(weight.sum(axis=1, keepdims=True), 1e-300)
     rate = (weight * sample.checked).sum(axis=1).clip(0, 1)
     errors = (share[:, None] * weight * (sample.checked - rate[:, None])).sum(axis=0)
-    size = 1 / np.maximum((weight**2).sum(axis=1), 1e-12) / _document_effect(sample, errors)
+    size = 1 / np.maximum(_concentration(sample, weight), 1e-12) / _document_effect(sample, errors)
     value = (share * rate).sum(axis=0)
     bounds = [value, _lowest(share, rate, size), 1 - _lowest(share, 1 - rate, size)]
     return [Figure(*column) for column in np.clip(bounds, 0, 1).round(9).T.tolist()]
 
 
-def too_little(document: Ints, document_share: float) -> str | None:
+def too_little(document: Ints, document_share: float, text: Ints | None = None) -> str | None:
     """Why checked items from these documents can give no estimate, if they cannot."""
     items, documents = document.size, np.unique(document).size
     if items < MIN_CHECKED:
         return f"Fewer than {MIN_CHECKED} blind items have an independent answer."
+    if text is not None and (text < 0).sum() + np.unique(text[text >= 0]).size < MIN_CHECKED:
+        return f"The checked blind items are copies of fewer than {MIN_CHECKED} texts."
     if documents < MIN_DOCUMENTS and document_share < 1:
         return f"The checked blind items come from fewer than {MIN_DOCUMENTS} of the documents."
     return None
+
+
+def _concentration(sample: Sample, weight: Floats) -> Floats:
+    """Sum the squared weights in each class, with the copies of a text as one unit.
+
+    A text that was certain to be drawn adds no doubt as a unit, so only its single items do.
+    """
+    total: Floats = (weight**2).sum(axis=1)
+    if sample.text is None or sample.chance is None:
+        return total
+    copied = np.flatnonzero(sample.text >= 0)
+    code = np.unique(sample.text[copied], return_inverse=True)[1]
+    own = weight[:, copied]
+    of_text = np.zeros_like(own)
+    np.add.at(of_text, (slice(None), code), own)
+    doubt = 1 - sample.chance[copied, None]
+    return total + (doubt * own * (of_text[:, code] - own)).sum(axis=1)
 
 
 def _lowest(share: Floats, rate: Floats, size: Floats) -> Floats:

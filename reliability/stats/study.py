@@ -50,9 +50,10 @@ class Study:
         rows: Iterable[Sequence[Any]],
         *,
         documents: Mapping[Any, Hashable] | None = None,
+        texts: Mapping[Any, Hashable] | None = None,
     ) -> "Study":
-        """From (item, rater, tuple of label ids) rows, and optionally each item's document."""
-        return cls.of(codebook, Answers.from_rows(rows, documents=documents))
+        """From (item, rater, tuple of label ids) rows, and any documents and texts by item."""
+        return cls.of(codebook, Answers.from_rows(rows, documents=documents, texts=texts))
 
     @classmethod
     def _coded(cls, codebook: Codebook, answers: Answers, meaning: list[LabelIds]) -> "Study":
@@ -70,7 +71,11 @@ class Study:
         return np.array([position[self.codebook.resolve(labels)] for labels in answers], np.intp)
 
     def where(self, keep: Mask | Ints) -> "Study":
-        part = Study(self.codebook, self.answers.where(keep))
+        return self.with_answers(self.answers.where(keep))
+
+    def with_answers(self, answers: Answers) -> "Study":
+        """A study of other answers that have the same values."""
+        part = Study(self.codebook, answers)
         part.__dict__.update(distance=self.distance, members=self.members)
         return part
 

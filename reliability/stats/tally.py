@@ -7,16 +7,15 @@ import numpy as np
 
 from reliability.stats.arrays import Floats, Ints, Mask, distinct, neighbours, runs, spans, sums
 from reliability.stats.distances import NOMINAL, Distance
-
-MIN_DOCUMENTS = 10
+from reliability.stats.units import MIN_DOCUMENTS as MIN_DOCUMENTS
 
 
 @dataclass(frozen=True, eq=False)
 class Tally:
     """One or more samples of items, each sample measured by itself.
 
-    The jackknife leaves out one unit at a time: an item, or a document of them. Cells are
-    sorted by item, items by unit and units by sample. Alike items are stored once.
+    The jackknife leaves out one unit at a time: an item, or those that share a document or a
+    text. Cells are sorted by item, items by unit and units by sample. Alike items are stored once.
     """
 
     # One entry per cell: how many of an item's answers have this value.
@@ -31,16 +30,27 @@ class Tally:
     copies: Floats
     width: int
     samples: int = 1
-    # The item (i) or document (-1 - d) that each unit is, unless alike items were merged.
+    # Each unit as `Answers.units` names it, unless alike items were merged.
     unit_id: Ints | None = None
     # In a pair of raters, the part of each cell's count that is the first one's.
     first: Floats | None = None
+    # How much each item counts, unless all count alike.
+    item_weight: Floats | None = None
     _within: dict[Distance, Floats] = field(default_factory=dict, init=False)
 
     @property
     def grouped(self) -> bool:
-        """Whether any unit holds more than one item."""
-        return self.unit.size > self.sample.size
+        """Whether any unit is more than one plain item."""
+        return self.unit.size > self.sample.size or self.item_weight is not None
+
+    @cached_property
+    def weight(self) -> Floats:
+        return np.ones(self.size.size) if self.item_weight is None else self.item_weight
+
+    @cached_property
+    def paired_weight(self) -> Floats:
+        """`weight`, with 0 for the items that have one answer."""
+        return self.pairable if self.item_weight is None else self.pairable * self.item_weight
 
     @cached_property
     def pairable(self) -> Floats:
@@ -126,11 +136,23 @@ class Tally:
         return self.total(self.per_unit(self.within(distance))) <= 0
 
 
-def count_answers(item: Ints, value: Ints, width: int, unit_of_item: Ints | None) -> Tally:
-    """Tally one sample. Without `unit_of_item`, items are the units and alike ones are merged."""
+def count_answers(
+    item: Ints,
+    value: Ints,
+    width: int,
+    unit_of_item: Ints | None,
+    weight: Floats | None = None,
+    *,
+    merge: bool = False,
+) -> Tally:
+    """Tally one sample. Without `unit_of_item`, items are the units and alike ones are merged.
+
+    With it, `merge` does the same for the items that are units by themselves and have weight 1.
+    """
     shift = max(width - 1, 1).bit_length()
     if unit_of_item is not None:
-        order = np.argsort(unit_of_item, kind="stable")
+        merged = (unit_of_item >= 0) & merge & (weight is None or weight == 1)
+        order = np.lexsort((unit_of_item, merged))
         rank = np.empty_like(order)
         rank[order] = np.arange(order.size)
         item = rank[item]
@@ -141,12 +163,20 @@ def count_answers(item: Ints, value: Ints, width: int, unit_of_item: Ints | None
     keys.sort()
     item, value = keys >> shift, keys & ((1 << shift) - 1)
     starts, size = runs(item)
-    if unit_of_item is None:
-        value, size, copies = _merge_alike(value, starts, size, shift)
-        unit_id, unit = None, np.arange(size.size)
-    else:
-        unit_id, unit = np.unique(unit_of_item[order[item[starts]]], return_inverse=True)
-        copies = np.ones(unit_id.size)
+    # The items that stay as they are come first.
+    kept = unit_id = unit = np.zeros(0, np.intp)
+    if unit_of_item is not None:
+        kept = order[item[starts]]
+        kept = kept[~merged[kept]]
+        unit_id, unit = np.unique(unit_of_item[kept], return_inverse=True)
+    cut = size[: kept.size].sum()
+    alike, sizes, copies = _merge_alike(
+        value[cut:], starts[kept.size :] - cut, size[kept.size :], shift
+    )
+    value, size = np.append(value[:cut], alike), np.append(size[: kept.size], sizes)
+    unit = np.append(unit, unit_id.size + np.arange(copies.size))
+    weight = None if weight is None else np.append(weight[kept], np.ones(copies.size))
+    copies = np.append(np.ones(unit_id.size), copies)
     item = np.repeat(np.arange(size.size), size)
     cells, count = runs((item << shift) | value)
     return Tally(
@@ -158,7 +188,8 @@ def count_answers(item: Ints, value: Ints, width: int, unit_of_item: Ints | None
         sample=np.zeros(copies.size, np.intp),
         copies=copies,
         width=width,
-        unit_id=unit_id,
+        unit_id=None if sizes.size else unit_id,
+        item_weight=weight,
     )
 
 
