@@ -7,10 +7,10 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotation import sql
 from annotation.codebook import fold
-from annotation.jobs.wanting import want
+from annotation.jobs.wanting import want_if_large
 from annotation.locking import locked
 from annotation.models import Assignment, Item, Job, Project
-from annotation.work import rules, standing
+from annotation.work import rules
 from annotation.work.standing import BATCH, settle, settle_all
 
 MIN_BLIND_ITEMS = 50
@@ -40,9 +40,7 @@ def rank(project: Project, unit: str, position: int) -> int:
 
 def share_changed(project: Project) -> None:
     """The caller holds the project's lock. Until a job reaches an item, its old draw stands."""
-    if project.item_count > standing.MAX_ITEMS_AT_ONCE:
-        want(project, "redraw")
-    else:
+    if not want_if_large(project, "redraw", project.item_count):
         redraw(project)
 
 
@@ -106,9 +104,8 @@ def _set_chance(project: Project) -> bool:
             return False
         project.blind_chance = chance
         project.save(update_fields=["blind_chance"])
-        if project.item_count > standing.MAX_ITEMS_AT_ONCE:
-            # In case this process is killed halfway.
-            want(project, "redraw")
+        # In case this process is killed halfway.
+        want_if_large(project, "redraw", project.item_count)
     return True
 
 

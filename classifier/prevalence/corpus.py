@@ -161,7 +161,7 @@ class _Checked:
         ]
 
     def _of_all_items(self, own: Ints, counts: Counts, due: Frame | None) -> list[Figure]:
-        """Join the estimate for the items in the draw to the count of those with imported answers."""
+        """Join the estimate for items in the draw to the count of those with imported answers."""
         drawn = self._of_drawn_items(own, counts, due)
         if not counts.known_answers:
             return drawn
