@@ -11,6 +11,7 @@ from annotation.codebook import LabelIds
 from annotation.codebook.levels import levels
 from annotation.models import Item, LabelSet, Member, Project
 from annotation.work import exposure
+from annotation.work.payloads import describe_item
 from goldstandard.decisions import in_force
 from goldstandard.models import Decision
 
@@ -53,21 +54,6 @@ def _same_meaning(answers: dict[int, LabelIds], one: str, other: str) -> Q:
 
 def names(project: Project, label_set: LabelSet | None) -> list[str] | None:
     return label_sets.names(project, label_set.key if label_set else None)
-
-
-def describe_item(item: Item) -> Payload:
-    """As `next/` gives it."""
-    document = item.document
-    return {
-        "id": item.pk,
-        "key": item.key,
-        "text": item.text,
-        "target": item.target,
-        "date": item.date and item.date.isoformat(),
-        "document": document and {"id": document.pk, "name": document.name},
-        "position": item.position,
-        "round": item.round,
-    }
 
 
 def describe_decision(project: Project, decision: Decision) -> Payload:

@@ -1,11 +1,13 @@
 import pytest
+from django.utils import timezone
 from playwright.sync_api import expect
 
 from goldstandard import bulk
 from goldstandard.decisions import decide
+from goldstandard.models import Claim
 from goldstandard.releases import create_release
 from tests.browser import serious_violations
-from tests.gold.conftest import gold_of, make_team
+from tests.gold.conftest import gold_of, make_team, queued
 
 QUEUE = "/projects/study/gold/"
 
@@ -66,15 +68,117 @@ def test_label_sets_are_decided_by_keyboard(team, page_for):
     assert [gold_of(item)[1] for item in team.items[1:]] == ["Wealth", "(none)"]
 
 
-def test_enter_pressed_twice_decides_one_item(team, page_for):
+def strike(page, *keys):
+    """Key events as another layout sends them, each given by its fields, with no pause between."""
+    page.evaluate(
+        """(keys) => keys.forEach((fields) => document.activeElement.dispatchEvent(
+            new KeyboardEvent("keydown", { ...fields, bubbles: true, cancelable: true })))""",
+        keys,
+    )
+
+
+def test_a_double_press_deals_with_one_item(transactional_db, page_for):
+    team = make_team(items=8)
+    for index in range(8):
+        team.answered(index, "Wealth|Power", "Wealth")
     page = desk(page_for, team.kim)
-    page.evaluate("window.now = 0; performance.now = () => window.now")
-    press(page, "Enter", "Enter")
-    expect(page.locator("#left")).to_have_text("2 left")
-    assert team.project.decisions.count() == 1
-    page.evaluate("window.now += 300")
+
+    def shows(number):
+        expect(page.locator("#item")).to_contain_text(f"number {number}.")
+        expect(page.locator("#save-state")).to_have_text("All saved")
+
+    for number, key in enumerate(["Enter", "Delete", "+", "ArrowRight"], 2):
+        strike(page, {"key": key}, {"key": key})
+        shows(number)
+    page.locator("#pass").dblclick()
+    shows(6)
+    page.locator("#decide").dblclick()
+    shows(7)
+    page.once("dialog", lambda dialog: dialog.accept())
+    strike(page, {"key": "E", "shiftKey": True}, {"key": "Enter"})
+    shows(8)
+    strike(page, {"key": "ArrowLeft"}, {"key": "ArrowLeft"})
+    shows(7)
+    live = team.project.decisions.filter(undone_at=None).order_by("id")
+    assert list(live.values_list("item__key", "outcome")) == [
+        ("1", "gold"),
+        ("2", "exclude"),
+        ("3", "more"),
+        ("6", "gold"),
+    ]
+
+
+def test_keys_work_on_other_layouts_and_leave_an_input_method_alone(team, page_for):
+    page = desk(page_for, team.kim)
+    first, *_, eighth = (label.name for label in team.project.codebook.labels[:8])
+    russian_c, russian_g = {"key": "\u0441", "code": "KeyC"}, {"key": "П", "code": "KeyG"}
+    czech_1, belgian_8 = {"key": "+", "code": "Digit1"}, {"key": "!", "code": "Digit8"}
+    strike(page, russian_c, czech_1, belgian_8, russian_g | {"shiftKey": True})
+    page.locator("#note").fill("税")
+    strike(page, {"key": "Enter", "isComposing": True}, {"key": "Enter", "keyCode": 229})
+    expect(page.locator("#note")).to_have_value("税")
+    strike(page, {"key": "Enter"}, {"key": "=", "code": "Minus"})
+    expect(page.locator("#last")).to_contain_text("Asked for one more answer")
+    decided = team.project.decisions.earliest("id")
+    assert (decided.outcome, decided.reason, decided.note) == ("gold", "gap", "税")
+    assert gold_of(team.items[0])[1] == f"{first}|{eighth}|Power|Wealth"
+
+
+def test_a_curator_who_comes_back_is_told_what_became_of_their_item(team, page_for):
+    page = page_for(team.kim)
+    page.clock.install()
+    page.goto(QUEUE)
+    expect(page.locator("#work")).to_be_visible()
+
+    def set_hidden(hidden):
+        page.evaluate(
+            """(value) => {
+                Object.defineProperty(document, "hidden", { value, configurable: true });
+                document.dispatchEvent(new Event("visibilitychange"));
+            }""",
+            hidden,
+        )
+
+    set_hidden(True)
+    Claim.objects.all().delete()
+    with page.expect_response("**/queue/"):
+        page.clock.fast_forward("01:01")
+    assert queued(team.lee) == []
+
+    Claim.objects.update(expires_at=timezone.now())
+    assert queued(team.lee, count=1) == ["1"]
+    set_hidden(False)
+    expect(page.locator("#news")).to_contain_text("lee has this item before them now")
+    decide(team.lee, item_id=team.items[0].pk, outcome="more", note="Close call.")
+    set_hidden(False)
+    expect(page.locator("#news")).to_contain_text("lee has dealt with this item")
+    assert fits(page)
     press(page, "Enter")
-    expect(page.locator("#left")).to_have_text("1 left")
+    expect(page.locator("#refusals")).to_contain_text("asked for one more answer")
+    assert gold_of(team.items[0]) == ("open", None)
+    page.get_by_role("button", name="Open it again").click()
+    expect(page.locator("#answers")).to_contain_text("lee asked for one more answer")
+    press(page, "Enter")
+    expect(page.locator("#last")).to_contain_text("Decided: Wealth")
+
+
+def test_accept_takes_only_the_threshold_that_the_page_counted_for(transactional_db, page_for):
+    team = make_team(per_item=3)
+    item = team.answered(0, "Power", "Power", "Nature")
+    page = page_for(team.kim)
+    page.goto(f"{QUEUE}bulk/{bulk.propose(team.kim, method='majority').pk}/")
+    threshold, accept = page.get_by_label("Least confidence"), "Accept 1 proposal"
+    threshold.fill("80")
+    page.get_by_role("button", name=accept).click()
+    expect(page.get_by_text("Nothing is accepted yet")).to_be_visible()
+    expect(page.get_by_text("No proposal is that confident")).to_be_visible()
+    threshold.fill("65")
+    threshold.press("Enter")
+    expect(page.get_by_role("button", name=accept)).to_be_visible()
+    assert gold_of(item) == ("disputed", None)
+    page.get_by_role("button", name=accept).click()
+    expect(page.get_by_text("at a confidence of 65% or more")).to_be_visible()
+    assert gold_of(item) == ("decided", "Power")
 
 
 def test_a_headline_takes_an_answer_or_any_other_label(transactional_db, page_for):

@@ -2,21 +2,23 @@
 
 import { ApiError, call } from "../api.js";
 import { element, pageData } from "../dom.js";
+import { ignoreSecondPress } from "../double-press.js";
 import { ItemView, answerText } from "../item-view.js";
-import { Picker, isShortcut, keyOf } from "../picker.js";
+import { isShortcut, keyOf } from "../keyboard.js";
+import { Picker } from "../picker.js";
 import { Sender } from "../work/sender.js";
 import { byId, setText, showRefusals, showSaveState } from "../work/status.js";
 import { Answers, startingLabels } from "./answers.js";
 import { evidence } from "./evidence.js";
-import { Hand } from "./hand.js";
+import { Hand, toReplace } from "./hand.js";
 import { runCommand, showKeys } from "./keys.js";
 
 // Well inside the server's three minutes.
 const RENEW_MS = 60_000;
-// After this long without a key or a click, the items go back to the other curators.
+// After this long without a key or the pointer, the items go back to the other curators.
 const IDLE_MS = 10 * 60_000;
-// Nobody reads an item this fast.
-const DOUBLE_PRESS_MS = 250;
+// The page does not hear the key that answers a dialog of the browser's, only a second press of it.
+const AFTER_DIALOG_MS = 300;
 
 const setup = pageData("setup");
 const hand = new Hand(setup);
@@ -33,19 +35,19 @@ const reasons = [...document.querySelectorAll("[data-reason]")];
 // This page's decisions that can still be undone, oldest first.
 const made = [];
 let answers;
-// The last outcome and its time, until something is picked.
-let lastPress = null;
+let confirmedAt = -Infinity;
 let activeAt = Date.now();
 let undoing = false;
-let listIfEmpty = new URLSearchParams(location.search).get("else") === "list" && Boolean(byId("list-them"));
 
 function show(draft = {}) {
   const shown = hand.current;
   byId("work").hidden = !shown;
+  ignoreSecondPress();
+  paintNews();
   if (!shown) return;
   byId("done").hidden = true;
   answers = new Answers(shown, setup.codebook, picker.root.labels, { onPick: pick });
-  byId("answers").replaceChildren(...[beside.standing(shown), element("h2", {}, "Answers"), ...answers.nodes].filter(Boolean));
+  byId("answers").replaceChildren(...[...beside.standing(shown), element("h2", {}, "Answers"), ...answers.nodes].filter(Boolean));
   byId("precedents").replaceChildren(...beside.precedents(shown));
   picker.mark(answers.marks);
   pick(draft.labels ?? startingLabels(shown, setup.codebook));
@@ -58,6 +60,13 @@ function show(draft = {}) {
   if (byId("item").getBoundingClientRect().top < 0) byId("item").scrollIntoView();
 }
 
+function paintNews() {
+  const news = hand.current ? beside.news(hand.current) : "";
+  byId("news").hidden = !news;
+  byId("show-anew").hidden = !hand.current?.outdated;
+  setText("news-text", news);
+}
+
 function linkToDocument(document) {
   const query = new URLSearchParams(location.search);
   query.set("document", document?.id);
@@ -67,12 +76,13 @@ function linkToDocument(document) {
 function pick(labels) {
   picker.set(labels);
   paintPicked();
+  const gone = labels?.find((name) => !picker.root.labels.includes(name));
+  if (gone) tell(`“${gone}” cannot be chosen, so it is not picked.`);
 }
 
 function paintPicked() {
   const { value } = picker;
   const { gold } = hand.current;
-  lastPress = null;
   answers.paint(value);
   byId("decide").firstChild.textContent = !gold ? "Decide" : `${value}` === `${gold}` ? "Keep" : "Overrule";
   tell("");
@@ -87,24 +97,28 @@ function tell(message) {
 }
 
 function submit(outcome) {
-  // The next item comes with labels ticked, so a key pressed twice would decide it unread.
-  if (outcome === lastPress?.outcome && performance.now() - lastPress.at < DOUBLE_PRESS_MS) return;
+  if (performance.now() - confirmedAt < AFTER_DIALOG_MS) return;
   const { item, decision, revision, gold } = hand.current;
   const labels = ["gold", "example"].includes(outcome) ? picker.value : undefined;
   if (labels === null) return tell(picker.missing);
-  if (outcome === "example" && !confirm("Publish this item in the codebook as an example of what is picked? Every annotator will see it.")) return;
+  if (outcome === "example" && !confirmExample()) return;
   // Gold that is kept without a word keeps the reason that it was given.
   const earlier = labels && `${labels}` === `${gold}` ? decision : null;
   const reason = reasons.find((button) => button.ariaPressed === "true")?.dataset.reason ?? earlier?.reason ?? "";
   const note = byId("note").value || (earlier?.note ?? "");
   byId("undo").hidden = false;
-  sender.add({ served: { item }, body: { item: item.id, outcome, labels, reason, note, revision, replaces: decision?.id } });
+  sender.add({ served: { item }, body: { item: item.id, outcome, labels, reason, note, revision, replaces: toReplace(hand.current) } });
   sender.wantsItems = true;
   byId("notice").hidden = true;
   if (setup.item) byId("work").inert = true;
   else moveOn();
-  lastPress = { outcome, at: performance.now() };
   paintSaving();
+}
+
+function confirmExample() {
+  const confirmed = confirm("Publish this item in the codebook as an example of what is picked? Every annotator will see it.");
+  confirmedAt = performance.now();
+  return confirmed;
 }
 
 function moveOn() {
@@ -135,6 +149,8 @@ function paintSaving() {
 
 function discard(entry) {
   sender.outbox.remove(entry);
+  // The next refusal moves up under the pointer.
+  ignoreSecondPress();
   paintSaving();
 }
 
@@ -145,7 +161,7 @@ async function reopen(refused) {
 }
 
 async function open(id, draft) {
-  hand.putFirst(await call("GET", `${setup.api}gold/${id}/`));
+  hand.putFirst(await hand.read(id));
   byId("work").inert = false;
   show(draft);
 }
@@ -154,9 +170,6 @@ async function fill() {
   const reply = await hand.fill();
   // With all that it brought decided meanwhile, the next reply is on its way.
   if (reply.cases.length && !hand.current) return;
-  // A dashboard cell whose items are all decided should still show them.
-  if (!reply.left && listIfEmpty) return location.replace(byId("list-them").href);
-  listIfEmpty = false;
   setText("left", `${reply.left.toLocaleString("en")}${reply.at_least ? "+" : ""} left`);
   byId("new-codebook").hidden = reply.version === setup.version;
   byId("done").hidden = Boolean(hand.current);
@@ -164,6 +177,7 @@ async function fill() {
   byId("elsewhere").hidden = !reply.left;
   if (byId("work").hidden) show();
   else byId("precedents").replaceChildren(...beside.precedents(hand.current));
+  paintNews();
   for (const next of hand.cases.slice(1)) view.prefetch(next.item);
 }
 
@@ -177,13 +191,14 @@ async function undo() {
   if (!last) return;
   await call("POST", `${setup.api}decisions/${last.id}/undo/`).catch((error) => {
     if (error.status === 409) made.pop();
+    paintLast();
     throw error;
   });
   made.pop();
   paintLast();
   await open(last.item.id, { reason: last.reason, note: last.note });
   // Not awaited: keys must work as soon as the item is back on the screen.
-  if (!setup.item) sender.refresh();
+  renew();
 }
 
 // If the work does not get through, the page says why.
@@ -203,17 +218,35 @@ const CLICKS = {
   "[data-reason]": (button) => setReason(button.ariaPressed === "true" ? "" : button.dataset.reason),
   "#pass": () => (moveOn(), sender.refresh()),
   "#again": () => (hand.startAgain(), sender.refresh()),
+  "#show-anew": () => reporting(open(hand.current.item.id, { note: byId("note").value })),
   "#retry": () => sender.send(),
   "#help": () => showKeys(setup.codebook),
   "#undo": () => !undoing && ((undoing = true), reporting(undo()).finally(() => (undoing = false))),
 };
 
-document.addEventListener("click", (event) => {
+// Whoever comes back learns at once if their item has gone to someone else.
+function noteActivity() {
+  if (Date.now() - activeAt >= IDLE_MS) renew();
   activeAt = Date.now();
+}
+
+function renew() {
+  if (!setup.item) sender.refresh();
+}
+
+document.addEventListener("visibilitychange", () => {
+  if (document.hidden) return;
+  activeAt = Date.now();
+  renew();
+});
+
+document.addEventListener("pointermove", noteActivity);
+
+document.addEventListener("click", (event) => {
+  noteActivity();
   for (const [selector, act] of Object.entries(CLICKS)) {
     const button = event.target.closest(selector);
-    // The second click of a double click would land on the next item.
-    if (button && !(event.detail > 1 && button.dataset.outcome)) act(button);
+    if (button) act(button);
   }
 });
 
@@ -221,10 +254,10 @@ document.addEventListener("click", (event) => {
 byId("work").addEventListener("mousedown", (event) => event.target.closest("button, .answer-grid label") && event.preventDefault());
 
 document.addEventListener("keydown", (event) => {
-  activeAt = Date.now();
+  noteActivity();
   if (event.defaultPrevented || undoing || runCommand(event) || !hand.current) return;
   if (!(isShortcut(event) && answers.take(keyOf(event)))) picker.handleKey(event);
 });
 
-setInterval(() => !setup.item && !document.hidden && Date.now() - activeAt < IDLE_MS && sender.refresh(), RENEW_MS);
+setInterval(() => Date.now() - activeAt < IDLE_MS && renew(), RENEW_MS);
 sender.refresh();

@@ -15,6 +15,20 @@ export function evidence({ titles, pages }) {
   }
 
   function standing(shown) {
+    const { request } = shown;
+    const asked = request && element("p", { class: "note warning" }, element("bdi", {}, request.curator ?? "A curator"),
+      " asked for one more answer, which has not come yet.", request.note && [" ", element("bdi", {}, request.note)]);
+    return [asked, !(asked && shown.state === "open") && goldOf(shown)];
+  }
+
+  // Why the item on show may no longer be this curator's to decide. Empty if it still is.
+  function news({ held_by: holder, outdated, overtakenBy }) {
+    if (overtakenBy) return `${overtakenBy.curator ?? "A curator"} has dealt with this item since it came up here: ${titles[overtakenBy.outcome].toLowerCase()}.`;
+    if (outdated) return "This item has changed since it came up here.";
+    return holder ? `${holder} has this item before them now. If you both decide it, the second is stopped.` : "";
+  }
+
+  function goldOf(shown) {
     if (shown.state === "disputed") return null;
     if (shown.state === "open") return element("p", { class: "note" }, "It is still collecting answers.");
     return element("p", {}, shown.gold && ["Gold ", badge(shown.gold), " "], origin(shown), shown.example && " · a guideline example");
@@ -37,5 +51,5 @@ export function evidence({ titles, pages }) {
     return [...doubts(shown), element("h2", {}, "Precedents"), ...(found.length ? found : [element("p", { class: "muted" }, "None found.")])];
   }
 
-  return { standing, precedents };
+  return { standing, news, precedents };
 }

@@ -2,7 +2,7 @@
 
 import { showDialog } from "../dialog.js";
 import { element } from "../dom.js";
-import { isShortcut } from "../picker.js";
+import { isShortcut, keyOf } from "../keyboard.js";
 
 const COMMANDS = [
   ["Enter", "Enter", "#decide", "Make what is picked gold"],
@@ -10,7 +10,7 @@ const COMMANDS = [
   ["Shift+g", "⇧G", "[data-reason=gap]", "Reason: a gap in the guidelines"],
   ["Shift+a", "⇧A", "[data-reason=ambiguous]", "Reason: truly ambiguous"],
   [";", ";", "#note", "Write a note"],
-  ["+", "+", "[data-outcome=more]", "Ask for one more answer"],
+  ["+", "+ or =", "[data-outcome=more]", "Ask for one more answer"],
   ["Delete", "Del", "[data-outcome=exclude]", "Exclude the item from the gold"],
   ["Shift+e", "⇧E", "[data-outcome=example]", "Decide, and add it to the guidelines as an example"],
   ["ArrowRight", "→", "#pass", "Leave it for later"],
@@ -20,12 +20,13 @@ const COMMANDS = [
 
 // Acts as a click on the command's control would. True if the key is a command's.
 export function runCommand(event) {
-  const inNote = event.target.id === "note" && !event.isComposing;
-  if (inNote && event.key === "Escape") event.target.blur();
-  const fromField = event.key === "Enter" && (inNote || event.target.matches(".answer-grid input"));
+  const key = keyOf(event);
+  const inNote = event.target.id === "note";
+  if (inNote && key === "Escape") event.target.blur();
+  const fromField = key === "Enter" && (inNote || event.target.matches(".answer-grid input"));
   if (!fromField && !isShortcut(event)) return false;
-  const pressed = event.shiftKey && /^\p{L}$/u.test(event.key) ? `Shift+${event.key.toLowerCase()}` : event.key;
-  const selector = COMMANDS.find(([key]) => key === pressed)?.[2];
+  const pressed = event.shiftKey && /^[a-z]$/.test(key) ? `Shift+${key}` : key;
+  const selector = COMMANDS.find(([command]) => command === pressed)?.[2];
   // Enter belongs to a link or button that has the focus, unless that only picks.
   if (!selector || (pressed === "Enter" && event.target.matches("a, summary, button:not([aria-pressed=true])"))) return false;
   event.preventDefault();
