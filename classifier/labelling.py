@@ -15,27 +15,28 @@ from classifier.models import ModelOptions, Predictor
 from classifier.suggestions import Publisher
 
 
-def label_job(job: Job) -> None:
+def label_job(job: Job, *, block: int | None = None) -> None:
+    """Label one block of the corpus or, given none, the items that are served next."""
     project = job.project
     assert project
     version = ModelOptions.of(project).active
     if version is None:
         return
-    if job.part == schedule.FRONT:
+    if block is None:
         ids = schedule.unlabelled_front(project, version)
     elif version.whole_corpus:
-        start = job.part * schedule.PART_SIZE
-        part = schedule.unlabelled(project, version).filter(
-            id__range=(start, start + schedule.PART_SIZE - 1)
+        start = block * schedule.BLOCK_SIZE
+        lacking = schedule.unlabelled(project, version).filter(
+            id__range=(start, start + schedule.BLOCK_SIZE - 1)
         )
-        ids = sorted(part.values_list("id", flat=True))
+        ids = sorted(lacking.values_list("id", flat=True))
     else:
         ids = []
     if ids:
         model, embedder = weights.load_model(version), weights.load_embedder(project)
         if not model.fits(embedder):
             with transaction.atomic():
-                want(project, "train", part=schedule.ON_REQUEST)
+                want(project, "train", asked=True)
             return
         label(project, version, model, embedder, ids, lambda x: job.show_progress("Labelling", x))
     versions.labelled(project, version)

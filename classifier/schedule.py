@@ -20,10 +20,8 @@ from goldstandard.models import Precedent
 GROWTH, LEAST_CHANGES, LONGEST_WAIT = 0.1, 5, timedelta(minutes=30)
 # A version that is still labelling the corpus gives way only to a much better informed one.
 GROWTH_WHILE_LABELLING = 0.5
-# The `part` of a training job that someone asked for.
-ON_REQUEST = 1
-# A labelling job's `part` is a range of this many item ids, or FRONT: the items served next.
-PART_SIZE, FRONT = 25_000, -1
+# One labelling job takes a block of this many item ids, or the front: the items served next.
+BLOCK_SIZE = 25_000
 FRONT_SIZE = 2_000
 
 
@@ -79,21 +77,22 @@ def is_labelling(project: Project) -> bool:
 
 def want_labelling(project: Project, version: Predictor) -> None:
     """Ask for the jobs that give the version the predictions that it lacks."""
-    parts = unlabelled_parts(project, version)
-    if not version.whole_corpus or len(parts) > 1:
-        nearly_due = unlabelled_front(project, version, FRONT_SIZE // 4)
-        parts = [FRONT, *parts] if nearly_due else parts
+    blocks = unlabelled_blocks(project, version)
+    front_first = not version.whole_corpus or len(blocks) > 1
+    nearly_due = front_first and unlabelled_front(project, version, FRONT_SIZE // 4)
     with transaction.atomic():
-        for part in parts:
-            want(project, "label", part=part)
+        if nearly_due:
+            want(project, "label")
+        for block in blocks:
+            want(project, "label", block=block)
 
 
-def unlabelled_parts(project: Project, version: Predictor) -> list[int]:
+def unlabelled_blocks(project: Project, version: Predictor) -> list[int]:
     if not version.whole_corpus or version.prediction_count >= project.item_count:
         return []
-    part = Cast(F("id") / PART_SIZE, BigIntegerField())
-    lacking = unlabelled(project, version).annotate(part=part)
-    return sorted(lacking.values_list("part", flat=True).distinct())
+    block = Cast(F("id") / BLOCK_SIZE, BigIntegerField())
+    lacking = unlabelled(project, version).annotate(block=block)
+    return sorted(lacking.values_list("block", flat=True).distinct())
 
 
 def unlabelled(project: Project, version: Predictor) -> QuerySet[Item]:

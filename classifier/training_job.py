@@ -7,14 +7,14 @@ from annotation.models import Job
 from classifier import schedule
 
 
-def train_job(job: Job) -> None:
-    project, asked = job.project, job.part == schedule.ON_REQUEST
+def train_job(job: Job, *, asked: bool = False) -> None:
+    project = job.project
     assert project
     # The run before this one may have taken in the changes that made it due.
     if project.item_count and (asked or schedule.training_is_due(project)):
         from classifier.training import train_project
 
-        label_here = project.item_count <= schedule.PART_SIZE
+        label_here = project.item_count <= schedule.BLOCK_SIZE
         train_project(project, asked=asked, label_here=label_here, progress=job.show_progress)
     with transaction.atomic():
         want(project, "watch_models")

@@ -13,7 +13,7 @@ from annotation.jobs.wanting import changed, want
 from annotation.locking import locked
 from annotation.models import Member, Project
 from annotation.relations import purge
-from classifier import predictions, schedule
+from classifier import predictions
 from classifier.models import ModelOptions, Predictor
 
 # Besides the active and the previous one, an admin can go back to this many of the latest.
@@ -38,7 +38,7 @@ def check_trainable(project: Project) -> None:
 def request_training(member: Member) -> None:
     check_trainable(member.project)
     with transaction.atomic():
-        want(member.project, "train", part=schedule.ON_REQUEST)
+        want(member.project, "train", asked=True)
 
 
 def request_labelling(member: Member) -> None:

@@ -72,7 +72,7 @@ def test_old_versions_keep_their_scores_but_not_their_weights(monkeypatch):
 
 
 def test_a_large_corpus_is_labelled_in_parts(monkeypatch):
-    monkeypatch.setattr(schedule, "PART_SIZE", 1_000)
+    monkeypatch.setattr(schedule, "BLOCK_SIZE", 1_000)
     project = topic_project(items=2_200, blind_share=0)
     catch_up(project.jobs.exclude(kind="label"))
     assert ModelOptions.of(project).active.prediction_count == 60 + schedule.FRONT_SIZE
