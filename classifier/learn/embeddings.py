@@ -1,6 +1,7 @@
 """Sentence embeddings from an ONNX model that runs on this machine."""
 
 import hashlib
+import importlib
 import logging
 import os
 import re
@@ -24,6 +25,17 @@ LAYER_OUTPUT = re.compile(r"/layer\.\d+/output/LayerNorm/(Add_1|LayerNormalizati
 MAX_TOKENS = 256
 NETWORK_SECONDS = 5
 BATCH = 500
+MODEL_DIGITS = 8
+LIBRARIES = ("onnxruntime", "onnx", "tokenizers")
+# The libraries read these as they are imported. onnxruntime's own switch comes too late.
+LIBRARY_SETTINGS = {
+    "ORT_DISABLE_TELEMETRY": "1",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    # Only a plain download gives up when it stalls: after six silences of this length.
+    "HF_HUB_DISABLE_XET": "1",
+    "HF_HUB_DOWNLOAD_TIMEOUT": str(NETWORK_SECONDS),
+}
+os.environ.update(LIBRARY_SETTINGS)
 
 logger = logging.getLogger(__name__)
 
@@ -56,14 +68,10 @@ class Embedder:
         return np.concatenate(blocks)
 
     def _embed_batch(self, examples: Sequence[Example]) -> Floats:
-        inputs = [masked(example) for example in examples]
-        keys = [
-            hashlib.blake2b(repr((self.digest, *one)).encode(), digest_size=16).hexdigest()
-            for one in inputs
-        ]
+        keys = [text_key(example) + self.digest[:MODEL_DIGITS] for example in examples]
         known = dict(self.cache.get_many(keys)) if self.cache is not None else {}
-        missing = {key: one for key, one in zip(keys, inputs, strict=True) if key not in known}
-        new = {key: _packed(self._vectors(*one)) for key, one in missing.items()}
+        missing = {key: one for key, one in zip(keys, examples, strict=True) if key not in known}
+        new = {key: _packed(self._vectors(*masked(one))) for key, one in missing.items()}
         if new and self.cache is not None:
             self.cache.set_many(new)
         known |= new
@@ -102,6 +110,11 @@ class Embedder:
         return tokenizer, session
 
 
+def text_key(example: Example) -> str:
+    """24 hex digits that name what is embedded, so that a deleted text's vectors can be found."""
+    return hashlib.blake2b(repr(masked(example)).encode(), digest_size=12).hexdigest()
+
+
 def _with_inner_layer(weights: Path) -> bytes:
     import onnx
 
@@ -133,12 +146,18 @@ def unit(vectors: Floats) -> Floats:
 def load(
     download_to: Path | None = None, *, cache: VectorCache | None = None, source: str | None = None
 ) -> Embedder | None:
-    """The model that INTERCODER_EMBEDDINGS names, or None if it is `off` or cannot be fetched.
+    """The model that INTERCODER_EMBEDDINGS names, or None if it is `off` or cannot be had.
 
     A model given by name is downloaded once, to `download_to` or Hugging Face's usual cache.
     """
     source = (source or os.environ.get(SETTING, "")).strip() or DEFAULT_MODEL
     if source.lower() == "off":
+        return None
+    try:
+        for library in LIBRARIES:
+            importlib.import_module(library)
+    except ImportError:
+        logger.warning("%s cannot be imported: using words and characters only.", library)
         return None
     path = Path(source).expanduser()
     if path.is_dir():
@@ -160,7 +179,6 @@ def _weights_in(folder: Path) -> Path:
 
 
 def _fetch(name: str, download_to: Path | None) -> Path | None:
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     import huggingface_hub as hub
 
     for cache_dir in (download_to, None):
@@ -168,16 +186,33 @@ def _fetch(name: str, download_to: Path | None) -> Path | None:
         if isinstance(paths[0], str) and any(isinstance(path, str) for path in paths[1:]):
             return Path(paths[0]).parent
     try:
-        for weights in WEIGHTS:
-            try:
-                # A download retries for minutes, so ask once, briefly, whether the hub answers.
-                hub.get_hf_file_metadata(hub.hf_hub_url(name, weights), timeout=NETWORK_SECONDS)
-            except hub.errors.EntryNotFoundError:
-                continue
-            hub.hf_hub_download(name, weights, cache_dir=download_to)
-            return Path(hub.hf_hub_download(name, TOKENIZER, cache_dir=download_to)).parent
-        reason = "it has no ONNX file"
+        try:
+            folder = _download(name, download_to, token=False)
+        except hub.errors.RepositoryNotFoundError:
+            # Only a private or gated model gets the token that Hugging Face's tools have stored.
+            if name == DEFAULT_MODEL or not (token := hub.get_token()):
+                raise
+            folder = _download(name, download_to, token=token)
+        if folder:
+            return folder
+        reason = "it lacks an ONNX file or a tokenizer"
     except Exception as error:  # The hub's client raises its HTTP library's errors as they are.
         reason = type(error).__name__
     logger.warning("Could not download %s (%s): using words and characters only.", name, reason)
     return None
+
+
+def _download(name: str, download_to: Path | None, *, token: str | bool) -> Path | None:
+    import huggingface_hub as hub
+
+    def fetched(file: str) -> Path | None:
+        try:
+            # A download retries for minutes, so ask once, briefly, whether the hub answers.
+            address = hub.hf_hub_url(name, file)
+            hub.get_hf_file_metadata(address, token=token, timeout=NETWORK_SECONDS)
+        except hub.errors.EntryNotFoundError:
+            return None
+        return Path(hub.hf_hub_download(name, file, cache_dir=download_to, token=token))
+
+    tokenizer = fetched(TOKENIZER) if any(map(fetched, WEIGHTS)) else None
+    return tokenizer.parent if tokenizer else None

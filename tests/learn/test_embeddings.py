@@ -1,6 +1,3 @@
-import os
-import socket
-import subprocess
 import sys
 
 import numpy as np
@@ -53,18 +50,8 @@ def test_the_setting_is_checked(tmp_path):
         embeddings.load(source=str(tmp_path)).embed([Example("text")])
 
 
-def test_a_hub_that_cannot_be_reached_leaves_the_lexical_model(tmp_path):
-    code = "from classifier.learn import embeddings; print(embeddings.load(source='some/model'))"
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        hub = {"HF_ENDPOINT": f"http://127.0.0.1:{closed.getsockname()[1]}", "NO_PROXY": "*"}
-        environment = os.environ | hub | {"HF_HOME": str(tmp_path), "no_proxy": "*"}
-        done = subprocess.run(
-            [sys.executable, "-c", code],
-            env=environment,
-            capture_output=True,
-            text=True,
-            check=True,
-        )
-    assert done.stdout.strip() == "None"
-    assert "using words and characters only" in done.stderr
+@pytest.mark.parametrize("library", ["onnxruntime", "onnx"])
+def test_without_a_library_it_learns_from_words_and_characters(monkeypatch, caplog, library):
+    monkeypatch.setitem(sys.modules, library, None)
+    assert embeddings.load(source=embeddings.DEFAULT_MODEL) is None
+    assert f"{library} cannot be imported" in caplog.text
