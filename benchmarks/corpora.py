@@ -27,20 +27,11 @@ class Corpus:
             self.codebook, [self.examples[i] for i in chosen], [self.answers[i] for i in chosen]
         )
 
-    def train(
-        self, embedder: embeddings.Embedder | None, corpus: Sequence[Example] = ()
-    ) -> Trained:
-        return train(
-            self.codebook,
-            self.examples,
-            self.answers,
-            embedder=embedder,
-            curve=False,
-            corpus=corpus,
-        )
+    def train(self, embedder: embeddings.Embedder | None) -> Trained:
+        return train(self.codebook, self.examples, self.answers, embedder=embedder, curve=False)
 
     def predict(self, test: "Corpus", embedder: embeddings.Embedder | None) -> list[Prediction]:
-        return list(self.train(embedder, test.examples).model.predict(test.examples, embedder))
+        return list(self.train(embedder).model.predict(test.examples, embedder))
 
 
 class Vectors:

@@ -62,14 +62,6 @@ def read_gold(project: Project) -> Gold:
     )
 
 
-def read_corpus_sample(project: Project, size: int = 3_000) -> list[Example]:
-    """Items spread evenly over those without gold, to fit the thresholds of label sets to."""
-    if not project.codebook.multiple:
-        return []
-    ids = sorted(project.items.filter(state=Item.State.OPEN).values_list("id", flat=True))
-    return list(read_examples(ids[:: 1 + len(ids) // size]).values())
-
-
 def read_examples(item_ids: Sequence[int]) -> dict[int, Example]:
     """Those of the items that still exist, each with the sentences around it."""
     examples = {}

@@ -9,7 +9,7 @@ from annotation.locking import exclusive, locked
 from annotation.models import Project
 from annotation.progress import Progress, no_progress
 from classifier import comparison, hints, labelling, predictions, schedule, versions, weights
-from classifier.examples import BATCH, Gold, read_corpus_sample, read_examples, read_gold
+from classifier.examples import BATCH, Gold, read_examples, read_gold
 from classifier.forward import MIN_EACH_SIDE
 from classifier.independent import ceiling_answers
 from classifier.learn.embeddings import Embedder
@@ -71,7 +71,6 @@ def _new_version(
         gold.examples,
         gold.answers,
         assisted=gold.assisted,
-        corpus=read_corpus_sample(project),
         embedder=embedder,
         progress=lambda step, share: progress(step, 0.6 * share),
     )

@@ -27,6 +27,15 @@ Indices = NDArray[np.intp]
 Flags = NDArray[np.bool_]
 
 
+def precise(values: Floats) -> np.ndarray:
+    """The values in 64 bits, for a matrix product that a prediction rests on.
+
+    A product adds in an order that depends on its number of rows. In 32 bits, that would let the
+    size of a batch show in a text's confidence.
+    """
+    return values.astype(float)
+
+
 @dataclass(frozen=True, slots=True)
 class Example:
     """An item as the models see it. Examples with equal `fold(text)` are duplicates."""
@@ -81,7 +90,7 @@ class Prediction:
 
 
 class VectorCache(Protocol):
-    """Keeps embeddings between runs. A key is 32 hex digits that name the model and the text."""
+    """Keeps embeddings between runs. A key is `embeddings.text_key`, then the model's 8 digits."""
 
     def get_many(self, keys: Sequence[str]) -> Mapping[str, bytes]:
         """The entries that exist, of at most 500 keys."""

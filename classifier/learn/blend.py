@@ -7,7 +7,7 @@ from scipy import optimize, special
 
 from annotation.codebook import Codebook
 from annotation.codebook.levels import levels
-from classifier.learn import Flags, Floats
+from classifier.learn import Flags, Floats, precise
 
 EXPERTS = ("words", "meaning", "neighbours", "definitions", "context")
 # Where each weight starts, and stays while there is little gold. A term that starts at 0 is used
@@ -96,9 +96,11 @@ class Blend:
     interactions: Floats  # products × labels
 
     def probabilities(self, terms: Terms, scores: Floats) -> Floats:
+        scores = precise(scores)
         evidence = np.tensordot(self.weights, terms.of(scores), 1)
         odds = terms.base + self.slopes * evidence + self.offsets
-        return _squash(odds + terms.products(scores) @ self.interactions, terms.multiple)
+        odds += terms.products(scores) @ self.interactions
+        return _squash(odds, terms.multiple).astype(np.float32)
 
 
 def _squash(odds: Floats, multiple: bool) -> Floats:

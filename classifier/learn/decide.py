@@ -7,7 +7,7 @@ import numpy as np
 
 from annotation.codebook import Codebook, LabelIds
 from annotation.codebook.levels import levels
-from classifier.learn import Flags, Floats, Partial
+from classifier.learn import Flags, Floats, Partial, precise
 from classifier.learn.blend import grouping
 from classifier.learn.scores import harmonic_mean
 
@@ -116,7 +116,7 @@ def back_off(
     whole = chances.max(axis=1) >= thresholds[0]
     left = ~whole
     for step, cut in zip(steps(codebook), thresholds[1:], strict=True):
-        mass = chances @ step.members
+        mass = (precise(chances) @ step.members).astype(np.float32)
         sure = left & (mass.max(axis=1) >= cut)
         for row in np.flatnonzero(sure):
             best = mass[row].argmax()

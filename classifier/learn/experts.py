@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from classifier.learn import Flags, Floats
+from classifier.learn import Flags, Floats, precise
 from classifier.learn.features import Features, Rows
 from classifier.learn.lexical import Matrix
 from classifier.learn.neighbours import Nearest
@@ -32,7 +32,7 @@ class Experts:
         return np.stack(
             [
                 rows.words @ self._words[0] - self._words[1],
-                kernel(rows.meaning, self.features.landmarks) @ weights + bias - share,
+                kernel(precise(rows.meaning), self.features.landmarks) @ weights + bias - share,
                 trust * (nearest.votes(self.gold) - share),
                 self.features.likeness(rows),
                 rows.context @ self._context[0] - self._context[1],

@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.preprocessing import normalize
 
 from annotation.codebook import Codebook, Label
-from classifier.learn import Example, Floats, Indices
+from classifier.learn import Example, Floats, Indices, precise
 from classifier.learn.embeddings import unit
 from classifier.learn.folds import text_keys
 from classifier.learn.lexical import Matrix, Space, context_counts, text_counts
@@ -95,7 +95,8 @@ class Features:
 
     def likeness(self, rows: Rows) -> Floats:
         """How much more each row is like each label's descriptions than the average label's."""
-        scores = (rows.words @ self._label_words.T).toarray() + rows.topic @ self._label_meaning.T
+        by_words = (rows.words @ self._label_words.T).toarray()
+        scores = by_words + precise(rows.topic) @ self._label_meaning.T
         scores[:, :-1] -= scores[:, :-1].mean(axis=1, keepdims=True)
         return scores
 

@@ -22,21 +22,14 @@ class Labelled:
 
 
 def examples_in(rows: Rows) -> list[Example]:
-    """One example for each item, with the items of its document around it in file order."""
+    """One example for each item, with no context: other rows must not change its answer."""
     if rows.text is None:
         raise rows.problem("has no text column: name it with --text.")
 
     def cells(column: Column | None) -> list[str]:
         return [""] * len(rows.item_rows) if column is None else column.cells(rows.item_rows)
 
-    texts, documents = cells(rows.text), cells(rows.document)
-    before, after = [""] * len(texts), [""] * len(texts)
-    latest: dict[str, int] = {}
-    for number, document in enumerate(documents):
-        if document and (previous := latest.get(document)) is not None:
-            before[number], after[previous] = texts[previous], texts[number]
-        latest[document] = number
-    return list(map(Example, texts, cells(rows.target), documents, before, after))
+    return list(map(Example, cells(rows.text), cells(rows.target), cells(rows.document)))
 
 
 def labelled_in(rows: Rows, codebook: Codebook | None, principal: str | None = None) -> Labelled:

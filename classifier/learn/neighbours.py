@@ -10,6 +10,7 @@ from classifier.learn.lexical import Matrix
 
 CELLS = 8_000_000
 ABSENT = -9.0
+EXACT_STEPS = 2**11
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +23,7 @@ class Nearest:
 
     def votes(self, gold: Flags) -> Floats:
         """Each label's share of the neighbours, with the nearer ones counting more."""
-        weights = np.exp(self.similarities / 0.1) * (self.similarities > ABSENT)
+        weights = np.exp(self.similarities / 0.1, dtype=float) * (self.similarities > ABSENT)
         weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-9)
         return np.einsum("qn,qnl->ql", weights, gold[self.indices])
 
@@ -38,7 +39,7 @@ class Nearest:
 
 class Index:
     def __init__(self, rows: Rows, frequency: np.ndarray) -> None:
-        self._keys, self._meaning = rows.keys, rows.topic
+        self._keys, self._meaning = rows.keys, _rounded(rows.topic)
         # The commonest words and characters would take nearly all the time, and say the least.
         self._common = int((frequency > max(200, len(rows) / 40)).sum())
         self._words = self._telling(rows.words).T.tocsr()
@@ -56,7 +57,7 @@ class Index:
             words = self._telling(some.words) * np.float32(1 - self._meaning_share)
             similar = (words @ self._words).toarray()
             if self._meaning_share:
-                similar += (self._meaning_share * some.topic) @ self._meaning.T
+                similar += (self._meaning_share * _rounded(some.topic)) @ self._meaning.T
             excluded = some.keys[:, None] == self._keys
             np.putmask(similar, excluded if barred is None else excluded | barred, ABSENT)
             best = np.argpartition(similar, -count, axis=1)[:, -count:]
@@ -72,3 +73,8 @@ class Index:
         telling = words[:, self._common :]
         telling.data /= np.repeat(length, np.diff(telling.indptr))
         return telling
+
+
+def _rounded(vectors: Floats) -> Floats:
+    """Unit vectors whose dot products are exact in 32 bits, and so the same in any batch."""
+    return np.rint(vectors * EXACT_STEPS) / EXACT_STEPS

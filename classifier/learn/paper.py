@@ -42,17 +42,21 @@ BEST = Variant()
 
 
 class Collection:
-    """Sentences as word presence. As in the paper, rare terms are counted in the whole of it."""
+    """Sentences as word presence. As in the paper, rare terms are counted in all the examples.
 
-    def __init__(self, examples: Sequence[Example]) -> None:
+    The `inputs` follow them as rows, and have no say in which terms are kept.
+    """
+
+    def __init__(self, examples: Sequence[Example], inputs: Sequence[Example] = ()) -> None:
+        everything = [*examples, *inputs]
         stem = cache(SnowballStemmer("porter").stem)
         words = CountVectorizer(token_pattern=r"\w+").build_analyzer()
-        stems = [[stem(word) for word in words(example.text)] for example in examples]
-        counts = Counter(term for terms in stems for term in terms)
+        stems = [[stem(word) for word in words(example.text)] for example in everything]
+        counts = Counter(term for terms in stems[: len(examples)] for term in terms)
         kept = [term for term, count in counts.items() if count >= RAREST_KEPT] or [""]
         presence = CountVectorizer(analyzer=set, vocabulary=kept, dtype=np.float32)
         self.words = sparse.csr_array(presence.transform(stems))
-        self.keys = text_keys(examples)
+        self.keys = text_keys(everything)
 
     def label_scores(
         self, train: Indices, gold: Flags, test: Indices, variants: Sequence[Variant]
@@ -134,7 +138,7 @@ def predict(
     variant: Variant = BEST,
 ) -> list[tuple[LabelIds, float]]:
     """Each input's answer, and its labels' mean share of the votes, which is not calibrated."""
-    collection = Collection([*examples, *inputs])
+    collection = Collection(examples, inputs)
     gold = indicators(codebook, answers)
     labelled = np.flatnonzero(gold.any(axis=1))
     in_devtest = assign_folds(examples, FOLDS, by_document=False)[labelled] == 0

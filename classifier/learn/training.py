@@ -12,14 +12,13 @@ from classifier.learn import Example, Flags, Floats, Indices, Prediction, blend,
 from classifier.learn.embeddings import Embedder
 from classifier.learn.experts import Experts
 from classifier.learn.features import Features, descriptions
-from classifier.learn.folds import assign_folds, text_keys
+from classifier.learn.folds import assign_folds
 from classifier.learn.model import CHUNK, VOTERS, Model, Part, embed, gold_table
 from classifier.learn.neighbours import Index, Nearest
 from classifier.learn.scores import indicators, score, summary
 
 FOLDS = 5
 FEWEST = 15
-CORPUS_FROM, CORPUS_SAMPLE = 200, 3_000
 SILENT = 2.0
 
 
@@ -43,13 +42,11 @@ def train(
     embedder: Embedder | None = None,
     progress: Progress = no_progress,
     curve: bool = True,
-    corpus: Sequence[Example] = (),
 ) -> Trained:
     """Learn from gold. With no examples, the model rests on the codebook's definitions.
 
     Examples marked `assisted`, whose gold came from an accepted suggestion, are learnt from but
-    never used to choose settings, calibrate or score. `corpus` holds the items still to be
-    labelled, or an even sample of them: for sets of labels, thresholds are fitted to their topics.
+    never used to choose settings, calibrate or score.
     """
     answers = [codebook.resolve(answer) for answer in answers]
     trusted = np.ones(len(examples), bool) if assisted is None else ~np.array(assisted, bool)
@@ -70,8 +67,6 @@ def train(
     )
     del vectors
     model, held_out = _fit(blank, trusted, lambda share: progress("Training", 0.3 + 0.55 * share))
-    if codebook.multiple and len(corpus) >= CORPUS_FROM and len(examples) >= FEWEST:
-        model = _adapted(model, corpus, embedder)
     progress("Drawing the learning curve", 0.85)
     points = _curve(model, held_out, trusted) if curve else []
     scored = np.flatnonzero(trusted)
@@ -115,16 +110,6 @@ def _fit(
         made = parts[number].predictions(codebook, scores[:, chunk], nearest)
         held_out.update(zip(chunk.tolist(), made, strict=True))
     return replace(blank, parts=parts), [held_out[place] for place in range(len(gold))]
-
-
-def _adapted(model: Model, corpus: Sequence[Example], embedder: Embedder | None) -> Model:
-    """A fixed threshold gives a label far too often, or too seldom, once the topics change."""
-    chosen = np.argsort(text_keys(corpus), kind="stable")[:CORPUS_SAMPLE]
-    predictions = model.predict((corpus[index] for index in chosen), embedder)
-    chances = np.stack([prediction.probabilities for prediction in predictions])
-    *others, last = model.parts
-    thresholds = decide.label_thresholds(chances, last.experts.gold[:, :-1])
-    return replace(model, parts=[*others, replace(last, thresholds=thresholds)])
 
 
 def _train_experts(

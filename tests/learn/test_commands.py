@@ -32,6 +32,28 @@ def test_predict_labels_every_row_in_order(tmp_path, capsys, options):
     assert all(1 / 3 < float(row[2]) <= 1 for row in found)
 
 
+@pytest.mark.parametrize("options", [{}, {"model": "paper", "k": 3}])
+def test_a_text_gets_the_same_row_whatever_else_is_in_the_file(tmp_path, capsys, options):
+    # A document keeps to one answer and half its texts tell nothing, so that context would help.
+    pairs = sorted(zip(*corpus(SETS, 120), strict=True), key=lambda pair: pair[1])
+    rows = [
+        (n, n // 6, example.text if n % 2 else f"rare{n % 40} it is so", SETS.format(answer))
+        for n, (example, answer) in enumerate(pairs)
+    ]
+    gold = write(tmp_path / "gold.csv", ["item", "document", "text", "label"], rows)
+    examples = corpus(SETS, 250, seed=1)[0]
+    texts = [(n, n // 6, f"{one.text} rare{n % 40}") for n, one in enumerate(examples)]
+
+    def predicted(some):
+        file = write(tmp_path / "texts.csv", ["item", "document", "text"], some)
+        call_command("predict", train=gold, input=file, **options)
+        return set(capsys.readouterr().out.splitlines())
+
+    few = predicted(texts[::-7])
+    assert len(few) == 1 + 36
+    assert few <= predicted(texts)
+
+
 @pytest.mark.parametrize(("model", "title"), [("default", "Learning curve"), ("paper", "Table 4")])
 def test_evaluate_prints_text_and_json(tmp_path, capsys, model, title):
     file = gold_file(tmp_path, SETS)

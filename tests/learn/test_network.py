@@ -29,11 +29,11 @@ def watch(event, arguments):
     elif event in ("socket.connect", "socket.sendto"):
         allowed = not isinstance(arguments[1], tuple) or arguments[1][0] in ("127.0.0.1", "::1")
     elif event == "socket.getaddrinfo":
-        allowed = arguments[0] in ("127.0.0.1", "::1", "localhost", None)
+        allowed = arguments[0] in ("127.0.0.1", "::1", "0.0.0.0", "localhost", None)
     else:
         return
     with open(os.environ["WATCH_LOG"], "a") as log:
-        print("allowed" if allowed else "REFUSED", event, os.getpid(), repr(arguments[:2]), file=log)
+        print("allowed" if allowed else "REFUSED", event, os.getpid(), arguments[:2], file=log)
     if not allowed:
         raise PermissionError(event)
 

@@ -10,6 +10,7 @@ from classifier.learn import Example, consistency, storage
 from classifier.learn.folds import assign_folds
 from classifier.learn.training import train
 from tests.learn.corpora import SETS, SINGLE, TOPICS, accuracy, corpus, sentence
+from tests.stored.models import Letters
 
 
 def fit(codebook, examples, answers, **options):
@@ -141,12 +142,14 @@ def test_progress_rises_and_the_curve_grows():
     assert trained.curve[-1]["f"] > trained.curve[0]["f"]
 
 
-def test_thresholds_follow_the_corpus_without_touching_held_out_answers():
-    gold, (examples, answers) = corpus(SETS, 200), corpus(SETS, 300, seed=1)
-    plain, adapted = fit(SETS, *gold), fit(SETS, *gold, corpus=examples)
-    assert [p.answer for p in plain.held_out] == [p.answer for p in adapted.held_out]
-    assert not np.array_equal(plain.model.parts[-1].thresholds, adapted.model.parts[-1].thresholds)
-    assert accuracy(list(adapted.model.predict(examples)), answers) > 0.75
+@pytest.mark.parametrize("codebook", [SINGLE, SETS])
+def test_a_prediction_is_the_same_to_the_last_digit_in_any_batch(codebook):
+    model = fit(codebook, *corpus(codebook, 120), embedder=Letters()).model
+    texts = [*corpus(codebook, 40, seed=1)[0], Example(""), Example("soup for Acme", "Acme")]
+    for text, together in zip(texts, model.predict(texts, Letters()), strict=True):
+        (alone,) = model.predict([text], Letters())
+        assert np.array_equal(alone.probabilities, together.probabilities)
+        assert (alone.answer, alone.neighbours) == (together.answer, together.neighbours)
 
 
 def test_a_new_topic_is_more_novel_and_comes_first():

@@ -69,7 +69,6 @@ class Command(FileCommand):
                 embedder=embedder,
                 progress=show,
                 curve=False,
-                corpus=inputs,
             ).model
             for prediction in model.predict(inputs, embedder):
                 if len(found) % 1000 == 0:
