@@ -22,8 +22,6 @@ from annotation.models import Assignment, Item, Job, Project
 from annotation.work import rules
 
 BATCH = 2_000
-# Past this many items, changed rules are applied in the background.
-MAX_ITEMS_AT_ONCE = 10_000
 
 
 class Gold(NamedTuple):
