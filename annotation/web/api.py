@@ -21,7 +21,7 @@ from annotation.codebook.spec import MAX_NODES
 from annotation.errors import ConflictError, InputError
 from annotation.models import Member, Project
 from annotation.web.access import member_for
-from annotation.web.failures import DATABASE_DOWN
+from annotation.web.failures import DATABASE_DOWN, database_failed
 
 _TYPES: dict[type[forms.Field], type] = {
     forms.BooleanField: bool,
@@ -109,6 +109,7 @@ def error_response(error: Exception, context: dict[str, Any]) -> Response | None
         fields = {error.field: str(error)} if error.field else {}
         return _error(409 if isinstance(error, ConflictError) else 400, str(error), fields)
     if isinstance(error, OperationalError | InterfaceError):
+        database_failed(context["request"])
         return _error(503, DATABASE_DOWN, {})
     if isinstance(error, RequestDataTooBig | RecursionError):
         return _error(413, "The request is too large or too deeply nested.", {})

@@ -1,13 +1,18 @@
 """Long lists, a page at a time: numbered on pages, and by a cursor in the API."""
 
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import QuerySet
 from django.http import HttpRequest
-from rest_framework.pagination import CursorPagination
+from rest_framework.exceptions import NotFound
+from rest_framework.pagination import Cursor, CursorPagination
+from rest_framework.request import Request
 
+from annotation.errors import InputError
 from annotation.web.forms import number_in
 
 
@@ -36,6 +41,18 @@ class Pages(CursorPagination):
     page_size = 100
     page_size_query_param = "limit"
     max_page_size = 1_000
+
+    def decode_cursor(self, request: Request) -> Cursor | None:
+        with suppress(NotFound):
+            cursor = super().decode_cursor(request)
+            position = cursor.position if cursor else None
+            if position is None or re.fullmatch(r"[0-9]{1,18}", str(position)):
+                return cursor
+        raise self.bad_cursor()
+
+    def bad_cursor(self) -> InputError:
+        message = "That is no cursor of this list; follow a page's `next` link as it is."
+        return InputError(message, field=self.cursor_query_param)
 
 
 class NewestFirst(Pages):

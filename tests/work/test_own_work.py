@@ -41,7 +41,7 @@ def test_another_projects_document_and_absurd_ids_are_not_found(client):
         assert api_client(curator).get(f"{API}documents/{id}/sentences/").status_code == 404
     client.force_login(curator.user)
     assert client.get(f"/projects/study/my-answers/{10**30}/").status_code == 404
-    assert client.get(f"/projects/study/my-answers/?page={10**30}&search=%00").status_code == 200
+    assert client.get(f"/projects/study/my-answers/?page={10**30}").status_code == 200
 
 
 def test_examples_are_only_gold_that_gives_nothing_away_and_count_as_seen():
