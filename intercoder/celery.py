@@ -1,8 +1,9 @@
 """The Celery app. Web processes never talk to it, so no fault of the broker can delay a save."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from celery import Celery, signals
+from celery.schedules import schedule
 from django.conf import settings
 from django.db import close_old_connections, transaction
 from django.db.models import Q
@@ -17,6 +18,15 @@ QUICK_QUEUE, HEAVY_QUEUE = "reports", "training"
 # A message that no worker took in this time is dropped, and the next sweep sends a new one.
 MESSAGE_SECONDS = min(5, settings.JOB_LEASE_SECONDS)
 
+
+class Every(schedule):
+    """Celery's own schedule would pause for as long as the clock was set back."""
+
+    def remaining_estimate(self, last_run_at: datetime) -> timedelta:
+        remaining = super().remaining_estimate(last_run_at)
+        return timedelta() if remaining > self.run_every else remaining
+
+
 app = Celery("intercoder", broker=settings.REDIS_URL or "memory://localhost/", fixups=[])
 app.conf.update(
     task_default_queue=QUICK_QUEUE,
@@ -29,7 +39,7 @@ app.conf.update(
     # With a limit, the in-memory broker stalls for seconds between tasks.
     worker_prefetch_multiplier=1 if settings.REDIS_URL else 0,
     worker_enable_remote_control=False,
-    beat_schedule={"sweep": {"task": "sweep", "schedule": 1, "options": {"expires": 2}}},
+    beat_schedule={"sweep": {"task": "sweep", "schedule": Every(1), "options": {"expires": 2}}},
 )
 
 
@@ -44,6 +54,7 @@ def sweep(*, one_heavy_of_a_kind: bool = False) -> None:
     close_old_connections()
     if not running.any_due():
         return
+    running.follow_clock_back()
     now = timezone.now()
     sent = Q(queued_at__gte=now - timedelta(seconds=MESSAGE_SECONDS))
     under_way = Job.objects.filter(sent | Q(leased_until__gte=now))

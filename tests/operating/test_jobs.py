@@ -8,6 +8,7 @@ from annotation.jobs import running
 from annotation.jobs.kinds import KINDS, JobKind
 from annotation.jobs.wanting import find_job, new_work, want, want_if_large
 from annotation.models import Job
+from intercoder.celery import app
 from intercoder.logs import WithoutMessages
 from tests.factories import make_member, make_project
 
@@ -86,3 +87,26 @@ def test_a_failure_backs_off_shows_to_admins_and_stays_out_of_the_log(monkeypatc
     assert USERS_TEXT in client.get("/projects/study/jobs/").text
     client.post(f"/projects/study/jobs/{job.pk}/retry/")
     assert job in running.due()
+
+
+def test_setting_the_clock_back_stalls_no_rest_lease_or_beat(monkeypatch):
+    now, rest = timezone.now(), timedelta(seconds=8)
+    later = now + timedelta(hours=1)
+    job = wanted_job(monkeypatch, "changes_meanwhile")
+    Job.objects.exclude(pk=job.pk).delete()
+    for stored, wait in (
+        ({"finished_at": later, "not_before": later + rest, "queued_at": later}, rest),
+        ({"leased_until": later}, running.LEASE),
+    ):
+        monkeypatch.setattr(timezone, "now", lambda: now)
+        Job.objects.update(**stored)
+        assert running.any_due()
+        running.follow_clock_back()
+        # A failing job still backs off, and a live worker has the time to renew its lease.
+        assert not running.any_due()
+        monkeypatch.setattr(timezone, "now", lambda wait=wait: now + wait + timedelta(seconds=1))
+        assert running.due().get().queued_at is None
+
+    beat = app.conf.beat_schedule["sweep"]["schedule"]
+    assert beat.is_due(later).is_due
+    assert not beat.is_due(beat.now()).is_due

@@ -2,7 +2,10 @@ import re
 import socket
 import subprocess
 import sys
+import textwrap
 import zipfile
+from contextlib import ExitStack, closing
+from http.client import HTTPConnection
 
 import psutil
 import pytest
@@ -128,3 +131,22 @@ def test_a_mistake_is_one_sentence(installation, arguments, cause):
     assert result.stdout == ""
     assert result.stderr.count("\n") == 1
     assert cause in result.stderr
+
+
+@pytest.mark.parametrize("hard_limit", [256, 4_096])
+def test_many_open_connections_under_macos_limit_on_files_hang_no_other(installation, hard_limit):
+    start = f"""
+        import resource
+        from intercoder.__main__ import main
+        resource.setrlimit(resource.RLIMIT_NOFILE, (256, {hard_limit}))
+        main()
+    """
+    command = [sys.executable, "-c", textwrap.dedent(start), "serve", "--port", "0"]
+    server = subprocess.Popen(command, env=installation.env, text=True, stdout=subprocess.PIPE)
+    installation.processes.append(server)
+    port = int(re.search(r":(\d+)/", server.stdout.readline())[1])
+    with ExitStack() as left_open:
+        for _ in range(300):
+            browser = left_open.enter_context(closing(HTTPConnection("127.0.0.1", port, 30)))
+            browser.request("GET", "/static/css/base.css")
+            assert browser.getresponse().read()

@@ -1,21 +1,21 @@
 from typing import Any
 
 from django.conf import settings
-from django.db import connection
 
+from annotation import health
 from annotation.commands import IntercoderCommand
 from annotation.errors import InputError
 
 
 class Command(IntercoderCommand):
-    help = "Check that the database, and Redis if it is set, can be reached."
+    help = "Check that answers can be stored, and that Redis can be reached if it is set."
     example = "intercoder health"
-    needs_database = False
 
     def handle(self, **options: Any) -> None:
         import redis  # Here, so that listing the commands does not load it.
 
-        connection.ensure_connection()
+        if reason := health.problem():
+            raise InputError(reason)
         try:
             if settings.REDIS_URL:
                 redis.Redis.from_url(settings.REDIS_URL, socket_timeout=5).ping()

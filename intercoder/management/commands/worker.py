@@ -12,7 +12,7 @@ from django.core.management.base import CommandParser
 from annotation import installation
 from annotation.commands import IntercoderCommand
 from annotation.jobs import running
-from annotation.jobs.processes import follow_parent
+from annotation.jobs.processes import beat_for_worker, follow_server
 from annotation.jobs.wanting import new_work
 from annotation.models import Job
 
@@ -30,18 +30,18 @@ class Command(IntercoderCommand):
         parser.add_argument("--queue", choices=["reports", "training"], default="reports")
         parser.add_argument("--concurrency", type=int, default=2, help="jobs at a time (2)")
         # How `serve` starts its worker, and how a worker starts a heavy job's process.
-        parser.add_argument("--of-serve", action="store_true", help=SUPPRESS)
+        parser.add_argument("--of-serve", type=int, help=SUPPRESS)
         parser.add_argument("--job", type=int, help=SUPPRESS)
 
-    def handle(self, *, queue: str, concurrency: int, of_serve: bool, job: int, **_: Any) -> None:
-        if job or of_serve:
-            follow_parent()
-            if hasattr(os, "nice"):
-                # People's requests come first.
-                os.nice(5)
+    def handle(self, *, queue: str, concurrency: int, of_serve: int, job: int, **_: Any) -> None:
+        if (job or of_serve) and hasattr(os, "nice"):
+            # People's requests come first.
+            os.nice(5)
         if job:
+            beat_for_worker()
             _run_heavy_job(job)
         elif of_serve:
+            follow_server(port=of_serve)
             threading.Thread(target=_sweep_for_ever, daemon=True).start()
             _work(["reports", "training"], concurrency=8)
         else:
@@ -79,7 +79,7 @@ def _sweep_for_ever() -> None:
 
 
 def _run_heavy_job(job_id: int) -> None:
-    """Standard output carries the reason for a failure, and nothing else."""
+    """Standard output carries the beats and the reason for a failure, and nothing else."""
     reasons, sys.stdout = sys.stdout, sys.stderr
     try:
         running.call(Job.objects.select_related("project").get(pk=job_id))

@@ -1,0 +1,58 @@
+"""A waitress server that always has room for a new connection, however few files it may open."""
+
+import socket
+import sys
+import time
+from contextlib import suppress
+from typing import Any
+
+from waitress.server import TcpWSGIServer
+
+MAX_CONNECTIONS = 1_000
+# For the database, its locks, the worker and Python itself.
+RESERVED_FILES = 64
+# A connection younger than this may not have sent its request yet.
+LEAST_IDLE_SECONDS = 1
+
+
+class Server(TcpWSGIServer):
+    def __init__(self, application: Any, listener: socket.socket, **options: Any) -> None:
+        address = (listener.family, listener.type, listener.proto, listener.getsockname())
+        super().__init__(
+            application,
+            map={},
+            _sock=listener,
+            sockinfo=address,
+            bind_socket=False,
+            connection_limit=_make_room(),
+            asyncore_use_poll=True,
+            **options,
+        )
+
+    def readable(self) -> bool:
+        """At the limit, close the connections that browsers have only left open for later."""
+        has_room = super().readable()
+        if not has_room:
+            for channel in self.active_channels.values():
+                in_use = channel.request or channel.requests or channel.total_outbufs_len
+                if not in_use and abs(time.time() - channel.last_activity) > LEAST_IDLE_SECONDS:
+                    channel.will_close = True
+        return has_room
+
+
+def _make_room() -> int:
+    """Raise the limit on open files, which is 256 on macOS, and tell how many connections fit."""
+    if sys.platform == "win32":
+        # There Python cannot wait on more than 512 sockets.
+        return 500
+    import resource
+
+    # Each may also have a file open, for an upload or a download.
+    needed = 2 * MAX_CONNECTIONS + RESERVED_FILES
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    allowed, most = (needed if n == resource.RLIM_INFINITY else min(n, needed) for n in limits)
+    if allowed < most:
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (most, limits[1]))
+            allowed = most
+    return (allowed - RESERVED_FILES) // 2
