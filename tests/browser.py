@@ -26,17 +26,18 @@ QUIET = [
 expect.set_options(timeout=PATIENCE * 1000)
 
 
-def find_chromium():
-    names = [os.environ.get("CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome"]
-    return next(filter(None, map(shutil.which, names)), None)
+def find_chromium(*preferred):
+    names = [os.environ.get("CHROMIUM", ""), *preferred, "chromium", "chromium-browser"]
+    return next(filter(None, map(shutil.which, [*names, "google-chrome"])), None)
 
 
 @pytest.fixture(scope="session")
 def chromium():
-    if not (path := find_chromium()):
+    # The build without a window of its own opens a page at a quarter of the cost.
+    if not (path := find_chromium("chromium-headless-shell")):
         missing("Chromium is not installed. Install it, or set CHROMIUM to its path.")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=QUIET)
+        browser = playwright.chromium.launch(executable_path=path, args=[*QUIET, "--disable-gpu"])
         yield browser
         browser.close()
 

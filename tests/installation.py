@@ -1,6 +1,5 @@
 """Intercoder as users run it: real processes on a data folder of their own."""
 
-import os
 import re
 import subprocess
 import sys
@@ -9,7 +8,7 @@ import time
 import psutil
 import pytest
 
-from tests.needs import ROOT
+from tests.databases import copy_migrated_sqlite, own_environment
 
 # Seconds to wait for anything. It is spent only where a test fails, and CI may be very busy.
 PATIENCE = 120
@@ -18,13 +17,13 @@ PATIENCE = 120
 class Installation:
     def __init__(self, home, **variables):
         self.home = home
-        inherited = {
-            name: value
-            for name, value in os.environ.items()
-            if not name.startswith("DJANGO_") and name not in ("DATABASE_URL", "REDIS_URL")
-        }
-        self.env = inherited | {"INTERCODER_HOME": str(home), "PYTHONPATH": str(ROOT)} | variables
+        self.env = own_environment(home) | variables
         self.processes = []
+
+    def migrated(self):
+        """Give it the database that its first command would make."""
+        copy_migrated_sqlite(self.home / "intercoder.sqlite3")
+        return self
 
     def run(self, *arguments, check=True):
         command = [sys.executable, "-m", "intercoder", *map(str, arguments)]
@@ -67,7 +66,7 @@ def installation(tmp_path):
     made.stop()
 
 
-def eventually(check, *, seconds=PATIENCE, pause=0.2):
+def eventually(check, *, seconds=PATIENCE, pause=0.1):
     """Wait for `check` to give something true, and give that."""
     deadline = time.monotonic() + seconds
     while not (result := check()):

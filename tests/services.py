@@ -11,12 +11,14 @@ import subprocess
 import sys
 import tempfile
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 
 import psycopg
 import pytest
 import redis
 
+from tests.databases import migrate
 from tests.installation import eventually
 from tests.needs import missing
 
@@ -45,6 +47,8 @@ class Postgres:
         with (folder / "data" / "postgresql.conf").open("a") as settings:
             settings.write(f"port = {self.port}\nlisten_addresses = '127.0.0.1'\n")
             settings.write("unix_socket_directories = ''\nmax_connections = 200\n")
+            # Tests kill the server but never the machine, so nothing need wait for the disk.
+            settings.write("fsync = off\n")
             # A runaway query fails its test instead of stalling the run.
             settings.write("statement_timeout = '60s'\n")
 
@@ -63,11 +67,18 @@ class Postgres:
     def url(self, database="postgres"):
         return f"postgres://intercoder@127.0.0.1:{self.port}/{database}"
 
-    def new_database(self):
+    def new_database(self, template="template1"):
         name = f"test{next(self.numbers)}"
         with psycopg.connect(self.url(), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         return self.url(name)
+
+    @cached_property
+    def migrated(self):
+        """The name of a database to use as a template."""
+        url = self.new_database()
+        migrate(self.folder / "home", DATABASE_URL=url)
+        return url.rpartition("/")[2]
 
 
 @contextmanager
@@ -123,8 +134,8 @@ def postgres():
 
 @pytest.fixture
 def postgres_url(postgres):
-    """A new, empty database."""
-    return postgres.new_database()
+    """A new database with every table and no rows."""
+    return postgres.new_database(postgres.migrated)
 
 
 @pytest.fixture

@@ -17,6 +17,8 @@ COMPOSE = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
 
 class Stack:
     def __init__(self, folder, **variables):
+        # A killed worker's job waits for its lease to run out.
+        variables |= {"INTERCODER_JOB_LEASE_SECONDS": "3"}
         self.folder, self.variables, self.port = folder, variables, free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.api = f"{self.url}/api/v1/projects/study"
@@ -29,10 +31,8 @@ class Stack:
 
     def set_up(self, *, items, annotators, curators):
         self.tokens = self.python(f"""
-            from annotation import installation
             from annotation.accounts.tokens import issue_token
             from tests.factories import make_member, make_project
-            installation.prepare()
             project = make_project(items={items})
             roles = {{"annotator": {annotators}, "curator": {curators}, "admin": 1}}
             team = [make_member(project, f"{{role}}{{n}}", role)
@@ -58,6 +58,10 @@ class Stack:
 
 
 class OneMachine(Stack):
+    def __init__(self, folder):
+        super().__init__(folder)
+        self.main.migrated()
+
     def start(self):
         self.main.serve(port=self.port)
 
