@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from django.db.models import F, Q
-from django.utils import timezone
 
 from annotation.models import Assignment, Item, Member
 from annotation.work import exposure
 from goldstandard import showing, suspects
 from goldstandard.decisions import newest_revisions, open_requests
-from goldstandard.models import Claim, Precedent
+from goldstandard.models import Precedent
+from goldstandard.queues import live_claims
 from goldstandard.showing import Payload
 
 MAX_PRECEDENTS = 4
@@ -29,7 +29,7 @@ def cases(member: Member, item_ids: Sequence[int]) -> list[Payload]:
         id: showing.describe_decision(member.project, request)
         for id, request in open_requests(items).items()
     }
-    claims = Claim.objects.filter(item__in=item_ids, expires_at__gt=timezone.now())
+    claims = live_claims().filter(item__in=item_ids)
     holders = dict(claims.exclude(member=member).values_list("item", "member__name"))
     return [
         case

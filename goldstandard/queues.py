@@ -8,7 +8,7 @@ from django.db import models
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from annotation import label_sets
+from annotation import clock, label_sets
 from annotation.errors import InputError
 from annotation.items.filters import ItemFilters, narrow
 from annotation.locking import locked
@@ -60,7 +60,7 @@ class Queue:
         gives them all back.
         """
         now = timezone.now()
-        claims = Claim.objects.filter(member__project=self.project, expires_at__gt=now)
+        claims = live_claims().filter(member__project=self.project)
         theirs = claims.exclude(member=self.member).values_list("item", flat=True)
         fresh = self._first(count + _SPARE, without=[*without, *theirs.all()])
         with locked(self.project):
@@ -128,6 +128,12 @@ class Queue:
             *flagged.values_list("item", flat=True)[: limit * (len(GROUNDS) if among else 2)],
         ]
         return list(dict.fromkeys(ids))[:limit]
+
+
+def live_claims() -> QuerySet[Claim]:
+    """Those that have not run out, nor were made before the clock was set back."""
+    now = timezone.now()
+    return Claim.objects.filter(expires_at__range=(now, now + CLAIM + clock.SKEW))
 
 
 def passing(member: Member, filters: ItemFilters) -> QuerySet[Item]:

@@ -4,7 +4,6 @@ import math
 from typing import Any
 
 from django.db.models import Q, QuerySet
-from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
@@ -53,7 +52,7 @@ class InOwnOrder(Pages):
                 return float(value), int(id)
         except ValueError:
             pass
-        raise NotFound(self.invalid_cursor_message)
+        raise self.bad_cursor()
 
 
 class ListingView(ProjectAPIView):

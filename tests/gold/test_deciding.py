@@ -49,11 +49,12 @@ def test_pages_of_disputes_do_not_shift_as_they_are_decided(team):
     assert seen == list("12345")
 
 
-def test_two_curators_are_not_given_the_same_item(team):
+@pytest.mark.parametrize("clock_moves", [1, -1])
+def test_two_curators_are_not_given_the_same_item(team, clock_moves):
     for index in range(3):
         team.answered(index, "Wealth", "Power")
     assert (queued(team.kim, count=2), queued(team.lee)) == (["1", "2"], ["3"])
-    Claim.objects.update(expires_at=F("expires_at") - timedelta(hours=1))
+    Claim.objects.update(expires_at=F("expires_at") - timedelta(hours=clock_moves))
     assert queued(team.lee) == ["1", "2", "3"]
 
 
