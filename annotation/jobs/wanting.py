@@ -14,17 +14,14 @@ from annotation.models import Job, Project
 new_work = threading.Event()
 
 
-def want(project: Project | None, *kinds: str, part: int = 0, **arguments: int) -> None:
+def want(project: Project | None, *kinds: str, **arguments: int) -> None:
     """Make these jobs due. Each one's function is called with `arguments`."""
     project_id, stored = project.pk if project else None, json.dumps(arguments)
-    jobs = [
-        (_name(project, kind, arguments, part), kind, project_id, part, stored)
-        for kind in sorted(kinds)
-    ]
+    jobs = [(_name(project, kind, arguments), kind, project_id, stored) for kind in sorted(kinds)]
     if jobs:
         sql.execute(
-            "INSERT INTO annotation_job (name, kind, project_id, part, arguments, wanted) "
-            f"VALUES {', '.join(['(%s, %s, %s, %s, %s, 1)'] * len(jobs))} "
+            "INSERT INTO annotation_job (name, kind, project_id, arguments, wanted) "
+            f"VALUES {', '.join(['(%s, %s, %s, %s, 1)'] * len(jobs))} "
             "ON CONFLICT (name) DO UPDATE SET wanted = annotation_job.wanted + 1",
             [value for job in jobs for value in job],
         )
@@ -65,6 +62,6 @@ def changed(project: Project, *changes: Change) -> None:
     want(project, *(kind.name for kind in KINDS.values() if {*kind.after} & {*changes}))
 
 
-def _name(project: Project | None, kind: str, arguments: dict[str, int], part: int = 0) -> str:
+def _name(project: Project | None, kind: str, arguments: dict[str, int]) -> str:
     named = ",".join(f"{name}={value}" for name, value in sorted(arguments.items()))
-    return f"{kind}:{project.pk if project else None}:{named or part}"
+    return f"{kind}:{project.pk if project else None}:{named}"

@@ -13,7 +13,6 @@ class Job(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="jobs")
     # Passed to the job's function by name. They tell apart jobs of one kind in one project.
     arguments = models.JSONField(db_default={})
-    part = models.BigIntegerField(db_default=0)
     wanted = models.BigIntegerField(db_default=0)
     done = models.BigIntegerField(db_default=0)
 

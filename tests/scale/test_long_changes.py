@@ -11,7 +11,6 @@ from annotation.models import Job, Revision
 from annotation.projects import configuring
 from annotation.projects.configuring import change_settings
 from annotation.team import mapping
-from annotation.work import standing
 from annotation.work.serving import next_items
 from tests.factories import answer, make_member, make_project
 from tests.job_limits import lower_request_limit
@@ -21,7 +20,6 @@ pytestmark = pytest.mark.django_db
 
 def test_a_large_project_is_redrawn_by_a_job_and_duplicates_stay_together(monkeypatch):
     lower_request_limit(monkeypatch, "settle", "redraw", to=10)
-    monkeypatch.setattr(standing, "MAX_ITEMS_AT_ONCE", 10, raising=False)
     monkeypatch.setattr(blind, "BATCH", 70)
     project = make_project(items=600)
     change_settings(project, by=None, blind_coders=3)
@@ -43,7 +41,6 @@ def test_a_large_project_is_redrawn_by_a_job_and_duplicates_stay_together(monkey
 def name_and_heir(monkeypatch):
     monkeypatch.setattr(mapping, "BATCH", 3)
     lower_request_limit(monkeypatch, "map_names", to=3)
-    monkeypatch.setattr(mapping, "MAX_AT_ONCE", 3, raising=False)
     project = make_project(items=10)
     name, heir = make_member(project, "name"), make_member(project, "heir")
     next_items(heir)
@@ -86,7 +83,6 @@ def answered_alone():
 def test_many_items_are_sent_for_coding_again_by_a_job(monkeypatch):
     monkeypatch.setattr(rounds, "BATCH", 3)
     lower_request_limit(monkeypatch, "code_again", to=3)
-    monkeypatch.setattr(rounds, "MAX_AT_ONCE", 3, raising=False)
     project = answered_alone()
     assert rounds.code_again(project, label="Wealth", name="", by=None)[1] == 7
     with pytest.raises(ConflictError, match="still being sent"):
