@@ -59,12 +59,9 @@ class Queue:
         Claims that the call does not name stay, since they may be another page's. A `count` of 0
         gives them all back.
         """
-        now = timezone.now()
-        claims = live_claims().filter(member__project=self.project)
-        theirs = claims.exclude(member=self.member).values_list("item", flat=True)
-        fresh = self._first(count + _SPARE, without=[*without, *theirs.all()])
+        fresh = self._first(count + _SPARE, without=[*without, *self._with_others()])
         with locked(self.project):
-            taken = {*theirs.all(), *without}
+            now, taken = timezone.now(), {*self._with_others(), *without}
             wanted = list(dict.fromkeys([*holding, *fresh]))
             # Another curator may have taken and decided one of them since the search.
             due = set(self._first(len(wanted), among=wanted) if wanted else []) - taken
@@ -108,6 +105,10 @@ class Queue:
             Exists(passing(self.member, self.filters).filter(pk=OuterRef("item")))
         )
         return (found.filter(reason=self.ground) if self.ground else found).order_by("-score", "id")
+
+    def _with_others(self) -> list[int]:
+        claims = live_claims().filter(member__project=self.project).exclude(member=self.member)
+        return list(claims.values_list("item", flat=True))
 
     def _first(
         self, limit: int, *, among: Sequence[int] = (), without: Sequence[int] = ()
