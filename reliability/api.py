@@ -3,13 +3,13 @@
 from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
-from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotation.models import Role
 from annotation.web.api import AnyAccept, ProjectAPIView, query_parameters
+from annotation.web.storable import MultiPartParser
 from reliability import downloads, shapes, showing, stored
 from reliability.filters import ReportFilters
 from reliability.uploads import FileForm

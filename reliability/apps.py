@@ -24,4 +24,5 @@ class ReliabilityConfig(AppConfig):
             )
         )
         register(JobKind("filtered_report", "Measure reliability of a selection", job))
+        import_module("reliability.comparisons")
         import_module("reliability.pseudonyms")

@@ -5,13 +5,19 @@ from typing import Any
 from django import forms
 from django.db.models import Q
 
-from annotation.items.conditions import BASES, conditions
+from annotation.answers.measured import ON_BASIS
+from annotation.answers.selection import selected
+from annotation.answers.versions import ALL_VERSIONS, parse_version, revising_versions
+from annotation.items.conditions import conditions
 from annotation.items.filters import ItemFilters
 from annotation.models import Project
-from annotation.web.forms import checked
+from annotation.web.forms import checked, errors_into
+from annotation.web.parameters import refuse_unknown
 from classifier.examples import every_item
 from reliability.report import Json
 
+# Under these alone, a report is still about the whole corpus.
+OF_WHOLE_CORPUS = {"basis", "version"}
 _OF_ITEMS = ("document", "date_from", "date_to", "meta_key", "meta_value")
 _DATES = ("answered_from", "answered_to", "date_from", "date_to")
 _SHARED = ItemFilters.base_fields
@@ -19,7 +25,7 @@ _SHARED = ItemFilters.base_fields
 
 class ReportFilters(forms.Form):
     basis = forms.ChoiceField(
-        choices=[("", "Headline"), *((name, name.title()) for name in BASES if name != "assisted")],
+        choices=[("", "Headline"), *((one, one.title()) for one in ON_BASIS if one != "assisted")],
         required=False,
         help_text="In place of the headline basis.",
     )
@@ -35,6 +41,12 @@ class ReportFilters(forms.Form):
     )
     round = forms.TypedChoiceField(
         coerce=int, required=False, help_text="The number of a round of coding again."
+    )
+    version = forms.CharField(
+        label="Codebook version",
+        required=False,
+        help_text=f'Items first answered under this codebook version, or "{ALL_VERSIONS}". '
+        "By default, the version in force.",
     )
     answered_from = _SHARED["answered_from"]
     answered_to = _SHARED["answered_to"]
@@ -57,6 +69,18 @@ class ReportFilters(forms.Form):
         ticked = self["annotator"].value() or ()
         return [(id, name, str(id) in ticked) for id, name in self.members]
 
+    def version_choices(self) -> list[tuple[str, str]]:
+        """None until the codebook has been revised."""
+        numbers = sorted(set(revising_versions(self.project)[1:]))
+        each = [(str(number), f"Version {number}") for number in numbers]
+        return [("", "In force"), *each, (ALL_VERSIONS, "All, pooled")] if numbers[1:] else []
+
+    def clean_version(self) -> int | str | None:
+        if given := self.cleaned_data["version"]:
+            with errors_into(self):
+                return parse_version(self.project, given)
+        return None
+
     def clean_document(self) -> int | None:
         if not (name := self.cleaned_data["document"]):
             return None
@@ -65,25 +89,32 @@ class ReportFilters(forms.Form):
         raise forms.ValidationError(f'There is no document "{name[:80]}" in this project.')
 
     def clean(self) -> None:
+        with errors_into(self):
+            refuse_unknown(self.data, self.fields)
         if self.cleaned_data.get("meta_value") and not self.cleaned_data.get("meta_key"):
             self.add_error("meta_key", "Name the metadata column that has this value.")
 
     def chosen(self) -> Json:
         """The filters that are set, as plain data."""
+        refuse_unknown(self.data, self.fields)
         found = {name: value for name, value in checked(self).items() if value}
         if "annotator" in found:
             found["annotator"] = sorted(set(found["annotator"]))
         return found | {name: found[name].isoformat() for name in _DATES if name in found}
 
 
+def as_item_filters(chosen: Json) -> Json:
+    """The same filters under the names that the item browser has for them."""
+    found = {name: value for name, value in chosen.items() if name != "annotator"}
+    if people := chosen.get("annotator"):
+        found |= {"among": people} if people[1:] else {"answered_by": people[0]}
+    return found
+
+
 def of_answers(project: Project, chosen: Json) -> Q:
-    """The condition on assignments. Items are taken whole, so that their pairs stay together."""
-    people = chosen.get("annotator", ())
-    wanted = {name: chosen[name] for name in _OF_ITEMS if name in chosen}
-    if len(people) == 1:
-        wanted |= {"annotator": people, "round": chosen.get("round", 0)}
-    found = Q(member__in=people) if len(people) > 1 else Q()
-    if wanted:
+    """The condition on assignments. Every version passes, since the report lists them all."""
+    found = selected(project, as_item_filters(chosen) | {"version": None})
+    if wanted := {name: chosen[name] for name in _OF_ITEMS if name in chosen}:
         items = every_item(project).filter(*conditions(project, wanted, {}))
         found &= Q(item__in=items.values("id"))
     return found
@@ -91,7 +122,7 @@ def of_answers(project: Project, chosen: Json) -> Q:
 
 def describe(project: Project, chosen: Json) -> str:
     """The filters in words, for a report that leaves the page."""
-    shown = {name: str(value) for name, value in chosen.items() if name != "basis"}
+    shown = {name: str(value) for name, value in chosen.items() if name not in OF_WHOLE_CORPUS}
     names = {
         "annotator": project.members.filter(id__in=chosen.get("annotator", ())),
         "document": project.documents.filter(id=chosen.get("document", 0)),

@@ -1,61 +1,56 @@
 """The report of a project: its answers as a ledger, with what only the database knows."""
 
-from datetime import date
-from functools import lru_cache
-
 import numpy as np
 
 from annotation import label_sets
-from annotation.codebook import Codebook
-from annotation.codebook.changes import reads_alike
-from annotation.codebook.spec import from_spec
-from annotation.editor.publishing import NONE_EXAMPLES
-from annotation.models import Assignment, CodebookVersion, Project
+from annotation.answers.bases import on_each_basis
+from annotation.answers.selection import selected
+from annotation.answers.versions import revising_versions, version_measured
+from annotation.models import Assignment, Project
 from annotation.projects.progress import item_counts
 from classifier.prevalence import report_figures
-from goldstandard.models import Decision
 from reliability import filters, reading
 from reliability.reading import Rows
-from reliability.report import Json
+from reliability.report import Json, valence
 from reliability.report.build import build_report
 from reliability.report.figures import brief
 from reliability.report.ledger import Comparison, Exposure, History, Ledger
-from reliability.stats import Answers, Study
+from reliability.stats import Answers
 from reliability.stats.arrays import Ints, Mask, distinct
 
 
 def project_report(project: Project, chosen: Json | None = None) -> Json:
     """`chosen` is what `ReportFilters.chosen` gives."""
     chosen = chosen or {}
-    rows = _answered_within(reading.read(project, filters.of_answers(project, chosen)), chosen)
+    rows = reading.read(project, filters.of_answers(project, chosen))
     # Read second, so that the codebook knows every label in the answers.
     project.refresh_from_db()
-    everything = _Coded(project, rows)
-    ledger = _ledger(project, rows, everything, chosen.get("round", 0))
-    whole = not chosen.keys() - {"basis"}
+    coded, asked = _Coded(project, rows), chosen.get("version")
+    round = _Round(project, rows, coded, chosen.get("round", 0))
+    pooled = round.ledger(None, by_category=coded.by_category is not None)
+    basis = chosen.get("basis") or pooled.headline
+    version = round.version(asked, basis)
+    has_unknown = not coded.known[round.work & round.under(version)].all()
+    is_pooled = version is None and coded.by_category is None
+    ledger = pooled if is_pooled else round.ledger(version)
+    whole = not chosen.keys() - filters.OF_WHOLE_CORPUS
+    by_category = round.ledger(version, by_category=True) if has_unknown else None
+    in_version = selected(project, {"version": version})
     return build_report(
         ledger,
         title=project.name,
-        basis=chosen.get("basis", ""),
+        basis=basis,
+        by_category=by_category,
+        shortfall=(by_category or ledger).shortfall(basis) if whole else None,
         notice=project.notice,
         selection=filters.describe(project, chosen),
-        rounds=_rounds(project, rows, everything.study),
-        progress=_progress(project, ledger) if whole else None,
-        prevalence=report_figures(project) if whole else {},
+        version=version,
+        # Imported answers carry the version of their loading, which says nothing.
+        versions=round.by_version(basis, ledger, version) if basis != "imported" else [],
+        rounds=_rounds(project, rows, coded, asked),
+        progress=_progress(project, pooled) if whole else None,
+        prevalence=report_figures(project, in_version) if whole else {},
     )
-
-
-def _answered_within(rows: Rows, chosen: Json) -> Rows:
-    """Those of the items that got their last answer between the days chosen."""
-    if not chosen.keys() & {"answered_from", "answered_to"}:
-        return rows
-    ids, item = distinct(rows.item)
-    own = (rows.round == chosen.get("round", 0)) & (rows.kind == reading.WORK)
-    last = np.zeros(ids.size, np.intp)
-    np.maximum.at(last, item[own], rows.days()[own])
-    ends = (chosen.get("answered_from", "1970-01-01"), chosen.get("answered_to", "9999-01-01"))
-    start, stop = (reading.day_number(date.fromisoformat(end)) for end in ends)
-    return rows.where(((start <= last) & (last <= stop))[item])
 
 
 class _Coded:
@@ -65,7 +60,8 @@ class _Coded:
         stored = label_sets.answers(project)
         set_ids, value = distinct(rows.label_set)
         gold_ids, gold = distinct(rows.gold)
-        golds = [stored[id] for id in gold_ids.tolist() if id]
+        usable = np.isin(gold_ids, [0, *label_sets.lacking_valence(project)], invert=True)
+        golds = [stored[id] for id in gold_ids[usable].tolist()]
         answers = [stored[id] for id in set_ids.tolist()]
         member_ids, member = distinct(rows.member)
         names = dict(project.members.values_list("id", "name"))
@@ -75,12 +71,14 @@ class _Coded:
         document = np.empty(item_ids.size, np.intp)
         document[item] = distinct(np.append(0, rows.document))[1][1:] - 1
         raters = [names[id] for id in self.member_ids]
-        self.study = Study.of(
+        self.study, self.known, self.by_category = valence.code(
             project.codebook,
-            Answers(item, rater, value, answers + golds, raters, document),
+            Answers(item, rater, value, answers + golds, raters, document, rows.texts()),
         )
-        self.gold = np.append([-1] * (gold_ids.size - len(golds)), self.study.codes(golds))
-        self.gold = self.gold.astype(np.intp)[gold]
+        gold_codes = np.full(gold_ids.size, -1)
+        gold_codes[usable] = self.study.codes(golds)
+        self.gold = gold_codes[gold]
+        self.corpus = reading.corpus(project, rows)
         # After a merge, two label sets can be one answer.
         same = {answer: id for id, answer in stored.items()}
         ids, position = distinct(np.concatenate([rows.label_set, rows.suggested]))
@@ -88,99 +86,104 @@ class _Coded:
         self.accepted: Mask = np.equal(*np.split(merged[position], 2))
 
 
-def _ledger(project: Project, rows: Rows, coded: _Coded, round: int) -> Ledger:
-    keep = (rows.round == round) & (rows.kind == reading.WORK)
-    own, answers = rows.where(keep), coded.study.answers
-    flags = (column > 0 for column in (own.blind, own.assisted, own.imported))
-    blind, assisted, imported = flags
-    gold = np.full(answers.sizes.size, -1)
-    gold[answers.item] = coded.gold
-    revision = _revisions(project)
-    # Loaded answers say that there was a suggestion, but not what it was.
-    accepted = coded.accepted[keep] if own.suggested.any() else None
-    return Ledger(
-        coded.study.where(keep),
-        Exposure(blind, assisted, imported, project.model_influenced, accepted),
-        History(
-            member_ids=coded.member_ids,
-            day=own.days(),
-            version=revision[own.version],
-            current_version=int(revision[-1]),
+class _Round:
+    """The rows of one round, sorted by the codebook under which their items were first answered."""
+
+    def __init__(self, project: Project, rows: Rows, coded: _Coded, number: int) -> None:
+        self.project, self.rows, self.coded, self.number = project, rows, coded, number
+        self.work = (rows.round == number) & (rows.kind == reading.WORK)
+        self.given_here = self.work & (rows.imported == 0)
+        self.bases = on_each_basis(
+            blind=rows.blind > 0, assisted=rows.assisted > 0, imported=rows.imported > 0
+        )
+        item, self.revising = coded.study.answers.item, revising_versions(project)
+        first = np.full(coded.study.answers.sizes.size, project.version)
+        np.minimum.at(first, item[self.given_here], rows.version[self.given_here])
+        self.revision = np.array(self.revising)[np.minimum(first[item], rows.version)]
+
+    def version(self, asked: int | str | None, basis: str) -> int | None:
+        begun = np.unique(self.revision[self.given_here]).tolist()
+        return version_measured(
+            self.project, asked, basis=basis, round=self.number, begun_under=begun
+        )
+
+    def under(self, version: int | None) -> Mask:
+        in_round = self.rows.round == self.number
+        return in_round & (self.revision == version) if version else in_round
+
+    def brief(self, basis: str, version: int | None) -> Json:
+        keep = self.work & self.bases[basis] & self.under(version) & self.coded.known
+        return brief(self.coded.study.where(keep))
+
+    def by_version(self, basis: str, ledger: Ledger, version: int | None) -> list[Json]:
+        """Each revision's own figures, the last one last. `ledger` is that of `version`."""
+        found = set(np.unique(self.revision[self.work & self.bases[basis]]).tolist())
+        found |= {version or 0, 0 if self.number else self.revising[-1]}
+        numbers = sorted(found - {0})
+        if len(numbers) == 1:
+            return [{"version": numbers[0], **brief(ledger.studies[basis])}]
+        return [{"version": number, **self.brief(basis, number)} for number in numbers]
+
+    def ledger(self, version: int | None, *, by_category: bool = False) -> Ledger:
+        """Of one revision, or all. By category, answers of unknown valence are among them."""
+        coded = self.coded
+        counted = self.under(version) if by_category else self.under(version) & coded.known
+        keep = counted & self.work
+        own = self.rows.where(keep)
+        # Loaded answers say that there was a suggestion, but not what it was.
+        accepted = coded.accepted[keep] if own.suggested.any() else None
+        blind, assisted, imported = (flag > 0 for flag in (own.blind, own.assisted, own.imported))
+        return Ledger(
+            ((by_category and coded.by_category) or coded.study).where(keep),
+            Exposure(blind, assisted, imported, self.project.model_influenced, accepted),
+            None if by_category else self._history(counted),
+            coded.corpus,
+        )
+
+    def _history(self, counted: Mask) -> History:
+        answers, keep = self.coded.study.answers, counted & self.work
+        gold, last_day = np.full((2, answers.sizes.size), -1)
+        gold[answers.item] = self.coded.gold
+        np.maximum.at(last_day, answers.item[self.work], self.rows.where(self.work).days())
+        return History(
+            member_ids=self.coded.member_ids,
+            day=last_day[answers.item[keep]],
             gold=gold,
-            comparisons=_comparisons(project, rows, coded, round),
-        ),
-    )
+            comparisons=_comparisons(self.rows, self.coded, counted),
+        )
 
 
-def _comparisons(project: Project, rows: Rows, coded: _Coded, round: int) -> dict[str, Comparison]:
-    """Gold that follows from the answers is never held against them."""
+def _comparisons(rows: Rows, coded: _Coded, counted: Mask) -> dict[str, Comparison]:
     answers = coded.study.answers
-    unaided = (rows.round == round) & (rows.assisted == 0)
-    work, has_gold = unaided & (rows.kind == reading.WORK), coded.gold >= 0
-    # Gold that came in with imported answers may well have been made from them.
-    loaded_together = (rows.origin == reading.IMPORTED) & (rows.imported > 0)
-    made_without = np.isin(rows.origin, [reading.IMPORTED, reading.DECIDED_BEFORE])
-    made_without |= (rows.origin == reading.PRINCIPAL) & (rows.member != project.principal_id)
-    independent = (work & made_without & ~loaded_together) | (
-        unaided & (rows.kind == reading.CHECK)
-    )
-    curated = work & (loaded_together | _decided_by_another(project, rows))
 
     def against(keep: Mask | Ints, other: Ints) -> Comparison:
         return Comparison(answers.item[keep], answers.rater[keep], answers.value[keep], other)
 
+    def against_gold(how: int) -> Comparison:
+        keep = counted & (rows.compared == how) & (coded.gold >= 0)
+        return against(keep, coded.gold[keep])
+
     key = answers.item * len(answers.raters) + answers.rater
-    first, again = np.flatnonzero(work), np.flatnonzero(unaided & (rows.kind == reading.REPEAT))
+    unaided = counted & (rows.assisted == 0)
+    first, again = (
+        np.flatnonzero(unaided & (rows.kind == kind)) for kind in (reading.WORK, reading.REPEAT)
+    )
     _, at_first, at_again = np.intersect1d(key[first], key[again], True, return_indices=True)
     return {
-        "gold": against(independent & has_gold, coded.gold[independent & has_gold]),
-        "curated_gold": against(curated & has_gold, coded.gold[curated & has_gold]),
+        "gold": against_gold(reading.AGAINST_GOLD),
+        "curated_gold": against_gold(reading.AGAINST_CURATED_GOLD),
         "self": against(first[at_first], answers.value[again[at_again]]),
     }
 
 
-def _decided_by_another(project: Project, rows: Rows) -> Mask:
-    """A decision in bulk is a vote that the answer took part in, so it is nobody's."""
-    decided = rows.origin == reading.DECIDED
-    if decided.any():
-        standing = project.decisions.filter(
-            undone_at=None, outcome__in=[Decision.Outcome.GOLD, Decision.Outcome.EXAMPLE]
-        ).order_by("id")
-        author = {
-            item: None if batch else author
-            for item, author, batch in standing.values_list("item", "author", "batch")
-        }
-        pairs = zip(rows.item[decided].tolist(), rows.member[decided].tolist(), strict=True)
-        decided[decided] = [author.get(item) not in (None, member) for item, member in pairs]
-    return decided
-
-
-def _revisions(project: Project) -> Ints:
-    """For each version number, the last version that revised the codebook."""
-    numbers = range(project.version + 1)
-    revised = [n if n < 2 or _revises(project.pk, project.seed, n) else 0 for n in numbers]
-    return np.maximum.accumulate(revised)
-
-
-@lru_cache(maxsize=4096)
-def _revises(project_id: int, seed: int, number: int) -> bool:
-    """New examples, names and keys leave the instrument as it was, and so its verdict."""
-    versions = CodebookVersion.objects.filter(project=project_id, number__in=[number - 1, number])
-    old, new = (from_spec(version.spec) for version in versions.order_by("number"))
-    return not reads_alike(old, new) or _instructions(old) != _instructions(new)
-
-
-def _instructions(codebook: Codebook) -> object:
-    nodes = [(node.id, node.definition, node.retired) for _, node in codebook.walk()]
-    return nodes, codebook.allow_none, codebook.guidelines.partition(NONE_EXAMPLES)[0].strip()
-
-
-def _rounds(project: Project, rows: Rows, study: Study) -> list[Json]:
-    unaided = (rows.kind == reading.WORK) & (rows.assisted == 0)
-    return [
-        {"round": number, "name": name, **brief(study.where(unaided & (rows.round == number)))}
-        for number, name in project.rounds.order_by("number").values_list("number", "name")
-    ]
+def _rounds(project: Project, rows: Rows, coded: _Coded, asked: int | str | None) -> list[Json]:
+    found = []
+    for number, name in project.rounds.order_by("number").values_list("number", "name"):
+        round = _Round(project, rows, coded, number)
+        version = round.version(asked, "unassisted")
+        figures = round.brief("unassisted", version)
+        found.append({"round": number, "name": name, "version": version, **figures})
+    return found
 
 
 def _progress(project: Project, ledger: Ledger) -> Json:

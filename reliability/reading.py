@@ -7,22 +7,24 @@ from typing import Any
 
 import numpy as np
 from django.db import connection
-from django.db.models import BigIntegerField, Case, F, Func, Q, When
+from django.db.models import BigIntegerField, Case, Func, Q, When
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
+from annotation.answers.measured import HAS_MEASURED
 from annotation.items.sample import repeated_texts
-from annotation.models import Assignment, Item, Project
+from annotation.models import Assignment, Project
 from classifier.prevalence.frames import read_frame
+from reliability import comparisons
 from reliability.report.ledger import Corpus
 from reliability.stats.arrays import Ints, Mask, distinct
 from reliability.stats.sampling import Frame, copy_weights, places
 from reliability.stats.units import copy_codes
 
-Kind, State = Assignment.Kind, Item.State
-# The codes in the `kind` and `origin` columns.
+Kind = Assignment.Kind
+# The codes in the `kind` and `compared` columns.
 WORK, CHECK, REPEAT = range(3)
-OTHER_GOLD, DECIDED, IMPORTED, PRINCIPAL, DECIDED_BEFORE = range(5)
+NOT_COMPARED, AGAINST_GOLD, AGAINST_CURATED_GOLD = range(3)
 _QUARTER_HOUR = 900
 _ROWS_AT_ONCE = 20_000
 # Of a larger corpus, every so many items show well enough how it is laid out.
@@ -48,7 +50,7 @@ class Rows:
     position: Ints
     fingerprint: Ints
     gold: Ints
-    origin: Ints
+    compared: Ints
 
     def where(self, keep: Mask) -> "Rows":
         if keep.all():
@@ -111,10 +113,9 @@ def read(project: Project, selection: Q) -> Rows:
     """In one statement, so that it sees one state of the project."""
     answers = Assignment.objects.filter(
         selection,
+        HAS_MEASURED,
         member__in=list(project.members.values_list("id", flat=True)),
-        status=Assignment.Status.ANSWERED,
         kind__in=[Kind.WORK, Kind.CHECK, Kind.REPEAT],
-        measured__isnull=False,
         item__lte=project.last_item_id,
     )
     columns = answers.values_list(
@@ -134,15 +135,9 @@ def read(project: Project, selection: Q) -> Rows:
         "item__fingerprint",
         Coalesce("item__gold", 0),
         Case(
-            When(
-                item__state=State.DECIDED,
-                answered_at__gt=F("item__decided_at"),
-                then=DECIDED_BEFORE,
-            ),
-            When(item__state=State.DECIDED, then=DECIDED),
-            When(item__state=State.IMPORTED, then=IMPORTED),
-            When(item__state=State.PRINCIPAL, then=PRINCIPAL),
-            default=OTHER_GOLD,
+            When(comparisons.against_gold(project), then=AGAINST_GOLD),
+            When(comparisons.against_curated_gold(project), then=AGAINST_CURATED_GOLD),
+            default=NOT_COMPARED,
         ),
     )
     width = len(fields(Rows))

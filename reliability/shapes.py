@@ -62,6 +62,11 @@ class ReliabilityReport(FullAgreement):
     bases = s.DictField(child=BriefAgreement())
     assisted = FullAgreement(allow_null=True)
     advice, confusions, merges, by_annotator = (s.ListField(child=s.DictField()) for _ in range(4))
+    version = s.IntegerField(
+        allow_null=True, help_text="If set, only items first answered under this codebook count."
+    )
+    shortfall = s.CharField(allow_null=True, help_text="Why the answers are no fair sample yet.")
+    unknown_valence = s.IntegerField(help_text="Answers that count only at levels without valence.")
     over_time, versions = BriefAgreement(many=True), BriefAgreement(many=True)
     rounds = BriefAgreement(many=True, required=False)
     progress = s.DictField(child=s.IntegerField(), allow_null=True)
@@ -74,10 +79,11 @@ class ReportPending(s.Serializer):
 
 def upload() -> type[s.Serializer]:
     """The fields of the upload form."""
-    kinds = {forms.FileField: s.FileField, forms.BooleanField: s.BooleanField}
+    kinds = {forms.FileInput: s.FileField, forms.CheckboxInput: s.BooleanField}
     fields = {}
     for name, field in FileForm().fields.items():
         choices = ", ".join(key for key, _ in getattr(field, "choices", ()) if key)
         about = f"One of: {choices}." if choices else field.help_text or field.label
-        fields[name] = kinds.get(type(field), s.CharField)(required=field.required, help_text=about)
+        kind = next((kinds[k] for k in kinds if isinstance(field.widget, k)), s.CharField)
+        fields[name] = kind(required=field.required, help_text=about)
     return type("AgreementFile", (s.Serializer,), fields)

@@ -54,10 +54,13 @@ def context(report: Json, *, link: Linker | None, download: Downloader) -> dict[
 
 def as_html(report: Json) -> str:
     """One file with its styles, charts and tables inside it."""
-    sheets = (Path(str(finders.find(f"css/{name}.css"))) for name in ("base", "reliability"))
-    styles = SafeString("\n".join(sheet.read_text("utf-8") for sheet in sheets))
     shown = context(report, link=None, download=embedded)
-    return render_to_string("reliability/alone.html", shown | {"styles": styles, "open": True})
+    return render_to_string("reliability/alone.html", shown | {"styles": styles(), "open": True})
+
+
+def styles() -> SafeString:
+    sheets = (Path(str(finders.find(f"css/{name}.css"))) for name in ("base", "reliability"))
+    return SafeString("\n".join(sheet.read_text("utf-8") for sheet in sheets))
 
 
 def section_file(section: Section, suffix: str) -> str:
@@ -77,10 +80,8 @@ def data_url(text: str, suffix: str) -> str:
 
 def _headline(report: Json) -> list[tuple[str, str, str]]:
     figures = {"Krippendorff's α": "alpha", words.pi_title(report): "pi"}
-    # The verdict above them is about the last version alone.
-    pooled = ", all versions" if len(report["versions"]) > 1 else ""
     return [
-        (title + pooled, *words.interval(report[key]).partition(" ")[::2])
+        (title, *words.interval(report[key]).partition(" ")[::2])
         for title, key in figures.items()
         if report[key]["value"] is not None
     ]
@@ -93,7 +94,7 @@ def _shown(section: Section, link: Linker | None, download: Downloader) -> dict[
         "section": section,
         "svg": section.chart and SafeString(section.chart.svg(section.title, link)),
         "phone_svg": _for_phones(section, link),
-        "table": _table(section, rows, reasons, link),
+        "table": html_table(section, rows, reasons, link),
         "reasons": reasons,
         "cut": section.cut(rows, PAGE_COLUMNS),
         "csv_url": download(section, "csv"),
@@ -108,7 +109,7 @@ def _for_phones(section: Section, link: Linker | None) -> SafeString | None:
     return SafeString(section.chart.svg(section.title, link, PHONE_WIDTH))
 
 
-def _table(section: Section, rows: int, reasons: list[str], link: Linker | None) -> SafeString:
+def html_table(section: Section, rows: int, reasons: list[str], link: Linker | None) -> SafeString:
     """Written here, since a template would take ten times as long over thousands of cells."""
     columns = section.columns[:PAGE_COLUMNS]
     head = "".join(f'<th scope="col"{_side(one)}>{escape(one.title)}</th>' for one in columns)

@@ -10,6 +10,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from annotation.errors import InputError
+from annotation.items.filters import MIN_ITEMS_FOR_ANNOTATORS
 from annotation.jobs.wanting import find_job, is_large, want
 from annotation.models import Job, Member, Project
 from reliability.models import Report
@@ -17,7 +18,6 @@ from reliability.report import Json
 from reliability.report.sections import abridged
 
 MAX_FILTERED = 20
-MIN_ITEMS_FOR_ANNOTATORS = 5
 _FILTERED_LIFE = timedelta(hours=1)
 
 
@@ -79,9 +79,9 @@ def dumps(report: Json) -> str:
 
 def _check_hides_answers(report: Report) -> None:
     """Counts over a very few chosen items would tell what others answered to them."""
-    items = max(
-        (basis["items"] for basis in json.loads(report.summary)["bases"].values()), default=0
-    )
+    found = json.loads(report.summary)
+    parts = (*found["bases"].values(), *found["levels"].values())
+    items = max((part["items"] for part in parts), default=0)
     if 0 < items < MIN_ITEMS_FOR_ANNOTATORS:
         raise InputError(
             f"These filters leave fewer than {MIN_ITEMS_FOR_ANNOTATORS} answered items, whose "

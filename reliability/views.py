@@ -1,27 +1,25 @@
 """The dashboard, its downloads, and the page that measures an uploaded file."""
 
 import json
-from urllib.parse import urlencode
 
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
-from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
 from annotation.errors import ChoiceError, ConflictError, InputError
 from annotation.items.filters import ItemFilters
-from annotation.models import Member, Project, Role
+from annotation.models import Member, Role
 from annotation.web.access import project_view
 from annotation.web.forms import submitted
 from reliability import downloads, showing, stored
 from reliability.filters import ReportFilters
+from reliability.links import linker
 from reliability.report import Json
-from reliability.report.tables import Linker, Section
+from reliability.report.tables import Section
 from reliability.uploads import FileForm, worded
 
 _DOCUMENTS_OFFERED = 300
-_AGREEING_TYPE = 3
 
 
 @never_cache
@@ -29,7 +27,15 @@ _AGREEING_TYPE = 3
 def dashboard(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
     filters = ReportFilters(request.GET, project)
-    chosen = filters.chosen() if filters.is_valid() else {}
+    documents = project.documents.order_by("name").values_list("name", flat=True)
+    form: Json = {
+        "filters": filters,
+        "documents": documents[:_DOCUMENTS_OFFERED],
+        "metadata_keys": ItemFilters(QueryDict(), member).metadata_keys,
+    }
+    if not filters.is_valid():
+        return render(request, "reliability/dashboard.html", form, status=400)
+    chosen = filters.chosen()
     query = f"?{request.GET.urlencode()}" if chosen else ""
     latest = stored.latest(member, chosen)
     stamp = f"{latest.report.computed_at}"
@@ -44,27 +50,13 @@ def dashboard(request: HttpRequest, member: Member) -> HttpResponse:
             return f"{folder}{section.key}.{suffix}{query}"
 
         link, queue = (
-            _linker(project, view, report, chosen) for view in ("items:list", "gold:queue")
+            linker(project, view, report, chosen) for view in ("items:list", "gold:queue")
         )
-
-        def behind(items: Json) -> str:
-            """What counts disagreements opens them for deciding; the rest may count agreement."""
-            if "pair" in items or items.get("type", _AGREEING_TYPE) != _AGREEING_TYPE:
-                return queue(items | {"else": "list"})
-            return link(items)
-
-        context |= showing.context(report, link=behind, download=download)
+        context |= showing.context(report, link=link, download=download)
         for step in context["advice"]:
             if items := step["items"]:
-                step["url"] = link(items)
-                step["queue_url"] = queue(items | {"state": None, "basis": None})
-    documents = project.documents.order_by("name").values_list("name", flat=True)
-    context |= {
-        "filters": filters,
-        "documents": documents[:_DOCUMENTS_OFFERED],
-        "metadata_keys": ItemFilters(QueryDict(), member).metadata_keys(),
-    }
-    return render(request, "reliability/dashboard.html", context)
+                step["url"], step["queue_url"] = link(items), queue(items | {"state": None})
+    return render(request, "reliability/dashboard.html", context | form)
 
 
 @project_view(Role.CURATOR)
@@ -93,20 +85,3 @@ def file(request: HttpRequest) -> HttpResponse:
             context["html_url"] = showing.data_url(showing.as_html(report), "html")
             context["json_url"] = showing.data_url(stored.dumps(report), "json")
     return render(request, "reliability/file.html", context)
-
-
-def _linker(project: Project, view: str, report: Json, chosen: Json) -> Linker:
-    """Links carry the report's own basis, round and filters, so they list what was measured."""
-    address = reverse(view, args=[project.slug])
-    only_basis = len(report["bases"]) < 2 and report["basis"] != "blind"
-    shared = {"basis": None if only_basis else report["basis"], **chosen}
-    if report["rounds"]:
-        shared.setdefault("round", 0)
-    if len(shared.get("annotator", ())) > 2:
-        del shared["annotator"]
-
-    def link(items: Json) -> str:
-        wanted = {name: value for name, value in (shared | items).items() if value is not None}
-        return f"{address}?{urlencode(wanted, doseq=True)}"
-
-    return link

@@ -15,7 +15,7 @@ ON_BASIS = on_each_basis(
 
 
 def measured_answers(project: Project, *bases: str) -> QuerySet[Assignment]:
-    """Return the project's answers that are on any of these bases, of all rounds."""
+    """Return the project's answers of all rounds on any of these bases, or else on all."""
     return Assignment.objects.filter(
         MEASURED,
         Q(*(ON_BASIS[basis] for basis in bases), _connector=Q.OR),

@@ -12,6 +12,7 @@ from annotation.items.filters import ItemFilters
 from annotation.models import Role
 from annotation.web.api import IdField, ProjectAPIView, label_names, query_parameters, validated
 from annotation.web.paging import Pages
+from annotation.web.parameters import refuse_unknown
 from annotation.work.api import ServedItem
 
 _UNNAMED = "Null until the item is decided, unless the project shows names."
@@ -54,6 +55,11 @@ class ItemWithHistory(BrowsedItem):
 class BrowsedPage(serializers.Serializer):
     next = serializers.CharField(allow_null=True)
     results = BrowsedItem(many=True)
+    left_out = serializers.IntegerField(
+        allow_null=True,
+        help_text="Matches in this page's stretch that you may still be given, which a filter by "
+        "label leaves out. Null where the number would tell you their labels.",
+    )
 
 
 class _Place(serializers.Serializer):
@@ -76,6 +82,7 @@ class Items(ProjectAPIView):
 
         You count as having seen the answers and gold that this returns.
         """
+        refuse_unknown(request.GET, [*ItemFilters.base_fields, *_Place().fields])
         filters = ItemFilters(request.GET, self.member)
         if not filters.is_valid():
             errors = {
@@ -88,7 +95,8 @@ class Items(ProjectAPIView):
         following = after and replace_query_param(request.build_absolute_uri(), "after", after)
         people = filters.given.get("annotator", ())
         results = browsing.described(self.member, found.ids, asked_about=people)
-        return Response({"next": following, "results": results})
+        left_out = found.left_out.items if found.left_out.is_exact else None
+        return Response({"next": following, "results": results, "left_out": left_out})
 
 
 class OneItem(ProjectAPIView):

@@ -6,9 +6,10 @@ from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from annotation import label_sets
-from annotation.items.filters import ItemFilters, narrow
+from annotation.items.filters import ItemFilters, LeftOut, left_out, narrow
 from annotation.models import Assignment, Item, LabelSet, Member, Revision
 from annotation.work.exposure import may_still_be_given, names_shown, reveal
+from annotation.work.payloads import describe_item
 
 # No index finds words in a text on both databases. So a search reads the items in stretches, stops
 # after this long, and says where to go on.
@@ -23,6 +24,8 @@ class Found(NamedTuple):
     # How many were met in this search, and whether it reached the last item.
     met: int
     is_complete: bool
+    # Among the items that were counted, or else among those up to `next_after`.
+    left_out: LeftOut
 
 
 def find(filters: ItemFilters, *, after: int, limit: int, count: bool = False) -> Found:
@@ -41,7 +44,10 @@ def find(filters: ItemFilters, *, after: int, limit: int, count: bool = False) -
         if now - started < SEARCH_SECONDS / 10:
             stretch = min(stretch * 2, 32 * _FIRST_STRETCH)
     next_after = ids[limit - 1] if len(ids) > limit else reached if reached < last else None
-    return Found(ids[:limit], next_after, len(ids), reached >= last)
+    searched = project.stored_items.filter(
+        id__gt=after, id__lte=reached if count else next_after or reached
+    )
+    return Found(ids[:limit], next_after, len(ids), reached >= last, left_out(searched, filters))
 
 
 def described(
@@ -72,23 +78,11 @@ def described(
             answer = {"member": one.member_id, "name": one.member.name}
         answers[one.item_id, one.round].append(answer | {"labels": _names(member, one.label_set)})
     golds = LabelSet.objects.in_bulk({item.gold_id for item in items if item.pk in shown} - {None})
-    plain = (
-        "id",
-        "key",
-        "text",
-        "target",
-        "date",
-        "position",
-        "metadata",
-        "state",
-        "round",
-        "blind",
-        "flagged",
-    )
+    plain = ("date", "metadata", "state", "blind", "flagged")
     return [
-        {name: getattr(item, name) for name in plain}
+        describe_item(item)
+        | {name: getattr(item, name) for name in plain}
         | {
-            "document": item.document and {"id": item.document.pk, "name": item.document.name},
             "hidden": item.pk in hidden,
             "gold": None if item.pk in hidden else _names(member, golds.get(item.gold_id)),
             "answers": answers[item.pk, item.round],
@@ -101,7 +95,7 @@ def with_history(member: Member, item: Item, *, insist: bool = False) -> dict[st
     (found,) = described(member, [item.pk], insist=insist)
     # By `found`, not by what has come in since, which the member is not on record as having seen.
     shown = [] if found["hidden"] or not (item.labelled_at or item.flagged) else [item.pk]
-    revisions = Revision.objects.filter(assignment__item__in=shown).order_by("id")
+    revisions = Revision.objects.filter(assignment__item__in=shown).order_by("created_at", "id")
     comments = Assignment.objects.filter(item__in=shown).exclude(comment="").order_by("id")
     named = names_shown(member.project, item)
     return found | {

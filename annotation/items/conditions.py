@@ -1,39 +1,41 @@
 """Each filter of `annotation.items.filters` as a condition on items."""
 
 import json
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import Any
 
 from django.db.models import Case, Exists, F, Func, OuterRef, Q, QuerySet, TextField, When
 from django.db.models.functions import Abs
-from django.db.models.lookups import Exact, IExact, IsNull
+from django.db.models.lookups import Exact
 
 from annotation import label_sets
+from annotation.answers.measured import MEASURED, ON_BASIS
+from annotation.answers.selection import ANSWERED, COMPARISONS, by_any_of, of_same_item, selected
 from annotation.codebook import VALENCES, Label, LabelIds
+from annotation.codebook.distance import SERIOUS_TYPES
 from annotation.codebook.model import NEUTRAL
+from annotation.items.search import HasMetadata, with_words
+from annotation.items.search import containing as containing
 from annotation.models import Assignment, Project
 
-MAX_WORDS = 12
 Answers = QuerySet[Assignment]
+SERIOUS = "serious"
+_AGREEING_TYPE = 3
 _LOOKUPS = {
     "flagged": "flagged",
     "document": "document",
     "date_from": "date__gte",
     "date_to": "date__lte",
 }
-BASES = {
-    "blind": Q(assisted=False, imported=False, item__blind=True),
-    "unassisted": Q(assisted=False, imported=False),
-    "assisted": Q(assisted=True),
-    "imported": Q(assisted=False, imported=True),
-}
 _ANSWER_LOOKUPS = {
     "version": "version",
     "answered_from": "answered_at__date__gte",
     "answered_to": "answered_at__date__lte",
 }
+# The filters that say which answers are meant, and so make `label` leave gold aside.
+_CHOOSE_ANSWERS = {"annotator", "among", "answered_by", "basis", "compared", *_ANSWER_LOOKUPS}
 
 
 class MetadataValue(Func):
@@ -63,13 +65,11 @@ def conditions(
         special = {"gold": Q(gold__isnull=False), "doubted": Q(doubted=True)}
         yield special.get(state, Q(state=state))
     if "meta_key" in wanted:
-        value = MetadataValue(wanted["meta_key"])
-        given = wanted.get("meta_value")
-        yield Q(IExact(value, given) if given else IsNull(value, False))
+        yield Q(HasMetadata(wanted["meta_key"], wanted.get("meta_value", "")))
     if "q" in wanted:
-        yield _search(wanted["q"])
-    if wanted.keys() & {"annotator", "label", "pair", "type", "round", "basis", *_ANSWER_LOOKUPS}:
-        yield from _by_answers(project, wanted, labels)
+        yield with_words(wanted["q"], "text", "target") | Q(key=wanted["q"])
+    if wanted.keys() & {"label", "pair", "type", "round", "paired", *_CHOOSE_ANSWERS}:
+        yield from _ByAnswers(project, wanted, labels).conditions()
 
 
 def sets_holding(stored: dict[int, LabelIds], ids: frozenset[int]) -> set[int]:
@@ -77,92 +77,133 @@ def sets_holding(stored: dict[int, LabelIds], ids: frozenset[int]) -> set[int]:
     return {id for id, answer in stored.items() if ids.intersection(answer) or not (ids or answer)}
 
 
-def containing(term: str, *fields: str) -> Q:
-    """One of the fields holds the term, in any usual case. SQLite ignores case in ASCII only."""
-    cases = {term}
-    if not term.isascii():
-        cases |= {term.lower(), term.upper(), term.capitalize(), term.title()}
-    return Q(*((f"{name}__icontains", case) for name in fields for case in cases), _connector=Q.OR)
+class _ByAnswers:
+    """The conditions that look at an item's answers.
+
+    They read each person's current answer, from whichever round. With `basis` or `compared` they
+    read the answers that the reliability report measures, as its cells count them.
+    """
+
+    def __init__(
+        self, project: Project, wanted: dict[str, Any], labels: dict[str, frozenset[int]]
+    ) -> None:
+        self.project, self.wanted, self.labels = project, wanted, labels
+        self.people = wanted.get("annotator", ())
+        self.is_measured = bool(wanted.keys() & {"basis", "compared"})
+        self.column = "measured" if self.is_measured else "label_set"
+        counted = self._measured() if self.is_measured else self._current()
+        compared = COMPARISONS[wanted["compared"]](project) if "compared" in wanted else Q()
+        self.answers = counted.filter(compared, by_any_of(self.people), item=OuterRef("pk"))
+        # Where two annotators are named, the pairs are theirs.
+        partners = counted.filter(by_any_of(self.people) if len(self.people) > 1 else Q())
+        self.others = of_same_item(partners).exclude(pk=OuterRef("pk"))
+
+    def conditions(self) -> Iterator[Q]:
+        wanted, answers = self.wanted, self.answers
+        for member_id in self.people:
+            yield _having(answers.filter(member=member_id))
+        if "paired" in wanted:
+            yield _having(answers.filter(Exists(self.others)))
+        elif wanted.keys() & _CHOOSE_ANSWERS and not self.people:
+            yield _having(answers)
+        if "round" in wanted and not self.is_measured:
+            yield Q(round=wanted["round"]) | _having(answers)
+        if "label" in wanted:
+            yield self._with_label(self._sets(wanted["label"]))
+        if "pair" in wanted:
+            a, b = map(self._sets, wanted["pair"])
+            if a != b:
+                a, b = a - b or a, b - a or b
+            yield self._with_pair(self._gave(a), self._gave(b))
+        if "type" in wanted:
+            types = SERIOUS_TYPES if wanted["type"] == SERIOUS else [int(wanted["type"])]
+            yield Q(*map(self._with_type, types), _connector=Q.OR)
+
+    def _measured(self) -> Answers:
+        project, wanted = self.project, self.wanted
+        counted = Assignment.objects.filter(selected(project, wanted), round=wanted.get("round", 0))
+        if "basis" in wanted:
+            counted = counted.filter(MEASURED, ON_BASIS[wanted["basis"]])
+        if wanted.get("level") not in ("category", "factor"):
+            counted = counted.exclude(measured__in=label_sets.lacking_valence(project))
+        return counted
+
+    def _current(self) -> Answers:
+        """An answer stands until its author gives one in a later round."""
+        wanted, given = self.wanted, Assignment.objects.filter(ANSWERED)
+        later = given.filter(
+            item=OuterRef("item"), member=OuterRef("member"), round__gt=OuterRef("round")
+        )
+        people = {name: wanted[name] for name in wanted.keys() & {"among", "answered_by"}}
+        return given.filter(
+            selected(self.project, people),
+            Q(round=wanted["round"]) if "round" in wanted else ~Exists(later),
+            **{lookup: wanted[name] for name, lookup in _ANSWER_LOOKUPS.items() if name in wanted},
+        )
+
+    @cached_property
+    def _stored(self) -> dict[int, LabelIds]:
+        return label_sets.answers(self.project)
+
+    def _sets(self, name: str) -> set[int]:
+        return sets_holding(self._stored, self.labels[name])
+
+    def _gave(self, sets: set[int]) -> Q:
+        return Q((f"{self.column}__in", sets))
+
+    def _with_label(self, sets: set[int]) -> Q:
+        how, gave = self.wanted.get("label_is"), self._gave(sets)
+        if how == "disputed":
+            return self._with_pair(gave, self._gave(self._stored.keys() - sets))
+        if how == "gold":
+            unknown = label_sets.lacking_valence(self.project) if self.is_measured else ()
+            return Q(gold__in=sets.difference(unknown))
+        answered = _having(self.answers.filter(gave))
+        if self.wanted.keys() & {"round", *_CHOOSE_ANSWERS}:
+            return answered
+        return Q(gold__in=sets) | answered
+
+    def _with_pair(self, one: Q, other: Q) -> Q:
+        """One answer meets the first condition, and another's the second."""
+        meeting = one & Exists(self.others.filter(other))
+        if len(self.people) == 1:
+            meeting |= other & Exists(self.others.filter(one))
+        return _having(self.answers.filter(meeting))
+
+    def _with_type(self, type: int) -> Q:
+        """Two answers differ in this one of the nine ways."""
+        codebook = self.project.codebook
+        single = {
+            id: codebook.label(answer[0])
+            for id, answer in self._stored.items()
+            if len(answer) == 1 and not codebook.lacks_valence(answer)
+        }
+        none = self._gave(sets_holding(self._stored, frozenset()))
+        agree_on_none = self._with_pair(none, none) if type == _AGREEING_TYPE else Q(pk__in=[])
+        if not single:
+            return agree_on_none
+        factors = {label.factor: label.id for label in single.values()}
+
+        def code(of: Callable[[Label], int]) -> Case:
+            sets = defaultdict(set)
+            for id, label in single.items():
+                sets[of(label)].add(id)
+            return Case(*(When(self._gave(ids), then=value) for value, ids in sets.items()))
+
+        codes = {
+            "category": code(lambda label: label.node.id),
+            "factor": code(lambda label: factors[label.factor]),
+            "valence": code(lambda label: VALENCES.index(label.valence or NEUTRAL)),
+        }
+        kinship, closeness = divmod(type - 1, 3)
+        same_category, same_factor = Q(category=OuterRef("category")), Q(factor=OuterRef("factor"))
+        differing = self.others.alias(**codes).filter(
+            (same_category, same_factor & ~same_category, ~same_factor)[kinship],
+            Exact(Abs(F("valence") - OuterRef("valence")), 2 - closeness),
+        )
+        return _having(self.answers.alias(**codes).filter(Exists(differing))) | agree_on_none
 
 
-def _search(query: str) -> Q:
-    """Every word, or "phrase in quotes", is in the text or target; or the query is the id."""
-    every = Q()
-    for phrase, word in re.findall(r'"([^"]+)"|(\S+)', query)[:MAX_WORDS]:
-        every &= containing(phrase or word, "text", "target")
-    return every | Q(key=query)
-
-
-def _by_answers(
-    project: Project, wanted: dict[str, Any], labels: dict[str, frozenset[int]]
-) -> Iterator[Q]:
-    counted = Assignment.objects.filter(
-        status=Assignment.Status.ANSWERED, kind__in=Assignment.KINDS_FOR_GOLD
-    )
-    if "annotator" in wanted:
-        counted = counted.filter(member__in=wanted["annotator"])
-    counted = counted.filter(
-        BASES.get(wanted.get("basis", ""), Q()),
-        **{lookup: wanted[name] for name, lookup in _ANSWER_LOOKUPS.items() if name in wanted},
-    )
-    answers = counted.filter(item=OuterRef("pk"), round=wanted.get("round", OuterRef("round")))
-    others = counted.filter(item=OuterRef("item"), round=OuterRef("round"))
-    others = others.exclude(pk=OuterRef("pk"))
-
-    def having(found: Answers) -> Q:
-        # The first test is on the item's own row, and spares most items the second.
-        return Q(labelled_at__isnull=False) & Q(Exists(found))
-
-    for member_id in wanted.get("annotator", ()):
-        yield having(answers.filter(member=member_id))
-    if wanted.keys() & {"basis", *_ANSWER_LOOKUPS}:
-        yield having(answers)
-    if "round" in wanted:
-        yield Q(round=wanted["round"]) | having(answers)
-    stored = label_sets.answers(project) if labels or "type" in wanted else {}
-    if "label" in wanted:
-        sets = sets_holding(stored, labels[wanted["label"]])
-        of_people = wanted.keys() & {"annotator", "round", "basis", *_ANSWER_LOOKUPS}
-        answered = having(answers.filter(_gave(sets)))
-        yield answered if of_people else Q(gold__in=sets) | answered
-    if "pair" in wanted:
-        a, b = (sets_holding(stored, labels[name]) for name in wanted["pair"])
-        if a != b:
-            a, b = a - b or a, b - a or b
-        yield having(answers.filter(_gave(a), Exists(others.filter(_gave(b)))))
-    if "type" in wanted:
-        yield having(_of_type(project, stored, wanted["type"], answers, others))
-
-
-def _gave(sets: set[int]) -> Q:
-    """Reliability links here from the answer that it measured, which may have been revised."""
-    return Q(label_set__in=sets) | Q(measured__in=sets)
-
-
-def _of_type(
-    project: Project, stored: dict[int, LabelIds], type: int, answers: Answers, others: Answers
-) -> Answers:
-    """The answers that differ from another in this one of the nine ways."""
-    single = {id: project.codebook.label(one[0]) for id, one in stored.items() if len(one) == 1}
-    factors = {label.factor: label.id for label in single.values()}
-
-    def code(of: Callable[[Label], int]) -> Case:
-        sets = defaultdict(list)
-        for id, label in single.items():
-            sets[of(label)].append(id)
-        return Case(*(When(label_set__in=ids, then=value) for value, ids in sets.items()))
-
-    if not single:
-        return answers.none()
-    codes = {
-        "category": code(lambda label: label.node.id),
-        "factor": code(lambda label: factors[label.factor]),
-        "valence": code(lambda label: VALENCES.index(label.valence or NEUTRAL)),
-    }
-    kinship, closeness = divmod(type - 1, 3)
-    same_category, same_factor = Q(category=OuterRef("category")), Q(factor=OuterRef("factor"))
-    differing = others.alias(**codes).filter(
-        (same_category, same_factor & ~same_category, ~same_factor)[kinship],
-        Exact(Abs(F("valence") - OuterRef("valence")), 2 - closeness),
-    )
-    return answers.alias(**codes).filter(Exists(differing))
+def _having(answers: Answers) -> Q:
+    # The first test is on the item's own row, and spares most items the second.
+    return Q(labelled_at__isnull=False) & Exists(answers)

@@ -5,38 +5,45 @@ items = narrow(project.items, filters)       # none if the filters have errors
 {% include "items/filters.html" %}           # needs `filters`; `keep` is {name: value} to carry on
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from django import forms
 from django.db.models import QuerySet
 from django.http import QueryDict
 
+from annotation.answers.measured import ON_BASIS
+from annotation.answers.versions import parse_version
 from annotation.codebook import NONE_APPLIES
 from annotation.codebook.distance import DISAGREEMENT_TYPES
 from annotation.codebook.levels import LEVEL_TITLES
 from annotation.codebook.naming import label_groups, labels_under
 from annotation.errors import InputError
-from annotation.items.conditions import BASES, conditions
+from annotation.items.conditions import SERIOUS, conditions
 from annotation.models import Item, Member
 from annotation.web.forms import errors_into
 from annotation.work.exposure import may_still_be_given
 
 ANY = [("", "Any")]
 STATES = [*Item.State.choices, ("gold", "Has gold"), ("doubted", "Gold in doubt")]
+# Someone who annotates is given no count over fewer chosen items, since it would tell their labels.
+MIN_ITEMS_FOR_ANNOTATORS = 5
+_TELL_LABELS = {"label", "pair", "type"}
 _IN_FIRST_ROW = ("q", "label", "state", "annotator", "flagged")
+# The report's links set these, and the form shows them only then.
+_FROM_REPORT = ("level", "label_is", "answered_from", "answered_to", "basis", "compared")
 
 
 class _Repeated(forms.Field):
-    """A query parameter that may be given twice."""
+    """A query parameter that may be given more than once."""
 
-    def __init__(self, each: forms.Field, **options: Any) -> None:
+    def __init__(self, each: forms.Field, *, most: int = 2, **options: Any) -> None:
         super().__init__(required=False, widget=forms.MultipleHiddenInput, **options)
-        self.each = each
+        self.each, self.most = each, most
 
     def clean(self, value: Any) -> list[Any]:
         given = [self.each.clean(one) for one in value or () if one]
-        if len(given) > 2:
-            raise forms.ValidationError("Give two at most.")
+        if len(given) > self.most:
+            raise forms.ValidationError(f"Give {self.most} at most.")
         return given
 
 
@@ -53,23 +60,28 @@ def _number(label: str, help_text: str) -> forms.IntegerField:
     )
 
 
+def _member_id(**options: Any) -> forms.IntegerField:
+    return forms.IntegerField(min_value=1, max_value=2**53, **options)
+
+
 def _date(label: str) -> forms.DateField:
     return forms.DateField(label=label, required=False, widget=forms.DateInput({"type": "date"}))
 
 
 class ItemFilters(forms.Form):
-    q = _text("Search", type="search", placeholder="Words, target or id")
+    q = _text("Search", type="search", placeholder="Whole words, or an id")
     label = _text("Label", list="label-names", placeholder="Any", autocomplete="off")
     state = forms.ChoiceField(choices=ANY + STATES, required=False)
-    annotator = _Repeated(
-        forms.IntegerField(min_value=1, max_value=2**53), help_text="A member's id."
-    )
+    annotator = _Repeated(_member_id(), help_text="A member's id.")
     flagged = forms.BooleanField(required=False)
     pair = _Repeated(forms.CharField(max_length=300), help_text="Twice: two people's labels.")
-    type = forms.TypedChoiceField(
+    type = forms.ChoiceField(
         label="Disagreement",
-        choices=[*ANY, *((key, f"{key}. {name}") for key, name in DISAGREEMENT_TYPES.items())],
-        coerce=int,
+        choices=[
+            *ANY,
+            *((str(key), f"{key}. {name}") for key, name in DISAGREEMENT_TYPES.items()),
+            (SERIOUS, "Serious: 1, 4 or 7"),
+        ],
         required=False,
     )
     level = forms.ChoiceField(
@@ -85,10 +97,25 @@ class ItemFilters(forms.Form):
     answered_from = _date("Answered from")
     answered_to = _date("Answered to")
     basis = forms.ChoiceField(
-        choices=[*ANY, *((name, name.title()) for name in BASES)],
+        choices=[*ANY, *((name, name.title()) for name in ON_BASIS)],
         required=False,
-        help_text="Has an answer that reliability counts on this basis.",
+        help_text="Has an answer on this basis. The other filters then read answers as reports do.",
     )
+    compared = forms.ChoiceField(
+        label="Compared with",
+        choices=[*ANY, ("gold", "Gold"), ("curated_gold", "Curated gold"), ("self", "A repeat")],
+        required=False,
+        help_text="Has an answer that the report holds against this.",
+    )
+    label_is = forms.ChoiceField(
+        label="The label is",
+        choices=[*ANY, ("gold", "In gold"), ("disputed", "Disputed")],
+        required=False,
+        help_text="With `label`: it is in the gold; or one answer has it and another does not.",
+    )
+    paired = forms.BooleanField(required=False, help_text="Has two answers or more.")
+    among = _Repeated(_member_id(), most=900, help_text="Only these members' answers count.")
+    answered_by = _member_id(required=False, help_text="This member answered it too.")
     meta_key = _text("Metadata column")
     meta_value = _text("Its value")
 
@@ -104,6 +131,10 @@ class ItemFilters(forms.Form):
                 raise InputError("Name the metadata column that has this value.", field="meta_key")
             if len(wanted.get("pair", ())) == 1:
                 raise InputError("A pair takes two labels.", field="pair")
+            if wanted.get("label_is") and not wanted.get("label"):
+                raise InputError("Name the label.", field="label")
+            if (wanted.get("version") or 0) > self.project.version:
+                parse_version(self.project, str(wanted["version"]))
             names = [wanted.get("label"), *wanted.get("pair", ())]
             wanted["labels"] = {
                 name: frozenset() if name == NONE_APPLIES else labels_under(codebook, name, level)
@@ -124,7 +155,7 @@ class ItemFilters(forms.Form):
     @property
     def tells_labels(self) -> bool:
         """Whether being among the results says something about an item's labels."""
-        return bool(self.given.keys() & {"label", "pair", "type"})
+        return bool(self.given.keys() & _TELL_LABELS)
 
     @property
     def has_more(self) -> bool:
@@ -137,6 +168,9 @@ class ItemFilters(forms.Form):
     @property
     def second_annotator(self) -> int | None:
         return [*self.given.get("annotator", ()), None, None][1]
+
+    def set_by_report(self) -> list[forms.BoundField]:
+        return [self[name] for name in _FROM_REPORT if name in self.given]
 
     def label_names(self) -> list[str]:
         codebook = self.project.codebook
@@ -158,9 +192,31 @@ class ItemFilters(forms.Form):
 
 def narrow(items: QuerySet[Item], filters: ItemFilters) -> QuerySet[Item]:
     """The items that pass. A filter by label leaves out those that the member may yet be given."""
+    items = _passing(items, filters, filters.given)
+    return items.exclude(may_still_be_given(filters.member)) if filters.tells_labels else items
+
+
+class LeftOut(NamedTuple):
+    """How many items `narrow` leaves out because the member may yet be given them."""
+
+    items: int
+    # Otherwise `items` is the most that there can be.
+    is_exact: bool
+
+
+def left_out(items: QuerySet[Item], filters: ItemFilters) -> LeftOut:
+    """Count them, unless so few pass the other filters that the count would tell their labels."""
+    if not filters.tells_labels:
+        return LeftOut(0, is_exact=True)
+    hidden = items.filter(may_still_be_given(filters.member), labelled_at__isnull=False)
+    others = {name: value for name, value in filters.given.items() if name not in _TELL_LABELS}
+    candidates = _passing(hidden, filters, others)[:MIN_ITEMS_FOR_ANNOTATORS].count()
+    if candidates < MIN_ITEMS_FOR_ANNOTATORS:
+        return LeftOut(candidates, is_exact=not candidates)
+    return LeftOut(_passing(hidden, filters, filters.given).count(), is_exact=True)
+
+
+def _passing(items: QuerySet[Item], filters: ItemFilters, wanted: dict[str, Any]) -> QuerySet[Item]:
     if not filters.is_valid():
         return items.none()
-    items = items.filter(
-        *conditions(filters.project, filters.given, filters.cleaned_data["labels"])
-    )
-    return items.exclude(may_still_be_given(filters.member)) if filters.tells_labels else items
+    return items.filter(*conditions(filters.project, wanted, filters.cleaned_data["labels"]))

@@ -20,6 +20,7 @@ def browse(request: HttpRequest, member: Member) -> HttpResponse:
     found = browsing.find(filters, after=after, limit=PAGE, count=bool(filters.given) and not after)
     items = browsing.described(member, found.ids, asked_about=filters.given.get("annotator", ()))
     context = {"filters": filters, "found": found, "items": items, "after": after}
+    context["hidden"] = sum(item["hidden"] for item in items)
     return render(request, "items/list.html", context)
 
 

@@ -16,7 +16,7 @@ MIN_STANDARD_ERRORS = 2
 MAX_CATEGORIES = 3
 
 
-def by_annotator(study: Study) -> list[Json]:
+def by_annotator(study: Study, categories: Study) -> list[Json]:
     """One entry for every rater code, whether or not it has answers here."""
     answers, raters = study.answers, len(study.answers.raters)
     others = answers.sizes[answers.item] - 1
@@ -26,7 +26,7 @@ def by_annotator(study: Study) -> list[Json]:
     shared, agreed = sums(answers.rater, others > 0, raters), sums(answers.rater, alike, raters)
     excess = shared * agreed.sum() / max(shared.sum(), 1) - agreed
     without, labels = _alpha_without(study, shared, excess), _label_counts(study)
-    explain = _to_explain(study.levels.get("category", study))
+    explain = _to_explain(categories)
     return [
         {
             "name": name,
@@ -52,7 +52,7 @@ def against(study: Study, rater: Ints, own: Ints, other: Ints, item: Ints) -> li
         other,
         samples=len(answers.raters),
         width=len(answers.values),
-        document=None if answers.document is None else answers.document[item],
+        **answers.grouping(item),
     )
     figures = (stats.percent(tally).figures(), stats.alpha(tally, study.distance).figures())
     return [

@@ -9,11 +9,22 @@ from reliability.report.ledger import History, Ledger
 from reliability.stats import Study
 
 
-def build_report(ledger: Ledger, *, title: str, basis: str = "", **project: object) -> Json:
-    """`basis` overrides the ledger's choice. `project` adds what only a project knows."""
-    basis = basis or ledger.headline
+def build_report(
+    ledger: Ledger,
+    *,
+    title: str,
+    basis: str = "",
+    by_category: Ledger | None = None,
+    **project: object,
+) -> Json:
+    """Return the report on a ledger's answers. `project` adds what only a project knows.
+
+    `basis` overrides the ledger's choice. `by_category` has the same answers at the level of
+    categories, together with those of unknown valence, if there are any.
+    """
+    basis = basis or (by_category or ledger).headline
     study = ledger.studies[basis]
-    categories = study.levels.get("category", study)
+    categories = by_category.studies[basis] if by_category else study.levels.get("category", study)
     confused = confusion.confusions(categories)
     report: Json = {
         "title": title,
@@ -23,16 +34,23 @@ def build_report(ledger: Ledger, *, title: str, basis: str = "", **project: obje
         **figures.full(study),
         "confusions": confused if categories is study else confusion.confusions(study),
         "merges": confusion.merges(study, confused),
-        "by_annotator": annotators.by_annotator(study),
+        "by_annotator": annotators.by_annotator(study, categories),
         "bases": {
             name: figures.brief(part) for name, part in ledger.studies.items() if len(part.answers)
         },
         "assisted": None,
         "over_time": [],
+        "version": None,
         "versions": [],
+        "unknown_valence": len(categories.answers) - len(study.answers),
         "progress": None,
+        "shortfall": None,
         **project,
     }
+    if by_category:
+        coarse = figures.full(categories)
+        del coarse["disagreement_types"]
+        report["levels"] |= coarse.pop("levels") | {"category": coarse}
     if categories is not study:
         report["levels"]["category"]["confusions"] = confused
     if "assisted" in report["bases"]:
@@ -70,10 +88,9 @@ def _add_history(report: Json, ledger: Ledger, known: History) -> None:
         for person, comparison in zip(people, found, strict=True):
             person[name] = comparison
     report["gold_labels"] = _gold_labels(study, known)
-    # Imported answers carry the day and version of their loading, which say nothing.
+    # Imported answers carry the day of their loading, which says nothing.
     if report["basis"] != "imported":
         report["over_time"] = history.over_time(study, known.day[keep])
-        report["versions"] = history.by_version(study, known.version[keep], known.current_version)
 
 
 def _gold_labels(study: Study, known: History) -> dict[str, int]:

@@ -50,6 +50,10 @@ def merges(study: Study, confused: list[Json]) -> list[Json]:
 
 
 def _merged(codebook: Codebook, *, keep: Node, drop: Node) -> Codebook:
+    # The other way round would leave valences unknown.
+    if keep.valence and not drop.valence:
+        keep, drop = drop, keep
+
     def change(node: Node) -> Node:
         if node is drop:
             return replace(node, merged_into=keep.id)

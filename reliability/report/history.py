@@ -1,4 +1,4 @@
-"""Agreement over time and by codebook version. Each item counts in one period and one version."""
+"""Agreement over time. Each item counts in one period."""
 
 import numpy as np
 
@@ -31,16 +31,4 @@ def over_time(study: Study, day: Ints) -> list[Json]:
             **brief(study.where(period == number) if periods.size > 1 else study),
         }
         for number in periods.tolist()
-    ]
-
-
-def by_version(study: Study, version: Ints, current: int) -> list[Json]:
-    """Items by the version under which they were first answered, the one in force last."""
-    first = np.full(study.answers.sizes.size, current)
-    np.minimum.at(first, study.answers.item, version)
-    numbers = sorted({*np.unique(first[study.answers.sizes > 1]).tolist(), current})
-    of_answer = first[study.answers.item]
-    return [
-        {"version": number, **brief(study.where(of_answer == number) if numbers[1:] else study)}
-        for number in numbers
     ]

@@ -1,4 +1,4 @@
-"""All the answers that a report may draw on, and the rules that sort them into bases."""
+"""All the answers that a report may draw on, sorted into bases."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -41,10 +41,8 @@ class History:
     """What a project knows and a file does not."""
 
     member_ids: list[int]
-    # For each answer: the day that it was given, counted from 1970, and the codebook version.
+    # For each answer: the day on which its item got its last answer, counted from 1970.
     day: Ints
-    version: Ints
-    current_version: int
     # For each item: its gold value, or -1.
     gold: Ints
     comparisons: dict[str, Comparison]

@@ -3,7 +3,7 @@
 from annotation.wording import counted
 from reliability.report import Json
 from reliability.report.figures import MAX_PAIRED_ANNOTATORS
-from reliability.report.words import BASIS_MEANINGS, interval, number
+from reliability.report.words import BASIS_MEANINGS, number, under_version
 from reliability.stats import Nominal, Study
 from reliability.stats.tally import MIN_DOCUMENTS
 
@@ -18,6 +18,8 @@ def method(study: Study) -> Json:
         "interval": "95% jackknife on Fisher's z scale",
         "left_out": "document" if study.answers.by_document else "item",
         "documents": study.answers.documents,
+        "copies": study.answers.copied,
+        "weighted": study.answers.weight is not None,
     }
 
 
@@ -30,13 +32,7 @@ def warnings(report: Json) -> list[str]:
         )
     if report["annotators"] > MAX_PAIRED_ANNOTATORS:
         found.append(f"Pairs are listed among the {MAX_PAIRED_ANNOTATORS} most active annotators.")
-    if len(report["versions"]) > 1 and report["alpha"]["value"] is not None:
-        found.append(
-            "The verdict is that of the codebook in force. The other figures pool all its "
-            f"versions: α {interval(report['alpha'], 2)} on "
-            f"{counted(report['paired_items'], 'item')}."
-        )
-    return found
+    return found + _left_aside(report)
 
 
 def paragraph(report: Json) -> str:
@@ -54,7 +50,7 @@ def paragraph(report: Json) -> str:
         f"{counted(labels, 'label')} for each item.",
         f"Reliability was measured on {BASIS_MEANINGS[report['basis']]}: "
         f"{counted(report['answers'], 'answer')} by {counted(report['annotators'], 'annotator')} "
-        f"on {counted(report['items'], 'item')}.",
+        f"on {counted(report['items'], 'item')}{under_version(report)}.",
         "The coefficients use the "
         f"{counted(report['paired_items'], 'item')} with at least two such answers.",
         f"Krippendorff's α with {how['distance']} was {_figure(report['alpha'])}.",
@@ -70,16 +66,18 @@ def paragraph(report: Json) -> str:
         if level["alpha"]["value"] is not None
     ]:
         sentences.append(f"At coarser levels α was {'; '.join(levels)}.")
-    if len(versions := report["versions"]) > 1 and versions[-1]["alpha"]["value"] is not None:
-        sentences.append(
-            f"The codebook was revised during coding; on the "
-            f"{counted(versions[-1]['paired_items'], 'item')} first answered under its last "
-            f"version, α was {_figure(versions[-1]['alpha'])}."
-        )
+    sentences += _left_aside(report)
     sentences.append(
         f"Intervals are from a jackknife on Fisher's z scale that left out one {how['left_out']} "
-        "at a time."
+        f"at a time{', with all copies of a text as one unit' if how['copies'] else ''}."
     )
+    if how["weighted"]:
+        sentences.append(
+            "Texts with many copies had a higher chance of being blind, and were weighted by the "
+            "inverse of that chance."
+        )
+    if report["shortfall"]:
+        sentences.append(report["shortfall"])
     if report["assisted"]:
         sentences.append(
             f"A further {counted(report['assisted']['answers'], 'answer')} given with a model's "
@@ -93,6 +91,25 @@ def paragraph(report: Json) -> str:
             "standard. Curation did not alter the answers measured."
         )
     return " ".join(sentences)
+
+
+def _left_aside(report: Json) -> list[str]:
+    """What a change to the codebook did to the answers that were measured."""
+    found = []
+    others = [one for one in report["versions"] if one["version"] != report["version"]]
+    if others and not report["version"]:
+        found.append("The codebook was revised during coding, and these figures pool its versions.")
+    elif items := sum(one["items"] for one in others):
+        found.append(
+            f"The codebook was revised during coding, and these figures leave out the "
+            f"{counted(items, 'item')} first answered under another version."
+        )
+    if unknown := report["unknown_valence"]:
+        found.append(
+            f"The valence of {counted(unknown, 'answer')} is unknown, since the label took one "
+            "only later. Such answers count at the levels without valence, and in no other figure."
+        )
+    return found
 
 
 def _figure(figure: Json) -> str:

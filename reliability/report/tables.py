@@ -10,6 +10,13 @@ from reliability.report.words import MISSING, interval
 
 # From a selection of items, such as {"label": "Wealth"}, to the address of their list.
 Linker = Callable[[Json], str]
+# The selection behind a coefficient: the items with two answers or more.
+PAIRED: Json = {"paired": 1}
+
+
+def in_state(state: str) -> Json:
+    """The selection of all the project's items in a state, whatever answers the report rests on."""
+    return {"state": state, "basis": None, "version": None}
 
 
 class Chart(Protocol):
@@ -56,13 +63,16 @@ class Section:
         return list(dict.fromkeys(one["reason"] for one in figures if one and one["reason"]))
 
     def csv(self) -> str:
-        """Every row, unrounded. A figure takes four columns."""
+        return csv_text(self.lines())
+
+    def lines(self) -> list[list[Any]]:
+        """The header and every row, unrounded. A figure takes four columns."""
         lines = [[part for column in self.columns for part in _headings(column)]]
         lines += [
             [part for pair in zip(self.columns, row.cells, strict=True) for part in _parts(*pair)]
             for row in self.rows
         ]
-        return csv_text(lines)
+        return lines
 
     def text(self, *, max_rows: int, max_columns: int) -> str:
         columns, reasons = self.columns[:max_columns], self.reasons(max_rows)

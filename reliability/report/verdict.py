@@ -7,7 +7,8 @@ from annotation.codebook.distance import SERIOUS_TYPES
 from annotation.codebook.levels import LEVEL_TITLES
 from annotation.wording import counted
 from reliability.report import Json
-from reliability.report.words import ITEMS_OF_BASIS, interval, number
+from reliability.report.tables import in_state
+from reliability.report.words import ITEMS_OF_BASIS, interval, number, under_version
 
 TENTATIVE, RELIABLE = 0.667, 0.800
 STATUS_WORDS = {
@@ -23,20 +24,18 @@ MIN_GAIN = 0.01
 
 
 def verdict(report: Json) -> Json:
-    """The verdict follows the interval. A revised codebook is judged on its own items."""
-    judged, what = report, ITEMS_OF_BASIS[report["basis"]]
-    where = ""
-    if len(versions := report["versions"]) > 1:
-        judged = versions[-1]
-        where = f" first answered under codebook version {judged['version']}"
-    alpha, items = judged["alpha"], judged["paired_items"]
-    status = _status(alpha)
+    """Return the verdict, which follows the interval of α."""
+    what, where = ITEMS_OF_BASIS[report["basis"]], under_version(report)
+    alpha, items = report["alpha"], report["paired_items"]
+    status = "unknown" if report["shortfall"] else _status(alpha)
     text = f"α {interval(alpha, _decimals(alpha))} on {counted(items, what)}{where}"
     text += f": {STATUS_WORDS[status]}"
     if alpha["value"] is None:
         text = f"{'α is undefined' if items else 'No α yet'} on the {what}s{where}"
     more, line = _items_to_settle(alpha, items)
-    if alpha["low"] is None:
+    if report["shortfall"]:
+        more, outlook = None, report["shortfall"]
+    elif alpha["low"] is None:
         outlook = alpha["reason"]
     elif line is None:
         outlook = "The interval crosses neither 0.667 nor 0.800, so the verdict is settled."
@@ -112,6 +111,9 @@ def _gather(report: Json) -> Iterator[Step]:
             "A model has guided the work, so only blind items count. Raise their share in Settings."
         )
         yield _step(1, "Draw a blind sample", text)
+    elif report["shortfall"]:
+        text = "A verdict comes once the items answered twice can speak for the whole corpus."
+        yield _step(1, "Keep annotating", text)
     elif found["status"] == "unknown":
         text = f"A verdict needs varied {what}s that two people each have answered."
         yield _step(1, f"Have more {what}s answered twice", text)
@@ -133,7 +135,7 @@ def _codebook(report: Json) -> Iterator[Step]:
                 f"Tell “{merge['a']}” from “{merge['b']}” in the guidelines",
                 f"They were confused in {counted(merge['count'], 'pair')} of answers. Merged, α "
                 f"would be {number(merge['alpha']['value'])} instead of {number(alpha)}.",
-                {"pair": [merge["a"], merge["b"]]},
+                {"pair": [merge["a"], merge["b"]], "level": "category"},
             )
     labels = report["levels"].get("category", report)["labels"]
     measured = [name for name in labels if labels[name]["alpha"]["low"] is not None]
@@ -147,18 +149,18 @@ def _codebook(report: Json) -> Iterator[Step]:
                 "Of the labels used often enough to tell, it has the lowest α: "
                 f"{interval(worst['alpha'], 2)}, in "
                 f"{counted(worst['count'], 'answer')}.",
-                {"label": name},
+                {"label": name, "level": "category"},
             )
     if types := report["disagreement_types"]:
-        serious = {kind: types[str(kind)] for kind in SERIOUS_TYPES}
-        if (opposite := sum(serious.values())) > 1:
+        opposite = sum(types[str(kind)] for kind in SERIOUS_TYPES)
+        if opposite > 1:
             yield _step(
                 opposite / sum(types.values()),
                 "Agree on what is Positive and what is Negative",
                 f"In {counted(opposite, 'pair')} of answers, one is Positive and one Negative.",
-                {"type": max(serious, key=serious.__getitem__)},
+                {"type": "serious"},
             )
-    if report["verdict"]["status"] != "reliable":
+    if report["verdict"]["status"] != "reliable" and not report["shortfall"]:
         sound = [
             n for n, level in report["levels"].items() if _status(level["alpha"]) == "reliable"
         ]
@@ -181,7 +183,7 @@ def _people(report: Json) -> Iterator[Step]:
             f"Go through the guidelines with {person['name']}",
             f"Without their answers α would be {number(person['alpha_without']['value'])} instead "
             f"of {number(alpha)}." + (f" Start with {topics}." if topics else ""),
-            {"annotator": person.get("id")},
+            {"annotator": person.get("id"), "paired": 1},
         )
 
 
@@ -201,5 +203,5 @@ def _process(report: Json) -> Iterator[Step]:
             0.005,
             f"Decide {counted(disputed, 'disputed item')}",
             text,
-            {"state": "disputed", "basis": None},
+            in_state("disputed"),
         )

@@ -47,10 +47,18 @@ def band(pi: float | None) -> str:
     return next((word for top, word in _LANDIS_KOCH if pi <= top), "almost perfect")
 
 
+def under_version(report: Json) -> str:
+    """Words to follow "items", where a revised codebook narrows them."""
+    if version := report.get("version"):
+        return f" first answered under codebook version {version}"
+    return " of all codebook versions" if len(report["versions"]) > 1 else ""
+
+
 def summary(report: Json) -> str:
     return (
         f"{counted(report['answers'], 'answer')} by {counted(report['annotators'], 'annotator')} "
-        f"on {counted(report['items'], 'item')}. Basis: {BASIS_MEANINGS[report['basis']]}."
+        f"on {counted(report['items'], 'item')}{under_version(report)}. "
+        f"Basis: {BASIS_MEANINGS[report['basis']]}."
     )
 
 

@@ -48,7 +48,7 @@ def test_whatever_is_exported_loads_back_unchanged(codebook):
             assert lines(copy, what, without=remarks) == lines(study, what, without=remarks) != []
         copy = loaded_anew(study, "history", f"history-{format}", codebook, format=format)
         assert lines(copy, "answers", without=remarks) == lines(study, "answers", without=remarks)
-        wide = {"wide": True, "skips": True}
+        wide = {"wide": True, "skips": True, "basis": "latest"}
         copy = loaded_anew(study, "answers", f"wide-{format}", codebook, format=format, **wide)
         assert lines(copy, "answers", **wide) == lines(study, "answers", **wide)
     assert figures(command_json("report", "answers-csv")) == headline
@@ -66,7 +66,7 @@ def test_loading_an_export_into_its_own_project_changes_nothing():
 def test_agreement_on_an_export_gives_the_dashboards_figures(codebook, tmp_path):
     study = make_study(codebook=codebook)
     bases = Counter(row["basis"] for row in records(exported(study, "answers")))
-    assert set(bases) >= set(Basis) - {Basis.EXPOSED, Basis.LATER_ROUND}
+    assert set(bases) >= set(Basis) - {Basis.EXPOSED, Basis.LATER_ROUND, Basis.EARLIER_VERSION}
     dashboard = command_json("report", "study")
     assert dashboard["basis"] == "blind"
     for name, options in (("a.csv", {"skips": True}), ("a.xlsx", {}), ("a.jsonl", {})):

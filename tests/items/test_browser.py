@@ -63,7 +63,7 @@ def test_a_search_that_runs_out_of_time_goes_on_where_it_stopped(monkeypatch):
     monkeypatch.setattr(browsing, "_FIRST_STRETCH", 7)
     make_project("other", items=5)
     client = api_client(make_member(make_project(items=30), "cur", "curator"))
-    address, keys = f"{ITEMS}?q=2&limit=3", []
+    address, keys = f"{ITEMS}?q=*2*&limit=3", []
     while address:
         page = client.get(address).json()
         address, keys = page["next"], keys + [item["key"] for item in page["results"]]

@@ -6,7 +6,6 @@ from django.utils.http import content_disposition_header
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
-from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -16,8 +15,10 @@ from annotation.models import Member, Project, Role
 from annotation.projects.creating import check_installation_admin
 from annotation.web.access import memberships
 from annotation.web.api import AnyAccept, ProjectAPIView, validated
+from annotation.web.parameters import refuse_unknown
+from annotation.web.storable import MultiPartParser
 from transfer.archive.unpacking import unpack
-from transfer.exporting.exports import CONTENT_TYPES, FORMATS, KINDS, Choice, Export
+from transfer.exporting.exports import CONTENT_TYPES, FORMATS, KINDS, WIDE_BASES, Choice, Export
 
 
 def _flag(help_text: str) -> serializers.BooleanField:
@@ -27,10 +28,18 @@ def _flag(help_text: str) -> serializers.BooleanField:
 class ExportQuery(serializers.Serializer):
     format = serializers.ChoiceField(FORMATS, default="csv", help_text="An archive has its own.")
     pseudonyms = _flag("In place of people's names.")
-    wide = _flag("Answers: one column per annotator.")
+    wide = _flag("Answers: one column per annotator, with the answers of one basis.")
     skips = _flag("Answers: add skips, with the label `(skipped)`.")
     round = serializers.IntegerField(
         min_value=0, required=False, help_text="Answers: of this round only. The first is 0."
+    )
+    basis = serializers.ChoiceField(
+        WIDE_BASES, required=False, help_text="Wide: these answers, in place of the headline's."
+    )
+    version = serializers.CharField(
+        max_length=20,
+        required=False,
+        help_text="Answers: measure items first answered under this codebook version, or `all`.",
     )
     release = serializers.CharField(
         max_length=100, required=False, help_text="Gold: as the release of this name froze it."
@@ -94,6 +103,7 @@ class Download(ProjectAPIView):
 
         Your own later answers to the items whose labels it holds no longer count for reliability.
         """
+        refuse_unknown(request.GET, ExportQuery().fields)
         return download(request, self.member, what)
 
 

@@ -7,6 +7,8 @@ from django.core.exceptions import PermissionDenied
 from django.utils.text import slugify
 
 from annotation import audit
+from annotation.answers.measured import ON_BASIS
+from annotation.answers.versions import parse_version
 from annotation.errors import InputError
 from annotation.models import Assignment, Item, Member, Project
 from annotation.work.exposure import reveal_all
@@ -14,14 +16,16 @@ from classifier.rows import shortfall as predictions_shortfall
 from goldstandard.rows import find_release
 from transfer.archive import dump, packing
 from transfer.exporting import writers
-from transfer.exporting.answers import long_sheet, wide_sheet
+from transfer.exporting.answers import LATEST, long_sheet, wide_sheet
 from transfer.exporting.history import history_sheet
 from transfer.exporting.labels import find_model, gold_sheet, prediction_sheet
+from transfer.exporting.scope import Scope
 from transfer.exporting.sheets import Sheet
 from transfer.snapshot import snapshot
 
 KINDS = ("answers", "gold", "predictions", "history", "archive")
 FORMATS = ("csv", "xlsx", "jsonl")
+WIDE_BASES = (*ON_BASIS, LATEST)
 CONTENT_TYPES = {
     "csv": "text/csv",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
@@ -32,6 +36,8 @@ _GOES_WITH = {
     "wide": "answers",
     "skips": "answers",
     "round": "answers",
+    "basis": "answers",
+    "version": "answers",
     "release": "gold",
     "splits": "gold",
     "model": "predictions",
@@ -46,6 +52,8 @@ class Choice:
     wide: bool = False
     skips: bool = False
     round: int | None = None
+    basis: str = ""
+    version: str = ""
     release: str = ""
     splits: bool = False
     model: str = ""
@@ -77,6 +85,17 @@ class Export:
     def is_text(self) -> bool:
         return not self.is_archive and self.choice.format != "xlsx"
 
+    @property
+    def remark(self) -> str | None:
+        """Which answers a wide export holds, since the file cannot say."""
+        if not self.choice.wide or (scope := self._scope(self.project)).basis == LATEST:
+            return None
+        where = f" to items first answered under codebook version {scope.version}"
+        return (
+            f"The file holds the {scope.basis} answers{where if scope.version else ''}, as the "
+            f"report measures them; --basis {LATEST} gives everyone's latest answer instead."
+        )
+
     def start(self) -> Iterator[bytes]:
         """Record the export, and give its bytes. Whatever can be refused is refused first."""
         what = self.choice.what
@@ -100,6 +119,10 @@ class Export:
                 raise InputError(f'"{option}" goes only with an export of {what}.', field=option)
         if choice.round and choice.round not in project.rounds.values_list("number", flat=True):
             raise InputError(f"The project has no round {choice.round}.", field="round")
+        if choice.basis and not choice.wide:
+            raise InputError('"basis" goes only with a wide export.', field="basis")
+        if choice.version:
+            parse_version(project, choice.version)
         if choice.release:
             find_release(project, choice.release)
         if choice.model:
@@ -133,8 +156,15 @@ class Export:
         if choice.what == "history":
             return history_sheet(project, pseudonyms=choice.pseudonyms)
         return (wide_sheet if choice.wide else long_sheet)(
-            project, pseudonyms=choice.pseudonyms, skips=choice.skips, round=choice.round
+            self._scope(project),
+            pseudonyms=choice.pseudonyms,
+            skips=choice.skips,
+            round=choice.round,
         )
+
+    def _scope(self, project: Project) -> Scope:
+        choice = self.choice
+        return Scope(project, choice.round or 0, choice.basis, choice.version or None)
 
 
 def shortfall(project: Project, what: str) -> str | None:

@@ -17,6 +17,7 @@ from transfer.exporting.answers import (
     answer_cells,
     current,
 )
+from transfer.exporting.scope import Scope
 from transfer.exporting.sheets import (
     ITEM_COLUMNS,
     ITEM_SQL,
@@ -43,7 +44,7 @@ def history_sheet(project: Project, *, pseudonyms: bool) -> Sheet:
 
 
 def _revisions(project: Project, names: dict[int, str], metadata: Metadata) -> Iterator[Row]:
-    label = label_writer(project)
+    label, scope = label_writer(project), Scope(project)
     # An answer with no revision stands for itself.
     found = stream(
         f"SELECT i.id, {ITEM_SQL}, {GIVEN_SQL}, "
@@ -54,7 +55,7 @@ def _revisions(project: Project, names: dict[int, str], metadata: Metadata) -> I
         "FROM annotation_item i JOIN annotation_assignment a ON a.item_id = i.id "
         "LEFT JOIN annotation_revision r ON r.assignment_id = a.id "
         "WHERE i.project_id = %s AND i.id <= %s AND (r.id IS NOT NULL OR a.status = 'answered') "
-        "ORDER BY i.id, a.round, a.id, r.id",
+        "ORDER BY i.id, a.round, a.id, r.created_at, r.id",
         [project.pk, project.last_item_id],
     )
     for (_, *item, stored), rows in groupby(found, itemgetter(slice(ITEM_WIDTH))):
@@ -67,7 +68,7 @@ def _revisions(project: Project, names: dict[int, str], metadata: Metadata) -> I
         extra = metadata.cells(stored)
         for number, (given, key, version, seconds, time, comment) in enumerate(events):
             if ends := standing.get(number):
-                cells = answer_cells(project, label, *ends)
+                cells = answer_cells(scope, label, *ends)
             else:
                 cells = (label(key) or SKIPPED, *_NOT_CURRENT)
             event = "skip" if key is None else "answer"

@@ -18,8 +18,11 @@ class Command(IntercoderCommand):
         add_output_arguments(parser)
         group = parser.add_argument_group("filters")
         for name, field in ReportFilters.base_fields.items():
-            if name != "annotator":
+            if name not in ("annotator", "version"):
                 group.add_argument(f"--{name.replace('_', '-')}", help=str(field.help_text))
+        # Django's own --version prints the program's.
+        about = str(ReportFilters.base_fields["version"].help_text)
+        group.add_argument("--codebook-version", metavar="N", help=about)
         group.add_argument(
             "--annotator",
             action="append",
@@ -32,5 +35,7 @@ class Command(IntercoderCommand):
         ids, names = dict(project.members.values_list("name", "id")), options["annotator"] or []
         if unknown := [name for name in names if name not in ids]:
             raise InputError(f'"{unknown[0]}" is not a member of this project.')
-        filters = ReportFilters(options | {"annotator": [ids[name] for name in names]}, project)
+        given = {name: options.get(name) for name in ReportFilters.base_fields}
+        given["annotator"] = [ids[name] for name in names]
+        filters = ReportFilters(given | {"version": options["codebook_version"]}, project)
         return printed(project_report(project, filters.chosen()), options)

@@ -48,7 +48,7 @@ def contentious(report: Json) -> Iterator[Section]:
 
 
 def merges(report: Json) -> Iterator[Section]:
-    found = [(f"{one['a']} + {one['b']}", one, _pair(one)) for one in report["merges"]]
+    found = [(f"{one['a']} + {one['b']}", one, _pair(one, "category")) for one in report["merges"]]
     yield Section(
         "merges",
         "If two were merged",
@@ -96,7 +96,8 @@ def prevalence(report: Json) -> Iterator[Section]:
     shares = report.get("prevalence") or {}
     known = [name for name, share in shares.items() if share["value"] is not None]
     known.sort(key=lambda name: -shares[name]["value"])
-    marks = [Mark(name, shares[name], {"label": name, "basis": None}) for name in known]
+    # An estimate counts no items, so it leads to none.
+    marks = [Mark(name, shares[name], None) for name in known]
     yield Section(
         "prevalence",
         "Prevalence",
@@ -123,5 +124,5 @@ def _levels(report: Json) -> list[tuple[str, Json]]:
     return [("label", report), *((noun, level) for noun, level in coarser if level)]
 
 
-def _pair(pair: Json, level: str | None = None) -> Json:
+def _pair(pair: Json, level: str) -> Json:
     return {"pair": [pair["a"], pair["b"]], "level": level}

@@ -7,7 +7,7 @@ from annotation.codebook.levels import LEVEL_TITLES
 from annotation.wording import counted
 from reliability.report import Json
 from reliability.report.charts import Bar, Bars, Intervals, Mark, Timeline
-from reliability.report.tables import Column, Row, Section
+from reliability.report.tables import PAIRED, Column, Row, Section, in_state
 from reliability.report.words import BASIS_MEANINGS, BASIS_TITLES, band, pi_title
 
 _BRIEF = [Column("Items", "count"), Column("α", "figure"), Column("Agreement", "figure")]
@@ -15,7 +15,7 @@ _STATES = {"open": "Open", "disputed": "Disputed", "gold": "With gold", "exclude
 
 
 def coefficients(report: Json) -> Iterator[Section]:
-    if not report["paired_items"]:
+    if not any(part["paired_items"] for part in (report, *report["levels"].values())):
         return
     how = report["method"]
     names = {"alpha": "Krippendorff's α", "alpha_nominal": "α, exact match", "pi": "Multi-π"}
@@ -34,20 +34,24 @@ def coefficients(report: Json) -> Iterator[Section]:
         "Coefficients",
         lead,
         [Column("Coefficient"), Column("Value", "figure")],
-        [Row([name, report[key]], {}) for key, name in names.items()],
-        Intervals([Mark(name, report[key], {}) for key, name in names.items()]),
+        [Row([name, report[key]], PAIRED) for key, name in names.items()],
+        Intervals([Mark(name, report[key], PAIRED) for key, name in names.items()]),
         wide=True,
     )
-    if levels := {LEVEL_TITLES[name]: level for name, level in report["levels"].items()}:
-        levels["Full label"] = report
+    if report["levels"]:
+        levels = [
+            (LEVEL_TITLES[name], level, PAIRED | {"level": name})
+            for name, level in report["levels"].items()
+        ]
+        levels.append(("Full label", report, PAIRED))
         names["pi"] = "Multi-π"
         yield Section(
             "levels",
             "Levels",
             "α for the same answers, read at each level of the codebook.",
             [Column("Level"), *(Column(name, "figure") for name in names.values())],
-            [Row([title, *(level[key] for key in names)], {}) for title, level in levels.items()],
-            Intervals([Mark(title, level["alpha"], {}) for title, level in levels.items()]),
+            [Row([title, *(level[key] for key in names)], items) for title, level, items in levels],
+            Intervals([Mark(title, level["alpha"], items) for title, level, items in levels]),
         )
 
 
@@ -92,7 +96,11 @@ def history(report: Json) -> Iterator[Section]:
         lead = "α of the items first answered under each version, with today's merges applied."
         yield _side_by_side("versions", "By codebook version", "Version", lead, versions)
     rounds = [
-        (one["name"], one, {"round": one["round"], "basis": None})
+        (
+            one["name"],
+            one,
+            {"round": one["round"], "basis": "unassisted", "version": one.get("version")},
+        )
         for one in report.get("rounds", ())
     ]
     lead = "α of the independent answers in each round of coding again. Rounds are never pooled."
@@ -102,10 +110,7 @@ def history(report: Json) -> Iterator[Section]:
 def progress(report: Json) -> Iterator[Section]:
     if not (found := report["progress"]) or not found["items"]:
         return
-    bars = [
-        Bar(title, found[state], {"state": state, "basis": None})
-        for state, title in _STATES.items()
-    ]
+    bars = [Bar(title, found[state], in_state(state)) for state, title in _STATES.items()]
     skips = counted(found["skips"], "time")
     lead = f"Annotators have skipped an item {skips}." if found["skips"] else "No item was skipped."
     if found["blind"]:
@@ -130,8 +135,8 @@ def _side_by_side(
     chart: type[Intervals] | type[Timeline] = Intervals,
 ) -> Section:
     rows = [
-        Row([name, part["paired_items"], part["alpha"], part["percent"]], items)
+        Row([name, part["paired_items"], part["alpha"], part["percent"]], items | PAIRED)
         for name, part, items in parts
     ]
-    marks = [Mark(name, part["alpha"], items) for name, part, items in parts]
+    marks = [Mark(name, part["alpha"], items | PAIRED) for name, part, items in parts]
     return Section(key, title, lead, [Column(heading), *_BRIEF], rows, chart(marks))

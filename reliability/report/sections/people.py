@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from reliability.report import Json
 from reliability.report.charts import Bar, Bars, HeatMap, Intervals, Mark
 from reliability.report.sections.labels import CHART_ROWS, HEAT_MAP_LABELS
-from reliability.report.tables import Column, Row, Section
+from reliability.report.tables import PAIRED, Column, Row, Section
 
 _TENDENCIES = {
     "overuse": "Chooses it when others do not",
@@ -33,16 +33,22 @@ def annotators(report: Json) -> Iterator[Section]:
     people = known + [person for person in people if person["alpha_without"]["value"] is None]
     note = "agrees with the others {agreement:.0%} of the time, on {paired_items:,} items"
     marks = [
-        Mark(one["name"], one["alpha_without"], _of(one), note.format_map(one)) for one in known
+        Mark(one["name"], one["alpha_without"], _of(one) | PAIRED, note.format_map(one))
+        for one in known
     ]
-    columns = [Column("Annotator"), Column("Answers", "count"), Column("Shared items", "count")]
+    columns = [
+        Column("Annotator"),
+        Column("Answers", "count"),
+        Column("Shared items", "count", PAIRED),
+    ]
+    columns += [Column("Agrees with others", "share", PAIRED)]
     keys = ("name", "answers", "paired_items", "agreement", "alpha_without")
     lead = "α without each person's answers. Where it rises, they differ from the others."
     yield Section(
         "annotators",
         "Annotator by annotator",
         lead + _some(known, "whose absence would raise it most") if known else "",
-        [*columns, Column("Agrees with others", "share"), Column("α without them", "figure")],
+        [*columns, Column("α without them", "figure", PAIRED)],
         [Row([person[key] for key in keys], _of(person)) for person in people],
         Intervals(marks[:CHART_ROWS], now=report["alpha"]["value"]) if known else None,
     )
@@ -59,7 +65,7 @@ def to_explain(report: Json) -> Iterator[Section]:
         [
             Row(
                 [who["name"], topic["label"], topic["disagreed"], _TENDENCIES[topic["tends_to"]]],
-                _of(who) | {"label": topic["label"]},
+                _of(who) | {"label": topic["label"], "level": "category", "label_is": "disputed"},
             )
             for who, topic in topics
         ],
@@ -71,23 +77,18 @@ def comparisons(report: Json) -> Iterator[Section]:
     for key, (title, lead) in _COMPARISONS.items():
         found = [(person, person[key]) for person in report["by_annotator"] if person.get(key)]
         found.sort(key=lambda pair: -pair[1]["items"])
+        compared = {"basis": None, "compared": key}
         yield Section(
             key.replace("_", "-"),
             title,
             lead + _some(found, "with the most items"),
             [*columns, Column("Agreement", "figure")],
             [
-                Row(
-                    [p["name"], one["items"], one["alpha"], one["percent"]],
-                    _of(p) | {"basis": None},
-                )
+                Row([p["name"], one["items"], one["alpha"], one["percent"]], _of(p) | compared)
                 for p, one in found
             ],
             Intervals(
-                [
-                    Mark(p["name"], one["alpha"], _of(p) | {"basis": None})
-                    for p, one in found[:CHART_ROWS]
-                ]
+                [Mark(p["name"], one["alpha"], _of(p) | compared) for p, one in found[:CHART_ROWS]]
             ),
         )
 
@@ -127,7 +128,7 @@ def label_counts(report: Json) -> Iterator[Section]:
         (person["name"], person["labels"], _of(person)) for person in people if person["labels"]
     ]
     if gold := report.get("gold_labels"):
-        raters.insert(0, ("Gold", gold, {"state": "gold"}))
+        raters.insert(0, ("Gold", gold, {"label_is": "gold"}))
     used = [name for name, label in report["labels"].items() if label["count"]]
     commonest = sorted(used, key=lambda name: -report["labels"][name]["count"])[:HEAT_MAP_LABELS]
     names, shown = [name for name in used if name in commonest], raters[:HEAT_MAP_LABELS]

@@ -46,4 +46,5 @@ async function keepUp() {
   setTimeout(keepUp, 1500);
 }
 
-setTimeout(keepUp, 700);
+// A page that refuses its filters has no figures.
+if (document.getElementById("report")) setTimeout(keepUp, 700);

@@ -7,7 +7,7 @@ from django.core.management.base import CommandParser
 
 from annotation.commands import IntercoderCommand, project_named
 from annotation.errors import InputError
-from transfer.exporting.exports import FORMATS, KINDS, Choice, Export, shortfall
+from transfer.exporting.exports import FORMATS, KINDS, WIDE_BASES, Choice, Export, shortfall
 from transfer.files import check_writable, write_whole
 
 # CSV under one of these names would open wrongly, or not at all.
@@ -28,6 +28,13 @@ class Command(IntercoderCommand):
         add("--wide", action="store_true", help="answers: one column per annotator")
         add("--skips", action="store_true", help='answers: add skips, with the label "(skipped)"')
         add("--round", type=int, metavar="N", help="answers: of this round only; 0 is the first")
+        add("--basis", default="", choices=WIDE_BASES, help="--wide: in place of the headline")
+        add(
+            "--codebook-version",
+            default="",
+            metavar="N",
+            help='answers: measure the items first answered under this version, or "all"',
+        )
         add("--release", default="", metavar="NAME", help="gold: as this release froze it")
         add("--splits", action="store_true", help="gold: add a column of train, dev or test")
         add("--model", default="", metavar="NAME", help="predictions: of this model")
@@ -42,6 +49,7 @@ class Command(IntercoderCommand):
             )
         options["format"] = options["format"] or (ending if ending in FORMATS else "csv")
         options["bom"] = output is not None
+        options["version"] = options["codebook_version"]
         choice = Choice(**{field.name: options[field.name] for field in fields(Choice)})
         export = Export(project_named(slug), choice, by=None)
         if output:
@@ -52,6 +60,8 @@ class Command(IntercoderCommand):
         else:
             sys.stdout.buffer.writelines(export.start())
             sys.stdout.buffer.flush()
+        if remark := export.remark:
+            self.notice(remark)
         if not (choice.release or choice.model) and (why := shortfall(export.project, choice.what)):
             self.notice(why)
         elif output:
