@@ -1,0 +1,97 @@
+"""Whatever version 0.1 stored must look the same today, and what could be undone still can."""
+
+import gzip
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.installation import Installation
+from tests.stored.test_stored import within
+
+HERE = Path(__file__).parent
+EXPECTED = json.loads(gzip.decompress((HERE / "expected.json.gz").read_bytes()))
+FIGURES = (
+    *("basis", "items", "annotators", "answers", "alpha", "pi", "percent", "ac1"),
+    *("versions", "rounds", "progress"),
+)
+# Ids change when a project moves, and wording and the method of intervals may improve.
+NOT_COMPARED = {"id", "low", "high", "reason", "message", "notices", "changes", "sure"}
+
+
+def comparable(value, *, without=NOT_COMPARED):
+    if isinstance(value, dict):
+        return {k: comparable(v, without=without) for k, v in value.items() if k not in without}
+    if isinstance(value, list):
+        return [comparable(one, without=without) for one in value]
+    return pytest.approx(value, abs=1e-6) if isinstance(value, float) else value
+
+
+def assert_same(now, then, where, **options):
+    then = comparable(then, **options)
+    assert within(now, then) == then, where
+
+
+def assert_same_state(seen, step):
+    now, then = seen[step], EXPECTED[step]
+    assert_same(now["report"], {key: then["report"][key] for key in FIGURES}, step)
+    for what, rows in then["exports"].items():
+        # An undo is dated when the test runs.
+        without = set() if step == "opened" else {"time"}
+        assert_same(now["exports"][what], rows, (step, what), without=without)
+
+
+def observed(installation, tmp_path, *command):
+    output = tmp_path / "seen.json"
+    module = "tests.stored.full.observations"
+    arguments = [sys.executable, "-m", module, output, *command]
+    result = subprocess.run(arguments, env=installation.env, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    return json.loads(output.read_text())
+
+
+@pytest.mark.parametrize(
+    ("form", "database"),
+    [
+        ("database", "sqlite"),
+        ("backup", "sqlite"),
+        ("archive", "sqlite"),
+        ("backup", "postgresql"),
+        ("archive", "postgresql"),
+    ],
+)
+def test_all_that_was_stored_opens_whole_and_can_be_undone(form, database, tmp_path, request):
+    variables = {}
+    if database == "postgresql":
+        variables["DATABASE_URL"] = request.getfixturevalue("postgres_url")
+    installation = Installation(tmp_path / "home", **variables)
+    if form == "database":
+        installation.home.mkdir()
+        stored = gzip.decompress((HERE / "intercoder.sqlite3.gz").read_bytes())
+        (installation.home / "intercoder.sqlite3").write_bytes(stored)
+    command = {
+        "database": [],
+        "backup": ["restore", HERE / "backup.intercoder"],
+        "archive": ["load", "study", HERE / "archive.intercoder"],
+    }[form]
+    seen = observed(installation, tmp_path, *command)
+
+    assert_same_state(seen, "opened")
+    assert_same(
+        seen["predicted"], EXPECTED["predicted"], "predicted", without={"confidence", "sure"}
+    )
+    assert_same_state(seen, "decisions undone")
+    lists = EXPECTED["lists"]
+    if form == "archive":
+        # It holds no uploads, and no accounts, without which nobody is listed for training.
+        members = comparable(lists["members"], without={"username"})
+        lists = lists | {"loads": [], "training/results": [], "members": members}
+    for route, rows in lists.items():
+        assert_same(seen["lists"][route], rows, route)
+    if form != "archive":
+        assert_same_state(seen, "loads undone")
+        assert_same_state(seen, "jobs done")
+        batches = EXPECTED["jobs done"]["batches"]
+        assert_same(seen["jobs done"]["batches"], batches, "the waiting bulk decision")
