@@ -116,14 +116,28 @@ def test_nobody_gets_in_by_sharing_a_name():
 
 
 @pytest.mark.django_db
-def test_an_empty_project_keeps_its_members_and_a_full_one_is_refused():
-    study = make_study()
-    make_member(make_project("empty", codebook="headlines", items=0), "lee", "curator")
-    copy = moved(study, "empty")
-    assert [(m.name, m.role) for m in copy.members.exclude(user=None)] == [("lee", "curator")]
-    assert copy.codebook.name == study.codebook.name
-    with pytest.raises(InputError, match="has items already"):
-        moved(study, "empty")
+def test_a_name_that_is_taken_is_refused_even_if_its_project_is_empty():
+    study = make_project()
+    empty = make_project("empty", codebook="headlines", items=0)
+    lee = make_member(empty, "lee", "curator")
+    for slug in ("empty", "study"):
+        with pytest.raises(InputError, match=f'There is a project "{slug}" already'):
+            moved(study, slug)
+    assert Project.objects.get(slug="empty").codebook.name == empty.codebook.name
+    assert api_client(lee).get("/api/v1/projects/empty/items/").json()["results"] == []
+
+
+@pytest.mark.django_db
+def test_a_name_that_is_taken_while_the_archive_loads_is_refused():
+    class Slow(io.BytesIO):
+        def read(self, *size):
+            if not Project.objects.filter(slug="late").exists():
+                make_project("late", items=0)
+            return super().read(*size)
+
+    with pytest.raises(InputError, match='There is a project "late" already'):
+        unpack(Slow(exported(make_project(), "archive")), name="a.intercoder", slug="late")
+    assert dict(Project.objects.values_list("slug", "item_count")) == {"study": 10, "late": 0}
 
 
 def _point_outside(lines):
@@ -145,7 +159,7 @@ def test_a_damaged_or_newer_archive_is_refused_and_leaves_nothing():
         (edited(lambda lines: lines.pop()), "damaged or cut short"),
         (edited(_point_outside), "damaged or cut short"),
         (edited(lambda lines: lines[0].update(intercoder=2)), "newer version"),
-        (edited(lambda lines: lines[0]["migrations"].append(["annotation", "9999"])), "newer"),
+        (edited(lambda lines: lines[0]["migrations"].append(["annotation", "9999"])), "9999"),
         (edited(lambda lines: lines[0].update(kind="backup")), "use restore"),
     ):
         with pytest.raises(InputError, match=message):

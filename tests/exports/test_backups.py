@@ -14,7 +14,7 @@ from annotation.models import Revision
 from tests.exports.study import exported, make_study
 from tests.factories import answer, make_member, make_project
 from tests.installation import Installation
-from transfer.archive import dump
+from transfer.archive import dump, tables
 from transfer.archive.backups import back_up
 
 
@@ -49,7 +49,8 @@ def test_a_backup_shows_one_moment_while_people_work(tmp_path):
         back_up(tmp_path / "backup")
     counts = Counter()
     file = io.BytesIO((tmp_path / "backup").read_bytes())
-    for table, columns in dump.Reader(file, name="backup", kind="backup").batches():
+    known = {tables.label(table): table for table in tables.backed_up()}
+    for table, columns in dump.Reader(file, name="backup", kind="backup").batches(known):
         counts[table] += len(next(iter(columns.values())))
     assert Revision.objects.count() == 2
     assert counts["annotation.revision"] == counts["annotation.member"] == 1

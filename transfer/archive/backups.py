@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import IO
 
 from django.db import connection, transaction
-from django.db.migrations.executor import MigrationExecutor
 
 from annotation import installation, sql
 from annotation.errors import InputError
 from annotation.models import Project, User
-from transfer.archive import counters, dump, tables
+from transfer.archive import counters, dump, tables, upgrades
 from transfer.files import write_whole
 from transfer.snapshot import snapshot
 
@@ -44,9 +43,9 @@ def _pieces() -> Iterator[bytes]:
 
 
 def restore(file: IO[bytes], *, name: str, replace: bool = False) -> None:
-    """Rebuild the tables as the backup's version had them, fill them, and migrate from there.
+    """Replace the installation's data by the backup's, brought up to this version.
 
-    All of that is one transaction, so a failure leaves the old data as it was.
+    It is one transaction, so a failure leaves the old data as it was.
     """
     reader = dump.Reader(file, name=name, kind="backup")
     with installation.only_server():
@@ -61,21 +60,7 @@ def restore(file: IO[bytes], *, name: str, replace: bool = False) -> None:
                 print(f"A copy of the old database is in {copy}", file=sys.stderr)
         with connection.constraint_checks_disabled(), transaction.atomic():
             _drop_tables()
-            executor = MigrationExecutor(connection)
-            # Each app's last step brings those before it.
-            steps = [
-                key
-                for key in reader.migrations
-                if not any(
-                    later.key in reader.migrations and later.key[0] == key[0]
-                    for later in executor.loader.graph.node_map[key].children
-                )
-            ]
-            state = executor.migrate(steps)
-            try:
-                _fill(reader, {tables.label(t): t for t in tables.backed_up(state.apps)})
-            except dump.BAD_DATA as error:
-                raise reader.damaged() from error
+            upgrades.rebuild(reader)
             installation.migrate()
 
 
@@ -92,14 +77,3 @@ def _drop_tables() -> None:
     for table in connection.introspection.table_names():
         if table.startswith(_TABLE_PREFIXES):
             sql.execute(f"DROP TABLE {connection.ops.quote_name(table)} {cascade}")
-
-
-def _fill(reader: dump.Reader, known: dict[str, tables.Table]) -> None:
-    for name, columns in reader.batches():
-        dump.insert(known[name], columns)
-    for name, last in dict(reader.header["last_ids"]).items():
-        counters.set_last_id(known[name], int(last))
-    connection.check_constraints()
-    # Without statistics, the first queries on the new tables would be planned blind.
-    if connection.vendor == "postgresql":
-        sql.execute("ANALYZE")

@@ -8,12 +8,14 @@ import base64
 import gzip
 import json
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from datetime import date, datetime
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 import orjson
+from django.core.exceptions import MultipleObjectsReturned, ObjectDoesNotExist
 from django.db import DataError, IntegrityError, connection
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
@@ -30,7 +32,10 @@ FORMAT_VERSION = 1
 SUFFIX = ".intercoder"
 MAX_LINE_BYTES = 500_000_000
 # What storing the rows of a damaged file can raise.
-BAD_DATA = (KeyError, TypeError, ValueError, OverflowError, DataError, IntegrityError)
+_BAD_DATA = (
+    *(KeyError, TypeError, ValueError, OverflowError),
+    *(DataError, IntegrityError, ObjectDoesNotExist, MultipleObjectsReturned),
+)
 _SIGNATURE = b'{"intercoder": '
 _ROWS_PER_LINE = 500
 _LINE_OPTIONS = orjson.OPT_NAIVE_UTC | orjson.OPT_APPEND_NEWLINE
@@ -106,6 +111,7 @@ class Reader:
 
     def __init__(self, file: IO[bytes], *, name: str, kind: str) -> None:
         self.name = name
+        self.tables_read: set[str] = set()
         if not is_dump(file):
             raise InputError(f"{name} is not an Intercoder {kind}.", field="file")
         self._lines = gzip.GzipFile(fileobj=file, mode="rb")
@@ -115,19 +121,20 @@ class Reader:
             is_newer = self.header["intercoder"] > FORMAT_VERSION
         except (KeyError, TypeError, ValueError) as error:
             raise self.damaged() from error
-        if is_newer or set(self.migrations) - set(MigrationLoader(None).disk_migrations):
-            raise InputError(
-                f"{name} was written by a newer version of Intercoder; upgrade to open it.",
-                field="file",
-            )
+        if is_newer:
+            raise self._unknown(f"the format {self.header['intercoder']}")
+        if unknown := set(self.migrations) - set(MigrationLoader(None).graph.nodes):
+            raise self._unknown(f"the migration {'.'.join(min(unknown))}")
         if self.header.get("kind") != kind:
             raise InputError(f"{name} {_WRONG_KIND[kind]}.", field="file")
 
-    def batches(self) -> Iterator[Batch]:
+    def batches(self, known: Mapping[str, Table]) -> Iterator[Batch]:
+        """`known` has, by label, the tables as they were after the dump's migrations."""
         table: dict[str, Any] = {}
         while (line := self._next_line()) is not None:
             if isinstance(line, dict):
-                table = line
+                self._check_table(table := line, known)
+                self.tables_read.add(table["table"])
             else:
                 cells = map(list, zip(*line, strict=True))
                 yield Batch(table["table"], dict(zip(table["columns"], cells, strict=True)))
@@ -138,6 +145,37 @@ class Reader:
     def damaged(self) -> InputError:
         return InputError(
             f"{self.name} is damaged or cut short; nothing was changed.", field="file"
+        )
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Around code that stores its rows: rows that do not fit mean that the file is damaged."""
+        try:
+            yield
+        except InputError:
+            raise
+        except _BAD_DATA as error:
+            raise self.damaged() from error
+
+    def _check_table(self, line: dict[str, Any], known: Mapping[str, Table]) -> None:
+        """Dropping a column, or giving a missing one its default, would lose data unseen."""
+        name, given = line["table"], set(line["columns"])
+        if name not in known:
+            raise self._unknown(f"the table {name}")
+        expected = {field.name for field in tables.columns(known[name])}
+        if extra := given - expected:
+            raise self._unknown(f"the column {name}.{min(extra)}")
+        if missing := expected - given:
+            raise InputError(
+                f"{self.name} lacks the column {name}.{min(missing)}; nothing was changed.",
+                field="file",
+            )
+
+    def _unknown(self, what: str) -> InputError:
+        return InputError(
+            f"{self.name} has {what[:200]}, which this version of Intercoder does not know. "
+            "If a newer version wrote it, upgrade to open it. Nothing was changed.",
+            field="file",
         )
 
     def _next_line(self) -> Any:
@@ -160,17 +198,9 @@ _WRONG_KIND = {
 
 
 def insert(table: Table, given: dict[str, list[Any]]) -> None:
-    """Store a batch. Columns that an older dump lacks get their defaults."""
-    count = len(next(iter(given.values())))
-    names, values = [], []
-    for field in tables.columns(table):
-        if field.name in given:
-            values.append(_for_database(field, given[field.name]))
-        elif field.has_db_default():
-            continue
-        else:
-            values.append([field.get_db_prep_save(field.get_default(), connection)] * count)
-        names.append(str(field.column))
+    fields = tables.columns(table)
+    names = [str(field.column) for field in fields]
+    values = [_for_database(field, given[field.name]) for field in fields]
     sql.insert_many(table, names, list(zip(*values, strict=True)))
 
 

@@ -10,21 +10,20 @@ from collections import defaultdict
 from datetime import timedelta
 from typing import IO, Any
 
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.db.models import Field
 from django.utils import timezone
 
 from annotation import audit
 from annotation.codebook.spec import from_spec
-from annotation.errors import ConflictError
+from annotation.errors import InputError
 from annotation.jobs.wanting import changed, want
 from annotation.locking import locked
-from annotation.models import CodebookVersion, Member, Project, Role, User
+from annotation.models import Project, Role, User
 from annotation.projects.creating import check_slug
-from annotation.projects.deleting import delete_project
 from annotation.relations import purge
 from annotation.team.members import add_member
-from transfer.archive import counters, dump, tables
+from transfer.archive import counters, dump, tables, upgrades
 from transfer.archive.tables import Table
 
 _ARRIVING = ".arriving-"
@@ -32,50 +31,47 @@ _MAX_IDS = 10**12
 
 
 def unpack(file: IO[bytes], *, name: str, slug: str, admin: User | None = None) -> Project:
-    """`slug` is new, or names a project with no items, whose members then keep their roles."""
+    """Make a new project called `slug` from an archive of this or any earlier version."""
     check_slug(slug)
-    _empty_project(slug)
+    if Project.objects.filter(slug=slug).exists():
+        raise _taken(slug)
     reader = dump.Reader(file, name=name, kind="archive")
     _erase_abandoned()
     passing_slug = f"{_ARRIVING}{timezone.now():%Y%m%d}-{secrets.token_hex(8)}"
     try:
-        try:
-            _Arrival(reader, passing_slug).store()
+        with reader.blamed(), upgrades.up_to_date(reader) as current:
+            _Arrival(current, passing_slug).store()
             project = Project.objects.get(slug=passing_slug)
-            for spec in project.versions.values_list("spec", flat=True):
-                from_spec(spec)
-            project.versions.get(number=project.version)
-        except (*dump.BAD_DATA, Project.DoesNotExist, CodebookVersion.DoesNotExist) as error:
-            raise reader.damaged() from error
+            _check_codebook(project, reader)
         _open(project, slug, admin)
     finally:
         purge(Project.objects.filter(slug=passing_slug))
     return project
 
 
-def _empty_project(slug: str) -> Project | None:
-    project = Project.objects.filter(slug=slug).first()
-    if project and project.stored_items.exists():
-        raise ConflictError(
-            f'The project "{slug}" has items already: load the archive under a new short name.',
-            field="slug",
-        )
-    return project
+def _check_codebook(project: Project, reader: dump.Reader) -> None:
+    try:
+        for spec in project.versions.values_list("spec", flat=True):
+            from_spec(spec)
+    except InputError as error:
+        raise reader.damaged() from error
+    project.versions.get(number=project.version)
+
+
+def _taken(slug: str) -> InputError:
+    return InputError(
+        f'There is a project "{slug}" already: load the archive under a new short name.',
+        field="slug",
+    )
 
 
 def _open(project: Project, slug: str, admin: User | None) -> None:
     with locked(project):
-        team: list[tuple[Any, str]] = []
-        if empty := _empty_project(slug):
-            with locked(empty):
-                _empty_project(slug)
-                present = empty.members.exclude(user=None).exclude(status=Member.Status.REMOVED)
-                team = [(member.user, member.role) for member in present]
-                delete_project(empty, typed_name=empty.name)
         project.slug = slug
-        project.save(update_fields=["slug"])
-        for user, role in team:
-            add_member(project, user=user, role=role, by=None)
+        try:
+            project.save(update_fields=["slug"])
+        except IntegrityError:
+            raise _taken(slug) from None
         by = add_member(project, user=admin, role=Role.ADMIN, by=None) if admin else None
         audit.record(project, "data", "Loaded the project from an archive", by=by)
         changed(project, "answers", "gold")
@@ -107,15 +103,16 @@ class _Arrival:
                 raise ValueError(name)
             start = counters.reserve(self.tables[name], last - first + 1)
             self.ids[name] = range(first, last + 1), start - first
-        for name, columns in self.reader.batches():
-            # An older version may have had tables that this one has dropped.
+        known = {tables.label(table): table for table in tables.backed_up()}
+        for name, columns in self.reader.batches(known):
+            # The others stay behind on purpose, as `tables.NOT_ARCHIVED` says.
             if table := self.tables.get(name):
                 self._store_batch(table, columns)
         for table, field, id, key in self.postponed:
             table._base_manager.filter(pk=id).update(**{field: key})
 
     def _store_batch(self, table: Table, columns: dict[str, list[Any]]) -> None:
-        fields = [field for field in tables.columns(table) if field.name in columns]
+        fields = tables.columns(table)
         moved = {field.name: self._moved(table, field, columns[field.name]) for field in fields}
         ids = moved[table._meta.pk.name]
         if table is Project:
