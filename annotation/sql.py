@@ -3,12 +3,14 @@
 Statements must read the same on SQLite and PostgreSQL.
 """
 
+import shutil
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from typing import Any, TypeVar
 
+from django.conf import settings
 from django.db import connection
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import Model
@@ -17,7 +19,7 @@ from django.utils import timezone
 
 T = TypeVar("T")
 Parameters = Sequence[Any]
-_BULK_PRAGMAS = {"cache_size": -64_000, "wal_autocheckpoint": 16_000, "synchronous": "NORMAL"}
+_BULK_LOG_PAGES = 16_000
 
 
 def rows(statement: str, parameters: Parameters = ()) -> list[tuple[Any, ...]]:
@@ -85,10 +87,26 @@ def in_bulk() -> Iterator[None]:
 
     Commits inside do not wait for the disk. The first one afterwards does, for them all.
     """
-    is_tuned = connection.vendor == "sqlite" and not connection.in_atomic_block
-    usual = {name: rows(f"PRAGMA {name}")[0][0] for name in _BULK_PRAGMAS if is_tuned}
-    for name in usual:
-        rows(f"PRAGMA {name} = {_BULK_PRAGMAS[name]}")
+    if connection.vendor != "sqlite" or connection.in_atomic_block:
+        yield
+        return
+    # SQLite's log must not fill a disk that has little room left.
+    spare = shutil.disk_usage(settings.HOME).free // pragma("page_size") // 8
+    log_pages = max(1, min(spare, _BULK_LOG_PAGES))
+    with pragmas(cache_size=-64_000, wal_autocheckpoint=log_pages, synchronous="NORMAL"):
+        yield
+
+
+def pragma(name: str) -> Any:
+    return rows(f"PRAGMA {name}")[0][0]
+
+
+@contextmanager
+def pragmas(**values: int | str) -> Iterator[None]:
+    """Change settings of this connection to SQLite for a while."""
+    usual = {name: pragma(name) for name in values}
+    for name, value in values.items():
+        rows(f"PRAGMA {name} = {value}")
     try:
         yield
     finally:

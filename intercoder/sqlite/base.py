@@ -28,7 +28,10 @@ class DatabaseWrapper(base.DatabaseWrapper):
         home.create(path.parent)
         self._thread_lock = _thread_locks[str(path)]
         self._process_lock = FileLock(f"{path}.lock", poll_interval=0.002, thread_local=False)
-        return super().get_new_connection(conn_params)
+        connection = super().get_new_connection(conn_params)
+        # Deleted rows are overwritten. Only some builds of SQLite do that by default.
+        connection.execute("PRAGMA secure_delete = ON")
+        return connection
 
     def _start_transaction_under_autocommit(self) -> None:
         with ExitStack() as locks:

@@ -32,6 +32,7 @@ LISTS = (
     *("decisions", "batches", "releases", "models", "members", "training/results"),
     *("codebook/versions", "codebook/rounds", "loads"),
 )
+ALL_VERSIONS = ("--codebook-version", "all")
 NEW_TEXTS = ("The coach and the striker.", "A loan from the bank.", "Rain, then frost.")
 
 
@@ -42,9 +43,13 @@ def run(*arguments):
 
 
 def exported(slug, what):
+    options = what.split()
+    # Version 0.1 pooled all versions of the codebook, and its wide table had the latest answers.
+    if options[0] == "answers":
+        options += [*ALL_VERSIONS, *["--basis", "latest"] * ("--wide" in options)]
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder) / "out.csv"
-        run("export", slug, "--what", *what.split(), "--output", output)
+        run("export", slug, "--what", *options, "--output", output)
         with output.open(encoding="utf-8-sig", newline="") as file:
             return list(csv.DictReader(file))
 
@@ -71,7 +76,7 @@ class Caller:
 
 def state(slug, exports):
     return {
-        "report": json.loads(run("report", slug, "--json")),
+        "report": json.loads(run("report", slug, "--json", *ALL_VERSIONS)),
         "exports": {what: exported(slug, what) for what in exports},
     }
 

@@ -40,6 +40,8 @@ def assert_same_state(seen, step):
     for what, rows in then["exports"].items():
         # An undo is dated when the test runs.
         without = set() if step == "opened" else {"time"}
+        # The history now marks answers under an earlier codebook. Those of `answers` are compared.
+        without |= {"basis"} if what == "history" else set()
         assert_same(now["exports"][what], rows, (step, what), without=without)
 
 
