@@ -16,6 +16,7 @@ KINDS = (
     JobKind("train", "Train a model", "classifier.training_job.train_job", heavy=True, rest=5),
     JobKind("label", "Label the corpus", "classifier.labelling.label_job", heavy=True),
     JobKind("suggest", "Replace the suggestions", "classifier.suggestions.refill_job"),
+    JobKind("erase_models", "Erase deleted texts from models", "classifier.deletion.erase_job"),
     JobKind("order", "Order the items", "classifier.ordering.order_job", after=("settings",)),
     JobKind("compare", "Score the models", "classifier.comparison.compare_job", rest=2),
     JobKind(

@@ -26,6 +26,7 @@ class FairGold(NamedTuple):
     item: Ints
     label_set: Ints
     document: Ints
+    text: Ints
     day: Ints
 
 
@@ -43,6 +44,8 @@ def compare_all(project: Project) -> None:
         made = predictions.label_sets_of(model, np.union1d(gold.item, answers.item))
         # Read last, so that it knows every label set that was read above.
         meanings = label_sets.answers(project)
+        unknown = set(label_sets.lacking_valence(project))
+        made = {item: answer for item, answer in made.items() if answer not in unknown}
         ceiling, annotators = _against_people(project, meanings, answers, made)
         later = gold.day > (model.trained_until.toordinal() if model.trained_until else np.inf)
         comparison = {
@@ -74,7 +77,12 @@ def gold_scores(
     truth, predicted, codebook = gold.label_set[known], predicted[known], project.codebook
     scores = score(codebook, *([meanings[id] for id in ids.tolist()] for ids in (truth, predicted)))
     levels = measuring.against_gold(
-        codebook, meanings, gold=truth, predicted=predicted, document=gold.document[known]
+        codebook,
+        meanings,
+        gold=truth,
+        predicted=predicted,
+        document=gold.document[known],
+        text=gold.text[known],
     )
     return {
         **{key: scores[key] for key in ("items", "f", "macro_f1")},
@@ -103,11 +111,12 @@ def _against_people(
 
 def _fair_gold(project: Project) -> FairGold:
     found = gold_items(project).exclude(saw_a_prediction())
+    columns = ("id", "gold", "document", "fingerprint", "date")
     rows = (
-        (id, gold, document or -id, date.toordinal() if date else _NO_DATE)
-        for id, gold, document, date in found.values_list("id", "gold", "document", "date")
+        (id, gold, document or -id, text, date.toordinal() if date else _NO_DATE)
+        for id, gold, document, text, date in found.values_list(*columns)
     )
-    return FairGold(*np.fromiter(rows, (np.intp, 4)).T)
+    return FairGold(*np.fromiter(rows, (np.intp, 5)).T)
 
 
 def _for_each(item_ids: Ints, made: dict[int, int]) -> Ints:

@@ -33,8 +33,10 @@ def every_item(project: Project) -> QuerySet[Item]:
 
 
 def gold_items(project: Project) -> QuerySet[Item]:
+    """The items that models learn from and are scored on: gold of unknown valence is left out."""
     # By state, which has an index.
-    return project.items.filter(state__in=Item.STATES_WITH_GOLD, gold__isnull=False)
+    items = project.items.filter(state__in=Item.STATES_WITH_GOLD, gold__isnull=False)
+    return items.exclude(gold__in=label_sets.lacking_valence(project))
 
 
 def saw_a_prediction() -> Exists:

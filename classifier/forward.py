@@ -25,6 +25,7 @@ def forward_job(job: Job) -> None:
     version = ModelOptions.of(project).active
     if version is None or version.forward_test:
         return
+    embedder = weights.load_embedder(project)
     gold, learnt = read_gold(project), set(version.examples.values_list("item", flat=True))
     dated = [(date, n) for n, date in enumerate(gold.dates) if date and gold.item_ids[n] in learnt]
     dated = sorted(dated)[-MAX_EXAMPLES:]
@@ -36,7 +37,6 @@ def forward_job(job: Job) -> None:
     later = [n for date, n in dated if date > cut and not gold.assisted[n] and keys[n] not in seen]
     if min(len(earlier), len(later)) < MIN_EACH_SIDE:
         return
-    embedder = weights.load_embedder(project)
     model = train(
         project.codebook,
         [gold.examples[n] for n in earlier],
@@ -56,7 +56,7 @@ def forward_job(job: Job) -> None:
     scores = gold_scores(
         project,
         dict(enumerate(answers, 1)),
-        FairGold(ids, ids, document, ids),
+        FairGold(ids, ids, document, keys[later], ids),
         {id: id + len(later) for id in ids.tolist()},
     )
     assert scores

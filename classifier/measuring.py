@@ -16,7 +16,6 @@ from reliability import stats
 from reliability.stats import Answers, Study
 from reliability.stats.arrays import Ints
 from reliability.stats.pairs import paired
-from reliability.stats.tally import MIN_DOCUMENTS
 
 Json = dict[str, Any]
 Meanings = Mapping[int, LabelIds]
@@ -28,12 +27,18 @@ MAX_OTHERS = 10
 
 
 def against_gold(
-    codebook: Codebook, meanings: Meanings, *, gold: Ints, predicted: Ints, document: Ints
+    codebook: Codebook,
+    meanings: Meanings,
+    *,
+    gold: Ints,
+    predicted: Ints,
+    document: Ints,
+    text: Ints,
 ) -> dict[str, Json]:
-    """Percent agreement and α, by level."""
-    everything, unit = np.zeros(gold.size, np.intp), _units(document, np.arange(gold.size))
+    """Percent agreement and α, by level. Copies of a text share their number in `text`."""
+    everything = np.zeros(gold.size, np.intp)
     return {
-        name: _agreement(study, everything, *_halves(study), unit)[0]
+        name: _agreement(study, everything, *_halves(study), document, text)[0]
         for name, study in _levels(codebook, meanings, gold, predicted).items()
     }
 
@@ -46,14 +51,15 @@ def against_ceiling(
     Every item has two answers or more, and `predicted` has the model's for each answer's item.
     """
     first, item = answers.item_runs[0], np.unique(answers.item, return_inverse=True)[1]
-    unit, count = _units(answers.document, item), item.size
+    of_answers, count = _grouping(answers.document, answers.text), item.size
+    of_items = {name: codes[first] for name, codes in of_answers.items()}
     found = {}
     for name, study in _levels(codebook, meanings, answers.label_set, predicted).items():
-        # Each answer and the prediction make an item; those of one unit are left out together.
-        model = replace(study.answers, item=np.tile(np.arange(count), 2), document=unit)
+        # Each answer and the prediction make an item; those of one text are left out together.
+        model = replace(study.answers, item=np.tile(np.arange(count), 2), **of_answers)
         model = replace(model, rater=np.repeat([0, 1], count))
         given = _halves(study)[0]
-        humans = Answers(item, answers.member, given, study.answers.values, document=unit[first])
+        humans = Answers(item, answers.member, given, study.answers.values, **of_items)
         measures: dict[str, Callable[..., stats.Estimate]] = {
             "percent": stats.percent,
             "alpha": partial(stats.alpha, distance=study.distance),
@@ -73,7 +79,7 @@ def against_annotators(
 ) -> dict[int, Json]:
     """By member id: their `items`, and by level their agreement with the `model` and `others`."""
     members, rater = np.unique(answers.member, return_inverse=True)
-    unit = _units(answers.document, answers.item)
+    document, text = answers.document, answers.text
     own, other = _with_others(answers)
     found: dict[int, Json] = {
         id: {"items": count, "levels": {}}
@@ -81,8 +87,8 @@ def against_annotators(
     }
     for name, study in _levels(codebook, meanings, answers.label_set, predicted).items():
         given, made = _halves(study)
-        model = _agreement(study, rater, given, made, unit)
-        others = _agreement(study, rater[own], given[own], given[other], unit[own])
+        model = _agreement(study, rater, given, made, document, text)
+        others = _agreement(study, rater[own], given[own], given[other], document[own], text[own])
         for n, entry in enumerate(found.values()):
             entry["levels"][name] = {"model": model[n], "others": others[n] if others else None}
     return found
@@ -101,17 +107,20 @@ def _halves(study: Study) -> tuple[Ints, Ints]:
     return study.answers.value[:middle], study.answers.value[middle:]
 
 
-def _units(document: Ints, item: Ints) -> Ints:
-    """Codes of what the jackknife leaves out: documents if there are enough, otherwise items."""
-    enough = np.unique(document[document > 0]).size >= MIN_DOCUMENTS
-    return np.unique(document if enough else item, return_inverse=True)[1]
+def _grouping(document: Ints, text: Ints) -> dict[str, Any]:
+    """What `Answers` and `paired` take to choose the units that an interval leaves out."""
+    return {"document": np.maximum(document, -1), "text": np.unique(text, return_inverse=True)[1]}
 
 
-def _agreement(study: Study, sample: Ints, a: Ints, b: Ints, unit: Ints) -> list[Json]:
+def _agreement(
+    study: Study, sample: Ints, a: Ints, b: Ints, document: Ints, text: Ints
+) -> list[Json]:
     if not sample.size:
         return []
     width = len(study.answers.values)
-    tally = paired(sample, a, b, samples=int(sample.max()) + 1, width=width, document=unit)
+    tally = paired(
+        sample, a, b, samples=int(sample.max()) + 1, width=width, **_grouping(document, text)
+    )
     figures = stats.percent(tally).figures(), stats.alpha(tally, study.distance).figures()
     return [
         {"percent": percent.as_dict(), "alpha": alpha.as_dict()}

@@ -2,6 +2,7 @@ from django.db import models
 from django.utils import timezone
 
 from annotation.models import Item, LabelSet, Member, Project
+from classifier.learn import MIN_SCORED
 
 
 class Predictor(models.Model):
@@ -22,6 +23,10 @@ class Predictor(models.Model):
     curve = models.JSONField(default=list)
     # Scores of the same training on the earlier gold alone, on the later gold.
     forward_test = models.JSONField(null=True)
+    # The different texts of held-out gold that it was scored on as it trained, and whether they
+    # were enough to show it better than going by how common each label is.
+    scored_count = models.PositiveIntegerField(default=0)
+    beats_base_rates = models.BooleanField(default=False)
     # Why it did not replace the version in use.
     rejection = models.TextField(blank=True)
     # False once a version's weights are dropped, or an outside model is being deleted.
@@ -47,6 +52,10 @@ class Predictor(models.Model):
     def is_outside(self) -> bool:
         return self.number is None
 
+    @property
+    def is_scored(self) -> bool:
+        return self.scored_count >= MIN_SCORED
+
 
 class ModelOptions(models.Model):
     """How a project uses its models."""
@@ -61,6 +70,8 @@ class ModelOptions(models.Model):
     # An outside model whose predictions are suggested in place of the active version's.
     outside_source = models.ForeignKey(Predictor, models.SET_NULL, null=True, related_name="+")
     suggest = models.BooleanField(default=True)
+    # Whether a version with too little gold to be scored may suggest, and order the items.
+    use_unscored = models.BooleanField(default=False)
     retrain = models.BooleanField(default=True)
     order = models.CharField(max_length=12, choices=Order, default=Order.RANDOM)
     # Whether any item stands where a model put it.
@@ -76,6 +87,16 @@ class ModelOptions(models.Model):
     def source(self) -> Predictor | None:
         """The model whose suggestions annotators get."""
         return (self.outside_source or self.active) if self.suggest else None
+
+    @property
+    def trusted_version(self) -> Predictor | None:
+        """The version in use, if it may sway annotators by suggestions or the order of items."""
+        return self.active if self.active and self.trusts(self.active) else None
+
+    def trusts(self, model: Predictor) -> bool:
+        """An outside model suggests only because an admin chose it."""
+        unscored_allowed = self.use_unscored and not model.is_scored
+        return model.is_outside or model.beats_base_rates or unscored_allowed
 
 
 class WeightsPiece(models.Model):
@@ -141,7 +162,7 @@ class AnnotatorComparison(models.Model):
 
 
 class Vector(models.Model):
-    """A cached embedding. Its key names the embedding model and the text."""
+    """A cached embedding. Its key names the text, then the embedding model."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
     key = models.CharField(max_length=32)

@@ -59,6 +59,9 @@ def store_batch(
     project: Project, predictor: Predictor, batch: list[NewPrediction], set_ids: dict[LabelIds, int]
 ) -> None:
     """The caller holds the project's lock. `set_ids` remembers the label sets between batches."""
+    if not Predictor.objects.filter(pk=predictor.pk, stored=True).exists():
+        # It was dropped while it worked.
+        return
     by_item = {new.item_id: new for new in batch}
     ids = list(by_item)
     for answer in {new.answer for new in batch} - set_ids.keys():

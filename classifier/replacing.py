@@ -5,9 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from annotation.codebook import Codebook, LabelIds
+from classifier.learn import Example
+from classifier.learn.folds import text_keys
 from classifier.learn.scores import indicators
 from reliability.stats import jackknife
-from reliability.stats.tally import MIN_DOCUMENTS
+from reliability.stats.arrays import Ints, encode
+from reliability.stats.units import has_enough_documents, shared_units
 
 MIN_ITEMS = 30
 # On a large gold standard a loss too small to matter can still be told from chance.
@@ -21,7 +24,7 @@ def reason_to_keep(
     gold: Sequence[LabelIds],
     old: Sequence[LabelIds],
     new: Sequence[LabelIds],
-    documents: Sequence[str],
+    examples: Sequence[Example],
 ) -> str:
     """A sentence if the whole interval of the new version's gain is below zero, otherwise "".
 
@@ -30,8 +33,7 @@ def reason_to_keep(
     """
     if len(gold) < MIN_ITEMS:
         return ""
-    names = documents if len(set(documents) - {""}) >= MIN_DOCUMENTS else [""] * len(gold)
-    unit = np.unique([name or f"\n{n}" for n, name in enumerate(names)], return_inverse=True)[1]
+    unit = _units(examples)
     truth = indicators(codebook, gold)
     scores = []
     for answers in (old, new):
@@ -50,3 +52,11 @@ def reason_to_keep(
         f"It scored {scores[1][0]:.2f} against {scores[0][0]:.2f} for {old_name} "
         f"on the same {len(gold):,} held-out gold items."
     )
+
+
+def _units(examples: Sequence[Example]) -> Ints:
+    """Codes from 0 for what the jackknife leaves out together."""
+    codes, names = encode(["", *(example.document for example in examples)])
+    document = np.where(has_enough_documents(np.array(len(names) - 1)), codes[1:] - 1, -1)
+    text = np.unique(text_keys(examples), return_inverse=True)[1]
+    return np.unique(shared_units(document, text), return_inverse=True)[1]

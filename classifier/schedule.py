@@ -8,6 +8,7 @@ from django.db.models.fields import BigIntegerField
 from django.db.models.functions import Cast
 from django.utils import timezone
 
+from annotation import clock
 from annotation.jobs.wanting import want
 from annotation.locking import locked
 from annotation.models import Assignment, Item, Job, Member, Project
@@ -55,19 +56,20 @@ def watch_job(job: Job) -> None:
 
 
 def training_is_due(project: Project) -> bool:
-    if not project.item_count or not ModelOptions.of(project).retrain:
+    options = ModelOptions.of(project)
+    if not project.item_count or not options.retrain:
         return False
     latest = project.predictors.filter(ready=True, number__gt=0).order_by("number").last()
-    if latest is None or latest.codebook_version != project.version:
+    if latest is None or not latest.stored or latest.codebook_version != project.version:
         return True
-    if latest.examples.count() < latest.example_count:
-        # A deleted item must not live on in the model.
+    if options.active is None:
+        # It was dropped with deleted items, and the latest had been passed over.
         return True
     unchanged = latest.examples.filter(item__gold=F("label_set")).count()
     changes = max(gold_items(project).count(), latest.example_count) - unchanged
     if is_labelling(project):
         return changes >= max(LEAST_CHANGES, GROWTH_WHILE_LABELLING * latest.example_count)
-    waited = timezone.now() - latest.created_at > LONGEST_WAIT
+    waited = not clock.is_recent(latest.created_at, LONGEST_WAIT)
     return changes >= (1 if waited else max(LEAST_CHANGES, GROWTH * latest.example_count))
 
 
@@ -114,7 +116,7 @@ def _precedents_are_due(project: Project) -> bool:
     disputes = project.items.filter(state=Item.State.DISPUTED)
     lacking = disputes.filter(~Exists(Precedent.objects.filter(item=OuterRef("pk"))))
     last_run = project.jobs.filter(kind="precedents").values_list("started_at", flat=True).first()
-    if last_run:
+    if last_run and last_run <= timezone.now():
         answers = Assignment.objects.filter(item=OuterRef("pk"), changed_at__gt=last_run)
         lacking = lacking.filter(Exists(answers))
     return lacking.count() >= max(1, GROWTH * disputes.count())

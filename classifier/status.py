@@ -1,4 +1,4 @@
-"""What the models of a project are doing, and which embedding model they use."""
+"""What the models of a project are doing, why they are silent, and which embeddings they use."""
 
 import os
 from pathlib import PurePath
@@ -6,9 +6,11 @@ from typing import Any
 
 from django.db.models import F
 
-from annotation.models import Project
-from classifier.learn import embeddings
+from annotation.models import Project, Suggestion
+from classifier.learn import MIN_SCORED, embeddings
 from classifier.models import ModelOptions, Predictor
+
+NEXT_ITEMS = 500
 
 
 def activity(project: Project, options: ModelOptions) -> dict[str, Any] | None:
@@ -25,6 +27,33 @@ def activity(project: Project, options: ModelOptions) -> dict[str, Any] | None:
         step = (job.step or "Starting") if job.state == "running" else "Waiting for a worker"
         step, progress = f"Training: {step[0].lower()}{step[1:]}", job.progress
     return {"step": step, "progress": progress, "failing": job.failures > 0}
+
+
+def silence(project: Project, options: ModelOptions) -> str | None:
+    """Why annotators get no suggestions, or None if they do."""
+    source = options.source
+    if source is None:
+        return "There is no model to suggest yet." if options.suggest else "They are turned off."
+    if not source.is_outside and source.is_scored and not source.beats_base_rates:
+        return (
+            f"On the held-out gold of {source.scored_count:,} texts, {source.name} did not do "
+            "clearly better than going by how common each label is."
+        )
+    if not options.trusts(source):
+        return (
+            f"A model must first be scored on held-out gold. That takes {MIN_SCORED} different "
+            "texts whose gold was made with no suggestion or prediction in view, and "
+            f"{source.name} had {source.scored_count}."
+        )
+    waiting = project.items.filter(blind=False, vacancies__gt=0).order_by("rank")
+    next_ids = list(waiting.values_list("id", flat=True)[:NEXT_ITEMS])
+    if not next_ids:
+        return "Blind items get none, and no other item is waiting for an answer."
+    if Suggestion.objects.filter(item__in=next_ids).exists():
+        return None
+    if project.jobs.filter(kind__in=["train", "label", "suggest"], wanted__gt=F("done")).exists():
+        return "A worker has yet to make them."
+    return f"{source.name} has no answer that is sure enough for the items that come next."
 
 
 def embedding_in_words(version: Predictor | None) -> str:

@@ -14,7 +14,7 @@ _COLUMNS = ("item_id", "label_set_id", "partial", "confidence", "source", "examp
 
 
 class Publisher:
-    """Turns one model's predictions into suggestions, for as long as it is their source."""
+    """Turns one model's predictions into suggestions, while it is their source and is trusted."""
 
     def __init__(self, project: Project, source: Predictor | None) -> None:
         self.project, self.source = project, source
@@ -24,11 +24,14 @@ class Publisher:
         for ids in sql.batches(item_ids, BATCH):
             values = self._suggestions(ids)
             with locked(self.project):
-                if ModelOptions.of(self.project).source != self.source:
+                options = ModelOptions.of(self.project)
+                if options.source != self.source:
                     return
                 sql.execute(
                     f"DELETE FROM annotation_suggestion WHERE item_id IN ({sql.marks(ids)})", ids
                 )
+                if self.source is None or not options.trusts(self.source):
+                    continue
                 alive = set(self.project.items.filter(id__in=ids).values_list("id", flat=True))
                 sql.insert_many(Suggestion, _COLUMNS, [row for row in values if row[0] in alive])
 

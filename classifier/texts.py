@@ -18,7 +18,8 @@ def texts_job(job: Job) -> None:
     embedder = weights.load_embedder(None)
 
     def answer(task: Task) -> dict[str, Any]:
-        version = ModelOptions.of(project).active
+        options = ModelOptions.of(project)
+        version, trusted = options.active, options.trusted_version is not None
         if version is None or not load_model(version).fits(embedder):
             raise InputError("No model can run with this embedding model: train a new version.")
         texts = task.request["texts"]
@@ -28,8 +29,8 @@ def texts_job(job: Job) -> None:
             | {
                 "labels": codebook.names(made.answer),
                 "confidence": round(float(made.confidence), 4),
-                "sure": bool(made.suggest),
-                "partial": made.partial.name if made.partial and not made.suggest else None,
+                "sure": trusted and made.suggest,
+                "partial": made.partial.name if trusted and made.partial else None,
             }
             for text, made in zip(
                 texts, load_model(version).predict(examples, embedder), strict=True

@@ -1,14 +1,17 @@
 """Training a new version on a project's gold. Workers and commands only."""
 
+from contextlib import suppress
+
 from django.db import transaction
 from django.db.models import Max
 
 from annotation import label_sets, sql
 from annotation.jobs.wanting import want
-from annotation.locking import exclusive, locked
+from annotation.locking import exclusive
 from annotation.models import Project
 from annotation.progress import Progress, no_progress
 from classifier import comparison, hints, labelling, predictions, schedule, versions, weights
+from classifier.deletion import DeletionWatch, ItemsDeletedError
 from classifier.examples import BATCH, Gold, read_examples, read_gold
 from classifier.forward import MIN_EACH_SIDE
 from classifier.independent import ceiling_answers
@@ -40,8 +43,11 @@ def train_project(
         with transaction.atomic():
             # What a training that was killed has left.
             project.predictors.filter(ready=False, number__gt=0).update(stored=False)
-        embedder = weights.load_embedder(project)
-        version, active, model = _new_version(project, embedder, progress)
+        while True:
+            with suppress(ItemsDeletedError):
+                embedder = weights.load_embedder(project)
+                version, active, model = _new_version(project, embedder, progress)
+                break
         if asked or project.item_count <= LARGE_CORPUS or active.example_count >= ENOUGH_GOLD:
             predictions.update(active, whole_corpus=True)
 
@@ -65,6 +71,7 @@ def _new_version(
 ) -> tuple[Predictor, Predictor, Model]:
     """The new version, then the one that is now in use and its model."""
     progress("Reading the gold", 0)
+    watch = DeletionWatch(project)
     gold, codebook_version = read_gold(project), project.version
     trained = train(
         project.codebook,
@@ -75,7 +82,7 @@ def _new_version(
         progress=lambda step, share: progress(step, 0.6 * share),
     )
     progress("Storing the model", 0.6)
-    version = _store(project, gold, trained, codebook_version)
+    version = _store(watch, gold, trained, codebook_version)
     also_labelled = _label_checked(project, version, gold, trained.model, embedder)
     hints.find_suspects(project, gold, trained)
 
@@ -84,9 +91,10 @@ def _new_version(
         old_model = weights.load_model(old)
         # A version that cannot run with today's embedding model is no alternative.
         if old_model.fits(embedder):
-            predictions.update(version, ready=True, rejection=rejection)
+            with watch.locked():
+                predictions.update(version, ready=True, rejection=rejection)
             return version, old, old_model
-    with locked(project):
+    with watch.locked():
         predictions.update(version, ready=True)
         versions.activate(project, version)
         if sum(map(bool, gold.dates)) >= 2 * MIN_EACH_SIDE:
@@ -95,8 +103,9 @@ def _new_version(
     return version, version, trained.model
 
 
-def _store(project: Project, gold: Gold, trained: Trained, codebook_version: int) -> Predictor:
-    with locked(project):
+def _store(watch: DeletionWatch, gold: Gold, trained: Trained, codebook_version: int) -> Predictor:
+    project = watch.project
+    with watch.locked():
         number = (project.predictors.aggregate(last=Max("number"))["last"] or 0) + 1
         version = project.predictors.create(
             number=number,
@@ -106,12 +115,14 @@ def _store(project: Project, gold: Gold, trained: Trained, codebook_version: int
             embedding=trained.model.embedding,
             trained_until=max(filter(None, gold.dates), default=None),
             curve=trained.curve,
+            scored_count=trained.scored_count,
+            beats_base_rates=trained.beats_base_rates,
             whole_corpus=False,
         )
-    weights.save_model(version, trained.model)
+    weights.save_model(version, trained.model, watch)
     learnt = zip(range(len(gold.item_ids)), gold.item_ids, gold.label_set_ids, strict=True)
     for batch in sql.batches(learnt, 5 * BATCH):
-        with transaction.atomic():
+        with watch.locked():
             sql.insert_many(
                 TrainingExample,
                 ("predictor_id", "position", "item_id", "label_set_id"),
@@ -137,10 +148,11 @@ def _label_checked(
 def _rejection(
     project: Project, old: Predictor, new: Predictor, gold: Gold, trained: Trained
 ) -> str:
-    if old.codebook_version != new.codebook_version or old.examples.count() < old.example_count:
-        # It knows other labels, or learnt from items that have since been deleted.
+    if old.codebook_version != new.codebook_version or new.beats_base_rates > old.beats_base_rates:
+        # It knows other labels, or would keep annotators from their first suggestions.
         return ""
     with_gold = old.predictions.filter(item__gold__isnull=False)
+    with_gold = with_gold.exclude(label_set__in=label_sets.lacking_valence(project))
     earlier, answers = dict(with_gold.values_list("item", "label_set")), label_sets.answers(project)
     fair = [n for n, id in enumerate(gold.item_ids) if id in earlier and not gold.assisted[n]]
     return reason_to_keep(
@@ -149,5 +161,5 @@ def _rejection(
         gold=[gold.answers[n] for n in fair],
         old=[trained.model.codebook.resolve(answers[earlier[gold.item_ids[n]]]) for n in fair],
         new=[trained.held_out[n].answer for n in fair],
-        documents=[gold.examples[n].document for n in fair],
+        examples=[gold.examples[n] for n in fair],
     )

@@ -5,15 +5,15 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
-from django.utils import timezone
 
-from annotation import audit
+from annotation import audit, clock
 from annotation.errors import InputError
 from annotation.jobs.wanting import changed, want
 from annotation.locking import locked
 from annotation.models import Member, Project
 from annotation.relations import purge
 from classifier import predictions
+from classifier.deletion import erase_dropped
 from classifier.models import ModelOptions, Predictor
 
 # Besides the active and the previous one, an admin can go back to this many of the latest.
@@ -57,6 +57,9 @@ def activate(project: Project, version: Predictor) -> None:
     if options.active != version:
         options.active, options.previous = version, options.active
         options.save()
+        if options.previous and options.trusts(options.previous) and not options.trusts(version):
+            # Its labelling may not reach every item that has a suggestion of the last one's.
+            want(project, "suggest")
 
 
 def go_back(member: Member, version: Predictor) -> None:
@@ -74,7 +77,7 @@ def go_back(member: Member, version: Predictor) -> None:
 
 
 def change_options(member: Member, **changes: Any) -> ModelOptions:
-    """Set any of `suggest`, `retrain`, `order` and `outside_source`, a model's id or None."""
+    """Set any of the project's `ModelOptions`. `outside_source` is a model's id or None."""
     project = member.project
     with locked(project):
         if source_id := changes.get("outside_source"):
@@ -92,9 +95,9 @@ def change_options(member: Member, **changes: Any) -> ModelOptions:
             audit.record(project, "models", f"Set {name.replace('_', ' ')} to {shown}.", by=member)
         options.save()
         want(project, "watch_models")
-        if options.source != source:
+        if options.source != source or "use_unscored" in changes:
             want(project, "suggest")
-        if "order" in changes:
+        if changes.keys() & {"order", "use_unscored"}:
             want(project, "order")
     return options
 
@@ -127,7 +130,7 @@ def refresh_scores(project: Project, *, lag: timedelta = timedelta()) -> bool:
     live = listed(project).filter(Q(number=None) | Q(pk=ModelOptions.of(project).active_id))
     current = change_count(project)
     stamps = set(live.values_list("comparison__stamp", flat=True))
-    recent = job and job.finished_at and timezone.now() - job.finished_at < lag
+    recent = lag and job and job.finished_at and clock.is_recent(job.finished_at, lag)
     if stamps <= {current} or (recent and None not in stamps):
         return False
     with transaction.atomic():
@@ -147,11 +150,4 @@ def drop_unused(project: Project) -> None:
     for version in with_predictions:
         purge(version.predictions.all())
         predictions.recount(version)
-    dropped = project.predictors.filter(stored=False)
-    for model in dropped.filter(Q(ready=False) | Q(weights__position=0)).only("ready"):
-        purge(model.predictions.all())
-        purge(model.examples.all())
-        purge(model.weights.order_by("-position"), size=4)
-        if not model.ready:
-            with transaction.atomic():
-                model.delete()
+    erase_dropped(project)

@@ -18,6 +18,7 @@ class ModelSummary(serializers.ModelSerializer):
         fields = [
             *("id", "name", "number", "outside", "created_at", "example_count", "embedding"),
             *("codebook_version", "trained_until", "rejection", "stored", "prediction_count"),
+            *("scored_count", "beats_base_rates"),
         ]
 
 
@@ -56,6 +57,9 @@ class ModelChoices(serializers.Serializer):
     outside_source = IdField(
         required=False, allow_null=True, help_text="An outside model to take suggestions from."
     )
+    use_unscored = serializers.BooleanField(
+        required=False, help_text="Let a version suggest and order before it has been scored."
+    )
     retrain = serializers.BooleanField(required=False)
     order = serializers.ChoiceField(ModelOptions.Order.choices, required=False)
 
@@ -69,6 +73,7 @@ class ModelActivity(serializers.Serializer):
 class ModelStatus(ModelChoices):
     active = ModelSummary(allow_null=True)
     activity = ModelActivity(allow_null=True)
+    silence = serializers.CharField(allow_null=True, help_text="Why there are no suggestions.")
     embedding = serializers.CharField(help_text="Which embedding model is in use, as a sentence.")
 
 

@@ -4,12 +4,12 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework.generics import ListAPIView
-from rest_framework.parsers import JSONParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.models import Role
 from annotation.web.api import ProjectAPIView, validated
+from annotation.web.storable import JSONParser
 from classifier import outside, status, versions
 from classifier.api import shapes
 from classifier.models import ModelOptions, Predictor
@@ -27,6 +27,7 @@ class ModelsView(ProjectAPIView):
             "outside_source": options.outside_source_id,
             "active": options.active,
             "activity": status.activity(self.project, options),
+            "silence": status.silence(self.project, options),
             "embedding": status.embedding_in_words(options.active),
         }
         return Response(shapes.ModelStatus(found).data, status=code)

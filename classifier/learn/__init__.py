@@ -26,6 +26,9 @@ Floats = NDArray[np.float32]
 Indices = NDArray[np.intp]
 Flags = NDArray[np.bool_]
 
+# It takes held-out gold on this many different texts to tell whether a model is any good.
+MIN_SCORED = 30
+
 
 def precise(values: Floats) -> np.ndarray:
     """The values in 64 bits, for a matrix product that a prediction rests on.

@@ -44,7 +44,8 @@ def labelled_in(rows: Rows, codebook: Codebook | None, principal: str | None = N
         )
     given: dict[int, dict[str, LabelIds]] = defaultdict(dict)
     for item, rater, answer in np.c_[coded.item, coded.annotator, coded.label_set].tolist():
-        given[item][coded.annotators[rater]] = coded.label_sets[answer]
+        if not coded.codebook.lacks_valence(coded.label_sets[answer]):
+            given[item][coded.annotators[rater]] = coded.label_sets[answer]
 
     found = Labelled(coded.codebook, [], [])
     for item, answers in given.items():

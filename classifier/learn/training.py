@@ -8,7 +8,17 @@ import numpy as np
 
 from annotation.codebook import Codebook, LabelIds
 from annotation.progress import Progress, no_progress
-from classifier.learn import Example, Flags, Floats, Indices, Prediction, blend, decide, ridge
+from classifier.learn import (
+    MIN_SCORED,
+    Example,
+    Flags,
+    Floats,
+    Indices,
+    Prediction,
+    blend,
+    decide,
+    ridge,
+)
 from classifier.learn.embeddings import Embedder
 from classifier.learn.experts import Experts
 from classifier.learn.features import Features, descriptions
@@ -19,7 +29,8 @@ from classifier.learn.scores import indicators, score, summary
 
 FOLDS = 5
 FEWEST = 15
-SILENT = 2.0
+# Floors that every prediction clears, and that none does.
+FREE, SILENT = 0.0, 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +42,13 @@ class Trained:
     scores: dict[str, Any]
     # Held-out `scores.summary` by the number of `examples` trained on, smallest first.
     curve: list[dict[str, float]]
+    # How many different texts it was scored on.
+    scored_count: int
+
+    @property
+    def beats_base_rates(self) -> bool:
+        """Whether enough held-out gold showed it better than going by how common each label is."""
+        return self.model.parts[-1].floor == FREE
 
 
 def train(
@@ -72,7 +90,7 @@ def train(
     scored = np.flatnonzero(trusted)
     scores = score(codebook, [answers[i] for i in scored], [held_out[i].answer for i in scored])
     progress("Done", 1)
-    return Trained(model, held_out, scores, points)
+    return Trained(model, held_out, scores, points, len({*model.features.rows.keys[scored]}))
 
 
 def _fit(
@@ -134,15 +152,18 @@ def _tune(codebook: Codebook, experts: Experts, scores: Floats, usable: Flags) -
     blended = blend.fit(terms, scores, gold)
     chances = blended.probabilities(terms, scores)
     thresholds = decide.fit_thresholds(codebook, chances, gold)
-    return Part(experts, terms, blended, thresholds, _floor(codebook, terms, chances, gold))
+    # Copies of a text are one piece of evidence.
+    once = np.unique(experts.features.rows.keys[chosen], return_index=True)[1]
+    floor = _floor(codebook, terms, chances[once], gold[once])
+    return Part(experts, terms, blended, thresholds, floor)
 
 
 def _floor(codebook: Codebook, terms: blend.Terms, chances: Floats, gold: Flags) -> float:
     """Suggest only what is better than going by how common each label is."""
-    if len(gold) >= decide.ENOUGH:
+    if len(gold) >= MIN_SCORED:
         # The gain in Brier score must exceed its standard error.
         gains = (np.square(terms.prior - gold) - np.square(chances - gold)).sum(axis=1)
-        return 0.0 if gains.mean() > gains.std() / np.sqrt(len(gains)) else SILENT
+        return FREE if gains.mean() > gains.std() / np.sqrt(len(gains)) else SILENT
     described = any(label.node.definition or label.node.examples for label in codebook.labels)
     usual = float(terms.prior.max())
     # Too little gold to check: speak only where the odds are well above the commonest label's.

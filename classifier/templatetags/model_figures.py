@@ -8,6 +8,7 @@ from django.utils.html import format_html
 register = template.Library()
 
 MISSING = "–"
+NEGLIGIBLE_GAP = 0.05
 _FORMATS = {
     "number": "{:z.2f}",
     "share": "{:z.0%}",
@@ -46,7 +47,9 @@ def verdict(gap: dict[str, Any] | None) -> str:
         if gap["high"] < 0
         else ("success", "above the ceiling")
         if gap["low"] > 0
-        else ("", "no clear gap")
+        else ("", "level with the ceiling")
+        if max(-gap["low"], gap["high"]) <= NEGLIGIBLE_GAP
+        else ("", "too few items to tell")
     )
     return format_html('<span class="badge {}">{}</span>', tone, words)
 

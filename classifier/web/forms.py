@@ -14,6 +14,12 @@ class OptionsForm(forms.Form):
         label="Suggestions come from",
         help_text="Blind items never get one. An outside model should not have seen any answers.",
     )
+    use_unscored = forms.BooleanField(
+        label="Use the project's model before it has been scored",
+        required=False,
+        help_text="It then suggests from the codebook's definitions, and is often wrong. Answers "
+        "given with a suggestion do not count towards reliability.",
+    )
     order = forms.ChoiceField(
         label="Items are served",
         choices=ModelOptions.Order.choices,

@@ -40,6 +40,7 @@ def overview(request: HttpRequest, member: Member) -> HttpResponse:
         "page": page_of(request, models.exclude(number=None).order_by("-number"), VERSIONS_A_PAGE),
         "outside": models.filter(number=None).order_by("name"),
         "activity": status.activity(project, options),
+        "silence": status.silence(project, options),
         "embedding": status.embedding_in_words(options.active),
         "updating": versions.refresh_scores(project, lag=LAG),
         **_level_context(request, member),

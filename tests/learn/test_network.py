@@ -154,6 +154,7 @@ def test_a_hub_that_cannot_be_reached_leaves_words_and_characters(watched, hub):
 
 def test_once_the_model_is_there_nothing_leaves_the_machine(watched, hub, tmp_path):
     gold, log = gold_file(tmp_path, SINGLE, 40), tmp_path / "watch.log"
+    watched.migrated()
     codebook = tmp_path / "codebook.yaml"
     codebook.write_text(f"labels: {list(TOPICS)}")
     for slug in ("study", "other"):

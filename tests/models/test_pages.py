@@ -6,7 +6,7 @@ from annotation.jobs.running import catch_up
 from annotation.work.serving import next_items
 from classifier.examples import read_gold
 from classifier.models import ModelOptions
-from classifier.templatetags.model_figures import shown
+from classifier.templatetags.model_figures import shown, verdict
 from tests.browser import serious_violations
 from tests.factories import api_client, make_member, make_project, signed_in
 from tests.models.corpus import answer_blind, topic_items, topic_of, topic_project
@@ -24,6 +24,11 @@ def finished(client, reply):
 
 def test_a_tiny_gap_keeps_the_sign_that_its_verdict_goes_by():
     assert shown(-0.002, "gap") == "−0.00"
+
+
+def test_a_wide_interval_around_no_gap_tells_nothing():
+    assert "too few items to tell" in verdict({"value": -0.14, "low": -0.3, "high": 0.02})
+    assert "level with" in verdict({"value": -0.01, "low": -0.04, "high": 0.02})
 
 
 def test_pages_of_an_empty_project_open_for_curators_only():

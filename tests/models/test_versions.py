@@ -1,9 +1,13 @@
 import pytest
 
+from annotation.editor.rounds import code_again
 from annotation.items.adding import NewItem, add_items
 from annotation.jobs.running import catch_up
 from annotation.models import Suggestion
+from annotation.work.saving import save_answer
+from annotation.work.serving import next_items
 from classifier import schedule, versions
+from classifier.learn import Example
 from classifier.models import ModelOptions
 from classifier.replacing import reason_to_keep
 from classifier.training import train_project
@@ -26,9 +30,11 @@ def test_a_clearly_worse_version_is_passed_over():
     codebook = topic_project(items=3, gold=0).codebook
     gold = [codebook.answer([TOPICS[n % 3]]) for n in range(90)]
 
+    examples = [Example(f"Text {n}") for n in range(90)]
+
     def reason(wrong):
         new = [gold[n - 1] if n < wrong else gold[n] for n in range(90)]
-        return reason_to_keep(codebook, "v1", gold=gold, old=gold, new=new, documents=[""] * 90)
+        return reason_to_keep(codebook, "v1", gold=gold, old=gold, new=new, examples=examples)
 
     assert reason(0) == reason(1) == ""
     assert "0.67 against 1.00" in reason(30)
@@ -125,6 +131,23 @@ def test_an_outside_model_is_measured_beside_the_ceiling_and_can_suggest():
     catch_up()
     assert not Suggestion.objects.filter(source="An LLM").exists()
     assert not project.predictors.filter(number=None).exists()
+
+
+def test_the_ceiling_is_the_dashboards_after_coding_again():
+    project = topic_project(items=50, gold=0)
+    blind = answer_blind(project)
+    admin = make_member(project, "ada", "admin")
+    code_again(project, label="Sport", name="", by=admin)
+    for member in project.members.filter(name__in=["ann", "ben"]):
+        while served := next_items(member):
+            save_answer(member, item_id=served[0]["item"]["id"], labels=["Sport"])
+    assert project.items.filter(assignments__round=1, assignments__status="answered").exists()
+    client, version = api_client(admin), train_project(project)
+    ceiling = scores(client, version)["comparison"]["ceiling"]
+    catch_up()
+    report = client.get("/api/v1/projects/study/report/").json()
+    assert ceiling["items"] == len(blind)
+    assert ceiling["levels"]["label"]["humans"]["alpha"] == pytest.approx(report["alpha"])
 
 
 def test_bad_outside_predictions_store_nothing():

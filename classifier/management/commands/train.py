@@ -4,6 +4,7 @@ from django.core.management.base import CommandParser
 
 from annotation.commands import IntercoderCommand, project_named
 from annotation.progress import progress_bar
+from classifier import status
 from classifier.models import ModelOptions
 
 
@@ -30,10 +31,13 @@ class Command(IntercoderCommand):
         )
         if version.rejection:
             self.stdout.write(f"It is not put to use. {version.rejection}")
-        active = ModelOptions.of(project).active
+        options = ModelOptions.of(project)
+        active = options.active
         assert active
         suggested = project.items.filter(blind=False, suggestion__isnull=False).count()
         self.stdout.write(
             f"{active.name} has labelled {active.prediction_count:,} items; "
             f"{suggested:,} that are not blind have a suggestion."
         )
+        if silence := status.silence(project, options):
+            self.notice(f"Annotators get no suggestions. {silence}")
