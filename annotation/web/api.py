@@ -18,7 +18,7 @@ from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from annotation.codebook.spec import MAX_NODES
-from annotation.errors import ConflictError, InputError
+from annotation.errors import ChoiceError, ConflictError, InputError
 from annotation.models import Member, Project
 from annotation.web.access import member_for
 from annotation.web.failures import DATABASE_DOWN, database_failed
@@ -107,7 +107,10 @@ def error_response(error: Exception, context: dict[str, Any]) -> Response | None
     """Every error is `{"message": sentence, "fields": {name: sentence}}`."""
     if isinstance(error, InputError):
         fields = {error.field: str(error)} if error.field else {}
-        return _error(409 if isinstance(error, ConflictError) else 400, str(error), fields)
+        refusal = _error(409 if isinstance(error, ConflictError) else 400, str(error), fields)
+        if isinstance(error, ChoiceError) and error.choices:
+            refusal.data["choices"] = {error.field: error.choices}
+        return refusal
     if isinstance(error, OperationalError | InterfaceError):
         database_failed(context["request"])
         return _error(503, DATABASE_DOWN, {})

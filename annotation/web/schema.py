@@ -10,6 +10,11 @@ from rest_framework import serializers
 class Error(serializers.Serializer):
     message = serializers.CharField()
     fields = serializers.DictField(child=serializers.CharField())  # type: ignore[assignment]
+    choices = serializers.DictField(
+        child=serializers.ListField(child=serializers.CharField()),
+        required=False,
+        help_text="Where a file can be read in several ways: the values to choose from, by field.",
+    )
 
 
 ERRORS = {

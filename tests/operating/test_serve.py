@@ -135,6 +135,7 @@ def test_a_mistake_is_one_sentence(installation, arguments, cause):
 
 @pytest.mark.parametrize("hard_limit", [256, 4_096])
 def test_many_open_connections_under_macos_limit_on_files_hang_no_other(installation, hard_limit):
+    installation.migrated()
     start = f"""
         import resource
         from intercoder.__main__ import main
