@@ -21,3 +21,5 @@ class AnnotationConfig(AppConfig):
         register(JobKind("second_answers", "Ask for second answers", asking))
         deleting = "annotation.projects.deleting.delete_job"
         register(JobKind("delete", "Delete a project", deleting, heavy=True))
+        emptying = "annotation.disk.empty_log_job"
+        register(JobKind("empty_log", "Wipe deleted rows from the log", emptying, rest=1))
