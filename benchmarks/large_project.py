@@ -13,7 +13,7 @@ from django.db.models import QuerySet
 
 from annotation import label_sets, sql
 from annotation.codebook.spec import builtin
-from annotation.items import blind
+from annotation.items import blind, order
 from annotation.items.adding import publishing
 from annotation.jobs.running import catch_up
 from annotation.locking import locked
@@ -77,7 +77,7 @@ def _add_items(project: Project, count: int) -> None:
     documents = Document.objects.bulk_create(
         Document(project=project, name=f"Report {n}") for n in range(-(-count // length))
     )
-    starts = [blind.rank(project, document.name, 0) for document in documents]
+    starts = [order.rank(project, document.name, 0) for document in documents]
     first_day, share = datetime.date(2020, 1, 1), project.blind_share
     days = [
         str(first_day + datetime.timedelta(n * 1_000 // len(starts))) for n in range(len(starts))

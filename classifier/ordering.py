@@ -4,16 +4,13 @@ A unit is a document, or an item without one. Blind items never move, so the par
 done stays a random sample; nor does a unit that anyone has been served from.
 """
 
-from collections.abc import Iterable
-
-from django.db.models import Avg, Count, Exists, F, FilteredRelation, Min, OuterRef, Q, QuerySet
+from django.db.models import Avg, Count, F, FilteredRelation, Min, Q, QuerySet
 from django.db.models.functions import Coalesce
 
 from annotation import sql
-from annotation.items import blind
+from annotation.items import order
 from annotation.locking import locked
 from annotation.models import Assignment, Item, Job, Project
-from annotation.work.standing import rewind_everyone
 from classifier.examples import BATCH, every_item
 from classifier.models import ModelOptions, Predictor
 
@@ -21,7 +18,7 @@ from classifier.models import ModelOptions, Predictor
 FRONT_ITEMS = 5_000
 # A document's ranks begin at a multiple of this. One that takes its place starts halfway, after
 # the blind sentences that stayed, so that the two are not served in turns.
-PLACE = 2**blind.POSITION_BITS
+PLACE = 2**order.POSITION_BITS
 
 
 def order_job(job: Job) -> None:
@@ -30,8 +27,7 @@ def order_job(job: Job) -> None:
     options = ModelOptions.of(project)
     informative = options.order == ModelOptions.Order.INFORMATIVE
     if options.reordered:
-        # A changed blind share can make an item blind after it was moved.
-        _restore(project, _unserved(project).filter(Q(blind=True) if informative else Q()))
+        order.restore_ranks(project, _out_of_place(project, informative=informative))
     if informative and options.active:
         _bring_forward(project, options.active)
     elif options.reordered:
@@ -39,16 +35,19 @@ def order_job(job: Job) -> None:
             ModelOptions.objects.filter(pk=options.pk).update(reordered=False)
 
 
-def _unserved(project: Project) -> QuerySet[Item]:
-    served = Assignment.objects.filter(item=OuterRef("pk"), served_at__isnull=False)
-    return every_item(project).filter(~Exists(served), vacancies__gt=0, answer_count=0, round=0)
+def _out_of_place(project: Project, *, informative: bool) -> QuerySet[Item]:
+    """Select the items that may have been moved and should not stay so."""
+    # A changed blind share can make an item blind after it was moved.
+    items = order.unserved(every_item(project)).filter(Q(blind=True) if informative else Q())
+    # Among documents, the draw itself deals out the places of blind items.
+    return items.filter(blind=False) if project.documents.exists() else items
 
 
 def _bring_forward(project: Project, version: Predictor) -> None:
     begun = Assignment.objects.filter(
         member__project=project, served_at__isnull=False, item__document__isnull=False
     )
-    movable = _unserved(project).filter(blind=False)
+    movable = order.unserved(every_item(project)).filter(blind=False)
     # Its blind sentences come up in their own turn, which does not begin a document.
     movable = movable.exclude(document__in=begun.filter(item__blind=False).values("item__document"))
     units = (
@@ -78,24 +77,4 @@ def _bring_forward(project: Project, version: Predictor) -> None:
             project.model_influenced = True
             project.save(update_fields=["model_influenced"])
             ModelOptions.objects.filter(project=project).update(reordered=True)
-        _set_ranks(project, ranks.items(), "AND NOT blind")
-
-
-def _restore(project: Project, items: QuerySet[Item]) -> None:
-    found = items.values_list("id", "rank", "document__name", "key", "target", "position")
-    moved = [
-        (id, drawn)
-        for id, rank, document, key, target, position in found.iterator(5 * BATCH)
-        if (drawn := blind.rank(project, blind.unit(document, key, target), position)) != rank
-    ]
-    _set_ranks(project, moved)
-
-
-def _set_ranks(project: Project, ranks: Iterable[tuple[int, int]], condition: str = "") -> None:
-    for batch in sql.batches(ranks, BATCH):
-        with locked(project):
-            sql.execute_many(
-                f'UPDATE annotation_item SET "rank" = %s WHERE id = %s {condition}',
-                [(rank, id) for id, rank in batch],
-            )
-            rewind_everyone(project)
+        order.set_ranks(project, ranks.items(), "AND NOT blind")

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from django.db.models import Count, Max
 
 from annotation import sql
-from annotation.items import blind
+from annotation.items import blind, order
 from annotation.jobs.wanting import changed
 from annotation.locking import locked
 from annotation.models import Document, Item, Project
@@ -53,7 +53,7 @@ def stage(project: Project, items: Sequence[NewItem]) -> None:
             if document_id:
                 documents[item.document] = document_id, position + 1
             is_blind = blind.is_blind(fingerprint, chance)
-            rank = blind.rank(project, blind.unit(item.document, item.key, item.target), position)
+            rank = order.rank(project, order.unit(item.document, item.key, item.target), position)
             date = item.date and item.date.isoformat()
             metadata = json.dumps(item.metadata) if item.metadata else None
             given = (project.pk, item.key, item.text, item.target, date, metadata)

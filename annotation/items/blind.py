@@ -1,41 +1,33 @@
-"""The seeded draws that decide which items are blind, and in what order all are served."""
+"""The seeded draw that decides which items are blind. Copies of a text share it."""
 
-import math
-from hashlib import blake2b
+from typing import NamedTuple
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
 
 from annotation import sql
 from annotation.codebook import fold
+from annotation.items import order
+from annotation.items.chances import DRAWS, MIN_BLIND_TEXTS, chance_by_copies, copies_at, draw
+from annotation.items.sample import copy_counts
 from annotation.jobs.wanting import want_if_large
 from annotation.locking import locked
 from annotation.models import Assignment, Item, Job, Project
-from annotation.work import rules
-from annotation.work.standing import BATCH, settle, settle_all
+from annotation.work import exposure, rules
+from annotation.work.standing import BATCH, settle
 
-MIN_BLIND_ITEMS = 50
-# Draws are whole numbers below this, which a float holds exactly.
-DRAWS = 2**52
-POSITION_BITS = 20
+
+class Draw(NamedTuple):
+    blind: bool
+    chance: float
 
 
 def fingerprint(project: Project, text: str) -> int:
     """The same for texts that differ only in case and spacing."""
-    return _draw(project, fold(text))
+    return draw(project.seed, fold(text))
 
 
 def is_blind(fingerprint: int, chance: float) -> bool:
     return fingerprint < chance * DRAWS
-
-
-def unit(document: str | None, key: str, target: str) -> str:
-    """The name of what is served as one: the item's document, or the item."""
-    return document or f"{key}\n{target}"
-
-
-def rank(project: Project, unit: str, position: int) -> int:
-    """Documents, or items without one, come in random order; sentences in their own."""
-    return (_draw(project, f"rank {unit}") >> 12 << POSITION_BITS) + position
 
 
 def share_changed(project: Project) -> None:
@@ -45,107 +37,120 @@ def share_changed(project: Project) -> None:
 
 
 def redraw(project: Project) -> None:
-    """Give the items that nobody has been served the chance that the project needs now.
+    """Give the items that nobody has been served the chance that they need now, and their turn.
 
     It takes the project's lock for a batch at a time.
     """
-    if _set_chance(project):
-        _apply_chance(project)
+    _draw_again(project)
+    order.spread_blind_items(project)
 
 
 def redraw_job(job: Job) -> None:
     assert job.project
-    _set_chance(job.project)
-    _apply_chance(job.project)
+    redraw(job.project)
 
 
 def draw_for_staged(project: Project) -> None:
     """Make the draws of a load final, before anyone can be served its items."""
-    redraw(project)
-    _follow_duplicates(project, project.last_item_id)
+    _draw_again(project)
+    # A small load must not wait while all the blind items of a large project trade places.
+    with locked(project):
+        later = project.documents.exists() and want_if_large(project, "redraw", project.item_count)
+    if not later:
+        order.spread_blind_items(project)
 
 
-def _draw(project: Project, text: str) -> int:
-    digest = blake2b(text.encode(errors="replace"), digest_size=8, key=project.seed.to_bytes(8))
-    return int.from_bytes(digest.digest()) % DRAWS
+def _draw_again(project: Project) -> None:
+    _set_chance(project)
+    chance = project.blind_chance
+    for batch in sql.batches(_changed_draws(project, chance), BATCH):
+        with locked(project):
+            # Whoever has changed the chance meanwhile sees to the items.
+            if chance != project.blind_chance:
+                break
+            _store_draws(project, dict(batch))
+    exposure.cover_copies(project)
 
 
-def _touched() -> Exists:
-    """Someone has been served this item or a duplicate of it, or has seen their labels."""
-    return Exists(
-        Assignment.objects.filter(
-            item__project=OuterRef("project"), item__fingerprint=OuterRef("fingerprint")
-        )
-    )
+def _touched() -> Q:
+    """Someone has been served this item, or has seen its labels."""
+    return Q(Exists(Assignment.objects.filter(item=OuterRef("pk"))))
 
 
-def _chance_needed(project: Project, items: QuerySet[Item]) -> float:
-    """The blind share, or as much more as it takes to reach the least number of blind items."""
+def _chance_needed(project: Project) -> float:
+    """The blind share, or as much more as it takes to reach the least number of blind texts."""
     share = project.blind_share
     if not share:
         return 0
-    by_share = items.filter(fingerprint__lt=share * DRAWS).filter(Q(blind=True) | ~_touched())
-    if by_share[:MIN_BLIND_ITEMS].count() == MIN_BLIND_ITEMS:
+    texts = (
+        project.stored_items.values("fingerprint")
+        .alias(
+            touched=Count("id", filter=_touched()),
+            kept=Count("id", filter=_touched() & Q(blind=True)),
+        )
+        .annotate(copies=Count("*"))
+        .order_by("fingerprint")
+    )
+    by_share = texts.filter(fingerprint__lt=share * DRAWS).filter(Q(touched=0) | Q(kept__gt=0))
+    if len(by_share[:MIN_BLIND_TEXTS]) == MIN_BLIND_TEXTS:
         return share
-    missing = MIN_BLIND_ITEMS - items.filter(_touched(), blind=True)[:MIN_BLIND_ITEMS].count()
+    kept = project.stored_items.filter(_touched(), blind=True).values("fingerprint").distinct()
+    missing = MIN_BLIND_TEXTS - len(kept[:MIN_BLIND_TEXTS])
     if not missing:
         return share
-    draws = items.exclude(_touched()).order_by("fingerprint").values_list("fingerprint", flat=True)
-    lowest = list(draws[: missing + 1])
+    lowest = [text["fingerprint"] for text in texts.filter(touched=0)[: missing + 1]]
     return max(share, (lowest[missing - 1] + 1) / DRAWS) if len(lowest) > missing else 1
 
 
-def _set_chance(project: Project) -> bool:
-    """Tells whether it changed."""
-    share, chance = project.blind_share, _chance_needed(project, project.stored_items.all())
+def _set_chance(project: Project) -> None:
+    share, chance = project.blind_share, _chance_needed(project)
     with locked(project):
         # Whoever has changed the share meanwhile sees to the chance.
-        if share != project.blind_share or chance == project.blind_chance:
-            return False
-        project.blind_chance = chance
-        project.save(update_fields=["blind_chance"])
-        # In case this process is killed halfway.
-        want_if_large(project, "redraw", project.item_count)
-    return True
+        if share == project.blind_share and chance != project.blind_chance:
+            project.blind_chance = chance
+            project.save(update_fields=["blind_chance"])
+            # In case this process is killed halfway.
+            want_if_large(project, "redraw", project.item_count)
 
 
-def _apply_chance(project: Project) -> None:
-    behind = project.stored_items.exclude(chance=project.blind_chance).order_by("id")
-    # By fingerprint, so that duplicates change together.
-    for batch in sql.batches(list(behind.values_list("fingerprint", flat=True)), BATCH):
-        with locked(project):
-            chance = project.blind_chance
-            items = project.stored_items.filter(fingerprint__in=sql.listed(batch))
-            _set_blind(project, items.exclude(chance=chance).exclude(_touched()), chance)
+def _changed_draws(project: Project, chance: float) -> list[tuple[int, Draw]]:
+    """Find the untouched items whose draw is not the one that their text has now."""
+    items = project.stored_items.all()
+    size, copied = items.count(), copy_counts(items, over=1).values("fingerprint")
+    copies = dict(copy_counts(items, over=copies_at(chance, size))) if chance else {}
+    kept = _kept_draws(items.filter(fingerprint__in=copied))
+    at_stake = items.filter(~Q(chance=chance) | Q(fingerprint__in=copied)).exclude(_touched())
+    changed = []
+    for id, text, *old in at_stake.values_list("id", "fingerprint", "blind", "chance").iterator():
+        new = kept.get(text) or Draw(is_blind(text, chance), chance)
+        if text in copies and (raised := chance_by_copies(copies[text], size)) > new.chance:
+            new = Draw(new.blind or is_blind(text, raised), raised)
+        if new != tuple(old):
+            changed.append((id, new))
+    return sorted(changed)
 
 
-def _set_blind(project: Project, items: QuerySet[Item], chance: float) -> None:
-    drawn = Q(fingerprint__lt=math.ceil(chance * DRAWS))
-    flipped = items.filter(Q(blind=True) ^ drawn)
+def _kept_draws(items: QuerySet[Item]) -> dict[int, Draw]:
+    """Read the draw of each text that has been served, which its other copies follow.
+
+    An item with imported answers has no chance, and does not take its copies out of the sample.
+    """
+    served = items.filter(_touched(), chance__gt=0).values_list("fingerprint")
+    found = served.annotate(drawn=Count("id", filter=Q(blind=True)), highest=Max("chance"))
+    return {text: Draw(drawn > 0, chance) for text, drawn, chance in found}
+
+
+def _store_draws(project: Project, draws: dict[int, Draw]) -> None:
+    """The caller holds the project's lock."""
+    untouched = Item.objects.filter(id__in=sql.listed(list(draws))).exclude(_touched())
+    found = list(untouched.values_list("id", "blind", "gold"))
+    sql.execute_many(
+        "UPDATE annotation_item SET blind = %s, chance = %s WHERE id = %s",
+        [(*draws[id], id) for id, _, _ in found],
+    )
+    flipped = {id: gold for id, was_blind, gold in found if draws[id].blind != was_blind}
     # Where a blind item needs no more answers than another, only those with gold can reopen.
     same_need = rules.required_answers(project, blind=True) == project.per_item
-    ids = list((flipped.exclude(gold=None) if same_need else flipped).values_list("id", flat=True))
-    items.update(blind=drawn, chance=chance)
-    settle_all(project, ids)
-
-
-def _follow_duplicates(project: Project, new_after: int) -> None:
-    """A new item shares the draw of a duplicate that was served under another chance."""
-    if not new_after:
-        return
-    twins = sql.rows(
-        "SELECT DISTINCT new.id, old.blind, old.chance FROM annotation_item new "
-        "CROSS JOIN annotation_item old WHERE new.project_id = %s AND new.id > %s "
-        "AND old.project_id = new.project_id AND old.fingerprint = new.fingerprint "
-        "AND old.id + 0 <= %s AND old.chance <> new.chance "
-        # One that was loaded with answers has its draw from them.
-        "AND new.answer_count = 0",
-        [project.pk, new_after, new_after],
-    )
-    for batch in sql.batches(twins, BATCH):
-        with locked(project):
-            sql.execute_many(
-                "UPDATE annotation_item SET blind = %s, chance = %s WHERE id = %s",
-                [(blind, chance, id) for id, blind, chance in batch],
-            )
-            settle(project, [id for id, _, _ in batch])
+    settle(project, [id for id, gold in flipped.items() if gold or not same_need])
+    if (freed := [id for id in flipped if not draws[id].blind]) and project.documents.exists():
+        order.restore_ranks(project, Item.objects.filter(id__in=sql.listed(freed)))

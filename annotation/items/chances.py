@@ -1,7 +1,18 @@
-"""How a text's chance of being blind grows with its copies. Nothing here needs a database."""
+"""The arithmetic of the blind draw. Nothing here needs a database."""
 
+from hashlib import blake2b
+
+# Draws are whole numbers below this, which a float holds exactly.
+DRAWS = 2**52
+MIN_BLIND_TEXTS = 50
 # A text is always checked once its further copies are this share of the corpus, and this many.
 COMMON_SHARE, LEAST_COMMON_COPIES = 0.01, 10
+
+
+def draw(seed: int, text: str) -> int:
+    """Return a number below `DRAWS` that looks random, and depends only on these two."""
+    digest = blake2b(text.encode(errors="replace"), digest_size=8, key=seed.to_bytes(8))
+    return int.from_bytes(digest.digest()) % DRAWS
 
 
 def chance_by_copies(copies: int, items: int) -> float:

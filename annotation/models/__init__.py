@@ -1,6 +1,6 @@
 from annotation.models.accounts import Identity, Link, Token, User
 from annotation.models.answers import Assignment, Revision, Suggestion
-from annotation.models.items import Document, Item, LabelSet, Load, Round
+from annotation.models.items import Document, Item, LabelSet, Load, Round, SeenText
 from annotation.models.jobs import Job
 from annotation.models.projects import AuditEntry, CodebookVersion, Member, Project, Role
 
@@ -20,6 +20,7 @@ __all__ = [
     "Revision",
     "Role",
     "Round",
+    "SeenText",
     "Suggestion",
     "Token",
     "User",

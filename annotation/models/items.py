@@ -56,6 +56,21 @@ class Round(models.Model):
         return self.sending is not None
 
 
+class SeenText(models.Model):
+    """A text whose answers, gold or prediction a member has seen. It covers every copy."""
+
+    member = models.ForeignKey(Member, models.CASCADE, related_name="seen_texts", db_index=False)
+    fingerprint = models.BigIntegerField()
+    target = models.TextField(db_default="")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["member", "fingerprint", "target"], name="one_seen_text"
+            )
+        ]
+
+
 class Item(models.Model):
     """Every column has its default in the database, so bulk loads can insert only a few."""
 
@@ -114,7 +129,12 @@ class Item(models.Model):
         indexes = [
             models.Index(fields=["project", "rank"], condition=Q(vacancies__gt=0), name="to_serve"),
             models.Index(fields=["project", "state", "-severity", "id"], name="by_state"),
-            models.Index(fields=["project", "fingerprint"], name="by_fingerprint"),
+            models.Index(fields=["project", "fingerprint", "blind"], name="by_fingerprint"),
+            models.Index(
+                fields=["project", "fingerprint", "target"],
+                condition=Q(public=True),
+                name="public_texts",
+            ),
             models.Index(
                 fields=["document", "position"],
                 condition=Q(document__isnull=False),

@@ -1,11 +1,12 @@
 """Who has seen what. An answer stops counting for reliability once its author has seen another."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from annotation import sql
+from annotation.items.sample import copy_counts
 from annotation.locking import locked
 from annotation.models import Assignment, Item, Member, Project
 from annotation.work.standing import BATCH, settle
@@ -17,10 +18,17 @@ SEEN_IN_BULK = (
     "(i.public OR i.id <= m.saw_predictions_to "
     "OR COALESCE(i.labelled_at <= m.saw_labels_at, FALSE))"
 )
-# Its copy is a guideline example or a training item. It is still served, since it needs gold.
-SEEN_AS_A_COPY = (
+_COPY = (
     "EXISTS (SELECT 1 FROM annotation_item twin WHERE twin.project_id = i.project_id "
-    "AND twin.fingerprint = i.fingerprint AND twin.target = i.target AND twin.public)"
+    "AND twin.fingerprint = i.fingerprint AND twin.target = i.target AND {})"
+)
+# True of an item `i` if `m` has seen any copy of its text. It is still served, since it needs gold.
+SEEN_AS_A_COPY = (
+    "(EXISTS (SELECT 1 FROM annotation_seentext s WHERE s.member_id = m.id "
+    "AND s.fingerprint = i.fingerprint AND s.target = i.target) "
+    f"OR {_COPY.format('twin.public')} "
+    f"OR (m.saw_predictions_to > 0 AND {_COPY.format('twin.id + 0 <= m.saw_predictions_to')}) "
+    f"OR (m.saw_labels_at IS NOT NULL AND {_COPY.format('twin.labelled_at <= m.saw_labels_at')}))"
 )
 
 
@@ -32,6 +40,30 @@ def reveal(member: Member, item_ids: Sequence[int]) -> None:
         rounds = member.project.items.filter(id__in=batch).values_list("id", "round")
         if news := [pair for pair in rounds if pair not in known]:
             _record(member, news)
+
+
+def note_seen_texts(member: Member, texts: Iterable[tuple[int, str]]) -> None:
+    """Record that the member has seen labels for these pairs of a fingerprint and a target.
+
+    Their answers to any item with such a text no longer count, whenever that item is loaded.
+    """
+    _store_seen_texts(member.project, ((member.pk, *text) for text in texts))
+
+
+def cover_copies(project: Project) -> None:
+    """Extend to its copies what each assignment says was seen. Call it when draws have changed.
+
+    This covers suggestions on texts that have since become blind, and what loads and archives
+    say that people had seen.
+    """
+    items = project.stored_items.all()
+    copied = items.filter(fingerprint__in=copy_counts(items, over=1).values("fingerprint"))
+    blind_copy = items.filter(fingerprint=OuterRef("item__fingerprint"), blind=True)
+    seen = Assignment.objects.filter(
+        Q(exposed=True) | Q(Exists(blind_copy), assisted=True), item__in=copied
+    )
+    texts = seen.values_list("member", "item__fingerprint", "item__target").distinct()
+    _store_seen_texts(project, list(texts))
 
 
 def reveal_all(member: Member, *, predictions: bool = False) -> None:
@@ -79,7 +111,19 @@ def _record(member: Member, item_rounds: list[tuple[int, int]]) -> None:
             ),
             ignore_conflicts=True,
         )
+        items = Item.objects.filter(id__in=[id for id, _ in item_rounds])
+        note_seen_texts(member, set(items.values_list("fingerprint", "target")))
         settle(member.project, held)
+
+
+def _store_seen_texts(project: Project, rows: Iterable[tuple[int, int, str]]) -> None:
+    for batch in sql.batches(rows, BATCH):
+        with locked(project):
+            sql.execute_many(
+                "INSERT INTO annotation_seentext (member_id, fingerprint, target) "
+                "VALUES (%s, %s, %s) ON CONFLICT DO NOTHING",
+                batch,
+            )
 
 
 def names_shown(project: Project, item: Item) -> bool:

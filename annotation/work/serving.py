@@ -154,11 +154,14 @@ def _attach_suggestion(project: Project, assignment_id: int, item_id: int) -> No
     """Record the item's suggestion, if it has one, as the one that this member is sent."""
     if suggestion := payloads.suggestion(project, item_id):
         label_set_id, sent = suggestion
-        sql.execute(
+        # Copies loaded later can have made the text blind, and the suggestion is theirs too.
+        attached = sql.execute(
             "UPDATE annotation_assignment SET assisted = TRUE, suggested_id = %s, suggestion = %s "
-            "WHERE id = %s AND label_set_id IS NULL",
-            [label_set_id, json.dumps(sent), assignment_id],
+            "WHERE id = %s AND label_set_id IS NULL AND NOT EXISTS (SELECT 1 FROM "
+            "annotation_item i JOIN annotation_item twin ON twin.project_id = i.project_id "
+            "AND twin.fingerprint = i.fingerprint AND twin.blind = TRUE WHERE i.id = %s)",
+            [label_set_id, json.dumps(sent), assignment_id, item_id],
         )
-        if not project.model_influenced:
+        if attached and not project.model_influenced:
             project.model_influenced = True
             project.save(update_fields=["model_influenced"])

@@ -1,0 +1,76 @@
+"""The order in which items are served.
+
+Documents come in random order and their sentences in reading order. The blind sentences then trade
+places with each other, so that those done at any moment are a random sample of the corpus.
+"""
+
+from collections.abc import Iterable
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from annotation import sql
+from annotation.items.chances import MIN_BLIND_TEXTS, draw
+from annotation.locking import locked
+from annotation.models import Assignment, Item, Project
+from annotation.work.standing import BATCH, rewind_everyone
+
+POSITION_BITS = 20
+
+
+def unit(document: str | None, key: str, target: str) -> str:
+    """The name of what is served as one: the item's document, or the item."""
+    return document or f"{key}\n{target}"
+
+
+def rank(project: Project, unit: str, position: int) -> int:
+    """Documents, or items without one, come in random order; sentences in their own."""
+    return (draw(project.seed, f"rank {unit}") >> 12 << POSITION_BITS) + position
+
+
+def unserved(items: QuerySet[Item]) -> QuerySet[Item]:
+    """Narrow the items to those that await answers and that nobody has begun."""
+    served = Assignment.objects.filter(item=OuterRef("pk"), served_at__isnull=False)
+    return items.filter(~Exists(served), vacancies__gt=0, answer_count=0, round=0)
+
+
+def spread_blind_items(project: Project) -> None:
+    """Deal the places of the blind items that nobody has begun among them at random.
+
+    Each item's turn is seeded, so doing this again moves nothing, and the items of a later load
+    catch up with the earlier ones. A project small enough to be all blind keeps its reading order.
+    """
+    items = project.stored_items
+    if (
+        not project.documents.exists()
+        or items.all()[: MIN_BLIND_TEXTS + 1].count() <= MIN_BLIND_TEXTS
+    ):
+        return
+    found = unserved(items.filter(blind=True)).values_list("id", "rank", "key", "target")
+    turns = sorted(
+        (rank(project, unit(None, key, target), 0), id, old)
+        for id, old, key, target in found.iterator(BATCH)
+    )
+    places = zip(turns, sorted(old for _, _, old in turns), strict=True)
+    set_ranks(project, sorted((id, new) for (_, id, old), new in places if new != old), "AND blind")
+
+
+def restore_ranks(project: Project, items: QuerySet[Item]) -> None:
+    """Put these items back where they were when they were loaded."""
+    found = items.values_list("id", "rank", "document__name", "key", "target", "position")
+    moved = [
+        (id, drawn)
+        for id, old, document, key, target, position in found.iterator(BATCH)
+        if (drawn := rank(project, unit(document, key, target), position)) != old
+    ]
+    set_ranks(project, moved)
+
+
+def set_ranks(project: Project, ranks: Iterable[tuple[int, int]], condition: str = "") -> None:
+    """Store pairs of an item's id and its new rank, taking the lock for a batch at a time."""
+    for batch in sql.batches(ranks, BATCH):
+        with locked(project):
+            sql.execute_many(
+                f'UPDATE annotation_item SET "rank" = %s WHERE id = %s {condition}',
+                [(new, id) for id, new in batch],
+            )
+            rewind_everyone(project)
