@@ -2,9 +2,9 @@
 
 from datetime import timedelta
 
-from django.utils import timezone
+from django.db.models import Q
 
-from annotation import sql
+from annotation import clock, sql
 from annotation.models import Assignment, Member, Project
 from annotation.work.standing import settle
 
@@ -38,12 +38,12 @@ def take(member: Member, item_id: int, *, round: int, kind: Assignment.Kind) -> 
 
 def release_stale_holds(project: Project) -> bool:
     """Return to the pool the items that people took and left."""
-    return release(project, served_at__lt=timezone.now() - HOLD)
+    return release(project, ~Q(served_at__range=clock.last(HOLD)))
 
 
-def release(project: Project, **which: object) -> bool:
+def release(project: Project, *conditions: Q, **which: object) -> bool:
     holds = Assignment.objects.filter(
-        member__in=project.members.all(), status=Assignment.Status.HELD, **which
+        *conditions, member__in=project.members.all(), status=Assignment.Status.HELD, **which
     )
     item_ids = list(holds.values_list("item", flat=True))
     if item_ids:

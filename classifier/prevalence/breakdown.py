@@ -4,8 +4,8 @@ from datetime import timedelta
 from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.utils import timezone
 
+from annotation import clock
 from annotation.errors import InputError
 from annotation.models import Job, Member, Project
 from classifier import rows, tasks, versions
@@ -39,7 +39,7 @@ def latest(
     if (
         done
         and done.finished_at
-        and (done.stamp == stamp or timezone.now() - done.finished_at < lag)
+        and (done.stamp == stamp or (lag and clock.is_recent(done.finished_at, lag)))
     ):
         return Breakdown(done, False)
     if not alike.filter(finished_at=None).exists():
