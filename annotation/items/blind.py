@@ -8,7 +8,7 @@ from annotation import sql
 from annotation.codebook import fold
 from annotation.items import order
 from annotation.items.chances import DRAWS, MIN_BLIND_TEXTS, chance_by_copies, copies_at, draw
-from annotation.items.sample import copy_counts
+from annotation.items.copies import copy_counts, with_copies
 from annotation.jobs.wanting import want_if_large
 from annotation.locking import locked
 from annotation.models import Assignment, Item, Job, Project
@@ -116,10 +116,10 @@ def _set_chance(project: Project) -> None:
 def _changed_draws(project: Project, chance: float) -> list[tuple[int, Draw]]:
     """Find the untouched items whose draw is not the one that their text has now."""
     items = project.stored_items.all()
-    size, copied = items.count(), copy_counts(items, over=1).values("fingerprint")
+    size, copied = items.count(), with_copies(items)
     copies = dict(copy_counts(items, over=copies_at(chance, size))) if chance else {}
-    kept = _kept_draws(items.filter(fingerprint__in=copied))
-    at_stake = items.filter(~Q(chance=chance) | Q(fingerprint__in=copied)).exclude(_touched())
+    kept = _kept_draws(copied)
+    at_stake = (items.exclude(chance=chance) | copied).exclude(_touched())
     changed = []
     for id, text, *old in at_stake.values_list("id", "fingerprint", "blind", "chance").iterator():
         new = kept.get(text) or Draw(is_blind(text, chance), chance)

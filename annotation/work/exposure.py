@@ -6,7 +6,7 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from annotation import sql
-from annotation.items.sample import copy_counts
+from annotation.items.copies import with_copies
 from annotation.locking import locked
 from annotation.models import Assignment, Item, Member, Project
 from annotation.work.standing import BATCH, settle
@@ -18,17 +18,12 @@ SEEN_IN_BULK = (
     "(i.public OR i.id <= m.saw_predictions_to "
     "OR COALESCE(i.labelled_at <= m.saw_labels_at, FALSE))"
 )
-_COPY = (
-    "EXISTS (SELECT 1 FROM annotation_item twin WHERE twin.project_id = i.project_id "
-    "AND twin.fingerprint = i.fingerprint AND twin.target = i.target AND {})"
-)
 # True of an item `i` if `m` has seen any copy of its text. It is still served, since it needs gold.
 SEEN_AS_A_COPY = (
     "(EXISTS (SELECT 1 FROM annotation_seentext s WHERE s.member_id = m.id "
     "AND s.fingerprint = i.fingerprint AND s.target = i.target) "
-    f"OR {_COPY.format('twin.public')} "
-    f"OR (m.saw_predictions_to > 0 AND {_COPY.format('twin.id + 0 <= m.saw_predictions_to')}) "
-    f"OR (m.saw_labels_at IS NOT NULL AND {_COPY.format('twin.labelled_at <= m.saw_labels_at')}))"
+    "OR EXISTS (SELECT 1 FROM annotation_item twin WHERE twin.project_id = i.project_id "
+    "AND twin.fingerprint = i.fingerprint AND twin.target = i.target AND twin.public))"
 )
 
 
@@ -51,14 +46,17 @@ def note_seen_texts(member: Member, texts: Iterable[tuple[int, str]]) -> None:
 
 
 def cover_copies(project: Project) -> None:
-    """Extend to its copies what each assignment says was seen. Call it when draws have changed.
+    """Extend to a text's copies whatever else says that it was seen.
 
-    This covers suggestions on texts that have since become blind, and what loads and archives
-    say that people had seen.
+    That is an export, a suggestion on a text that has since become blind, or an assignment from a
+    load or an archive. Call it whenever copies have arrived or their draw has changed.
     """
-    items = project.stored_items.all()
-    copied = items.filter(fingerprint__in=copy_counts(items, over=1).values("fingerprint"))
-    blind_copy = items.filter(fingerprint=OuterRef("item__fingerprint"), blind=True)
+    copied = with_copies(project.stored_items.all())
+    for member in project.members.filter(
+        Q(saw_labels_at__isnull=False) | Q(saw_predictions_to__gt=0)
+    ):
+        _cover_exported_copies(member)
+    blind_copy = project.stored_items.filter(fingerprint=OuterRef("item__fingerprint"), blind=True)
     seen = Assignment.objects.filter(
         Q(exposed=True) | Q(Exists(blind_copy), assisted=True), item__in=copied
     )
@@ -78,6 +76,7 @@ def reveal_all(member: Member, *, predictions: bool = False) -> None:
         held = member.assignments.filter(status=Status.HELD)
         seen = held if predictions else held.exclude(item__labelled_at=None)
         reveal(member, list(seen.values_list("item", flat=True)))
+    _cover_exported_copies(member)
 
 
 def may_still_be_given(member: Member) -> Q:
@@ -114,6 +113,14 @@ def _record(member: Member, item_rounds: list[tuple[int, int]]) -> None:
         items = Item.objects.filter(id__in=[id for id, _ in item_rounds])
         note_seen_texts(member, set(items.values_list("fingerprint", "target")))
         settle(member.project, held)
+
+
+def _cover_exported_copies(member: Member) -> None:
+    exported = Q(id__lte=member.saw_predictions_to)
+    if member.saw_labels_at:
+        exported |= Q(labelled_at__lte=member.saw_labels_at)
+    seen = with_copies(member.project.stored_items.all()).filter(exported)
+    note_seen_texts(member, list(seen.values_list("fingerprint", "target").distinct()))
 
 
 def _store_seen_texts(project: Project, rows: Iterable[tuple[int, int, str]]) -> None:

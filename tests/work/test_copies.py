@@ -121,6 +121,15 @@ def test_having_seen_a_text_covers_copies_that_are_loaded_later(way):
     assert ana.assignments.get(item=item).measured_id is not None
 
 
+def test_an_export_covers_the_copies_that_are_there_already():
+    project = make_project(items=copies("Thank you.", 2) + copies("Good day.", 2, "other"))
+    ana, bo = make_member(project, "ana", "curator"), make_member(project, "bo")
+    answer(bo, project.items.get(key="copy0"), "Power")
+    export("answers")(ana, project.items.first())
+    unanswered = project.items.filter(key__in=["copy1", "other1"]).order_by("key")
+    assert [counts(ana, item) for item in unanswered] == [False, True]
+
+
 def steps_of(work):
     """SQLite's own count of its work, which does not depend on how busy the machine is."""
     steps = []
@@ -133,6 +142,7 @@ def steps_of(work):
 def costs(slug, texts):
     project = make_project(slug, items=texts)
     ana, bo = make_member(project, "ana"), make_member(project, "bo")
+    exposure.reveal_all(bo)
     last = project.items.order_by("id").last()
     more = [NewItem(f"more{n}", f"{text} ") for n, text in enumerate(texts)]
     return [

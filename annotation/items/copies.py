@@ -1,4 +1,4 @@
-"""What an estimate must know of the corpus that the blind sample was drawn from."""
+"""Which texts of a corpus have copies, and how the blind sample stands to them."""
 
 from typing import NamedTuple
 
@@ -33,6 +33,11 @@ def copy_counts(items: QuerySet[Item], *, over: float) -> QuerySet[Item, tuple[i
     """Give the fingerprint and the number of copies of each text that has more than `over`."""
     counted = items.values_list("fingerprint").annotate(copies=Count("*")).order_by()
     return counted.filter(copies__gt=int(over))
+
+
+def with_copies(items: QuerySet[Item]) -> QuerySet[Item]:
+    """Narrow the items to those that share their text with another."""
+    return items.filter(fingerprint__in=copy_counts(items, over=1).values("fingerprint"))
 
 
 def repeated_texts(project: Project) -> RepeatedTexts:
