@@ -9,7 +9,7 @@ def draw_again(apps, schema_editor):
     jobs = apps.get_model("annotation", "Job").objects
     for id in apps.get_model("annotation", "Project").objects.values_list("id", flat=True):
         job, _ = jobs.get_or_create(
-            kind="redraw", project_id=id, defaults={"name": f"redraw:{id}:0"}
+            kind="redraw", project_id=id, defaults={"name": f"redraw:{id}:"}
         )
         jobs.filter(pk=job.pk).update(wanted=models.F("wanted") + 1)
 
