@@ -12,7 +12,7 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from annotation.answers.measured import HAS_MEASURED
-from annotation.items.copies import repeated_texts
+from annotation.items.sample import repeated_texts
 from annotation.models import Assignment, Project
 from classifier.prevalence.frames import read_frame
 from reliability import comparisons

@@ -8,7 +8,7 @@ from annotation import sql
 from annotation.codebook import fold
 from annotation.items import order
 from annotation.items.chances import DRAWS, MIN_BLIND_TEXTS, chance_by_copies, copies_at, draw
-from annotation.items.copies import copy_counts, with_copies
+from annotation.items.sample import copy_counts, with_copies
 from annotation.jobs.wanting import want_if_large
 from annotation.locking import locked
 from annotation.models import Assignment, Item, Job, Project

@@ -6,7 +6,7 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from annotation import sql
-from annotation.items.copies import with_copies
+from annotation.items.sample import with_copies
 from annotation.locking import locked
 from annotation.models import Assignment, Item, Member, Project
 from annotation.work.standing import BATCH, settle

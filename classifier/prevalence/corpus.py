@@ -9,7 +9,7 @@ from django.db.models import Q
 
 from annotation import label_sets, sql
 from annotation.codebook import Codebook, LabelIds
-from annotation.items.copies import repeated_texts
+from annotation.items.sample import repeated_texts
 from annotation.models import Project
 from classifier import independent
 from classifier.examples import BATCH

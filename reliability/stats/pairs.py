@@ -11,7 +11,7 @@ from reliability.stats.coefficients import corrected, cross_sums, disagreement
 from reliability.stats.distances import NOMINAL, Distance
 from reliability.stats.intervals import Estimate
 from reliability.stats.tally import Tally
-from reliability.stats.units import count_documents, has_enough_documents, shared_units
+from reliability.stats.units import sample_units
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ def paired(
     `document`, `text` and `weight` are those of `Answers`, with an entry for each of these items.
     """
     sample = sample.astype(np.int64)
-    unit = _shared_units(sample, samples, document, text)
+    unit = sample_units(sample, samples, document, text)
     if weight is not None:
         unit = np.where(
             (unit < 0) & (weight != 1), unit.max(initial=0) + 1 + np.arange(a.size), unit
@@ -139,14 +139,3 @@ def _tally(
         samples=samples,
         first=first.astype(float),
     )
-
-
-def _shared_units(sample: Ints, samples: int, document: Ints | None, text: Ints | None) -> Ints:
-    """Choose the units of each sample by itself."""
-    counted = np.full(sample.size, -1)
-    if document is not None:
-        enough = has_enough_documents(count_documents(sample, document, samples))
-        counted = np.where(enough[sample], document, counted)
-    if text is not None:
-        text = np.where(text < 0, -1, text.astype(np.int64) * samples + sample)
-    return shared_units(counted, text)

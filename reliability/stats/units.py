@@ -54,3 +54,20 @@ def shared_units(document: Ints, text: Ints | None) -> Ints:
     mark = marks[np.maximum(place, 0) * shared]
     mark[copied] = of_text[own]
     return np.where(shared, np.unique(mark, return_inverse=True)[1], -1)
+
+
+def sample_units(sample: Ints, samples: int, document: Ints | None, text: Ints | None) -> Ints:
+    """Give `shared_units` for several samples, each using its documents only if it has enough."""
+    counted = np.full(sample.size, -1)
+    if document is not None:
+        enough = has_enough_documents(count_documents(sample, document, samples))
+        counted = np.where(enough[sample], document, counted)
+    if text is not None:
+        text = np.where(text < 0, -1, text.astype(np.int64) * samples + sample)
+    return shared_units(counted, text)
+
+
+def unit_codes(document: Ints, text: Ints | None = None) -> Ints:
+    """Number the units of one sample from 0, for a jackknife of one's own."""
+    shared = sample_units(np.zeros(document.size, np.intp), 1, document, text)
+    return distinct(np.where(shared < 0, np.arange(shared.size), shared.size + shared))[1]

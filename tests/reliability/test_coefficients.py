@@ -34,13 +34,17 @@ MEASURES = {
 }
 
 
-def simulate(seed, *, raters=4, items=40, documents=0, missing=0.35):
+def simulate(seed, *, raters=4, items=40, documents=0, missing=0.35, copies=False):
     random = np.random.default_rng(seed)
     item, rater = np.nonzero(random.random((items, raters)) > missing)
     truth = random.integers(8, size=items)[item]
     value = np.where(random.random(item.size) < 0.6, truth, random.integers(8, size=item.size))
     document = random.integers(-1, documents, size=items) if documents else None
-    return Answers(item, rater, value, range(8), range(raters), document)
+    text = weight = None
+    if copies:
+        text = np.maximum(random.integers(-12, 5, size=items), -1)
+        weight = np.where(text % 2 == 0, 0.25, 1)
+    return Answers(item, rater, value, range(8), range(raters), document, text, weight)
 
 
 def brute_force(value_of, answers, *, singles=False):
@@ -51,9 +55,10 @@ def brute_force(value_of, answers, *, singles=False):
 
 
 @pytest.mark.parametrize("documents", [0, 14])
+@pytest.mark.parametrize("copies", [False, True])
 @pytest.mark.parametrize("name", MEASURES)
-def test_one_pass_jackknife_equals_leaving_each_unit_out(name, documents):
-    answers, measure = simulate(1, documents=documents), MEASURES[name]
+def test_one_pass_jackknife_equals_leaving_each_unit_out(name, documents, copies):
+    answers, measure = simulate(1, documents=documents, copies=copies), MEASURES[name]
     assert answers.by_document == bool(documents)
     expected = brute_force(lambda a: measure(a).value[0], answers, singles=name.startswith("ac"))
     assert measure(answers).figure() == pytest.approx(expected)
