@@ -28,9 +28,9 @@ def order_job(job: Job) -> None:
     informative = options.order == ModelOptions.Order.INFORMATIVE
     if options.reordered:
         order.restore_ranks(project, _out_of_place(project, informative=informative))
-    if informative and options.active:
-        _bring_forward(project, options.active)
-    elif options.reordered:
+    if informative and options.trusted_version:
+        _bring_forward(project, options.trusted_version)
+    elif options.reordered and not informative:
         with locked(project):
             ModelOptions.objects.filter(pk=options.pk).update(reordered=False)
 
