@@ -6,8 +6,7 @@ from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
-from django.views.decorators.cache import never_cache
+from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods
 
 from annotation.accounts import identities
@@ -15,6 +14,7 @@ from annotation.accounts.passwords import change_password
 from annotation.accounts.tokens import issue_token
 from annotation.errors import InputError
 from annotation.web.forms import errors_into
+from annotation.web.shown_once import redirect_with_secret, render_once, secret_for
 
 
 def _password_field(label: str, autocomplete: str, help_text: str = "") -> forms.CharField:
@@ -37,7 +37,6 @@ class TokenForm(forms.Form):
     name = forms.CharField(label="Name of a new token", max_length=100)
 
 
-@never_cache
 @require_http_methods(["GET", "POST"])
 @login_required
 def account(request: Any) -> HttpResponse:
@@ -46,14 +45,14 @@ def account(request: Any) -> HttpResponse:
     token_form = TokenForm(sent if "create_token" in sent else None)
     if not user.has_usable_password():
         del password_form.fields["current"]
-    new_token = None
     if password_form.is_valid():
         with errors_into(password_form):
             typed = password_form.cleaned_data
             change_password(request, current=typed.get("current", ""), new=typed["new"])
             return _done(request, "Your password is changed, and other browsers are signed out.")
     elif token_form.is_valid():
-        new_token, token_form = issue_token(user, **token_form.cleaned_data), TokenForm()
+        token = issue_token(user, **token_form.cleaned_data)
+        return redirect_with_secret(request, request.path, token)
     elif sent.get("revoke", "").isdecimal():
         user.tokens.filter(pk=sent["revoke"][:18]).delete()
         return _done(request, "The token is revoked.")
@@ -66,11 +65,11 @@ def account(request: Any) -> HttpResponse:
     context = {
         "password_form": password_form,
         "token_form": token_form,
-        "new_token": new_token,
+        "new_token": secret_for(request),
         "tokens": user.tokens.order_by("-id"),
         "is_connected": identities.is_connected(user),
     }
-    return render(request, "accounts/account.html", context)
+    return render_once(request, "accounts/account.html", context)
 
 
 def _done(request: Any, message: str) -> HttpResponse:

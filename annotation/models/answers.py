@@ -88,6 +88,7 @@ class Revision(models.Model):
     label_set = label_set_field()
     version = models.PositiveIntegerField(db_default=1)
     seconds = models.FloatField(null=True)
+    # When it was given. One that arrived late has a higher id than the answer that stands.
     created_at = models.DateTimeField(default=timezone.now)
     # The sender's key and the assignment that came next, to give a retry the same reply.
     key = models.CharField(max_length=200, null=True)  # noqa: DJ001 - loaded answers have none

@@ -28,7 +28,8 @@ class MemberForm(forms.Form):
     role = forms.ChoiceField(choices=Role.choices)
     status = forms.ChoiceField(
         choices=Member.Status.choices,
-        help_text="A paused member is given no items. A removed one cannot open the project. "
+        help_text="A paused member is given no items, and can decide, change and export nothing. "
+        "A removed one cannot open the project. "
         "Their answers stay either way.",
     )
     quota = forms.IntegerField(

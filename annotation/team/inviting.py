@@ -4,6 +4,8 @@ Admins never add an account by its name, and never choose anyone's password. So 
 project only if its holder opened that project's link.
 """
 
+from django.db.models import QuerySet
+
 from annotation import audit
 from annotation.accounts.links import new_link
 from annotation.errors import InputError
@@ -39,15 +41,16 @@ def link_for(member: Member, *, by: Member) -> str:
         return new_link(purpose, user=member.user, member=member, issuer=by)
 
 
+def administered(user: User | int | None) -> QuerySet[Member]:
+    """Return the memberships in which the user can act as an admin now."""
+    return memberships(user).filter(role=Role.ADMIN, status=Member.Status.ACTIVE)
+
+
 def why_no_reset(account: User, *, by: Member) -> str | None:
     """A password link is a way into the account, so it must open nothing new to its maker."""
     if by.user and by.user.is_superuser:
         return None
-    own = (
-        memberships(by.user).filter(role=Role.ADMIN).values_list("project", flat=True)
-        if by.user
-        else []
-    )
+    own = administered(by.user).values_list("project", flat=True) if by.user else []
     if account.is_superuser or account.memberships.exclude(project__in=own).exists():
         return (
             "This account is also used outside this project, so only an admin of the whole "

@@ -5,6 +5,7 @@ from django.db.models import Max, Q, QuerySet
 from django.db.models.functions import Lower
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
@@ -14,13 +15,12 @@ from annotation.models import Link, Member, Project, Role
 from annotation.team import forms, members
 from annotation.team.documents import assign, documents_named
 from annotation.team.handover import hand_over
-from annotation.team.inviting import invite, link_for, why_no_reset
+from annotation.team.inviting import administered, invite, link_for, why_no_reset
 from annotation.team.mapping import absorb
-from annotation.web.access import memberships, project_view
+from annotation.web.access import project_view
 from annotation.web.forms import errors_into, submitted
 from annotation.web.paging import page_of
-
-_NEW_LINK = "new_link"
+from annotation.web.shown_once import redirect_with_secret, render_once, secret_for
 
 
 def team_of(project: Project) -> QuerySet[Member]:
@@ -36,7 +36,7 @@ def team(request: HttpRequest, member: Member) -> HttpResponse:
             sent = form.cleaned_data
             invited, path = invite(name=sent["name"], role=sent["role"], by=member)
             return _show_link(request, invited, path, sent.get("email", ""))
-    link = request.session.pop(_NEW_LINK, None)
+    link = secret_for(request)
     people = list(team_of(member.project).order_by("status", Lower("name")))
     context = {
         "form": form,
@@ -47,7 +47,7 @@ def team(request: HttpRequest, member: Member) -> HttpResponse:
         "linked": link and next((one for one in people if one.pk == link["member"]), None),
         "is_local": link and link["url"].startswith(("http://127.", "http://localhost")),
     }
-    return render(request, "team/members.html", context)
+    return render_once(request, "team/members.html", context)
 
 
 @project_view(Role.ADMIN)
@@ -137,17 +137,18 @@ def _person(member: Member, member_id: int) -> Member:
 
 
 def _show_link(request: HttpRequest, person: Member, path: str, email: str) -> HttpResponse:
-    request.session[_NEW_LINK] = handover = hand_over(request, person, path, email=email)
+    handover = hand_over(request, person, path, email=email)
     if handover["mailed"]:
         messages.success(request, f"Mailed the link to {email}.")
     elif email:
         messages.warning(request, "The mail could not be sent. Pass the link on yourself.")
-    return redirect("team:members", person.project.slug)
+    team_page = reverse("team:members", args=[person.project.slug])
+    return redirect_with_secret(request, team_page, handover)
 
 
 def _done(request: HttpRequest, member: Member, message: str) -> HttpResponse:
     """Admins who have just given up their own role can no longer see the team."""
     messages.success(request, message)
-    if memberships(member.user_id).filter(pk=member.pk, role=Role.ADMIN).exists():
+    if administered(member.user_id).filter(pk=member.pk).exists():
         return redirect("team:members", member.project.slug)
     return redirect("projects:list")

@@ -31,6 +31,13 @@ class SkipRequest(NextRequest):
     version = serializers.IntegerField(
         min_value=1, required=False, help_text="Of the codebook used, if not the current one."
     )
+    given_at = serializers.IntegerField(
+        min_value=0,
+        max_value=2**53,
+        required=False,
+        help_text="When it was given, if earlier than now: milliseconds since 1970 by the "
+        "server's clock. An answer that you gave after that still stands.",
+    )
 
 
 class AnswerRequest(SkipRequest):
@@ -89,6 +96,9 @@ class SavedReply(serializers.Serializer):
     answered = serializers.IntegerField(help_text="How many items the caller has answered.")
     version = serializers.IntegerField(help_text="The codebook version in force.")
     feedback = TrainingFeedback(required=False, help_text="For a training item.")
+    superseded_by = label_names(
+        required=False, help_text="The answer that stands, if you gave it after this one."
+    )
 
 
 class LoopView(ProjectAPIView):
@@ -108,13 +118,14 @@ class Next(LoopView):
 
 class _Saving(LoopView):
     def save(self, sent: dict[str, Any]) -> Response:
-        stored, hand, feedback = save_answer(self.member, item_id=sent.pop("item"), **sent)
+        stored, hand, feedback, later = save_answer(self.member, item_id=sent.pop("item"), **sent)
         reply = {
             "next": hand[0] if hand else None,
             **({"ahead": hand[1:]} if sent["ahead"] else {}),
             "answered": self.member.answered,
             "version": self.project.version,
             **({"feedback": feedback} if feedback else {}),
+            **({} if later is None else {"superseded_by": later}),
         }
         return Response(reply, status=201 if stored else 200)
 

@@ -11,7 +11,9 @@ from annotation.items.conditions import containing
 from annotation.locking import locked
 from annotation.models import Assignment, Item, Member
 from annotation.training import practice
+from annotation.web.access import PAUSED
 from annotation.work import payloads, serving
+from annotation.work.outboxes import server_time
 
 Status, Kind = Assignment.Status, Assignment.Kind
 
@@ -53,7 +55,9 @@ def with_answers(member: Member, assignment_ids: Sequence[int]) -> list[dict[str
 
 def set_flag(member: Member, *, item_id: int, flagged: bool, comment: str = "") -> None:
     """Ask the curators to look at an item that the member has been given, or take that back."""
-    with locked(member.project):
+    with locked(member.project, member):
+        if member.status == Member.Status.PAUSED:
+            raise InputError(PAUSED)
         given = member.assignments.filter(item=item_id).exclude(status=Status.SEEN, served_at=None)
         if not given.exists():
             raise InputError(f"You have not been given item {item_id}.", field="item")
@@ -78,4 +82,5 @@ def progress(member: Member) -> dict[str, Any]:
         "items": member.project.item_count,
         "version": member.project.version,
         "training": practice.standing(member),
+        "now": server_time(),
     }

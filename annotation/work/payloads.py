@@ -75,8 +75,10 @@ def suggestion(project: Project, item_id: int) -> tuple[int | None, dict[str, An
     sent = {"labels": [], "confidence": confidence, "source": source}
     if key is None:
         partial = json.loads(partial)
+        if codebook.lacks_valence(codebook.resolve(partial["labels"])):
+            return None
         return None, sent | {"partial": partial | {"labels": codebook.names(partial["labels"])}}
     answer = label_sets.read(project, key)
-    if any(codebook.label(id).node.retired for id in answer):
+    if not codebook.can_choose(answer):
         return None
     return label_set_id, sent | {"labels": codebook.names(answer)}

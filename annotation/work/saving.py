@@ -1,20 +1,34 @@
 """Storing an answer or a skip, and handing over the next item in the same transaction."""
 
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
+from django.db import connection
+
 from annotation import label_sets, sql
+from annotation.codebook import LabelIds
+from annotation.codebook.model import category_id
 from annotation.errors import InputError
 from annotation.locking import locked
-from annotation.models import Assignment, Member
+from annotation.models import Assignment, Member, Project
 from annotation.team.counting import recount_team
 from annotation.training import practice
+from annotation.web.access import PAUSED
 from annotation.work import payloads, serving
 from annotation.work.exposure import SEEN_AS_A_COPY, SEEN_IN_BULK
+from annotation.work.outboxes import server_time
 from annotation.work.standing import settle
 
 Status, Kind = Assignment.Status, Assignment.Kind
 _FINISHED = (Status.ANSWERED, Status.SKIPPED)
+# Answers dated after now are from before the server's clock was set back, so they are not later.
+_LATER_ANSWER = (
+    "CASE WHEN a.status = 'answered' AND EXISTS (SELECT 1 FROM annotation_revision r "
+    "WHERE r.assignment_id = a.id AND r.label_set_id IS NOT NULL "
+    "AND r.created_at > %s AND r.created_at <= %s) "
+    'THEN (SELECT s."key" FROM annotation_labelset s WHERE s.id = a.label_set_id) END'
+)
 
 
 class Saved(NamedTuple):
@@ -23,6 +37,8 @@ class Saved(NamedTuple):
     hand: list[payloads.Served]
     # For a training item.
     feedback: dict[str, Any] | None
+    # The labels of the member's answer that stands, if they gave it after this one.
+    superseded_by: list[str] | None = None
 
 
 class _Own(NamedTuple):
@@ -31,6 +47,8 @@ class _Own(NamedTuple):
     kind: str
     version: int
     exposed: bool
+    # The label set's key, if the answer that stands was given after the one being saved.
+    later_answer: str | None
 
 
 def save_answer(
@@ -42,12 +60,15 @@ def save_answer(
     key: str | None = None,
     seconds: float | None = None,
     version: int | None = None,
+    given_at: int | None = None,
     ahead: int = 0,
 ) -> Saved:
     """Store an answer, or a skip if `labels` is None.
 
     `version` is that of the codebook which the sender had before them, if not the current one.
     `assignment` says which time that the item was served is meant, if not the latest.
+    `given_at` is when it was given, as `server_time` counts, if not now. The answer given last
+    stands, and one that arrives after it only joins the history.
     """
     project = member.project
     with locked(project, member):
@@ -61,14 +82,17 @@ def save_answer(
             replayed = _replay(member, next_id=next_id, ahead=ahead)
             return Saved(False, replayed, _feedback(member, id, kind))
 
-        own = _own_assignment(member, item_id, assignment)
+        given = _time_given(given_at)
+        own = _own_assignment(member, item_id, assignment, given=given)
         version = min(version or project.version, project.version)
         label_set_id = None
         if labels is not None:
-            # An answer that was on its way while a label was retired is not thrown away.
-            answer = project.codebook.answer(labels, allow_retired=version < project.version)
-            label_set_id = label_sets.store(project, answer)
-            _store_answer(member, own, label_set_id, version=version, seconds=seconds)
+            # A first answer that was on its way when the pause came is kept.
+            if member.status == Member.Status.PAUSED and own.status == Status.ANSWERED:
+                raise InputError(PAUSED)
+            label_set_id = label_sets.store(project, _read_answer(project, labels, version))
+            if own.later_answer is None:
+                _store_answer(member, own, label_set_id, version=version, seconds=seconds)
         elif own.status != Status.ANSWERED:
             sql.execute(
                 "UPDATE annotation_assignment SET status = 'skipped', changed_at = %s "
@@ -87,12 +111,43 @@ def save_answer(
                 label_set_id,
                 version,
                 seconds,
-                sql.now(),
+                given,
                 key,
                 hand[0] if hand else None,
             ],
         )
-        return Saved(True, payloads.served(project, hand), _feedback(member, own.id, own.kind))
+        return Saved(
+            stored=True,
+            hand=payloads.served(project, hand),
+            feedback=_feedback(member, own.id, own.kind),
+            superseded_by=label_sets.names(project, own.later_answer),
+        )
+
+
+def _time_given(given_at: int | None) -> Any:
+    """Return the time as the database takes it. It is never in the future."""
+    if given_at is None or given_at >= server_time():
+        return sql.now()
+    return connection.ops.adapt_datetimefield_value(datetime.fromtimestamp(given_at / 1000, UTC))
+
+
+def _read_answer(project: Project, labels: Sequence[str], version: int) -> LabelIds:
+    """Return the ids that the names had in the codebook which the sender had before them.
+
+    So an answer that was on its way during a merge comes back when the merge is undone, and one
+    whose label was retired meanwhile is not thrown away.
+    """
+    today = project.codebook
+    if version == project.version:
+        return today.answer(labels)
+    then = project.codebook_at(version)
+    if all(map(then.has, labels)):
+        answer = then.answer(labels, allow_retired=True)
+        if all(category_id(id) in today.categories for id in answer):
+            # The rules may have changed too, such as how many labels an answer takes.
+            today.answer(today.names(answer), allow_retired=True)
+            return answer
+    return today.answer(labels, allow_retired=True)
 
 
 def _feedback(member: Member, assignment_id: int, kind: str) -> dict[str, Any] | None:
@@ -106,17 +161,17 @@ def _replay(member: Member, *, next_id: int | None, ahead: int) -> list[payloads
     return payloads.served(member.project, [next_id, *later][: 1 + ahead])
 
 
-def _own_assignment(member: Member, item_id: int, assignment: int | None) -> _Own:
+def _own_assignment(member: Member, item_id: int, assignment: int | None, *, given: Any) -> _Own:
     """The member's latest assignment to the item. A free place that is open to them will do."""
     find = (
         f"SELECT a.id, a.status, a.kind, a.version, "
-        f"a.exposed OR {SEEN_IN_BULK} OR {SEEN_AS_A_COPY} "
+        f"a.exposed OR {SEEN_IN_BULK} OR {SEEN_AS_A_COPY}, {_LATER_ANSWER} "
         "FROM annotation_assignment a JOIN annotation_item i ON i.id = a.item_id "
         "JOIN annotation_member m ON m.id = a.member_id "
         "WHERE a.item_id = %s AND a.member_id = %s AND (a.status <> 'seen' "
         "OR a.served_at IS NOT NULL) ORDER BY a.id = %s DESC, a.id DESC LIMIT 1"
     )
-    parameters = [item_id, member.pk, assignment or 0]
+    parameters = [given, sql.now(), item_id, member.pk, assignment or 0]
     if found := sql.row(find, parameters):
         return _Own(*found)
     may_work = (

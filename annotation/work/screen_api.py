@@ -78,6 +78,7 @@ class OwnProgress(serializers.Serializer):
     items = serializers.IntegerField(help_text="In the project.")
     version = serializers.IntegerField(help_text="The codebook version in force.")
     training = TrainingStanding(allow_null=True)
+    now = serializers.IntegerField(help_text="The server's clock, as `given_at` counts it.")
 
 
 class MyProgress(ProjectAPIView):

@@ -6,6 +6,7 @@ from annotation.work import screen_api, views
 app_name = "work"
 
 pages = [
+    path("account/outboxes/", views.outboxes, name="outboxes"),
     path("projects/<slug:slug>/annotate/", views.annotate, name="annotate"),
     path("projects/<slug:slug>/my-answers/", views.my_answers, name="my-answers"),
     path("projects/<slug:slug>/my-answers/<int:assignment>/", views.annotate, name="revise"),

@@ -1,7 +1,7 @@
 from django import forms
-from django.http import HttpRequest, HttpResponse
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import ensure_csrf_cookie
 
@@ -10,11 +10,12 @@ from annotation.models import Member, Role
 from annotation.web.access import project_view
 from annotation.web.paging import page_of
 from annotation.work import own
+from annotation.work.outboxes import api_root, outboxes_of, server_time
 
 # Named up front, so that a slow link fetches them side by side and not import by import.
 MODULES = [
     *(f"js/{name}.js" for name in ("api", "dialog", "dom", "double-press", "item-view")),
-    *(f"js/{name}.js" for name in ("keyboard", "picker", "picker-lookup")),
+    *(f"js/{name}.js" for name in ("keyboard", "picker", "picker-lookup", "server-clock")),
     *(f"js/work/{name}.js" for name in ("dialogs", "hand", "outbox", "sender", "status", "trail")),
 ]
 
@@ -36,7 +37,7 @@ def annotate(request: HttpRequest, member: Member, assignment: int | None = None
         found = get_object_or_404(own.own_answers(member), id=assignment)
         (revising,) = own.with_answers(member, [found.pk])
     screen = {
-        "api": reverse("api:work:next", args=[project.slug]).removesuffix("next/"),
+        "api": api_root(member),
         "member": member.pk,
         "outbox": member.storage_key("outbox"),
         "annotates": member.annotates,
@@ -62,3 +63,9 @@ def my_answers(request: HttpRequest, member: Member) -> HttpResponse:
         "filtered": chosen.get("search") or chosen.get("show") in ("skipped", "flagged"),
     }
     return render(request, "work/my_answers.html", context)
+
+
+@never_cache
+@login_required
+def outboxes(request: HttpRequest) -> HttpResponse:
+    return JsonResponse({"now": server_time(), "outboxes": outboxes_of(request.user)})

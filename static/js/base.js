@@ -1,8 +1,33 @@
-// Small behaviours that any page can ask for with a data attribute.
+// What every page does with its forms and unsent answers, and small behaviours that it can ask for
+// with a data attribute.
+
+import { isSecondClick } from "./double-press.js";
+import { Outbox } from "./work/outbox.js";
+
+// The server knows a form that comes again later than this.
+const RESEND_MS = 2000;
+
+let lastSent = null;
 
 document.addEventListener("submit", (event) => {
-  const question = event.submitter?.dataset.confirm;
+  const { target: form, submitter } = event;
+  const question = submitter?.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
+  if (event.defaultPrevented || form.getAttribute("method") !== "post") return;
+  if (form.matches("[data-sign-out]") && Outbox.all().length) {
+    event.preventDefault();
+    return import("./unsent.js").then(async ({ maySignOut }) => (await maySignOut()) && form.submit());
+  }
+  const content = JSON.stringify([...new FormData(form)], (_, value) => (value instanceof File ? value.name : value));
+  const isRepeat = lastSent?.form === form && lastSent.submitter === submitter && lastSent.content === content;
+  if (isRepeat && event.timeStamp - lastSent.at < RESEND_MS) event.preventDefault();
+  else lastSent = { form, submitter, content, at: event.timeStamp };
+});
+
+// Also when the Back button brings the page back as it was.
+addEventListener("pageshow", () => {
+  lastSent = null;
+  if (Outbox.all().length) import("./unsent.js").then(({ sendUnsent }) => sendUnsent());
 });
 
 document.addEventListener("change", (event) => {
@@ -10,6 +35,9 @@ document.addEventListener("change", (event) => {
 });
 
 document.addEventListener("click", (event) => {
+  // With a quick server, the second click lands on the next page, and would send a form of that.
+  const control = event.target.closest("button");
+  if (control?.form && control.type === "submit" && isSecondClick(event)) event.preventDefault();
   for (const menu of document.querySelectorAll("details.menu[open]")) {
     if (!menu.contains(event.target)) menu.open = false;
   }

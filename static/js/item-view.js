@@ -24,9 +24,10 @@ export function answerText(labels) {
 export function withTarget(text, target) {
   if (!target) return [text];
   const literal = target.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replace(/\s+/g, "\\s+");
-  const asWord = new RegExp(`(?<![\\p{L}\\p{N}])(${literal})(?![\\p{L}\\p{N}])`, "iu");
-  const parts = text.split(asWord.test(text) ? asWord : new RegExp(`(${literal})`, "iu"));
-  return parts.map((part, index) => (index % 2 ? element("mark", {}, part) : part));
+  // Safari before 16.4 cannot look behind, so the sign before a word is a group of its own.
+  const asWord = new RegExp(`(^|[^\\p{L}\\p{N}])(${literal})(?![\\p{L}\\p{N}])`, "iu");
+  const parts = text.split(asWord.test(text) ? asWord : new RegExp(`()(${literal})`, "iu"));
+  return parts.map((part, index) => (index % 3 === 2 ? element("mark", {}, part) : part));
 }
 
 export class ItemView {

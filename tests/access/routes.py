@@ -11,7 +11,8 @@ _TABLE = {
         api:schema:document
     """,
     (SIGNED_IN, SIGNED_IN): """
-        projects:list schema:page accounts:account reliability:file api:reliability:file
+        projects:list schema:page accounts:account work:outboxes
+        reliability:file api:reliability:file
         api:accounts:account api:accounts:password api:accounts:oidc api:accounts:tokens
         api:accounts:token
     """,

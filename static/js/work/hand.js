@@ -1,6 +1,8 @@
 // The items that the server holds for this person, and the requests that change them.
 
 import { call } from "../api.js";
+import { serverTime, setServerTime } from "../server-clock.js";
+import { requestFor } from "./outbox.js";
 import { Sender } from "./sender.js";
 
 const AHEAD = 5;
@@ -17,10 +19,12 @@ export class Hand {
   // How often each entry of this page has been sent. Only the first reply is sure to be a new one.
   #tries = new Map();
   #refreshedAt = 0;
+  #lastGivenAt = 0;
 
   constructor({ api, member, outbox, version, progress }, { onChange, onSaved, onElsewhere }) {
     Object.assign(this, { api, member, version, progress, onChange, onSaved });
     this.latestVersion = version;
+    setServerTime(progress.now, 0);
     this.sender = new Sender(outbox, {
       post: (entry) => this.#post(entry),
       fetchItems: () => this.#refresh(),
@@ -56,7 +60,8 @@ export class Hand {
 
   // `path` is answers, skips or my-flags. An entry `counts` if it adds to the number answered.
   queue(path, served, body, { counts = false } = {}) {
-    const entry = this.sender.add({ path, served, counts, body: { ...body, item: served.item.id, assignment: served.assignment, version: this.version } });
+    const givenAt = (this.#lastGivenAt = Math.max(serverTime(), this.#lastGivenAt + 1));
+    const entry = this.sender.add({ path, served, counts, givenAt, body: { ...body, item: served.item.id, assignment: served.assignment, version: this.version } });
     if (this.#noteDone(entry)) this.known = false;
     this.#tries.set(entry.key, 0);
     return entry;
@@ -73,7 +78,7 @@ export class Hand {
 
   #post(entry, { ahead = this.#ahead, keepalive } = {}) {
     if (this.#tries.has(entry.key)) this.#tries.set(entry.key, this.#tries.get(entry.key) + 1);
-    return call("POST", `${this.api}${entry.path}/`, { ...entry.body, key: entry.key, member: this.member, ahead }, { keepalive });
+    return call("POST", `${this.api}${entry.path}/`, { ...requestFor(entry, this.member), ahead }, { keepalive });
   }
 
   // The item on the screen stays held, for someone who only went to look at the codebook.
@@ -115,7 +120,9 @@ export class Hand {
     this.#held = reply ? [first, ...ahead] : [];
     this.#refreshedAt = Date.now();
     this.onChange();
-    this.progress = (await call("GET", `${this.api}my-progress/`)) ?? this.progress;
+    const askedAt = performance.now();
+    const progress = await call("GET", `${this.api}my-progress/`);
+    if (progress) setServerTime((this.progress = progress).now, askedAt);
     this.latestVersion = Math.max(this.latestVersion, this.progress.version);
     this.known = this.outbox.waiting.every((entry) => entry.path === "my-flags");
   }

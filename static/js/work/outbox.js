@@ -3,6 +3,16 @@
 // Each entry has a storage key of its own, so two tabs never overwrite each other. Both may send
 // the same entry; its key makes the server store it once.
 
+import { serverTime } from "../server-clock.js";
+
+// As `Member.storage_key` makes them.
+const PREFIX = /^(outbox|decisions):\d+:\d+:/;
+
+// What to post for an entry. One without a time of the server's is dated by its age on this device.
+export function requestFor({ body, key, givenAt, order }, member) {
+  return { ...body, key, member, given_at: givenAt ?? Math.max(0, serverTime() - Math.max(0, Date.now() - order)) };
+}
+
 export class Outbox {
   // For a browser whose storage is full or turned off.
   #unstored = new Map();
@@ -10,6 +20,12 @@ export class Outbox {
 
   constructor(prefix) {
     this.prefix = prefix;
+  }
+
+  // Those in this browser that hold something, whoever they belong to.
+  static all() {
+    const prefixes = attempt(() => Object.keys(localStorage).map((name) => name.match(PREFIX)?.[0]).filter(Boolean));
+    return [...new Set(prefixes)].map((prefix) => new Outbox(prefix));
   }
 
   // Oldest first.

@@ -16,7 +16,7 @@ const READING_MS = 250;
 
 const page = pageData("screen-data");
 const view = new ItemView(byId("item"), page.api);
-const picker = new Picker(byId("picker"), page.codebook, { typeToSearch: true, onDone: submit, onChange: () => say("") });
+const picker = new Picker(byId("picker"), page.codebook, { typeToSearch: true, onDone: submit, onChange: onPick });
 const trail = new Trail(page.api);
 const hand = new Hand(page, { onChange: update, onSaved, onElsewhere });
 
@@ -25,6 +25,7 @@ let revisiting = null; // An earlier item, which is shown instead.
 let draft = null; // What was picked for `current` before going back.
 let lesson = null; // In training, from an answer until its feedback has been read.
 let finished = false; // With the one answer that the page was opened to revise.
+let picked = false; // Whether the picker has been used on the item that is shown.
 let started = false;
 let shownAt = 0;
 let hiddenAt = 0;
@@ -37,7 +38,13 @@ function say(text, tone = "") {
   byId("message").className = tone;
 }
 
+function onPick() {
+  picked = true;
+  say("");
+}
+
 function present(labels = null) {
+  picked = false;
   const served = shown();
   byId("stage").hidden = !served;
   byId("nothing").hidden = Boolean(served);
@@ -133,17 +140,35 @@ function submit() {
 }
 
 function skip() {
-  if (revisiting) revisit(trail.after(revisiting));
+  if (revisiting) moveTo(trail.after(revisiting));
   else if (current && !lesson) send(null);
 }
 
-// `labels` is null for a skip.
-function send(labels) {
+// Goes back or forward, and saves what was changed on the earlier item that is left.
+function moveTo(visit) {
+  const [left, labels] = [revisiting, picker.value];
+  const changed = left && picked && JSON.stringify(labels) !== JSON.stringify(left.labels);
+  if (changed && labels) queue(labels);
+  // It is the item to answer next as well, if another tab had answered it.
+  if (changed && labels && left.assignment === current?.assignment) advance();
+  revisit(visit);
+  if (changed && labels) say(`Changed the item that you left to: ${answerText(labels)}`);
+  else if (changed) say(`The item that you left had no whole new answer, so it keeps: ${answerText(left.labels)}`, "attention");
+}
+
+// Puts the answer to the shown item in the outbox. `labels` is null for a skip.
+function queue(labels) {
   const served = shown();
   const counts = labels !== null && !served.training && !trail.find(served.assignment)?.labels && !revisiting?.labels;
   const entry = hand.queue(labels ? "answers" : "skips", served, { ...(labels && { labels }), seconds: seconds() }, { counts });
   note(served, labels);
+  return entry;
+}
+
+function send(labels) {
+  const served = shown();
   say(labels ? `${revisiting?.labels ? "Changed to" : "Last answer"}: ${answerText(labels)}` : "Skipped the last item");
+  const entry = queue(labels);
   finished = served.assignment === page.revising?.assignment;
   if (served.training && !revisiting) {
     lesson = { key: entry.key };
@@ -164,7 +189,11 @@ function note(served, labels) {
   if (labels) view.note(served.item.id, labels);
 }
 
-function onSaved(entry, { feedback }) {
+function onSaved(entry, { feedback, superseded_by: standing }) {
+  if (standing) {
+    note(entry.served, standing);
+    say(`You answered “${entry.served.item.text.slice(0, 40)}” again elsewhere, and that answer stands: ${answerText(standing)}`, "attention");
+  }
   if (!feedback || entry.key !== lesson?.key) return;
   const { gold, right, round } = feedback;
   lesson.since = performance.now();
@@ -193,7 +222,7 @@ async function back() {
   try {
     const visit = await trail.before(revisiting);
     // An answer given while it was being fetched must not be followed by a jump.
-    if (shown() === from) visit ? revisit(visit) : say("There is nothing earlier.");
+    if (shown() === from) visit ? moveTo(visit) : say("There is nothing earlier.");
   } catch (error) {
     say(error.message, "attention");
   }

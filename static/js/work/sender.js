@@ -10,6 +10,8 @@ const MAX_RETRY_MS = 10_000;
 const isRefusal = ({ status, body }) => [400, 409, 413].includes(status) && !body?.fields?.member;
 
 export class Sender {
+  // Those of this page, by their outbox's prefix.
+  static running = new Map();
   // Why the last request failed, until one gets through.
   trouble = null;
   wantsItems = true;
@@ -20,6 +22,7 @@ export class Sender {
   // `post(entry)` gives the server's reply.
   constructor(outbox, { post, fetchItems, itemsFirst, onSaved, onChange }) {
     Object.assign(this, { outbox: new Outbox(outbox), post, fetchItems, itemsFirst, onSaved, onChange });
+    Sender.running.set(outbox, this);
     for (const type of ["online", "focus"]) addEventListener(type, () => this.trouble && this.send());
     addEventListener("beforeunload", (event) => this.outbox.fragile && event.preventDefault());
   }

@@ -41,8 +41,10 @@ export function showSaveState(trouble, entries) {
 
   byId("trouble").hidden = !trouble;
   if (!trouble) return;
-  const signedOut = [401, 403, 404, 409].includes(trouble.status);
-  const cause = { 401: "Your sign-in has expired.", 403: "Your sign-in has expired.", 404: "This project is not open to whoever is signed in now." }[trouble.status] ?? trouble.message;
+  // Any other 403 is about the member's role or a pause, and says so.
+  const expired = trouble.status === 401 || (trouble.status === 403 && trouble.message.startsWith("CSRF"));
+  const signedOut = expired || [404, 409].includes(trouble.status);
+  const cause = expired ? "Your sign-in has expired." : trouble.status === 404 ? "This project is not open to whoever is signed in now." : trouble.message;
   const kept = waiting.length ? `${count(waiting.length, "answer")} kept in this browser will be sent ${signedOut ? "once you are signed in again" : "as soon as possible"}.` : "";
   setText("trouble-text", `${cause} ${kept}`);
   byId("sign-in").hidden = !signedOut;
