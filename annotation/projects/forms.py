@@ -74,7 +74,7 @@ class NewProjectForm(_SamplingForm):
             if not sent["file"]:
                 raise InputError("Choose the codebook's file.", field="file")
             return read_upload(sent["file"])
-        names = sent["labels"].split("\n" if "\n" in sent["labels"] else ",")
+        names = sent["labels"].splitlines()
         if not (labels := [name for name in names if name.strip()]):
             raise InputError("Type the labels, one to a line.", field="labels")
         return spec.from_spec({"labels": labels, **_KINDS[sent["kind"] or "one"][1]})

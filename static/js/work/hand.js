@@ -46,7 +46,7 @@ export class Hand {
   start() {
     const { sender } = this;
     // Holds are renewed only while someone is there, so a page left open gives its items back.
-    const present = () => !document.hidden && Date.now() - this.#refreshedAt > RENEW_MS && sender.idle && sender.refresh();
+    const present = () => !document.hidden && Math.abs(Date.now() - this.#refreshedAt) > RENEW_MS && sender.idle && sender.refresh();
     for (const type of ["keydown", "pointermove", "pointerdown", "visibilitychange"]) document.addEventListener(type, present, { passive: true });
     addEventListener("pagehide", () => sender.trouble || this.#leave());
     addEventListener("pageshow", (event) => event.persisted && sender.refresh());
