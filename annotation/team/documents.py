@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 
 from annotation import audit, sql
 from annotation.errors import InputError
-from annotation.items.conditions import containing
+from annotation.items.search import containing
 from annotation.locking import locked
 from annotation.models import Document, Member, Project
 from annotation.wording import counted

@@ -7,7 +7,7 @@ from django.db.models import F, QuerySet
 
 from annotation import label_sets
 from annotation.errors import InputError
-from annotation.items.conditions import containing
+from annotation.items.search import with_words
 from annotation.locking import locked
 from annotation.models import Assignment, Item, Member
 from annotation.training import practice
@@ -33,7 +33,7 @@ def own_answers(member: Member, *, show: str = "all", search: str = "") -> Query
     if show == "flagged":
         found = found.filter(flagged=True)
     # With the text alone, PostgreSQL would search the whole corpus first.
-    return found.filter(containing(search, "item__text", "comment")) if search else found
+    return found.filter(with_words(search, "item__text", "comment")) if search else found
 
 
 def with_answers(member: Member, assignment_ids: Sequence[int]) -> list[dict[str, Any]]:
