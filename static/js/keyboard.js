@@ -2,13 +2,16 @@
 
 // Keys that do the same as one which a layout has only where the digits are: Czech "+", Belgian "!".
 const STAND_INS = { "=": "+", "*": "!" };
+// Above the digits 0 to 9. Software that types for someone may send them without Shift.
+const US_SIGNS = ")!@#$%^&*(";
 
 // A digit, a small letter, a sign, or a name such as "Enter". It is "" for a key that an input method took.
 export function keyOf(event) {
   if (isComposing(event)) return "";
   // Czech, Belgian and French layouts need Shift for digits, so the top row counts without it.
-  const plain = !event.shiftKey && !event.altKey && !event.getModifierState("AltGraph");
-  const digit = plain && event.code.match(/^Digit(\d)$/)?.[1];
+  const place = event.code.match(/^Digit(\d)$/)?.[1];
+  const shifted = event.shiftKey || event.altKey || event.getModifierState("AltGraph") || event.key === US_SIGNS[place];
+  const digit = !shifted && place;
   // Russian, Greek and Arabic layouts have no Latin letters, so the one printed on the key counts.
   const latin = /^[^\p{Script=Latin}\P{L}]+$|^\p{M}$/u.test(event.key) && event.code.match(/^Key([A-Z])$/)?.[1];
   const key = digit || latin || event.key;
