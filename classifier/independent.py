@@ -46,8 +46,12 @@ class Independent:
 
 
 def answers_of(project: Project, *bases: str) -> QuerySet[Assignment]:
-    """The answers on these bases, or all that are independent. None has an unknown valence."""
-    answers = measured_answers(project, *bases or ("unassisted", "imported"))
+    """The answers on these bases, or all that are independent."""
+    return measured_answers(project, *bases or ("unassisted", "imported"))
+
+
+def comparable(project: Project, answers: QuerySet[Assignment]) -> QuerySet[Assignment]:
+    """Those that a model's answer can be held against: none has an unknown valence."""
     return answers.exclude(measured__in=label_sets.lacking_valence(project))
 
 
@@ -76,7 +80,7 @@ def ceiling_answers(project: Project) -> tuple[str, Independent]:
     """
 
     def first_round(answers: QuerySet[Assignment]) -> Independent:
-        return read(project, answers.filter(round=0))
+        return read(project, comparable(project, answers).filter(round=0))
 
     blind, steered = first_round(blind_answers(project)), project.model_influenced
     if (done := blind.paired().item_count) >= ENOUGH_BLIND_ITEMS:

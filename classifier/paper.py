@@ -49,6 +49,7 @@ def _of(project: Project) -> Labelled:
     )
     own_decision = project.decisions.filter(item=OuterRef("item"), author=OuterRef("member"))
     fair = independent.answers_of(project).filter(elsewhere, ~Exists(own_decision))
+    fair = independent.comparable(project, fair)
     answers, meanings = independent.read(project, fair), label_sets.answers(project)
     names = dict(project.members.values_list("id", "name"))
     others: dict[str, dict[int, LabelIds]] = defaultdict(dict)
