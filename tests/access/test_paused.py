@@ -41,6 +41,8 @@ def test_a_paused_annotator_changes_no_answer_and_raises_no_objection():
     change_member(world.members["annotator"], by=admin, status="paused")
     api = api_client(world.members["annotator"])
     for route, body in {
+        "answers": {"item": item, "labels": ["Nature"]},
+        "my-flags": {"item": item, "comment": "Odd."},
         "feedback/objections": {"item": item, "note": "It is about money."},
     }.items():
         reply = api.post(f"/api/v1/projects/study/{route}/", body)
