@@ -4,11 +4,11 @@ Each function gives a condition on assignments. Gold that follows from the answe
 against them.
 """
 
-from django.db.models import Exists, F, OuterRef, Q, Subquery
+from django.db.models import F, OuterRef, Q, Subquery
 
 from annotation import label_sets
 from annotation.answers.measured import HAS_MEASURED, MEASURED
-from annotation.answers.selection import COMPARISONS, of_same_item
+from annotation.answers.selection import COMPARISONS, ExistsPerRow, of_same_item
 from annotation.models import Assignment, Item, Project
 from goldstandard.models import Decision
 
@@ -41,7 +41,7 @@ def against_curated_gold(project: Project) -> Q:
     ).exclude(author=OuterRef("member"))
     # Gold that came in with imported answers may well have been made from them.
     loaded_together = Q(item__state=State.IMPORTED, imported=True)
-    in_view = loaded_together | (_DECIDED & ~_ANSWERED_LATER & Exists(by_another))
+    in_view = loaded_together | (_DECIDED & ~_ANSWERED_LATER & ExistsPerRow(by_another))
     return _has_gold(project) & _UNAIDED & in_view
 
 
@@ -49,7 +49,7 @@ def against_self(project: Project) -> Q:
     """Select the answers to items that their author was served, and answered, again."""
     repeats = Assignment.objects.filter(HAS_MEASURED, kind=Kind.REPEAT, assisted=False)
     repeats = repeats.exclude(measured__in=label_sets.lacking_valence(project))
-    return _UNAIDED & Exists(of_same_item(repeats).filter(member=OuterRef("member")))
+    return _UNAIDED & ExistsPerRow(of_same_item(repeats).filter(member=OuterRef("member")))
 
 
 def _has_gold(project: Project) -> Q:

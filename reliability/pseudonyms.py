@@ -7,6 +7,6 @@ from annotation.team.members import pseudonymised
 
 
 @receiver(pseudonymised)
-def forget_filtered_reports(*, member: Member, **signal: Any) -> None:
-    """They name annotators, and unlike the main report are not computed again unasked."""
-    member.project.reports.exclude(key="").only("id").delete()
+def forget_reports(*, member: Member, **signal: Any) -> None:
+    """They name annotators, and would keep the old name until they are next computed."""
+    member.project.reports.only("id").delete()

@@ -20,6 +20,16 @@ ANSWERED = Q(status=Assignment.Status.ANSWERED, kind__in=Assignment.KINDS_FOR_GO
 COMPARISONS: dict[str, Callable[[Project], Q]] = {}
 
 
+class ExistsPerRow(Exists):
+    """EXISTS, asked row by row.
+
+    PostgreSQL would turn nested ones into one join, which takes minutes for a few hundred answers
+    when its statistics are stale. An offset stops it.
+    """
+
+    template = "EXISTS(%(subquery)s OFFSET 0)"
+
+
 def of_same_item(answers: QuerySet[Assignment]) -> QuerySet[Assignment]:
     """Narrow a subquery to the item and round of the answer that it is asked about."""
     return answers.filter(item=OuterRef("item"), round=OuterRef("round"))
@@ -41,17 +51,17 @@ def selected(project: Project, wanted: Mapping[str, Any]) -> Q:
     found = by_any_of(wanted.get("among", ()))
     measured = of_same_item(Assignment.objects.filter(MEASURED, found))
     if member_id := wanted.get("answered_by"):
-        found &= Exists(of_same_item(Assignment.objects.filter(ANSWERED, member=member_id)))
+        found &= ExistsPerRow(of_same_item(Assignment.objects.filter(ANSWERED, member=member_id)))
     if day := wanted.get("answered_from"):
-        found &= Exists(measured.filter(answered_at__gte=_moment(day, time.min)))
+        found &= ExistsPerRow(measured.filter(answered_at__gte=_moment(day, time.min)))
     if day := wanted.get("answered_to"):
-        found &= ~Exists(measured.filter(answered_at__gt=_moment(day, time.max)))
+        found &= ~ExistsPerRow(measured.filter(answered_at__gt=_moment(day, time.max)))
     if number := wanted.get("version"):
         alike = versions_alike(project, number)
         first, last = alike[0], alike[-1]
         given_here = measured.filter(imported=False)
-        found &= Q(version__gte=first) & ~Exists(given_here.filter(version__lt=first))
-        found &= Q(version__lte=last) | Exists(given_here.filter(version__lte=last))
+        found &= Q(version__gte=first) & ~ExistsPerRow(given_here.filter(version__lt=first))
+        found &= Q(version__lte=last) | ExistsPerRow(given_here.filter(version__lte=last))
     return found
 
 

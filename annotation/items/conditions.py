@@ -6,13 +6,20 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
 
-from django.db.models import Case, Exists, F, Func, OuterRef, Q, QuerySet, TextField, When
+from django.db.models import Case, F, Func, OuterRef, Q, QuerySet, TextField, When
 from django.db.models.functions import Abs
 from django.db.models.lookups import Exact
 
 from annotation import label_sets
 from annotation.answers.measured import MEASURED, ON_BASIS
-from annotation.answers.selection import ANSWERED, COMPARISONS, by_any_of, of_same_item, selected
+from annotation.answers.selection import (
+    ANSWERED,
+    COMPARISONS,
+    ExistsPerRow,
+    by_any_of,
+    of_same_item,
+    selected,
+)
 from annotation.codebook import VALENCES, Label, LabelIds
 from annotation.codebook.distance import SERIOUS_TYPES
 from annotation.codebook.model import NEUTRAL
@@ -103,7 +110,7 @@ class _ByAnswers:
         for member_id in self.people:
             yield _having(answers.filter(member=member_id))
         if "paired" in wanted:
-            yield _having(answers.filter(Exists(self.others)))
+            yield _having(answers.filter(ExistsPerRow(self.others)))
         elif wanted.keys() & _CHOOSE_ANSWERS and not self.people:
             yield _having(answers)
         if "round" in wanted and not self.is_measured:
@@ -137,7 +144,7 @@ class _ByAnswers:
         people = {name: wanted[name] for name in wanted.keys() & {"among", "answered_by"}}
         return given.filter(
             selected(self.project, people),
-            Q(round=wanted["round"]) if "round" in wanted else ~Exists(later),
+            Q(round=wanted["round"]) if "round" in wanted else ~ExistsPerRow(later),
             **{lookup: wanted[name] for name, lookup in _ANSWER_LOOKUPS.items() if name in wanted},
         )
 
@@ -165,9 +172,9 @@ class _ByAnswers:
 
     def _with_pair(self, one: Q, other: Q) -> Q:
         """One answer meets the first condition, and another's the second."""
-        meeting = one & Exists(self.others.filter(other))
+        meeting = one & ExistsPerRow(self.others.filter(other))
         if len(self.people) == 1:
-            meeting |= other & Exists(self.others.filter(one))
+            meeting |= other & ExistsPerRow(self.others.filter(one))
         return _having(self.answers.filter(meeting))
 
     def _with_type(self, type: int) -> Q:
@@ -201,9 +208,9 @@ class _ByAnswers:
             (same_category, same_factor & ~same_category, ~same_factor)[kinship],
             Exact(Abs(F("valence") - OuterRef("valence")), 2 - closeness),
         )
-        return _having(self.answers.alias(**codes).filter(Exists(differing))) | agree_on_none
+        return _having(self.answers.alias(**codes).filter(ExistsPerRow(differing))) | agree_on_none
 
 
 def _having(answers: Answers) -> Q:
     # The first test is on the item's own row, and spares most items the second.
-    return Q(labelled_at__isnull=False) & Exists(answers)
+    return Q(labelled_at__isnull=False) & ExistsPerRow(answers)

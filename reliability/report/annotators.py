@@ -99,7 +99,7 @@ def _to_explain(study: Study) -> list[list[Json]]:
     excess = missed - usual * met
     error = np.sqrt(met * usual * (1 - usual))
     # Choosing a category far more or less often than the others shows even in a team of two.
-    lopsided = abs(more - fewer) >= (MIN_STANDARD_ERRORS + 1) * np.sqrt(missed)
+    lopsided = abs(more - fewer) >= (MIN_STANDARD_ERRORS + 1) * np.sqrt(np.maximum(missed, 0))
     flagged = (missed >= MIN_DISAGREEMENTS) & (excess > 0)
     flagged &= (excess >= MIN_STANDARD_ERRORS * error) | lopsided
     return [

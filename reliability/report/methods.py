@@ -5,7 +5,7 @@ from reliability.report import Json
 from reliability.report.figures import MAX_PAIRED_ANNOTATORS
 from reliability.report.words import BASIS_MEANINGS, number, under_version
 from reliability.stats import Nominal, Study
-from reliability.stats.tally import MIN_DOCUMENTS
+from reliability.stats.units import MIN_DOCUMENTS
 
 _SKIPS = ("No item was skipped", "One item was skipped")
 

@@ -10,10 +10,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from annotation.errors import InputError
 from annotation.models import Member, Project, Role
 from annotation.projects.creating import check_installation_admin
-from annotation.web.access import memberships
 from annotation.web.api import AnyAccept, ProjectAPIView, validated
 from annotation.web.parameters import refuse_unknown
 from annotation.web.storable import MultiPartParser
@@ -80,13 +78,7 @@ def download(request: Any, member: Member, what: str, **fixed: Any) -> Streaming
 
 
 def unpack_upload(user: Any, *, slug: str, file: Any) -> Project:
-    if Project.objects.filter(slug=slug).exclude(members__in=_admin_of(user)).exists():
-        raise InputError(f'There is a project "{slug}" already.', field="slug")
     return unpack(file, name=file.name, slug=slug, admin=user)
-
-
-def _admin_of(user: Any) -> Any:
-    return memberships(user).filter(role=Role.ADMIN)
 
 
 class Download(ProjectAPIView):

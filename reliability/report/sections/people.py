@@ -129,6 +129,8 @@ def label_counts(report: Json) -> Iterator[Section]:
     ]
     if gold := report.get("gold_labels"):
         raters.insert(0, ("Gold", gold, {"label_is": "gold"}))
+    if not raters:
+        return
     used = [name for name, label in report["labels"].items() if label["count"]]
     commonest = sorted(used, key=lambda name: -report["labels"][name]["count"])[:HEAT_MAP_LABELS]
     names, shown = [name for name in used if name in commonest], raters[:HEAT_MAP_LABELS]
