@@ -24,7 +24,6 @@ from annotation.codebook import VALENCES, Label, LabelIds
 from annotation.codebook.distance import SERIOUS_TYPES
 from annotation.codebook.model import NEUTRAL
 from annotation.items.search import HasMetadata, with_words
-from annotation.items.search import containing as containing
 from annotation.models import Assignment, Project
 
 Answers = QuerySet[Assignment]
