@@ -1,6 +1,7 @@
 """A random request is mostly refused at its first field. These are sound in all fields but one."""
 
 import json
+from base64 import b64encode
 from collections import Counter
 from urllib.parse import urlencode
 
@@ -11,7 +12,7 @@ from annotation.jobs.running import catch_up
 from annotation.web.urls import openapi
 from tests.api.paths import real_parameters
 from tests.exports.study import make_study
-from tests.factories import api_client, make_member
+from tests.factories import api_client, make_member, make_project
 
 AWKWARD = {
     "string": ["a\0b", "\ud800", "x" * 3_000, "²", "9" * 30],
@@ -46,7 +47,7 @@ def sound(schema, known):
 def awkward(schema, known):
     schema = resolved(schema)
     if "enum" in schema:
-        return schema["enum"]
+        return [*schema["enum"], "a\0b", "\ud800"]
     if schema.get("type") == "array":
         return [[], *([value] for value in awkward(schema["items"], known))]
     if "properties" in schema:
@@ -98,3 +99,44 @@ def test_no_value_causes_a_server_error():
                     transaction.set_rollback(True)
     assert not failures, "\n".join(f"{key[0]} {key[2]} {sent}" for key, sent in failures.items())
     assert statuses[200] + statuses[201] > statuses.total() / 5, statuses
+
+
+@pytest.mark.django_db
+def test_what_cannot_be_stored_is_refused_by_name_however_it_is_sent(client):
+    admin = make_member(make_project(items=1), "admin", "admin")
+    api, members = api_client(admin), "/api/v1/projects/study/members/"
+    for reply, field, words in [
+        (api.generic("POST", members, r'{"role": "\ud800"}', "application/json"), "role", "half"),
+        (api.post(members, {"a": [{"b": "\0"}]}), "a", "a[0].b holds a NUL"),
+        (api.post(members, {"role": "\0"}, format="multipart"), "role", "NUL"),
+        (api.get(f"{members}?role=%00"), "role", "NUL"),
+    ]:
+        assert reply.status_code == 400
+        assert words in reply.json()["fields"][field]
+    client.force_login(admin.user)
+    for reply in (client.get("/?q=%00"), client.post("/accounts/login/", {"login": "\0"})):
+        assert (reply.status_code, "holds a NUL" in reply.text) == (400, True)
+
+
+@pytest.mark.django_db
+def test_a_bad_cursor_on_any_list_is_refused():
+    study = make_study()
+    caller = make_member(study, "caller", "admin")
+    caller.user.is_superuser = True
+    caller.user.save()
+    client, replies = api_client(caller), {}
+    cursors = [
+        "abc",
+        "é",
+        *(b64encode(text).decode() for text in (b"p=abc", b"p=", b"p=" + b"9" * 30)),
+    ]
+    for path, operations in openapi()["paths"].items():
+        operation = operations.get("get", {})
+        if any(one["name"] == "cursor" for one in operation.get("parameters", ())):
+            url, _ = next(requests_to(path, operation, {}))
+            if client.get(url).status_code == 200:
+                for cursor in cursors:
+                    reply = client.get(url, {"cursor": cursor})
+                    replies[path, cursor] = reply.status_code, list(reply.json().get("fields", ()))
+    assert len(replies) >= 19 * len(cursors)
+    assert not {key: reply for key, reply in replies.items() if reply != (400, ["cursor"])}
