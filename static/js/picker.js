@@ -23,8 +23,6 @@ import { isSecondClick } from "./double-press.js";
 import { isShortcut, keyOf } from "./keyboard.js";
 import { LabelSearch, showDefinitions } from "./picker-lookup.js";
 
-export { isShortcut, keyOf };
-
 export class Picker {
   #picked = new Set();
   #none = false;

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 from django.contrib.sessions.models import Session
+from django.urls import reverse
 from playwright.sync_api import expect
 
 from annotation.models import Revision
@@ -102,3 +103,20 @@ def test_what_the_first_release_left_is_sent_but_only_by_its_author(ann, page_fo
     page.goto("/")
     expect(page.locator("#unsent")).to_contain_text("Sent 2 answers")
     assert stored(ann) == {older["item"]["text"]: ["Power"], newer["item"]["text"]: ["Wealth"]}
+
+
+def test_a_curators_unsent_decision_is_sent_from_another_page(ann, page_for):
+    project, item = ann.project, ann.project.items.first()
+    bob, cat = make_member(project, "bob"), make_member(project, "cat", "curator")
+    answer(ann, item, "Power")
+    answer(bob, item, "Power", "Wealth")
+    page = page_for(cat)
+    page.context.route("**/decisions/", lambda route: route.fulfill(status=503))
+    page.goto(reverse("gold:queue", args=[project.slug]))
+    press(page, "Enter")
+    expect(page.locator("#trouble")).to_be_visible()
+    page.goto("/")
+    expect(page.locator("#unsent")).to_contain_text("1 decision for study is not saved yet")
+    page.context.unroute("**/decisions/")
+    expect(page.locator("#unsent")).to_contain_text("Sent 1 decision")
+    assert project.decisions.get().item == item
