@@ -5,7 +5,7 @@ from argparse import SUPPRESS
 from typing import Any, NoReturn
 
 from django.core.management.base import BaseCommand, CommandParser
-from django.db import OperationalError
+from django.db import DatabaseError, OperationalError
 from django.dispatch import Signal
 
 from annotation import installation
@@ -50,6 +50,10 @@ class IntercoderCommand(BaseCommand):
             _fail(str(error))
         except OperationalError as error:
             _fail(f"The database cannot be used: {str(error).splitlines()[0]}.")
+        except DatabaseError as error:
+            if not installation.shows_damage(error):
+                raise
+            _fail("The database is damaged: bring back a backup with restore --replace.")
         except BrokenPipeError:
             sys.exit(1)
         except OSError as error:

@@ -3,16 +3,17 @@
 import sqlite3
 import sys
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from django.conf import settings
 from django.core.management import call_command
-from django.db import connection
+from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 from filelock import FileLock, Timeout
 
+from annotation import sql
 from annotation.errors import InputError
 from annotation.locking import exclusive
 
@@ -40,11 +41,53 @@ def migrate() -> None:
 
 def keep_copy(occasion: str) -> Path:
     """A consistent copy of the SQLite database, beside it."""
-    path = settings.HOME / f"{occasion}-{timezone.now():%Y%m%d-%H%M%S}.sqlite3"
+    path = _path_of_copy(occasion)
     connection.ensure_connection()
     with closing(sqlite3.connect(path)) as copy:
         connection.connection.backup(copy)
     return path
+
+
+def is_damaged() -> bool:
+    """Whether SQLite finds its file corrupt. It reads the whole of it."""
+    try:
+        return connection.vendor == "sqlite" and sql.pragma("quick_check(1)") != "ok"
+    except DatabaseError as error:
+        if not shows_damage(error):
+            raise
+        return True
+
+
+def shows_damage(error: DatabaseError) -> bool:
+    # The higher bits only say in which part of the file.
+    code = getattr(error.__cause__, "sqlite_errorcode", 0) & 0xFF
+    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+@contextmanager
+def damaged_database_set_aside() -> Iterator[None]:
+    """Make way for a new SQLite database. If that fails, the damaged one is put back."""
+    path, aside = Path(connection.settings_dict["NAME"]), _path_of_copy("damaged")
+    _move_database(path, aside)
+    try:
+        yield
+    except BaseException:
+        _move_database(aside, path)
+        raise
+    print(f"The old database was damaged, and is kept in {aside}", file=sys.stderr)
+
+
+def _move_database(source: Path, target: Path) -> None:
+    """Its log goes along, since SQLite would apply that to whatever file it finds beside it."""
+    connection.close()
+    for suffix in ("", "-wal", "-shm"):
+        Path(f"{target}{suffix}").unlink(missing_ok=True)
+        with suppress(FileNotFoundError):
+            Path(f"{source}{suffix}").rename(f"{target}{suffix}")
+
+
+def _path_of_copy(occasion: str) -> Path:
+    return settings.HOME / f"{occasion}-{timezone.now():%Y%m%d-%H%M%S}.sqlite3"
 
 
 @contextmanager

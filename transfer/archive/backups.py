@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
 from typing import IO
 
@@ -48,8 +49,15 @@ def restore(file: IO[bytes], *, name: str, replace: bool = False) -> None:
     It is one transaction, so a failure leaves the old data as it was.
     """
     reader = dump.Reader(file, name=name, kind="backup")
-    with installation.only_server():
-        if _has_data():
+    with installation.only_server(), ExitStack() as set_aside:
+        if installation.is_damaged():
+            if not replace:
+                raise InputError(
+                    "This installation's database is damaged: give --replace to set it aside and "
+                    "build a new one from the backup."
+                )
+            set_aside.enter_context(installation.damaged_database_set_aside())
+        elif _has_data():
             if not replace:
                 raise InputError(
                     "This installation has accounts or projects already: "
