@@ -3,7 +3,6 @@
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, ConnectionHandler, connection, connections, transaction
 from django.db.migrations.executor import MigrationExecutor
@@ -36,7 +35,7 @@ def rebuild(reader: dump.Reader) -> None:
     state = MigrationExecutor(connection).migrate(last)
     with reader.blamed():
         _fill(reader, {tables.label(table): table for table in tables.backed_up(state.apps)})
-        MigrationExecutor(connection, _between_migrations).migrate(_latest_migrations())
+        MigrationExecutor(connection).migrate(_latest_migrations())
 
 
 @contextmanager
@@ -86,12 +85,8 @@ def _fill(reader: dump.Reader, known: dict[str, tables.Table]) -> None:
             if following and field.null and tables.label(following) not in reader.tables_read:
                 table._base_manager.update(**{field.name: None})
     connection.check_constraints()
-    # Without statistics, the first queries on the new tables would be planned blind.
     if connection.vendor == "postgresql":
+        # It alters no table whose checks of foreign keys still wait for the commit.
+        sql.execute("SET CONSTRAINTS ALL IMMEDIATE")
+        # Without statistics, the first queries on the new tables would be planned blind.
         sql.execute("ANALYZE")
-
-
-def _between_migrations(*progress: Any) -> None:
-    """PostgreSQL alters no table whose checks of foreign keys still wait for the commit."""
-    if connection.vendor == "postgresql":
-        connection.check_constraints()
