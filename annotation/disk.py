@@ -18,6 +18,8 @@ from annotation.models import Job
 
 # Enough for SQLite's log, for taking the work back, and for the saves that come meanwhile.
 AMPLE_BYTES = 500_000_000
+# Saves wait while the file is rewritten, which takes a second or two at this size.
+MAX_REWRITTEN_BYTES = 100_000_000
 _WAIT_FOR_READERS_MS = 50
 
 
@@ -60,11 +62,26 @@ def empty_log_soon() -> None:
 
 
 def empty_log_job(job: Job) -> None:
-    """Saves wait while this does, so it gives way to a long export and tries again later."""
+    """Remove the last traces of deleted rows, or try again later if a long export is reading."""
     if connection.vendor != "sqlite" or connection.in_atomic_block:
         return
+    if _empty_log():
+        _rewrite_if_small()
+        if _empty_log():
+            return
+    empty_log_soon()
+
+
+def _empty_log() -> bool:
+    """Saves wait while the second step waits for readers, so it soon gives up."""
     sql.rows("PRAGMA wal_checkpoint(PASSIVE)")
     with sql.pragmas(busy_timeout=_WAIT_FOR_READERS_MS):
-        is_busy = sql.pragma("wal_checkpoint(TRUNCATE)")
-    if is_busy:
-        empty_log_soon()
+        return not sql.pragma("wal_checkpoint(TRUNCATE)")
+
+
+def _rewrite_if_small() -> None:
+    """A row that SQLite once moved between pages can leave pieces that no deletion overwrites."""
+    used = (sql.pragma("page_count") - sql.pragma("freelist_count")) * sql.pragma("page_size")
+    # The new file is written twice: to a temporary file, and to the log.
+    if used <= min(MAX_REWRITTEN_BYTES, shutil.disk_usage(settings.HOME).free // 3):
+        sql.execute("VACUUM")

@@ -7,8 +7,8 @@ from typing import Any
 from django.db import connection, models, transaction
 from django.db.models import ForeignKey, Model, QuerySet
 
-from annotation import sql
-from annotation.models import Item, Job, LabelSet, Load, Member
+from annotation import disk, sql
+from annotation.models import Item, Job, LabelSet, Load, Member, Project
 
 # Other rows refer to the last three without a cascade. Models not named here go at 0.
 _ORDER: dict[type[Model], int] = {Job: -2, Item: -1, Member: 1, Load: 2, LabelSet: 3}
@@ -43,6 +43,8 @@ def purge(rows: QuerySet[Any], size: int = 2_000) -> None:
         checks = connection.constraint_checks_disabled() if unchecked else nullcontext()
         with checks, transaction.atomic():
             sql.execute(f"DELETE FROM {table} WHERE {key} IN ({sql.marks(ids)})", ids)
+            if rows.model is Project:
+                disk.empty_log_soon()
         if len(ids) < size:
             return
         if not connection.in_atomic_block:

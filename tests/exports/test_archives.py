@@ -25,6 +25,7 @@ WITHOUT_IDS = {
     "annotation.codebookversion": {"spec"},
     "annotation.round": {"sending"},
     "annotation.item": {"metadata", "fingerprint", "rank"},
+    "annotation.seentext": {"fingerprint"},
     "annotation.assignment": {"suggestion"},
     "annotation.suggestion": {"partial"},
     "goldstandard.batch": {"histogram"},

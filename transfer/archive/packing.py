@@ -16,7 +16,8 @@ _SETTLED_BATCHES = (Batch.Status.PROPOSED, Batch.Status.ACCEPTED, Batch.Status.U
 def check_can_pack(project: Project) -> None:
     """Jobs stay behind, so what one has half done would never be finished."""
     for what, unfinished in (
-        ("A load", project.loads.filter(finished_at=None)),
+        # Version 0.1 left a load that it took back unfinished, but without its upload.
+        ("A load", project.loads.filter(finished_at=None, upload__isnull=False)),
         ("Freezing a release", project.releases.filter(frozen_at=None)),
         ("A bulk decision", project.batches.exclude(status__in=_SETTLED_BATCHES)),
         ("Sending items for coding again", project.rounds.filter(sending__isnull=False)),

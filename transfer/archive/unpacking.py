@@ -14,7 +14,7 @@ from django.db import IntegrityError, transaction
 from django.db.models import Field
 from django.utils import timezone
 
-from annotation import audit
+from annotation import audit, disk
 from annotation.codebook.spec import from_spec
 from annotation.errors import InputError
 from annotation.jobs.wanting import changed, want
@@ -40,7 +40,8 @@ def unpack(file: IO[bytes], *, name: str, slug: str, admin: User | None = None) 
     passing_slug = f"{_ARRIVING}{timezone.now():%Y%m%d}-{secrets.token_hex(8)}"
     try:
         with reader.blamed(), upgrades.up_to_date(reader) as current:
-            _Arrival(current, passing_slug).store()
+            with disk.leaving_room():
+                _Arrival(current, passing_slug).store()
             project = Project.objects.get(slug=passing_slug)
             _check_codebook(project, reader)
         _open(project, slug, admin)
@@ -75,8 +76,8 @@ def _open(project: Project, slug: str, admin: User | None) -> None:
         by = add_member(project, user=admin, role=Role.ADMIN, by=None) if admin else None
         audit.record(project, "data", "Loaded the project from an archive", by=by)
         changed(project, "answers", "gold")
-        # In case a change of rules was still being applied where it came from.
-        want(project, "settle")
+        # In case these were still being applied where it came from, or by an earlier version.
+        want(project, "settle", "redraw")
 
 
 def _erase_abandoned() -> None:

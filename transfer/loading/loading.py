@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from annotation import disk
 from annotation.errors import InputError
 from annotation.formats import ReadOptions, Source
 from annotation.formats.records import from_records
@@ -73,8 +74,14 @@ def load(upload: Upload, reading: Reading, progress: Progress = no_progress) -> 
     upload.status = Upload.Status.LOADED if plan.is_empty else Upload.Status.LOADING
     if plan.is_empty:
         upload.save()
-    else:
-        store(upload, plan, progress)
+        return
+    try:
+        with disk.leaving_room():
+            store(upload, plan, progress)
+    except InputError:
+        # Taking it back can need the room that was left.
+        undoing.take_back_unfinished(upload.project)
+        raise
 
 
 def name_of(file_names: list[str]) -> str:

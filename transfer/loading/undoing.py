@@ -5,10 +5,9 @@ from datetime import datetime
 from itertools import chain
 from typing import Any
 
-from django.db import connection
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
-from annotation import audit, sql
+from annotation import audit, disk, sql
 from annotation.errors import ConflictError
 from annotation.items import blind
 from annotation.jobs.wanting import changed
@@ -17,7 +16,9 @@ from annotation.models import Assignment, Item, Member, Project, Revision
 from annotation.progress import Progress, no_progress
 from annotation.relations import purge
 from annotation.team.counting import recount_team
-from annotation.work.standing import settle
+from annotation.work.standing import Gold, write_gold
+from classifier import deletion
+from goldstandard import release_erasure
 from transfer.loading import predictions
 from transfer.loading.models import Overwritten, Upload
 
@@ -46,9 +47,15 @@ def undo(upload: Upload, by: Member | None, progress: Progress = no_progress) ->
     with sql.in_bulk():
         _take_back(upload, progress)
     with locked(upload.project):
+        # Its record can quote the files, and a worker that was killed may have left them whole.
+        upload.pieces.all().delete()
+        upload.documents.all().delete()
         upload.status = Upload.Status.UNDONE
-        upload.save(update_fields=["status"])
+        counts = upload.summary | {"annotators": [], "notices": []}
+        record = Upload.objects.filter(pk=upload.pk)
+        record.update(status=upload.status, preview=[], options={}, summary=counts)
         audit.record(upload.project, "data", f"{upload.name}: undone", by=by)
+        disk.empty_log_soon()
 
 
 def _check_untouched(upload: Upload) -> None:
@@ -70,10 +77,13 @@ def take_back_unfinished(project: Project) -> None:
     """The caller holds `one_load_at_a_time`, so whatever is unfinished has died."""
     for upload in project.uploads.filter(load__isnull=False, last_item_id=None):
         _take_back(upload)
-        if not upload.pieces.exists():
-            upload.delete()
-        elif upload.load:
-            upload.load.delete()
+        with locked(project):
+            # An answer that its annotator has changed meanwhile stays.
+            Assignment.objects.filter(member__project=project, load=upload.load).update(load=None)
+            project.loads.filter(upload=upload).delete()
+            if not upload.pieces.exists():
+                upload.delete()
+            disk.empty_log_soon()
 
 
 def _take_back(upload: Upload, progress: Progress = no_progress) -> None:
@@ -97,7 +107,11 @@ def _take_back(upload: Upload, progress: Progress = no_progress) -> None:
         unused = project.members.filter(id__in=upload.new_member_ids, user=None, links=None)
         unused.exclude(Exists(Assignment.objects.filter(member=OuterRef("pk")))).delete()
         recount_team(project)
+        # They name documents and annotators, and are computed again when they are asked for.
+        project.reports.only("id").delete()
         changed(project, "items", "answers", "gold")
+    deletion.erase_dropped(project)
+    release_erasure.close_gaps(project)
     blind.redraw(project)
 
 
@@ -131,22 +145,19 @@ def _restore(upload: Upload, overwritten: Overwritten) -> None:
     loaded.only("id").delete()
     decided = Item.objects.filter(id__in=ids, decided_at__gt=upload.load.created_at)
     kept = set(decided.values_list("id", flat=True))
+    items = [item for item in overwritten.items if item["id"] not in kept]
     sql.execute_many(
-        "UPDATE annotation_item SET blind = %s, chance = %s, state = %s, gold_id = %s, "
-        "decided_at = %s WHERE id = %s",
-        [
-            (i["blind"], i["chance"], i["state"], i["gold_id"], _time(i["decided_at"]), i["id"])
-            for i in overwritten.items
-            if i["id"] not in kept
-        ],
+        "UPDATE annotation_item SET blind = %s, chance = %s WHERE id = %s",
+        [(item["blind"], item["chance"], item["id"]) for item in items],
     )
-    settle(upload.project, ids)
+    golds = [Gold(i["id"], i["state"], i["gold_id"], _time(i["decided_at"])) for i in items]
+    write_gold(upload.project, golds, others=ids)
     Item.objects.filter(id__in=ids, answer_count=0, gold=None).update(labelled_at=None)
     overwritten.delete()
 
 
-def _time(text: str | None) -> Any:
-    return text and connection.ops.adapt_datetimefield_value(datetime.fromisoformat(text))
+def _time(text: str | None) -> datetime | None:
+    return datetime.fromisoformat(text) if text else None
 
 
 def _delete(upload: Upload, item_ids: list[int]) -> None:
@@ -156,6 +167,9 @@ def _delete(upload: Upload, item_ids: list[int]) -> None:
     if not ids:
         return
     _count_answers(Assignment.objects.filter(item__in=sql.listed(ids)), -1)
+    assert upload.load
+    deletion.forget_items(project, ids, loaded_at=upload.load.created_at)
+    release_erasure.forget_items(project, ids)
     purge(Item.objects.filter(id__in=sql.listed(ids)))
     project.item_count -= sum(id <= project.last_item_id for id in ids)
     project.save(update_fields=["item_count"])
