@@ -57,7 +57,11 @@ def annotate(page, count, keys_for):
     for _ in range(count):
         text = page.locator(CURRENT).inner_text()
         shown.append((text, page.locator("#suggestion").is_visible()))
-        for key in keys_for(text):
+        keys = keys_for(text)
+        # One key twice, with no time to read in between, would be a double press.
+        if len(keys) == 1:
+            page.wait_for_timeout(300)
+        for key in keys:
             page.keyboard.press(key)
         expect(page.locator(CURRENT)).not_to_have_text(text, use_inner_text=True)
     expect(page.locator("#save-state")).to_have_attribute("data-state", "saved")
