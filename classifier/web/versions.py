@@ -5,8 +5,10 @@ from typing import Any
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.safestring import SafeString
 from django.views.decorators.http import require_POST
 
+from annotation.charts import Point, Series
 from annotation.codebook.levels import LEVEL_TITLES, levels
 from annotation.models import Member, Role
 from annotation.web.access import project_view
@@ -15,11 +17,12 @@ from annotation.web.paging import page_of
 from classifier import outside, status, versions
 from classifier.measuring import FINEST, MIN_CEILING_ITEMS
 from classifier.models import ModelOptions
+from classifier.templatetags.model_figures import shown
 from classifier.web import LAG
-from classifier.web.curve import learning_curve
 from classifier.web.forms import OptionsForm
 
 VERSIONS_A_PAGE, MAX_ANNOTATORS = 15, 200
+CURVE_WIDTH = 400
 
 
 def _level_context(request: HttpRequest, member: Member) -> dict[str, Any]:
@@ -29,6 +32,14 @@ def _level_context(request: HttpRequest, member: Member) -> dict[str, Any]:
     titles |= {name: LEVEL_TITLES[name] for name in finest_first if name in levels(codebook)}
     chosen = request.GET.get("level")
     return {"levels": titles, "level": chosen if chosen in titles else FINEST}
+
+
+def _curve_context(curve: list[dict[str, float]], measure: str) -> dict[str, Any]:
+    points = [Point(f"{one['examples']:,.0f}", shown(one[measure]), one[measure]) for one in curve]
+    if len(points) < 2:
+        return {}
+    chart = Series(points, is_curve=True).svg("Learning curve", CURVE_WIDTH)
+    return {"curve": SafeString(chart), "points": points}
 
 
 @project_view(Role.CURATOR)
@@ -59,7 +70,7 @@ def detail(request: HttpRequest, member: Member, model_id: int) -> HttpResponse:
         "scores": model.comparison,
         "options": ModelOptions.of(project),
         "annotators": annotators[:MAX_ANNOTATORS],
-        "curve": learning_curve(model.curve, "f" if multiple else "accuracy"),
+        **_curve_context(model.curve, "f" if multiple else "accuracy"),
         "measure": "F" if multiple else "Accuracy",
         "least_items": MIN_CEILING_ITEMS,
         "updating": versions.refresh_scores(project, lag=LAG),
