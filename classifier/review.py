@@ -1,6 +1,7 @@
 """A curator's look at the predictions, and the corrections that turn them into gold."""
 
 from collections.abc import Sequence
+from types import EllipsisType
 from typing import Any
 
 from django.db.models import QuerySet
@@ -8,12 +9,13 @@ from django.db.models import QuerySet
 from annotation import label_sets
 from annotation.codebook import NONE_APPLIES
 from annotation.codebook.naming import labels_under
+from annotation.errors import ConflictError
 from annotation.items.conditions import sets_holding
 from annotation.locking import locked
 from annotation.models import Member, Project
 from annotation.work import exposure
 from classifier.models import Correction, Prediction, Predictor
-from goldstandard.decisions import decide
+from goldstandard.decisions import decide, find_item, to_replace
 from goldstandard.models import Decision
 
 
@@ -39,6 +41,12 @@ def shown(
     items = project.items.filter(id__in=[one.item_id for one in page]).select_related("document")
     visible = (items if reveal else items.exclude(exposure.may_still_be_given(member))).in_bulk()
     exposure.reveal(member, list(visible))
+    decisions = to_replace(list(visible.values()))
+    choosable = {
+        id
+        for id, answer in label_sets.answers(project).items()
+        if project.codebook.can_choose(answer)
+    }
     used = {one.label_set_id for one in page} | {item.gold_id or 0 for item in visible.values()}
     names = {
         id: label_sets.names(project, key)
@@ -53,7 +61,9 @@ def shown(
             "document": item.document.name if item.document else None,
             "labels": names[one.label_set_id],
             "confidence": one.confidence,
+            "can_confirm": one.label_set_id in choosable,
             "gold": names.get(item.gold_id or 0),
+            "decision": _described(decisions[item.pk]) if item.pk in decisions else None,
         }
         for one in page
         if (item := visible.get(one.item_id))
@@ -61,10 +71,34 @@ def shown(
 
 
 def correct(
-    member: Member, *, item_id: int, labels: Sequence[str], replaces: int | None = None
+    member: Member,
+    *,
+    item_id: int,
+    labels: Sequence[str],
+    replaces: int | None = None,
+    gold_seen: Sequence[str] | EllipsisType | None = ...,
 ) -> Decision:
-    """Confirm or change a prediction, which makes it gold."""
-    with locked(member.project):
+    """Confirm or change a prediction, which makes it gold. Sent twice, it makes one decision.
+
+    `gold_seen` is the gold that the curator was shown, or None for none. Any other is refused.
+    """
+    project = member.project
+    with locked(project):
+        item = find_item(project, item_id)
+        gold = label_sets.read(project, item.gold.key) if item.gold else None
+        standing = to_replace([item]).get(item.pk)
+        is_own_gold = standing and standing.author_id == member.pk and standing.label_set_id
+        if standing and is_own_gold and gold == project.codebook.answer(labels):
+            return standing
+        if gold_seen is not ... and gold_seen != (
+            None if gold is None else project.codebook.names(gold)
+        ):
+            raise ConflictError("This item's gold has changed since you saw it.", field="gold_seen")
         decision = decide(member, item_id=item_id, labels=labels, replaces=replaces)
         Correction.objects.get_or_create(item_id=item_id)
     return decision
+
+
+def _described(decision: Decision) -> dict[str, Any]:
+    author = decision.author.name if decision.author else None
+    return {"id": decision.pk, "outcome": decision.outcome, "author": author}

@@ -42,6 +42,8 @@ class Predictions(ProjectAPIView, ListAPIView):
             found = review.selected(
                 project, models[0], label=query["label"], with_gold=query["with_gold"]
             )
+        if "item" in query:
+            found = found.filter(item=query["item"])
         page = self.paginate_queryset(found) or []
         return self.get_paginated_response(review.shown(self.member, page, reveal=query["reveal"]))
 

@@ -7,9 +7,10 @@ from annotation.work.serving import next_items
 from classifier.examples import read_gold
 from classifier.models import ModelOptions
 from classifier.templatetags.model_figures import shown, verdict
+from goldstandard.decisions import decide, undo
 from tests.browser import serious_violations
 from tests.factories import api_client, make_member, make_project, signed_in
-from tests.models.corpus import answer_blind, topic_items, topic_of, topic_project
+from tests.models.corpus import answer_blind, give_gold, topic_items, topic_of, topic_project
 
 pytestmark = pytest.mark.django_db
 PAGES, API = "/projects/study/models/", "/api/v1/projects/study/"
@@ -102,13 +103,47 @@ def test_a_curator_reads_the_pages_and_corrects_a_prediction(page_for):
             expect(page.locator("#prevalence table")).to_be_visible()
         assert serious_violations(page) == []
 
+    expect(page.locator(".curve circle")).to_have_count(len(ModelOptions.of(project).active.curve))
+
     page.goto(f"{PAGES}predictions/?label=Sport")
     first, second = (page.locator("#predictions li").nth(n) for n in (0, 1))
-    first.get_by_role("button", name="Confirm").click()
+    first.get_by_role("button", name="Confirm").dblclick()
     expect(first).to_contain_text("Gold: Sport")
     second.get_by_role("button", name="Change").click()
     page.keyboard.press("1")
     page.keyboard.press("Enter")
     expect(second).to_contain_text("Gold: Money")
     assert project.items.filter(state="decided").count() == 2
-    assert sum(read_gold(project).assisted) == 2
+    assert sum(read_gold(project).assisted) == project.decisions.count() == 2
+
+    # Meanwhile one item gets gold from a load, and another from a second curator.
+    keys = [hint.split()[0] for hint in page.locator("#predictions p.hint").all_inner_texts()]
+    loaded, decided = (project.items.get(key=key) for key in keys[2:4])
+    give_gold(project, [loaded], lambda item: "Weather")
+    decide(make_member(project, "cat", "curator"), item_id=decided.pk, labels=["Weather"])
+    for place, item, shown_as in [(2, loaded, "Weather."), (3, decided, "Weather. cat decided")]:
+        line = page.locator("#predictions li").nth(place)
+        confirm = line.get_by_role("button", name="Confirm")
+        press_after_reading(page, confirm)
+        expect(line).to_contain_text(f"Not saved. This item changed meanwhile. Gold: {shown_as}")
+        press_after_reading(page, confirm)
+        expect(page.get_by_role("dialog")).to_contain_text(f"Gold: {shown_as}")
+        assert not project.decisions.filter(item=item, author__name="ada").exists()
+        press_after_reading(page, page.get_by_role("button", name="Make Sport gold"))
+        expect(line).to_contain_text("Gold: Sport. ada decided it.")
+
+
+def press_after_reading(page, button):
+    """Another key comes first, so that this is no double press."""
+    page.keyboard.press("Control")
+    button.click()
+
+
+def test_a_correction_sent_twice_is_one_decision_which_undo_takes_back():
+    project = topic_project(items=3, gold=0)
+    client, item = api_client(make_member(project, "cat", "curator")), project.items.first()
+    sent = {"item": item.pk, "labels": ["Sport"], "gold_seen": None, "replaces": 0}
+    first, second = (client.post(f"{API}predictions/corrections/", sent).json() for _ in "12")
+    assert first == second
+    undo(project.members.get(), decision_id=first["decision"])
+    assert not project.items.exclude(gold=None).exists()
