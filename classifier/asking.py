@@ -37,6 +37,8 @@ def reveal_texts(member: Member, task: Task) -> None:
     prints = [blind.fingerprint(project, text["text"]) for text in task.request["texts"]]
     copies = project.items.filter(fingerprint__in=prints)
     exposure.reveal(member, list(copies.values_list("id", flat=True)))
+    targets = (text["target"] for text in task.request["texts"])
+    exposure.note_seen_texts(member, zip(prints, targets, strict=True))
 
 
 def ask_for_paper_tables(member: Member, *, file: UploadedFile | None = None, **how: Any) -> Task:

@@ -9,8 +9,8 @@ from classifier.learn import Example
 from classifier.learn.folds import text_keys
 from classifier.learn.scores import indicators
 from reliability.stats import jackknife
-from reliability.stats.arrays import Ints, encode
-from reliability.stats.units import has_enough_documents, shared_units
+from reliability.stats.arrays import encode
+from reliability.stats.units import unit_codes
 
 MIN_ITEMS = 30
 # On a large gold standard a loss too small to matter can still be told from chance.
@@ -33,7 +33,9 @@ def reason_to_keep(
     """
     if len(gold) < MIN_ITEMS:
         return ""
-    unit = _units(examples)
+    # No document gets a negative code.
+    document = encode(["", *(example.document for example in examples)])[0][1:] - 1
+    unit = unit_codes(document, np.unique(text_keys(examples), return_inverse=True)[1])
     truth = indicators(codebook, gold)
     scores = []
     for answers in (old, new):
@@ -52,11 +54,3 @@ def reason_to_keep(
         f"It scored {scores[1][0]:.2f} against {scores[0][0]:.2f} for {old_name} "
         f"on the same {len(gold):,} held-out gold items."
     )
-
-
-def _units(examples: Sequence[Example]) -> Ints:
-    """Codes from 0 for what the jackknife leaves out together."""
-    codes, names = encode(["", *(example.document for example in examples)])
-    document = np.where(has_enough_documents(np.array(len(names) - 1)), codes[1:] - 1, -1)
-    text = np.unique(text_keys(examples), return_inverse=True)[1]
-    return np.unique(shared_units(document, text), return_inverse=True)[1]
