@@ -23,3 +23,11 @@ class ChoiceError(InputError):
         self.choices = list(choices)
         # The first rows of the table in question, header first, for a page to show.
         self.preview: list[list[str]] = []
+
+
+class UnknownLabelsError(InputError):
+    """A file has labels that the codebook lacks."""
+
+    def __init__(self, message: str, *, labels: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.labels = list(labels)

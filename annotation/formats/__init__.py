@@ -6,13 +6,15 @@ codebook = read_codebook("values")              # or None
 rows = read_rows("answers.xlsx", options, codebook, need="answers")
 answers = code_answers(rows, codebook)          # integer arrays
 print(*rows.notices, sep="\\n", file=sys.stderr)
+for name, variable in read_variables(["ana.csv", "bo.csv"], need="answers").items():
+    rows = variable.rows()
 """
 
 from annotation.formats.answers import Answers, code_answers
 from annotation.formats.codebooks import read_codebook
 from annotation.formats.column import Column
 from annotation.formats.options import ReadOptions, add_read_arguments
-from annotation.formats.reader import read_rows
+from annotation.formats.reader import read_rows, read_variables
 from annotation.formats.rows import Rows
 from annotation.formats.source import Source
 
@@ -26,4 +28,5 @@ __all__ = [
     "code_answers",
     "read_codebook",
     "read_rows",
+    "read_variables",
 ]

@@ -1,17 +1,20 @@
 """Check a file's labels against a codebook, and turn them into integers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from annotation.codebook import NONE_APPLIES, SEPARATOR, Codebook, LabelIds, fold, spec
-from annotation.errors import InputError
+from annotation.errors import InputError, UnknownLabelsError
 from annotation.formats.cells import split_labels, yes_or_no
 from annotation.formats.column import Column, Ints, Mask, group
+from annotation.formats.headers import listing
 from annotation.formats.own import Basis
 from annotation.formats.rows import Rows
 
-_MAY_MEAN_NONE = ("none", "none applies", "nothing", "no label", "0", "99", "999", "?")
+_MAY_MEAN_NONE = {"none", "none applies", "nothing", "no label", "0", "99", "999", "?"}
+_MOST_UNKNOWN = 100
+_MAP_HINT = " To read one label as another, give --map."
 _NONE_HINT = f' Write {NONE_APPLIES} for "none applies"; if it means not coded, give --missing.'
 
 
@@ -42,6 +45,10 @@ def code_answers(rows: Rows, codebook: Codebook | None = None, *, scale: str = "
     """Without a codebook, the labels in the file are the codebook, on the given scale."""
     if rows.label is None or not any(rows.label.values):
         raise InputError(f"{rows.name} holds no labels: name their column with --label.")
+    if rows.value_labels and codebook is None and scale in ("", "nominal"):
+        names = rows.value_labels
+        rows = replace(rows, label=rows.label.map(lambda code: names.get(code) or code))
+        assert rows.label
     codebook = codebook or _codebook_of(rows, scale or "nominal")
     sets: dict[LabelIds, int] = {}
     label_set = _code(rows, rows.label, codebook, sets)
@@ -82,16 +89,36 @@ def _codebook_of(rows: Rows, scale: str) -> Codebook:
 
 
 def _code(rows: Rows, column: Column, codebook: Codebook, sets: dict[LabelIds, int]) -> Ints:
+    _check_names(rows, column, codebook)
     numbers = np.full(len(column.values), -1, dtype=np.int32)
     for code, cell in enumerate(column.values):
         if cell:
             try:
                 ids = codebook.answer(split_labels(cell), allow_retired=True)
             except InputError as error:
-                hint = _NONE_HINT if fold(cell) in _MAY_MEAN_NONE else ""
-                raise rows.error(column.first_row(cell), f"{error}{hint}") from error
+                raise rows.error(column.first_row(cell), str(error)) from error
             numbers[code] = sets.setdefault(ids, len(sets))
     return numbers[column.codes]
+
+
+def _check_names(rows: Rows, column: Column, codebook: Codebook) -> None:
+    """Name all unknown labels at once, so that one round of corrections is enough."""
+    unknown: dict[str, tuple[str, InputError]] = {}
+    for cell in column.values:
+        for name in split_labels(cell):
+            if name not in unknown and fold(name) != NONE_APPLIES and not codebook.has(name):
+                try:
+                    codebook.answer([name], allow_retired=True)
+                except InputError as error:
+                    unknown[name] = cell, error
+        if len(unknown) >= _MOST_UNKNOWN:
+            break
+    if names := list(unknown):
+        cell, problem = unknown[names[0]]
+        others = f" Nor are these labels: {listing(names[1:])}." if names[1:] else ""
+        hint = _MAP_HINT if _MAY_MEAN_NONE.isdisjoint(map(fold, names)) else _NONE_HINT
+        placed = rows.error(column.first_row(cell), f"{problem}{others}{hint}")
+        raise UnknownLabelsError(str(placed), labels=names)
 
 
 def _merge_repeats(

@@ -5,15 +5,17 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from annotation.codebook import NONE_APPLIES, SEPARATOR, Codebook, fold
+from annotation.errors import InputError
 from annotation.formats.column import Column
 
-YES = frozenset({"1", "yes", "y", "true", "x", "✓", "ja", "wahr", "vrai", "waar"})
+YES = frozenset({"1", "yes", "y", "true", "x", "✓", "✔", "ja", "wahr", "vrai", "waar"})
 NO = frozenset({"0", "no", "n", "false", "nein", "nee", "falsch", "faux", "onwaar"})
-# Not coded when the other labels are numbers, or when the codebook has no such label.
-NOT_AVAILABLE = frozenset(
-    {"na", "n/a", "#n/a", "nan", "null", ".", "-"}
-    | {"#div/0!", "#ref!", "#value!", "#name?", "#num!", "#null!"}
+# What programs write for a gap, and nobody chooses as a label.
+ERRORS = frozenset(
+    {"nan", "<na>", "#n/a", "#div/0!", "#ref!", "#value!", "#name?", "#num!", "#null!"}
 )
+# Not coded when the other labels are numbers, or when the codebook has no such label.
+NOT_AVAILABLE = ERRORS | {"na", "n/a", "null", ".", "-"}
 _NUMBER = re.compile(r"[-−+]?\d+(?:[.,]\d+)?")
 _ZERO_DECIMALS = re.compile(r"([-−+]?\d+)[.,]00?")
 _EXPONENT = re.compile(r"-?\d(?:[.,]\d+)?[eE][-+]\d\d")
@@ -75,14 +77,29 @@ def loose(name: str) -> str:
 
 def listed_names(cell: str) -> list[str]:
     """The parts of `Wealth, Power` or `['Wealth', 'Power']`, which may as well be one name."""
-    parts = re.split(r"[,;#\n]", cell.strip("[]"))
+    parts = re.split(r"[,;#\n]", _inside_list(cell))
     return [name for part in parts if (name := part.strip(" '\""))]
+
+
+def is_list(cell: str) -> bool:
+    """Whether it is written as Python, JSON or R write a list or a set."""
+    return _inside_list(cell) != cell
+
+
+def _inside_list(cell: str) -> str:
+    inside = re.fullmatch(r"""\[(.*)\]|\{(.*)\}|c\((.*)\)|\((['"].*)\)""", cell, re.DOTALL)
+    return inside[inside.lastindex or 0] if inside else cell
 
 
 class LabelNames:
     """Brings the ways in which people write an answer to names that a codebook can look up."""
 
-    def __init__(self, codebook: Codebook | None) -> None:
+    def __init__(self, codebook: Codebook | None, renames: Iterable[str] = ()) -> None:
+        """Each of `renames` is `OLD=NEW`, and an empty NEW means not coded."""
+        pairs = (rename.rpartition("=") for rename in renames)
+        self.renames = {fold(plain_number(old.strip())): new.strip() for old, _, new in pairs}
+        if "" in self.renames:
+            raise InputError("--map takes OLD=NEW, such as pos=Positive.", field="map")
         self.codebook = codebook
         self.knows = lru_cache(maxsize=None)(self._knows)
 
@@ -98,6 +115,8 @@ class LabelNames:
         return bool(names) and all(self.knows(n) or fold(n) == NONE_APPLIES for n in names)
 
     def _names(self, text: str) -> list[str]:
+        if self.renames and (new := self.renames.get(fold(plain_number(text)))) is not None:
+            return split_labels(new)
         if self.knows(text):
             return [text]
         if self.codebook is None or self.knows(plain_number(text)):

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Iterable
 
 
 def _names(text: str) -> tuple[str, ...]:
@@ -45,14 +46,27 @@ SURE_LABELS = frozenset(_names("label, labels, gold, gold label, gold labels, an
 # These may as well name the author of a post.
 UNSURE_ANNOTATORS = frozenset(_names("user, user id, username, reviewer, judge, worker"))
 REMARKS = frozenset(
-    _names("note, notes, comment, comments, remark, remarks, timestamp, time, seconds")
+    _names(
+        "note, notes, comment, comments, remark, remarks, timestamp, time, seconds, duration, "
+        "feedback, explanation, rationale, justification, memo"
+    )
+)
+# Numbered columns with these names are several people's, and never the labels of one answer.
+ONE_PERSONS = frozenset(_names("rating, score, judgment, judgement, annotation, coding, response"))
+MOST_VARIABLES = 500
+_VARIABLE_COLUMNS = _names(
+    "variable, variable name, var, question, dimension, criterion, aspect, attribute, measure, "
+    "construct, feature"
+)
+_VARIABLES = frozenset(_names("frame, topic, theme, stance, relevance, relevant, emotion, type"))
+_DECISIONS = frozenset(
+    _names("consensus, final, resolved, resolution, reconciled, adjudicated, gold")
 )
 # Words for columns that look just like the annotators' own: worked out from them, or the design's.
-_NOT_CODERS = frozenset(
+_NOT_CODERS = _DECISIONS | frozenset(
     _names(
         "agree, agreed, agreement, disagree, disagreement, match, same, diff, difference, "
-        "consensus, majority, final, resolved, resolution, reconciled, adjudicated, gold, "
-        "mean, median, mode, average, avg, sum, total, wave, batch, condition"
+        "majority, mean, median, mode, average, avg, sum, total, wave, batch, condition"
     )
 )
 _KNOWN = {name.replace(" ", "") for names in SYNONYMS.values() for name in names}
@@ -69,12 +83,19 @@ _CODER_IN_HEADER = [
         rf"(?P<variable>)(?P<coder>{_CODER}[ _.:-]+[^\W\d_]+)",
     )
 ]
+_WORD_BREAK = re.compile(r"(?<=\w)[ _.:/(\[-]+(?=\w)|(?<=[^\W\d_])(?=\d)|(?<=[a-z])(?=[A-Z])")
 
 
 def simple(header: str) -> str:
     """`Item_ID`, `item id` and `ItemId` are one name."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", header))
     return " ".join(re.split(r"[\W_]+", words.casefold())).strip()
+
+
+def find(wanted: str, names: Iterable[str]) -> str | None:
+    """The name that a user means, who may have typed it in another case or spelling."""
+    ways = (str, str.casefold, simple)
+    return next((n for same in ways for n in names if same(n) == same(wanted.strip())), None)
 
 
 def stem(header: str) -> str:
@@ -109,6 +130,40 @@ def names_a_coder(header: str) -> bool:
 
 def is_no_coder(header: str) -> bool:
     return not _NOT_CODERS.isdisjoint(simple(header).split())
+
+
+def is_gold(header: str) -> bool:
+    return not _DECISIONS.isdisjoint(simple(header).split())
+
+
+def is_remark(header: str) -> bool:
+    return simple(header).rpartition(" ")[2] in REMARKS
+
+
+def names_a_variable(name: str) -> bool:
+    return simple(name) in _VARIABLES or any(matching(r, [name]) for r in ("label", "valence"))
+
+
+def variable_columns(headers: list[str]) -> list[str]:
+    return [header for header in headers if simple(header) in _VARIABLE_COLUMNS]
+
+
+def crossed_halves(headers: list[str]) -> dict[str, tuple[str, str]]:
+    """The two halves of those headers that pair each of some names with each of others."""
+    best: dict[str, tuple[str, str]] = {}
+    breaks = {header: list(_WORD_BREAK.finditer(header[:200])) for header in headers}
+    for place in (-1, 0, -2, 1):
+        halves = {
+            header: (header[: found[place].start()], header[found[place].end() :].rstrip(")]"))
+            for header, found in breaks.items()
+            if -len(found) <= place < len(found)
+        }
+        firsts, lasts = (Counter(pair[side] for pair in halves.values()) for side in (0, 1))
+        grid = {h: pair for h, pair in halves.items() if min(firsts[pair[0]], lasts[pair[1]]) > 1}
+        width, height = (len({pair[side] for pair in grid.values()}) for side in (0, 1))
+        if min(width, height) > 1 and len(grid) >= max(0.75 * width * height, len(best) + 1, 4):
+            best = grid
+    return best
 
 
 def are_crossed(headers: list[str]) -> bool:

@@ -1,36 +1,50 @@
 """From any file to rows in the plain form."""
 
 import csv
+import unicodedata
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from annotation.codebook import Codebook
-from annotation.errors import InputError
-from annotation.formats import headers, limits, own, tools
+from annotation.errors import ChoiceError, InputError
+from annotation.formats import headers, limits, tools
 from annotation.formats.cells import LabelNames
-from annotation.formats.files import documents, workbooks
+from annotation.formats.files import documents, statistics, workbooks
 from annotation.formats.files.delimited import read_delimited
-from annotation.formats.files.table import Table
+from annotation.formats.files.table import Table, from_grid
+from annotation.formats.layouts.annotator_tables import join_annotators, with_annotator
 from annotation.formats.layouts.draft import Draft, Need
-from annotation.formats.layouts.reshape import reshape
-from annotation.formats.layouts.roles import find_layout
 from annotation.formats.options import ReadOptions
 from annotation.formats.records import parse_records
 from annotation.formats.rows import Rows
 from annotation.formats.source import Source, unpacked_size
+from annotation.formats.variables import Variable, only_variable, variables_of
 
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
-_IN_A_ZIP = (".csv", ".tsv", ".tab", *_JSON_SUFFIXES, *workbooks.SUFFIXES, *documents.SUFFIXES)
+_IN_A_ZIP = (
+    ".csv",
+    ".tsv",
+    ".tab",
+    *_JSON_SUFFIXES,
+    *workbooks.SUFFIXES,
+    *statistics.SUFFIXES,
+    *documents.SUFFIXES,
+)
 SUFFIXES = (*_IN_A_ZIP, ".zip")
+_NAMES_ARE_UTF8 = 0x800
 _SAVE_AS = {".doc": "docx", ".odt": "docx", ".rtf": "docx", ".pages": "docx", ".html": "txt"}
-_SAVE_AS |= {".numbers": "xlsx", ".sav": "CSV", ".dta": "CSV", ".rds": "CSV", ".parquet": "CSV"}
+_SAVE_AS |= {".numbers": "xlsx", ".rds": "CSV", ".parquet": "CSV"}
+
+
+File = str | Path | Source
 
 
 def read_rows(
-    file: str | Path | Source,
+    file: File,
     options: ReadOptions | None = None,
     codebook: Codebook | None = None,
     *,
@@ -40,26 +54,35 @@ def read_rows(
 
     `need` says what the caller is after, and a file without it is refused: "answers" (`annotator`
     and `label` are set), "labels" (`label` is set: gold or answers) or "texts" (`text` is set, and
-    no labels are read).
+    no labels are read). Of several variables, it asks which.
     """
-    source, options = Source.open(file), options or ReadOptions()
+    return only_variable(read_variables([file], options, codebook, need=need)).rows()
+
+
+def read_variables(
+    files: Sequence[File | Table],
+    options: ReadOptions | None = None,
+    codebook: Codebook | None = None,
+    *,
+    need: Need = "anything",
+) -> dict[str, Variable]:
+    """Each variable in the files, by name. Files with labels and no annotator are one each."""
+    options, notices = options or ReadOptions(), list[str]()
     if need == "texts":
         options = replace(options, texts_only=True)
-    if source.suffix != ".zip":
-        return _read_file(source, options, codebook, need)
-    notices: list[str] = []
-    parts = [_read_file(part, options, codebook) for part in unpack(source, notices)]
-    rows = Rows.concat(source.name, parts)
-    rows.notices += notices
-    return _checked(rows, need)
-
-
-def _read_file(
-    source: Source, options: ReadOptions, codebook: Codebook | None, need: Need = "anything"
-) -> Rows:
-    if is_document(source, options, need):
-        return _checked(documents.read_document(source, options), need)
-    return rows_of(read_table(source, options, codebook), options, codebook, need)
+    wholes = [file if isinstance(file, Table) else Source.open(file) for file in files]
+    parts: list[Table | Rows] = []
+    for whole in wholes:
+        for part in [whole] if isinstance(whole, Table) else unpack(whole, notices):
+            if isinstance(part, Table):
+                parts.append(part)
+            elif is_document(part, options, need if part is whole else "anything"):
+                parts.append(documents.read_document(part, options))
+            else:
+                parts += read_tables(part, options, codebook)
+    name = ", ".join(whole.name for whole in wholes[:3]) + ", …" * (len(wholes) > 3)
+    parts = with_annotators(name, parts, options, codebook)
+    return variables_of(name, parts, options, codebook, need, notices)
 
 
 def is_document(source: Source, options: ReadOptions, need: Need = "anything") -> bool:
@@ -76,7 +99,8 @@ def is_document(source: Source, options: ReadOptions, need: Need = "anything") -
     return True
 
 
-def read_table(source: Source, options: ReadOptions, codebook: Codebook | None = None) -> Table:
+def read_tables(source: Source, options: ReadOptions, codebook: Codebook | None) -> list[Table]:
+    """A file's one table, unless its sheets are said to be a variable each."""
     limits.check_size(source.name, len(source.data))
     if source.suffix == ".intercoder":
         raise InputError(
@@ -90,9 +114,10 @@ def read_table(source: Source, options: ReadOptions, codebook: Codebook | None =
             f"{source.name} is gzipped: unpack it, or if it is a project's archive, load it alone "
             "as a new project."
         )
+    if source.suffix in statistics.SUFFIXES:
+        return [_named_as_in(codebook, statistics.read_statistics(source))]
     if source.suffix in workbooks.SUFFIXES or source.data.startswith(workbooks.SIGNATURES):
-        table = workbooks.read_workbook(source, options.sheet, no_header=options.no_header)
-        return tools.from_table(table, options, codebook)
+        return _tables_of_workbook(source, options, codebook)
     notices: list[str] = []
     text = source.text(options.encoding, notices)
     if source.suffix in _JSON_SUFFIXES or (not source.suffix and text.startswith(("{", "["))):
@@ -101,29 +126,82 @@ def read_table(source: Source, options: ReadOptions, codebook: Codebook | None =
         table = read_delimited(source.name, text, no_header=options.no_header)
         table = tools.from_table(table, options, codebook)
     table.notices[:0] = notices
-    return table
+    return [table]
 
 
-def rows_of(table: Table, options: ReadOptions, codebook: Codebook | None, need: Need) -> Rows:
-    table = own.without_remarks(table)
-    if not len(table):
-        raise InputError(f"{table.name} has a header but no rows.")
-    names = LabelNames(codebook)
-    rows = reshape(table, find_layout(Draft(table, options, names, need)), options, names)
-    if table.tool:
-        rows.tool, rows.layout = table.tool, f"an export of {table.tool}"
-    return _checked(rows, need)
+def _named_as_in(codebook: Codebook | None, table: Table) -> Table:
+    """A codebook may know the value labels of SPSS and Stata, or only their codes."""
+    if codebook is None:
+        return table
+    known = [h for h, names in table.value_labels.items() if any(map(codebook.has, names.values()))]
+    return table.with_value_labels(known)
 
 
-def _checked(rows: Rows, need: Need) -> Rows:
-    needed = {"answers": ("annotator", "label"), "labels": ("label",), "texts": ("text",)}
-    for role in needed.get(need, ()):
-        if getattr(rows, role) is None:
-            columns = headers.listing([*rows.roles, *rows.metadata])
-            wide = ", or one column per annotator with --wide" if role == "annotator" else ""
-            advice = f": name one of {columns} with --{role}{wide}" if columns else ""
-            raise InputError(f"{rows.name} has no {role} column{advice}.", field=role)
-    return rows
+def _tables_of_workbook(
+    source: Source, options: ReadOptions, codebook: Codebook | None
+) -> list[Table]:
+    notices: list[str] = []
+    sheets = workbooks.sheets_of_tables(source, options.sheet, notices)
+
+    def table_of(name: str, grid: list[list[str]]) -> Table:
+        table = from_grid(name, grid, no_header=options.no_header)
+        return tools.from_table(table, options, codebook)
+
+    if len(sheets) < 2:
+        tables = [table_of(source.name, next(iter(sheets.values()), []))]
+    else:
+        tables = []
+        for name, grid in sheets.items():
+            with suppress(InputError):  # it says why if it is chosen
+                tables.append(replace(table_of(name, grid), is_sheet=True))
+        if options.layout != "file-per-variable":
+            tables = [_sheet_per_annotator(source.name, list(sheets), tables, options, codebook)]
+    for table in tables[:1]:
+        table.notices += notices
+    return tables
+
+
+def _sheet_per_annotator(
+    name: str,
+    sheets: list[str],
+    tables: list[Table],
+    options: ReadOptions,
+    codebook: Codebook | None,
+) -> Table:
+    joined, others = join_annotators(name, _drafts(tables, options, codebook))
+    if joined is None:
+        raise ChoiceError(
+            f"{name} has the sheets {headers.listing(sheets)}: choose one with --sheet.",
+            field="sheet",
+            choices=sheets,
+        )
+    if passed := [table.name for table in others]:
+        joined.notices.append(f"Passed over: {headers.listing(passed)}; --sheet reads one.")
+    return joined
+
+
+def with_annotators(
+    name: str, parts: list[Table | Rows], options: ReadOptions, codebook: Codebook | None
+) -> list[Table | Rows]:
+    """The files of one reading, with those that are one annotator's each made into one table."""
+    tables = [part for part in parts if isinstance(part, Table)]
+    others: list[Table | Rows] = [part for part in parts if not isinstance(part, Table)]
+    if options.annotator_name and len(tables) > 1:
+        raise InputError(
+            "--annotator-name is for a single table; several are named after their files.",
+            field="annotator_name",
+        )
+    if options.annotator_name and tables:
+        return [*others, with_annotator(tables[0], options.annotator_name)]
+    if len(tables) < 2 or options.layout == "file-per-variable":
+        return parts
+    joined, tables = join_annotators(name, _drafts(tables, options, codebook))
+    return [*others, *tables, joined] if joined else parts
+
+
+def _drafts(tables: list[Table], options: ReadOptions, codebook: Codebook | None) -> list[Draft]:
+    names = LabelNames(codebook, options.map)
+    return [Draft(table, options, names, "anything") for table in tables if len(table)]
 
 
 def unpack(source: Source, notices: list[str]) -> Iterator[Source]:
@@ -150,10 +228,20 @@ def unpack(source: Source, notices: list[str]) -> Iterator[Source]:
         limits.check_size(name, archive.getinfo(name).file_size)
         try:
             with archive.open(name) as packed:
-                part = Source(name, packed.read(archive.getinfo(name).file_size + 1))
+                part = Source(
+                    _name_in(archive, name), packed.read(archive.getinfo(name).file_size + 1)
+                )
         except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError) as error:
             raise InputError(f"{source.name} is damaged or has a password.") from error
         if part.data.startswith(b"PK\3\4"):  # workbooks and Word files are zips themselves
             unpacked += unpacked_size(part.unzip())
             limits.check_size(f"{source.name}, unpacked,", unpacked, limits.MAX_UNPACKED_BYTES)
         yield part
+
+
+def _name_in(archive: zipfile.ZipFile, name: str) -> str:
+    """A Mac writes names in UTF-8 without saying so, and with each accent apart."""
+    if not archive.getinfo(name).flag_bits & _NAMES_ARE_UTF8:
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode()
+    return unicodedata.normalize("NFC", name)

@@ -38,6 +38,14 @@ class Rows:
     metadata: dict[str, Column] = field(default_factory=dict)
     # Whether a label set is in the layout itself, as with 0/1 columns, even if no cell holds "|".
     multiple: bool = False
+    # Whether the labels are those that a tool or a codebook offered, so that none is a gap.
+    has_fixed_labels: bool = False
+    # Whether the annotators are made up, as for a table that only counts votes.
+    is_anonymous: bool = False
+    # From SPSS or Stata: the name of each code in `label`.
+    value_labels: dict[str, str] = field(default_factory=dict)
+    # The final decisions that a sheet has beside its annotators' columns.
+    gold: "Rows | None" = None
     layout: str = "one row per item"
     tool: str = ""  # whose export it is
     # What each of the file's columns was read as.

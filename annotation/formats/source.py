@@ -10,10 +10,10 @@ import chardet
 from annotation.errors import InputError
 from annotation.formats import limits
 
-# Code pages for one alphabet cannot be told apart in a short file, so each alphabet has one here.
+# Windows' code pages. Older ones cannot be told from these in a short file.
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"),
-    *("cp1251", "cp1253", "cp1255", "cp1256", "cp932", "cp949", "gb18030"),
+    *("cp1250", "cp1254", "cp1251", "cp1253", "cp1255", "cp1256", "cp932", "cp949", "gb18030"),
 )
 
 

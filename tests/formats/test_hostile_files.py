@@ -7,6 +7,7 @@ import zipfile
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils.datastructures import MultiValueDict
 
 from annotation.errors import InputError
 from annotation.formats import read_rows
@@ -53,7 +54,7 @@ def test_a_codebook_and_a_file_to_measure_are_read_as_safely():
     with pytest.raises(InputError, match="stray cell"):
         read_upload(upload())
     with pytest.raises(InputError, match="stray cell"):
-        FileForm({}, {"file": upload()}).report()
+        FileForm({}, MultiValueDict({"file": [upload()]})).report()
 
 
 def test_a_reader_that_aborts_is_a_refusal():

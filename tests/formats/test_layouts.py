@@ -59,7 +59,7 @@ def test_labels_that_look_missing_or_alike_stay_distinct():
     assert list(answers(csv(sheet)).values()) == names
 
 
-def test_an_empty_label_is_none_among_words_and_not_coded_among_numbers():
+def test_an_empty_label_is_none_among_ticks_and_not_coded_among_numbers():
     words, numbers = (csv(f"item,annotator,code\n1,ana,{x}\n1,bo, \n") for x in ("yes", "0"))
     assert answers(words) == {("1", "ana"): "yes", ("1", "bo"): "(none)"}
     assert answers(words, missing=("",)) == {("1", "ana"): "yes"}
@@ -110,6 +110,13 @@ def test_a_column_that_may_be_metadata_is_no_label_unless_the_codebook_has_its_v
 
 def test_a_model_column_makes_predictions_and_never_gold():
     assert read_rows(csv("item,model,label\n1,llm,Power"), None, VALUES).kind == "predictions"
+
+
+def test_rows_that_start_with_1_and_2_may_have_names_or_not():
+    sheet, options = csv("1,2,1,3\n2,2,1,3"), {"annotators_in_rows": True, "no_header": True}
+    with pytest.raises(ChoiceError, match="names or answers") as asked:
+        answers(sheet, **options)
+    assert [len(answers(sheet, layout=one, **options)) for one in asked.value.choices] == [6, 8]
 
 
 def test_a_bare_matrix_of_codes_loses_no_row():

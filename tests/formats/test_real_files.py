@@ -22,7 +22,7 @@ DANCE, BOOK, NOT_CODED = "dance_irr_data.csv", "dance_agreement.xlsx", ("99",)
         ("ecosent_icr_data.csv", {"label": "Toon_Kop", "missing": ("",)}, 369, None, 148, 0.5512),
         ("ecosent_manual_coding.csv", {}, 280, 25, 131, 0.6563),
         (DANCE, {"label": "dance_pres", "missing": NOT_CODED}, 247, 3, 211, 0.4402),
-        (DANCE, {"label": "dance_pres"}, 247, 3, 247, 0.4256),
+        (DANCE, {"question": "dance_pres", "odd_codes": "labels"}, 247, 3, 247, 0.4256),
         (
             DANCE,
             {"wide": ("gender_c1", "gender_c2", "gender_c3"), "missing": NOT_CODED},
@@ -68,7 +68,7 @@ def test_a_file_of_several_variables_offers_choices_that_work(path, choice):
     with pytest.raises(ChoiceError) as asked:
         answers(shared("data", path))
     assert choice in asked.value.choices
-    assert answers(shared("data", path), label=choice)
+    assert answers(shared("data", path), label=choice, odd_codes="missing")
 
 
 def test_label_studio_questions_are_kept_apart():

@@ -41,11 +41,8 @@ def test_different_labels_stay_apart():
     assert tuple(answers(sheet(*labels)).values()) == labels
 
 
-@pytest.mark.parametrize(
-    ("labels", "notice"), [(("1,2", "1", "2"), "decimal numbers"), (("NA", "yes"), '"NA"')]
-)
-def test_what_could_be_meant_otherwise_gets_a_notice(labels, notice):
-    assert notice in read_rows(sheet(*labels)).notices[0]
+def test_a_number_that_could_be_two_labels_gets_a_notice():
+    assert "decimal numbers" in read_rows(sheet("1,2", "1", "2")).notices[0]
 
 
 def test_numbered_label_columns_make_one_answer_if_the_codebook_takes_several():
@@ -53,7 +50,7 @@ def test_numbered_label_columns_make_one_answer_if_the_codebook_takes_several():
     expected = {("1", "ana"): "Power|Wealth", ("1", "bo"): "Wealth", ("2", "bo"): "(none)"}
     assert answers(file, VALUES) == expected
     for codebook in (None, HEADLINES):
-        with pytest.raises(InputError, match='"label", "label2": choose one'):
+        with pytest.raises(InputError, match=r'"label", "label2".*--(layout|label)'):
             answers(file, codebook)
 
 

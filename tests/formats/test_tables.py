@@ -162,7 +162,8 @@ def test_any_escaped_text_loads_back(written):
             "limit of 100,000,000 cells",
         ),
         (Source("a.xlsx", b"not a workbook"), "damaged"),
-        (Source("a.sav", b"x"), "save it as CSV"),
+        (Source("a.sav", b"x"), "damaged"),
+        (Source("a.rds", b"x"), "save it as CSV"),
         (zipped({"a.png": "x"}), "no table or document"),
     ],
 )

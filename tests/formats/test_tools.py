@@ -68,6 +68,9 @@ def test_prodigy_counts_only_accepted_choices():
 
 def test_prodigy_yes_or_no_lines_make_one_answer():
     decisions = [("ana", "Power", "accept"), ("ana", "Wealth", "accept"), ("bo", "Power", "reject")]
+    # Nobody knows what cy and di would have said of Wealth.
+    decisions += [("bo", "Wealth", "reject"), ("cy", "Power", "accept"), ("di", "Power", "reject")]
+    decisions += [("di", "Wealth", "ignore")]
     lines = [
         {"text": "A", "_input_hash": 5, "_annotator_id": who, "label": label, "answer": said}
         for who, label, said in decisions

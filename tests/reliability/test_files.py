@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from annotation.codebook import SCALES, spec
-from annotation.errors import InputError
+from annotation.errors import ChoiceError, InputError
 from annotation.formats import ReadOptions, Source
 from reliability.report.from_file import file_report
 from reliability.report.sections import section, sections
@@ -249,9 +249,11 @@ def test_a_file_in_which_none_ever_applies_is_undefined_with_the_reason():
     assert "the same" in found["alpha"]["reason"]
 
 
-def test_an_empty_label_among_numbers_is_an_answer_in_the_plain_form_only():
+def test_an_empty_label_among_numbers_is_asked_about_in_the_plain_form_only():
     rows = [("1", "a", "1"), ("1", "b", ""), ("2", "a", "2"), ("2", "b", "2")]
-    assert report(rows)["answers"] == 4
+    with pytest.raises(ChoiceError, match="--empty missing or --empty none"):
+        report(rows)
+    assert report(rows, options=ReadOptions(empty="none"))["answers"] == 4
     assert report(rows, scale="ordinal")["answers"] == 3
     assert report(rows, header=("id", "coder", "value"))["answers"] == 3
 

@@ -7,10 +7,11 @@ from django.core.files import File
 from django.core.files.base import ContentFile
 from django.utils import timezone
 
+from annotation.codebook import NONE_APPLIES
 from annotation.errors import InputError
-from annotation.formats import ReadOptions
-from annotation.formats.files.documents import SPLITS
-from annotation.formats.options import COLUMN_LISTS, COLUMN_OPTIONS, in_page_words
+from annotation.formats import ReadOptions, limits
+from annotation.formats.files.languages import LANGUAGES
+from annotation.formats.options import CHOICES, COLUMN_LISTS, COLUMN_OPTIONS, in_page_words
 from transfer.loading.models import Upload
 
 ROLES = {
@@ -26,7 +27,7 @@ ROLES = {
     "label_columns": "One label, as 0/1",
     "metadata": "Metadata",
 }
-DATE_ORDERS = {"dmy": "Day first", "mdy": "Month first"}
+_NOT_CODED = "(not coded)"
 _ENCODINGS = {
     "": "Automatic",
     "utf-8": "UTF-8",
@@ -73,16 +74,42 @@ class CorrectionForm(forms.Form):
     empty = forms.ChoiceField(
         label="An empty label means",
         required=False,
-        choices={"": "Automatic", "missing": "Not coded", "none": "None applies"},
+        choices={"": "Automatic", **CHOICES["empty"]},
+    )
+    odd_codes = forms.ChoiceField(
+        label="Codes such as 99 or NA are",
+        required=False,
+        choices={"": "Automatic", **CHOICES["odd_codes"]},
+    )
+    layout = forms.ChoiceField(required=False, choices={"": "Automatic", **CHOICES["layout"]})
+    annotator_name = forms.CharField(
+        label="Whose answers these are",
+        required=False,
+        max_length=limits.MAX_NAME,
+        help_text="For one person's own file. Without a name, its labels are gold.",
+    )
+    skip_rows = forms.CharField(label="Rows to skip", required=False, help_text="Such as 2, 3")
+    language = forms.ChoiceField(required=False, choices={"": "Automatic", **LANGUAGES})
+    context_speakers = forms.CharField(
+        label="Speakers who are only context",
+        required=False,
+        help_text="Such as Interviewer. Their words are shown with the reply, and are no items.",
     )
     variable = forms.CharField(required=False, help_text="Clear it to choose again.")
     sheet = forms.CharField(required=False)
     split = forms.ChoiceField(
         label="Split documents into",
         required=False,
-        choices={"": "Sentences"} | {split: split.capitalize() for split in SPLITS[1:]},
+        choices={
+            "": "Sentences",
+            "paragraphs": "Paragraphs",
+            "lines": "Lines",
+            "none": "One item each",
+        },
     )
-    date_order = forms.ChoiceField(required=False, choices={"": "Automatic", **DATE_ORDERS})
+    date_order = forms.ChoiceField(
+        required=False, choices={"": "Automatic", **CHOICES["date_order"]}
+    )
     encoding = forms.ChoiceField(required=False, choices=_ENCODINGS)
     annotators_in_rows = forms.BooleanField(
         label="Rows are annotators, and columns are items", required=False
@@ -96,10 +123,13 @@ class CorrectionForm(forms.Form):
 
     def __init__(self, upload: Upload, data: Any = None) -> None:
         options = ReadOptions.from_arguments(upload.options)
-        empty = "none" if options.empty_is_none else "missing" if "" in options.missing else ""
+        empty = "none" if options.empty_means_none else "missing" * options.empty_is_missing
         initial = upload.options | {"empty": empty, "replace": upload.replace}
         initial["missing"] = ", ".join(filter(None, options.missing))
+        for name in ("skip_rows", "context_speakers"):
+            initial[name] = ", ".join(getattr(options, name))
         super().__init__(data, initial=initial)
+        self._add_label_menus(upload, options)
         chosen = {getattr(options, role): role for role in COLUMN_OPTIONS}
         chosen |= {header: role for role in COLUMN_LISTS for header in getattr(options, role)}
         # Files of one upload share their options, so a header has one menu however many have it.
@@ -116,8 +146,30 @@ class CorrectionForm(forms.Form):
                     widget=forms.Select({"aria-label": f"Read {header} as"}),
                 )
                 self.columns[header] = column | {"field": self[name]}
-        if options.label not in self.columns:
-            self.initial["variable"] = options.label
+        if options.question or options.label not in self.columns:
+            self.initial["variable"] = options.question or options.label
+
+    def _add_label_menus(self, upload: Upload, options: ReadOptions) -> None:
+        """One for each label that the codebook lacks, or that is read as another already."""
+        chosen = {
+            old: new or _NOT_CODED for old, _, new in (m.rpartition("=") for m in options.map)
+        }
+        unknown = [*chosen, *(upload.problem or {}).get("unknown_labels", ())]
+        codebook = upload.project.codebook
+        names = [label.name for label in codebook.labels] + [NONE_APPLIES] * codebook.allow_none
+        self.unknown_labels: dict[str, forms.BoundField] = {}
+        for number, old in enumerate(dict.fromkeys(unknown)):
+            offered = dict.fromkeys([*names, _NOT_CODED, chosen.get(old, _NOT_CODED)])
+            self.fields[f"label{number}"] = forms.ChoiceField(
+                label=f"Read “{old}” as",
+                required=False,
+                choices={"": "Choose a label"} | {name: name for name in offered},
+                initial=chosen.get(old),
+            )
+            self.unknown_labels[old] = self[f"label{number}"]
+
+    def label_menus(self) -> list[forms.BoundField]:
+        return list(self.unknown_labels.values())
 
     def column_list(self) -> list[tuple[str, dict[str, Any]]]:
         """A template's `columns.items` would find a column of that name."""
@@ -138,10 +190,10 @@ class CorrectionForm(forms.Form):
                 headers = [h for h, c in self.columns.items() if (roles[h] or c["role"]) == role]
             given[role] = headers if role in COLUMN_LISTS else next(iter(headers), "")
         missing = [value for part in data["missing"].split(",") if (value := part.strip())]
-        given["missing"] = missing + [""] * (data["empty"] == "missing")
-        given["empty_is_none"] = data["empty"] == "none"
-        if not given["wide"]:
-            given["label"] = given["label"] or data["variable"]
+        given["missing"] = missing
+        renames = {old: data[menu.name] for old, menu in self.unknown_labels.items()}
+        given["map"] = {old: new.replace(_NOT_CODED, "") for old, new in renames.items() if new}
+        given["question"] = data["variable"]
         return ReadOptions.from_arguments(given)
 
 
@@ -151,5 +203,6 @@ def worded(message: str) -> str:
         for name, f in CorrectionForm.base_fields.items()
     }
     names |= {"replace": "Replace", "empty_is_none": "An empty label means: None applies"}
+    message = message.replace("give --map", "choose it in its menu below")
     message = message.replace('give --missing ""', "choose “An empty label means: Not coded”")
     return in_page_words(message, names)

@@ -21,6 +21,7 @@ from annotation.models import Project
 
 # An item's id if the project has it, or else `~index` among the new items.
 Ref = int
+NO_ITEM = 0
 _LOOKUP_BATCH = 4_000
 
 
@@ -43,7 +44,10 @@ class Matcher:
         self._indexed: Counter[str] = Counter()
 
     def match(self, rows: Rows) -> list[Ref]:
-        """A reference for each item of `rows`. Those not known yet are added to `new`."""
+        """A reference for each item of `rows`. Those not known yet are added to `new`.
+
+        A new item whose text is empty gets `NO_ITEM`.
+        """
         if rows.text is None and not rows.has_ids:
             raise _which_text(rows)
         items = self._items(rows)
@@ -66,10 +70,10 @@ class Matcher:
             if ref is None:
                 if rows.text is None and rows.label is None:
                     raise _which_text(rows)
-                if not item.text:
+                if not item.text and not (rows.text and any(rows.text.values)):
                     raise rows.error(row, _no_text(rows, item))
-                ref = ~len(self.new)
-                self.new.append(item)
+                ref = ~len(self.new) if item.text else NO_ITEM
+                self.new += [item] if item.text else []
             refs.append(ref)
             if by_text:
                 claimed.add(ref)
@@ -160,7 +164,7 @@ def _with_key(rows: Rows, row: int, item: NewItem, known: list[_Known]) -> Ref |
     if not fitting:
         return None
     if item.text and item.text.split() != fitting[0].text.split():
-        if rows.layout == documents.LAYOUT:
+        if rows.layout in (documents.LAYOUT, documents.ARTICLES):
             raise rows.problem(
                 f'differs from the document "{item.document}" that is loaded: rename the file.'
             )
@@ -201,7 +205,7 @@ def _which_text(rows: Rows) -> ChoiceError:
 
 def _no_text(rows: Rows, item: NewItem) -> str:
     if rows.text is not None:
-        return "the text is empty."
+        return "the text is empty, as in all rows."
     return (
         f'the item "{item.key}" is not in the project, and the file has no text column: '
         "load the texts first or with it, or give --text."

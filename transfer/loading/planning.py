@@ -14,11 +14,12 @@ from annotation.formats.column import Ints
 from annotation.formats.provenance import provenance
 from annotation.items.adding import NewItem
 from annotation.models import Assignment, Item, Project
+from annotation.wording import counted
 from annotation.work.standing import BATCH
 from classifier.outside import check_names
 from transfer.loading import predictions
 from transfer.loading.given import Given, as_given
-from transfer.loading.matching import Matcher, Ref
+from transfer.loading.matching import NO_ITEM, Matcher, Ref
 from transfer.loading.reading import Reading
 from transfer.loading.wording import COUNTS
 
@@ -77,6 +78,8 @@ class _Planner:
 
     def add(self, rows: Rows) -> None:
         refs = np.array(self.matcher.match(rows))
+        if (refs == NO_ITEM).any():
+            rows, refs = self._without_empty_texts(rows, refs)
         self.known_items.update(refs[refs > 0].tolist())
         self._add_skips(rows, refs)
         if rows.label is None or not any(rows.label.values):
@@ -91,6 +94,15 @@ class _Planner:
             self._add_gold(rows, answers, items, labels)
         else:
             self._add_predictions(rows, answers, items, labels)
+
+    def _without_empty_texts(self, rows: Rows, refs: Ints) -> tuple[Rows, Ints]:
+        is_empty = (refs == NO_ITEM)[rows.item_index]
+        first = rows.lines[is_empty][0]
+        count = counted(len(np.unique(rows.item_index[is_empty])), "item")
+        self.matcher.notices.append(
+            f"{rows.name}: {count} skipped for an empty text, the first in row {first}."
+        )
+        return rows.take(np.flatnonzero(~is_empty)), refs[refs != NO_ITEM]
 
     def _add_answers(self, rows: Rows, answers: Answers, items: list[Ref]) -> None:
         rows.check_length("annotator", limits.MAX_NAME)
@@ -156,6 +168,13 @@ class _Planner:
                 self.counts["gold_known"] += 1
             elif state in CURATED and not self.plan.replace:
                 self.counts["decisions_kept"] += 1
+            elif state == Item.State.IMPORTED and before is not None and not self.plan.replace:
+                raise rows.error(
+                    int(row),
+                    f'an earlier load gave this item the gold "{answers.codebook.format(before)}"; '
+                    "if each file is one person's answers, undo that load and give "
+                    "--annotator-name, or load them together; --replace makes this the new gold.",
+                )
             else:
                 self.plan.gold[ref] = gold
                 self.counts["gold" if before is None else "gold_replaced"] += 1

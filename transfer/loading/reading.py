@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from annotation.codebook import Codebook
-from annotation.errors import InputError
 from annotation.formats import ReadOptions, Rows, Source, limits, reader
 from annotation.formats.files import documents
 from annotation.formats.files.table import Table
 from annotation.formats.options import COLUMN_LISTS, COLUMN_OPTIONS
+from annotation.formats.variables import only_variable, variables_of
 
 PREVIEWED_TABLES = 10
 PREVIEWED_COLUMNS = 200
@@ -32,17 +32,20 @@ class Reading:
         files: list[Table | Rows] = []
         total = 0
         for source in (part for whole in sources for part in reader.unpack(whole, self.notices)):
-            if edited and source.name in edited:
-                files.append(documents.document_rows(source.name, edited[source.name]))
-            elif reader.is_document(source, self.options):
-                files.append(documents.read_document(source, self.options))
+            if reader.is_document(source, self.options):
+                rows = documents.read_document(source, self.options)
+                if edited and source.name in edited:
+                    rows = documents.with_sentences(rows, edited[source.name])
+                files.append(rows)
             else:
-                files.append(reader.read_table(source, self.options, self.codebook))
+                files += reader.read_tables(source, self.options, self.codebook)
             total += len(files[-1])
             limits.check_limit("This load", total, limits.MAX_ROWS, "rows")
         self.interpret(files)
 
     def interpret(self, files: list[Table | Rows]) -> None:
+        name = ", ".join(file.name for file in files[:3]) + ", …" * (len(files) > 3)
+        files = reader.with_annotators(name, files, self.options, self.codebook)
         tables = [file for file in files if isinstance(file, Table)]
         described = {id(table): _describe(table) for table in tables[:PREVIEWED_TABLES]}
         self.preview += described.values()
@@ -50,12 +53,12 @@ class Reading:
             rows = file
             if isinstance(rows, Table):
                 options = _for_table(self.options, rows, tables)
-                rows = reader.rows_of(rows, options, self.codebook, "anything")
+                rows = only_variable(variables_of(rows.name, [rows], options, self.codebook)).rows()
             if description := described.get(id(file)):
                 description.update(layout=rows.layout, holds=rows.kind)
                 for column in description["columns"]:
                     column["role"] = rows.roles.get(column["name"], "metadata")
-            self.parts.append(rows)
+            self.parts += [rows, rows.gold] if rows.gold else [rows]
             self.notices += rows.notices
 
 
@@ -75,17 +78,9 @@ def _for_table(options: ReadOptions, table: Table, tables: list[Table]) -> ReadO
     """Among several files, an option that names a column is for those that have it."""
 
     def is_for_another(header: str) -> bool:
-        return bool(header) and not _has(table, header) and any(_has(t, header) for t in tables)
+        return bool(header) and not table.find(header) and any(t.find(header) for t in tables)
 
     changes: dict[str, Any] = {n: "" for n in COLUMN_OPTIONS if is_for_another(getattr(options, n))}
     for name in COLUMN_LISTS:
         changes[name] = tuple(h for h in getattr(options, name) if not is_for_another(h))
     return replace(options, **changes)
-
-
-def _has(table: Table, header: str) -> bool:
-    try:
-        table.header(header, "")
-    except InputError:
-        return False
-    return True

@@ -79,6 +79,14 @@ class LoadProblem(serializers.Serializer):
     message = serializers.CharField()
     field = serializers.CharField(allow_null=True, help_text="The option that would mend it.")
     choices = serializers.ListField(child=serializers.CharField())
+    rows = serializers.ListField(
+        child=serializers.ListField(child=serializers.CharField(allow_blank=True)),
+        required=False,
+        help_text="The first rows of the table in question, header first.",
+    )
+    unknown_labels = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="Give each a `map`, as `OLD=NEW`."
+    )
 
 
 class LoadColumn(serializers.Serializer):

@@ -11,7 +11,7 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from annotation.errors import ChoiceError, ConflictError, InputError
+from annotation.errors import ChoiceError, ConflictError, InputError, UnknownLabelsError
 from annotation.formats import ReadOptions, Source, limits
 from annotation.formats.files import documents
 from annotation.formats.source import unpacked_size
@@ -243,8 +243,12 @@ def _refuse(upload: Upload, reading: Reading, error: InputError) -> None:
 
 
 def _problem(error: InputError) -> dict[str, Any]:
-    choices = error.choices if isinstance(error, ChoiceError) else []
-    return {"message": str(error), "field": error.field, "choices": choices[:100]}
+    problem: dict[str, Any] = {"message": str(error), "field": error.field, "choices": []}
+    if isinstance(error, ChoiceError):
+        problem |= {"choices": error.choices[:100], "rows": error.preview}
+    if isinstance(error, UnknownLabelsError):
+        problem["unknown_labels"] = error.labels
+    return problem
 
 
 def _record(upload: Upload, **values: Any) -> None:

@@ -7,12 +7,13 @@ from django.views.decorators.http import require_POST
 
 from annotation.errors import InputError
 from annotation.formats import ReadOptions, limits, reader
+from annotation.formats.options import choice_titles
 from annotation.models import Member, Role
 from annotation.web.access import project_view
 from annotation.web.forms import errors_into, submitted
 from annotation.web.paging import page_of
 from transfer.loading import uploads
-from transfer.loading.forms import DATE_ORDERS, CorrectionForm, PasteForm, worded
+from transfer.loading.forms import CorrectionForm, PasteForm, worded
 from transfer.loading.models import Upload
 from transfer.loading.wording import outcome, stored
 
@@ -56,7 +57,8 @@ def detail(request: HttpRequest, member: Member, id: int) -> HttpResponse:
         "outcome": summary and worded(outcome(summary)),
         "notices": summary and list(map(worded, summary["notices"])),
         "problem": problem and worded(problem["message"]),
-        "choices": problem and [(c, DATE_ORDERS.get(c, c)) for c in problem["choices"]],
+        "choices": problem and choice_titles(problem["field"], problem["choices"]),
+        "rows": problem.get("rows"),
         "page": page,
         "documents": page.rows,
     }

@@ -1,9 +1,11 @@
-"""Text, Markdown, Word and PDF files, as one row per sentence."""
+"""Text, Markdown, Word, PDF and subtitle files, as one row per sentence."""
 
 import io
+import itertools
 import logging
 import re
 from collections import Counter
+from dataclasses import replace
 from html.parser import HTMLParser
 from unicodedata import normalize
 
@@ -11,16 +13,27 @@ import numpy as np
 
 from annotation.errors import InputError
 from annotation.formats import limits
-from annotation.formats.column import Column
+from annotation.formats.column import Column, Ints
+from annotation.formats.files import news
+from annotation.formats.files.languages import language_of
 from annotation.formats.files.sentences import paragraphs, sentences
+from annotation.formats.files.transcripts import (
+    SUBTITLE_SUFFIXES,
+    Turn,
+    subtitle_turns,
+    transcript_turns,
+)
+from annotation.formats.headers import listing
 from annotation.formats.isolation import isolated
 from annotation.formats.options import ReadOptions
 from annotation.formats.rows import Rows
 from annotation.formats.source import Source, unpacked_size
 
-SUFFIXES = (".txt", ".text", ".md", ".markdown", ".docx", ".pdf")
-LAYOUT = "a document"
-SPLITS = ("sentences", "paragraphs", "lines")
+SUFFIXES = (".txt", ".text", ".md", ".markdown", ".docx", ".pdf", *SUBTITLE_SUFFIXES)
+LAYOUT, ARTICLES = "a document", "news articles"
+SPLITS = ("sentences", "paragraphs", "lines", "none")
+_SUBTITLES = re.compile(r"\s*(?:WEBVTT|\d+\n\d+:\d\d:\d\d[,.]\d+ --> )")
+_LONGEST_PROMPT = 1_000
 _SMALL_WORD_FILE = 2 * limits.MEGABYTE
 _BLOCKS = {"p", "li", "td", "th", "pre", "div", "br", "h1", "h2", "h3", "h4", "h5", "h6"}
 
@@ -33,24 +46,112 @@ def read_document(source: Source, options: ReadOptions) -> Rows:
     if split not in SPLITS:
         raise InputError(f"--split must be one of: {', '.join(SPLITS)}.", field="split")
     notices: list[str] = []
-    if source.suffix == ".docx":
-        blocks = _html_blocks(_word_html(source))
+    text = _plain_text(source, options, notices)
+    if found := news.articles(text):
+        rows = _article_rows(source.name, found, options)
     else:
-        if source.suffix == ".pdf":
-            text, notices = isolated(source.name, len(source.data), _pdf_text, source)
-        else:
-            text = source.text(options.encoding, notices)
-        if split == "lines":
-            blocks = [line.strip() for line in text.splitlines() if line.strip()]
-        elif source.suffix in (".md", ".markdown"):
-            blocks = _html_blocks(_markdown_html(text))
-        else:
-            blocks = paragraphs(text)
-    if split == "sentences":
-        blocks = [sentence for block in blocks for sentence in sentences(block)]
-    rows = document_rows(source.name, blocks)
-    rows.notices = notices
+        turns = _turns(source, text, split)
+        rows = _turn_rows(source.name, turns, options)
+    rows.notices[:0] = notices
     return rows
+
+
+def _plain_text(source: Source, options: ReadOptions, notices: list[str]) -> str:
+    """Where a format marks its paragraphs, an empty line stands between them."""
+    if source.suffix == ".docx":
+        return "\n\n".join(_html_blocks(_word_html(source)))
+    if source.suffix == ".pdf":
+        text, about = isolated(source.name, len(source.data), _pdf_text, source)
+        notices += about
+        return text
+    text = source.text(options.encoding, notices).replace("\r\n", "\n").replace("\r", "\n")
+    is_markdown = source.suffix in (".md", ".markdown") and options.split != "lines"
+    return "\n\n".join(_html_blocks(_markdown_html(text))) if is_markdown else text
+
+
+def _turns(source: Source, text: str, split: str) -> list[Turn]:
+    """The paragraphs, each with its speaker if the document is a transcript."""
+    if source.suffix in SUBTITLE_SUFFIXES or _SUBTITLES.match(text):
+        return subtitle_turns(source.name, text)
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    if split == "lines":
+        return [Turn("", line) for line in lines]
+    blocks = paragraphs(text)
+    turns = transcript_turns(lines)
+    if turns is None:
+        return [Turn("", block) for block in blocks]
+    # Hard-wrapped turns are joined like any prose.
+    runs = itertools.groupby(turns, lambda turn: turn.speaker)
+    is_wrapped = len(blocks) < len(lines)
+    return [
+        Turn(speaker, block)
+        for speaker, run in runs
+        for block in paragraphs(("\n" if is_wrapped else "\n\n").join(turn.text for turn in run))
+    ]
+
+
+def _pieces(blocks: list[str], options: ReadOptions, language: str) -> list[str]:
+    if options.split == "none":
+        return ["\n\n".join(blocks)] if blocks else []
+    if options.split in ("", "sentences"):
+        return [sentence for block in blocks for sentence in sentences(block, language)]
+    return blocks
+
+
+def _turn_rows(file_name: str, turns: list[Turn], options: ReadOptions) -> Rows:
+    """The words of a speaker who is only context are shown with the item that follows them."""
+    if options.split == "none":
+        turns = [Turn("", "\n\n".join(": ".join(filter(None, turn)) for turn in turns))]
+    language = language_of(options.language, (turn.text for turn in turns))
+    silent = set(map(str.casefold, options.context_speakers))
+    texts, speakers, prompts, prompt = [], [], [], ""
+    for speaker, run in itertools.groupby(turns, lambda turn: turn.speaker):
+        blocks = [turn.text for turn in run if turn.text]
+        if speaker.casefold() in silent:
+            prompt = f"{speaker}: {' '.join(blocks)}"[-_LONGEST_PROMPT:]
+            continue
+        pieces = _pieces(blocks, options, language)
+        texts += pieces
+        speakers += [speaker] * len(pieces)
+        prompts += [prompt] * len(pieces)
+    rows = document_rows(file_name, texts)
+    named = {"speaker": speakers, "in reply to": prompts}
+    rows.metadata = {name: Column.of(cells) for name, cells in named.items() if any(cells)}
+    if names := list(dict.fromkeys(turn.speaker for turn in turns if turn.speaker)):
+        rows.notices.append(f"{file_name} is read as a transcript of {listing(names, 10)}.")
+    return rows
+
+
+def _article_rows(file_name: str, found: list[news.Article], options: ReadOptions) -> Rows:
+    """Each article is a document, named after the file and its place there."""
+    language = language_of(options.language, (p for article in found for p in article.paragraphs))
+    parts = []
+    for number, article in enumerate(found, start=1):
+        blocks = list(filter(None, [article.title, *article.paragraphs]))
+        if texts := _pieces(blocks, options, language):
+            rows = document_rows(f"{file_name.rpartition('.')[0]}-{number}.txt", texts)
+            rows.date = Column.repeat(article.date, len(texts))
+            about = {"title": article.title, "outlet": article.outlet}
+            rows.metadata = {name: Column.repeat(cell, len(texts)) for name, cell in about.items()}
+            parts.append(rows)
+    if not parts:
+        raise InputError(f"{file_name} holds no text.")
+    notices = [f"{file_name} is read as a news export; its articles: {len(parts):,}."]
+    return replace(Rows.concat(file_name, parts), name=file_name, layout=ARTICLES, notices=notices)
+
+
+def with_sentences(rows: Rows, texts: list[str]) -> Rows:
+    """A document as someone has joined and split it. Each piece keeps the speaker at its start."""
+    assert rows.text
+    edited = document_rows(rows.name, texts)
+
+    def ends(pieces: list[str]) -> Ints:
+        return np.cumsum([len("".join(piece.split())) for piece in pieces])
+
+    starts = np.r_[0, ends(texts)[:-1]]
+    origin = np.minimum(np.searchsorted(ends(rows.text.cells()), starts, "right"), len(rows) - 1)
+    edited.metadata = {name: column.take(origin) for name, column in rows.metadata.items()}
+    return edited
 
 
 def document_rows(file_name: str, texts: list[str]) -> Rows:
@@ -59,7 +160,7 @@ def document_rows(file_name: str, texts: list[str]) -> Rows:
         raise InputError(f"{file_name} holds no text.")
     limits.check_limit(file_name, len(texts), limits.MAX_ROWS, "rows")
     longest = max(map(len, texts))
-    limits.check_limit(f"{file_name}: a sentence", longest, limits.MAX_CELL, "characters")
+    limits.check_limit(f"{file_name}: an item", longest, limits.MAX_CELL, "characters")
     name = file_name.rpartition(".")[0] or file_name
     return Rows(
         name=file_name,

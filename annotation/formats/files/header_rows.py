@@ -51,7 +51,7 @@ def find_header(top: Grid) -> tuple[list[str], range]:
 def _is_two_tiers(upper: list[str], lower: list[str], *data: list[str]) -> bool:
     """Such as `Tone` and `Topic`, each over `Ana` and `Bo`."""
     groups, names = (list(filter(None, row[1:])) for row in (upper, lower))
-    if not groups or len(names) < 2 or not set(names).isdisjoint(itertools.chain(*data)):
+    if not (groups and data) or len(names) < 2 or not set(names).isdisjoint(itertools.chain(*data)):
         return False
     names_repeat = len(set(names)) < len(names)
     if not upper[0]:

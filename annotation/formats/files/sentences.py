@@ -13,6 +13,11 @@ _RUNS_ON = re.compile(r"(?:\w--?|[\u3000-\u9fff\uff00-\uff60])$")
 _QUOTE = re.compile(r"""["“”„«»`]|(?<!\w)['‘’]|['‘’](?!\w)""")
 # `Mr. LEAHY.` names the speaker of the sentence that follows.
 _SPEAKER = re.compile(r"(?:(?:Mr|Mrs|Ms|Dr|Senator|The)\.? )(?:[A-Z][A-Za-z]?[A-Z'-]+ ?)+\.")
+_GERMAN_ORDINAL = re.compile(
+    r"(?:\b(?:d(?:e[rmns]|ie|as)|[aiz]u?m|zur|vom|beim|ins|ans|(?:ein|[msd]ein|ihr|unser|jed|dies)"
+    r"(?:e[rmns]?)?)|\d\. (?:und|bis|oder)) \d{1,3}\.$",
+    re.IGNORECASE,
+)
 _STAGE_NOTE = re.compile(r"[\[(](?:applause|laughter)\.?[\])]\s*", re.IGNORECASE)
 
 
@@ -70,17 +75,18 @@ def _unwrap(lines: list[str]) -> str:
     return " ".join(joined.replace("\N{SOFT HYPHEN} ", "").split())
 
 
-def sentences(paragraph: str) -> list[str]:
+def sentences(paragraph: str, language: str = "en") -> list[str]:
     """Only spaces are lost: the sentences, joined, are the paragraph."""
     import sentencex
 
     # The library keeps a quotation whole however long it is, so it is shown none.
     masked = _QUOTE.sub(" ", paragraph)
     starts, position = [0], 0
-    for piece in filter(None, map(str.strip, sentencex.segment("en", masked))):
+    for piece in filter(None, map(str.strip, sentencex.segment(language, masked))):
         position = max(position, masked.find(piece, position))
         start = _start_of_sentence(paragraph, masked, position)
-        if start is not None and _is_whole(paragraph[starts[-1] : start].strip()):
+        before = paragraph[starts[-1] : start].strip()
+        if start is not None and _is_whole(before) and not _ends_in_ordinal(before, language):
             starts.append(start)
         position += len(piece)
     pieces = (paragraph[start:end].strip() for start, end in itertools.pairwise([*starts, None]))
@@ -98,6 +104,11 @@ def _start_of_sentence(paragraph: str, masked: str, first: int) -> int | None:
     if between.strip() and paragraph[first : first + 1].islower():
         return None
     return gap + between.rfind(" ") + 1 if " " in between else first - between.count("“")
+
+
+def _ends_in_ordinal(sentence: str, language: str) -> bool:
+    """`der 12. Antrag`: the library knows an ordinal only before a month."""
+    return language == "de" and bool(_GERMAN_ORDINAL.search(sentence[-30:]))
 
 
 def _is_whole(sentence: str) -> bool:

@@ -36,20 +36,46 @@ class Table:
     # For another tool's export: its name, and the columns that it marks as answers.
     tool: str = ""
     questions: list[str] = field(default_factory=list)
+    # Whether a column `variable` is known to name each row's variable.
+    has_variables: bool = False
+    # From SPSS or Stata: for a header, the name of each code.
+    value_labels: dict[str, dict[str, str]] = field(default_factory=dict)
+    # Whether `name` is that of a sheet among several.
+    is_sheet: bool = False
+    # Each row's file or sheet, in a table that was joined from one for each annotator.
+    files: Column | None = None
 
     def __len__(self) -> int:
         return len(self.lines)
 
     def take(self, rows: Ints | Mask) -> "Table":
         columns = {header: column.take(rows) for header, column in self.columns.items()}
-        return replace(self, columns=columns, lines=self.lines[rows])
+        files = self.files and self.files.take(rows)
+        return replace(self, columns=columns, lines=self.lines[rows], files=files)
+
+    def preview(self, rows: int = 6, columns: int = 12) -> list[list[str]]:
+        """The top left corner, header first."""
+        shown = list(self.columns.items())[:columns]
+        by_column = ([header, *column.cells(slice(rows))] for header, column in shown)
+        return [[cell[:80] for cell in row] for row in zip(*by_column, strict=True)]
+
+    def with_value_labels(self, chosen: list[str]) -> "Table":
+        """With the names of their codes in these columns."""
+
+        def named(header: str, column: Column) -> Column:
+            return column.map(lambda code: self.value_labels[header].get(code) or code)
+
+        columns = {h: named(h, c) if h in chosen else c for h, c in self.columns.items()}
+        left = {h: labels for h, labels in self.value_labels.items() if h not in chosen}
+        return replace(self, columns=columns, value_labels=left)
+
+    def find(self, wanted: str) -> str | None:
+        return headers.find(wanted, self.columns)
 
     def header(self, wanted: str, option: str) -> str:
         """The header that a user means by a name in an option."""
-        for same in (str, str.casefold, headers.simple):
-            for header in self.columns:
-                if same(header) == same(wanted.strip()):
-                    return header
+        if (header := self.find(wanted)) is not None:
+            return header
         raise InputError(
             f'{self.name} has no column "{wanted}"; it has {headers.listing(list(self.columns))}.',
             field=option,

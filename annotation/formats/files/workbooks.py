@@ -7,9 +7,8 @@ import zipfile
 import zlib
 from typing import Any
 
-from annotation.errors import ChoiceError, InputError
+from annotation.errors import InputError
 from annotation.formats import headers, limits
-from annotation.formats.files.table import Table, from_grid
 from annotation.formats.isolation import isolated
 from annotation.formats.records import cell
 from annotation.formats.source import Source
@@ -18,22 +17,12 @@ SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 SIGNATURES = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
 
 
-def read_workbook(source: Source, sheet: str = "", *, no_header: bool = False) -> Table:
-    """The named sheet, or the only one that holds a table."""
-    sheets = read_sheets(source, sheet)
-    notes = sheets_of_notes(sheets)
-    sheets = {name: grid for name, grid in sheets.items() if name not in notes}
-    if len(sheets) > 1:
-        raise ChoiceError(
-            f"{source.name} has the sheets {headers.listing(list(sheets))}: "
-            "choose one with --sheet.",
-            field="sheet",
-            choices=list(sheets),
-        )
-    table = from_grid(source.name, next(iter(sheets.values()), []), no_header=no_header)
-    if notes:
-        table.notices.append(f"Passed over as notes: {headers.listing(notes)}; --sheet reads one.")
-    return table
+def sheets_of_tables(source: Source, only: str, notices: list[str]) -> dict[str, list[list[str]]]:
+    """The named sheet, or all that hold a table."""
+    sheets = read_sheets(source, only)
+    if notes := sheets_of_notes(sheets):
+        notices.append(f"Passed over as notes: {headers.listing(notes)}; --sheet reads one.")
+    return {name: grid for name, grid in sheets.items() if name not in notes}
 
 
 def sheets_of_notes(sheets: dict[str, list[list[str]]]) -> list[str]:
@@ -82,7 +71,7 @@ def _read_sheets(source: Source, only: str) -> dict[str, list[list[str]]]:
                     # A cell merged downwards, such as an item's id, stands for each of its rows.
                     for row in rows[top + 1 : bottom + 1] if left < len(rows[0]) else ():
                         row[left] = rows[top][left]
-                grids[name] = [[_text(source.name, value) for value in row] for row in rows]
+                grids[name] = [[cell_text(source.name, value) for value in row] for row in rows]
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
         raise InputError(
             f"{source.name} is damaged, has a password, or is no {source.suffix} workbook."
@@ -102,7 +91,7 @@ def _check_extent(source: Source) -> None:
                 limits.check_shape(source.name, int(extent[2]), width)
 
 
-def _text(name: str, value: Any) -> str:
+def cell_text(name: str, value: Any) -> str:
     if isinstance(value, str):
         if "\0" in value:
             raise InputError(f"{name} holds a NUL character in a cell: remove it.")

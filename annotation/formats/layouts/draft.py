@@ -1,14 +1,15 @@
 """A layout in the making, and what the cells say about the columns that are still free."""
 
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 from annotation.codebook import SEPARATOR
 from annotation.errors import ChoiceError, InputError
-from annotation.formats import own
-from annotation.formats.cells import NOT_AVAILABLE, LabelNames, is_yes_no, plain_number
+from annotation.formats import headers, own
+from annotation.formats.cells import NOT_AVAILABLE, LabelNames, is_number, is_yes_no, plain_number
+from annotation.formats.column import Column
 from annotation.formats.files.table import Table
-from annotation.formats.headers import REMARKS, simple
+from annotation.formats.headers import simple
 from annotation.formats.options import ReadOptions
 
 # What the caller is after. It settles sheets that could otherwise be read two ways.
@@ -19,34 +20,129 @@ _MOST_COMPARED = 1_000
 
 @dataclass
 class Layout:
+    """Where one variable's answers are."""
+
     roles: dict[str, str] = field(default_factory=dict)  # role: header
     wide: dict[str, str] = field(default_factory=dict)  # annotator: header
     label_columns: dict[str, str] = field(default_factory=dict)  # label: header
     more_labels: list[str] = field(default_factory=list)  # headers, beside the label's own
     wide_valences: list[str] = field(default_factory=list)  # headers, one for each in `wide`
+    gold: str = ""  # the header of the final decisions beside `wide`
+    other_variables: set[str] = field(default_factory=set)  # their headers
     annotators_in_rows: bool = False
+    is_anonymous: bool = False
+    # In place of the file's own, such as only this variable's rows.
+    table: Table | None = None
 
     @property
     def taken(self) -> set[str]:
         groups = (self.roles, self.wide, self.label_columns)
-        return {*self.more_labels, *self.wide_valences}.union(*(group.values() for group in groups))
+        lists = {*self.more_labels, *self.wide_valences, self.gold}
+        return lists.union(*(group.values() for group in groups))
 
     @property
     def has_labels(self) -> bool:
-        return bool("label" in self.roles or self.wide or self.label_columns)
+        return bool(
+            "label" in self.roles or self.wide or self.label_columns or self.annotators_in_rows
+        )
+
+    def copy(self, **changes: Any) -> "Layout":
+        return replace(self, **{"roles": dict(self.roles)} | changes)
+
+
+# By name. A table's only variable may have none.
+Variables = dict[str, Layout]
 
 
 class Draft:
     def __init__(self, table: Table, options: ReadOptions, names: LabelNames, need: Need) -> None:
         self.table, self.options, self.names, self.need = table, options, names, need
-        self.layout = Layout(annotators_in_rows=options.annotators_in_rows)
-        self.roles = self.layout.roles
-        self.kept = {own.SKIPPED, *(table.header(one, "metadata") for one in options.metadata)}
+        in_rows = options.annotators_in_rows or options.layout.startswith("rows")
+        self.layout = Layout(annotators_in_rows=in_rows and not table.has_variables)
+        self.kept = {own.SKIPPED, *filter(None, map(table.find, options.metadata))}
+
+    def with_table(self, table: Table) -> "Draft":
+        return Draft(table, self.options, self.names, self.need)
+
+    def with_layout(self, layout: Layout) -> "Draft":
+        draft = self.with_table(layout.table or self.table)
+        draft.layout, draft.kept = layout, self.kept
+        return draft
+
+    @property
+    def roles(self) -> dict[str, str]:
+        return self.layout.roles
 
     @property
     def free(self) -> list[str]:
         taken = self.layout.taken | self.kept
         return [header for header in self.table.columns if header not in taken]
+
+    @property
+    def filled(self) -> list[str]:
+        return [header for header in self.free if any(self.table.columns[header].values)]
+
+    @property
+    def keys(self) -> list[str]:
+        """The columns that tell the items apart."""
+        return [self.roles[role] for role in ("item", "text", "target") if role in self.roles]
+
+    @property
+    def has_rater(self) -> bool:
+        return "annotator" in self.roles or "model" in self.roles
+
+    @property
+    def rater(self) -> Column:
+        return self.table.columns[self.roles.get("annotator") or self.roles["model"]]
+
+    @property
+    def named_labels(self) -> list[str]:
+        """The free columns whose names may mean labels, best first."""
+        return headers.matching("label", self.free) or headers.matching("valence", self.free)[:1]
+
+    @property
+    def sure_labels(self) -> list[str]:
+        return [header for header in self.named_labels if simple(header) in headers.SURE_LABELS]
+
+    def numbered_labels(self) -> list[str]:
+        """Such as `code 1`, `code 2` and `code 3`."""
+        stems = dict.fromkeys(map(headers.stem, self.sure_labels or self.free))
+        for stem in headers.matching("label", list(stems)):
+            parts = [header for header in self.free if headers.stem(header) == stem]
+            if len(parts) > 1 and not all(map(self.is_yes_no, parts)):
+                return parts
+        return []
+
+    def single(self, **changes: Any) -> Variables:
+        return {"": self.layout.copy(**changes)}
+
+    def column_each(self, chosen: list[str]) -> Variables:
+        return {header: self.layout.copy(roles=self.roles | {"label": header}) for header in chosen}
+
+    def label_set(self, parts: list[str]) -> Variables:
+        self._notice_label_set(parts)
+        return self.single(roles=self.roles | {"label": parts[0]}, more_labels=parts[1:])
+
+    def flags(self, chosen: list[str]) -> Variables:
+        self._notice_label_set(chosen)
+        return self.single(label_columns={header: header for header in chosen})
+
+    def _notice_label_set(self, chosen: list[str]) -> None:
+        self.notice(
+            f"{headers.listing(chosen)} are read as the labels of one answer; "
+            "--label picks out one, and --layout can make each a variable."
+        )
+
+    def takes_as_valence(self, header: str, coded: list[str]) -> bool:
+        """Whether it completes the other column's label, and is no variable of its own."""
+        if codebook := self.names.codebook:
+            return bool(set(self.named_labels) - {header}) and codebook.has_valence
+        is_named = simple(header) == "valence" or "category" in map(simple, coded)
+        return is_named and self.holds_valences(header)
+
+    def holds_valences(self, header: str) -> bool:
+        values = self.table.columns[header].filled
+        return all(simple(value)[:3] in ("pos", "neu", "neg") for value in values)
 
     def label_in(self, header: str) -> str:
         """The codebook's label in a header such as `Wealth`, `human_welfare` or `values.Wealth`."""
@@ -74,7 +170,7 @@ class Draft:
             bool(cell) and cell not in self.options.missing and cell.casefold() not in NOT_AVAILABLE
         )
 
-    def alike(self, candidates: list[str]) -> list[str]:
+    def alike(self, candidates: list[str], overlap: float = 1 / 3) -> list[str]:
         """The columns that draw on the same values as another, as annotators' columns do."""
         values = {
             header: {
@@ -83,19 +179,19 @@ class Draft:
                 for label in cell.split(SEPARATOR)
             }
             for header in candidates[:_MOST_COMPARED]
-            if not self._is_row_name(header)
+            if not self.is_row_name(header)
         }
         return [
             header
             for header, own in values.items()
             if any(
-                len(own & other) * 3 >= len(own | other)
+                len(own & other) >= overlap * len(own | other)
                 for h, other in values.items()
                 if h != header
             )
         ]
 
-    def _is_row_name(self, header: str) -> bool:
+    def is_row_name(self, header: str) -> bool:
         column = self.table.columns[header]
         is_first = header == next(iter(self.table.columns))
         is_count = column.values == [str(n + 1) for n in range(len(column.values))]
@@ -108,7 +204,14 @@ class Draft:
     def is_free_text(self, header: str) -> bool:
         """Notes, times and durations: most cells differ, which labels do not."""
         column = self.table.columns[header]
-        return simple(header) in REMARKS or len(column.values) > max(30, len(column) // 2)
+        filled = int(column.where(bool).sum())
+        is_unique = len(column.filled) >= 0.9 * filled and filled > 12
+        return (
+            headers.is_remark(header)
+            or header.endswith("_TEXT")  # what Qualtrics calls the box beside "Other"
+            or len(column.values) > max(30, len(column) // 2)
+            or (is_unique and not all(map(is_number, column.filled)))
+        )
 
     def is_yes_no(self, header: str) -> bool:
         column = self.table.columns[header]
@@ -119,3 +222,14 @@ class Draft:
 
     def ask(self, question: str, choices: list[str], option: str = "label") -> InputError:
         return ChoiceError(f"{self.table.name} {question}.", field=option, choices=choices)
+
+    def choose_layout(self, question: str, *choices: str, likely: str = "") -> str:
+        """The user's choice, or else the one that the cells leave no doubt of. Or it asks."""
+        if self.options.layout in choices:
+            return self.options.layout
+        if likely:
+            return likely
+        answers = " or ".join(f"--layout {choice}" for choice in choices)
+        raise self.ask(
+            f"{question}{': ' if choices[1:] else ', '}give {answers}", list(choices), "layout"
+        )

@@ -13,7 +13,9 @@ from annotation.formats.cells import (
 )
 from annotation.formats.column import Column
 from annotation.formats.headers import listing
+from annotation.formats.layouts.gaps import meaning_of_empty, not_coded
 from annotation.formats.layouts.spelling import one_spelling_each
+from annotation.formats.options import ReadOptions
 from annotation.formats.rows import Rows
 
 _UNANSWERED = "\0"  # no cell can hold it
@@ -66,42 +68,22 @@ def join_names(cells: Sequence[str], missing: set[str], names: LabelNames) -> st
 
 
 def read_labels(
-    rows: Rows, column: Column, missing: set[str], names: LabelNames, *, is_wide: bool
+    rows: Rows, column: Column, missing: set[str], names: LabelNames, options: ReadOptions
 ) -> Column:
-    codebook = names.codebook
-    coded = [cell for cell in column.filled if fold(plain_number(cell)) not in missing]
-    absent = {c for c in coded if c.casefold() in NOT_AVAILABLE and not names.knows(c)}
-    others = [cell for cell in coded if cell not in absent]
-    is_numeric = bool(others) and all(map(is_number, others))
-    if codebook is None and not is_numeric and absent:
-        rows.notices.append(
-            f"Read as labels: {listing(sorted(absent))}; if not coded, give --missing."
-        )
-        absent = set()
-    # Coding sheets leave a number out when it is not coded. The plain form means "none applies".
-    is_plain = "label" in map(fold, rows.roles)
-    takes_none = codebook.allow_none if codebook else is_plain or not is_numeric
-    is_long = rows.annotator is not None and not is_wide and "" not in missing
-    empty = NONE_APPLIES if is_long and takes_none else ""
     if rows.annotator is not None and "" in rows.annotator.values:
         # A row with neither annotator nor label only lists an item.
         column = Column.combine([rows.annotator, column], _mark_unanswered)
-    if is_long and "" in column.values and not (codebook and takes_none):
-        count = int(column.where(lambda cell: not cell).sum())
-        if empty and not any(SEPARATOR in cell for cell in coded):
-            rows.notices.append(
-                f'Empty labels ({count:,}) are read as "none applies"; '
-                'if they are not coded, give --missing "".'
-            )
-        elif not empty:
-            rows.notices.append(f"Empty labels ({count:,}) are read as not coded.")
-    if absent:
+    cells = [c for c in column.filled if c != _UNANSWERED and fold(plain_number(c)) not in missing]
+    cells = [cell for cell in cells if names.tidy(cell) or not split_labels(cell)]
+    if absent := not_coded(rows, cells, names, options):
         rows.notices.append(f"Read as not coded: {listing(sorted(absent))}.")
-    tidied = {cell: names.tidy(cell) or empty for cell in coded if cell not in absent}
+    cells = [cell for cell in cells if cell not in absent]
+    empty = meaning_of_empty(rows, column, cells, names, options)
+    tidied = {cell: names.tidy(cell) or empty for cell in cells}
     column = column.map(lambda cell: tidied.get(cell, "") if cell else empty)
-    if codebook:
+    if names.codebook:
         return column
-    rows.notices += _doubts_about_numbers(others)
+    rows.notices += _doubts_about_numbers(cells)
     # Intercoder's own exports hold a codebook's names.
     is_exported = rows.independent_label is not None
     return column if is_exported else one_spelling_each(column, rows.notices)

@@ -1,11 +1,13 @@
 """Bring a table of any layout to the plain form."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from annotation.codebook import NONE_APPLIES, fold
 from annotation.errors import ChoiceError, InputError
+from annotation.formats import headers
 from annotation.formats.cells import (
-    LabelNames,
     has_lost_digits,
     loose,
     plain_ids,
@@ -14,7 +16,8 @@ from annotation.formats.cells import (
 from annotation.formats.column import Column, Ints, group, varies_within
 from annotation.formats.files.table import Table
 from annotation.formats.headers import listing
-from annotation.formats.layouts.draft import Layout
+from annotation.formats.layouts.code_lists import row_per_code
+from annotation.formats.layouts.draft import Draft, Layout
 from annotation.formats.layouts.labels import (
     join_flags,
     join_names,
@@ -22,14 +25,15 @@ from annotation.formats.layouts.labels import (
     read_ticks,
     with_valence,
 )
-from annotation.formats.options import ReadOptions
 from annotation.formats.own import METADATA_PREFIX, SKIPPED
 from annotation.formats.rows import Rows
 
 
-def reshape(table: Table, layout: Layout, options: ReadOptions, names: LabelNames) -> Rows:
+def reshape(draft: Draft) -> Rows:
+    table, layout, options, names = draft.table, draft.layout, draft.options, draft.names
     if layout.annotators_in_rows:
-        table, layout = _transpose(table, layout.roles["annotator"])
+        table, layout = _transpose(table, layout.roles.get("annotator") or _column_of_names(draft))
+    table, value_labels = _with_value_labels(table, layout)
     cells = {role: table.columns[header] for role, header in layout.roles.items()}
     for role in {"item", "document", "annotator"} & set(cells):
         cells[role] = plain_ids(cells[role])
@@ -43,7 +47,7 @@ def reshape(table: Table, layout: Layout, options: ReadOptions, names: LabelName
         parts = [label, *(table.columns[header] for header in layout.more_labels)]
         label = Column.combine(parts, lambda *cells: join_names(cells, missing, names))
     item, has_ids = _item_ids(table, layout, cells)
-    taken = layout.taken | set(table.questions)
+    taken = layout.taken | layout.other_variables | set(table.questions)
     rows = Rows(
         name=table.name,
         lines=table.lines,
@@ -59,8 +63,17 @@ def reshape(table: Table, layout: Layout, options: ReadOptions, names: LabelName
         | dict.fromkeys(layout.wide_valences, "valence")
         | dict.fromkeys(layout.label_columns.values(), "label_columns"),
         notices=table.notices,
+        file=table.files,
+        multiple=bool(layout.more_labels),
+        has_fixed_labels=bool(table.tool) or "independent_label" in cells,
+        is_anonymous=layout.is_anonymous,
+        value_labels=value_labels,
         **(cells | {"item": item}),  # type: ignore[arg-type]
     )
+    if layout.gold:
+        gold = replace(rows, metadata={}, notices=[])
+        gold.label = read_labels(gold, table.columns[layout.gold], missing, names, options)
+        rows.gold, rows.roles = gold, rows.roles | {layout.gold: "gold"}
     if layout.wide:
         rows = _stack(rows, table, layout.wide, label, missing)
         valence = _interleaved(table, layout.wide_valences) if layout.wide_valences else None
@@ -72,15 +85,21 @@ def reshape(table: Table, layout: Layout, options: ReadOptions, names: LabelName
     elif label is not None:
         rows.label = label
         rows.layout = "one row per item" if rows.annotator is None else "one row per answer"
+    is_set = options.layout == "label-set" or (names.codebook and names.codebook.multiple)
+    if rows.label is not None and rows.annotator and not is_set and not rows.has_fixed_labels:
+        is_given = options.layout == "code-lists"
+        rows = row_per_code(
+            rows, is_given=is_given, may_split=draft.need == "answers" and valence is None
+        )
     if rows.label is not None:
         label = rows.label
         if (skips := rows.metadata.pop(SKIPPED, None)) is not None:
             label = Column.combine([label, skips], lambda cell, skip: SKIPPED if skip else cell)
         if SKIPPED in label.values and rows.annotator is not None:
             rows.skipped = label.map(lambda cell: "1" if cell == SKIPPED else "")
-        if options.empty_is_none:
+        if options.empty_means_none:
             label = label.map(lambda cell: cell or NONE_APPLIES)
-        rows.label = read_labels(rows, label, missing, names, is_wide=bool(layout.wide))
+        rows.label = read_labels(rows, label, missing, names, options)
         if valence is not None:
             rows.label = Column.combine(
                 [rows.label, valence], lambda a, b: with_valence(a, b, names)
@@ -106,8 +125,37 @@ def _one_spelling(annotator: Column, item: Column | None, notices: list[str]) ->
     return merged
 
 
+def _with_value_labels(table: Table, layout: Layout) -> tuple[Table, dict[str, str]]:
+    """Name the codes of SPSS and Stata. Labels keep theirs for now, since they give the order."""
+    coded = [*layout.wide.values(), *filter(None, [layout.roles.get("label")])]
+    pairs = {pair for header in coded for pair in table.value_labels.get(header, {}).items()}
+    shared = (
+        dict(pairs) if len(dict(pairs)) == len({name for _, name in pairs}) == len(pairs) else {}
+    )
+    kept = [*layout.label_columns.values(), layout.roles.get("item"), *(coded if shared else ())]
+    return table.with_value_labels([h for h in table.value_labels if h not in kept]), shared
+
+
+def _column_of_names(draft: Draft) -> str:
+    """The first column, unless it holds only what the others hold, as an item's does."""
+    (header, first), *others = draft.table.columns.items()
+    if draft.options.layout == "rows-without-names":
+        return ""
+    codes = {"", *(value for _, column in others for value in column.values)}
+    if headers.matching("annotator", [header]) or not set(first.values) <= codes:
+        return header
+    if first.cells() != [str(row + 1) for row in range(len(first))]:
+        return ""
+    if header != "column 1" or "column 2" not in draft.table.columns:
+        return header
+    question = f"starts its rows with {listing(first.values, 5)}, which may be names or answers"
+    chosen = draft.choose_layout(question, "rows-with-names", "rows-without-names")
+    return header if chosen == "rows-with-names" else ""
+
+
 def _transpose(table: Table, header: str) -> tuple[Table, Layout]:
-    annotators = plain_ids(table.columns[header])
+    unnamed = Column.of(f"row {line}" for line in table.lines)
+    annotators = plain_ids(table.columns.get(header, unnamed))
     items = {item: column for item, column in table.columns.items() if item != header}
     if not items:
         raise InputError(f"{table.name} has no column for any item.")
@@ -148,13 +196,25 @@ def _item_ids(table: Table, layout: Layout, cells: dict[str, Column]) -> tuple[C
     if not has_row_per_answer:
         return _numbered(np.arange(len(table)), len(table)), False
     if "text" not in cells:
-        raise InputError(
+        raise ChoiceError(
             f"{table.name} does not say which item each answer is for: among "
             f"{listing(list(table.columns))}, name the ids with --item or the texts with --text.",
             field="item",
+            choices=[header for header in table.columns if header not in layout.taken],
         )
     codes, first = group(*(cells[r].codes for r in ("text", "document", "target") if r in cells))
+    if table.files is not None:
+        # A text that each annotator's file has twice is two items.
+        codes, first = group(codes, _times_seen(group(codes, table.files.codes)[0]))
     return _numbered(codes, len(first)), False
+
+
+def _times_seen(codes: Ints) -> Ints:
+    """For each row, how many rows above it have its code."""
+    order = np.argsort(codes, kind="stable")
+    seen = np.empty(len(codes), dtype=np.int64)
+    seen[order] = np.arange(len(codes)) - np.searchsorted(codes[order], codes[order])
+    return seen
 
 
 def _numbered(codes: Ints, count: int) -> Column:

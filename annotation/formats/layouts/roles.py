@@ -1,42 +1,37 @@
-"""Work out what each column of a table is, or ask."""
+"""Work out which columns are not labels: ids, texts, annotators, valences and final decisions."""
 
 from annotation.formats import headers, own
 from annotation.formats.column import group, varies_within
 from annotation.formats.headers import listing, simple
-from annotation.formats.layouts.detectors import choose_question, find_labels, find_valence
-from annotation.formats.layouts.draft import Draft, Layout
+from annotation.formats.layouts.draft import Draft
 from annotation.formats.options import COLUMN_OPTIONS
 
 _OF_ANSWERS = ("blind", "assisted", "independent_label")
 
 
-def find_layout(draft: Draft) -> Layout:
+def find_roles(draft: Draft) -> None:
     _follow_options(draft)
     if draft.layout.annotators_in_rows:
-        draft.roles.setdefault("annotator", next(iter(draft.table.columns)))
-        return draft.layout
+        return
     for role in ("item", "text", "document", "target", "date"):
         _by_synonym(draft, role)
     if draft.options.texts_only:
         _guess_item(draft)
-        return Layout({r: h for r, h in draft.roles.items() if r not in ("annotator", "label")})
+        return
     if not draft.layout.has_labels:
         exported = [header for header in draft.free if header.startswith(own.WIDE_PREFIX)]
         draft.layout.wide = {header.removeprefix(own.WIDE_PREFIX): header for header in exported}
     if not draft.layout.wide:
         _find_rater(draft)
     _guess_item(draft)
+    _guess_item_of_answers(draft)
     _doubt_item(draft)
-    if draft.table.questions and not draft.layout.has_labels:
-        choose_question(draft, draft.table.questions)
-    elif not draft.layout.has_labels:
-        find_labels(draft)
-    find_valence(draft)
-    return draft.layout
 
 
 def _follow_options(draft: Draft) -> None:
     table, options = draft.table, draft.options
+    for wanted in options.metadata:
+        table.header(wanted, "metadata")
     for role in COLUMN_OPTIONS:
         if role != "label" and (wanted := getattr(options, role)):
             draft.roles[role] = table.header(wanted, role)
@@ -116,6 +111,20 @@ def _guess_item(draft: Draft) -> None:
                 return
 
 
+def _guess_item_of_answers(draft: Draft) -> None:
+    """With no id or text, the first column in which no annotator has a value twice is the item."""
+    if "annotator" not in draft.roles or draft.keys or len(draft.rater.values) == len(draft.table):
+        return
+    keys = [draft.table.columns[h].codes for h in headers.variable_columns(draft.free)[:1]]
+    for header in draft.filled[:-1] if "label" not in draft.roles else draft.filled:
+        column = draft.table.columns[header]
+        pairs = len(group(column.codes, draft.rater.codes, *keys)[1])
+        if header not in draft.named_labels and len(column.values) < pairs == len(column):
+            draft.roles["item"] = header
+            draft.notice(f'"{header}" is read as the item; --item changes that.')
+            return
+
+
 def _doubt_item(draft: Draft) -> None:
     """A form or database numbers the answers themselves, in a column that it calls `ID`."""
     columns, roles = draft.table.columns, draft.roles
@@ -132,4 +141,52 @@ def _doubt_item(draft: Draft) -> None:
                 f'Each row has its own id in "{roles["item"]}", so no item has two answers; '
                 f'if "{header}" tells the items apart, name {advice}.'
             )
+            return
+
+
+def find_valence(draft: Draft) -> None:
+    codebook, layout = draft.names.codebook, draft.layout
+    if "label" not in draft.roles:
+        layout.wide_valences = valence_columns(draft, layout.wide)
+    if "label" not in draft.roles or layout.wide or (codebook and not codebook.has_valence):
+        return
+    for header in headers.matching("valence", draft.free):
+        is_named = simple(header) == "valence"
+        is_valence = draft.holds_valences(header)
+        if codebook is None:
+            is_valence &= simple(draft.roles["label"]) == "category" or is_named
+        if any(draft.table.columns[header].values) and (is_valence or (codebook and is_named)):
+            draft.roles.setdefault("valence", header)
+
+
+def valence_columns(draft: Draft, coders: dict[str, str]) -> list[str]:
+    """One for each coder, or none. `Ana valence` goes with `Ana category`, or with `Ana`."""
+
+    def whose(header: str, role: str) -> str:
+        return " ".join(w for w in simple(header).split() if w not in headers.SYNONYMS[role])
+
+    if not (draft.names.codebook and draft.names.codebook.has_valence):
+        return []
+    free = {whose(h, "valence"): h for h in draft.free if whose(h, "valence") != simple(h)}
+    owners = [whose(header, "label") for header in coders.values()]
+    return [free[owner] for owner in owners] if free.keys() >= set(owners) else []
+
+
+def find_gold(draft: Draft, variable: str) -> None:
+    """A final decision beside the annotators' columns. Among several, it names its variable."""
+    layout = draft.layout
+    if (
+        draft.need != "anything"
+        or not layout.wide
+        or "label" in draft.roles
+        or layout.wide_valences
+    ):
+        return
+    if any(header.startswith(own.WIDE_PREFIX) for header in layout.wide.values()):
+        return
+    sure = [] if draft.options.wide else draft.sure_labels
+    for header in (*filter(headers.is_gold, draft.free), *sure):
+        if simple(variable) in simple(header) and draft.holds_labels(header):
+            layout.gold = header
+            draft.notice(f'"{header}" is read as gold; --metadata changes that.')
             return

@@ -3,7 +3,7 @@
 import re
 
 from annotation.codebook import NONE_APPLIES, SEPARATOR, fold
-from annotation.formats.cells import is_number, listed_names, loose, split_labels
+from annotation.formats.cells import is_list, is_number, listed_names, loose, split_labels
 from annotation.formats.column import Column
 from annotation.formats.headers import listing
 
@@ -17,9 +17,12 @@ def one_spelling_each(column: Column, notices: list[str]) -> Column:
     for name in sorted(names, key=lambda name: (len(name), "_" in name)):
         usual.setdefault(_key(name), name)
 
+    has_lists = any(is_list(name) and len(listed_names(name)) > 1 for name in names)
+
     def respell(name: str) -> str:
         parts = listed_names(name)
-        is_python_list = bool(re.fullmatch(r"\[(['\"].*['\"])?\]", name))
+        # `[unclear]` among plain words is a label, and `[price]` among lists is a list.
+        is_python_list = is_list(name) and (has_lists or not parts or name[1] in "'\"")
         if is_python_list or (len(parts) > 1 and all(_key(part) in usual for part in parts)):
             return SEPARATOR.join(usual.get(_key(part), part) for part in parts) or NONE_APPLIES
         return usual[_key(name)]

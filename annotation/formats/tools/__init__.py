@@ -5,12 +5,15 @@ from types import ModuleType
 from annotation.codebook import Codebook
 from annotation.formats.cells import LabelNames
 from annotation.formats.files.table import Table
+from annotation.formats.layouts.descriptions import without_descriptions
+from annotation.formats.layouts.draft import Draft
 from annotation.formats.options import ReadOptions
 from annotation.formats.records import Records, from_records
-from annotation.formats.tools import argilla, doccano, label_studio, potato, prodigy
+from annotation.formats.tools import argilla, doccano, label_studio, mturk, potato, prodigy
 from annotation.formats.tools.export import Export
+from annotation.formats.tools.surveys import from_survey
 
-_TOOLS = (label_studio, prodigy, argilla, potato, doccano)
+_TOOLS = (label_studio, prodigy, argilla, potato, doccano, mturk)
 
 
 def from_json(
@@ -22,7 +25,8 @@ def from_json(
 
 def from_table(table: Table, options: ReadOptions, codebook: Codebook | None) -> Table:
     if not (tool := _tool_with(set(table.columns))):
-        return table
+        survey = from_survey(Draft(table, options, LabelNames(codebook), "anything"))
+        return without_descriptions(survey, options.skip_rows)
     cells = zip(*(column.cells() for column in table.columns.values()), strict=True)
     rows = (dict(zip(table.columns, row, strict=True)) for row in cells)
     records = list(zip(table.lines.tolist(), rows, strict=True))
@@ -39,5 +43,5 @@ def _convert(
     tool: ModuleType, name: str, records: Records, options: ReadOptions, codebook: Codebook | None
 ) -> Table:
     export = Export(name, tool.NAME, LabelNames(codebook), options)
-    export.read(tool.read, records)
+    export.read(tool.read, prodigy.whole_tasks(export, records) if tool is prodigy else records)
     return export.table()

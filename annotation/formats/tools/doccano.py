@@ -21,7 +21,7 @@ def read(export: Export, record: Record) -> None:
         labels = _split(export, labels)
     if not all(isinstance(label, str | int) for label in labels):
         export.left_out["spans, which are no labels of an item"] += 1
-    elif labels or export.options.empty_is_none:
+    elif labels or export.options.empty_means_none:
         export.answer(item, PurePosixPath(export.name).stem, {"label": labels})
     else:
         export.left_out['not seen, having no label (--empty-is-none reads it as "none")'] += 1

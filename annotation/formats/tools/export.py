@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from annotation.errors import InputError
+from annotation.formats import headers
 from annotation.formats.cells import LabelNames
 from annotation.formats.files.table import Table
 from annotation.formats.options import ReadOptions
@@ -40,6 +41,11 @@ class Export:
         own = {key: value for key, value in fields.items() if key not in ("item", "annotator")}
         self._items.setdefault(cell(id), (self.row, own))
         return cell(id)
+
+    def wants_another(self, question: str) -> bool:
+        """Whether the user has chosen a question, and it is not this one."""
+        wanted = self.options.question or self.options.label
+        return bool(wanted) and headers.find(wanted, [question]) is None
 
     def has_item(self, id: Any) -> bool:
         return cell(id) in self._items

@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from annotation.codebook import VALENCES
+from annotation.errors import InputError
 from annotation.formats.records import Record, cell
 from annotation.formats.tools.export import Export
 
@@ -12,6 +13,7 @@ _BOOKKEEPING = {
     *("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time"),
     *("was_cancelled", "agreement"),
 }
+_OF_A_REGION = {"start", "end", "x", "y", "points"}
 _LABEL_VALUES = ("choices", "taxonomy", "rating", "number")
 
 
@@ -36,7 +38,11 @@ def read(export: Export, record: Record) -> None:
         answers = {}
         for result in annotation.get("result") or []:
             if any(kind in result.get("value", {}) for kind in _LABEL_VALUES):
-                answers[result["from_name"]] = _labels(export, result["value"])
+                if not (
+                    _OF_A_REGION & result["value"].keys()
+                    and export.wants_another(result["from_name"])
+                ):
+                    answers[result["from_name"]] = _labels(export, result["value"])
             else:
                 export.left_out["a span, free text or other result that is no label"] += 1
         export.answer(item, _person(annotation.get("completed_by")), answers, _order(annotation))
@@ -67,6 +73,11 @@ def _flat_value(export: Export, value: Any) -> Any:
 
 
 def _labels(export: Export, value: Record) -> list[str]:
+    if value.keys() & _OF_A_REGION and not export.options.texts_only:
+        raise InputError(
+            f"{export.name}, row {export.row} has a label for a region, and only labels of whole "
+            "items can be read: name another question with --question, or give --texts-only."
+        )
     chosen = next(value[kind] for kind in _LABEL_VALUES if kind in value)
     return [
         _leaf(export, choice) if isinstance(choice, list) else cell(choice)

@@ -6,6 +6,7 @@ from django.core.management.base import CommandParser
 from annotation import formats
 from annotation.codebook import SCALES
 from annotation.commands import IntercoderCommand
+from reliability.file_reports import file_html, file_table, file_text
 from reliability.printing import add_output_arguments, printed
 from reliability.report.from_file import file_report
 
@@ -16,9 +17,20 @@ class Command(IntercoderCommand):
     needs_database = False
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("file", help="a table of answers, or another tool's export")
+        parser.add_argument(
+            "files",
+            nargs="+",
+            metavar="FILE",
+            help="a table of answers, another tool's export, or a file for each annotator",
+        )
         parser.add_argument("--codebook", help="values, headlines or a file; else the labels found")
-        parser.add_argument("--scale", choices=SCALES, help="in place of the codebook's distance")
+        parser.add_argument(
+            "--scale",
+            action="append",
+            default=[],
+            metavar="[NAME=]SCALE",
+            help=f"{', '.join(SCALES)}: for all variables or for one; may be repeated",
+        )
         add_output_arguments(parser)
         formats.add_read_arguments(parser)
 
@@ -31,7 +43,11 @@ class Command(IntercoderCommand):
     def handle(self, *args: Any, **options: Any) -> str:
         codebook = formats.read_codebook(options["codebook"]) if options["codebook"] else None
         reading = formats.ReadOptions.from_arguments(options)
-        report = file_report(options["file"], reading, codebook, options["scale"] or "")
+        report = file_report(options["files"], reading, codebook, options["scale"])
         for notice in report["notices"]:
             self.notice(notice)
-        return printed(report, options)
+        if options["csv"]:
+            return file_table(report, options["csv"]).csv()
+        if options["json"]:
+            return printed(report, options)
+        return file_html(report) if options["html"] else file_text(report)

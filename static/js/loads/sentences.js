@@ -2,6 +2,7 @@
 
 import { call } from "../api.js";
 import { element, pageData } from "../dom.js";
+import { isComposing } from "../keyboard.js";
 
 const list = document.getElementById("sentences");
 const failure = document.getElementById("failure");
@@ -48,7 +49,7 @@ list.addEventListener("input", () => (unsaved = true));
 list.addEventListener("click", ({ target }) => target.matches("button") && join(target.parentElement));
 list.addEventListener("keydown", (event) => {
   const box = event.target;
-  if (!box.matches("textarea") || event.isComposing) return;
+  if (!box.matches("textarea") || isComposing(event)) return;
   const action = event.key === "Enter" ? split : event.key === "Backspace" && box.selectionEnd === 0 && join;
   if (!action) return;
   event.preventDefault();

@@ -3,39 +3,51 @@
 const form = document.getElementById("upload");
 const button = form.querySelector("button");
 const choices = document.getElementById("choices");
+// What was chosen for one file says nothing about the next.
 const chosenFields = new Set();
+const scales = new Map();
 
-choices.addEventListener("click", ({ target }) => {
+document.addEventListener("click", ({ target }) => {
   if (!target.dataset.field || button.disabled) return;
-  for (const other of choices.querySelectorAll("button")) other.setAttribute("aria-pressed", other === target);
   const field = form.elements[target.dataset.field];
   field.value = target.value;
   chosenFields.add(field);
   form.requestSubmit();
 });
 
+document.addEventListener("change", ({ target }) => {
+  if (target === form.elements.scale) scales.clear();
+  if (target.dataset.variable === undefined) return;
+  scales.set(target.dataset.variable, target.value);
+  form.requestSubmit();
+});
+
 form.elements.file.addEventListener("change", () => {
   for (const field of chosenFields) field.value = "";
   chosenFields.clear();
+  scales.clear();
   choices.replaceChildren();
+  document.getElementById("report").replaceChildren();
 });
 
 form.addEventListener("submit", async (event) => {
   event.preventDefault();
   button.disabled = true;
   button.textContent = "Measuring…";
-  const reply = await fetch(location.href, { method: "POST", body: new FormData(form) }).catch(() => null);
+  const body = new FormData(form);
+  for (const [name, scale] of scales) body.append("scale", `${name}=${scale}`);
+  for (const menu of document.querySelectorAll("[data-variable]")) menu.disabled = true;
+  const reply = await fetch(location.href, { method: "POST", body }).catch(() => null);
   const page = new DOMParser().parseFromString((await reply?.text()) ?? "", "text/html");
   const fresh = page.getElementById("report");
   if (!fresh) return form.submit();
   document.getElementById("report").replaceWith(fresh);
-  // Earlier choices stay, so that each variable of a sheet is one click away.
-  choices.querySelector(".note")?.remove();
   const [problem, offered] = [".note", ".row"].map((part) => page.querySelector(`#choices > ${part}`));
-  if (offered) choices.replaceChildren(offered);
-  if (problem) choices.prepend(problem);
+  choices.replaceChildren(...page.getElementById("choices").children);
   document.getElementById("options").open = Boolean(problem && !offered);
-  choices.scrollIntoView({ block: fresh.querySelector(".verdict") ? "start" : "nearest" });
+  // A scale that was refused would otherwise be sent again, with no menu left to change it.
+  if (problem && !offered) scales.clear();
+  choices.scrollIntoView({ block: fresh.querySelector(".verdict, #questions") ? "start" : "nearest" });
   button.disabled = false;
   button.textContent = "Measure";
 });

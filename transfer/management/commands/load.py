@@ -16,9 +16,9 @@ from transfer.loading.wording import outcome
 class Command(IntercoderCommand):
     help = (
         "Load texts, answers, gold or predictions into a project, all or nothing. Reads tables "
-        "(CSV, TSV, xlsx, xls, ods, JSON, JSON Lines), documents (txt, Markdown, docx, PDF), zips "
-        "of them, and exports of Label Studio, doccano, Prodigy, Potato and Argilla. An "
-        "archive makes a new project, or fills an empty one."
+        "(CSV, TSV, xlsx, xls, ods, JSON, JSON Lines, SPSS, Stata), documents (txt, Markdown, "
+        "docx, PDF, srt, vtt), zips of them, and exports of surveys and annotation tools. An "
+        "archive makes a new project."
     )
     example = "intercoder load hearings speeches.zip coding.xlsx --wide coder1,coder2 --missing 99"
 

@@ -1,0 +1,109 @@
+"""What empty cells, and codes such as 99 or NA, mean in a column of labels."""
+
+from annotation.codebook import NONE_APPLIES, SEPARATOR
+from annotation.errors import ChoiceError
+from annotation.formats.cells import (
+    ERRORS,
+    NOT_AVAILABLE,
+    LabelNames,
+    is_list,
+    is_number,
+    plain_number,
+    yes_or_no,
+)
+from annotation.formats.column import Column
+from annotation.formats.headers import listing
+from annotation.formats.options import ReadOptions
+from annotation.formats.rows import Rows
+
+_MISSING_CODES = frozenset(
+    sign * number for sign in (1, -1) for number in (77, 88, 97, 98, 99, 777, 888, 998, 999, 9999)
+) | {-9}
+_MISSING_WORDS = frozenset(
+    {"none", "missing", "not coded", "uncoded", "skip", "skipped", "nil", "?", "x", "dk", "--"}
+)
+
+
+def not_coded(rows: Rows, cells: list[str], names: LabelNames, options: ReadOptions) -> set[str]:
+    """Those of the distinct cells that stand for no answer. Where that is open, it asks."""
+    marks = {c for c in cells if c.casefold() in NOT_AVAILABLE and not names.knows(c)}
+    if names.codebook:
+        return marks
+    odd = [cell for cell in cells if cell.casefold() in _MISSING_WORDS]
+    rest = [cell for cell in cells if cell not in marks and cell not in odd]
+    if rest and all(map(is_number, rest)):
+        doubtful = odd + _far_codes(rest)
+    else:
+        doubtful = _doubtful_among_words(cells)
+        marks = {cell for cell in marks if cell.casefold() in ERRORS}
+    # A tool's labels are those that it offered, and an export of ours holds a codebook's.
+    if not doubtful or rows.has_fixed_labels or options.odd_codes == "labels":
+        return marks
+    if not options.odd_codes:
+        raise ChoiceError(
+            f"{rows.name} has {listing(doubtful)} among its labels, which often means not coded: "
+            f"give --odd-codes missing (or --missing {doubtful[0]}) or --odd-codes labels.",
+            field="odd_codes",
+            choices=["missing", "labels"],
+        )
+    return marks | set(doubtful)
+
+
+def _far_codes(numbers: list[str]) -> list[str]:
+    """99 among 1 to 5 is a code for missing. Among percentages it is a value."""
+    values = {
+        cell: float(plain_number(cell).replace(",", ".").replace("−", "-")) for cell in numbers
+    }
+    usual = [value for value in values.values() if value not in _MISSING_CODES]
+    return [
+        cell
+        for cell, value in values.items()
+        if value in _MISSING_CODES and usual
+        if (value < min(2 * min(usual), 0) if value < 0 else value > 2 * max(usual))
+    ]
+
+
+def _doubtful_among_words(cells: list[str]) -> list[str]:
+    marks = [c for c in cells if c.casefold() in NOT_AVAILABLE - ERRORS]
+    marks = [mark for mark in marks if mark != "-" or "+" not in cells]
+    # A program writes a gap in one way. A file with `NA`, `None` and `null` means them as words.
+    if len({cell.casefold() for cell in cells} & {"na", "none", "null"}) == 3:
+        marks = []
+    numbers = list(filter(is_number, cells))
+    return marks + _far_codes([*numbers, "0"])
+
+
+def meaning_of_empty(
+    rows: Rows, column: Column, cells: list[str], names: LabelNames, options: ReadOptions
+) -> str:
+    """Return "(none)", or "" for not coded. `cells` are the column's distinct answers."""
+    codebook, is_wide = names.codebook, "wide" in rows.roles.values()
+    if "" not in column.values or rows.annotator is None or options.empty_is_missing:
+        return ""
+    count = f"Empty labels ({int(column.where(lambda cell: not cell).sum()):,})"
+    if not codebook and len({cell.casefold() for cell in cells}) == 1 and yes_or_no(cells[0]):
+        rows.notices.append(
+            f'{count} are read as "no", since the others are ticks; --empty changes that.'
+        )
+        return NONE_APPLIES
+    if is_wide:
+        return ""
+    is_plain = "label" in map(str.casefold, rows.roles)
+    is_numeric = bool(cells) and all(map(is_number, cells))
+    if not (codebook.allow_none if codebook else is_plain or not is_numeric):
+        rows.notices.append(f"{count} are read as not coded.")
+        return ""
+    if codebook:
+        # Someone's own copy of a sheet is empty from where they stopped.
+        is_open = rows.file is not None
+    else:
+        has_sets = rows.multiple or any(SEPARATOR in cell or is_list(cell) for cell in cells)
+        is_open = bool(cells) and not has_sets and rows.independent_label is None
+    if is_open:
+        raise ChoiceError(
+            f"{rows.name}, row {rows.lines[column.first_row('')]} has an empty label, which may "
+            'mean not coded or "none applies": give --empty missing or --empty none.',
+            field="empty",
+            choices=["missing", "none"],
+        )
+    return NONE_APPLIES

@@ -1,0 +1,150 @@
+"""A file's variables: found in its tables, chosen by name, and brought to the plain form."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
+
+from annotation.codebook import Codebook
+from annotation.errors import ChoiceError, InputError
+from annotation.formats import headers, own
+from annotation.formats.cells import LabelNames
+from annotation.formats.files.table import Table
+from annotation.formats.layouts.detectors import find_variables
+from annotation.formats.layouts.draft import Draft, Need
+from annotation.formats.layouts.reshape import reshape
+from annotation.formats.options import ReadOptions
+from annotation.formats.rows import Rows
+
+
+@dataclass
+class Variable:
+    """One thing that was coded. Its cells are read only if its rows are asked for."""
+
+    file_name: str
+    need: Need
+    notices: list[str]
+    parts: list[Draft | Rows] = field(default_factory=list)
+
+    def rows(self, *, is_ordered: bool = False) -> Rows:
+        """On an ordered scale, "none applies" has no place, so an empty label is not coded."""
+        parts = [p if isinstance(p, Rows) else _rows_of(p, is_ordered) for p in self.parts]
+        if self.need == "answers" and (answers := [p for p in parts if p.kind == "answers"]):
+            others = [part.name for part in parts if part.kind in ("gold", "predictions")]
+            if others:
+                self.notices.append(f"Passed over as no annotator's: {headers.listing(others)}.")
+            parts = answers
+        rows = Rows.concat(self.file_name, parts)
+        rows.notices += self.notices
+        return _checked(rows, self.need)
+
+
+def variables_of(
+    name: str,
+    parts: Sequence[Table | Rows],
+    options: ReadOptions,
+    codebook: Codebook | None,
+    need: Need = "anything",
+    notices: Sequence[str] = (),
+) -> dict[str, Variable]:
+    """The variables of these tables and documents, or only the one that the options name."""
+    is_file_per_variable = options.layout == "file-per-variable"
+    # Among several tables, one may hold only the texts.
+    part_need = need if len(parts) == 1 or is_file_per_variable else "anything"
+    found: list[dict[str, Draft] | dict[str, Rows]] = []
+    for part in parts:
+        if isinstance(part, Rows):
+            found.append({"": part})
+        else:
+            drafts = _drafts(part, options, LabelNames(codebook, options.map), part_need)
+            if is_file_per_variable:
+                stem = part.name if part.is_sheet else PurePosixPath(part.name).stem
+                drafts = {f"{stem} {n}" if len(drafts) > 1 else stem: d for n, d in drafts.items()}
+            found.append(drafts)
+    # Files with one variable each hold the same one, whatever they call it.
+    is_single = all(len(one) == 1 for one in found) and not is_file_per_variable
+    variables: dict[str, Variable] = {}
+    for one in found if is_single else [one for one in found if list(one) != [""]]:
+        for key, piece in one.items():
+            key = next(iter(variables), key) if is_single else key
+            variables.setdefault(key, Variable(name, need, list(notices))).parts.append(piece)
+    wanted = headers.find(options.question or options.label, variables)
+    return {wanted: variables[wanted]} if wanted else variables
+
+
+def only_variable(variables: dict[str, Variable]) -> Variable:
+    """The one variable, for a caller that can use no more. Of several, it asks which."""
+    first, *others = variables.values()
+    if not others:
+        return first
+    with _previewed(first.parts[0]):
+        raise ChoiceError(
+            f"{first.file_name} holds the variables {headers.listing(list(variables))}: "
+            "choose one with --question or --label.",
+            field="question",
+            choices=list(variables),
+        )
+
+
+def _drafts(table: Table, options: ReadOptions, names: LabelNames, need: Need) -> dict[str, Draft]:
+    """A draft with the finished layout of each variable."""
+    table = own.without_remarks(table)
+    if not len(table):
+        raise InputError(f"{table.name} has a header but no rows.")
+
+    def detect(options: ReadOptions) -> dict[str, Draft]:
+        draft = Draft(replace(table, notices=list(table.notices)), options, names, need)
+        with _previewed(draft):
+            return {name: draft.with_layout(one) for name, one in find_variables(draft).items()}
+
+    # `--label` names a column or a variable, and `--question` a variable or a column.
+    is_column = bool(options.label) and table.find(options.label) is not None
+    wanted = options.question or ("" if is_column else options.label)
+    if not wanted or options.layout == "file-per-variable":
+        return detect(options if is_column else replace(options, label=""))
+    if not is_column and table.find(wanted):
+        return detect(replace(options, label=wanted))
+    drafts = detect(options if is_column else replace(options, label=""))
+    if chosen := headers.find(wanted, drafts):
+        return {chosen: drafts[chosen]}
+    if len(drafts) == 1:
+        table.header(wanted, "question" if options.question else "label")
+    raise ChoiceError(
+        f'{table.name} has no variable "{wanted}"; it has {headers.listing(list(drafts))}.',
+        field="question" if options.question else "label",
+        choices=list(drafts),
+    )
+
+
+def _rows_of(draft: Draft, is_ordered: bool) -> Rows:
+    own = draft.with_layout(draft.layout)
+    own.table = replace(draft.table, notices=list(draft.table.notices))
+    if is_ordered:
+        own.options = replace(draft.options, empty="missing")
+    with _previewed(draft):
+        rows = reshape(own)
+    if tool := draft.table.tool:
+        rows.tool, rows.layout = tool, f"an export of {tool}"
+    return rows
+
+
+@contextmanager
+def _previewed(part: Draft | Rows) -> Iterator[None]:
+    """Give a question the rows that it is about."""
+    try:
+        yield
+    except ChoiceError as question:
+        if isinstance(part, Draft):
+            question.preview = part.table.preview()
+        raise
+
+
+def _checked(rows: Rows, need: Need) -> Rows:
+    needed = {"answers": ("annotator", "label"), "labels": ("label",), "texts": ("text",)}
+    for role in needed.get(need, ()):
+        if getattr(rows, role) is None:
+            columns = headers.listing([*rows.roles, *rows.metadata])
+            wide = ", or one column per annotator with --wide" if role == "annotator" else ""
+            advice = f": name one of {columns} with --{role}{wide}" if columns else ""
+            raise InputError(f"{rows.name} has no {role} column{advice}.", field=role)
+    return rows
