@@ -1,12 +1,12 @@
 from django.urls import path
 
 from reliability import api as calls
-from reliability import views
+from reliability import uploads, views
 
 app_name = "reliability"
 
 pages = [
-    path("agreement/", views.file, name="file"),
+    path("agreement/", uploads.file_page, name="file"),
     path("projects/<slug:slug>/reliability/", views.dashboard, name="dashboard"),
     path(
         "projects/<slug:slug>/reliability/<slug:name>.<slug:suffix>",

@@ -2,22 +2,19 @@
 
 import json
 
-from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 
-from annotation.errors import ChoiceError, ConflictError, InputError
+from annotation.errors import ConflictError
 from annotation.items.filters import ItemFilters
 from annotation.models import Member, Role
 from annotation.web.access import project_view
-from annotation.web.forms import submitted
 from reliability import downloads, showing, stored
 from reliability.filters import ReportFilters
 from reliability.links import linker
 from reliability.report import Json
 from reliability.report.tables import Section
-from reliability.uploads import FileForm, worded
 
 _DOCUMENTS_OFFERED = 300
 
@@ -66,22 +63,3 @@ def download(request: HttpRequest, member: Member, name: str, suffix: str) -> Ht
     if not report.computed_at:
         raise ConflictError("The report is still being computed: try again in a moment.")
     return downloads.download(report.body, name=name, suffix=suffix, prefix=project.slug)
-
-
-@login_required
-def file(request: HttpRequest) -> HttpResponse:
-    form = FileForm(submitted(request), request.FILES or None)
-    context: Json = {"form": form}
-    if form.is_valid():
-        try:
-            report = form.report()
-        except InputError as error:
-            context["problem"] = worded(str(error))
-            context["question"] = error if isinstance(error, ChoiceError) else None
-        else:
-            context |= showing.context(report, link=None, download=showing.embedded)
-            context["notices"] = [worded(notice) for notice in report["notices"]]
-            context["variable"] = form.cleaned_data["label"]
-            context["html_url"] = showing.data_url(showing.as_html(report), "html")
-            context["json_url"] = showing.data_url(stored.dumps(report), "json")
-    return render(request, "reliability/file.html", context)

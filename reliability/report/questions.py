@@ -17,15 +17,15 @@ def questions_table(report: Json) -> Section:
     """A row for each variable, as a paper's appendix has it. A report of one gives one row."""
     columns = [
         Column("Variable"),
-        Column("Scale"),
-        *(Column(title, "count") for title in ("Items", "Annotators", "Answers")),
         Column("Krippendorff's α", "figure"),
         Column("Holsti", "share"),
+        Column("Scale"),
+        *(Column(title, "count") for title in ("Items", "Annotators", "Answers")),
         Column("Scott's or Fleiss' π", "figure"),
         Column("Cohen's κ", "figure"),
         Column("Gwet's AC1", "figure"),
     ]
-    keys = ("scale", "items", "annotators", "answers", "alpha", "holsti", "pi", "kappa", "ac1")
+    keys = ("alpha", "holsti", "scale", "items", "annotators", "answers", "pi", "kappa", "ac1")
     reports = report.get("questions") or {report["title"]: report}
     rows = [Row([name, *(one[key] for key in keys)]) for name, one in reports.items()]
     lead = "Holsti's agreement is the share of items on which two annotators agree, over all pairs."

@@ -20,7 +20,7 @@ from annotation.locking import locked
 from annotation.models import Assignment, Item, Load, Member, Project
 from annotation.progress import Progress
 from annotation.team.counting import recount_team
-from annotation.work.exposure import reveal
+from annotation.work.exposure import note_seen_texts, reveal
 from annotation.work.standing import Gold, write_gold
 from classifier.predictions import NewPrediction
 from transfer.loading import predictions, undoing
@@ -235,6 +235,9 @@ class _Writer:
                 own = Q(blind=True) | Q(assignments__member=author)
                 at_stake = Item.objects.filter(own, id__in=ids).values_list("id", flat=True)
                 reveal(author, list(set(at_stake)))
+                note_seen_texts(
+                    author, Item.objects.filter(id__in=ids).values_list("fingerprint", "target")
+                )
 
 
 def _label_set_id(project: Project, labels: LabelIds | None) -> int | None:

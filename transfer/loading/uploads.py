@@ -11,6 +11,7 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
+from annotation import disk
 from annotation.errors import ChoiceError, ConflictError, InputError, UnknownLabelsError
 from annotation.formats import ReadOptions, Source, limits
 from annotation.formats.files import documents
@@ -59,19 +60,29 @@ def receive(
             options=asdict(options or ReadOptions()),
             replace=replace,
         )
-    for number, (name, file) in enumerate(zip(names, files, strict=True)):
-        file.seek(0)
-        for _ in range(0, file.size or 1, _PIECE_BYTES):
-            piece = FilePiece(
-                upload=upload, file_number=number, name=name, data=file.read(_PIECE_BYTES)
-            )
-            with transaction.atomic():
-                piece.save()
+    try:
+        with disk.leaving_room():
+            _keep(upload, files)
+    except InputError:
+        with transaction.atomic():
+            upload.delete()
+        raise
     if preview:
         _preview_soon(upload)
     else:
         _hand_to_worker(upload, Status.LOADING, was=[Status.READING])
     return upload
+
+
+def _keep(upload: Upload, files: Sequence[File]) -> None:
+    for number, file in enumerate(files):
+        file.seek(0)
+        for _ in range(0, file.size or 1, _PIECE_BYTES):
+            piece = FilePiece(
+                upload=upload, file_number=number, name=str(file.name), data=file.read(_PIECE_BYTES)
+            )
+            with transaction.atomic():
+                piece.save()
 
 
 def correct(upload: Upload, options: ReadOptions, *, replace: bool) -> None:
