@@ -35,7 +35,6 @@ def test_a_sheet_is_asked_about_corrected_loaded_and_undone(page, project):
     assert serious_violations(page) == []
     page.get_by_role("button", name="Preview").click()
     expect(page.get_by_role("region", name="first rows")).to_contain_text("<script>")
-    page.screenshot(path="/tmp/files-3.png", full_page=True)
     page.get_by_role("button", name="a", exact=True).click()
     expect(page.get_by_role("alert")).to_contain_text("no text column")
     # The script that sends a changed form comes after the page.
@@ -43,7 +42,6 @@ def test_a_sheet_is_asked_about_corrected_loaded_and_undone(page, project):
     page.get_by_label("Read items as").select_option("Text")
     expect(page.get_by_role("alert")).to_contain_text('"99" is not a label')
     page.wait_for_load_state()
-    page.screenshot(path="/tmp/files-4.png", full_page=True)
     page.get_by_label("Read “99” as").select_option("(not coded)")
     expect(page.get_by_text("<script>alert(1)</script>")).to_be_visible()
     start = page.get_by_role("button", name="Load 2 items and 3 answers")

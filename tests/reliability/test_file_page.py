@@ -20,11 +20,9 @@ def test_files_are_asked_about_and_measured_by_variable_on_a_phone(page_for, tra
     page.get_by_role("button", name="Measure").click()
     expect(page.get_by_role("alert")).not_to_contain_text("--")
     expect(page.get_by_role("cell", name="99")).to_be_visible()
-    page.screenshot(path="/tmp/files-1.png", full_page=True)
     page.get_by_role("button", name="Not coded").click()
     page.get_by_label("Scale of q1").select_option("Ordinal")
     expect(page.get_by_role("cell", name="ordinal")).to_be_visible()
-    page.screenshot(path="/tmp/files-2.png", full_page=True)
     assert serious_violations(page) == []
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
     page.get_by_role("button", name="<b>").click()
