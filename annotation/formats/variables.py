@@ -49,14 +49,19 @@ def variables_of(
 ) -> dict[str, Variable]:
     """The variables of these tables and documents, or only the one that the options name."""
     is_file_per_variable = options.layout == "file-per-variable"
-    # Among several tables, one may hold only the texts.
-    part_need = need if len(parts) == 1 or is_file_per_variable else "anything"
+    names = LabelNames(codebook, options.map)
     found: list[dict[str, Draft] | dict[str, Rows]] = []
     for part in parts:
         if isinstance(part, Rows):
             found.append({"": part})
         else:
-            drafts = _drafts(part, options, LabelNames(codebook, options.map), part_need)
+            try:
+                drafts = _drafts(part, options, names, need)
+            except ChoiceError as question:
+                if len(parts) == 1 or question.field != "annotator":
+                    raise
+                # Among several tables, one may hold only the texts or the gold.
+                drafts = _drafts(part, options, names, "anything")
             if is_file_per_variable:
                 stem = part.name if part.is_sheet else PurePosixPath(part.name).stem
                 drafts = {f"{stem} {n}" if len(drafts) > 1 else stem: d for n, d in drafts.items()}

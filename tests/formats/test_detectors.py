@@ -174,6 +174,19 @@ ONE = {
         [("Number", "First coder's code", "Second coder's code"), ("", "1 = low", "1 = low")]
         + [(i, *(THREAT[p][i] for p in PEOPLE)) for i in ITEMS],
     ),
+    "a description without numbers, and sums without a name": table(
+        "text,coder1,coder2",
+        [("The sentence", "1, 2 or 3", "1, 2 or 3")]
+        + [(f"T {i}", *(THREAT[p][i] for p in PEOPLE)) for i in ITEMS]
+        + [("", *(sum(map(int, THREAT[p])) for p in PEOPLE))],
+    ),
+    "a final file each, without a header": [
+        table("", [(f"a{i}", THREAT[p][i]) for i in ITEMS], f"{p} final.csv") for p in PEOPLE
+    ],
+    "texts in another file": [
+        table("id,text", [(i, f"T {i}") for i in ITEMS]),
+        wide(THREAT, "id,Ana,Bo"),
+    ],
     "a gold column": table(
         "id,Ana,Bo,gold", [(i, *(THREAT[p][i] for p in PEOPLE), 1 + i % 3) for i in ITEMS]
     ),
@@ -224,6 +237,7 @@ def test_counts_of_votes_say_nothing_about_annotators():
     [
         (table("", [THREAT[p][::-1] for p in PEOPLE]), "rows"),
         (wide(THREAT, "id,label1,label2"), "columns"),
+        (wide(THREAT, "respondent,Q1,Q2"), "columns"),
     ],
 )
 def test_a_layout_that_reads_two_ways_is_asked_about(source, choice):
@@ -251,6 +265,7 @@ def test_a_list_is_a_set_of_labels(written):
     ("source", "cause"),
     [
         (csv('id,coder1,coder2\n1,"1, 1, 2","1, 2"'), '"1, 1, 2" repeats a label'),
+        (csv("coder1,coder2\nx,x\n,\nx,"), "add a column of ids"),
         (
             jsonl(
                 {

@@ -124,6 +124,12 @@ def _is_data(first: list[str], below: list[Sequence[str]]) -> bool:
     cells = {cell.strip() for row in below for cell in row}
     # Annotators 1, 2, 3 or A, B may well use the codes 1, 2, 3 or A, B.
     counts_up = first == sorted(set(first)) and (len(first) > 2 or not first[0].isdigit())
+    if first[0] and first[0] not in cells and not any(map(headers.is_known, first)):
+        # An id or a text, and then codes that their columns have again and again.
+        codes = first[1:]
+        again = (sum(row[n : n + 1] == [c] for row in below) for n, c in enumerate(codes, start=1))
+        are_names = len(codes) > 1 and codes == sorted(set(codes))
+        return bool(codes) and all(codes) and not are_names and min(again) > 2
     return (
         not counts_up
         and not any(map(headers.is_known, first))
@@ -149,9 +155,17 @@ def _is_summary(columns: list[Column], row: int) -> bool:
     name, filled = first[row].rstrip(":"), [column for column in others if column[row]]
     if any(map(str.isalpha, "".join(column[row] for column in filled))):
         return False
+    if not name:
+        return len(filled) > 1 and is_new(first) and all(_is_sum(one, row) for one in filled)
     if _UNSURE_SUMMARY.fullmatch(name):
         return is_new(first) and len(filled) > 1 and all(map(is_new, filled))
     return bool(_SUMMARY.fullmatch(name)) and is_new(first)
+
+
+def _is_sum(column: Column, row: int) -> bool:
+    values = [int(cell) if cell.isdecimal() and len(cell) < 10 else 0 for cell in column.values]
+    numbers = np.array(values)[column.codes[: row + 1]]
+    return bool(numbers[row] == numbers[:row].sum() > numbers[:row].max())
 
 
 def tidy(table: Table) -> Table:

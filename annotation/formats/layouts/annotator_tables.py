@@ -32,6 +32,9 @@ def join_annotators(name: str, drafts: list[Draft]) -> tuple[Table | None, list[
     """The joined table of those that are one annotator's each, if two are, and all the others."""
     tables = [draft.table for draft in drafts]
     candidates = [draft for draft in drafts if _is_one_persons(draft)]
+    # `final.csv` beside people's files is their decision, but each may call their own final.
+    people = [draft for draft in candidates if not headers.is_gold(draft.table.name)]
+    candidates = people or candidates
     shapes = [_by_meaning(draft) for draft in candidates]
     counts = Counter(key for shape in shapes for key in shape if key not in _ITEM_ROLES)
     if not counts:
@@ -75,7 +78,7 @@ def _is_one_persons(draft: Draft) -> bool:
     is_wide = headers.coder_columns(draft.free) or any(
         header.startswith(own.WIDE_PREFIX) for header in draft.free
     )
-    if is_wide or options.annotator or headers.is_no_coder(PurePosixPath(table.name).stem):
+    if is_wide or options.annotator or "gold" in headers.simple(table.name).split():
         return False
     return not draft.names.codebook or any(
         draft.holds_labels(h) or draft.label_in(h) or h in draft.sure_labels for h in draft.free

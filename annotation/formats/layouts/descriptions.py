@@ -32,20 +32,21 @@ def without_descriptions(table: Table, skipped_rows: tuple[str, ...]) -> Table:
 def _describes(table: Table, row: int, below: list[set[str]]) -> bool:
     """It has prose where the other rows have numbers or a few codes, and nothing that they have."""
     sampled, known = min(len(table), _SAMPLE) - _MOST_ROWS, set().union(*below)
-    words_for_numbers, phrases = 0, set()
+    # For each phrase among codes: whether it is plainly no label.
+    has_word_for_number, phrases = False, []
     for (header, column), usual in zip(table.columns.items(), below, strict=True):
         cell = column[row]
         if not cell or cell.casefold() in NOT_AVAILABLE:
             continue
         if cell in known or is_number(cell):
             return False
-        is_phrase = bool(re.search(r"\w\W*[ =]\W*\w", cell))
-        if usual and all(is_number(c) or c.casefold() in NOT_AVAILABLE for c in usual):
-            words_for_numbers += 1
-        elif headers.matching("item", [header]) and not is_phrase:
+        is_phrase = bool(re.search(r"\w\W{0,3}[ =]\W{0,3}\w", cell))
+        is_numeric = all(is_number(c) or c.casefold() in NOT_AVAILABLE for c in usual)
+        has_word_for_number |= bool(usual) and is_numeric
+        if not is_numeric and not is_phrase and headers.matching("item", [header]):
             return False
-        if is_phrase and usual and (len(usual) * 3 <= sampled or all(map(is_number, usual))):
-            phrases.add(cell)
-    return len(phrases) + min(words_for_numbers, 1) > 1 and (
-        words_for_numbers > 0 or "=" in "".join(phrases) or "?" in "".join(phrases)
-    )
+        has_codes = is_numeric or len(usual) * 3 <= sampled
+        if is_phrase and usual and has_codes:
+            is_longer = len(cell.split()) > 1 + max(len(other.split()) for other in usual)
+            phrases.append(is_longer or "=" in cell or "?" in cell)
+    return len(phrases) + has_word_for_number > 1 and (has_word_for_number or any(phrases))

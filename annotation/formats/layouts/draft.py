@@ -6,7 +6,15 @@ from typing import Any, Literal
 from annotation.codebook import SEPARATOR
 from annotation.errors import ChoiceError, InputError
 from annotation.formats import headers, own
-from annotation.formats.cells import NOT_AVAILABLE, LabelNames, is_number, is_yes_no, plain_number
+from annotation.formats.cells import (
+    NOT_AVAILABLE,
+    LabelNames,
+    is_list,
+    is_number,
+    is_yes_no,
+    listed_names,
+    plain_number,
+)
 from annotation.formats.column import Column
 from annotation.formats.files.table import Table
 from annotation.formats.headers import simple
@@ -176,7 +184,7 @@ class Draft:
             header: {
                 plain_number(label.strip()).casefold()
                 for cell in filter(self._is_coded, self.table.columns[header].values)
-                for label in cell.split(SEPARATOR)
+                for label in (listed_names(cell) if is_list(cell) else cell.split(SEPARATOR))
             }
             for header in candidates[:_MOST_COMPARED]
             if not self.is_row_name(header)

@@ -30,6 +30,7 @@ def not_coded(rows: Rows, cells: list[str], names: LabelNames, options: ReadOpti
     if names.codebook:
         return marks
     odd = [cell for cell in cells if cell.casefold() in _MISSING_WORDS]
+    odd = [] if all(yes_or_no(cell) is not None for cell in cells) else odd
     rest = [cell for cell in cells if cell not in marks and cell not in odd]
     if rest and all(map(is_number, rest)):
         doubtful = odd + _far_codes(rest)
@@ -73,6 +74,11 @@ def _doubtful_among_words(cells: list[str]) -> list[str]:
     return marks + _far_codes([*numbers, "0"])
 
 
+def are_ticks(cells: list[str]) -> bool:
+    """Whether they all say yes, as `x`, `X` and `1` do."""
+    return bool(cells) and all(map(yes_or_no, cells))
+
+
 def meaning_of_empty(
     rows: Rows, column: Column, cells: list[str], names: LabelNames, options: ReadOptions
 ) -> str:
@@ -81,7 +87,12 @@ def meaning_of_empty(
     if "" not in column.values or rows.annotator is None or options.empty_is_missing:
         return ""
     count = f"Empty labels ({int(column.where(lambda cell: not cell).sum()):,})"
-    if not codebook and len({cell.casefold() for cell in cells}) == 1 and yes_or_no(cells[0]):
+    if not codebook and are_ticks(cells):
+        if not (rows.has_ids or rows.text or rows.metadata):
+            raise rows.problem(
+                "has only ticks, so an item that nobody ticked looks like a blank line: "
+                "add a column of ids, or give --empty missing if empty means not coded."
+            )
         rows.notices.append(
             f'{count} are read as "no", since the others are ticks; --empty changes that.'
         )

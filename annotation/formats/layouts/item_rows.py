@@ -1,6 +1,7 @@
 """Detectors for a table in which no column names the annotator."""
 
 import itertools
+import re
 
 from annotation.formats import headers
 from annotation.formats.headers import listing, simple
@@ -14,6 +15,7 @@ _MOST_BINARY_CODERS = 10
 _FEW_CODERS = 5
 # Columns of one variable agree this much more, in κ, than columns of two.
 _CLEAR_GAP = 0.3
+_SURVEY_QUESTION = re.compile(r"(?:Q|item|text)[ _]?\d[\w.]*|.*\?.*", re.IGNORECASE)
 
 
 def columns_named_for_coders(draft: Draft) -> Variables | None:
@@ -230,6 +232,9 @@ def _column_per_annotator(draft: Draft, chosen: list[str]) -> Variables:
             question = "has more columns than rows, so each row or each column may be an annotator"
             draft.choose_layout(question, "rows", "columns")
         return draft.single(annotators_in_rows=True)
+    if all(_SURVEY_QUESTION.fullmatch(header) for header in chosen):
+        question = f"may have annotators or a survey's items in {listing(chosen, 5)}"
+        draft.choose_layout(question, "rows", "columns")
     repeats_a_name = any(simple(h).rpartition(" column ")[0] in map(simple, chosen) for h in chosen)
     if draft.options.layout != "columns" and (repeats_a_name or headers.are_crossed(chosen)):
         raise draft.ask(

@@ -13,7 +13,7 @@ from annotation.formats.cells import (
 )
 from annotation.formats.column import Column
 from annotation.formats.headers import listing
-from annotation.formats.layouts.gaps import meaning_of_empty, not_coded
+from annotation.formats.layouts.gaps import are_ticks, meaning_of_empty, not_coded
 from annotation.formats.layouts.spelling import one_spelling_each
 from annotation.formats.options import ReadOptions
 from annotation.formats.rows import Rows
@@ -80,6 +80,8 @@ def read_labels(
     cells = [cell for cell in cells if cell not in absent]
     empty = meaning_of_empty(rows, column, cells, names, options)
     tidied = {cell: names.tidy(cell) or empty for cell in cells}
+    if not names.codebook and empty and are_ticks(cells):
+        tidied = dict.fromkeys(cells, tidied[cells[0]])
     column = column.map(lambda cell: tidied.get(cell, "") if cell else empty)
     if names.codebook:
         return column
