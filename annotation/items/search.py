@@ -40,13 +40,13 @@ def with_words(query: str, *fields: str) -> Q:
         edge = f"[^{_word_characters()}]"
         start = f"(?:^|{edge})" * _is_word_character(typed[0])
         end = f"(?:$|{edge})" * _is_word_character(typed[-1])
-        every &= _matching(term, start + _pattern(term) + end, fields)
+        every &= _matching(term, fields, start=start, end=end)
     return every
 
 
 def containing(term: str, *fields: str) -> Q:
     """Select the rows that have the term anywhere in one of the fields, in any case."""
-    return _matching(term, _pattern(term), fields) if term else Q()
+    return _matching(term, fields) if term else Q()
 
 
 class HasMetadata(Func):
@@ -73,9 +73,12 @@ class HasMetadata(Func):
         return f"EXISTS (SELECT 1 FROM {each}({column}) m WHERE {' AND '.join(tests)})", parameters
 
 
-def _matching(term: str, pattern: str, fields: tuple[str, ...]) -> Q:
-    plain = _plain_run(term)
-    each = (Q((f"{name}__icontains", plain), (f"{name}__regex", pattern)) for name in fields)
+def _matching(term: str, fields: tuple[str, ...], *, start: str = "", end: str = "") -> Q:
+    plain, pattern = _plain_run(term), _pattern(term)
+    # The test for a word's edges is slow, so a quicker one comes first.
+    tests = [("icontains", plain) if plain else ("regex", pattern)]
+    tests.append(("regex", start + pattern + end))
+    each = (Q(*((f"{name}__{lookup}", value) for lookup, value in tests)) for name in fields)
     return Q(*each, _connector=Q.OR)
 
 

@@ -108,7 +108,9 @@ def test_hidden_items_are_counted_unless_the_count_would_tell_their_labels():
     pages, api = signed_in(curator), api_client(curator)
     page, call = "/projects/study/items/?", "/api/v1/projects/study/items/?"
     assert "The labels of 8 items on this page are hidden" in pages.get(page).text
-    assert ">3 more items are hidden" in pages.get(page + "label=Wealth").text
+    listed = pages.get(page + "label=Wealth").text
+    assert ">3 more items are hidden" in listed
+    assert "No item matches" not in listed
     assert api.get(call + "label=Wealth").json()["left_out"] == 3
     for label in ("Wealth", "Power"):
         assert "Up to 1 more item is hidden" in pages.get(f"{page}label={label}&q=1").text
