@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, Protocol
 
 from annotation.formats.escaping import csv_text
+from annotation.wording import printable
 from reliability.report import Json
 from reliability.report.words import MISSING, interval
 
@@ -99,11 +100,6 @@ class Section:
         sizes = (("rows", max_rows, rows), ("columns", max_columns, len(self.columns)))
         parts = [f"{shown} of {total:,} {name}" for name, shown, total in sizes if total > shown]
         return f"The first {' and '.join(parts)}" if parts else ""
-
-
-def printable(text: str) -> str:
-    """Names come from files, so they must not steer the terminal."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
 
 
 def _text(column: Column, cell: Any, reasons: list[str]) -> str:

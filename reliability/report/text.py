@@ -2,9 +2,9 @@
 
 import textwrap
 
+from annotation.wording import printable
 from reliability.report import Json
 from reliability.report.sections import sections
-from reliability.report.tables import printable
 from reliability.report.words import summary
 
 MAX_ROWS, MAX_COLUMNS, WIDTH = 12, 7, 100
