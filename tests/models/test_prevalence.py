@@ -9,8 +9,10 @@ from benchmarks.prevalence import Case, simulate
 from classifier import outside
 from classifier.prevalence import report_figures
 from classifier.prevalence.corpus import estimate_groups
+from tests.exports.study import table
 from tests.factories import api_client, make_member, make_project, signed_in
 from tests.models.corpus import answer_blind, topic_items, topic_of, topic_project
+from transfer.loading.loading import load_files
 
 pytestmark = pytest.mark.django_db
 
@@ -90,6 +92,24 @@ def test_items_with_imported_answers_count_as_they_are():
     answer_blind(project, ["ann"], label=lambda item: "Sport")
     assert share(project)["value"] == pytest.approx(0.75)
     assert share(project, "Money")["value"] == pytest.approx(0.25)
+
+
+@pytest.mark.parametrize(("imported", "bounds"), [(100, (0.3, 0.3)), (98, (0.3, 0.32)), (60, None)])
+def test_imported_answers_give_the_share_if_they_cover_the_corpus(imported, bounds):
+    project = topic_project(items=100, gold=0)
+    rows = (
+        {"item": str(n), "annotator": name, "label": "Sport" if n < 30 else "Money"}
+        for n in range(imported)
+        for name in ("ann", "ben")
+    )
+    load_files(project, [table(rows)])
+    figure = share(project)
+    if bounds:
+        assert (figure["low"], figure["high"]) == pytest.approx(bounds)
+        assert figure["value"] == pytest.approx(30 / imported)
+    else:
+        assert figure["value"] is None
+        assert "speak only for their own items" in figure["reason"]
 
 
 def test_groups_through_the_api():

@@ -67,7 +67,11 @@ def test_one_pass_jackknife_equals_leaving_each_unit_out(name, documents, copies
 @pytest.mark.parametrize("documents", [0, 14])
 @pytest.mark.parametrize("distance", ["nominal", "ordinal", "masi", "table"])
 def test_pairs_equal_each_pair_measured_alone(distance, documents):
-    answers, distance = simulate(2, items=70, documents=documents), DISTANCES[distance]
+    # With documents, a text's unit depends on which of its copies the two raters answered.
+    answers = simulate(
+        2, items=70, documents=documents, copies=not documents and distance != "masi"
+    )
+    distance = DISTANCES[distance]
     [pairs] = stats.pair_tallies(answers)
     alphas = stats.alpha(pairs.tally, distance).figures()
     kappas = stats.cohen_kappa(pairs.tally, distance).figures()
@@ -80,8 +84,10 @@ def test_pairs_equal_each_pair_measured_alone(distance, documents):
 
 
 @pytest.mark.parametrize("documents", [0, 14])
-def test_each_label_equals_its_yes_or_no_recoding(documents):
-    answers, members = simulate(3, documents=documents), Members([sorted(s) for s in SETS])
+@pytest.mark.parametrize("copies", [False, True])
+def test_each_label_equals_its_yes_or_no_recoding(documents, copies):
+    answers = simulate(3, documents=documents, copies=copies)
+    members = Members([sorted(s) for s in SETS])
     found = stats.per_label(answers.tally, members, 4)
     measures = {"alpha": stats.alpha, "pi": stats.multi_pi, "ac1": stats.gwet}
     for label, (name, measure) in itertools.product(range(4), measures.items()):
@@ -90,6 +96,25 @@ def test_each_label_equals_its_yes_or_no_recoding(documents):
     assert found.averaged == 3
     expected = brute_force(lambda a: stats.per_label(a.tally, members, 4).macro_pi.value, answers)
     assert found.macro_pi == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("name", [*MEASURES, "kappa"])
+def test_an_item_of_weight_two_counts_as_two_items(name):
+    answers, measure = simulate(7, raters=2), MEASURES.get(name, stats.cohen_kappa)
+    doubled = answers.where(np.r_[: len(answers), np.flatnonzero(answers.item < 15)])
+    doubled.item[len(answers) :] += 40
+    weighted = replace(answers, weight=1.0 + (np.arange(40) < 15))
+    assert measure(weighted).value == pytest.approx(measure(doubled).value)
+
+
+def test_copies_are_one_unit_whichever_documents_they_are_in():
+    # Twelve documents of three, each ending in a stock line. The last repeats the first.
+    texts = {(d, n): "stock" if n == 2 else (d % 11, n) for d in range(12) for n in range(3)}
+    rows = [(item, rater, 0) for item in texts for rater in "ab"]
+    answers = Answers.from_rows(rows, documents={item: item[0] for item in texts}, texts=texts)
+    sizes = np.unique(answers.units(answers.by_document), return_counts=True)[1]
+    assert sorted(sizes) == [2] * 10 + [4, 12]
+    assert np.unique(answers.units(False)).size == 23
 
 
 @pytest.mark.parametrize("name", MEASURES)
