@@ -7,7 +7,6 @@ import numpy as np
 
 from reliability.stats.arrays import Floats, Ints, Mask, distinct, neighbours, runs, spans, sums
 from reliability.stats.distances import NOMINAL, Distance
-from reliability.stats.units import MIN_DOCUMENTS as MIN_DOCUMENTS
 
 
 @dataclass(frozen=True, eq=False)
