@@ -124,7 +124,7 @@ def test_accepting_a_suggestion_that_backed_off_only_narrows_the_picker(start):
 
 
 def test_the_document_follows_the_sentence_and_shows_ones_own_labels(start):
-    _, page = start(make_project(items=sentences(120)))
+    _, page = start(make_project(items=sentences(120), blind_share=0))
     expect(page.locator(".sentence")).to_have_count(50)
     for _ in range(32):
         press(page, "9", "Enter")
