@@ -78,6 +78,9 @@ SEVERAL = {
     "threat (Ana)": side_by_side(lambda v, p: f"{v} ({p})"),
     "threat1": side_by_side(lambda v, p: f"{v}{PEOPLE.index(p) + 1}"),
     "ReCal2": table("", [[CODES[v][p][i] for v, p in PAIRS] for i in ITEMS]),
+    "ReCal2 with ids and a separator too many": table(
+        "", [[i + 10, *(CODES[v][p][i] for v, p in PAIRS), ""] for i in ITEMS]
+    ),
     "a file each": [table("id,threat,blame", own_rows(p), f"{p}.csv") for p in PEOPLE],
     "a folder each": zipped(
         {f"{p}/codes.csv": table("ID,threat,blame", own_rows(p)).data for p in PEOPLE}

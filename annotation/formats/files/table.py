@@ -101,7 +101,8 @@ def from_grid(
     start, notices = taken.start, []
     if any(cell.strip() for row in top[:start] for cell in row):
         notices.append(f"{name} starts in row {start + 1}; what is above is skipped.")
-    if no_header or _is_data(names, top[taken.stop :]):
+    is_bare = no_header or _is_data(names, top[taken.stop :])
+    if is_bare:
         names = [f"column {number + 1}" for number in range(len(names))]
         notices += [] if no_header else [f"{name} has no header, so its columns are numbered."]
     else:
@@ -109,6 +110,8 @@ def from_grid(
     below = itertools.chain(top[start:], rows)
     blocks = quick(start, len(names)) if quick else _blocks(name, below, len(names), start + 1)
     columns = _encode(name, blocks, len(names))
+    while is_bare and len(columns) > 1 and not any(columns[-1].values):  # a separator too many
+        del columns[-1], names[-1]
     table = Table(name, {}, np.arange(len(columns[0])) + start + 1, notices)
     for number, (header, column) in enumerate(zip(names, columns, strict=True), start=1):
         if header in table.columns and headers.is_known(header):
@@ -129,11 +132,11 @@ def _is_data(first: list[str], below: list[Sequence[str]]) -> bool:
         codes = first[1:]
         again = (sum(row[n : n + 1] == [c] for row in below) for n, c in enumerate(codes, start=1))
         are_names = len(codes) > 1 and codes == sorted(set(codes))
-        return bool(codes) and all(codes) and not are_names and min(again) > 2
+        return any(codes) and not are_names and min(again) > 2
     return (
         not counts_up
         and not any(map(headers.is_known, first))
-        and cells.issuperset(first)
+        and cells.issuperset(filter(None, first))
         and len(first) > 1
     )
 

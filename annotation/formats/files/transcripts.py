@@ -46,7 +46,8 @@ def subtitle_turns(name: str, text: str) -> list[Turn]:
     except (pysubs2.Pysubs2Error, ValueError) as error:
         raise InputError(f"{name} is no {kind} file.") from error
     lines = [line for event in events for line in event.text.split(r"\N")]
-    lines = [unescape(_MARKUP.sub("", _VOICE.sub(r"\1: ", line))).strip() for line in lines]
+    lines = [unescape(_MARKUP.sub("", _VOICE.sub(r"\1: ", line))) for line in lines]
+    lines = [" ".join(line.split()) for line in lines]
     # Captions that roll up repeat each line in the next cue.
     lines = [
         line

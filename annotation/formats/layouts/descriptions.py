@@ -30,16 +30,19 @@ def without_descriptions(table: Table, skipped_rows: tuple[str, ...]) -> Table:
 
 
 def _describes(table: Table, row: int, below: list[set[str]]) -> bool:
-    """It has prose where the other rows have numbers or a few codes, and nothing that they have."""
+    """It has prose where the other rows have numbers or a few codes, and little that they have."""
     sampled, known = min(len(table), _SAMPLE) - _MOST_ROWS, set().union(*below)
     # For each phrase among codes: whether it is plainly no label.
-    has_word_for_number, phrases = False, []
+    has_word_for_number, phrases, ordinary = False, [], 0
     for (header, column), usual in zip(table.columns.items(), below, strict=True):
         cell = column[row]
         if not cell or cell.casefold() in NOT_AVAILABLE:
             continue
         if cell in known or is_number(cell):
-            return False
+            if headers.is_known(header):
+                return False
+            ordinary += 1
+            continue
         is_phrase = bool(re.search(r"\w\W{0,3}[ =]\W{0,3}\w", cell))
         is_numeric = all(is_number(c) or c.casefold() in NOT_AVAILABLE for c in usual)
         has_word_for_number |= bool(usual) and is_numeric
@@ -49,4 +52,4 @@ def _describes(table: Table, row: int, below: list[set[str]]) -> bool:
         if is_phrase and usual and has_codes:
             is_longer = len(cell.split()) > 1 + max(len(other.split()) for other in usual)
             phrases.append(is_longer or "=" in cell or "?" in cell)
-    return len(phrases) + has_word_for_number > 1 and (has_word_for_number or any(phrases))
+    return any(phrases) and len(phrases) + has_word_for_number > 1 + ordinary

@@ -146,11 +146,11 @@ def matrix_with_a_row_per_annotator(draft: Draft) -> Variables | None:
 
 def pairs_without_a_header(draft: Draft) -> Variables | None:
     """ReCal2 has a pair of columns for each variable. ReCal3 looks the same, and has one."""
-    names = list(draft.table.columns)
+    names = [header for header in draft.table.columns if not draft.is_row_name(header)]
     is_even = len(names) >= 4 and not len(names) % 2
     if not (_has_no_header(draft) and is_even) or len(names) > 2 * len(draft.table) - 2:
         return None
-    if names != draft.free or any(map(draft.is_row_name, names[:1])):
+    if not set(names) <= set(draft.free):
         return None
     pairs = [names[start : start + 2] for start in range(0, len(names), 2)]
     within, across = _agreement(draft, pairs), _agreement(draft, [names[::2], names[1::2]])
@@ -167,8 +167,8 @@ def pairs_without_a_header(draft: Draft) -> Variables | None:
         return draft.single(wide={header: header for header in names})
     draft.notice("Each pair of columns is read as one variable; --layout changes that.")
     return {
-        f"columns {2 * n + 1}-{2 * n + 2}": draft.layout.copy(wide={"first": a, "second": b})
-        for n, (a, b) in enumerate(pairs)
+        f"columns {a.split()[1]}-{b.split()[1]}": draft.layout.copy(wide={"first": a, "second": b})
+        for a, b in pairs
     }
 
 

@@ -174,7 +174,10 @@ def _item_ids(table: Table, layout: Layout, cells: dict[str, Column]) -> tuple[C
     if item is not None and any(item.values):
         if "" in item.values:
             line = table.lines[item.first_row("")]
-            raise InputError(f'{table.name}, row {line} has no id in "{layout.roles["item"]}".')
+            raise InputError(
+                f'{table.name}, row {line} has no id in "{layout.roles["item"]}"; '
+                "if it is no answer, give --skip-rows."
+            )
         if "E+" in "".join(item.values) and (
             lost := next(filter(has_lost_digits, item.values), "")
         ):

@@ -6,7 +6,7 @@ import numpy as np
 
 from annotation.errors import InputError
 from annotation.formats import headers, limits
-from annotation.formats.cells import plain_number
+from annotation.formats.cells import NOT_AVAILABLE, plain_number
 from annotation.formats.column import Column, Ints
 from annotation.formats.layouts.draft import Draft, Layout, Variables
 from annotation.formats.layouts.likeness import ENOUGH_ROWS
@@ -43,13 +43,20 @@ def _holds_counts(draft: Draft, header: str) -> bool:
     cells = draft.table.columns[header].filled
     return (
         len(cells) <= limits.MAX_ANNOTATORS
-        and all(len(n := plain_number(cell)) < 5 and n.isdecimal() for cell in cells)
+        and all(
+            len(n := plain_number(cell)) < 5 and n.isdecimal() for cell in filter(_is_given, cells)
+        )
         and not draft.is_row_name(header)
     )
 
 
+def _is_given(cell: str) -> bool:
+    return bool(cell) and cell.casefold() not in NOT_AVAILABLE
+
+
 def _numbers(column: Column) -> Ints:
-    return np.array([int(plain_number(cell) or 0) for cell in column.values])[column.codes]
+    numbers = [int(plain_number(cell)) if _is_given(cell) else 0 for cell in column.values]
+    return np.array(numbers)[column.codes]
 
 
 def _row_per_vote(draft: Draft, chosen: list[str], counts: Ints) -> Layout:

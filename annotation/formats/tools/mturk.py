@@ -8,25 +8,27 @@ NAME = "Mechanical Turk"
 
 
 def recognises(keys: set[str]) -> bool:
-    return {"HITId", "WorkerId"} <= keys and any(key.startswith("Answer.") for key in keys)
+    names = {key.lower() for key in keys}
+    return {"hitid", "workerid"} <= names and any(name.startswith("answer.") for name in names)
 
 
 def read(export: Export, record: Record) -> None:
-    inputs, given = _under(record, "Input."), _under(record, "Answer.")
+    inputs, given = _under(record, "input."), _under(record, "answer.")
+    record = {key.lower(): value for key, value in record.items()}
     # An item that was posted again has a new HIT, but keeps the requester's own id.
     own_ids = [inputs.pop(key) for key in headers.matching("item", list(inputs))[:1]]
     if len(inputs) == 1:
         inputs = {"text": next(iter(inputs.values()))}
-    item = export.item(next(filter(None, own_ids), record["HITId"]), inputs)
+    item = export.item(next(filter(None, own_ids), record["hitid"]), inputs)
     # `Reject` holds the reason where a requester has marked work before uploading the file.
-    if record.get("AssignmentStatus") == "Rejected" or record.get("Reject"):
+    if record.get("assignmentstatus") == "Rejected" or record.get("reject"):
         export.left_out["rejected"] += 1
     else:
-        export.answer(item, record["WorkerId"], _answers(given))
+        export.answer(item, record["workerid"], _answers(given))
 
 
 def _under(record: Record, prefix: str) -> Record:
-    return {k.removeprefix(prefix): value for k, value in record.items() if k.startswith(prefix)}
+    return {k[len(prefix) :]: value for k, value in record.items() if k.lower().startswith(prefix)}
 
 
 def _answers(given: Record) -> Record:

@@ -36,8 +36,10 @@ def from_survey(draft: Draft) -> Table:
         table, prompts = _qualtrics_responses(table)
     elif tuple(map(headers.simple, names[:5])) == _MICROSOFT_FORMS:
         prompts = {header: header for header in names[4:]}
-    elif names and headers.simple(names[0]) in _TIMESTAMPS:
-        del prompts[names[0]]
+    elif times := [header for header in names if headers.simple(header) in _TIMESTAMPS]:
+        del prompts[times[0]]
+        if times[0] != names[0] and not _grid(list(prompts), prompts):
+            return table
     else:
         return table
     options = draft.options
