@@ -53,7 +53,6 @@ REMARKS = frozenset(
 )
 # Numbered columns with these names are several people's, and never the labels of one answer.
 ONE_PERSONS = frozenset(_names("rating, score, judgment, judgement, annotation, coding, response"))
-MOST_VARIABLES = 500
 _VARIABLE_COLUMNS = _names(
     "variable, variable name, var, question, dimension, criterion, aspect, attribute, measure, "
     "construct, feature"

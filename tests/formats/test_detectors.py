@@ -153,6 +153,11 @@ def test_a_code_that_may_mean_missing_is_asked_about(codes, mark):
     assert measured(sheet, odd_codes="labels") == measured(plain(with_gaps(codes, "other")))
 
 
+def test_a_blank_among_ticks_is_the_codebooks_no():
+    found = answers(csv("id,coder1,coder2\n1,yes,\n2,,"), spec.from_spec({"labels": ["Yes", "No"]}))
+    assert list(found.values()) == ["Yes", "No", "No", "No"]
+
+
 def test_99_among_percentages_is_a_value():
     assert measured(wide(simulated(["20", "75", "99"], 4)))[1] == 60
 

@@ -28,6 +28,7 @@ TRANSCRIPTS = {
     "Whisper": lines("[00:0{n}.000 --> 00:0{n}.900]  {0}", CUES),
     "f4": lines("{0} #00:00:0{n}-4#"),
     "numbered": lines("{n}\t{0}"),
+    "cells of a table": lines("{n}\n\n00:00:0{n}\n\n{1}\n\n{2}\n"),
     "Teams": lines("{1}   0:0{n}\n{2}\n"),
     "plain": lines("{0}\n"),
 }
@@ -37,6 +38,10 @@ TRANSCRIPTS = {
 def test_a_transcript_keeps_its_words_and_speakers_only(kind):
     rows = read_rows(TRANSCRIPTS[kind])
     assert list(zip(rows.metadata["speaker"].cells(), rows.text.cells(), strict=True)) == SAID
+
+
+def test_paragraph_numbers_go_without_speakers_too():
+    assert texts(lines("{n} {2}")) == [text for _, text in SAID]
 
 
 def test_an_interviewers_turns_can_be_context_only():

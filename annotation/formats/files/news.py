@@ -9,8 +9,10 @@ from dateutil import parser
 from annotation.formats.files.sentences import paragraphs
 
 # The classic export numbers each article at its top. Nexis Uni marks each one's end.
-_START = re.compile(r"^\s*(?:\d+ of \d+ DOCUMENTS?|Do[ck]ument \d+ (?:von|de|van) \d+)\s*$", re.M)
-_END = re.compile(r"^\s*End of Document\s*$", re.M)
+_START = re.compile(
+    r"^[ \t\f]*(?:\d+ of \d+ DOCUMENTS?|Do[ck]ument \d+ (?:von|de|van) \d+) *$", re.M
+)
+_END = re.compile(r"^[ \t\f]*End of Document *$", re.M)
 _FIELD = re.compile(
     r"(byline|section|length|dateline|highlight|edition|source|autor|rubrik|länge):", re.IGNORECASE
 )
@@ -32,7 +34,7 @@ def articles(text: str) -> list[Article]:
     """The articles of such an export; none for any other text."""
     if _START.search(text):
         parts, is_classic = _START.split(text)[1:], True
-    elif _END.search(text) and re.search(r"^\s*Body\s*$", text, re.M):
+    elif _END.search(text) and re.search(r"^[ \t]*Body *$", text, re.M):
         parts, is_classic = _END.split(text)[:-1], False
     else:
         return []

@@ -20,7 +20,7 @@ _NAME = r"[^\W\d_][\w.'’-]*(?: [\w.'’-]+){0,3}"
 _SPEAKER = re.compile(rf"(?:>> ?|- )?(?:\[({_NAME})\]|({_NAME})) ?(?:\({_TIME}\))? ?:(?: +|$)")
 # Teams, Otter and Word put the name and the time on a line of their own.
 _HEADING = re.compile(rf"({_NAME}) +[(\[]?{_TIME}[)\]]?:?|\d\d:\d\d:\d\d +({_NAME})")
-_VOICE = re.compile(r"<v(?:\.[^ >]*)? ([^>]+)>")
+_VOICE = re.compile(r"<v(?:\.[^ >]{0,100})? ([^>]{1,100})>")
 _MARKUP = re.compile(r"</?[a-zA-Z\d][^<>]{0,100}>|\{\\[^}]{0,100}\}")
 _NUMBERED = re.compile(r"(\d{1,5})(?:[.)]?\t\s*|[.)]? +|$)")
 _ENDS_SENTENCE = re.compile(r"""[.!?…。！？؟]["'”’)\]]*$""")
@@ -65,6 +65,8 @@ def transcript_turns(lines: list[str]) -> list[Turn] | None:
         2, len(numbered) / 5
     )
     plain = [_without_times(line) for line in numbered] if is_timed else numbered
+    if is_timed or numbered != lines:
+        plain = _with_names_marked(plain)
     turns = _with_speakers(plain, least=2)
     if not (is_timed or numbered != lines or any(turn.speaker for turn in turns)):
         return None
@@ -74,10 +76,14 @@ def transcript_turns(lines: list[str]) -> list[Turn] | None:
 def _without_numbers(lines: list[str]) -> list[str]:
     """Paragraph numbers count up from the top, on a line or in a cell of their own, or by a tab."""
     marks = [(n, m) for n, line in enumerate(lines) if (m := _NUMBERED.match(line))]
+    # Headlines may start with a number too, but do not end as sentences do.
+    is_all = sum(bool(_ENDS_SENTENCE.search(lines[n][-8:])) for n, _ in marks) >= 0.8 * len(lines)
     expected, plain, found = 1, list(lines), 0
     for n, mark in marks:
         rest = lines[n][mark.end() :]
-        if int(mark[1]) == expected and (not rest or "\t" in mark[0] or _SPEAKER.match(rest)):
+        if int(mark[1]) == expected and (
+            not rest or "\t" in mark[0] or is_all or _SPEAKER.match(rest)
+        ):
             plain[n], expected, found = rest, expected + 1, found + 1
     return list(filter(None, plain)) if found >= max(2, len(lines) / 5) else lines
 
@@ -88,6 +94,13 @@ def _without_times(line: str) -> str:
         if not _ENDS_SENTENCE.search(name) and all(not word.islower() for word in name.split()):
             return f"{name}:"
     return " ".join(_STAMP.sub(" ", line).split())
+
+
+def _with_names_marked(lines: list[str]) -> list[str]:
+    """In a table, a speaker has a cell of their own, and so no colon."""
+    counts = Counter(line for line in lines if len(line) < 30 and re.fullmatch(_NAME, line))
+    names = {name for name, n in counts.items() if n > 1 and not _ENDS_SENTENCE.search(name)}
+    return [f"{line}:" if line in names else line for line in lines if line]
 
 
 def _with_speakers(lines: list[str], *, least: int) -> list[Turn]:

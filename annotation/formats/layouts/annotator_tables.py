@@ -80,14 +80,15 @@ def _is_one_persons(draft: Draft) -> bool:
     )
     if is_wide or options.annotator or "gold" in headers.simple(table.name).split():
         return False
-    return not draft.names.codebook or any(
-        draft.holds_labels(h) or draft.label_in(h) or h in draft.sure_labels for h in draft.free
-    )
+    if not draft.names.codebook or draft.sure_labels:
+        return True
+    return any(draft.holds_labels(header) or draft.label_in(header) for header in draft.free)
 
 
 def _by_meaning(draft: Draft) -> dict[str, str]:
     """Each header by what it means, so that `ID` in one file goes with `item` in another."""
-    left = [header for header in draft.table.columns if header not in _rater_headers(draft.table)]
+    raters = _rater_headers(draft.table)
+    left = [header for header in draft.table.columns if header not in raters]
     shape = {}
     for role in _ITEM_ROLES:
         for header in headers.matching(role, left)[:1]:

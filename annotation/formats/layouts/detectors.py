@@ -8,7 +8,7 @@ cannot use it raises an `InputError`.
 from collections.abc import Callable
 from dataclasses import replace
 
-from annotation.formats import headers
+from annotation.formats import headers, limits
 from annotation.formats.column import group
 from annotation.formats.layouts import answer_rows, item_rows, named_columns, vote_counts
 from annotation.formats.layouts.draft import Draft, Layout, Variables
@@ -24,6 +24,7 @@ def find_variables(draft: Draft) -> Variables:
         roles = {role: h for role, h in draft.roles.items() if role not in ("annotator", "label")}
         return {"": Layout(roles)}
     variables = _variable_column(draft) or _detect(draft)
+    limits.check_limit(draft.table.name, len(variables), limits.MAX_VARIABLES, "variables")
     of_variables = {header for layout in variables.values() for header in layout.taken}
     for name, layout in variables.items():
         own = draft.with_layout(layout)
@@ -46,7 +47,7 @@ def _variable_column(draft: Draft) -> Variables | None:
     keys += [columns[draft.roles[r]].codes for r in ("annotator", "target") if r in draft.roles]
     for header in headers.variable_columns(draft.free) if keys else ():
         column = columns[header]
-        if "" in column.values or len(column.values) > headers.MOST_VARIABLES:
+        if "" in column.values or len(column.values) > limits.MAX_VARIABLES:
             continue
         rows_repeat = len(group(*keys, column.codes)[1]) >= 1.2 * len(group(*keys)[1])
         if not rows_repeat and not draft.table.has_variables:

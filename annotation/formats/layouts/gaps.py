@@ -1,6 +1,6 @@
 """What empty cells, and codes such as 99 or NA, mean in a column of labels."""
 
-from annotation.codebook import NONE_APPLIES, SEPARATOR
+from annotation.codebook import NONE_APPLIES, SEPARATOR, Codebook
 from annotation.errors import ChoiceError
 from annotation.formats.cells import (
     ERRORS,
@@ -79,15 +79,22 @@ def are_ticks(cells: list[str]) -> bool:
     return bool(cells) and all(map(yes_or_no, cells))
 
 
+def _label_for_no(codebook: Codebook | None) -> str:
+    if codebook is None:
+        return NONE_APPLIES
+    named = (label.name for label in codebook.labels if yes_or_no(label.name) is False)
+    return next(named, NONE_APPLIES if codebook.allow_none else "")
+
+
 def meaning_of_empty(
     rows: Rows, column: Column, cells: list[str], names: LabelNames, options: ReadOptions
 ) -> str:
-    """Return "(none)", or "" for not coded. `cells` are the column's distinct answers."""
+    """Return a label, "(none)", or "" for not coded. `cells` are the column's distinct answers."""
     codebook, is_wide = names.codebook, "wide" in rows.roles.values()
     if "" not in column.values or rows.annotator is None or options.empty_is_missing:
         return ""
     count = f"Empty labels ({int(column.where(lambda cell: not cell).sum()):,})"
-    if not codebook and are_ticks(cells):
+    if are_ticks(cells) and (is_wide or not codebook) and (no := _label_for_no(codebook)):
         if not (rows.has_ids or rows.text or rows.metadata):
             raise rows.problem(
                 "has only ticks, so an item that nobody ticked looks like a blank line: "
@@ -96,7 +103,7 @@ def meaning_of_empty(
         rows.notices.append(
             f'{count} are read as "no", since the others are ticks; --empty changes that.'
         )
-        return NONE_APPLIES
+        return no
     if is_wide:
         return ""
     is_plain = "label" in map(str.casefold, rows.roles)

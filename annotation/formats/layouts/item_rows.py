@@ -105,7 +105,8 @@ def coders_beside_a_final_decision(draft: Draft) -> Variables | None:
     """`Ana, Bo, gold`: the plain column of labels is not the only one."""
     if not (sure := draft.sure_labels) or draft.need == "labels":
         return None
-    others = [h for h in draft.free if h not in draft.named_labels and not headers.is_no_coder(h)]
+    named = draft.named_labels
+    others = [h for h in draft.free if h not in named and not headers.is_no_coder(h)]
     if draft.names.codebook:
         coders = list(filter(draft.holds_labels, others))
     else:
@@ -235,7 +236,8 @@ def _column_per_annotator(draft: Draft, chosen: list[str]) -> Variables:
     if all(_SURVEY_QUESTION.fullmatch(header) for header in chosen):
         question = f"may have annotators or a survey's items in {listing(chosen, 5)}"
         draft.choose_layout(question, "rows", "columns")
-    repeats_a_name = any(simple(h).rpartition(" column ")[0] in map(simple, chosen) for h in chosen)
+    names = set(map(simple, chosen))
+    repeats_a_name = any(name.rpartition(" column ")[0] in names for name in names)
     if draft.options.layout != "columns" and (repeats_a_name or headers.are_crossed(chosen)):
         raise draft.ask(
             f"seems to hold several variables or rounds in {listing(chosen)}: name one column "
