@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from html import escape
 from typing import NamedTuple
 
-from annotation.wording import printable
+from annotation.words import printable
 
 _COLOURS = {
     "ink": "#1d2326",

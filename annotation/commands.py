@@ -8,10 +8,10 @@ from django.core.management.base import BaseCommand, CommandParser
 from django.db import DatabaseError, OperationalError
 from django.dispatch import Signal
 
-from annotation import installation
+from annotation.db import installation
 from annotation.errors import InputError
 from annotation.models import Project
-from annotation.projects.deleting import live_projects
+from annotation.projects.lifecycle import live_projects
 
 # Sent with the `project` before a command works on it. No worker may be running to tidy it.
 project_opened = Signal()

@@ -1,8 +1,8 @@
 """Between answers, as tuples of label ids, and the ids under which a project stores them."""
 
-from annotation import sql
 from annotation.codebook import LabelIds
 from annotation.codebook.levels import agree
+from annotation.db import sql
 from annotation.models import Project
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from annotation.codebook import LabelIds
-from goldstandard.aggregation import METHODS, Votes, aggregate
+from goldstandard.bulk.aggregation import METHODS, Votes, aggregate
 
 TEAMS = {"unequal": (0.95, 0.9, 0.75, 0.6, 0.45), "equal": (0.75,) * 5}
 THRESHOLD = 0.9

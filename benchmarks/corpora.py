@@ -13,7 +13,7 @@ from typing import Any
 from annotation.codebook import Codebook, LabelIds
 from annotation.codebook.spec import from_names, from_spec
 from classifier.learn import Example, Prediction, embeddings
-from classifier.learn.training import Trained, train
+from classifier.learn.trainer import Trained, train
 
 
 @dataclass

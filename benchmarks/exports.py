@@ -55,10 +55,10 @@ def run(count: int, folder: Path) -> None:
     from annotation.accounts.users import account_named
     from annotation.codebook.spec import builtin
     from annotation.formats import Source
-    from annotation.projects.creating import create_project
+    from annotation.projects.lifecycle import create_project
+    from transfer.archive.archive_loader import unpack
     from transfer.archive.backups import back_up
-    from transfer.archive.unpacking import unpack
-    from transfer.loading.loading import load_files
+    from transfer.loading.loads import load_files
 
     admin = account_named("admin")
     project = create_project(slug=f"size-{count}", codebook=builtin("values"), admin=admin)

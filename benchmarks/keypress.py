@@ -59,7 +59,7 @@ def slow_down(page: Page, *, latency: float) -> None:
 
 def _made_up_projects() -> str:
     """One project for each scheme. Gives their annotator's session key."""
-    from annotation.items.adding import NewItem
+    from annotation.items.additions import NewItem
     from tests.factories import make_member, make_project, signed_in
 
     words = "the committee heard that a new rule would cost small firms more than it saves " * 2

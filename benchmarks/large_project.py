@@ -11,19 +11,21 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection, transaction
 from django.db.models import QuerySet
 
-from annotation import label_sets, sql
+from annotation import label_sets
+from annotation.answers.gold import settle_all
 from annotation.codebook.spec import builtin
+from annotation.db import sql
+from annotation.db.locks import locked
 from annotation.items import blind, order
-from annotation.items.adding import publishing
-from annotation.jobs.running import catch_up
-from annotation.locking import locked
+from annotation.items.additions import publishing
+from annotation.jobs.runner import catch_up
 from annotation.models import Document, Item, Job, Member, Project
-from annotation.projects.creating import create_project
-from annotation.team.counting import recount_team
-from annotation.work.standing import settle_all
+from annotation.projects.lifecycle import create_project
+from annotation.team.headcount import recount_team
 from benchmarks.texts import sentences
-from classifier import versions
-from goldstandard import bulk, releases
+from classifier.raters import versions
+from goldstandard.bulk import steps
+from goldstandard.releases import freeze
 from tests.factories import api_client, make_member
 
 ANSWERED, AHEAD = 0.1, 0.04
@@ -130,13 +132,13 @@ def _answer(member: Member, count: int, sets: list[int], *, differing: int) -> N
 def _curate(admin: Member) -> None:
     project, jobs = admin.project, Job.objects.filter(kind__in=["bulk", "release"])
     project.refresh_from_db()
-    releases.create_release(admin, name="Agreed")
-    bulk.propose(admin, method="dawid_skene")
-    batch = bulk.propose(admin, method="majority")
+    freeze.create_release(admin, name="Agreed")
+    steps.propose(admin, method="dawid_skene")
+    batch = steps.propose(admin, method="majority")
     catch_up(jobs)
-    bulk.accept(admin, batch, threshold=0)
+    steps.accept(admin, batch, threshold=0)
     catch_up(jobs)
-    releases.create_release(admin, name="Adjudicated")
+    freeze.create_release(admin, name="Adjudicated")
     catch_up(jobs)
 
 

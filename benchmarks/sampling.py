@@ -15,7 +15,7 @@ from reliability import stats
 from reliability.stats import Answers, Figure
 from reliability.stats.arrays import Floats, Ints, Mask
 from reliability.stats.prevalence import Sample, estimate
-from reliability.stats.sampling import Frame, copy_weights, places, speaks_for
+from reliability.stats.samples import Frame, copy_weights, places, speaks_for
 from reliability.stats.units import copy_codes
 
 BLIND_SHARE = 0.2

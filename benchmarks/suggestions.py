@@ -13,7 +13,7 @@ from benchmarks.corpora import Corpus
 from classifier.learn import paper, storage
 from classifier.learn.embeddings import Embedder
 from classifier.learn.scores import indicators, score
-from classifier.learn.training import train
+from classifier.learn.trainer import train
 
 
 def compare(name: str, gold: Corpus, test: Corpus, embedder: Embedder | None) -> None:

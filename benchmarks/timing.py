@@ -20,7 +20,7 @@ def installation(home: Path | None = None) -> Iterator[Path]:
         os.environ["INTERCODER_HOME"] = str(home or scratch)
         os.environ["DJANGO_SETTINGS_MODULE"] = "intercoder.settings"
         django.setup()
-        from annotation.installation import prepare
+        from annotation.db.installation import prepare
 
         prepare()
         yield home or Path(scratch)

@@ -12,13 +12,13 @@ from django.core.management import call_command
 from django.test import Client
 
 from annotation.formats import Source
-from annotation.jobs.running import call, catch_up
+from annotation.jobs.runner import call, catch_up
 from annotation.models import Job, Project
 from benchmarks import reading
 from benchmarks.large_project import runnable_jobs
 from benchmarks.texts import sentences
 from benchmarks.timing import Cost, stopwatch
-from transfer.loading.loading import load_files
+from transfer.loading.loads import load_files
 
 Costs = Iterator[tuple[str, Cost]]
 SAVES, DECISIONS = 100, 20

@@ -4,27 +4,50 @@ from annotation.jobs.kinds import JobKind, register
 
 KINDS = (
     JobKind(
-        "note_items", "Count the predictions", "classifier.schedule.items_job", after=("items",)
+        "note_items",
+        "Count the predictions",
+        "classifier.training.jobs.items_job",
+        after=("items",),
     ),
     JobKind(
         "watch_models",
         "See whether the model is due",
-        "classifier.schedule.watch_job",
+        "classifier.training.jobs.watch_job",
         after=("answers", "gold", "codebook"),
         rest=2,
     ),
-    JobKind("train", "Train a model", "classifier.training_job.train_job", heavy=True, rest=5),
-    JobKind("label", "Label the corpus", "classifier.labelling.label_job", heavy=True),
-    JobKind("suggest", "Replace the suggestions", "classifier.suggestions.refill_job"),
-    JobKind("erase_models", "Erase deleted texts from models", "classifier.deletion.erase_job"),
-    JobKind("order", "Order the items", "classifier.ordering.order_job", after=("settings",)),
-    JobKind("compare", "Score the models", "classifier.comparison.compare_job", rest=2),
+    JobKind("train", "Train a model", "classifier.training.jobs.train_job", heavy=True, rest=5),
+    JobKind("label", "Label the corpus", "classifier.predictions.jobs.label_job", heavy=True),
+    JobKind("suggest", "Replace the suggestions", "classifier.predictions.suggestions.refill_job"),
     JobKind(
-        "precedents", "Find precedents", "classifier.hints.precedents_job", heavy=True, rest=30
+        "erase_models",
+        "Erase deleted texts from models",
+        "classifier.training.model_erasure.erase_job",
     ),
-    JobKind("forward_test", "Test on later items", "classifier.forward.forward_job", heavy=True),
-    JobKind("texts", "Predict for new texts", "classifier.texts.texts_job", heavy=True),
-    JobKind("paper", "Compute the paper's tables", "classifier.paper.paper_job", heavy=True),
+    JobKind(
+        "order",
+        "Order the items",
+        "classifier.predictions.item_order.order_job",
+        after=("settings",),
+    ),
+    JobKind("compare", "Score the models", "classifier.evaluation.jobs.compare_job", rest=2),
+    JobKind(
+        "precedents",
+        "Find precedents",
+        "classifier.predictions.hints.precedents_job",
+        heavy=True,
+        rest=30,
+    ),
+    JobKind(
+        "forward_test",
+        "Test on later items",
+        "classifier.evaluation.forward_test.forward_job",
+        heavy=True,
+    ),
+    JobKind("texts", "Predict for new texts", "classifier.tasks.new_texts.texts_job", heavy=True),
+    JobKind(
+        "paper", "Compute the paper's tables", "classifier.tasks.paper_tables.paper_job", heavy=True
+    ),
     JobKind("prevalence", "Estimate prevalence", "classifier.prevalence.breakdown.job"),
 )
 

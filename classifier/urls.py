@@ -1,8 +1,10 @@
 from django.urls import path
 
-from classifier.api import corpus as corpus_calls
-from classifier.api import versions as version_calls
-from classifier.web import corpus, questions, versions
+from classifier.predictions import api as prediction_api
+from classifier.predictions import views as prediction_views
+from classifier.raters import api as rater_api
+from classifier.raters import views as rater_views
+from classifier.tasks import views as task_views
 
 app_name = "models"
 
@@ -10,30 +12,32 @@ _PROJECT = "projects/<slug:slug>/"
 _MODELS = f"{_PROJECT}models/"
 
 pages = [
-    path(_MODELS, versions.overview, name="versions"),
-    path(f"{_MODELS}train/", versions.train, name="train"),
-    path(f"{_MODELS}label/", versions.label_all, name="label"),
-    path(f"{_MODELS}options/", versions.options, name="options"),
-    path(f"{_MODELS}<int:model_id>/", versions.detail, name="model"),
-    path(f"{_MODELS}<int:model_id>/use/", versions.use, name="use"),
-    path(f"{_MODELS}<int:model_id>/delete/", versions.delete, name="delete"),
-    path(f"{_MODELS}predictions/", corpus.predictions, name="predictions"),
-    path(f"{_MODELS}prevalence/", corpus.prevalence, name="prevalence"),
-    path(f"{_MODELS}texts/", questions.texts, name="texts"),
-    path(f"{_MODELS}paper/", questions.paper, name="paper"),
+    path(_MODELS, rater_views.overview, name="versions"),
+    path(f"{_MODELS}train/", rater_views.train, name="train"),
+    path(f"{_MODELS}label/", rater_views.label_all, name="label"),
+    path(f"{_MODELS}options/", rater_views.options, name="options"),
+    path(f"{_MODELS}<int:model_id>/", rater_views.detail, name="model"),
+    path(f"{_MODELS}<int:model_id>/use/", rater_views.use, name="use"),
+    path(f"{_MODELS}<int:model_id>/delete/", rater_views.delete, name="delete"),
+    path(f"{_MODELS}predictions/", prediction_views.predictions, name="predictions"),
+    path(f"{_MODELS}prevalence/", prediction_views.prevalence, name="prevalence"),
+    path(f"{_MODELS}texts/", task_views.texts, name="texts"),
+    path(f"{_MODELS}paper/", task_views.paper, name="paper"),
 ]
 
 api = [
-    path(_MODELS, version_calls.Models.as_view(), name="list"),
-    path(f"{_MODELS}status/", version_calls.Status.as_view(), name="status"),
-    path(f"{_MODELS}train/", version_calls.Train.as_view(), name="train"),
-    path(f"{_MODELS}label/", version_calls.LabelAll.as_view(), name="label"),
-    path(f"{_MODELS}<int:model_id>/", version_calls.OneModel.as_view(), name="model"),
-    path(f"{_MODELS}<int:model_id>/use/", version_calls.Use.as_view(), name="use"),
-    path(f"{_MODELS}predict/", corpus_calls.Predict.as_view(), name="predict"),
-    path(f"{_MODELS}paper/", corpus_calls.PaperTables.as_view(), name="paper"),
-    path(f"{_MODELS}tasks/<int:task_id>/", corpus_calls.OneTask.as_view(), name="task"),
-    path(f"{_PROJECT}predictions/", corpus_calls.Predictions.as_view(), name="predictions"),
-    path(f"{_PROJECT}predictions/corrections/", corpus_calls.Corrections.as_view(), name="correct"),
-    path(f"{_PROJECT}prevalence/", corpus_calls.Prevalence.as_view(), name="prevalence"),
+    path(_MODELS, rater_api.Models.as_view(), name="list"),
+    path(f"{_MODELS}status/", rater_api.Status.as_view(), name="status"),
+    path(f"{_MODELS}train/", rater_api.Train.as_view(), name="train"),
+    path(f"{_MODELS}label/", rater_api.LabelAll.as_view(), name="label"),
+    path(f"{_MODELS}<int:model_id>/", rater_api.OneModel.as_view(), name="model"),
+    path(f"{_MODELS}<int:model_id>/use/", rater_api.Use.as_view(), name="use"),
+    path(f"{_MODELS}predict/", prediction_api.Predict.as_view(), name="predict"),
+    path(f"{_MODELS}paper/", prediction_api.PaperTables.as_view(), name="paper"),
+    path(f"{_MODELS}tasks/<int:task_id>/", prediction_api.OneTask.as_view(), name="task"),
+    path(f"{_PROJECT}predictions/", prediction_api.Predictions.as_view(), name="predictions"),
+    path(
+        f"{_PROJECT}predictions/corrections/", prediction_api.Corrections.as_view(), name="correct"
+    ),
+    path(f"{_PROJECT}prevalence/", prediction_api.Prevalence.as_view(), name="prevalence"),
 ]

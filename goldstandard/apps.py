@@ -8,18 +8,21 @@ class GoldStandardConfig(AppConfig):
 
     def ready(self) -> None:
         for name, title, function, limit in (
-            ("bulk", "Decide disputes in bulk", "bulk.advance_job", 300),
-            ("release", "Freeze a release", "releases.freeze_job", 3_000),
-            ("comparison", "Compare two releases", "comparing.compare_job", 3_000),
+            ("bulk", "Decide disputes in bulk", "goldstandard.bulk.steps.advance_job", 300),
+            ("release", "Freeze a release", "goldstandard.releases.freeze.freeze_job", 3_000),
+            (
+                "comparison",
+                "Compare two releases",
+                "goldstandard.releases.comparisons.compare_job",
+                3_000,
+            ),
         ):
-            register(
-                JobKind(name, title, f"goldstandard.{function}", heavy=True, request_limit=limit)
-            )
+            register(JobKind(name, title, function, heavy=True, request_limit=limit))
         register(
             JobKind(
                 "gold_check",
                 "Check gold against the codebook",
-                "goldstandard.codebook_changes.check_job",
+                "goldstandard.queues.codebook_changes.check_job",
                 after=("codebook",),
             )
         )

@@ -1,47 +1,50 @@
 from django.urls import path
 
-from goldstandard.api import batches, curating, feedback, releases
-from goldstandard.views import bulk as bulk_pages
-from goldstandard.views import curating as curating_pages
-from goldstandard.views import feedback as feedback_pages
-from goldstandard.views import releases as release_pages
+from goldstandard.bulk import api as bulk_api
+from goldstandard.bulk import views as bulk_views
+from goldstandard.decisions import api as decision_api
+from goldstandard.decisions import views as decision_views
+from goldstandard.feedback import api as feedback_api
+from goldstandard.feedback import views as feedback_views
+from goldstandard.releases import api as release_api
+from goldstandard.releases import views as release_views
 
 app_name = "gold"
 
 pages = [
     path(f"projects/<slug:slug>/{route}", view, name=name)
     for route, view, name in (
-        ("feedback/", feedback_pages.differences, "feedback"),
-        ("gold/", curating_pages.queue, "queue"),
-        ("gold/items/<int:item_id>/", curating_pages.item, "item"),
-        ("gold/decisions/", curating_pages.log, "log"),
-        ("gold/bulk/", bulk_pages.batches, "bulk"),
-        ("gold/bulk/<int:batch_id>/", bulk_pages.batch, "batch"),
-        ("gold/releases/", release_pages.releases, "releases"),
-        ("gold/releases/compare/", release_pages.compare, "compare"),
+        ("feedback/", feedback_views.differences, "feedback"),
+        ("gold/", decision_views.queue, "queue"),
+        ("gold/items/<int:item_id>/", decision_views.item, "item"),
+        ("gold/decisions/", decision_views.log, "log"),
+        ("gold/bulk/", bulk_views.batches, "bulk"),
+        ("gold/bulk/<int:batch_id>/", bulk_views.batch, "batch"),
+        ("gold/releases/", release_views.releases, "releases"),
+        ("gold/releases/compare/", release_views.compare, "compare"),
     )
 ]
 
 api = [
     path(f"projects/<slug:slug>/{route}", view.as_view(), name=name)
     for route, view, name in (
-        ("disputes/", curating.Disputes, "disputes"),
-        ("queue/", curating.NextCases, "queue"),
-        ("suspects/", curating.Suspects, "suspects"),
-        ("suspects/dismiss/", curating.DismissSuspects, "dismiss"),
-        ("gold/", curating.Gold, "gold"),
-        ("gold/<int:item_id>/", curating.ItemCase, "item"),
-        ("decisions/", curating.Decisions, "decisions"),
-        ("decisions/<int:decision_id>/undo/", curating.UndoDecision, "undo"),
-        ("batches/", batches.Batches, "batches"),
-        ("batches/<int:batch_id>/", batches.OneBatch, "batch"),
-        ("batches/<int:batch_id>/proposals/", batches.Proposals, "proposals"),
-        ("batches/<int:batch_id>/accept/", batches.AcceptBatch, "accept_batch"),
-        ("batches/<int:batch_id>/undo/", batches.UndoBatch, "undo_batch"),
-        ("feedback/", feedback.Feedback, "feedback"),
-        ("feedback/objections/", feedback.Objections, "objections"),
-        ("releases/", releases.Releases, "releases"),
-        ("releases/<int:old_id>/to/<int:new_id>/", releases.Compare, "compare"),
-        ("releases/<int:old_id>/to/<int:new_id>/changes/", releases.Changes, "changes"),
+        ("disputes/", decision_api.Disputes, "disputes"),
+        ("queue/", decision_api.NextCases, "queue"),
+        ("suspects/", decision_api.Suspects, "suspects"),
+        ("suspects/dismiss/", decision_api.DismissSuspects, "dismiss"),
+        ("gold/", decision_api.Gold, "gold"),
+        ("gold/<int:item_id>/", decision_api.ItemCase, "item"),
+        ("decisions/", decision_api.Decisions, "decisions"),
+        ("decisions/<int:decision_id>/undo/", decision_api.UndoDecision, "undo"),
+        ("batches/", bulk_api.Batches, "batches"),
+        ("batches/<int:batch_id>/", bulk_api.OneBatch, "batch"),
+        ("batches/<int:batch_id>/proposals/", bulk_api.Proposals, "proposals"),
+        ("batches/<int:batch_id>/accept/", bulk_api.AcceptBatch, "accept_batch"),
+        ("batches/<int:batch_id>/undo/", bulk_api.UndoBatch, "undo_batch"),
+        ("feedback/", feedback_api.Feedback, "feedback"),
+        ("feedback/objections/", feedback_api.Objections, "objections"),
+        ("releases/", release_api.Releases, "releases"),
+        ("releases/<int:old_id>/to/<int:new_id>/", release_api.Compare, "compare"),
+        ("releases/<int:old_id>/to/<int:new_id>/changes/", release_api.Changes, "changes"),
     )
 ]

@@ -9,9 +9,9 @@ from django.db import close_old_connections, transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from annotation.jobs import running
+from annotation.jobs import runner
+from annotation.jobs.due import new_work
 from annotation.jobs.kinds import KINDS
-from annotation.jobs.wanting import new_work
 from annotation.models import Job
 
 QUICK_QUEUE, HEAVY_QUEUE = "reports", "training"
@@ -52,18 +52,18 @@ def keep_our_logging(**_: object) -> None:
 def sweep(*, one_heavy_of_a_kind: bool = False) -> None:
     """Wake a worker for each job that is due. One machine has memory for few heavy ones at once."""
     close_old_connections()
-    if not running.any_due():
+    if not runner.any_due():
         return
-    running.follow_clock_back()
+    runner.follow_clock_back()
     now = timezone.now()
     sent = Q(queued_at__gte=now - timedelta(seconds=MESSAGE_SECONDS))
     under_way = Job.objects.filter(sent | Q(leased_until__gte=now))
-    for job in list(running.due().exclude(sent).order_by("not_before").only("kind")):
+    for job in list(runner.due().exclude(sent).order_by("not_before").only("kind")):
         heavy = KINDS[job.kind].heavy
         if heavy and one_heavy_of_a_kind and under_way.filter(kind=job.kind).exists():
             continue
         with transaction.atomic():
-            running.due().filter(pk=job.pk).update(queued_at=now)
+            runner.due().filter(pk=job.pk).update(queued_at=now)
         queue = HEAVY_QUEUE if heavy else QUICK_QUEUE
         run_job.apply_async([job.pk], queue=queue, expires=MESSAGE_SECONDS)
 
@@ -71,6 +71,6 @@ def sweep(*, one_heavy_of_a_kind: bool = False) -> None:
 @app.task(name="run_job")
 def run_job(job_id: int) -> None:
     close_old_connections()
-    running.run(job_id)
+    runner.run(job_id)
     # Other jobs may have waited for this one, or been wanted by its process.
     new_work.set()

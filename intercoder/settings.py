@@ -136,7 +136,7 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "/"
-ACCOUNT_ADAPTER = "annotation.accounts.adapters.ClosedSignUp"
+ACCOUNT_ADAPTER = "annotation.accounts.sign_in.ClosedSignUp"
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_SESSION_REMEMBER = True
 # A class of students signs in at once from one address.
@@ -188,7 +188,7 @@ REST_FRAMEWORK = {
         f"annotation.web.storable.{name}Parser" for name in ("JSON", "Form", "MultiPart")
     ],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_PAGINATION_CLASS": "annotation.web.paging.Pages",
+    "DEFAULT_PAGINATION_CLASS": "annotation.web.pagination.Pages",
     "DEFAULT_SCHEMA_CLASS": "annotation.web.schema.Schema",
     "EXCEPTION_HANDLER": "annotation.web.api.error_response",
     "TEST_REQUEST_DEFAULT_FORMAT": "json",

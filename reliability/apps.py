@@ -17,12 +17,12 @@ class ReliabilityConfig(AppConfig):
             "settings",
             "predictions",
         )
-        job = "reliability.stored.report_job"
+        job = "reliability.project.stored.report_job"
         register(
             JobKind(
                 "report", "Measure reliability", job, after=changes, rest=1, request_limit=5_000
             )
         )
         register(JobKind("filtered_report", "Measure reliability of a selection", job))
-        import_module("reliability.comparisons")
-        import_module("reliability.pseudonyms")
+        import_module("reliability.project.comparisons")
+        import_module("reliability.project.stored")

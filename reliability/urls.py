@@ -1,12 +1,13 @@
 from django.urls import path
 
-from reliability import api as calls
-from reliability import uploads, views
+from reliability.agreement import views as agreement_views
+from reliability.dashboard import api as calls
+from reliability.dashboard import views
 
 app_name = "reliability"
 
 pages = [
-    path("agreement/", uploads.file_page, name="file"),
+    path("agreement/", agreement_views.file_page, name="file"),
     path("projects/<slug:slug>/reliability/", views.dashboard, name="dashboard"),
     path(
         "projects/<slug:slug>/reliability/<slug:name>.<slug:suffix>",

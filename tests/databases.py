@@ -13,7 +13,7 @@ from filelock import FileLock
 
 from tests.needs import ROOT
 
-MIGRATE = ["shell", "--no-imports", "-c", "from annotation.installation import *; migrate()"]
+MIGRATE = ["shell", "--no-imports", "-c", "from annotation.db.installation import *; migrate()"]
 
 
 def migrate(home, **variables):

@@ -5,12 +5,12 @@ from rest_framework.test import APIClient
 
 from annotation.accounts.tokens import issue_token
 from annotation.accounts.users import account_named
+from annotation.answers.saves import save_answer
 from annotation.codebook import spec
-from annotation.items.adding import NewItem, add_items
-from annotation.projects.creating import create_project
+from annotation.items.additions import NewItem, add_items
+from annotation.projects.lifecycle import create_project
 from annotation.team.members import add_member
 from annotation.web.access import member_for
-from annotation.work.saving import save_answer
 
 
 def make_project(slug="study", *, codebook="values", items=10, **options):

@@ -11,7 +11,7 @@ class TransferConfig(AppConfig):
     def ready(self) -> None:
         load = "transfer.loading.uploads.run_job"
         register(JobKind("load", "Load files", load, heavy=True, request_limit=2_000))
-        watch = "transfer.loading.tidying.watch_job"
+        watch = "transfer.loading.killed_loads.watch_job"
         register(JobKind("watch_load", "See that a load finishes", watch, rest=5))
         import_module("transfer.loading.pseudonyms")
-        import_module("transfer.loading.tidying")
+        import_module("transfer.loading.killed_loads")

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db import connection, transaction
 
-from annotation import sql
+from annotation.db import sql
 
 _ROWS_AT_ONCE = 1_000
 

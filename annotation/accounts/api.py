@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from annotation.accounts import identities
+from annotation.accounts import users
 from annotation.accounts.passwords import change_password
 from annotation.accounts.secrets import digest
 from annotation.accounts.tokens import issue_token
@@ -24,7 +24,7 @@ class OwnAccount(serializers.Serializer):
     oidc_connected = serializers.SerializerMethodField()
 
     def get_oidc_connected(self, user: Any) -> bool:
-        return identities.is_connected(user)
+        return users.is_connected(user)
 
 
 class PasswordChange(serializers.Serializer):
@@ -67,7 +67,7 @@ class Connection(APIView):
     @extend_schema(responses={204: None})
     def delete(self, request: Any) -> Response:
         """Stop signing in through OpenID Connect. Connecting again takes a browser."""
-        identities.disconnect(request.user)
+        users.disconnect(request.user)
         return Response(status=204)
 
 

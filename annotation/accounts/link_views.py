@@ -7,12 +7,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.text import slugify
 
-from annotation.accounts.forms import NewAccountForm
-from annotation.accounts.identities import may_redeem
 from annotation.accounts.links import SPENT, is_from_project_admin, live_links
+from annotation.accounts.passwords import NewAccountForm
+from annotation.accounts.users import may_redeem
 from annotation.errors import InputError
 from annotation.models import Link, User
-from annotation.team.inviting import accept, why_no_reset
+from annotation.team.invitations import accept, why_no_reset
 from annotation.web.access import memberships
 from annotation.web.failures import failure
 from annotation.web.forms import submitted

@@ -21,11 +21,11 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 from requests import RequestException
 
-from annotation.accounts import identities
+from annotation.accounts import users
 from annotation.accounts.links import SPENT, is_from_project_admin, live_links
 from annotation.errors import InputError
 from annotation.models import Link, User
-from annotation.team.inviting import accept
+from annotation.team.invitations import accept
 from annotation.web.access import memberships
 from annotation.web.failures import failure
 
@@ -71,10 +71,10 @@ def _arrive(request: HttpRequest, sociallogin: Any) -> HttpResponse:
     if "connect" in wish:
         if not isinstance(request.user, User) or request.user.pk != wish["connect"]:
             raise InputError("Sign in again, and then connect your account.")
-        identities.connect(request.user, subject)
+        users.connect(request.user, subject)
         messages.success(request, f"You can now sign in with {settings.OIDC_NAME}.")
         return redirect("accounts:account")
-    user = identities.owner(subject)
+    user = users.owner(subject)
     if "link" in wish:
         user = _spend_link(wish["link"], user, sociallogin)
     if user is None:
@@ -91,17 +91,17 @@ def _arrive(request: HttpRequest, sociallogin: Any) -> HttpResponse:
 def _spend_link(link_id: int, user: User | None, sociallogin: Any) -> User:
     live = Link.objects.filter(pk=link_id, expires_at__gt=timezone.now())
     link = live.select_for_update().first()
-    if link is None or not identities.may_redeem(link):
+    if link is None or not users.may_redeem(link):
         raise InputError(SPENT)
     claims = sociallogin.user
     user = (
         link.user
         or user
-        or identities.new_account(
+        or users.new_account(
             claims.username or claims.email or "", unvouched=is_from_project_admin(link)
         )
     )
-    identities.connect(user, sociallogin.account.uid)
+    users.connect(user, sociallogin.account.uid)
     link.delete()
     if link.purpose == Link.Purpose.INVITE and link.member:
         if memberships(user).filter(project=link.member.project).exists():

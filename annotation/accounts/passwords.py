@@ -2,10 +2,12 @@ from typing import Any
 
 from allauth.core import ratelimit
 from django.contrib.auth import update_session_auth_hash
+from django.contrib.auth.forms import UserCreationForm
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 
 from annotation.errors import InputError
+from annotation.models import User
 
 
 def change_password(request: Any, *, current: str, new: str) -> None:
@@ -24,3 +26,10 @@ def change_password(request: Any, *, current: str, new: str) -> None:
     user.links.all().delete()
     if request.session.session_key:
         update_session_auth_hash(request, user)
+
+
+class NewAccountForm(UserCreationForm):
+    class Meta:
+        model = User
+        fields = ["username"]
+        help_texts = {"username": "Letters, digits and @ . + - _"}

@@ -1,6 +1,9 @@
 """The few of allauth's pages that Intercoder offers, under the names that allauth expects."""
 
+from typing import Any
+
 from allauth.account import views
+from allauth.account.adapter import DefaultAccountAdapter
 from django.conf import settings
 from django.http import HttpRequest
 from django.urls import URLPattern, URLResolver, include, path
@@ -17,3 +20,11 @@ if settings.OIDC_URL:
 
 def context(request: HttpRequest) -> dict[str, str]:
     return {"oidc_name": settings.OIDC_NAME if settings.OIDC_URL else ""}
+
+
+class ClosedSignUp(DefaultAccountAdapter):
+    def is_open_for_signup(self, request: HttpRequest) -> bool:
+        return False
+
+    def add_message(self, *args: Any, **kwargs: Any) -> None:
+        """The page shows well enough who has signed in or out."""

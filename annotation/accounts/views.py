@@ -9,7 +9,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods
 
-from annotation.accounts import identities
+from annotation.accounts import users
 from annotation.accounts.passwords import change_password
 from annotation.accounts.tokens import issue_token
 from annotation.errors import InputError
@@ -58,7 +58,7 @@ def account(request: Any) -> HttpResponse:
         return _done(request, "The token is revoked.")
     elif "disconnect" in sent:
         try:
-            identities.disconnect(user)
+            users.disconnect(user)
             return _done(request, "From now on, only your password signs you in.")
         except InputError as error:
             messages.error(request, str(error))
@@ -67,7 +67,7 @@ def account(request: Any) -> HttpResponse:
         "token_form": token_form,
         "new_token": secret_for(request),
         "tokens": user.tokens.order_by("-id"),
-        "is_connected": identities.is_connected(user),
+        "is_connected": users.is_connected(user),
     }
     return render_once(request, "accounts/account.html", context)
 

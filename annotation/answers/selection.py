@@ -11,8 +11,8 @@ from typing import Any
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from annotation.answers.measured import MEASURED
-from annotation.answers.versions import versions_alike
+from annotation.answers.reader import MEASURED
+from annotation.answers.revised_codebooks import versions_alike
 from annotation.models import Assignment, Project
 
 ANSWERED = Q(status=Assignment.Status.ANSWERED, kind__in=Assignment.KINDS_FOR_GOLD)

@@ -1,6 +1,6 @@
 """What a codebook is and does, with no Django: labels, answers, distances and levels."""
 
-from annotation.codebook.model import (
+from annotation.codebook.question import (
     NONE_APPLIES,
     SCALES,
     SEPARATOR,

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from typing import Literal
 
 from annotation.codebook.keys import assign_keys
-from annotation.codebook.model import Codebook, Node
+from annotation.codebook.question import Codebook, Node
 
 # Comparing takes time that grows with the square of the length.
 _MAX_COMPARED = 2_000

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from annotation.codebook.levels import levels
-from annotation.codebook.model import NEUTRAL, VALENCES, Codebook, LabelIds
+from annotation.codebook.question import NEUTRAL, VALENCES, Codebook, LabelIds
 from annotation.codebook.spec import scale_values
 
 Floats = NDArray[np.float64]

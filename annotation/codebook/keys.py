@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator
 from typing import Any
 
-from annotation.codebook.model import VALENCES, Codebook, Node, label_id
+from annotation.codebook.question import VALENCES, Codebook, Node, label_id
 from annotation.errors import InputError
 
 DIGITS = "1234567890"

@@ -4,7 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from annotation.codebook.model import NEUTRAL, VALENCES, Codebook, Label, LabelIds, Node, label_id
+from annotation.codebook.question import (
+    NEUTRAL,
+    VALENCES,
+    Codebook,
+    Label,
+    LabelIds,
+    Node,
+    label_id,
+)
 
 LEVEL_TITLES = {
     "factor": "Factor",

@@ -12,7 +12,7 @@ from typing import Any
 
 import yaml
 
-from annotation.codebook.model import (
+from annotation.codebook.question import (
     NONE_APPLIES,
     SCALES,
     SEPARATOR,

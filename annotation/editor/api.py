@@ -11,10 +11,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.codebook import Codebook
-from annotation.codebook.revising import check_same_ids
+from annotation.codebook.revisions import check_same_ids
 from annotation.codebook.spec import from_spec, to_spec
-from annotation.editor import files, reading, rounds
-from annotation.editor.publishing import as_next_version, publish
+from annotation.editor import descriptions, files, rounds
+from annotation.editor.versions import as_next_version, publish
 from annotation.errors import InputError
 from annotation.formats.codebooks import read_upload
 from annotation.models import CodebookVersion, Role, Round
@@ -41,7 +41,7 @@ class CodebookHistory(serializers.ModelSerializer):
 
     @extend_schema_field(CodebookChange(many=True))
     def get_changes(self, version: CodebookVersion) -> object:
-        return reading.changes_in(version.project, version.number)
+        return descriptions.changes_in(version.project, version.number)
 
 
 class PublishedCodebook(CodebookHistory):
@@ -144,8 +144,8 @@ class Preview(_Codebook):
             {
                 "based_on": self.project.version,
                 "codebook": to_spec(new),
-                "changes": reading.described_changes(self.project.codebook, new),
-                "guidelines_html": reading.guidelines_html(new.guidelines),
+                "changes": descriptions.described_changes(self.project.codebook, new),
+                "guidelines_html": descriptions.guidelines_html(new.guidelines),
             }
         )
 
@@ -191,11 +191,11 @@ class News(ProjectAPIView):
 
     def get(self, request: Request, slug: str) -> Response:
         """What has changed since the version that you last read."""
-        return Response(reading.news_for(self.member))
+        return Response(descriptions.news_for(self.member))
 
     def post(self, request: Request, slug: str) -> Response:
         """Say that you have read this version."""
-        reading.mark_read(self.member, validated(CodebookNews, request.data)["version"])
+        descriptions.mark_read(self.member, validated(CodebookNews, request.data)["version"])
         return self.get(request, slug)
 
 

@@ -2,18 +2,19 @@
 
 from django.db.models import F, Max, QuerySet
 
-from annotation import audit, label_sets, sql
-from annotation.codebook.naming import labels_under
+from annotation import audit, label_sets
+from annotation.answers.gold import BATCH, Gold, rewind_everyone, write_gold
+from annotation.answers.gold_rules import SET_BY_HAND
+from annotation.codebook.groups import labels_under
+from annotation.db import sql
+from annotation.db.locks import locked
 from annotation.errors import ConflictError, InputError
 from annotation.items.conditions import sets_holding
-from annotation.jobs.wanting import is_large, want_if_large
-from annotation.locking import locked
+from annotation.jobs.due import is_large, want_if_large
 from annotation.models import Assignment, Item, Job, Member, Project, Round
 from annotation.progress import Progress, no_progress
-from annotation.wording import counted
+from annotation.words import counted
 from annotation.work.holds import release
-from annotation.work.rules import SET_BY_HAND
-from annotation.work.standing import BATCH, Gold, rewind_everyone, write_gold
 
 
 def items_under(project: Project, label: str) -> QuerySet[Item]:

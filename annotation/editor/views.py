@@ -5,17 +5,17 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from annotation.codebook.naming import label_groups
+from annotation.answers.gold_rules import SET_BY_HAND
+from annotation.codebook.groups import label_groups
 from annotation.codebook.spec import to_spec
-from annotation.editor import reading, rounds
-from annotation.editor.publishing import used_categories
-from annotation.jobs.wanting import behind
+from annotation.editor import descriptions, rounds
+from annotation.editor.versions import used_categories
+from annotation.jobs.due import behind
 from annotation.models import Member, Role
 from annotation.web.access import project_view
 from annotation.web.forms import errors_into, submitted
-from annotation.web.paging import page_of
-from annotation.wording import counted
-from annotation.work.rules import SET_BY_HAND
+from annotation.web.pagination import page_of
+from annotation.words import counted
 
 
 class _ReadForm(forms.Form):
@@ -35,9 +35,9 @@ def read(request: HttpRequest, member: Member, number: int | None = None) -> Htt
     context = {
         "version": version,
         "codebook": codebook,
-        "guidelines": reading.guidelines_html(codebook.guidelines),
-        "outline": reading.outline(codebook),
-        "gone": reading.gone(codebook),
+        "guidelines": descriptions.guidelines_html(codebook.guidelines),
+        "outline": descriptions.outline(codebook),
+        "gone": descriptions.gone(codebook),
         "differences": to_spec(codebook)["differences"],
     }
     return render(request, "codebook/read.html", context)
@@ -48,15 +48,15 @@ def versions(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
     listed = project.versions.defer("spec").select_related("author").order_by("-number")
     page = page_of(request, listed, 10)
-    history = [(version, reading.changes_in(project, version.number)) for version in page.rows]
+    history = [(version, descriptions.changes_in(project, version.number)) for version in page.rows]
     return render(request, "codebook/versions.html", {"page": page, "history": history})
 
 
 @project_view(Role.ANNOTATOR)
 def changes(request: HttpRequest, member: Member) -> HttpResponse:
-    form, news = _ReadForm(submitted(request)), reading.news_for(member)
+    form, news = _ReadForm(submitted(request)), descriptions.news_for(member)
     if form.is_valid() or not news["changes"]:
-        reading.mark_read(
+        descriptions.mark_read(
             member, form.cleaned_data["version"] if form.is_valid() else news["version"]
         )
         return redirect("work:annotate", member.project.slug)

@@ -7,11 +7,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
-from annotation.items import browsing
+from annotation.items import browser
 from annotation.items.filters import ItemFilters
 from annotation.models import Role
 from annotation.web.api import IdField, ProjectAPIView, label_names, query_parameters, validated
-from annotation.web.paging import Pages
+from annotation.web.pagination import Pages
 from annotation.web.parameters import refuse_unknown
 from annotation.work.api import ServedItem
 
@@ -90,11 +90,11 @@ class Items(ProjectAPIView):
                 for name, e in filters.errors.items()
             }
             raise serializers.ValidationError(errors)
-        found = browsing.find(filters, **validated(_Place, request.GET))
+        found = browser.find(filters, **validated(_Place, request.GET))
         after = found.next_after
         following = after and replace_query_param(request.build_absolute_uri(), "after", after)
         people = filters.given.get("annotator", ())
-        results = browsing.described(self.member, found.ids, asked_about=people)
+        results = browser.described(self.member, found.ids, asked_about=people)
         left_out = found.left_out.items if found.left_out.is_exact else None
         return Response({"next": following, "results": results, "left_out": left_out})
 
@@ -114,4 +114,4 @@ class OneItem(ProjectAPIView):
 
     def shown(self, item_id: int, *, insist: bool) -> Response:
         item = get_object_or_404(self.project.items, pk=item_id)
-        return Response(browsing.with_history(self.member, item, insist=insist))
+        return Response(browser.with_history(self.member, item, insist=insist))

@@ -4,16 +4,16 @@ from typing import NamedTuple
 
 from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
 
-from annotation import sql
+from annotation.answers import exposure, gold_rules
+from annotation.answers.gold import BATCH, settle
 from annotation.codebook import fold
+from annotation.db import sql
+from annotation.db.locks import locked
 from annotation.items import order
 from annotation.items.chances import DRAWS, MIN_BLIND_TEXTS, chance_by_copies, copies_at, draw
 from annotation.items.sample import copy_counts, with_copies
-from annotation.jobs.wanting import want_if_large
-from annotation.locking import locked
+from annotation.jobs.due import want_if_large
 from annotation.models import Assignment, Item, Job, Project
-from annotation.work import exposure, rules
-from annotation.work.standing import BATCH, settle
 
 
 class Draw(NamedTuple):
@@ -150,7 +150,7 @@ def _store_draws(project: Project, draws: dict[int, Draw]) -> None:
     )
     flipped = {id: gold for id, was_blind, gold in found if draws[id].blind != was_blind}
     # Where a blind item needs no more answers than another, only those with gold can reopen.
-    same_need = rules.required_answers(project, blind=True) == project.per_item
+    same_need = gold_rules.required_answers(project, blind=True) == project.per_item
     settle(project, [id for id, gold in flipped.items() if gold or not same_need])
     if (freed := [id for id in flipped if not draws[id].blind]) and project.documents.exists():
         order.restore_ranks(project, Item.objects.filter(id__in=sql.listed(freed)))

@@ -11,7 +11,7 @@ from django.db.models.functions import Abs
 from django.db.models.lookups import Exact
 
 from annotation import label_sets
-from annotation.answers.measured import MEASURED, ON_BASIS
+from annotation.answers.reader import MEASURED, ON_BASIS
 from annotation.answers.selection import (
     ANSWERED,
     COMPARISONS,
@@ -22,7 +22,7 @@ from annotation.answers.selection import (
 )
 from annotation.codebook import VALENCES, Label, LabelIds
 from annotation.codebook.distance import SERIOUS_TYPES
-from annotation.codebook.model import NEUTRAL
+from annotation.codebook.question import NEUTRAL
 from annotation.items.search import HasMetadata, with_words
 from annotation.models import Assignment, Project
 

@@ -11,17 +11,17 @@ from django import forms
 from django.db.models import QuerySet
 from django.http import QueryDict
 
-from annotation.answers.measured import ON_BASIS
-from annotation.answers.versions import parse_version
+from annotation.answers.exposure import may_still_be_given
+from annotation.answers.reader import ON_BASIS
+from annotation.answers.revised_codebooks import parse_version
 from annotation.codebook import NONE_APPLIES
 from annotation.codebook.distance import DISAGREEMENT_TYPES
+from annotation.codebook.groups import label_groups, labels_under
 from annotation.codebook.levels import LEVEL_TITLES
-from annotation.codebook.naming import label_groups, labels_under
 from annotation.errors import InputError
 from annotation.items.conditions import SERIOUS, conditions
 from annotation.models import Item, Member
 from annotation.web.forms import errors_into
-from annotation.work.exposure import may_still_be_given
 
 ANY = [("", "Any")]
 STATES = [*Item.State.choices, ("gold", "Has gold"), ("doubted", "Gold in doubt")]

@@ -8,11 +8,11 @@ from collections.abc import Iterable
 
 from django.db.models import Exists, OuterRef, QuerySet
 
-from annotation import sql
+from annotation.answers.gold import BATCH, rewind_everyone
+from annotation.db import sql
+from annotation.db.locks import locked
 from annotation.items.chances import MIN_BLIND_TEXTS, draw
-from annotation.locking import locked
 from annotation.models import Assignment, Item, Project
-from annotation.work.standing import BATCH, rewind_everyone
 
 POSITION_BITS = 20
 

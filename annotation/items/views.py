@@ -3,12 +3,12 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from annotation.items import browsing
+from annotation.answers.exposure import names_shown
+from annotation.items import browser
 from annotation.items.filters import ItemFilters
 from annotation.models import Member, Role
 from annotation.web.access import project_view
 from annotation.web.forms import number_in
-from annotation.work.exposure import names_shown
 
 PAGE = 50
 _NEIGHBOURS = 2
@@ -17,8 +17,8 @@ _NEIGHBOURS = 2
 @project_view(Role.CURATOR)
 def browse(request: HttpRequest, member: Member) -> HttpResponse:
     filters, after = ItemFilters(request.GET, member), number_in(request.GET, "after")
-    found = browsing.find(filters, after=after, limit=PAGE, count=bool(filters.given) and not after)
-    items = browsing.described(member, found.ids, asked_about=filters.given.get("annotator", ()))
+    found = browser.find(filters, after=after, limit=PAGE, count=bool(filters.given) and not after)
+    items = browser.described(member, found.ids, asked_about=filters.given.get("annotator", ()))
     context = {"filters": filters, "found": found, "items": items, "after": after}
     context["hidden"] = sum(item["hidden"] for item in items)
     return render(request, "items/list.html", context)
@@ -28,7 +28,7 @@ def browse(request: HttpRequest, member: Member) -> HttpResponse:
 def detail(request: HttpRequest, member: Member, item_id: int) -> HttpResponse:
     project = member.project
     item = get_object_or_404(project.items, pk=item_id)
-    shown = browsing.with_history(member, item, insist=request.method == "POST")
+    shown = browser.with_history(member, item, insist=request.method == "POST")
     if request.method == "POST":
         return redirect(request.path)
     near = (item.position - _NEIGHBOURS, item.position + _NEIGHBOURS)

@@ -15,7 +15,7 @@ from contextlib import suppress
 
 from django.conf import settings
 
-from annotation.jobs.wanting import new_work
+from annotation.jobs.due import new_work
 
 LOOPBACK = "127.0.0.1"
 # So that a stream of saves does not wake the worker for each.

@@ -12,8 +12,8 @@ from rest_framework.generics import ListAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.health import problem
-from annotation.jobs import running
+from annotation.db.health import problem
+from annotation.jobs import runner
 from annotation.models import Job, Member, Project, Role
 from annotation.web.access import project_view
 from annotation.web.api import ProjectAPIView
@@ -26,7 +26,7 @@ def health(request: HttpRequest) -> HttpResponse:
     """200 while answers can be stored, and otherwise 503 with the reason."""
     if reason := problem():
         return JsonResponse({"status": "failing", "message": reason}, status=503)
-    waiting, failing = running.due().count(), Job.objects.filter(failures__gt=0).count()
+    waiting, failing = runner.due().count(), Job.objects.filter(failures__gt=0).count()
     return JsonResponse({"status": "ok", "jobs_waiting": waiting, "jobs_failing": failing})
 
 

@@ -111,7 +111,7 @@ class Item(models.Model):
     flagged = models.BooleanField(db_default=False)
     decided_at = models.DateTimeField(null=True)
 
-    # Derived from the above and the item's assignments by `annotation.work.standing`.
+    # Derived from the above and the item's assignments by `annotation.answers.gold`.
     state = models.CharField(max_length=10, choices=State, db_default=State.OPEN)
     gold = models.ForeignKey(
         LabelSet, models.DO_NOTHING, null=True, db_index=False, related_name="+"

@@ -14,8 +14,8 @@ from annotation.codebook import spec
 from annotation.errors import InputError
 from annotation.formats.codebooks import read_upload
 from annotation.models import AuditEntry, Member, Project, Role
-from annotation.projects import configuring, creating, progress
-from annotation.projects.deleting import delete_project, live_projects
+from annotation.projects import lifecycle, next_steps, project_settings
+from annotation.projects.lifecycle import delete_project, live_projects
 from annotation.web.access import memberships
 from annotation.web.api import IdField, ProjectAPIView, validated
 
@@ -30,7 +30,7 @@ class ListedProject(serializers.ModelSerializer):
 
 class ProjectSettings(serializers.Serializer):
     name = serializers.CharField(max_length=200)
-    per_item = serializers.IntegerField(min_value=1, max_value=creating.MAX_ANSWERS_PER_ITEM)
+    per_item = serializers.IntegerField(min_value=1, max_value=lifecycle.MAX_ANSWERS_PER_ITEM)
     blind_share = serializers.FloatField(min_value=0, max_value=1)
     blind_coders = serializers.IntegerField(min_value=0, help_text="2 or more; 0 is everyone.")
     principal = IdField(source="principal_id", allow_null=True, help_text="A member's id.")
@@ -79,7 +79,7 @@ class LoggedChange(serializers.ModelSerializer):
 
 def _detail(member: Member, status: int = 200) -> Response:
     project = member.project
-    counts = progress.item_counts(project) if member.is_curator else None
+    counts = next_steps.item_counts(project) if member.is_curator else None
     return Response(ProjectDetail(vars(project) | {"counts": counts}).data, status=status)
 
 
@@ -99,14 +99,14 @@ class Projects(ListModelMixin, GenericAPIView):
     @extend_schema(request=NewProject, responses={201: ProjectDetail})
     def post(self, request: Request) -> Response:
         """Create a project, with you as its admin. For admins of the installation."""
-        creating.check_installation_admin(request.user)
+        lifecycle.check_installation_admin(request.user)
         sent = validated(NewProject, request.data)
         if file := sent.pop("file", None):
             sent["codebook"] = read_upload(file)
         if "codebook" not in sent:
             raise InputError("Give a codebook or its file.", field="codebook")
-        sent["slug"] = sent["slug"] or creating.free_slug(sent["name"])
-        project = creating.create_project(admin=request.user, **sent)  # type: ignore[arg-type]
+        sent["slug"] = sent["slug"] or lifecycle.free_slug(sent["name"])
+        project = lifecycle.create_project(admin=request.user, **sent)  # type: ignore[arg-type]
         return _detail(project.members.get(), 201)
 
 
@@ -114,7 +114,7 @@ class Join(GenericAPIView):
     @extend_schema(request=None, responses=ProjectDetail)
     def post(self, request: Request, slug: str) -> Response:
         """Become an admin of any project. For admins of the installation; it is logged."""
-        return _detail(creating.join_as_admin(slug, request.user))
+        return _detail(lifecycle.join_as_admin(slug, request.user))
 
 
 class OneProject(ProjectAPIView):
@@ -136,7 +136,7 @@ class OneProject(ProjectAPIView):
             values["principal"] = self.project.members.filter(pk=id).first()
             if id and not values["principal"]:
                 raise InputError(f"The team has no member {id}.", field="principal")
-        configuring.change_settings(self.project, by=self.member, **values)
+        project_settings.change_settings(self.project, by=self.member, **values)
         return _detail(self.member)
 
     @extend_schema(parameters=[OpenApiParameter("name", required=True, description="To confirm.")])
@@ -152,7 +152,9 @@ class SecondAnswers(ProjectAPIView):
     @extend_schema(request=None, responses=ReopenedItems)
     def post(self, request: Request, slug: str) -> Response:
         """Open again the items that one person answered while they were the only annotator."""
-        return Response({"items": configuring.ask_for_second_answers(self.project, by=self.member)})
+        return Response(
+            {"items": project_settings.ask_for_second_answers(self.project, by=self.member)}
+        )
 
 
 class AuditLog(ListModelMixin, ProjectAPIView):

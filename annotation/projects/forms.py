@@ -6,7 +6,7 @@ from annotation.codebook import Codebook, spec
 from annotation.errors import InputError
 from annotation.formats.codebooks import read_upload
 from annotation.models import Member, Project
-from annotation.projects.creating import MAX_ANSWERS_PER_ITEM
+from annotation.projects.lifecycle import MAX_ANSWERS_PER_ITEM
 
 _KINDS: dict[str, tuple[str, dict[str, Any]]] = {
     "one": ("One label", {}),

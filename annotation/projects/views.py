@@ -8,11 +8,11 @@ from django.views.decorators.http import require_POST
 
 from annotation.audit import Topic
 from annotation.models import Member, Role
-from annotation.projects import configuring, creating, forms, progress
-from annotation.projects.deleting import delete_project, live_projects
+from annotation.projects import forms, lifecycle, next_steps, project_settings
+from annotation.projects.lifecycle import delete_project, live_projects
 from annotation.web.access import memberships, project_view
 from annotation.web.forms import errors_into, submitted
-from annotation.web.paging import page_of
+from annotation.web.pagination import page_of
 
 
 @login_required
@@ -25,13 +25,13 @@ def project_list(request: HttpRequest) -> HttpResponse:
 
 @login_required
 def new_project(request: HttpRequest) -> HttpResponse:
-    creating.check_installation_admin(request.user)
+    lifecycle.check_installation_admin(request.user)
     form = forms.NewProjectForm(submitted(request), request.FILES or None)
     if form.is_valid():
         with errors_into(form):
             sent = form.cleaned_data
-            project = creating.create_project(
-                slug=sent["slug"] or creating.free_slug(sent["name"]),
+            project = lifecycle.create_project(
+                slug=sent["slug"] or lifecycle.free_slug(sent["name"]),
                 codebook=form.codebook(),
                 admin=request.user,  # type: ignore[arg-type]
                 **{name: sent[name] for name in ("name", "per_item", "blind_share")},
@@ -43,23 +43,23 @@ def new_project(request: HttpRequest) -> HttpResponse:
 @require_POST
 @login_required
 def join(request: HttpRequest, slug: str) -> HttpResponse:
-    creating.join_as_admin(slug, request.user)
+    lifecycle.join_as_admin(slug, request.user)
     return redirect("projects:overview", slug)
 
 
 @project_view(Role.ANNOTATOR)
 def overview(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
-    counts = progress.item_counts(project) if member.is_curator else {}
+    counts = next_steps.item_counts(project) if member.is_curator else {}
     context = {
         "counts": counts,
-        "next_view": progress.next_view(member, counts),
+        "next_view": next_steps.next_view(member, counts),
         "is_begun": project.members.filter(answered__gt=0).exists(),
-        "team_size": progress.people(project).count(),
+        "team_size": next_steps.people(project).count(),
     }
     if member.is_admin:
-        context["obstacles"] = progress.obstacles(project)
-        context["singles"] = configuring.wanting_second_answers(project).count()
+        context["obstacles"] = next_steps.obstacles(project)
+        context["singles"] = project_settings.wanting_second_answers(project).count()
     return render(request, "projects/overview.html", context)
 
 
@@ -69,13 +69,13 @@ def settings(request: HttpRequest, member: Member) -> HttpResponse:
     form = forms.SettingsForm(submitted(request), project)
     if form.is_valid():
         with errors_into(form):
-            configuring.change_settings(project, by=member, **form.cleaned_data)
+            project_settings.change_settings(project, by=member, **form.cleaned_data)
             messages.success(request, "Saved.")
             return redirect("projects:settings", project.slug)
     context = {
         "form": form,
-        "obstacles": progress.obstacles(project),
-        "singles": configuring.wanting_second_answers(project).count(),
+        "obstacles": next_steps.obstacles(project),
+        "singles": project_settings.wanting_second_answers(project).count(),
     }
     return render(request, "projects/settings.html", context)
 
@@ -83,7 +83,7 @@ def settings(request: HttpRequest, member: Member) -> HttpResponse:
 @require_POST
 @project_view(Role.ADMIN)
 def second_answers(request: HttpRequest, member: Member) -> HttpResponse:
-    count = configuring.ask_for_second_answers(member.project, by=member)
+    count = project_settings.ask_for_second_answers(member.project, by=member)
     messages.success(request, f"Items that are open for a second answer now: {count:,}.")
     return redirect("projects:overview", member.project.slug)
 

@@ -14,9 +14,8 @@ from annotation.models import Document, Member, Role
 from annotation.team import members
 from annotation.team.documents import assign, documents_named
 from annotation.team.forms import MAX_QUOTA
-from annotation.team.handover import hand_over
-from annotation.team.inviting import invite, link_for
-from annotation.team.mapping import absorb
+from annotation.team.invitations import hand_over, invite, link_for
+from annotation.team.loaded_names import absorb
 from annotation.web.api import IdField, ProjectAPIView, validated
 
 

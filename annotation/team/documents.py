@@ -4,14 +4,15 @@ from collections.abc import Collection
 
 from django.db.models import QuerySet
 
-from annotation import audit, sql
+from annotation import audit
+from annotation.answers.gold import rewind_everyone
+from annotation.db import sql
+from annotation.db.locks import locked
 from annotation.errors import InputError
 from annotation.items.search import containing
-from annotation.locking import locked
 from annotation.models import Document, Member, Project
-from annotation.wording import counted
+from annotation.words import counted
 from annotation.work.holds import release
-from annotation.work.standing import rewind_everyone
 
 Assignee = Document.assignees.through
 

@@ -6,13 +6,13 @@ from typing import Any
 from django.dispatch import Signal
 
 from annotation import audit
+from annotation.answers.gold import rewind_everyone
+from annotation.db.locks import locked
 from annotation.errors import InputError
-from annotation.jobs.wanting import changed
-from annotation.locking import locked
+from annotation.jobs.due import changed
 from annotation.models import Link, Member, Project, Role, User
-from annotation.team.counting import recount_team
+from annotation.team.headcount import recount_team
 from annotation.work.holds import release
-from annotation.work.standing import rewind_everyone
 
 Status = Member.Status
 # Sent with the `member` and the `names` that they had, for later apps that keep names as text.

@@ -1,8 +1,8 @@
 from django.urls import path
 
+from annotation.onboarding import urls as training
 from annotation.team import api as calls
 from annotation.team import views
-from annotation.training import urls as training
 
 app_name = "team"
 

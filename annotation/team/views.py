@@ -10,16 +10,15 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from annotation.errors import InputError
-from annotation.jobs.wanting import behind
+from annotation.jobs.due import behind
 from annotation.models import Link, Member, Project, Role
 from annotation.team import forms, members
 from annotation.team.documents import assign, documents_named
-from annotation.team.handover import hand_over
-from annotation.team.inviting import administered, invite, link_for, why_no_reset
-from annotation.team.mapping import absorb
+from annotation.team.invitations import administered, hand_over, invite, link_for, why_no_reset
+from annotation.team.loaded_names import absorb
 from annotation.web.access import project_view
 from annotation.web.forms import errors_into, submitted
-from annotation.web.paging import page_of
+from annotation.web.pagination import page_of
 from annotation.web.shown_once import redirect_with_secret, render_once, secret_for
 
 

@@ -10,7 +10,7 @@ from django.db import DEFAULT_DB_ALIAS
 from django.db.models import DateTimeField, JSONField, Model, QuerySet
 from django.http import Http404, HttpRequest, HttpResponseBase
 
-from annotation import sql
+from annotation.db import sql
 from annotation.errors import ConflictError, InputError
 from annotation.models import Member, Project, Role
 from annotation.web.failures import failure

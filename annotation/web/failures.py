@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
 
-from annotation import health
+from annotation.db import health
 
 DATABASE_DOWN = "The database cannot be reached or is full, so nothing was stored. Try again soon."
 _TITLES = {400: "That did not work", 403: "Not allowed", 404: "Not found", 409: "Too late"}

@@ -7,10 +7,10 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotation.answers.saves import save_answer
 from annotation.models import Role
 from annotation.web.api import FromMember, IdField, ProjectAPIView, label_names
-from annotation.work.saving import save_answer
-from annotation.work.serving import MAX_AHEAD, next_items
+from annotation.work.hands import MAX_AHEAD, next_items
 
 
 class NextRequest(FromMember):

@@ -5,9 +5,9 @@ from typing import Any
 from django.db.models import Exists, OuterRef, Q
 
 from annotation import label_sets
+from annotation.answers import exposure, gold_rules
 from annotation.errors import InputError
 from annotation.models import Assignment, Item, Member, Suggestion
-from annotation.work import exposure, rules
 
 MAX_EXAMPLES = 5
 
@@ -22,7 +22,7 @@ def suggestion_examples(member: Member, item_id: int) -> list[dict[str, Any]]:
     twins = Item.objects.filter(project=project, fingerprint=OuterRef("fingerprint"))
     held = member.assignments.filter(item=OuterRef("pk"), status=Assignment.Status.HELD)
     awaited = Q(
-        blind=True, public=False, answer_count__lt=rules.required_answers(project, blind=True)
+        blind=True, public=False, answer_count__lt=gold_rules.required_answers(project, blind=True)
     )
     hidden = exposure.may_still_be_given(member) | Exists(held) | awaited | Q(id=item_id)
     allowed = Item.objects.filter(id__in=ids, gold__isnull=False).exclude(

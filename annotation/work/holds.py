@@ -4,9 +4,10 @@ from datetime import timedelta
 
 from django.db.models import Q
 
-from annotation import clock, sql
+from annotation import clock
+from annotation.answers.gold import settle
+from annotation.db import sql
 from annotation.models import Assignment, Member, Project
-from annotation.work.standing import settle
 
 HOLD = timedelta(minutes=15)
 

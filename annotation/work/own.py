@@ -6,13 +6,13 @@ from typing import Any
 from django.db.models import F, QuerySet
 
 from annotation import label_sets
+from annotation.db.locks import locked
 from annotation.errors import InputError
 from annotation.items.search import with_words
-from annotation.locking import locked
 from annotation.models import Assignment, Item, Member
-from annotation.training import practice
+from annotation.onboarding import practice
 from annotation.web.access import PAUSED
-from annotation.work import payloads, serving
+from annotation.work import hands, payloads
 from annotation.work.outboxes import server_time
 
 Status, Kind = Assignment.Status, Assignment.Kind
@@ -70,7 +70,7 @@ def set_flag(member: Member, *, item_id: int, flagged: bool, comment: str = "") 
 
 def progress(member: Member) -> dict[str, Any]:
     held = member.assignments.filter(status=Status.HELD).exclude(kind=Kind.TRAINING).count()
-    left = min(held + serving.count_vacancies(member, at_most=MAX_COUNTED), MAX_COUNTED)
+    left = min(held + hands.count_vacancies(member, at_most=MAX_COUNTED), MAX_COUNTED)
     if member.quota is not None:
         left = min(left, max(member.quota - member.answered, 0))
     return {

@@ -4,7 +4,8 @@ import json
 from collections.abc import Sequence
 from typing import Any, TypedDict
 
-from annotation import label_sets, sql
+from annotation import label_sets
+from annotation.db import sql
 from annotation.models import Assignment, Item, Project
 
 _ITEM_FIELDS = ("id", "key", "text", "target", "date", "position", "round")

@@ -7,12 +7,12 @@ from rest_framework.response import Response
 
 from annotation.models import Assignment, Role
 from annotation.web.api import FromMember, IdField, ProjectAPIView, validated
-from annotation.web.paging import NewestFirst
+from annotation.web.pagination import NewestFirst
 from annotation.work import own
 from annotation.work.api import LoopView, Served, TrainingStanding
 from annotation.work.context import MAX_SENTENCES, document_window
 from annotation.work.examples import suggestion_examples
-from annotation.work.serving import MAX_AHEAD, give_back
+from annotation.work.hands import MAX_AHEAD, give_back
 
 
 class WindowQuery(serializers.Serializer):

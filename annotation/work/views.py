@@ -8,7 +8,7 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 from annotation.codebook.keys import for_picker
 from annotation.models import Member, Role
 from annotation.web.access import project_view
-from annotation.web.paging import page_of
+from annotation.web.pagination import page_of
 from annotation.work import own
 from annotation.work.outboxes import api_root, outboxes_of, server_time
 

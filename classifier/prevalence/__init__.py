@@ -5,8 +5,8 @@ from typing import Any
 from django.db.models import Q
 
 from annotation.models import Project
+from classifier.predictions.sources import complete_source
 from classifier.prevalence.corpus import estimate_groups
-from classifier.rows import complete_source
 
 
 def report_figures(project: Project, only: Q | None = None) -> dict[str, dict[str, Any]]:

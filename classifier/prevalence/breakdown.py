@@ -8,10 +8,12 @@ from django.db import transaction
 from annotation import clock
 from annotation.errors import InputError
 from annotation.models import Job, Member, Project
-from classifier import rows, tasks, versions
 from classifier.models import Predictor, Task
+from classifier.predictions import sources
 from classifier.prevalence.census import group_of, groupings
 from classifier.prevalence.corpus import Group, estimate_groups
+from classifier.raters import versions
+from classifier.tasks import tasks
 
 # In a smaller group, raw counts would tell someone who annotates what was predicted for an item.
 MIN_GROUP_FOR_ANNOTATORS = 5
@@ -81,7 +83,7 @@ def job(job: Job) -> None:
     def answer(task: Task) -> dict[str, Any]:
         project.refresh_from_db()
         model_id = task.request["model"]
-        model = _complete_model(project, model_id) if model_id else rows.complete_source(project)
+        model = _complete_model(project, model_id) if model_id else sources.complete_source(project)
         found = estimate_groups(project, model, task.request["by"])
         return {
             "model": model and model.name,
@@ -109,6 +111,6 @@ def _compact(group: Group) -> dict[str, Any]:
 
 def _complete_model(project: Project, model_id: int) -> Predictor:
     model = versions.find(project, model_id)
-    if not rows.is_complete(project, model):
+    if not sources.is_complete(project, model):
         raise InputError(f"{model.name} has not labelled every item.", field="model")
     return model

@@ -22,9 +22,9 @@ from django.db.models.functions import Cast, Coalesce, Left
 from annotation.errors import InputError
 from annotation.items.conditions import MetadataValue
 from annotation.models import Project
-from classifier.examples import every_item
-from classifier.independent import answers_of
+from classifier.evaluation.independent import answers_of
 from classifier.models import Predictor
+from classifier.training.examples import every_item
 
 METADATA = "metadata."
 DATE_LENGTHS = {"year": 4, "month": 7, "day": 10}

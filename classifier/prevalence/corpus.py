@@ -7,21 +7,22 @@ from typing import Any
 import numpy as np
 from django.db.models import Q
 
-from annotation import label_sets, sql
+from annotation import label_sets
 from annotation.codebook import Codebook, LabelIds
+from annotation.db import sql
 from annotation.items.sample import repeated_texts
 from annotation.models import Project
-from classifier import independent
-from classifier.examples import BATCH
+from classifier.evaluation import independent
 from classifier.learn.scores import indicators
 from classifier.models import Predictor
-from classifier.predictions import label_sets_of
+from classifier.predictions.prediction_rows import label_sets_of
 from classifier.prevalence.census import Counts, group_of, take_census
 from classifier.prevalence.frames import read_frame
+from classifier.training.examples import BATCH
 from reliability.stats import Figure
 from reliability.stats.arrays import Floats, Ints, spans
 from reliability.stats.prevalence import MIN_CHECKED, Sample, estimate, too_little
-from reliability.stats.sampling import NEGLIGIBLE, UNEVEN, Frame, places, speaks_for
+from reliability.stats.samples import NEGLIGIBLE, UNEVEN, Frame, places, speaks_for
 from reliability.stats.units import copy_codes
 
 NO_SAMPLE = "There is no blind sample to check the corpus against."

@@ -6,7 +6,7 @@ from django.db.models.functions import Coalesce
 from django.db.models.lookups import Exact
 
 from annotation.models import Project
-from reliability.stats.sampling import Frame, places
+from reliability.stats.samples import Frame, places
 
 
 def read_frame(project: Project, which: Q, *, stride: int = 1) -> Frame | None:

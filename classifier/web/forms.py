@@ -3,8 +3,8 @@ from typing import Any
 from django import forms
 
 from annotation.models import Project
-from classifier import versions
 from classifier.models import ModelOptions
+from classifier.raters import versions
 
 OWN, NOBODY = "own", "off"
 

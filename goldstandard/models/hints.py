@@ -1,4 +1,4 @@
-"""What points a curator somewhere. A model fills these through `goldstandard.hints`."""
+"""What points a curator somewhere. A model fills these through `goldstandard.queues.hints`."""
 
 from django.db import models
 from django.utils import timezone

@@ -5,7 +5,7 @@ from goldstandard.models import Batch, Decision
 
 register = template.Library()
 
-# The words for the codes in `goldstandard.showing`'s descriptions. No two kinds share a code.
+# The words for the codes in a decision's description. No two kinds share a code.
 TITLES = dict(
     [
         *Item.State.choices,

@@ -9,24 +9,25 @@ from django.db import transaction
 from django.db.models import F
 
 from annotation.accounts.users import account_named
+from annotation.answers.saves import save_answer
 from annotation.codebook import SEPARATOR
 from annotation.codebook.spec import builtin
 from annotation.editor.rounds import code_again
-from annotation.items.adding import NewItem, add_items
+from annotation.items.additions import NewItem, add_items
 from annotation.models import Assignment, Item, Member, Project, Revision, Role, User
-from annotation.projects.creating import create_project
+from annotation.onboarding.setup import add_training_items
+from annotation.projects.lifecycle import create_project
 from annotation.team.members import add_member
-from annotation.training.setup import add_training_items
+from annotation.work.hands import next_items
 from annotation.work.holds import release
 from annotation.work.own import set_flag
-from annotation.work.saving import save_answer
-from annotation.work.serving import next_items
-from classifier.outside import store_named_labels
-from classifier.training import train_project
-from goldstandard import bulk, feedback
-from goldstandard.decisions import decide
+from classifier.raters.outside import store_named_labels
+from classifier.training.new_version import train_project
+from goldstandard.bulk import steps
+from goldstandard.decisions.outcomes import decide
+from goldstandard.feedback import own_feedback
 from goldstandard.models import Batch, Decision
-from goldstandard.releases import create_release
+from goldstandard.releases.freeze import create_release
 from intercoder.demo.simulation import SimulatedAnnotator
 
 NAMES = {"values": "Values in public hearings", "headlines": "Company headlines"}
@@ -130,12 +131,12 @@ class _Example:
 
     def _leave_work_for_the_curator(self) -> None:
         for member in self.annotators[1:]:
-            for differing in feedback.differences(member)[:1]:
-                feedback.object_to(member, item_id=differing.item_id, note=OBJECTION)
+            for differing in own_feedback.differences(member)[:1]:
+                own_feedback.object_to(member, item_id=differing.item_id, note=OBJECTION)
             own = member.assignments.filter(kind="work", status="answered", item__state="disputed")
             for disputed in own.filter(item__flagged=False)[:1]:
                 set_flag(member, item_id=disputed.item_id, flagged=True, comment=FLAG)
-        bulk.propose(self.curator, method=Batch.Method.DAWID_SKENE)
+        steps.propose(self.curator, method=Batch.Method.DAWID_SKENE)
 
     def _curate(self, *, with_example: bool) -> None:
         disputes = list(self.project.items.filter(state=Item.State.DISPUTED).order_by("id"))

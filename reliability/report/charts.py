@@ -18,7 +18,7 @@ from annotation.charts import (
     picture,
     stroke,
 )
-from annotation.wording import counted
+from annotation.words import counted
 from reliability.report import Json
 from reliability.report.tables import Linker
 from reliability.report.verdict import RELIABLE, TENTATIVE

@@ -11,7 +11,7 @@ from annotation.items.chances import chance_by_copies
 from reliability.stats import Study
 from reliability.stats.arrays import Floats, Ints, Mask
 from reliability.stats.bases import headline_basis
-from reliability.stats.sampling import UNEVEN, Frame, copy_weights, speaks_for
+from reliability.stats.samples import UNEVEN, Frame, copy_weights, speaks_for
 
 
 @dataclass(frozen=True)

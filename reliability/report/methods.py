@@ -1,6 +1,6 @@
 """How the figures were made: as data, as warnings, and as a paragraph for a paper."""
 
-from annotation.wording import counted
+from annotation.words import counted
 from reliability.report import Json
 from reliability.report.figures import MAX_PAIRED_ANNOTATORS
 from reliability.report.words import BASIS_MEANINGS, number, under_version

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, Protocol
 
-from annotation.formats.escaping import csv_text
-from annotation.wording import printable
+from annotation.formats.formulas import csv_text
+from annotation.words import printable
 from reliability.report import Json
 from reliability.report.words import MISSING, interval
 

@@ -2,7 +2,7 @@
 
 import textwrap
 
-from annotation.wording import printable
+from annotation.words import printable
 from reliability.report import Json
 from reliability.report.sections import sections
 from reliability.report.words import summary

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from annotation.codebook.distance import SERIOUS_TYPES
 from annotation.codebook.levels import LEVEL_TITLES
-from annotation.wording import counted
+from annotation.words import counted
 from reliability.report import Json
 from reliability.report.tables import in_state
 from reliability.report.words import ITEMS_OF_BASIS, interval, number, under_version

@@ -1,6 +1,6 @@
 """How figures and bases are put in words, alike on every page and in every export."""
 
-from annotation.wording import counted
+from annotation.words import counted
 from reliability.report import Json
 
 MISSING = "–"

@@ -7,8 +7,8 @@ from django.test import Client
 from django.urls import get_resolver, reverse
 
 from annotation.accounts.links import new_link
-from annotation.items.adding import NewItem
-from annotation.jobs.running import catch_up
+from annotation.items.additions import NewItem
+from annotation.jobs.runner import catch_up
 from annotation.models import Link
 from classifier.models import Task
 from tests.access.routes import ADMIN, ANYONE, INSTALLATION_ADMIN, NEEDS, SIGNED_IN, STANDINGS

@@ -8,11 +8,11 @@ from urllib.parse import urlencode
 import pytest
 from django.db import transaction
 
-from annotation.jobs.running import catch_up
+from annotation.jobs.runner import catch_up
 from annotation.web.urls import openapi
 from tests.api.paths import real_parameters
-from tests.exports.study import make_study
 from tests.factories import api_client, make_member, make_project
+from tests.study import make_study
 
 AWKWARD = {
     "string": ["a\0b", "\ud800", "x" * 3_000, "²", "9" * 30],

@@ -10,9 +10,9 @@ from playwright.sync_api import expect
 
 from annotation.accounts.tokens import issue_token
 from annotation.web.urls import openapi
-from tests.exports.study import records
 from tests.factories import answer, make_member, make_project
 from tests.needs import ROOT
+from tests.study import records
 
 PAGE = (ROOT / "docs" / "api.md").read_text()
 

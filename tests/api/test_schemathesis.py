@@ -22,11 +22,11 @@ from schemathesis.specs.openapi.checks import (
 )
 
 from annotation.accounts.tokens import issue_token
-from annotation.jobs.running import catch_up
+from annotation.jobs.runner import catch_up
 from annotation.models import Member, User
 from tests.api.paths import real_parameters
-from tests.exports.study import make_study
 from tests.factories import make_member
+from tests.study import make_study
 
 EXAMPLES = int(os.environ.get("API_EXAMPLES", 2))
 CHECKS = [

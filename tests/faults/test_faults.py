@@ -96,7 +96,7 @@ def test_postgresql_has_no_space_to_write(scaled_out):
 def test_a_task_that_always_fails_backs_off_and_holds_up_nothing(either):
     with Crowd(either.set_up(**SMALL_TEAM)) as crowd:
         # This job cannot work without a project.
-        either.python("from annotation.jobs.wanting import want; want(None, 'settle')")
+        either.python("from annotation.jobs.due import want; want(None, 'settle')")
         failures = "print(Job.objects.get(project=None).failures)"
         eventually(lambda: either.python(failures) >= 2)
         crowd.keeps_working()

@@ -2,7 +2,7 @@
 
 import random
 
-from annotation.items.adding import NewItem
+from annotation.items.additions import NewItem
 from tests.factories import answer, make_member, make_project
 
 HEADLINE_LABELS = [

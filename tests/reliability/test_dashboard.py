@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from annotation.jobs.running import catch_up
-from reliability.measuring import project_report
+from annotation.jobs.runner import catch_up
+from reliability.project.figures import project_report
 from tests.browser import serious_violations
 from tests.factories import answer, make_member, make_project, signed_in
 from tests.reliability.projects import worked_project

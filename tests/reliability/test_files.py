@@ -13,10 +13,10 @@ from hypothesis import strategies as st
 from annotation.codebook import SCALES, spec
 from annotation.errors import ChoiceError, InputError
 from annotation.formats import ReadOptions, Source
+from reliability.dashboard.html import as_html
 from reliability.report.from_file import file_report
 from reliability.report.sections import section, sections
 from reliability.report.text import as_text
-from reliability.showing import as_html
 
 HEADER = ("item", "annotator", "label")
 

@@ -15,14 +15,14 @@ from django.utils import timezone
 
 from annotation import label_sets
 from annotation.codebook.distance import disagreement_types
-from annotation.editor.publishing import publish
-from annotation.items.adding import NewItem
+from annotation.editor.versions import publish
+from annotation.items.additions import NewItem
 from annotation.items.filters import ItemFilters, narrow
 from annotation.models import Assignment
 from goldstandard.models import Decision
-from reliability.filters import ReportFilters
-from reliability.links import linker
-from reliability.measuring import project_report
+from reliability.dashboard.links import linker
+from reliability.project.figures import project_report
+from reliability.project.filters import ReportFilters
 from reliability.report.sections import sections
 from tests.factories import make_member, make_project, signed_in
 

@@ -10,12 +10,12 @@ from django.core.management import call_command
 from django.db.models import F
 from django.utils import timezone
 
-from annotation.editor.publishing import add_example, publish
-from annotation.jobs.running import catch_up
+from annotation.answers.exposure import reveal
+from annotation.editor.versions import add_example, publish
+from annotation.jobs.runner import catch_up
 from annotation.models import Assignment, Item
-from annotation.work.exposure import reveal
-from goldstandard.decisions import decide
-from reliability.measuring import project_report
+from goldstandard.decisions.outcomes import decide
+from reliability.project.figures import project_report
 from reliability.report.from_file import file_report
 from tests.factories import answer, api_client, make_member, make_project
 from tests.reliability.projects import worked_project

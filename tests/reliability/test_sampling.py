@@ -8,12 +8,12 @@ import pytest
 from annotation.codebook import spec
 from annotation.formats import Source
 from annotation.items import blind, order
-from annotation.items.adding import NewItem
+from annotation.items.additions import NewItem
 from benchmarks import sampling
-from reliability.measuring import project_report
+from reliability.project.figures import project_report
 from reliability.report.from_file import file_report
-from tests.exports.study import exported, table
 from tests.factories import answer, make_member, make_project
+from tests.study import exported, table
 
 pytestmark = pytest.mark.django_db
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import pytest
 
-from annotation.editor.publishing import publish
+from annotation.editor.versions import publish
 from annotation.models import Assignment
 from reliability.report.words import number
-from tests.exports.study import command_json, exported, figures, records
 from tests.factories import answer, api_client, make_member, make_project, signed_in
+from tests.study import command_json, exported, figures, records
 
 pytestmark = pytest.mark.django_db
 URL, PAGE = "/api/v1/projects/study/report/", "/projects/study/reliability/"

@@ -5,13 +5,13 @@ import pytest
 from annotation.editor import rounds
 from annotation.errors import ConflictError
 from annotation.items import blind
-from annotation.items.adding import NewItem, add_items
-from annotation.jobs.running import catch_up
+from annotation.items.additions import NewItem, add_items
+from annotation.jobs.runner import catch_up
 from annotation.models import Job, Revision
-from annotation.projects import configuring
-from annotation.projects.configuring import change_settings
-from annotation.team import mapping
-from annotation.work.serving import next_items
+from annotation.projects import project_settings
+from annotation.projects.project_settings import change_settings
+from annotation.team import loaded_names
+from annotation.work.hands import next_items
 from tests.factories import answer, make_member, make_project
 from tests.job_limits import lower_request_limit
 
@@ -39,7 +39,7 @@ def test_a_large_project_is_redrawn_by_a_job_and_duplicates_stay_together(monkey
 
 @pytest.fixture
 def name_and_heir(monkeypatch):
-    monkeypatch.setattr(mapping, "BATCH", 3)
+    monkeypatch.setattr(loaded_names, "BATCH", 3)
     lower_request_limit(monkeypatch, "map_names", to=3)
     project = make_project(items=10)
     name, heir = make_member(project, "name"), make_member(project, "heir")
@@ -47,14 +47,14 @@ def name_and_heir(monkeypatch):
     for item in project.items:
         answer(name, item, "Wealth")
     project.members.filter(pk=name.pk).update(user=None)
-    assert not mapping.absorb(name, into=heir, by=None)
+    assert not loaded_names.absorb(name, into=heir, by=None)
     return name, heir
 
 
 def test_a_name_with_many_answers_is_moved_by_a_job(name_and_heir):
     name, heir = name_and_heir
     with pytest.raises(ConflictError, match="being moved"):
-        mapping.absorb(name, into=heir, by=None)
+        loaded_names.absorb(name, into=heir, by=None)
     catch_up(Job.objects.filter(kind="map_names"))
 
     assert list(heir.project.members.values_list("name", "answered")) == [("heir", 10)]
@@ -94,10 +94,10 @@ def test_many_items_are_sent_for_coding_again_by_a_job(monkeypatch):
 
 
 def test_many_second_answers_are_asked_for_by_a_job(monkeypatch):
-    monkeypatch.setattr(configuring, "BATCH", 3)
+    monkeypatch.setattr(project_settings, "BATCH", 3)
     project = answered_alone()
     make_member(project, "bo")
-    assert configuring.ask_for_second_answers(project, by=None) == 7
+    assert project_settings.ask_for_second_answers(project, by=None) == 7
     assert not project.items.filter(state="open").exists()
     catch_up(Job.objects.filter(kind="second_answers"))
     assert project.items.filter(state="open").count() == 7

@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 from django.db import connection
 
-from annotation.jobs.running import catch_up
+from annotation.jobs.runner import catch_up
 from benchmarks import large_project, reading
 
 pytestmark = pytest.mark.django_db

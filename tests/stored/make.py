@@ -22,9 +22,9 @@ def main():
     django.setup()
     from django.conf import settings
 
-    from annotation import installation
-    from tests.exports.study import command_json, exported, figures, make_study, records
+    from annotation.db import installation
     from tests.stored import models
+    from tests.study import command_json, exported, figures, make_study, records
     from transfer.archive.backups import back_up
 
     installation.prepare()

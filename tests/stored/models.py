@@ -3,8 +3,8 @@
 import numpy as np
 
 from classifier.learn import Example, storage
-from classifier.learn.training import train
-from tests.learn.corpora import SETS, SINGLE, corpus
+from classifier.learn.trainer import train
+from tests.classifier.learn.corpora import SETS, SINGLE, corpus
 
 CODEBOOKS = {"single": SINGLE, "sets": SETS}
 

@@ -6,9 +6,9 @@ import json
 import numpy as np
 import pytest
 
-from tests.exports.study import figures, records
 from tests.stored import models
 from tests.stored.make import HERE
+from tests.study import figures, records
 
 
 def unzipped(name):

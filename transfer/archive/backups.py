@@ -8,7 +8,7 @@ from typing import IO
 
 from django.db import connection, transaction
 
-from annotation import installation, sql
+from annotation.db import installation, sql
 from annotation.errors import InputError
 from annotation.models import Project, User
 from transfer.archive import counters, dump, tables, upgrades

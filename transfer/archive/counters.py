@@ -3,7 +3,7 @@
 from django.db import connection, transaction
 from django.db.models import AutoField
 
-from annotation import sql
+from annotation.db import sql
 from transfer.archive.tables import Table
 
 

@@ -22,7 +22,7 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import BinaryField, Field, JSONField, QuerySet
 from django.utils import timezone
 
-from annotation import sql
+from annotation.db import sql
 from annotation.errors import InputError
 from transfer.archive import tables
 from transfer.archive.tables import Table

@@ -8,9 +8,9 @@ from django.db import DEFAULT_DB_ALIAS, ConnectionHandler, connection, connectio
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 
-from annotation import sql
+from annotation.db import sql
 from annotation.models import Project
-from transfer.archive import counters, dump, packing, tables
+from transfer.archive import archive_writer, counters, dump, tables
 
 # With no path, SQLite uses a file of its own, which goes when it is closed or the process dies.
 _SCRATCH = {"ENGINE": "django.db.backends.sqlite3", "NAME": "file:"}
@@ -51,7 +51,7 @@ def up_to_date(reader: dump.Reader) -> Iterator[dump.Reader]:
     with tempfile.TemporaryFile() as file:
         with _scratch_database(), connection.constraint_checks_disabled(), transaction.atomic():
             rebuild(reader)
-            file.writelines(packing.pack(Project.objects.get()))
+            file.writelines(archive_writer.pack(Project.objects.get()))
         file.seek(0)
         yield dump.Reader(file, name=reader.name, kind="archive")
 

@@ -11,11 +11,11 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotation.models import Member, Project, Role
-from annotation.projects.creating import check_installation_admin
+from annotation.projects.lifecycle import check_installation_admin
 from annotation.web.api import AnyAccept, ProjectAPIView, validated
 from annotation.web.parameters import refuse_unknown
 from annotation.web.storable import MultiPartParser
-from transfer.archive.unpacking import unpack
+from transfer.archive.archive_loader import unpack
 from transfer.exporting.exports import CONTENT_TYPES, FORMATS, KINDS, WIDE_BASES, Choice, Export
 
 

@@ -7,14 +7,14 @@ from django.core.exceptions import PermissionDenied
 from django.utils.text import slugify
 
 from annotation import audit
-from annotation.answers.measured import ON_BASIS
-from annotation.answers.versions import parse_version
+from annotation.answers.exposure import reveal_all
+from annotation.answers.reader import ON_BASIS
+from annotation.answers.revised_codebooks import parse_version
 from annotation.errors import InputError
 from annotation.models import Assignment, Item, Member, Project
-from annotation.work.exposure import reveal_all
-from classifier.rows import shortfall as predictions_shortfall
-from goldstandard.rows import find_release
-from transfer.archive import dump, packing
+from classifier.predictions.sources import shortfall as predictions_shortfall
+from goldstandard.releases.gold_rows import find_release
+from transfer.archive import archive_writer, dump
 from transfer.exporting import writers
 from transfer.exporting.answers import LATEST, long_sheet, wide_sheet
 from transfer.exporting.history import history_sheet
@@ -136,12 +136,12 @@ class Export:
                 "An archive keeps people's names: pseudonymise them on the Team page first.",
                 field="pseudonyms",
             )
-        packing.check_can_pack(project)
+        archive_writer.check_can_pack(project)
 
     def _streamed(self) -> Iterator[bytes]:
         with snapshot():
             if self.is_archive:
-                yield from packing.pack(Project.objects.get(pk=self.project.pk))
+                yield from archive_writer.pack(Project.objects.get(pk=self.project.pk))
             elif self.choice.format == "csv":
                 yield from writers.csv_pieces(self._sheet(), bom=self.choice.bom)
             else:

@@ -6,8 +6,8 @@ from annotation.formats.headers import listing
 from annotation.formats.own import GOLD_COLUMNS
 from annotation.models import Project
 from classifier.models import Predictor
-from classifier.rows import sources
-from goldstandard.rows import find_release, gold_rows, release_rows
+from classifier.predictions.sources import sources
+from goldstandard.releases.gold_rows import find_release, gold_rows, release_rows
 from transfer.exporting.sheets import ITEM_COLUMNS, ITEM_SQL, Metadata, Sheet
 from transfer.snapshot import stream
 

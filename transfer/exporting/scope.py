@@ -5,9 +5,9 @@ from functools import cached_property
 
 from django.db.models import Count, Min, QuerySet
 
-from annotation.answers.measured import measured_answers
+from annotation.answers.reader import measured_answers
+from annotation.answers.revised_codebooks import version_measured
 from annotation.answers.selection import selected
-from annotation.answers.versions import version_measured
 from annotation.models import Assignment, Project
 from reliability.stats.bases import headline_basis
 

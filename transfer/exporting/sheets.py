@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import orjson
 from django.db import connection
 
-from annotation import label_sets, sql
+from annotation import label_sets
+from annotation.db import sql
 from annotation.formats import own
 from annotation.formats.headers import simple
 from annotation.formats.records import cell

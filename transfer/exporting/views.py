@@ -8,7 +8,7 @@ from rest_framework.exceptions import ValidationError
 
 from annotation.errors import InputError
 from annotation.models import Member, Role
-from annotation.projects.creating import check_installation_admin
+from annotation.projects.lifecycle import check_installation_admin
 from annotation.web.access import project_view
 from annotation.web.forms import errors_into, submitted
 from transfer.archive.dump import SUFFIX

@@ -9,7 +9,7 @@ from annotation.formats import ReadOptions
 from annotation.models import Role
 from annotation.web.api import ProjectAPIView, validated
 from transfer.loading import uploads
-from transfer.loading.loading import load_rows
+from transfer.loading.loads import load_rows
 from transfer.loading.models import DraftDocument, Upload
 from transfer.loading.serializers import (
     LoadDetail,

@@ -8,14 +8,15 @@ from collections.abc import Iterable
 
 from django.db.models import F, Max, QuerySet
 
-from annotation import sql
 from annotation.codebook import LabelIds
-from annotation.jobs.wanting import want
-from annotation.locking import locked
-from classifier import outside, predictions
-from classifier.examples import BATCH
+from annotation.db import sql
+from annotation.db.locks import locked
+from annotation.jobs.due import want
 from classifier.models import ModelOptions, Prediction, Predictor
-from classifier.predictions import NewPrediction
+from classifier.predictions import prediction_rows
+from classifier.predictions.prediction_rows import NewPrediction
+from classifier.raters import outside
+from classifier.training.examples import BATCH
 from transfer.loading.models import PredictionBatch, Upload
 
 _COLUMNS = ("id", "predictor_id", "item_id", "label_set_id", "confidence")
@@ -30,7 +31,7 @@ def store(upload: Upload, name: str, rows: Iterable[NewPrediction]) -> None:
             record = PredictionBatch(upload=upload, predictor=model)
             record.item_ids = [row.item_id for row in batch]
             record.replaced = list(_standing(record).values_list(*_COLUMNS))
-            predictions.store_batch(project, model, batch, set_ids)
+            prediction_rows.store_batch(project, model, batch, set_ids)
             record.last_id = _standing(record).aggregate(last=Max("id", default=0))["last"]
             record.save()
     outside.announce(project, model, by=upload.author)
@@ -90,6 +91,6 @@ def _changed(model: Predictor) -> None:
         want(project, "suggest")
     want(project, "compare", "watch_models")
     if model.predictions.exists():
-        predictions.recount(model)
+        prediction_rows.recount(model)
     else:
         model.delete()

@@ -10,7 +10,8 @@ from django.db.models import Value
 from django.db.models.functions import Concat, Substr
 from django.dispatch import receiver
 
-from annotation import audit, disk
+from annotation import audit
+from annotation.db import disk
 from annotation.models import Member
 from annotation.team.members import pseudonymised
 from transfer.loading.models import Upload

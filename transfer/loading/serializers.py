@@ -6,8 +6,8 @@ from rest_framework import serializers
 
 from annotation.formats import ReadOptions, limits
 from transfer.loading.models import DraftDocument, Upload
+from transfer.loading.summaries import COUNTS, outcome
 from transfer.loading.uploads import job_of
-from transfer.loading.wording import COUNTS, outcome
 
 MAX_ROWS = 10_000
 

@@ -11,19 +11,19 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from annotation import disk
+from annotation.db import disk
 from annotation.errors import ChoiceError, ConflictError, InputError, UnknownLabelsError
 from annotation.formats import ReadOptions, Source, limits
 from annotation.formats.files import documents
 from annotation.formats.source import unpacked_size
-from annotation.jobs.wanting import find_job, is_large, want
+from annotation.jobs.due import find_job, is_large, want
 from annotation.models import Job, Member
 from annotation.progress import Progress, no_progress
-from transfer.loading import undoing
-from transfer.loading.loading import load, name_of, one_load_at_a_time
+from transfer.loading import rollback
+from transfer.loading.load_files import Reading
+from transfer.loading.loads import load, name_of, one_load_at_a_time
 from transfer.loading.models import DraftDocument, FilePiece, Upload
-from transfer.loading.planning import make_plan
-from transfer.loading.reading import Reading
+from transfer.loading.planner import make_plan
 
 Status = Upload.Status
 DRAFTS_KEPT = timedelta(days=7)
@@ -133,7 +133,7 @@ def remove(
             upload.summary[key] for key in ("items", "items_known", "answers", "predictions")
         )
         if wait or not is_large("load", size):
-            undoing.undo(upload, by, progress)
+            rollback.undo(upload, by, progress)
         else:
             _hand_to_worker(upload, Status.UNDOING, was=[Status.LOADED], undone_by=by, problem={})
 
@@ -160,7 +160,7 @@ def run_job(job: Job, *, upload_id: int) -> None:
 
 def _undo(upload: Upload, job: Job) -> None:
     try:
-        undoing.undo(upload, upload.undone_by, job.show_progress)
+        rollback.undo(upload, upload.undone_by, job.show_progress)
     except ConflictError as error:
         _record(upload, status=Status.LOADED, problem=_problem(error))
 

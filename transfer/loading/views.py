@@ -11,11 +11,11 @@ from annotation.formats.options import choice_titles
 from annotation.models import Member, Role
 from annotation.web.access import project_view
 from annotation.web.forms import errors_into, submitted
-from annotation.web.paging import page_of
+from annotation.web.pagination import page_of
 from transfer.loading import uploads
 from transfer.loading.forms import CorrectionForm, PasteForm, worded
 from transfer.loading.models import Upload
-from transfer.loading.wording import outcome, stored
+from transfer.loading.summaries import outcome, stored
 
 
 @project_view(Role.ADMIN)

@@ -14,7 +14,7 @@ from annotation.formats.cells import (
 from annotation.formats.column import Column
 from annotation.formats.headers import listing
 from annotation.formats.layouts.gaps import are_ticks, meaning_of_empty, not_coded
-from annotation.formats.layouts.spelling import one_spelling_each
+from annotation.formats.layouts.spellings import one_spelling_each
 from annotation.formats.options import ReadOptions
 from annotation.formats.rows import Rows
 

@@ -4,7 +4,7 @@ from django.core.management.base import CommandParser
 
 from annotation.commands import IntercoderCommand
 from annotation.formats.codebooks import read_codebook
-from annotation.projects.creating import create_project
+from annotation.projects.lifecycle import create_project
 
 
 class Command(IntercoderCommand):

@@ -5,9 +5,9 @@ from django.core.management.base import CommandParser
 
 from annotation.errors import InputError
 from annotation.progress import progress_bar
-from classifier import evaluation_text
-from classifier.file_commands import FileCommand
+from classifier.evaluation import terminal
 from classifier.learn.folds import text_keys
+from classifier.management.file_commands import FileCommand
 
 FEWEST = 10
 
@@ -34,7 +34,7 @@ class Command(FileCommand):
                 details = tables(*data, gold.others, variant=variant, progress=show)
             scores = details.pop("scores")
         else:
-            from classifier.learn.training import train
+            from classifier.learn.trainer import train
 
             embedder = self.load_embedder()
             with progress_bar() as show:
@@ -47,5 +47,5 @@ class Command(FileCommand):
             }
         result = {"model": options["model"], **scores, **details}
         self.stdout.write(
-            json.dumps(result, indent=2) if options["json"] else evaluation_text.render(result)
+            json.dumps(result, indent=2) if options["json"] else terminal.render(result)
         )

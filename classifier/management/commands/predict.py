@@ -8,11 +8,11 @@ from django.core.management.base import CommandParser
 
 from annotation.codebook import LabelIds, fold
 from annotation.formats import ReadOptions, read_rows
-from annotation.formats.escaping import escape
+from annotation.formats.formulas import escape
 from annotation.progress import progress_bar
-from classifier.file_commands import FileCommand
 from classifier.learn import Example
 from classifier.learn.files import Labelled, examples_in
+from classifier.management.file_commands import FileCommand
 
 FOR_BOTH_FILES = ("item", "text", "document", "target", "encoding", "no_header")
 
@@ -57,7 +57,7 @@ class Command(FileCommand):
             writer.writerow([escape(item), cells[answer], f"{confidence:.4f}"])
 
     def predict(self, gold: Labelled, inputs: list[Example]) -> list[tuple[LabelIds, float]]:
-        from classifier.learn.training import train
+        from classifier.learn.trainer import train
 
         embedder = self.load_embedder()
         found: list[tuple[LabelIds, float]] = []

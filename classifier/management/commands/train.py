@@ -4,8 +4,8 @@ from django.core.management.base import CommandParser
 
 from annotation.commands import IntercoderCommand, project_named
 from annotation.progress import progress_bar
-from classifier import status
 from classifier.models import ModelOptions
+from classifier.raters import status
 
 
 class Command(IntercoderCommand):
@@ -18,7 +18,7 @@ class Command(IntercoderCommand):
     def handle(self, *, slug: str, **_: Any) -> None:
         project = project_named(slug)
         # Only now, so that a mistyped name and --help need not wait for scikit-learn.
-        from classifier.training import train_project
+        from classifier.training.new_version import train_project
 
         with progress_bar() as show:
             version = train_project(project, progress=show)

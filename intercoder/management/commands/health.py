@@ -2,8 +2,8 @@ from typing import Any
 
 from django.conf import settings
 
-from annotation import health
 from annotation.commands import IntercoderCommand
+from annotation.db import health
 from annotation.errors import InputError
 
 

@@ -5,7 +5,7 @@ from django.core.management.base import CommandParser
 from annotation.accounts.links import new_link
 from annotation.commands import IntercoderCommand
 from annotation.models import Link, User
-from intercoder.serving import serve
+from intercoder.server import serve
 
 
 class Command(IntercoderCommand):

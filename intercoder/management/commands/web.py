@@ -5,7 +5,7 @@ from typing import Any
 from django.conf import settings
 from django.db import connection
 
-from annotation import installation
+from annotation.db import installation
 from intercoder.management.commands import serve
 
 

@@ -9,11 +9,11 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from annotation import installation
 from annotation.commands import IntercoderCommand
-from annotation.jobs import running
+from annotation.db import installation
+from annotation.jobs import runner
+from annotation.jobs.due import new_work
 from annotation.jobs.processes import beat_for_worker, follow_server
-from annotation.jobs.wanting import new_work
 from annotation.models import Job
 
 # Nothing wakes the sweep for a job whose rest is over, or that a command has made due.
@@ -82,8 +82,8 @@ def _run_heavy_job(job_id: int) -> None:
     """Standard output carries the beats and the reason for a failure, and nothing else."""
     reasons, sys.stdout = sys.stdout, sys.stderr
     try:
-        running.call(Job.objects.select_related("project").get(pk=job_id))
+        runner.call(Job.objects.select_related("project").get(pk=job_id))
     except Exception as error:
         logger.exception("Job %s failed", job_id)
-        print(running.describe(error), file=reasons)
+        print(runner.describe(error), file=reasons)
         sys.exit(1)

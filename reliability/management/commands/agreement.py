@@ -6,8 +6,8 @@ from django.core.management.base import CommandParser
 from annotation import formats
 from annotation.codebook import SCALES
 from annotation.commands import IntercoderCommand
-from reliability.file_reports import file_html, file_table, file_text
-from reliability.printing import add_output_arguments, printed
+from reliability.agreement.outputs import file_html, file_table, file_text
+from reliability.management.output import add_output_arguments, printed
 from reliability.report.from_file import file_report
 
 

@@ -4,9 +4,9 @@ from django.core.management.base import CommandParser
 
 from annotation.commands import IntercoderCommand, project_named
 from annotation.errors import InputError
-from reliability.filters import ReportFilters
-from reliability.measuring import project_report
-from reliability.printing import add_output_arguments, printed
+from reliability.management.output import add_output_arguments, printed
+from reliability.project.figures import project_report
+from reliability.project.filters import ReportFilters
 
 
 class Command(IntercoderCommand):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from annotation.codebook.distance import DISAGREEMENT_TYPES, SERIOUS_TYPES
 from annotation.codebook.levels import LEVEL_TITLES
-from annotation.wording import counted
+from annotation.words import counted
 from reliability.report import Json
 from reliability.report.charts import Bar, Bars, Intervals, Mark, Timeline
 from reliability.report.tables import PAIRED, Column, Row, Section, in_state

@@ -76,7 +76,7 @@ def annotate(people, turns):
 
 
 def make_study():
-    from annotation.jobs.running import catch_up
+    from annotation.jobs.runner import catch_up
 
     kim = create("study")
     load(kim, "texts.csv", texts(range(130)))
@@ -141,7 +141,8 @@ def replace_answers_and_gold(kim, decided_key):
 
 def leave_jobs_waiting():
     """A release, a bulk decision, an upload and a deletion that no worker has begun."""
-    from goldstandard import bulk, releases
+    from goldstandard.bulk import steps
+    from goldstandard.releases import freeze
 
     kim = create("waiting")
     answers = [
@@ -150,7 +151,7 @@ def leave_jobs_waiting():
         for name in "abc"
     ]
     load(kim, "answers.csv", answers)
-    with patch.object(bulk, "MAX_ANSWERS_AT_ONCE", 0), patch.object(releases, "MAX_AT_ONCE", 0):
+    with patch.object(steps, "MAX_ANSWERS_AT_ONCE", 0), patch.object(freeze, "MAX_AT_ONCE", 0):
         kim("post", "batches/", {"method": "majority"})
         kim("post", "releases/", {"name": "Waiting"})
     file = SimpleUploadedFile("late.csv", b"item,text,annotator,label\n99,Late rain.,a,Weather\n")

@@ -83,7 +83,7 @@ def state(slug, exports):
 
 def predicted(caller):
     """By the stored model: no job runs but the one that answers."""
-    from annotation.jobs.running import catch_up
+    from annotation.jobs.runner import catch_up
     from annotation.models import Job
 
     before = list(Job.objects.values_list("id", flat=True))
@@ -93,7 +93,7 @@ def predicted(caller):
 
 
 def observe():
-    from annotation.jobs.running import catch_up
+    from annotation.jobs.runner import catch_up
 
     seen = {"opened": state("study", EXPORTS)}
     kim = Caller("study", "kim", "admin")

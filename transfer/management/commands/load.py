@@ -6,11 +6,11 @@ from django.core.management.base import CommandParser
 from annotation.commands import IntercoderCommand, project_named
 from annotation.formats import ReadOptions, Source, add_read_arguments
 from annotation.progress import progress_bar
+from transfer.archive.archive_loader import unpack
 from transfer.archive.dump import is_dump_at
-from transfer.archive.unpacking import unpack
 from transfer.files import open_with_progress
-from transfer.loading.loading import load_files
-from transfer.loading.wording import outcome
+from transfer.loading.loads import load_files
+from transfer.loading.summaries import outcome
 
 
 class Command(IntercoderCommand):

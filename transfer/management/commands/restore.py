@@ -5,7 +5,7 @@ from django.core.management.base import CommandParser
 
 from annotation.commands import IntercoderCommand
 from annotation.models import Project, User
-from annotation.wording import counted
+from annotation.words import counted
 from transfer.archive.backups import restore
 from transfer.files import open_with_progress
 

@@ -1,0 +1,138 @@
+"""Who has seen what. An answer stops counting for reliability once its author has seen another."""
+
+from collections.abc import Iterable, Sequence
+
+from django.db.models import Exists, OuterRef, Q
+from django.utils import timezone
+
+from annotation.answers.gold import BATCH, settle
+from annotation.db import sql
+from annotation.db.locks import locked
+from annotation.items.sample import with_copies
+from annotation.models import Assignment, Item, Member, Project
+
+Status = Assignment.Status
+
+# True of an item `i` that its member `m` has seen without a row of their own saying so.
+SEEN_IN_BULK = (
+    "(i.public OR i.id <= m.saw_predictions_to "
+    "OR COALESCE(i.labelled_at <= m.saw_labels_at, FALSE))"
+)
+# True of an item `i` if `m` has seen any copy of its text. It is still served, since it needs gold.
+SEEN_AS_A_COPY = (
+    "(EXISTS (SELECT 1 FROM annotation_seentext s WHERE s.member_id = m.id "
+    "AND s.fingerprint = i.fingerprint AND s.target = i.target) "
+    "OR EXISTS (SELECT 1 FROM annotation_item twin WHERE twin.project_id = i.project_id "
+    "AND twin.fingerprint = i.fingerprint AND twin.target = i.target AND twin.public))"
+)
+
+
+def reveal(member: Member, item_ids: Sequence[int]) -> None:
+    """Call this before showing a member these items' answers, gold or predictions."""
+    for batch in sql.batches(item_ids, BATCH):
+        own = member.assignments.filter(item__in=batch)
+        known = set(own.filter(exposed=True).values_list("item", "round"))
+        rounds = member.project.items.filter(id__in=batch).values_list("id", "round")
+        if news := [pair for pair in rounds if pair not in known]:
+            _record(member, news)
+
+
+def note_seen_texts(member: Member, texts: Iterable[tuple[int, str]]) -> None:
+    """Record that the member has seen labels for these pairs of a fingerprint and a target.
+
+    Their answers to any item with such a text no longer count, whenever that item is loaded.
+    """
+    _store_seen_texts(member.project, ((member.pk, *text) for text in texts))
+
+
+def cover_copies(project: Project) -> None:
+    """Extend to a text's copies whatever else says that it was seen.
+
+    That is an export, a suggestion on a text that has since become blind, or an assignment from a
+    load or an archive. Call it whenever copies have arrived or their draw has changed.
+    """
+    copied = with_copies(project.stored_items.all())
+    for member in project.members.filter(
+        Q(saw_labels_at__isnull=False) | Q(saw_predictions_to__gt=0)
+    ):
+        _cover_exported_copies(member)
+    blind_copy = project.stored_items.filter(fingerprint=OuterRef("item__fingerprint"), blind=True)
+    seen = Assignment.objects.filter(
+        Q(exposed=True) | Q(Exists(blind_copy), assisted=True), item__in=copied
+    )
+    texts = seen.values_list("member", "item__fingerprint", "item__target").distinct()
+    _store_seen_texts(project, list(texts))
+
+
+def reveal_all(member: Member, *, predictions: bool = False) -> None:
+    """Call this before giving a member every answer or gold label, or every prediction."""
+    project = member.project
+    with locked(project):
+        if predictions:
+            member.saw_predictions_to = project.last_item_id
+        else:
+            member.saw_labels_at = timezone.now()
+        member.save(update_fields=["saw_predictions_to" if predictions else "saw_labels_at"])
+        held = member.assignments.filter(status=Status.HELD)
+        seen = held if predictions else held.exclude(item__labelled_at=None)
+        reveal(member, list(seen.values_list("item", flat=True)))
+    _cover_exported_copies(member)
+
+
+def may_still_be_given(member: Member) -> Q:
+    """Selects the items whose answers, gold and predictions a page should hide until asked.
+
+    It selects none for a member who does not annotate.
+    """
+    if not member.annotates or member.status == Member.Status.REMOVED:
+        return Q(pk__in=[])
+    own = Assignment.objects.filter(item=OuterRef("pk"), member=member, round=OuterRef("round"))
+    finished = own.filter(status__in=[Status.ANSWERED, Status.SKIPPED, Status.SEEN])
+    # Others' holds can run out, so an item with no free place just now may still come.
+    unfinished = (
+        Q(state=Item.State.OPEN)
+        | Q(vacancies__gt=0)
+        | Exists(Assignment.objects.filter(item=OuterRef("pk"), status=Status.HELD))
+    )
+    return unfinished & ~Exists(finished) & Q(public=False, id__gt=member.saw_predictions_to)
+
+
+def _record(member: Member, item_rounds: list[tuple[int, int]]) -> None:
+    own = member.assignments.filter(item__in=[id for id, _ in item_rounds])
+    with locked(member.project):
+        held = list(own.filter(status=Status.HELD).values_list("item", flat=True))
+        own.filter(status__in=[Status.HELD, Status.RELEASED]).update(status=Status.SEEN)
+        own.update(exposed=True)
+        Assignment.objects.bulk_create(
+            (
+                Assignment(item_id=id, member=member, round=round, status=Status.SEEN, exposed=True)
+                for id, round in item_rounds
+            ),
+            ignore_conflicts=True,
+        )
+        items = Item.objects.filter(id__in=[id for id, _ in item_rounds])
+        note_seen_texts(member, set(items.values_list("fingerprint", "target")))
+        settle(member.project, held)
+
+
+def _cover_exported_copies(member: Member) -> None:
+    exported = Q(id__lte=member.saw_predictions_to)
+    if member.saw_labels_at:
+        exported |= Q(labelled_at__lte=member.saw_labels_at)
+    seen = with_copies(member.project.stored_items.all()).filter(exported)
+    note_seen_texts(member, list(seen.values_list("fingerprint", "target").distinct()))
+
+
+def _store_seen_texts(project: Project, rows: Iterable[tuple[int, int, str]]) -> None:
+    for batch in sql.batches(rows, BATCH):
+        with locked(project):
+            sql.execute_many(
+                "INSERT INTO annotation_seentext (member_id, fingerprint, target) "
+                "VALUES (%s, %s, %s) ON CONFLICT DO NOTHING",
+                batch,
+            )
+
+
+def names_shown(project: Project, item: Item) -> bool:
+    """Whether curators are told who gave the item's answers, which could sway a decision."""
+    return project.show_names or item.state == Item.State.DECIDED

@@ -1,0 +1,54 @@
+"""How far a project has come, for its overview."""
+
+from django.db.models import Count, Q, QuerySet
+
+from annotation.answers import gold_rules
+from annotation.models import Item, Member, Project
+
+State = Item.State
+
+
+def item_counts(project: Project) -> dict[str, int]:
+    # Most of a large corpus is open, so that is what is not counted.
+    others = project.items.filter(state__in=[state for state in State if state != State.OPEN])
+    by_state = dict(others.values_list("state").annotate(Count("id")).order_by())
+    closed, disputed = sum(by_state.values()), by_state.get(State.DISPUTED, 0)
+    return {
+        "items": project.item_count,
+        "open": project.item_count - closed,
+        "disputed": disputed,
+        "gold": closed - disputed - by_state.get(State.EXCLUDED, 0),
+    }
+
+
+def people(project: Project) -> QuerySet[Member]:
+    """Those who can sign in or are invited, as against names from a file."""
+    present = project.members.exclude(status=Member.Status.REMOVED)
+    return present.filter(Q(user__isnull=False) | Q(links__isnull=False)).distinct()
+
+
+def obstacles(project: Project) -> list[str]:
+    """What in the team keeps items from being finished."""
+    able = people(project).filter(status=Member.Status.ACTIVE).count()
+    needed = gold_rules.required_answers(project, blind=bool(project.blind_share))
+    found = []
+    is_short = able < needed and not project.lone_annotator
+    if is_short and project.stored_items.filter(vacancies__gt=0).exists():
+        found.append(f"Some items need {needed} answers, but only {able} of the team can give one.")
+    if project.principal and project.principal.status != Member.Status.ACTIVE:
+        found.append(
+            f"The principal annotator, {project.principal.name}, is {project.principal.status}, "
+            "so new items get gold only if two or more people agree on them."
+        )
+    return found
+
+
+def next_view(member: Member, counts: dict[str, int]) -> str:
+    """The URL name of the one thing that this member should do now."""
+    if not member.project.item_count:
+        return "loads:upload" if member.is_admin else "codebook:read"
+    if counts.get("disputed"):
+        return "gold:queue"
+    if counts and not counts["open"]:
+        return "reliability:dashboard"
+    return "work:annotate"

@@ -1,0 +1,101 @@
+"""The links that an admin hands out: to join the project, or to set a new password.
+
+Admins never add an account by its name, and never choose anyone's password. So an account is in a
+project only if its holder opened that project's link.
+"""
+
+from typing import TypedDict
+
+from django.conf import settings
+from django.core.mail import send_mail
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from annotation import audit
+from annotation.accounts.links import LIFETIME, new_link
+from annotation.db.locks import locked
+from annotation.errors import InputError
+from annotation.models import Link, Member, Role, User
+from annotation.team.headcount import recount_team
+from annotation.team.loaded_names import absorb
+from annotation.team.members import add_member, checked_name
+from annotation.web.access import memberships
+
+
+def invite(*, name: str, role: str, by: Member) -> tuple[Member, str]:
+    """The new member and their link's path. They count as one of the team from now on."""
+    project = by.project
+    with locked(project):
+        name = checked_name(project, name)
+        member = project.members.create(name=name, role=role, annotates=role == Role.ANNOTATOR)
+        recount_team(project)
+        return member, link_for(member, by=by)
+
+
+def link_for(member: Member, *, by: Member) -> str:
+    """The path of an invitation for a member without an account, or else of a password reset."""
+    with locked(by.project):
+        member.refresh_from_db(fields=["user", "status"])
+        if member.status == Member.Status.REMOVED:
+            raise InputError(f"{member.name} has been removed: bring them back first.")
+        if member.user and (reason := why_no_reset(member.user, by=by)):
+            raise InputError(reason)
+        detail = "Made a password link" if member.user else f"Invited as {member.role}"
+        audit.record(by.project, "members", detail, by=by, about=member)
+        purpose = Link.Purpose.PASSWORD if member.user else Link.Purpose.INVITE
+        return new_link(purpose, user=member.user, member=member, issuer=by)
+
+
+def administered(user: User | int | None) -> QuerySet[Member]:
+    """Return the memberships in which the user can act as an admin now."""
+    return memberships(user).filter(role=Role.ADMIN, status=Member.Status.ACTIVE)
+
+
+def why_no_reset(account: User, *, by: Member) -> str | None:
+    """A password link is a way into the account, so it must open nothing new to its maker."""
+    if by.user and by.user.is_superuser:
+        return None
+    own = administered(by.user).values_list("project", flat=True) if by.user else []
+    if account.is_superuser or account.memberships.exclude(project__in=own).exists():
+        return (
+            "This account is also used outside this project, so only an admin of the whole "
+            "installation can reset its password."
+        )
+    return None
+
+
+def accept(invited: Member, account: User) -> None:
+    """Someone who was removed earlier comes back as the member that they were."""
+    project = invited.project
+    with locked(project):
+        invited.refresh_from_db(fields=["role"])
+        if former := project.members.filter(user=account).first():
+            absorb(invited, into=former, by=former)
+        else:
+            invited.user = account
+            invited.save(update_fields=["user"])
+        add_member(project, user=account, role=invited.role, by=former or invited)
+
+
+class Handover(TypedDict):
+    member: int
+    url: str
+    days: int
+    purpose: str
+    mailed: bool
+
+
+def hand_over(request: HttpRequest, member: Member, path: str, *, email: str = "") -> Handover:
+    """The address is used once and not stored. If the mail fails, the link still works."""
+    url = settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
+    project = " ".join(member.project.name.split())
+    subject = f"A new password for {project}" if member.user_id else f"Join {project}"
+    deed = "set a new password" if member.user_id else f"join as {member.role}"
+    body = f"Open this link to {deed}. It works once, within {LIFETIME.days} days.\n\n{url}\n"
+    mailed = False
+    if email and settings.SENDS_MAIL:
+        mailed = bool(
+            send_mail(f"{subject} on Intercoder", body, None, [email], fail_silently=True)
+        )
+    purpose = "password" if member.user_id else "invite"
+    return Handover(member=member.pk, url=url, days=LIFETIME.days, purpose=purpose, mailed=mailed)

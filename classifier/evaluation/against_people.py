@@ -1,0 +1,136 @@
+"""A model as one more rater: against gold, against each annotator, and beside the human ceiling.
+
+Answers are given as ids of label sets, and `meanings` says what each id stands for.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from annotation.codebook import Codebook, LabelIds
+from classifier.evaluation.independent import Independent
+from reliability import stats
+from reliability.stats import Answers, Study
+from reliability.stats.arrays import Ints
+from reliability.stats.pairs import paired
+
+Json = dict[str, Any]
+Meanings = Mapping[int, LabelIds]
+
+FINEST = "label"
+MIN_CEILING_ITEMS = 10
+# An annotator is compared with at most this many others on one item.
+MAX_OTHERS = 10
+
+
+def against_gold(
+    codebook: Codebook,
+    meanings: Meanings,
+    *,
+    gold: Ints,
+    predicted: Ints,
+    document: Ints,
+    text: Ints,
+) -> dict[str, Json]:
+    """Percent agreement and α, by level. Copies of a text share their number in `text`."""
+    everything = np.zeros(gold.size, np.intp)
+    return {
+        name: _agreement(study, everything, *_halves(study), document, text)[0]
+        for name, study in _levels(codebook, meanings, gold, predicted).items()
+    }
+
+
+def against_ceiling(
+    codebook: Codebook, meanings: Meanings, answers: Independent, predicted: Ints
+) -> dict[str, Json]:
+    """By level: the `model` against each answer, the `humans` among themselves, and the `gap`.
+
+    Every item has two answers or more, and `predicted` has the model's for each answer's item.
+    """
+    first, item = answers.item_runs[0], np.unique(answers.item, return_inverse=True)[1]
+    of_answers, count = _grouping(answers.document, answers.text), item.size
+    of_items = {name: codes[first] for name, codes in of_answers.items()}
+    found = {}
+    for name, study in _levels(codebook, meanings, answers.label_set, predicted).items():
+        # Each answer and the prediction make an item; those of one text are left out together.
+        model = replace(study.answers, item=np.tile(np.arange(count), 2), **of_answers)
+        model = replace(model, rater=np.repeat([0, 1], count))
+        given = _halves(study)[0]
+        humans = Answers(item, answers.member, given, study.answers.values, **of_items)
+        measures: dict[str, Callable[..., stats.Estimate]] = {
+            "percent": stats.percent,
+            "alpha": partial(stats.alpha, distance=study.distance),
+        }
+        found[name] = {
+            "model": {key: how(model).figure().as_dict() for key, how in measures.items()},
+            "humans": {key: how(humans).figure().as_dict() for key, how in measures.items()},
+            "gap": {
+                key: stats.difference(how, model, humans).as_dict() for key, how in measures.items()
+            },
+        }
+    return found
+
+
+def against_annotators(
+    codebook: Codebook, meanings: Meanings, answers: Independent, predicted: Ints
+) -> dict[int, Json]:
+    """By member id: their `items`, and by level their agreement with the `model` and `others`."""
+    members, rater = np.unique(answers.member, return_inverse=True)
+    document, text = answers.document, answers.text
+    own, other = _with_others(answers)
+    found: dict[int, Json] = {
+        id: {"items": count, "levels": {}}
+        for id, count in zip(members.tolist(), np.bincount(rater).tolist(), strict=True)
+    }
+    for name, study in _levels(codebook, meanings, answers.label_set, predicted).items():
+        given, made = _halves(study)
+        model = _agreement(study, rater, given, made, document, text)
+        others = _agreement(study, rater[own], given[own], given[other], document[own], text[own])
+        for n, entry in enumerate(found.values()):
+            entry["levels"][name] = {"model": model[n], "others": others[n] if others else None}
+    return found
+
+
+def _levels(codebook: Codebook, meanings: Meanings, a: Ints, b: Ints) -> dict[str, Study]:
+    """Both columns, one after the other, coded at every level from the finest."""
+    ids, value = np.unique(np.concatenate([a, b]), return_inverse=True)
+    rows = np.arange(value.size)
+    study = Study.of(codebook, Answers(rows, 0 * rows, value, [meanings[id] for id in ids]))
+    return {FINEST: study, **study.levels}
+
+
+def _halves(study: Study) -> tuple[Ints, Ints]:
+    middle = len(study.answers) // 2
+    return study.answers.value[:middle], study.answers.value[middle:]
+
+
+def _grouping(document: Ints, text: Ints) -> dict[str, Any]:
+    """What `Answers` and `paired` take to choose the units that an interval leaves out."""
+    return {"document": np.maximum(document, -1), "text": np.unique(text, return_inverse=True)[1]}
+
+
+def _agreement(
+    study: Study, sample: Ints, a: Ints, b: Ints, document: Ints, text: Ints
+) -> list[Json]:
+    if not sample.size:
+        return []
+    width = len(study.answers.values)
+    tally = paired(
+        sample, a, b, samples=int(sample.max()) + 1, width=width, **_grouping(document, text)
+    )
+    figures = stats.percent(tally).figures(), stats.alpha(tally, study.distance).figures()
+    return [
+        {"percent": percent.as_dict(), "alpha": alpha.as_dict()}
+        for percent, alpha in zip(*figures, strict=True)
+    ]
+
+
+def _with_others(answers: Independent) -> tuple[Ints, Ints]:
+    """Pairs of places in `answers`: each answer, with the others of its item."""
+    starts, sizes = answers.item_runs
+    start, size = np.repeat(starts, sizes), np.repeat(sizes, sizes)
+    own, step = np.nonzero(size[:, None] > np.arange(1, MAX_OTHERS + 1))
+    return own, start[own] + (own - start[own] + step + 1) % size[own]

@@ -1,0 +1,91 @@
+"""Predictions of outside models, such as an LLM. They are raters, but never annotators."""
+
+from collections.abc import Iterable, Sequence
+
+from annotation import audit
+from annotation.codebook import LabelIds
+from annotation.db.locks import locked
+from annotation.errors import InputError
+from annotation.jobs.due import want
+from annotation.models import Member, Project
+from classifier.models import ModelOptions, Predictor
+from classifier.predictions import prediction_rows
+
+MAX_NAME = 200
+MAX_MODELS = 50
+
+
+def check_names(project: Project, names: Iterable[str]) -> None:
+    """Refuse names that `store_predictions` would. Call it before storing anything of a load."""
+    names = {name.strip() for name in names}
+    if not all(0 < len(name) <= MAX_NAME for name in names):
+        raise InputError(f"A model needs a name of 1 to {MAX_NAME} characters.", field="name")
+    known = project.predictors.filter(number=None, stored=True).values_list("name", flat=True)
+    if len(names.union(known)) > MAX_MODELS:
+        raise InputError(f"A project can hold {MAX_MODELS} outside models.", field="name")
+
+
+def store_predictions(
+    project: Project,
+    name: str,
+    rows: Iterable[tuple[int, LabelIds, float | None]],
+    *,
+    by: Member | None = None,
+) -> Predictor:
+    """Store one model's (item id, answer, confidence from 0 to 1 or None) rows.
+
+    The caller has checked them, and holds no lock: this writes in short transactions. A known
+    name gains the rows, which replace what it said of those items, so it is safe to run twice.
+    """
+    check_names(project, [name])
+    with locked(project):
+        model = model_named(project, name)
+    prediction_rows.store(project, model, (prediction_rows.NewPrediction(*row) for row in rows))
+    announce(project, model, by=by)
+    return model
+
+
+def model_named(project: Project, name: str) -> Predictor:
+    """The caller holds the project's lock. A new model is out of sight until it is announced."""
+    return project.predictors.get_or_create(number=None, stored=True, name=name.strip())[0]
+
+
+def announce(project: Project, model: Predictor, *, by: Member | None) -> None:
+    prediction_rows.recount(model)
+    with locked(project):
+        prediction_rows.update(model, ready=True)
+        audit.record(project, "models", f'Loaded predictions of "{model.name}".', by=by)
+        want(project, "watch_models")
+        if ModelOptions.of(project).source == model:
+            want(project, "suggest")
+
+
+def store_named_labels(
+    member: Member, name: str, rows: Sequence[tuple[int, Sequence[str], float | None]]
+) -> Predictor:
+    """Check (item id, label names, confidence) rows, and store them all or none."""
+    project, checked = member.project, {}
+    known = set(project.items.filter(id__in=[row[0] for row in rows]).values_list("id", flat=True))
+    for number, (item_id, labels, confidence) in enumerate(rows, 1):
+        try:
+            if item_id not in known:
+                raise InputError(f"This project has no item {item_id}.")
+            if item_id in checked:
+                raise InputError(f"Item {item_id} is given twice.")
+            checked[item_id] = (item_id, project.codebook.answer(labels), confidence)
+        except InputError as error:
+            raise InputError(f"Prediction {number}: {error}", field="predictions") from error
+    return store_predictions(project, name, checked.values(), by=member)
+
+
+def delete_model(member: Member, model: Predictor) -> None:
+    """It is out of sight at once, and a worker removes its predictions."""
+    project = member.project
+    if not model.is_outside:
+        raise InputError("Only an outside model can be deleted.")
+    with locked(project):
+        prediction_rows.update(model, ready=False, stored=False)
+        if ModelOptions.objects.filter(outside_source=model).update(outside_source=None):
+            want(project, "suggest")
+        want(project, "compare", "watch_models")
+        audit.record(project, "models", f'Deleted the outside model "{model.name}".', by=member)

@@ -1,0 +1,139 @@
+"""When a heavy job is worth its process. This runs in the light worker, so it imports no model."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models.fields import BigIntegerField
+from django.db.models.functions import Cast
+from django.utils import timezone
+
+from annotation import clock
+from annotation.db.locks import locked
+from annotation.jobs.due import want
+from annotation.models import Assignment, Item, Job, Member, Project
+from classifier.models import Intake, ModelOptions, Prediction, Predictor
+from classifier.predictions import prediction_rows
+from classifier.training.examples import every_item, gold_items
+from goldstandard.models import Precedent
+
+# Gold must have changed by this share and this many items; or at all, after the wait.
+GROWTH, LEAST_CHANGES, LONGEST_WAIT = 0.1, 5, timedelta(minutes=30)
+# A version that is still labelling the corpus gives way only to a much better informed one.
+GROWTH_WHILE_LABELLING = 0.5
+# One labelling job takes a block of this many item ids, or the front: the items served next.
+BLOCK_SIZE = 25_000
+FRONT_SIZE = 2_000
+
+
+def items_job(job: Job) -> None:
+    """After items were added or deleted."""
+    project = job.project
+    assert project
+    for model in project.predictors.filter(ready=True, prediction_count__gt=0).only("id"):
+        prediction_rows.recount(model)
+    with locked(project):
+        last = project.stored_items.filter(pk=project.last_item_id, intake=None)
+        Intake.objects.bulk_create(
+            Intake(project=project, last_item=item) for item in last.only("id")
+        )
+        want(project, "watch_models")
+
+
+def watch_job(job: Job) -> None:
+    project = job.project
+    assert project
+    active = ModelOptions.of(project).active
+    if training_is_due(project):
+        with transaction.atomic():
+            want(project, "train")
+    elif active:
+        if not is_labelling(project):
+            want_labelling(project, active)
+        if active.example_count and _precedents_are_due(project):
+            with transaction.atomic():
+                want(project, "precedents")
+
+
+def training_is_due(project: Project) -> bool:
+    options = ModelOptions.of(project)
+    if not project.item_count or not options.retrain:
+        return False
+    latest = project.predictors.filter(ready=True, number__gt=0).order_by("number").last()
+    if latest is None or not latest.stored or latest.codebook_version != project.version:
+        return True
+    if options.active is None:
+        # It was dropped with deleted items, and the latest had been passed over.
+        return True
+    unchanged = latest.examples.filter(item__gold=F("label_set")).count()
+    changes = max(gold_items(project).count(), latest.example_count) - unchanged
+    if is_labelling(project):
+        return changes >= max(LEAST_CHANGES, GROWTH_WHILE_LABELLING * latest.example_count)
+    waited = not clock.is_recent(latest.created_at, LONGEST_WAIT)
+    return changes >= (1 if waited else max(LEAST_CHANGES, GROWTH * latest.example_count))
+
+
+def is_labelling(project: Project) -> bool:
+    return project.jobs.filter(kind="label", wanted__gt=F("done")).exists()
+
+
+def want_labelling(project: Project, version: Predictor) -> None:
+    """Ask for the jobs that give the version the predictions that it lacks."""
+    blocks = unlabelled_blocks(project, version)
+    front_first = not version.whole_corpus or len(blocks) > 1
+    nearly_due = front_first and unlabelled_front(project, version, FRONT_SIZE // 4)
+    with transaction.atomic():
+        if nearly_due:
+            want(project, "label")
+        for block in blocks:
+            want(project, "label", block=block)
+
+
+def unlabelled_blocks(project: Project, version: Predictor) -> list[int]:
+    if not version.whole_corpus or version.prediction_count >= project.item_count:
+        return []
+    block = Cast(F("id") / BLOCK_SIZE, BigIntegerField())
+    lacking = unlabelled(project, version).annotate(block=block)
+    return sorted(lacking.values_list("block", flat=True).distinct())
+
+
+def unlabelled(project: Project, version: Predictor) -> QuerySet[Item]:
+    return every_item(project).filter(~_has_prediction(version))
+
+
+def unlabelled_front(project: Project, version: Predictor, size: int = FRONT_SIZE) -> list[int]:
+    """Those without a prediction among the next `size` items of anyone who annotates."""
+    working = project.members.filter(annotates=True, status=Member.Status.ACTIVE)
+    cursors = {0, *working.order_by("-answered").values_list("cursor", flat=True)[:20]}
+    free = Item.objects.filter(project=project, vacancies__gt=0).order_by("rank")
+    listed = free.annotate(labelled=_has_prediction(version)).values_list("id", "labelled")
+    ahead = {row for cursor in cursors for row in listed.filter(rank__gte=cursor)[:size]}
+    return sorted(id for id, labelled in ahead if not labelled and id <= project.last_item_id)
+
+
+def _precedents_are_due(project: Project) -> bool:
+    """Whether a tenth of the disputes have come since precedents were last looked for."""
+    disputes = project.items.filter(state=Item.State.DISPUTED)
+    lacking = disputes.filter(~Exists(Precedent.objects.filter(item=OuterRef("pk"))))
+    last_run = project.jobs.filter(kind="precedents").values_list("started_at", flat=True).first()
+    if last_run and last_run <= timezone.now():
+        answers = Assignment.objects.filter(item=OuterRef("pk"), changed_at__gt=last_run)
+        lacking = lacking.filter(Exists(answers))
+    return lacking.count() >= max(1, GROWTH * disputes.count())
+
+
+def _has_prediction(version: Predictor) -> Exists:
+    return Exists(Prediction.objects.filter(predictor=version, item=OuterRef("pk")))
+
+
+def train_job(job: Job, *, asked: bool = False) -> None:
+    project = job.project
+    assert project
+    # The run before this one may have taken in the changes that made it due.
+    if project.item_count and (asked or training_is_due(project)):
+        from classifier.training.new_version import train_project
+
+        label_here = project.item_count <= BLOCK_SIZE
+        train_project(project, asked=asked, label_here=label_here, progress=job.show_progress)
+    with transaction.atomic():
+        want(project, "watch_models")

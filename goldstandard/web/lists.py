@@ -1,0 +1,66 @@
+"""Paged lists."""
+
+import math
+from typing import Any
+
+from django.db.models import Q, QuerySet
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.utils.urls import replace_query_param
+
+from annotation.models import Role
+from annotation.web.api import ProjectAPIView
+from annotation.web.pagination import Pages
+
+
+class InOwnOrder(Pages):
+    """Pages a list that is ordered by a number and then by id, however many rows share a number.
+
+    Deciding the items of one page does not shift the next.
+    """
+
+    def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> list[Any]:
+        order = queryset.query.order_by[0]
+        field, size = order.lstrip("-"), self.get_page_size(request) or 0
+        if cursor := request.query_params.get(self.cursor_query_param):
+            value, id = self._read(cursor)
+            beyond = "lt" if order.startswith("-") else "gt"
+            queryset = queryset.filter(
+                Q(**{f"{field}__{beyond}": value}) | Q(id__gt=id), **{f"{field}__{beyond}e": value}
+            )
+        rows = list(queryset[: size + 1])
+        self.next_link = None
+        if len(rows) > size:
+            last = rows[size - 1]
+            self.next_link = replace_query_param(
+                request.build_absolute_uri(),
+                self.cursor_query_param,
+                f"{getattr(last, field)}_{last.pk}",
+            )
+        return rows[:size]
+
+    def get_next_link(self) -> str | None:
+        return self.next_link
+
+    def get_previous_link(self) -> None:
+        return None
+
+    def _read(self, cursor: str) -> tuple[float, int]:
+        value, _, id = cursor.partition("_")
+        try:
+            if math.isfinite(float(value)):
+                return float(value), int(id)
+        except ValueError:
+            pass
+        raise self.bad_cursor()
+
+
+class ListingView(ProjectAPIView):
+    def page(self, rows: QuerySet[Any], describe: Any) -> Response:
+        """`describe(member, rows)` turns a whole page into its results."""
+        found = self.paginate_queryset(rows) or []
+        return self.get_paginated_response(describe(self.member, found))
+
+
+class CuratorView(ListingView):
+    role = Role.CURATOR

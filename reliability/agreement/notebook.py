@@ -1,0 +1,120 @@
+"""`intercoder.agreement`: the report of a frame or a file, for a notebook."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import fields
+from html import escape
+from typing import Any
+
+import django
+import numpy as np
+
+from annotation import formats
+from annotation.formats import headers
+from annotation.formats.files.table import Table, tidy
+from annotation.formats.files.workbooks import cell_text
+from annotation.formats.records import label_cell
+from annotation.formats.tools import from_table
+from reliability.agreement.outputs import file_html, file_table, file_text
+from reliability.report.from_file import file_report
+from reliability.report.sections import sections
+
+_FRAME = "The frame"
+
+
+class Report(dict[str, Any]):
+    """The report's JSON as a dict. A notebook shows it, and `table` gives a part as a frame."""
+
+    # The library whose frames `table` gives.
+    library = "pandas"
+
+    @property
+    def questions(self) -> dict[str, "Report"]:
+        """The report of each variable, if there are several."""
+        return {name: _report(one, self.library) for name, one in self.get("questions", {}).items()}
+
+    @property
+    def tables(self) -> dict[str, Any]:
+        """Every table as a frame, by its key."""
+        keys = [] if "questions" in self else [section.key for section in sections(self)]
+        return {key: self.table(key) for key in ("questions", *keys)}
+
+    def table(self, key: str = "questions") -> Any:
+        """One table, such as "labels" or "pairs", as a frame of the library that was given."""
+        header, *rows = file_table(self, key).lines()
+        columns = {name: [row[n] for row in rows] for n, name in enumerate(header)}
+        if self.library == "polars":
+            import polars
+
+            return polars.DataFrame(columns, strict=False)
+        import pandas
+
+        return pandas.DataFrame(columns)
+
+    def __repr__(self) -> str:
+        return file_text(self)
+
+    def _repr_html_(self) -> str:
+        """In a frame of its own, so that its styles leave the notebook alone."""
+        os.environ.setdefault("DJANGO_SETTINGS_MODULE", "intercoder.settings")
+        django.setup()
+        style = "width: 100%; height: 40rem; border: 0"
+        page = escape(file_html(self))
+        return f'<iframe title="Reliability" style="{style}" srcdoc="{page}"></iframe>'
+
+
+def agreement(
+    answers: Any, *, codebook: str = "", scale: str | Mapping[str, str] = "", **options: Any
+) -> Report:
+    """Measure how far annotators agree.
+
+    `answers` is a pandas or polars frame, a path, or a list of paths, in any layout that the
+    `agreement` command reads. `options` are that command's, with underscores. `scale` is one for
+    all variables, or one for each by name. Where the answers can be read in two ways, it raises a
+    `ChoiceError` with the `field` to give and its `choices`.
+
+    >>> import pandas
+    >>> frame = pandas.DataFrame({"coder1": [1, 2, 2, 3], "coder2": [1, 2, 3, 3]})
+    >>> round(agreement(frame)["alpha"]["value"], 3)
+    0.667
+    """
+    if unknown := options.keys() - {option.name for option in fields(formats.ReadOptions)}:
+        raise TypeError(f"agreement() has no option {headers.listing(sorted(unknown))}.")
+    reading = formats.ReadOptions.from_arguments(options)
+    book = formats.read_codebook(os.fspath(codebook)) if codebook else None
+    files = answers
+    if hasattr(answers, "columns"):
+        files = from_table(_table_of(answers), reading, book)
+    scales = [scale] if isinstance(scale, str) else [f"{n}={s}" for n, s in scale.items()]
+    library = "polars" if type(answers).__module__.startswith("polars") else "pandas"
+    return _report(file_report(files, reading, book, scales), library)
+
+
+def _report(figures: dict[str, Any], library: str) -> Report:
+    report = Report(figures)
+    report.library = library
+    return report
+
+
+def _table_of(frame: Any) -> Table:
+    if hasattr(frame, "reset_index"):  # pandas, whose index may name the items or annotators
+        is_named = any(frame.index.names) or frame.index.dtype.kind not in "iu"
+        frame = frame.reset_index(drop=not is_named)
+        frame = frame.astype(object).where(frame.notna(), None)
+        frame = frame.rename(columns={"index": "column 1"} if is_named else {})
+        named = [(name, column.tolist()) for name, column in frame.items()]
+    else:
+        named = [(name, frame[name].to_list()) for name in frame.columns]
+    columns: dict[str, formats.Column] = {}
+    for number, (name, cells) in enumerate(named, start=1):
+        header = " ".join(map(str, name if isinstance(name, tuple) else [name])).strip()
+        header += f" column {number}" * (header in columns)
+        columns[header] = formats.Column.of(map(_cell, cells))
+    return tidy(Table(_FRAME, columns, np.arange(len(frame)) + 1))
+
+
+def _cell(value: Any) -> str:
+    value = value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+    if isinstance(value, list | tuple | set | frozenset):
+        return label_cell(list(value))
+    return cell_text(_FRAME, value).strip()

@@ -1,0 +1,75 @@
+"""The report over REST: of a project, as files, and of an uploaded file."""
+
+from django.http import HttpResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from annotation.models import Role
+from annotation.web.api import AnyAccept, ProjectAPIView, query_parameters
+from annotation.web.storable import MultiPartParser
+from reliability.agreement.views import FileForm
+from reliability.dashboard import downloads, html, shapes
+from reliability.project import stored
+from reliability.project.filters import ReportFilters
+
+_FILTERS = query_parameters(ReportFilters)
+_WAITING = OpenApiResponse(shapes.ReportPending, "It is being computed: ask again in a moment.")
+
+
+class ProjectReport(ProjectAPIView):
+    role = Role.CURATOR
+    pagination_class = None
+
+    @extend_schema(parameters=_FILTERS, responses={200: shapes.ReliabilityReport, 202: _WAITING})
+    def get(self, request: Request, slug: str) -> HttpResponse:
+        """The reliability report as the worker last computed it; `computed_at` says when."""
+        if body := self.stored_body(request):
+            return HttpResponse(body, content_type="application/json")
+        return _waiting()
+
+    def stored_body(self, request: Request) -> str:
+        chosen = ReportFilters(request.query_params, self.project).chosen()
+        return stored.latest(self.member, chosen).report.body
+
+
+class ProjectReportFile(ProjectReport):
+    content_negotiation_class = AnyAccept
+
+    @extend_schema(
+        operation_id="projects_report_download",
+        parameters=[
+            *_FILTERS,
+            OpenApiParameter("suffix", str, "path", enum=list(html.CONTENT_TYPES)),
+            OpenApiParameter("name", str, "path", description="`report`, or a table's key."),
+        ],
+        responses={
+            (200, kind.partition(";")[0]): OpenApiTypes.OBJECT
+            if "json" in kind
+            else OpenApiTypes.STR
+            for kind in html.CONTENT_TYPES.values()
+        }
+        | {202: _WAITING},
+    )
+    def get(self, request: Request, slug: str, name: str, suffix: str) -> HttpResponse:  # type: ignore[override]
+        """`report.html`, `report.json`, or a table or chart: `labels.csv`, `labels.svg`."""
+        if body := self.stored_body(request):
+            return downloads.download(body, name=name, suffix=suffix, prefix=slug)
+        return _waiting()
+
+
+class FileReport(APIView):
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(request=shapes.upload(), responses=shapes.ReliabilityReport)
+    def post(self, request: Request) -> HttpResponse:
+        """The report for a file of answers. It needs no project, and nothing is stored."""
+        report = FileForm(request.data, request.FILES).report()
+        return HttpResponse(stored.dumps(report), content_type="application/json")
+
+
+def _waiting() -> Response:
+    message = "The report is being computed: ask again in a moment."
+    return Response({"message": message}, status=202, headers={"Retry-After": "1"})

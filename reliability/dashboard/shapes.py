@@ -1,0 +1,89 @@
+"""The report's shape, for the OpenAPI schema. docs/dashboard.md says what each key means."""
+
+from django import forms
+from rest_framework import serializers as s
+
+from reliability.agreement.views import FileForm
+from reliability.report.verdict import STATUS_WORDS
+from reliability.report.words import ITEMS_OF_BASIS
+
+
+class Coefficient(s.Serializer):
+    value = s.FloatField(allow_null=True)
+    low = s.FloatField(allow_null=True, help_text="The lower end of the 95% interval.")
+    high = s.FloatField(allow_null=True)
+    reason = s.CharField(allow_null=True, help_text="Why the value or the interval is missing.")
+
+
+class LabelAgreement(s.Serializer):
+    count = s.IntegerField()
+    share = s.FloatField()
+    alpha, pi, ac1, percent = (Coefficient() for _ in range(4))
+
+
+class PairAgreement(s.Serializer):
+    a, b = s.CharField(), s.CharField()
+    items = s.IntegerField()
+    percent, kappa, alpha = (Coefficient() for _ in range(3))
+
+
+class BriefAgreement(s.Serializer):
+    items, annotators, answers, paired_items = (s.IntegerField() for _ in range(4))
+    alpha, percent = Coefficient(), Coefficient()
+
+
+class LevelAgreement(BriefAgreement):
+    alpha_nominal, pi, macro_pi, kappa, kappa_weighted, ac1, ac2 = (Coefficient() for _ in range(7))
+    labels = s.DictField(child=LabelAgreement())
+    labels_averaged = s.IntegerField()
+    pairs = PairAgreement(many=True, required=False)
+
+
+class FullAgreement(LevelAgreement):
+    levels = s.DictField(child=LevelAgreement())
+    disagreement_types = s.DictField(child=s.IntegerField(), allow_null=True)
+
+
+class ReliabilityVerdict(s.Serializer):
+    status = s.CharField(help_text=f"One of: {', '.join(STATUS_WORDS)}.")
+    text, outlook = s.CharField(), s.CharField()
+    more_items = s.IntegerField(allow_null=True)
+    alpha = Coefficient()
+
+
+class ReliabilityReport(FullAgreement):
+    title = s.CharField()
+    computed_at = s.DateTimeField()
+    basis = s.CharField(help_text=f"One of: {', '.join(ITEMS_OF_BASIS)}.")
+    verdict = ReliabilityVerdict()
+    method = s.DictField()
+    methods = s.CharField(allow_blank=True, help_text="A paragraph for a paper.")
+    warnings = s.ListField(child=s.CharField())
+    bases = s.DictField(child=BriefAgreement())
+    assisted = FullAgreement(allow_null=True)
+    advice, confusions, merges, by_annotator = (s.ListField(child=s.DictField()) for _ in range(4))
+    version = s.IntegerField(
+        allow_null=True, help_text="If set, only items first answered under this codebook count."
+    )
+    shortfall = s.CharField(allow_null=True, help_text="Why the answers are no fair sample yet.")
+    unknown_valence = s.IntegerField(help_text="Answers that count only at levels without valence.")
+    over_time, versions = BriefAgreement(many=True), BriefAgreement(many=True)
+    rounds = BriefAgreement(many=True, required=False)
+    progress = s.DictField(child=s.IntegerField(), allow_null=True)
+    prevalence = s.DictField(child=Coefficient(), required=False)
+
+
+class ReportPending(s.Serializer):
+    message = s.CharField()
+
+
+def upload() -> type[s.Serializer]:
+    """The fields of the upload form."""
+    kinds = {forms.FileInput: s.FileField, forms.CheckboxInput: s.BooleanField}
+    fields = {}
+    for name, field in FileForm().fields.items():
+        choices = ", ".join(key for key, _ in getattr(field, "choices", ()) if key)
+        about = f"One of: {choices}." if choices else field.help_text or field.label
+        kind = next((kinds[k] for k in kinds if isinstance(field.widget, k)), s.CharField)
+        fields[name] = kind(required=field.required, help_text=about)
+    return type("AgreementFile", (s.Serializer,), fields)

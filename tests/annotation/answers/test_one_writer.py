@@ -1,0 +1,26 @@
+import ast
+import re
+
+from tests.needs import ROOT
+
+APPS = ("annotation", "goldstandard", "classifier", "reliability", "transfer", "intercoder")
+COLUMNS = ("state", "gold_id", "decided_at")
+STATEMENT = re.compile(rf"UPDATE annotation_item SET((?!WHERE).)*\b({'|'.join(COLUMNS)})\b")
+
+
+def writes_gold(node):
+    if isinstance(node, ast.Constant):
+        return isinstance(node.value, str) and STATEMENT.search(node.value)
+    is_update = isinstance(node, ast.Call) and getattr(node.func, "attr", "") == "update"
+    return is_update and any(keyword.arg in COLUMNS for keyword in node.keywords)
+
+
+def test_one_module_writes_the_state_and_gold_of_items():
+    writers = {
+        path.relative_to(ROOT).as_posix()
+        for app in APPS
+        for path in (ROOT / app).rglob("*.py")
+        if "migrations" not in path.parts
+        and any(map(writes_gold, ast.walk(ast.parse(path.read_bytes()))))
+    }
+    assert writers == {"annotation/answers/gold.py"}

@@ -1,0 +1,67 @@
+from types import SimpleNamespace
+
+import pytest
+
+from annotation.codebook import spec
+from annotation.editor.versions import publish
+from annotation.jobs.runner import catch_up
+from annotation.models import Assignment
+from tests.factories import answer, api_client, make_member, make_project
+
+
+def make_team(**options):
+    project = make_project(**{"blind_share": 0} | options)
+    people = {name: make_member(project, name) for name in ("ana", "ben", "cy")}
+    people |= {name: make_member(project, name, "curator") for name in ("kim", "lee")}
+    project.refresh_from_db()
+    team = SimpleNamespace(project=project, items=list(project.items.order_by("id")), **people)
+
+    def answered(index, *answers):
+        """Ana, Ben and Cy answer in turn. An answer is label names joined by "|"."""
+        for member, names in zip(people.values(), answers, strict=False):
+            answer(member, team.items[index], *filter(None, names.split("|")))
+        return team.items[index]
+
+    team.answered = answered
+    return team
+
+
+@pytest.fixture
+def team(db):
+    return make_team()
+
+
+def gold_of(item):
+    item = type(item).objects.get(pk=item.pk)
+    if item.gold is None:
+        return item.state, None
+    return item.state, item.project.codebook.format(
+        map(int, filter(None, item.gold.key.split(",")))
+    )
+
+
+def call(member, method, route, body=None, status=None):
+    reply = getattr(api_client(member), method)(
+        f"/api/v1/projects/{member.project.slug}/{route}", body
+    )
+    assert reply.status_code in ((status,) if status else (200, 201)), reply.content
+    return reply.json()
+
+
+def queued(member, query="", **body):
+    found = call(member, "post", f"queue/?{query}", {"count": 10} | body)["cases"]
+    return [case["item"]["key"] for case in found]
+
+
+def revise(project, change):
+    """Publish the codebook with `change` applied to its labels' specs, which it gets by name."""
+    project.refresh_from_db()
+    described = spec.to_spec(project.codebook)
+    change({label["name"]: label for label in described["labels"]})
+    publish(project, spec.from_spec(described), by=None)
+    catch_up(project.jobs.filter(kind="gold_check"))
+
+
+def independent_answers(project):
+    measured = Assignment.objects.filter(item__project=project, kind="work").exclude(measured=None)
+    return sorted(measured.values_list("item", "member", "measured"))

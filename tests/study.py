@@ -1,0 +1,153 @@
+"""A small project with simulated annotators, in which everything has happened once."""
+
+import csv
+import datetime
+import io
+import json
+import random
+
+from django.core.management import call_command
+
+from annotation import label_sets
+from annotation.answers.exposure import reveal
+from annotation.answers.gold import settle
+from annotation.answers.saves import save_answer
+from annotation.db.locks import locked
+from annotation.formats import Source
+from annotation.items.additions import NewItem, add_items
+from annotation.models import Assignment, Item, Suggestion
+from annotation.work.hands import find_vacancy, hold, next_items
+from classifier.raters.outside import store_predictions
+from goldstandard.decisions.outcomes import decide, undo
+from goldstandard.releases.freeze import create_release
+from tests.factories import answer, make_member, make_project
+from transfer.exporting.exports import Choice, Export
+from transfer.loading.loads import load_files
+
+AWKWARD = [
+    "=SUM(A1:A9)",
+    "+1 for this",
+    "-5",
+    "@home, 'at last'",
+    "'=already quoted",
+    'She said "no";\nthen left.',
+    "<r>not & markup</r>",
+    "<script>alert(1)</script>",
+    "مرحبا 你好 🙂 a\u2028b",
+    "NA",
+    "_x0041_ 1.0",
+]
+HEADLINE = ("items", "annotators", "answers", "alpha", "alpha_nominal", "percent", "pi", "basis")
+
+
+def make_study(slug="study", codebook="values", *, count=80):
+    texts = AWKWARD + [f"Sentence number {number}." for number in range(count - len(AWKWARD))]
+    items = [
+        NewItem(
+            f"{number:03}",
+            text,
+            target="=Acme" if codebook == "headlines" else "",
+            document=f"Hearing {number // 4}" if codebook == "values" else "",
+            date=datetime.date(2024, 1, 1 + number % 28),
+            metadata={"desk": "AB"[number % 2], "coder": "-x", "label": "old"} if number else None,
+        )
+        for number, text in enumerate(texts)
+    ]
+    project = make_project(slug, codebook=codebook, items=0)
+    # Codebooks are cached by project id and seed, and tests use ids again.
+    project.seed = {"values": 1, "headlines": 2}[codebook]
+    project.save(update_fields=["seed"])
+    add_items(project, items)
+    ana, ben, cy = (make_member(project, name) for name in ("ana", "-ben", "cy"))
+    kim = make_member(project, "kim", "admin")
+    project.refresh_from_db()
+    book, draw = project.codebook, random.Random(1)
+    names = [label.name for label in book.labels[:4]]
+    stored = list(project.items.order_by("id"))
+
+    def labels(item):
+        choice = [names[int(item.key) % 4 if draw.random() < 0.75 else draw.randrange(4)]]
+        return choice + [names[0]] * (book.multiple and draw.random() < 0.2)
+
+    load_files(
+        project,
+        [
+            table(
+                {
+                    "item": item.key,
+                    "target": item.target,
+                    "annotator": name,
+                    "label": labels(item)[0],
+                }
+                for item in stored[-4:]
+                for name in ("Earlier coder", "007")
+            )
+        ],
+    )
+    first = label_sets.store(project, book.answer(names[:1]))
+    for item in project.items.filter(blind=False).order_by("id")[:8]:
+        Suggestion.objects.create(item=item, label_set_id=first, source="test", examples=[item.pk])
+    for member in (ana, ben, cy, ana):
+        for number in range(count * 2 // 3):
+            if not (hand := next_items(member)):
+                break
+            item = Item.objects.get(pk=hand[0]["item"]["id"])
+            chosen = [] if number == 5 and book.allow_none else labels(item)
+            save_answer(member, item_id=item.pk, labels=None if number == 3 else chosen)
+
+    disputed = list(project.items.filter(state="disputed").order_by("-blind", "id"))
+    decide(kim, item_id=disputed[0].pk, labels=names[:1], reason="gap", note="=See the guidelines")
+    undo(kim, decision_id=decide(kim, item_id=disputed[1].pk, outcome="exclude").pk)
+    decide(kim, item_id=disputed[2].pk, outcome="more")
+    third = next(m for m in (ana, ben, cy) if not m.assignments.filter(item=disputed[2]))
+    answer(third, disputed[2], names[3])
+
+    # One changes their mind on their own, and one after seeing the others.
+    for item, has_seen in ((disputed[3], False), (disputed[4], True)):
+        own = item.assignments.filter(status="answered", member__user__isnull=False).first()
+        if has_seen:
+            reveal(own.member, [item.pk])
+        answer(own.member, item, book.labels[5].name)
+
+    again = disputed[5]
+    with locked(project):
+        project.rounds.create(number=1, name="After the pilot")
+        Item.objects.filter(pk=again.pk).update(round=1, state="open")
+        settle(project, [again.pk], "answers")
+    for member in (ana, ben):
+        with locked(project):
+            hold(member, find_vacancy(member, "i.id = %s", [again.pk]))
+        answer(member, again, book.labels[6].name)
+    Assignment.objects.create(
+        item=stored[-1], member=ana, kind="training", status="answered", label_set_id=first
+    )
+
+    create_release(kim, name="First cut")
+    guesses = ((item.pk, book.answer([names[int(item.key) % 4]]), 0.75) for item in stored)
+    store_predictions(project, "outside", guesses, by=None)
+    project.refresh_from_db()
+    return project
+
+
+def table(records):
+    return Source("table.jsonl", "\n".join(map(json.dumps, records)).encode())
+
+
+def exported(project, what, **options):
+    return b"".join(Export(project, Choice(what, **options), by=None).start())
+
+
+def records(data):
+    return list(csv.DictReader(io.StringIO(data.decode("utf-8-sig"), newline="")))
+
+
+def command_json(*arguments):
+    out = io.StringIO()
+    call_command(*map(str, arguments), "--json", stdout=out, stderr=io.StringIO())
+    return json.loads(out.getvalue())
+
+
+def figures(report, keys=(*HEADLINE, "ac1", "kappa", "levels", "labels")):
+    """Rounded, since sums in another order differ in their last digits."""
+    chosen = json.dumps({key: report[key] for key in keys})
+    return json.loads(chosen, parse_float=lambda text: round(float(text), 9))

@@ -1,0 +1,212 @@
+"""Tell which of a file's items the project has, and which are new."""
+
+import datetime
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from hashlib import blake2b
+from typing import NamedTuple
+
+import numpy as np
+
+from annotation.db import sql
+from annotation.errors import ChoiceError
+from annotation.formats import Column, ReadOptions, Rows, limits
+from annotation.formats.column import varies_within
+from annotation.formats.dates import read_dates
+from annotation.formats.files import documents
+from annotation.formats.headers import listing
+from annotation.items.additions import NewItem
+from annotation.items.blind import fingerprint
+from annotation.models import Project
+
+# An item's id if the project has it, or else `~index` among the new items.
+Ref = int
+NO_ITEM = 0
+_LOOKUP_BATCH = 4_000
+
+
+class _Known(NamedTuple):
+    ref: Ref
+    key: str
+    text: str
+    target: str
+    document: str | None
+    date: datetime.date | None
+
+
+class Matcher:
+    def __init__(self, project: Project, options: ReadOptions) -> None:
+        self.project, self.options = project, options
+        self.new: list[NewItem] = []
+        self.notices: list[str] = []
+        # Indexes into `new` by key and by text, built only once a later file needs them.
+        self._earlier: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+        self._indexed: Counter[str] = Counter()
+
+    def match(self, rows: Rows) -> list[Ref]:
+        """A reference for each item of `rows`. Those not known yet are added to `new`.
+
+        A new item whose text is empty gets `NO_ITEM`.
+        """
+        if rows.text is None and not rows.has_ids:
+            raise _which_text(rows)
+        items = self._items(rows)
+        by_key = self._known("key", {item.key for item in items}) if rows.has_ids else {}
+        # Other tools number items in their own way, so there the text must identify them too.
+        by_text = {}
+        if rows.text is not None and (rows.tool or not rows.has_ids):
+            by_text = self._known("text", {item.text for item in items})
+        refs: list[Ref] = []
+        claimed: set[Ref] = set()
+        made_up: Counter[str] = Counter()
+        for item, row in zip(items, rows.item_rows.tolist(), strict=True):
+            ref = None
+            if item.key in by_key:
+                ref = _with_key(rows, row, item, by_key[item.key])
+            if ref is None and item.text in by_text:
+                ref = _with_text(item, by_text[item.text], claimed)
+            if not rows.has_ids:
+                item = item._replace(key=_made_up_key(item, made_up))
+            if ref is None:
+                if rows.text is None and rows.label is None:
+                    raise _which_text(rows)
+                if not item.text and not (rows.text and any(rows.text.values)):
+                    raise rows.error(row, _no_text(rows, item))
+                ref = ~len(self.new) if item.text else NO_ITEM
+                self.new += [item] if item.text else []
+            refs.append(ref)
+            if by_text:
+                claimed.add(ref)
+        return refs
+
+    def _items(self, rows: Rows) -> list[NewItem]:
+        for role in ("item", "target", "document"):
+            rows.check_length(role, limits.MAX_ID)
+        first = rows.item_rows
+        blank = [""] * len(first)
+        dates = read_dates(rows, self.options.date_order)
+        names = list(rows.metadata)
+        if differing := [
+            n for n in names if varies_within(rows.item_index, rows.metadata[n]).any()
+        ]:
+            self.notices.append(
+                f"Where an item's rows differ, its first is kept as metadata: {listing(differing)}."
+            )
+        cells = zip(*(rows.metadata[name].cells(first) for name in names), strict=True)
+        metadata = [{n: cell for n, cell in zip(names, row, strict=True) if cell} for row in cells]
+        nothing = [None] * len(first)
+        return list(
+            map(
+                NewItem,
+                rows.item.cells(first),
+                blank if rows.text is None else _one_per_item(rows, rows.text, "texts"),
+                blank if rows.target is None else rows.target.cells(first),
+                blank if rows.document is None else _one_per_item(rows, rows.document, "documents"),
+                nothing if rows.date is None else [dates[n] for n in rows.date.codes[first]],
+                metadata or nothing,
+            )
+        )
+
+    def _known(self, field: str, wanted: set[str]) -> dict[str, list[_Known]]:
+        """The stored items, and the new ones of earlier files, that have these keys or texts."""
+        found = defaultdict(list)
+        for known in self._stored(field, wanted):
+            found[getattr(known, field)].append(known)
+        earlier = self._earlier[field]
+        for index in range(self._indexed[field], len(self.new)):
+            earlier[getattr(self.new[index], field)].append(index)
+        self._indexed[field] = len(self.new)
+        for value in filter(earlier.__contains__, wanted):
+            found[value] += [_Known(~index, *self.new[index][:5]) for index in earlier[value]]
+        return found
+
+    def _stored(self, field: str, wanted: set[str]) -> Iterator[_Known]:
+        project = self.project
+        if not project.item_count:
+            return
+        column = "key" if field == "key" else "fingerprint"
+        values = wanted if field == "key" else {fingerprint(project, text) for text in wanted}
+        for batch in sql.batches(values, _LOOKUP_BATCH):
+            found = sql.rows(
+                'SELECT i.id, i."key", i.text, i.target, d.name, i.date FROM annotation_item i '
+                "LEFT JOIN annotation_document d ON d.id = i.document_id WHERE i.project_id = %s "
+                f'AND i."{column}" IN ({sql.marks(batch)}) AND i.id + 0 <= %s',
+                [project.pk, *batch, project.last_item_id],
+            )
+            yield from map(_Known._make, sorted(found))
+
+
+def _one_per_item(rows: Rows, column: Column, plural: str) -> list[str]:
+    """An item's rows may leave the cell empty, but may not disagree."""
+    filled = np.flatnonzero(column.where(bool))[::-1]
+    source = rows.item_rows.copy()
+    source[rows.item_index[filled]] = filled
+    expected = source[rows.item_index[filled]]
+    for row, other in np.c_[filled, expected][column.codes[filled] != column.codes[expected]][::-1]:
+        if column[row].split() != column[other].split():
+            raise rows.error(
+                row,
+                f'the item "{rows.item[row]}" has two {plural}, '
+                f"here and in row {rows.lines[other]}; "
+                "name the column of unique ids with --item, or keep this one with --metadata.",
+            )
+    return column.cells(source)
+
+
+def _with_key(rows: Rows, row: int, item: NewItem, known: list[_Known]) -> Ref | None:
+    fitting = [other for other in known if other.target == item.target]
+    if not fitting and rows.target is None:
+        if len(known) > 1:
+            raise rows.error(
+                row, f'the item "{item.key}" has several targets: add a target column.'
+            )
+        fitting = known
+    if not fitting:
+        return None
+    if item.text and item.text.split() != fitting[0].text.split():
+        if rows.layout in (documents.LAYOUT, documents.ARTICLES):
+            raise rows.problem(
+                f'differs from the document "{item.document}" that is loaded: rename the file.'
+            )
+        raise rows.error(
+            row, f'the item "{item.key}" is already loaded with another text: give it a new id.'
+        )
+    return fitting[0].ref
+
+
+def _with_text(item: NewItem, known: list[_Known], claimed: set[Ref]) -> Ref | None:
+    """The second copy of a text in a file is the second copy in the project."""
+    for place, other in enumerate(known):
+        if (
+            other.target == item.target
+            and item.document in ("", other.document)
+            and (item.date is None or other.date in (None, item.date))
+            and other.ref not in claimed
+        ):
+            return known.pop(place).ref
+    return None
+
+
+def _made_up_key(item: NewItem, seen: Counter[str]) -> str:
+    """Not a number, which could clash with the ids of a later file."""
+    identity = f"{item.document}\n{item.date}\n{item.target}\n{item.text}"
+    key = "t" + blake2b(identity.encode(), digest_size=7).hexdigest()
+    seen[key] += 1
+    return key if seen[key] == 1 else f"{key}-{seen[key]}"
+
+
+def _which_text(rows: Rows) -> ChoiceError:
+    columns = list(rows.metadata or rows.roles)
+    message = f"{rows.name} has no text column: name one of {listing(columns)} with --text"
+    if rows.kind == "answers":
+        message += "; `intercoder agreement` measures answers without their texts"
+    return ChoiceError(message + ".", field="text", choices=columns)
+
+
+def _no_text(rows: Rows, item: NewItem) -> str:
+    if rows.text is not None:
+        return "the text is empty, as in all rows."
+    return (
+        f'the item "{item.key}" is not in the project, and the file has no text column: '
+        "load the texts first or with it, or give --text."
+    )

@@ -1,0 +1,57 @@
+"""What a load did, in words."""
+
+from typing import Any
+
+from annotation.words import counted
+
+COUNTS = {
+    "items": "New items.",
+    "items_known": "Items that the project has already.",
+    "duplicates": "New items with the text and target of another new item.",
+    "documents": "Documents that gain items.",
+    "answers": "New answers.",
+    "answers_known": "Answers that the project has already.",
+    "answers_replaced": "Answers that become their annotator's latest.",
+    "skips": "Skips.",
+    "gold": "Items that gain gold.",
+    "gold_known": "Items that have this gold already.",
+    "gold_replaced": "Items whose gold changes.",
+    "decisions_kept": "Items that keep a curator's different decision.",
+    "predictions": "Predictions of outside models.",
+    "predictions_known": "Predictions that the project has already.",
+    "annotator_count": "Annotators named.",
+}
+_STORED = {
+    "items": "item",
+    "answers": "answer",
+    "answers_replaced": "changed answer",
+    "skips": "skip",
+    "gold": "gold label",
+    "gold_replaced": "changed gold label",
+    "predictions": "prediction",
+}
+_KNOWN = {
+    "items_known": "item",
+    "answers_known": "answer",
+    "gold_known": "gold label",
+    "predictions_known": "prediction",
+}
+
+
+def stored(summary: dict[str, Any]) -> str:
+    return _counted(summary, _STORED)
+
+
+def outcome(summary: dict[str, Any]) -> str:
+    new, known = stored(summary), _counted(summary, _KNOWN)
+    sentences = [f"Loaded {new}." if new else "Nothing new to load."]
+    if known:
+        sentences.append(f"Already in the project, so not added again: {known}.")
+    if kept := _counted(summary, {"decisions_kept": "curator's decision"}):
+        sentences.append(f"Kept {kept} against the file; --replace overrules them.")
+    return " ".join(sentences)
+
+
+def _counted(summary: dict[str, Any], nouns: dict[str, str]) -> str:
+    parts = [counted(summary[key], noun) for key, noun in nouns.items() if summary.get(key)]
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
