@@ -10,15 +10,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from annotation.codebook import Codebook, LabelIds
-from annotation.codebook.spec import from_names, from_spec
+from annotation.codebook import LabelIds, Question
+from annotation.codebook.question_spec import from_names
+from annotation.codebook.spec import from_spec
 from classifier.learn import Example, Prediction, embeddings
 from classifier.learn.trainer import Trained, train
 
 
 @dataclass
 class Corpus:
-    codebook: Codebook
+    codebook: Question
     examples: list[Example]
     answers: list[LabelIds]
 
@@ -89,7 +90,7 @@ def valueeval(data: Path) -> tuple[Corpus, Corpus]:
     return _split(_corpus(examples, names), in_test)
 
 
-def valueeval_codebook(data: Path, plain: Codebook) -> Codebook:
+def valueeval_codebook(data: Path, plain: Question) -> Question:
     """The same labels, with the corpus's finer values as definitions and its example phrases."""
     values = json.loads((data / "valueeval/value-categories.json").read_bytes())
     labels = [

@@ -53,7 +53,7 @@ def run(count: int, folder: Path) -> None:
 
     from annotation.accounts.tokens import issue_token
     from annotation.accounts.users import account_named
-    from annotation.codebook.spec import builtin
+    from annotation.codebook.spec import builtin_codebook
     from annotation.formats import Source
     from annotation.projects.lifecycle import create_project
     from transfer.archive.archive_loader import unpack
@@ -61,7 +61,7 @@ def run(count: int, folder: Path) -> None:
     from transfer.loading.loads import load_files
 
     admin = account_named("admin")
-    project = create_project(slug=f"size-{count}", codebook=builtin("values"), admin=admin)
+    project = create_project(slug=f"size-{count}", codebook=builtin_codebook("values"), admin=admin)
     load_files(project, [Source("answers.csv", made_up_answers(count))])
     token, file = issue_token(admin, name="benchmark"), folder / "export"
     client = Client(headers={"Authorization": f"Token {token}", "Host": "localhost"})

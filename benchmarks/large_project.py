@@ -13,7 +13,7 @@ from django.db.models import QuerySet
 
 from annotation import label_sets
 from annotation.answers.gold import settle_all
-from annotation.codebook.spec import builtin
+from annotation.codebook.spec import builtin_codebook
 from annotation.db import sql
 from annotation.db.locks import locked
 from annotation.items import blind, order
@@ -35,7 +35,7 @@ _MODEL_JOBS = ("train", "label", "precedents", "forward_test", "texts", "paper")
 
 
 def build(count: int, slug: str) -> Project:
-    project = create_project(slug=slug, codebook=builtin("headlines"))
+    project = create_project(slug=slug, codebook=builtin_codebook("headlines"))
     admin = make_member(project, "admin", "admin")
     make_member(project, "curator", "curator")
     team = [
@@ -46,7 +46,7 @@ def build(count: int, slug: str) -> Project:
         *(f"idle{n}" for n in range(min(count // 80, 10))),
     ]
     ahead, second, third, *_ = (make_member(project, name) for name in team)
-    sets = [label_sets.store(project, (label.id,)) for label in project.codebook.labels]
+    sets = [label_sets.store(project, (label.id,)) for label in project.codebook.question().labels]
     _add_items(project, count)
     _answer(ahead, round(count * (ANSWERED + AHEAD)), sets, differing=0)
     _answer(second, round(count * ANSWERED), sets, differing=5)

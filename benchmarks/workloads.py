@@ -48,7 +48,7 @@ def pages(project: Project) -> Costs:
 
 
 def loop(project: Project) -> Costs:
-    labels = [project.codebook.labels[0].name]
+    labels = [project.codebook.question().labels[0].name]
     for name, title in (("ahead", "far ahead"), ("newcomer", "behind")):
         post = partial(send, reading.client_of(project.members.get(name=name)), project)
         project.members.update(cursor=0)
@@ -106,7 +106,7 @@ def changes(project: Project) -> Costs:
     catch_up(waiting)
     batch = project.batches.get(status="accepted")
     yield "Undo a bulk decision", change(f"batches/{batch.pk}/undo/")
-    label = project.codebook.labels[0].name
+    label = project.codebook.question().labels[0].name
     yield "Code the commonest label again", change("codebook/rounds/", label=label)
     name, heir = (project.members.get(name=name) for name in ("second", "idle0"))
     project.members.filter(pk=name.pk).update(user=None)

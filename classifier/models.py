@@ -1,7 +1,7 @@
 from django.db import models
 from django.utils import timezone
 
-from annotation.models import Item, LabelSet, Member, Project
+from annotation.models import Item, Member, Project, Value
 from classifier.learn import MIN_SCORED
 
 
@@ -113,7 +113,7 @@ class TrainingExample(models.Model):
     predictor = models.ForeignKey(Predictor, models.CASCADE, related_name="examples")
     position = models.PositiveIntegerField()
     item = models.ForeignKey(Item, models.CASCADE, related_name="+")
-    label_set = models.ForeignKey(LabelSet, models.DO_NOTHING, db_index=False, related_name="+")
+    value = models.ForeignKey(Value, models.DO_NOTHING, db_index=False, related_name="+")
 
 
 class Prediction(models.Model):
@@ -123,7 +123,7 @@ class Prediction(models.Model):
         Predictor, models.CASCADE, related_name="predictions", db_index=False
     )
     item = models.ForeignKey(Item, models.CASCADE, related_name="predictions")
-    label_set = models.ForeignKey(LabelSet, models.DO_NOTHING, db_index=False, related_name="+")
+    value = models.ForeignKey(Value, models.DO_NOTHING, db_index=False, related_name="+")
     confidence = models.FloatField(null=True)
     # Whether it is sure enough to suggest, and if not, what it backs off to.
     sure = models.BooleanField(db_default=True)
@@ -137,7 +137,7 @@ class Prediction(models.Model):
         constraints = [models.UniqueConstraint(fields=["predictor", "item"], name="one_prediction")]
         indexes = [
             models.Index(
-                fields=["predictor", "confidence", "item", "label_set"], name="least_sure_first"
+                fields=["predictor", "confidence", "item", "value"], name="least_sure_first"
             )
         ]
 

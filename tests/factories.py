@@ -6,17 +6,46 @@ from rest_framework.test import APIClient
 from annotation.accounts.tokens import issue_token
 from annotation.accounts.users import account_named
 from annotation.answers.saves import save_answer
-from annotation.codebook import spec
+from annotation.answers.values import key_to_json
+from annotation.codebook import Codebook, Question, spec
 from annotation.items.additions import NewItem, add_items
+from annotation.models import Project
 from annotation.projects.lifecycle import create_project
 from annotation.team.members import add_member
 from annotation.web.access import member_for
+
+# A filter, a set, a scale, a number and a note.
+CLIMATE = {
+    "name": "Climate news",
+    "questions": [
+        {"name": "relevant", "prompt": "Is it about climate change?", "labels": ["Yes", "No"]},
+        {
+            "name": "frames",
+            "ask_if": {"relevant": ["Yes"]},
+            "multiple": True,
+            "labels": ["Conflict", "Economy", "Morality"],
+        },
+        {
+            "name": "tone",
+            "ask_if": {"relevant": ["Yes"]},
+            "scale": "ordinal",
+            "cannot_tell": True,
+            "labels": [1, 2, 3, 4, 5],
+        },
+        {"name": "sources", "kind": "number", "min": 0},
+        {"name": "note", "kind": "text", "required": False},
+    ],
+}
 
 
 def make_project(slug="study", *, codebook="values", items=10, **options):
     """`items` is a number of made-up sentences, or a list of texts or NewItems."""
     if isinstance(codebook, str):
-        codebook = spec.builtin(codebook)
+        codebook = spec.builtin_codebook(codebook)
+    elif isinstance(codebook, Question):
+        codebook = Codebook("Codebook", (codebook,))
+    elif isinstance(codebook, dict):
+        codebook = spec.from_spec(codebook)
     project = create_project(slug=slug, codebook=codebook, **options)
     if isinstance(items, int):
         items = [f"This is sentence number {number}." for number in range(1, items + 1)]
@@ -36,11 +65,23 @@ def make_member(project, name, role="annotator"):
     return member_for(user, project.slug, role)
 
 
-def answer(member, item, *labels):
-    """Answer an item that has a place for this member, and give the item as it then stands."""
-    save_answer(member, item_id=item.pk, labels=labels)
+def answer(member, item, *labels, **answers):
+    """Answer an item that has a place for this member, and give the item as it then stands.
+
+    Give the labels of a lone question, or the answers by question name.
+    """
+    save_answer(
+        member, item_id=item.pk, **({"answers": answers} if answers else {"labels": labels})
+    )
     item.refresh_from_db()
     return item
+
+
+def gold_of(item, question=None):
+    """The item's gold for a question, as the API gives it, or None."""
+    asked = Project.objects.get(pk=item.project_id).codebook.question(question)
+    found = item.golds.filter(question=asked.id).values_list("value__key", flat=True)
+    return key_to_json(asked, found.first())
 
 
 def api_client(member):

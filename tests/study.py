@@ -61,7 +61,7 @@ def make_study(slug="study", codebook="values", *, count=80):
     ana, ben, cy = (make_member(project, name) for name in ("ana", "-ben", "cy"))
     kim = make_member(project, "kim", "admin")
     project.refresh_from_db()
-    book, draw = project.codebook, random.Random(1)
+    book, draw = project.codebook.question(), random.Random(1)
     names = [label.name for label in book.labels[:4]]
     stored = list(project.items.order_by("id"))
 

@@ -1,37 +1,46 @@
-"""The one writer of items' state and gold.
+"""The one writer of gold, and of the columns of an item that follow from it.
 
 Whatever changes an item or its answers calls `settle`, which stores what the rules say. Gold that
 does not follow from the answers goes through `write_gold`.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db import connection
 from django.utils import timezone
 
-from annotation import label_sets
-from annotation.answers import gold_rules
-from annotation.codebook import LabelIds
+from annotation.answers.gold_rules import Facts, Summary, Verdict, Vote, judge_item
+from annotation.answers.values import store_values
+from annotation.codebook import Codebook, Value
+from annotation.codebook.values import from_key
 from annotation.db import sql
 from annotation.db.locks import locked
 from annotation.jobs.due import changed, want_if_large
 from annotation.jobs.kinds import Change
-from annotation.models import Assignment, Item, Job, Project
+from annotation.models import Item, Job, Project
 
+State = Item.State
 BATCH = 2_000
 
 
-class Gold(NamedTuple):
-    """An item's state and gold, as someone set them or as they were before."""
+class NewGold(NamedTuple):
+    """The gold of one question of an item, as someone set it or as it was before."""
 
     item_id: int
+    question: int
     state: str
-    label_set_id: int | None = None
+    value_id: int | None = None
     decided_at: datetime | None = None
+
+
+class _Stored(NamedTuple):
+    rank: int
+    summary: Summary
+    facts: Facts
 
 
 def settle(project: Project, item_ids: Sequence[int], *also: Change, afresh: bool = False) -> None:
@@ -39,39 +48,63 @@ def settle(project: Project, item_ids: Sequence[int], *also: Change, afresh: boo
 
     The caller holds the project's lock. `also` names what else it changed.
     """
-    updates, reopened, changes = [], [], {*also}
-    for id, rank, facts, old in _read(project, item_ids):
-        new = gold_rules.standing(project, facts, afresh=afresh)
-        if new != old:
-            updates.append((*new, bool(new.answer_count or new.gold_id), id))
-        if new.vacancies > old.vacancies:
-            reopened.append((rank, id))
-        if (new.state, new.gold_id) != (old.state, old.gold_id):
-            changes.add("gold")
-    if updates:
-        now = sql.now()
-        sql.execute_many(
-            "UPDATE annotation_item SET labelled_at = COALESCE(labelled_at, %s), state = %s, "
-            "gold_id = %s, doubted = %s, severity = %s, answer_count = %s, vacancies = %s "
-            "WHERE id = %s",
-            [(now if labelled else None, *new, id) for *new, labelled, id in updates],
-        )
-    if reopened:
-        _rewind(project, reopened)
-    changed(project, *changes)
+    _settle(project, item_ids, {}, also, afresh=afresh)
+
+
+def write_gold(
+    project: Project, golds: Sequence[NewGold], *also: Change, others: Sequence[int] = ()
+) -> None:
+    """Store the gold of up to `BATCH` items, and settle them together with the `others`.
+
+    The open state hands a question back to its answers. One excluded question excludes the item.
+    The caller holds the project's lock. `also` names what it changed, as for `settle`.
+    """
+    ids = {one.value_id for one in golds if one.value_id}
+    keys = dict(project.values.filter(id__in=ids).values_list("id", "key"))
+    questions = project.codebook.by_id
+    by_item: dict[int, dict[int, Verdict]] = defaultdict(dict)
+    for item_id, question, state, value_id, at in golds:
+        value = from_key(questions[question], keys[value_id]) if value_id else None
+        by_item[item_id][question] = Verdict(state, value_id, value, at)
+    _settle(project, list({*others, *by_item}), by_item, also, afresh=False)
+
+
+def set_by_hand(
+    project: Project, item_ids: Sequence[int], values: Mapping[int, Value], *, state: str
+) -> None:
+    """Give items these values, by question id, as decided or imported gold.
+
+    The caller holds the project's lock.
+    """
+    now, ids = timezone.now(), store_values(project, values)
+    golds = [NewGold(item, q, state, id, now) for item in item_ids for q, id in ids.items()]
+    write_gold(project, golds, "gold")
+
+
+def exclude(project: Project, item_ids: Sequence[int]) -> None:
+    """Leave items without gold for any question. The caller holds the project's lock."""
+    now, question = timezone.now(), project.codebook.in_use[0].id
+    golds = [NewGold(id, question, State.EXCLUDED, None, now) for id in item_ids]
+    write_gold(project, golds, "gold")
 
 
 def settle_all(project: Project, item_ids: Iterable[int], *, afresh: bool = False) -> None:
-    """`settle` for any number of items, taking the lock for a batch at a time."""
-    for batch in sql.batches(item_ids, BATCH):
+    """`settle` any number of items, taking the lock for a batch at a time."""
+    for batch in sql.batches(item_ids, batch_size(project)):
         with locked(project):
             settle(project, batch, afresh=afresh)
+
+
+def batch_size(project: Project) -> int:
+    """Return how many items to settle at one turn at the lock: fewer, the more questions."""
+    return max(BATCH // len(project.codebook.in_use), 50)
 
 
 def rules_changed(project: Project, *, afresh: bool = False) -> None:
     """Apply a change of settings, team or codebook to every item. The caller holds the lock."""
     rewind_everyone(project)
-    if not want_if_large(project, "settle", project.item_count, afresh=afresh):
+    size = project.item_count * len(project.codebook.in_use)
+    if not want_if_large(project, "settle", size, afresh=afresh):
         settle_all(project, list(project.items.values_list("id", flat=True)), afresh=afresh)
 
 
@@ -81,40 +114,77 @@ def settle_job(job: Job, *, afresh: bool = False) -> None:
     settle_all(job.project, ids, afresh=afresh)
 
 
-def set_by_hand(
-    project: Project, item_ids: Sequence[int], *, state: str, gold: LabelIds | None = None
-) -> None:
-    """Decide, import or exclude items; or, with the open state, hand them back to their answers.
-
-    The caller holds the project's lock.
-    """
-    label_set_id = None if gold is None else label_sets.store(project, gold)
-    at = None if state == Item.State.OPEN else timezone.now()
-    write_gold(project, [Gold(id, state, label_set_id, at) for id in item_ids], "gold")
-
-
-def write_gold(
-    project: Project, golds: Sequence[Gold], *also: Change, others: Sequence[int] = ()
-) -> None:
-    """Store the gold of up to `BATCH` items, and settle them together with the `others`.
-
-    The caller holds the project's lock. `also` names what it changed, as for `settle`.
-    """
-    now, stored_time = sql.now(), cache(connection.ops.adapt_datetimefield_value)
-    sql.execute_many(
-        "UPDATE annotation_item SET labelled_at = COALESCE(labelled_at, %s), state = %s, "
-        "gold_id = %s, decided_at = %s WHERE id = %s AND project_id = %s",
-        [
-            (now if gold_id else None, str(state), gold_id, stored_time(at), id, project.pk)
-            for id, state, gold_id, at in golds
-        ],
-    )
-    settle(project, list({*others, *(gold.item_id for gold in golds)}), *also)
-
-
 def rewind_everyone(project: Project) -> None:
     """Make every member's search for the next item start again from the top."""
     project.members.update(cursor=0)
+
+
+def _settle(
+    project: Project,
+    item_ids: Sequence[int],
+    given: Mapping[int, dict[int, Verdict]],
+    also: Sequence[Change],
+    *,
+    afresh: bool,
+) -> None:
+    codebook, changes = project.codebook, {*also}
+    summaries, written, dropped, reopened = [], [], [], []
+    for id, (rank, old, facts) in _read(codebook, item_ids).items():
+        before = facts.verdicts
+        if id in given:
+            still = {q: one for q, one in before.items() if one.state != State.EXCLUDED}
+            facts = facts._replace(verdicts=still | given[id])
+        new, verdicts = judge_item(project, codebook, facts, afresh=afresh)
+        rows = {q: one for q, one in verdicts.items() if one.state != State.OPEN}
+        labelled = bool(new.answer_count) or any(one.value_id for one in rows.values())
+        if new != old or id in given:
+            summaries.append((labelled, *new, id))
+        if new.vacancies > old.vacancies:
+            reopened.append((rank, id))
+        if rows != before:
+            written += [(id, q, one) for q, one in rows.items() if one != before.get(q)]
+            dropped += [(id, q) for q in before if q not in rows]
+            if _outcomes(rows) != _outcomes(before):
+                changes.add("gold")
+    _write(project, summaries, written, dropped)
+    if reopened:
+        _rewind(project, reopened)
+    changed(project, *changes)
+
+
+def _outcomes(verdicts: dict[int, Verdict]) -> dict[int, tuple[str, int | None]]:
+    return {id: (one.state, one.value_id) for id, one in verdicts.items()}
+
+
+def _write(
+    project: Project,
+    summaries: list[tuple[Any, ...]],
+    written: list[tuple[int, int, Verdict]],
+    dropped: list[tuple[int, int]],
+) -> None:
+    if summaries:
+        now = sql.now()
+        sql.execute_many(
+            "UPDATE annotation_item SET labelled_at = COALESCE(labelled_at, %s), state = %s, "
+            "doubted = %s, severity = %s, answer_count = %s, vacancies = %s WHERE id = %s",
+            [(now if labelled else None, *rest) for labelled, *rest in summaries],
+        )
+    if dropped:
+        sql.execute_many(
+            "DELETE FROM annotation_gold WHERE item_id = %s AND question = %s", dropped
+        )
+    stored_time = connection.ops.adapt_datetimefield_value
+    sql.insert_rows(
+        "annotation_gold (project_id, item_id, question, state, value_id, decided_at, doubted, "
+        "severity)",
+        [
+            (project.pk, item, question, str(state), value_id, at and stored_time(at), *rest)
+            for item, question, (state, value_id, _, at, *rest) in written
+        ],
+        "ON CONFLICT (item_id, question) DO UPDATE SET state = excluded.state, "
+        "value_id = excluded.value_id, decided_at = excluded.decided_at, "
+        "doubted = excluded.doubted, severity = excluded.severity",
+    )
 
 
 def _rewind(project: Project, reopened: list[tuple[int, int]]) -> None:
@@ -130,44 +200,47 @@ def _rewind(project: Project, reopened: list[tuple[int, int]]) -> None:
     )
 
 
-def _read(
-    project: Project, item_ids: Sequence[int]
-) -> list[tuple[int, int, gold_rules.Facts, gold_rules.Standing]]:
+def _read(codebook: Codebook, item_ids: Sequence[int]) -> dict[int, _Stored]:
+    """Return what is stored of each item, from two statements however many questions there are."""
     if not item_ids:
-        return []
-    found = sql.rows(
-        'SELECT i.id, a.status, a.member_id, a.label_set_id, s."key", a.changed_at > i.decided_at, '
-        'i."rank", g."key", i.blind, i.public, i.min_answers, '
-        "i.state, i.gold_id, i.doubted, i.severity, i.answer_count, i.vacancies "
-        "FROM annotation_item i "
+        return {}
+    ids = sql.marks(item_ids)
+    value_of = cache(lambda id, key: None if key is None else from_key(codebook.by_id[id], key))
+    items: dict[int, _Stored] = {}
+    holds, forms = Counter[int](), dict[int, dict[int, Value | None]]()
+    for id, assignment, status, member, question, value_id, key, later, *item in sql.rows(
+        'SELECT i.id, a.id, a.status, a.member_id, x.question, x.value_id, v."key", '
+        'x.changed_at > g.decided_at, i."rank", i.blind, i.public, i.min_answers, '
+        "i.state, i.doubted, i.severity, i.answer_count, i.vacancies FROM annotation_item i "
         "LEFT JOIN annotation_assignment a ON a.item_id = i.id AND a.round = i.round "
         "AND a.kind IN ('work', 'tiebreak') "
-        "LEFT JOIN annotation_labelset s ON s.id = a.label_set_id "
-        "LEFT JOIN annotation_labelset g ON g.id = i.gold_id "
-        f"WHERE i.id IN ({sql.marks(item_ids)}) ORDER BY a.answered_at, a.id",
+        "LEFT JOIN annotation_answer x ON x.assignment_id = a.id AND a.status = 'answered' "
+        "AND x.changed_at IS NOT NULL "
+        "LEFT JOIN annotation_value v ON v.id = x.value_id "
+        "LEFT JOIN annotation_gold g ON g.item_id = i.id AND g.question = x.question "
+        f"WHERE i.id IN ({ids}) ORDER BY a.answered_at, a.id",
         item_ids,
-    )
-    labels = {
-        key: label_sets.read(project, key)
-        for key in {row[4] for row in found} | {row[7] for row in found}
-        if key is not None
-    }
-    answers, holds, items = defaultdict(list), defaultdict[int, int](int), {}
-    for id, status, member_id, label_set_id, key, after_decision, *item in found:
-        items[id] = item
-        holds[id] += status == Assignment.Status.HELD
-        if status == Assignment.Status.ANSWERED:
-            answers[id].append(
-                gold_rules.Answer(member_id, label_set_id, labels[key], after_decision)
-            )
-    return [
-        (
-            id,
-            rank,
-            gold_rules.Facts(
-                old[0], old[1], labels.get(gold), blind, public, least, answers[id], holds[id]
-            ),
-            gold_rules.Standing(*old),
-        )
-        for id, (rank, gold, blind, public, least, *old) in items.items()
-    ]
+    ):
+        if id not in items:
+            rank, blind, public, least, *summary = item
+            items[id] = _Stored(rank, Summary(*summary), Facts(blind, public, least, 0, [], {}, {}))
+        facts = items[id].facts
+        if status == "held":
+            holds[id] += 1
+        elif status == "answered" and assignment not in forms:
+            facts.forms.append(forms.setdefault(assignment, {}))
+        if question:
+            value = forms[assignment][question] = value_of(question, key)
+            if value is not None:
+                facts.votes.setdefault(question, []).append(Vote(member, value_id, value, later))
+    for id, question, state, value_id, key, *rest in sql.rows(
+        'SELECT g.item_id, g.question, g.state, g.value_id, v."key", g.decided_at, g.doubted, '
+        "g.severity FROM annotation_gold g LEFT JOIN annotation_value v ON v.id = g.value_id "
+        f"WHERE g.item_id IN ({ids})",
+        item_ids,
+    ):
+        verdict = Verdict(state, value_id, value_of(question, key), *rest)
+        items[id].facts.verdicts[question] = verdict
+    for id, count in holds.items():
+        items[id] = items[id]._replace(facts=items[id].facts._replace(holds=count))
+    return items

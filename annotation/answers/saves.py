@@ -1,20 +1,23 @@
 """Storing an answer or a skip, and handing over the next item in the same transaction."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from django.db import connection
 
-from annotation import label_sets
 from annotation.answers.exposure import SEEN_AS_A_COPY, SEEN_IN_BULK
 from annotation.answers.gold import settle
-from annotation.codebook import LabelIds
-from annotation.codebook.question import category_id
+from annotation.answers.reader import answer_keys
+from annotation.answers.values import keys_to_json, store_values
+from annotation.codebook import Codebook, Values
+from annotation.codebook.sent_answers import read_answers
+from annotation.codebook.values import to_key
 from annotation.db import sql
 from annotation.db.locks import locked
 from annotation.errors import InputError
-from annotation.models import Assignment, Member, Project
+from annotation.models import Assignment, Member
 from annotation.onboarding import practice
 from annotation.team.headcount import recount_team
 from annotation.web.access import PAUSED
@@ -24,11 +27,16 @@ from annotation.work.outboxes import server_time
 Status, Kind = Assignment.Status, Assignment.Kind
 _FINISHED = (Status.ANSWERED, Status.SKIPPED)
 # Answers dated after now are from before the server's clock was set back, so they are not later.
-_LATER_ANSWER = (
-    "CASE WHEN a.status = 'answered' AND EXISTS (SELECT 1 FROM annotation_revision r "
-    "WHERE r.assignment_id = a.id AND r.label_set_id IS NOT NULL "
-    "AND r.created_at > %s AND r.created_at <= %s) "
-    'THEN (SELECT s."key" FROM annotation_labelset s WHERE s.id = a.label_set_id) END'
+_HAS_LATER_ANSWER = (
+    "a.status = 'answered' AND EXISTS (SELECT 1 FROM annotation_revision r "
+    "WHERE r.assignment_id = a.id AND r.answers IS NOT NULL "
+    "AND r.created_at > %s AND r.created_at <= %s)"
+)
+_REPLACE_ANSWER = (
+    "ON CONFLICT (assignment_id, question) DO UPDATE SET value_id = excluded.value_id, "
+    "version = COALESCE(annotation_answer.version, excluded.version), "
+    "changed_at = CASE WHEN annotation_answer.value_id = excluded.value_id "
+    "THEN annotation_answer.changed_at ELSE excluded.changed_at END"
 )
 
 
@@ -38,8 +46,8 @@ class Saved(NamedTuple):
     hand: list[payloads.Served]
     # For a training item.
     feedback: dict[str, Any] | None
-    # The labels of the member's answer that stands, if they gave it after this one.
-    superseded_by: list[str] | None = None
+    # The member's answer that stands, if they gave it after this one.
+    superseded_by: Any = None
 
 
 class _Own(NamedTuple):
@@ -48,15 +56,16 @@ class _Own(NamedTuple):
     kind: str
     version: int
     exposed: bool
-    # The label set's key, if the answer that stands was given after the one being saved.
-    later_answer: str | None
+    # Whether the answer that stands was given after the one being saved.
+    has_later_answer: bool
 
 
 def save_answer(
     member: Member,
     *,
     item_id: int,
-    labels: Sequence[str] | None,
+    labels: Sequence[str] | None = None,
+    answers: Mapping[str, Any] | None = None,
     assignment: int | None = None,
     key: str | None = None,
     seconds: float | None = None,
@@ -64,7 +73,7 @@ def save_answer(
     given_at: int | None = None,
     ahead: int = 0,
 ) -> Saved:
-    """Store an answer, or a skip if `labels` is None.
+    """Store `answers` by question name, or the `labels` of a lone question; with neither, a skip.
 
     `version` is that of the codebook which the sender had before them, if not the current one.
     `assignment` says which time that the item was served is meant, if not the latest.
@@ -86,14 +95,16 @@ def save_answer(
         given = _time_given(given_at)
         own = _own_assignment(member, item_id, assignment, given=given)
         version = min(version or project.version, project.version)
-        label_set_id = None
-        if labels is not None:
+        keys = None
+        if labels is not None or answers is not None:
             # A first answer that was on its way when the pause came is kept.
             if member.status == Member.Status.PAUSED and own.status == Status.ANSWERED:
                 raise InputError(PAUSED)
-            label_set_id = label_sets.store(project, _read_answer(project, labels, version))
-            if own.later_answer is None:
-                _store_answer(member, own, label_set_id, version=version, seconds=seconds)
+            seen = project.codebook_at(version)
+            values = read_answers(seen, project.codebook, labels=labels, answers=answers)
+            keys = json.dumps({id: to_key(value) for id, value in values.items()})
+            if not own.has_later_answer:
+                _store_answers(member, own, seen, values, version=version, seconds=seconds)
         elif own.status != Status.ANSWERED:
             sql.execute(
                 "UPDATE annotation_assignment SET status = 'skipped', changed_at = %s "
@@ -104,12 +115,12 @@ def save_answer(
 
         hand = hands.fill_hand(member, size=1 + ahead)
         sql.execute(
-            "INSERT INTO annotation_revision (assignment_id, member_id, label_set_id, version, "
+            "INSERT INTO annotation_revision (assignment_id, member_id, answers, version, "
             'seconds, created_at, "key", next_id) VALUES (%s, %s, %s, %s, %s, %s, %s, %s)',
             [
                 own.id,
                 member.pk,
-                label_set_id,
+                keys,
                 version,
                 seconds,
                 given,
@@ -121,7 +132,9 @@ def save_answer(
             stored=True,
             hand=payloads.served(project, hand),
             feedback=_feedback(member, own.id, own.kind),
-            superseded_by=label_sets.names(project, own.later_answer),
+            superseded_by=keys_to_json(project.codebook, answer_keys([own.id]).get(own.id, {}))
+            if own.has_later_answer
+            else None,
         )
 
 
@@ -130,25 +143,6 @@ def _time_given(given_at: int | None) -> Any:
     if given_at is None or given_at >= server_time():
         return sql.now()
     return connection.ops.adapt_datetimefield_value(datetime.fromtimestamp(given_at / 1000, UTC))
-
-
-def _read_answer(project: Project, labels: Sequence[str], version: int) -> LabelIds:
-    """Return the ids that the names had in the codebook which the sender had before them.
-
-    So an answer that was on its way during a merge comes back when the merge is undone, and one
-    whose label was retired meanwhile is not thrown away.
-    """
-    today = project.codebook
-    if version == project.version:
-        return today.answer(labels)
-    then = project.codebook_at(version)
-    if all(map(then.has, labels)):
-        answer = then.answer(labels, allow_retired=True)
-        if all(category_id(id) in today.categories for id in answer):
-            # The rules may have changed too, such as how many labels an answer takes.
-            today.answer(today.names(answer), allow_retired=True)
-            return answer
-    return today.answer(labels, allow_retired=True)
 
 
 def _feedback(member: Member, assignment_id: int, kind: str) -> dict[str, Any] | None:
@@ -166,7 +160,7 @@ def _own_assignment(member: Member, item_id: int, assignment: int | None, *, giv
     """The member's latest assignment to the item. A free place that is open to them will do."""
     find = (
         f"SELECT a.id, a.status, a.kind, a.version, "
-        f"a.exposed OR {SEEN_IN_BULK} OR {SEEN_AS_A_COPY}, {_LATER_ANSWER} "
+        f"a.exposed OR {SEEN_IN_BULK} OR {SEEN_AS_A_COPY}, {_HAS_LATER_ANSWER} "
         "FROM annotation_assignment a JOIN annotation_item i ON i.id = a.item_id "
         "JOIN annotation_member m ON m.id = a.member_id "
         "WHERE a.item_id = %s AND a.member_id = %s AND (a.status <> 'seen' "
@@ -189,14 +183,33 @@ def _own_assignment(member: Member, item_id: int, assignment: int | None, *, giv
     return _Own(*sql.rows(find, parameters)[0])
 
 
-def _store_answer(
-    member: Member, own: _Own, label_set_id: int, *, version: int, seconds: float | None
+def _store_answers(
+    member: Member,
+    own: _Own,
+    seen: Codebook,
+    values: Values,
+    *,
+    version: int,
+    seconds: float | None,
 ) -> None:
+    """Store the values for the questions of the codebook that the member had before them."""
     now, first = sql.now(), own.status != Status.ANSWERED
-    columns = {"status": Status.ANSWERED.value, "label_set_id": label_set_id, "changed_at": now}
     # Training items are public, yet it is the answer before the feedback that is scored.
     exposed = own.status in _FINISHED if own.kind == Kind.TRAINING else own.exposed
-    columns |= {"exposed": True} if exposed else {"measured_id": label_set_id}
+    ids, rows = store_values(member.project, values), list[sql.Parameters]()
+    for question in seen.in_use:
+        id = ids.get(question.id)
+        if seen.asks(question, values):
+            rows.append((own.id, question.id, id, None if exposed else id, version, now))
+        elif not first:
+            rows.append((own.id, question.id, None, None, None, None))
+    sql.insert_rows(
+        "annotation_answer (assignment_id, question, value_id, measured_id, version, changed_at)",
+        rows,
+        _REPLACE_ANSWER + ("" if exposed else ", measured_id = excluded.measured_id"),
+    )
+    columns = {"status": Status.ANSWERED.value, "changed_at": now}
+    columns |= {"exposed": True} if exposed else {}
     if first:
         columns |= {"answered_at": now, "version": version, "seconds": seconds}
     sql.execute(

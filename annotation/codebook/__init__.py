@@ -1,19 +1,25 @@
-"""What a codebook is and does, with no Django: labels, answers, distances and levels."""
+"""What a codebook is and does, with no Django: questions, labels, values, distances and levels."""
 
+from annotation.codebook.codebook import Codebook, Values
 from annotation.codebook.question import (
+    CANNOT_TELL,
+    CANNOT_TELL_NAME,
     NONE_APPLIES,
     SCALES,
     SEPARATOR,
     VALENCES,
-    Codebook,
     Label,
     LabelIds,
     Node,
+    Question,
     TreeDistances,
+    Value,
     fold,
 )
 
 __all__ = [
+    "CANNOT_TELL",
+    "CANNOT_TELL_NAME",
     "NONE_APPLIES",
     "SCALES",
     "SEPARATOR",
@@ -22,6 +28,9 @@ __all__ = [
     "Label",
     "LabelIds",
     "Node",
+    "Question",
     "TreeDistances",
+    "Value",
+    "Values",
     "fold",
 ]

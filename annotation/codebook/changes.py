@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from typing import Literal
 
 from annotation.codebook.keys import assign_keys
-from annotation.codebook.question import Codebook, Node
+from annotation.codebook.question import Node, Question
 
 # Comparing takes time that grows with the square of the length.
 _MAX_COMPARED = 2_000
@@ -36,18 +36,18 @@ class Change:
         ]
 
 
-def changes(old: Codebook, new: Codebook) -> list[Change]:
+def changes(old: Question, new: Question) -> list[Change]:
     return [*_of_labels(old, new), *_of_keys(old, new), *_of_settings(old, new)]
 
 
-def reads_alike(old: Codebook, new: Codebook) -> bool:
+def reads_alike(old: Question, new: Question) -> bool:
     """Whether every answer means the same under both, and is as far from every other."""
 
-    def meaning(codebook: Codebook) -> object:
-        labels = [(one.id, one.groups, one.node.value) for one in codebook.labels]
-        merges = [(node.id, node.merged_into) for node in codebook.categories.values()]
-        numbers = [one.name for one in codebook.labels if codebook.scale != "nominal"]
-        return labels, merges, numbers, codebook.multiple, codebook.scale, _distances(codebook)
+    def meaning(question: Question) -> object:
+        labels = [(one.id, one.groups, one.node.value) for one in question.labels]
+        merges = [(node.id, node.merged_into) for node in question.categories.values()]
+        numbers = [one.name for one in question.labels if question.scale != "nominal"]
+        return labels, merges, numbers, question.multiple, question.scale, _distances(question)
 
     return meaning(old) == meaning(new)
 
@@ -71,10 +71,10 @@ def _runs(a: list[str], b: list[str]) -> Iterator[tuple[bool, str, str]]:
         yield tag == "equal", "".join(a[start_a:end_a]), "".join(b[start_b:end_b])
 
 
-def _of_labels(old: Codebook, new: Codebook) -> Iterator[Change]:
+def _of_labels(old: Question, new: Question) -> Iterator[Change]:
     old_parents, new_parents = (
-        {child.id: node.id for node in codebook.by_id.values() for child in node.children}
-        for codebook in (old, new)
+        {child.id: node.id for node in question.by_id.values() for child in node.children}
+        for question in (old, new)
     )
     for groups, node in new.walk():
         place = f" under “{groups[-1]}”" if groups else ""
@@ -93,12 +93,12 @@ def _of_labels(old: Codebook, new: Codebook) -> Iterator[Change]:
         yield Change("The labels are in a new order")
 
 
-def _of_node(old: Node, new: Node, codebook: Codebook) -> Iterator[Change]:
+def _of_node(old: Node, new: Node, question: Question) -> Iterator[Change]:
     name, label = f"“{new.name}”", "" if new.children else new.name
     if old.name != new.name:
         yield Change(f"“{old.name}” is now called {name}")
     if old.merged_into != new.merged_into:
-        target = codebook.categories.get(new.merged_into or 0)
+        target = question.categories.get(new.merged_into or 0)
         if target is None:
             yield Change(f"{name} is no longer merged")
         elif target.valence and not new.valence:
@@ -122,7 +122,7 @@ def _of_node(old: Node, new: Node, codebook: Codebook) -> Iterator[Change]:
         )
 
 
-def _of_keys(old: Codebook, new: Codebook) -> Iterator[Change]:
+def _of_keys(old: Question, new: Question) -> Iterator[Change]:
     """Automatic keys move when a label is added, removed or moved, and fingers need telling."""
     before, after = assign_keys(old), assign_keys(new)
     moved = [
@@ -135,7 +135,7 @@ def _of_keys(old: Codebook, new: Codebook) -> Iterator[Change]:
         yield Change("New keys", after="\n".join(moved))
 
 
-def _of_settings(old: Codebook, new: Codebook) -> Iterator[Change]:
+def _of_settings(old: Question, new: Question) -> Iterator[Change]:
     if old.multiple != new.multiple:
         yield Change(
             f"An answer now takes {'any number of labels' if new.multiple else 'one label'}"
@@ -152,15 +152,15 @@ def _of_settings(old: Codebook, new: Codebook) -> Iterator[Change]:
         yield Change("The guidelines", old.guidelines, new.guidelines)
 
 
-def _distances(codebook: Codebook) -> object:
-    return codebook.set_distance, codebook.tree_distances, codebook.differences
+def _distances(question: Question) -> object:
+    return question.set_distance, question.tree_distances, question.differences
 
 
-def _distance_lines(codebook: Codebook) -> str:
-    tree = [(name.replace("_", " "), far) for name, far in asdict(codebook.tree_distances).items()]
+def _distance_lines(question: Question) -> str:
+    tree = [(name.replace("_", " "), far) for name, far in asdict(question.tree_distances).items()]
     pairs = [
-        (f"{codebook.label(a).name} and {codebook.label(b).name}", far)
-        for a, b, far in codebook.differences
+        (f"{question.label(a).name} and {question.label(b).name}", far)
+        for a, b, far in question.differences
     ]
     lines = [f"{name}: {far:g}" for name, far in tree + pairs]
-    return "\n".join([f"label sets: {codebook.set_distance}", *lines])
+    return "\n".join([f"label sets: {question.set_distance}", *lines])

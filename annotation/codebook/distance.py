@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from annotation.codebook.levels import levels
-from annotation.codebook.question import NEUTRAL, VALENCES, Codebook, LabelIds
-from annotation.codebook.spec import scale_values
+from annotation.codebook.question import CANNOT_TELL, NEUTRAL, VALENCES, LabelIds, Question, Value
+from annotation.codebook.question_spec import scale_values
 
 Floats = NDArray[np.float64]
 
@@ -46,52 +46,59 @@ def ratio(a: ArrayLike, b: ArrayLike) -> Floats:
     return interval(a, b) / np.square(np.where(total == 0, 1, total))
 
 
-@lru_cache(maxsize=16)
-def disagreement_types(codebook: Codebook) -> NDArray[np.int8]:
+@lru_cache(maxsize=256)
+def disagreement_types(question: Question) -> NDArray[np.int8]:
     """The type, 1 to 9, of every pair of labels. A label without valence compares as Neutral."""
-    labels = codebook.labels
+    labels = question.labels
     valence = np.array([VALENCES.index(label.valence or NEUTRAL) for label in labels], np.int8)
     same_factor = _same([label.factor for label in labels])
     same_category = _same([label.node.id for label in labels])
     return 9 - 3 * (same_factor.astype(np.int8) + same_category) - abs(valence[:, None] - valence)
 
 
-@lru_cache(maxsize=16)
-def label_distances(codebook: Codebook) -> Floats:
+@lru_cache(maxsize=256)
+def label_distances(question: Question) -> Floats:
     """The distance of every pair of single labels, in the order of `codebook.labels`.
 
     Krippendorff's ordinal distance depends on the data, so this gives the squared difference of
     ranks for that scale: right for ranking disputes, but not for α.
     """
-    if codebook.scale == "nominal":
-        tree = codebook.tree_distances
+    if question.scale == "nominal":
+        tree = question.tree_distances
         other_valence = tree.sibling_other_valence
         by_type = [np.nan, tree.opposite_valence, tree.neutral_valence, 0]
         by_type += [other_valence, other_valence, tree.sibling, 1, 1, 1]
-        distances = np.array(by_type)[disagreement_types(codebook)]
+        distances = np.array(by_type)[disagreement_types(question)]
     else:
-        ranked = codebook.scale == "ordinal"
-        values = np.arange(len(codebook.labels)) if ranked else np.array(scale_values(codebook))
-        distances = (ratio if codebook.scale == "ratio" else interval)(values[:, None], values)
-    for a, b, distance in codebook.differences:
-        row, column = (codebook.position[codebook.label(id).id] for id in (a, b))
+        ranked = question.scale == "ordinal"
+        values = np.arange(len(question.labels)) if ranked else np.array(scale_values(question))
+        distances = (ratio if question.scale == "ratio" else interval)(values[:, None], values)
+    for a, b, distance in question.differences:
+        row, column = (question.position[question.label(id).id] for id in (a, b))
         if row != column:
             distances[row, column] = distances[column, row] = distance
     return distances
 
 
 @lru_cache(maxsize=4096)
-def answer_distance(codebook: Codebook, a: LabelIds, b: LabelIds) -> float:
+def answer_distance(question: Question, a: LabelIds, b: LabelIds) -> float:
     """The distance of two resolved answers. "None applies" is at 1 from any label.
 
     Where a valence is unknown, only the categories are compared.
     """
-    if codebook.lacks_valence(a + b):
-        level = levels(codebook)["category"]
-        return answer_distance(level.codebook, level.project(a), level.project(b))
-    if codebook.multiple or not a or not b:
-        return float(SET_DISTANCES[codebook.set_distance](len({*a} & {*b}), len(a), len(b)))
-    return float(label_distances(codebook)[codebook.position[a[0]], codebook.position[b[0]]])
+    if question.lacks_valence(a + b):
+        level = levels(question)["category"]
+        return answer_distance(level.question, level.project(a), level.project(b))
+    if question.multiple or not a or not b:
+        return float(SET_DISTANCES[question.set_distance](len({*a} & {*b}), len(a), len(b)))
+    return float(label_distances(question)[question.position[a[0]], question.position[b[0]]])
+
+
+def value_distance(question: Question, a: Value, b: Value) -> float:
+    """Return how far apart two values are, to rank disputes. Unless both are labels: 0 or 1."""
+    if isinstance(a, tuple) and isinstance(b, tuple) and CANNOT_TELL not in (a, b):
+        return answer_distance(question, a, b) if a != b else 0.0
+    return float(a != b)
 
 
 def _same(values: list[str] | list[int]) -> NDArray[np.bool_]:

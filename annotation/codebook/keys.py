@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator
 from typing import Any
 
-from annotation.codebook.question import VALENCES, Codebook, Node, label_id
+from annotation.codebook.question import VALENCES, Node, Question, label_id
 from annotation.errors import InputError
 
 DIGITS = "1234567890"
@@ -14,14 +14,14 @@ NONE_KEY = "x"
 SPARE = "zcvbnm"
 
 
-def check_keys(codebook: Codebook) -> None:
+def check_keys(question: Question) -> None:
     """Refuse a key that cannot be used, or that two labels of one group share."""
-    for siblings in (codebook.nodes, *(node.children for _, node in codebook.walk())):
+    for siblings in (question.nodes, *(node.children for _, node in question.walk())):
         owners: dict[str, Node] = {}
         for node in siblings:
             if not node.key or not _offered(node):
                 continue
-            if not _usable(codebook, node.key):
+            if not _usable(question, node.key):
                 why = (
                     'means "none applies"' if node.key == NONE_KEY else "is not one letter or digit"
                 )
@@ -32,17 +32,17 @@ def check_keys(codebook: Codebook) -> None:
                 )
 
 
-def assign_keys(codebook: Codebook) -> dict[int, str]:
+def assign_keys(question: Question) -> dict[int, str]:
     """By node id, what to type for it within its group. No key is the start of a sibling's."""
     keys: dict[int, str] = {}
-    for siblings in (codebook.nodes, *(node.children for _, node in codebook.walk())):
-        keys |= _sibling_keys(codebook, siblings)
+    for siblings in (question.nodes, *(node.children for _, node in question.walk())):
+        keys |= _sibling_keys(question, siblings)
     return keys
 
 
-def for_picker(codebook: Codebook) -> dict[str, Any]:
+def for_picker(question: Question) -> dict[str, Any]:
     """The codebook as `static/js/picker.js` takes it, without retired and merged labels."""
-    keys = assign_keys(codebook)
+    keys = assign_keys(question)
 
     def describe(node: Node) -> dict[str, Any]:
         entry: dict[str, Any] = {"name": node.name, "key": keys[node.id]}
@@ -50,13 +50,13 @@ def for_picker(codebook: Codebook) -> dict[str, Any]:
         if node.children:
             return entry | {"children": [describe(one) for one in node.children if _offered(one)]}
         valences = VALENCES if node.valence else (None,)
-        return entry | {"labels": [codebook.label(label_id(node.id, one)).name for one in valences]}
+        return entry | {"labels": [question.label(label_id(node.id, one)).name for one in valences]}
 
     return {
-        "nodes": [describe(node) for node in codebook.nodes if _offered(node)],
-        "multiple": codebook.multiple,
-        "none_key": NONE_KEY if codebook.allow_none else None,
-        "valences": list(VALENCES) if codebook.has_valence else [],
+        "nodes": [describe(node) for node in question.nodes if _offered(node)],
+        "multiple": question.multiple,
+        "none_key": NONE_KEY if question.allow_none else None,
+        "valences": list(VALENCES) if question.has_valence else [],
         "free_keys": [key for key in SPARE if key not in keys.values()],
     }
 
@@ -67,17 +67,17 @@ def _offered(node: Node) -> bool:
     return not node.retired and node.merged_into is None
 
 
-def _usable(codebook: Codebook, key: str) -> bool:
-    return len(key) == 1 and key.isalnum() and not (codebook.allow_none and key == NONE_KEY)
+def _usable(question: Question, key: str) -> bool:
+    return len(key) == 1 and key.isalnum() and not (question.allow_none and key == NONE_KEY)
 
 
-def _sibling_keys(codebook: Codebook, siblings: tuple[Node, ...]) -> dict[int, str]:
+def _sibling_keys(question: Question, siblings: tuple[Node, ...]) -> dict[int, str]:
     wishes = [(node.key, node) for node in siblings if _offered(node)]
     if len(siblings) <= len(AUTOMATIC) and all(node.name.isdigit() for node in siblings):
         wishes += [(node.name, node) for node in siblings]
     keys: dict[int, str] = {}
     for key, node in wishes:
-        if _usable(codebook, key) and key not in keys.values():
+        if _usable(question, key) and key not in keys.values():
             keys.setdefault(node.id, key)
     # A retired label keeps its place in the count, so that the keys people know stay as they are.
     rest = [node.id for node in siblings if node.id not in keys]

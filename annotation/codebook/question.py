@@ -1,4 +1,7 @@
-"""A codebook is a tree of nodes. Each leaf gives one label, or three if it takes a valence."""
+"""A question, which takes labels, a number or free text.
+
+Its labels are a tree of nodes. Each leaf gives one label, or three if it takes a valence.
+"""
 
 import difflib
 import re
@@ -14,11 +17,19 @@ NEUTRAL = "Neutral"
 # The valence of an answer that was given while its label took none. Nobody can choose it.
 UNKNOWN = "Unknown"
 SCALES = ("nominal", "ordinal", "interval", "ratio")
+KINDS = ("labels", "number", "text")
+# The name of the question in a codebook that has only one, and does not name it.
+LONE_NAME = "label"
 NONE_APPLIES = "(none)"
+CANNOT_TELL_NAME = "(cannot tell)"
 SEPARATOR = "|"
 
-# An answer: sorted label ids. The empty tuple is "none applies".
+# Sorted label ids. The empty tuple is "none applies".
 LabelIds = tuple[int, ...]
+# What an answer holds.
+Value = LabelIds | float | str
+# The value of any kind of question that a person could not answer. No label has this id.
+CANNOT_TELL: LabelIds = (0,)
 
 
 def fold(name: str) -> str:
@@ -80,12 +91,49 @@ class TreeDistances:
     sibling_other_valence: float = 1.0
 
 
+_CANNOT_TELL_LABEL = Label(0, CANNOT_TELL_NAME, Node(0, CANNOT_TELL_NAME), (), None)
+
+
+@dataclass(frozen=True)
+class Condition:
+    """A question is asked only if the answer to this earlier one has any of these labels."""
+
+    question: int
+    labels: frozenset[int]
+    # Whether "none applies" leads on too.
+    on_none: bool = False
+
+    def is_met(self, value: Value | None) -> bool:
+        if not isinstance(value, tuple):
+            return False
+        return not self.labels.isdisjoint(value) if value else self.on_none
+
+    def label_names(self, earlier: "Question") -> list[str]:
+        return earlier.names(self.labels) + [NONE_APPLIES] * self.on_none
+
+
 @dataclass(frozen=True, eq=False)
-class Codebook:
+class Question:
     """Immutable. Build one with `annotation.codebook.spec`, which checks it."""
 
-    name: str
-    nodes: tuple[Node, ...]
+    # Answers refer to it, so it outlives renames.
+    id: int = 1
+    name: str = LONE_NAME
+    former_names: tuple[str, ...] = ()
+    kind: str = "labels"
+    prompt: str = ""
+    help: str = ""
+    required: bool = True
+    # Whether "cannot tell" is an answer. Reliability treats it as missing.
+    cannot_tell: bool = False
+    # All of these must be met.
+    ask_if: tuple[Condition, ...] = ()
+    retired: bool = False
+    # The range of a number.
+    min: float | None = None
+    max: float | None = None
+
+    nodes: tuple[Node, ...] = ()
     multiple: bool = False
     allow_none: bool = False
     scale: str = "nominal"
@@ -93,9 +141,10 @@ class Codebook:
     tree_distances: TreeDistances = TreeDistances()
     # (label id, label id, distance): these win over the tree's and the scale's.
     differences: tuple[tuple[int, int, float], ...] = ()
-    guidelines: str = ""
     # The nodes that came without an id and were given one. A revision matches them by name.
     unnumbered: frozenset[int] = frozenset()
+    # False if the question itself came without an id.
+    numbered: bool = True
 
     def walk(self) -> Iterator[tuple[tuple[str, ...], Node]]:
         """Every node, top down, with the names of the groups above it."""
@@ -157,6 +206,8 @@ class Codebook:
 
     def label(self, id: int) -> Label:
         """The label that a stored id stands for today, after merges and changes of valence."""
+        if id in CANNOT_TELL:
+            return _CANNOT_TELL_LABEL
         node_id, valence_number = divmod(id, 4)
         node = self.categories[node_id]
         while node.merged_into is not None:
@@ -178,11 +229,15 @@ class Codebook:
 
     def can_choose(self, answer: LabelIds) -> bool:
         """Whether someone could give this resolved answer today."""
+        if answer == CANNOT_TELL:
+            return self.cannot_tell
         retired = any(self.label(id).node.retired for id in answer)
         return not retired and not self.lacks_valence(answer) and bool(answer or self.allow_none)
 
     def names(self, ids: Iterable[int]) -> list[str]:
         def place(id: int) -> float:
+            if id in CANNOT_TELL:
+                return len(self.labels)
             # An unknown valence has the id before that of its category's first label.
             return self.position[id] if id in self.position else self.position[id + 1] - 0.5
 
@@ -197,7 +252,8 @@ class Codebook:
 
     def is_merged(self, name: str) -> bool:
         """Whether this known name is that of a label which is now part of another."""
-        return self.categories[category_id(self._ids_by_name[fold(name)])].merged_into is not None
+        node = self.categories.get(category_id(self._ids_by_name[fold(name)]))
+        return node is not None and node.merged_into is not None
 
     def find(self, name: str) -> Label:
         """The label that a typed name means. Former and merged names still work."""
@@ -213,7 +269,7 @@ class Codebook:
         )
 
     def answer(self, names: Iterable[str], *, allow_retired: bool = False) -> LabelIds:
-        """Check that the names make an answer under this codebook, and give its ids.
+        """Check that the names make an answer to this question, and give its ids.
 
         `allow_retired` is for answers from the past, and lets unknown valences through too.
         """
@@ -224,10 +280,12 @@ class Codebook:
         unknown = sorted(label.node.name for label in labels if label.valence == UNKNOWN)
         if unknown and not allow_retired:
             raise InputError(f'The label "{unknown[0]}" needs a valence.', field="labels")
+        if len(labels) > 1 and _CANNOT_TELL_LABEL in labels:
+            raise InputError(f'"{CANNOT_TELL_NAME}" goes with no other label.', field="labels")
         if len(labels) > 1 and not self.multiple:
-            raise InputError(f"This codebook takes one label, not {len(labels)}.", field="labels")
+            raise InputError(f"This question takes one label, not {len(labels)}.", field="labels")
         if not labels and not self.allow_none:
-            raise InputError('This codebook needs a label: it has no "none".', field="labels")
+            raise InputError('This question needs a label: it has no "none".', field="labels")
         return tuple(sorted(label.id for label in labels))
 
     @cached_property
@@ -240,7 +298,8 @@ class Codebook:
             for name, node in named
             if node.valence
         }
-        return unknown | {
+        special = unknown | ({CANNOT_TELL_NAME: _CANNOT_TELL_LABEL.id} if self.cannot_tell else {})
+        return special | {
             fold(_label_name(name, valence)): label_id(node.id, valence)
             for name, node in named
             for valence in _valences(node)

@@ -5,14 +5,15 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
 
-from annotation.codebook.question import Codebook, LabelIds, Node, fold
-from annotation.codebook.spec import MAX_NAME, from_spec, to_spec
+from annotation.codebook.question import LabelIds, Node, Question, fold
+from annotation.codebook.question_spec import MAX_NAME
+from annotation.codebook.spec import from_spec, to_spec
 from annotation.errors import InputError
 
 _TOP = 0
 
 
-def revise(old: Codebook, new: Codebook, *, keep: Collection[int], first_free_id: int) -> Codebook:
+def revise(old: Question, new: Question, *, keep: Collection[int], first_free_id: int) -> Question:
     """`new` with the ids that its nodes have in `old`, and their former names.
 
     Categories in `keep` that `new` leaves out come back retired, in the place that they had.
@@ -41,7 +42,7 @@ def revise(old: Codebook, new: Codebook, *, keep: Collection[int], first_free_id
     return from_spec(to_spec(whole) | {"differences": differences})
 
 
-def check_same_ids(old: Codebook, new: Codebook) -> None:
+def check_same_ids(old: Question, new: Question) -> None:
     """A file that was saved from another project would swap labels under their answers."""
     known = {fold(node.name): node for node in old.categories.values()}
     for node in new.categories.values():
@@ -53,15 +54,15 @@ def check_same_ids(old: Codebook, new: Codebook) -> None:
             )
 
 
-def check_answers_fit(codebook: Codebook, answers: Collection[LabelIds]) -> None:
-    sizes = {len(codebook.resolve(answer)) for answer in answers}
-    if not codebook.multiple and max(sizes, default=0) > 1:
+def check_answers_fit(question: Question, answers: Collection[LabelIds]) -> None:
+    sizes = {len(question.resolve(answer)) for answer in answers}
+    if not question.multiple and max(sizes, default=0) > 1:
         raise InputError("Some answers hold several labels, so the codebook must allow several.")
-    if codebook.scale != "nominal" and 0 in sizes:
+    if question.scale != "nominal" and 0 in sizes:
         raise InputError('Some answers are "none applies", which has no place on an ordered scale.')
 
 
-def _match(old: Codebook, new: Codebook) -> dict[int, int]:
+def _match(old: Question, new: Question) -> dict[int, int]:
     """Old ids by new: the id itself, else by name, else by former name. Leaves match leaves."""
     ids = {
         id: id
@@ -86,13 +87,13 @@ def _match(old: Codebook, new: Codebook) -> dict[int, int]:
     return ids
 
 
-def _with_parents(codebook: Codebook) -> list[tuple[int, Node]]:
+def _with_parents(question: Question) -> list[tuple[int, Node]]:
     """Each node after its parent, and siblings in order."""
-    below = [(node.id, child) for _, node in codebook.walk() for child in node.children]
-    return [*((_TOP, node) for node in codebook.nodes), *below]
+    below = [(node.id, child) for _, node in question.walk() for child in node.children]
+    return [*((_TOP, node) for node in question.nodes), *below]
 
 
-def _needed(old: Codebook, keep: Collection[int], *, present: set[int]) -> set[int]:
+def _needed(old: Question, keep: Collection[int], *, present: set[int]) -> set[int]:
     """The missing nodes to keep, with the groups above them and what they are merged into."""
     parents = {node.id: parent_id for parent_id, node in _with_parents(old)}
     needed, pending = set(), [*keep]
@@ -104,7 +105,7 @@ def _needed(old: Codebook, keep: Collection[int], *, present: set[int]) -> set[i
     return needed
 
 
-def _restore(old: Codebook, children: dict[int, list[Node]], needed: set[int]) -> None:
+def _restore(old: Question, children: dict[int, list[Node]], needed: set[int]) -> None:
     leaves = {fold(node.name) for row in children.values() for node in row if not node.children}
     top = {fold(node.name) for node in children[_TOP]}
     earlier: dict[int, set[int]] = defaultdict(set)

@@ -8,10 +8,10 @@ from django.db import connection, models, transaction
 from django.db.models import ForeignKey, Model, QuerySet
 
 from annotation.db import disk, sql
-from annotation.models import Item, Job, LabelSet, Load, Member, Project
+from annotation.models import Item, Job, Load, Member, Project, Value
 
 # Other rows refer to the last three without a cascade. Models not named here go at 0.
-_ORDER: dict[type[Model], int] = {Job: -2, Item: -1, Member: 1, Load: 2, LabelSet: 3}
+_ORDER: dict[type[Model], int] = {Job: -2, Item: -1, Member: 1, Load: 2, Value: 3}
 
 
 def pointing_at(model: type[Model]) -> list["ForeignKey[Any]"]:
@@ -39,7 +39,7 @@ def purge(rows: QuerySet[Any], size: int = 2_000) -> None:
                     referring.update(**{field.name: None})
         # Nothing refers to these by now. To make sure, SQLite would read every answer of
         # every project for each one, and hold up all saves meanwhile.
-        unchecked = rows.model in (LabelSet, Load) and connection.vendor == "sqlite"
+        unchecked = rows.model in (Value, Load) and connection.vendor == "sqlite"
         checks = connection.constraint_checks_disabled() if unchecked else nullcontext()
         with checks, transaction.atomic():
             sql.execute(f"DELETE FROM {table} WHERE {key} IN ({sql.marks(ids)})", ids)

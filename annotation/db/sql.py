@@ -19,6 +19,7 @@ from django.utils import timezone
 
 T = TypeVar("T")
 Parameters = Sequence[Any]
+_ROWS_PER_STATEMENT = 500
 _BULK_LOG_PAGES = 16_000
 
 
@@ -59,6 +60,17 @@ def insert_many(model: type[Model], columns: Sequence[str], values: Sequence[Par
         execute_many(f"INSERT INTO {target} VALUES ({marks(columns)})", values)
 
 
+def insert_rows(target: str, values: Sequence[Parameters], on_conflict: str = "") -> None:
+    """Insert rows into "table (columns)", a few hundred to a statement."""
+    for start in range(0, len(values), _ROWS_PER_STATEMENT):
+        part = values[start : start + _ROWS_PER_STATEMENT]
+        execute(
+            f"INSERT INTO {target} VALUES {', '.join([f'({marks(part[0])})'] * len(part))} "
+            f"{on_conflict}",
+            [value for one_row in part for value in one_row],
+        )
+
+
 def marks(values: Sequence[Any]) -> str:
     return ", ".join(["%s"] * len(values))
 
@@ -77,7 +89,8 @@ def tune_connection(connection: BaseDatabaseWrapper, **_: Any) -> None:
 def refresh_statistics() -> None:
     """After many rows changed. PostgreSQL would plan by the old ones until autovacuum came."""
     if connection.vendor == "postgresql":
-        tables = (f"annotation_{name}" for name in ("item", "document", "assignment", "revision"))
+        names = ("item", "document", "assignment", "answer", "gold", "revision")
+        tables = (f"annotation_{name}" for name in names)
         execute(f"ANALYZE (SKIP_LOCKED) {', '.join(tables)}")
 
 

@@ -3,7 +3,7 @@
 from django.db.models import F, Max, QuerySet
 
 from annotation import audit, label_sets
-from annotation.answers.gold import BATCH, Gold, rewind_everyone, write_gold
+from annotation.answers.gold import BATCH, NewGold, rewind_everyone, write_gold
 from annotation.answers.gold_rules import SET_BY_HAND
 from annotation.codebook.groups import labels_under
 from annotation.db import sql
@@ -75,7 +75,9 @@ def _send_back(round: Round, ids: list[int], progress: Progress = no_progress) -
             if batch := list(waiting.values_list("id", flat=True)):
                 waiting.update(round=round.number, min_answers=0)
                 release(project, item__in=sql.listed(batch))
-                write_gold(project, [Gold(id, Item.State.OPEN) for id in batch], "gold", "answers")
+                write_gold(
+                    project, [NewGold(id, Item.State.OPEN) for id in batch], "gold", "answers"
+                )
                 rewind_everyone(project)
         progress("Sending items back", number * BATCH / len(ids))
     with locked(project):

@@ -4,7 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from annotation.codebook import NONE_APPLIES, SEPARATOR, Codebook, LabelIds, fold, spec
+from annotation.codebook import (
+    NONE_APPLIES,
+    SEPARATOR,
+    LabelIds,
+    Question,
+    fold,
+    question_spec,
+)
 from annotation.errors import InputError, UnknownLabelsError
 from annotation.formats.cells import split_labels, yes_or_no
 from annotation.formats.column import Column, Ints, Mask, group
@@ -22,7 +29,7 @@ _NONE_HINT = f' Write {NONE_APPLIES} for "none applies"; if it means not coded, 
 class Answers:
     """One entry in each array for every item and rater. Rows that are not coded are left out."""
 
-    codebook: Codebook
+    codebook: Question
     label_sets: list[LabelIds]
     annotators: list[str]  # or the models; gold has one rater, named ""
     item: Ints  # as in `Rows.item_index`, so an item that nobody coded leaves a gap
@@ -41,7 +48,7 @@ class Answers:
         return len(self.item)
 
 
-def code_answers(rows: Rows, codebook: Codebook | None = None, *, scale: str = "") -> Answers:
+def code_answers(rows: Rows, codebook: Question | None = None, *, scale: str = "") -> Answers:
     """Without a codebook, the labels in the file are the codebook, on the given scale."""
     if rows.label is None or not any(rows.label.values):
         raise InputError(f"{rows.name} holds no labels: name their column with --label.")
@@ -76,19 +83,21 @@ def code_answers(rows: Rows, codebook: Codebook | None = None, *, scale: str = "
     )
 
 
-def _codebook_of(rows: Rows, scale: str) -> Codebook:
+def _codebook_of(rows: Rows, scale: str) -> Question:
     columns = [column for column in (rows.label, rows.independent_label) if column is not None]
     cells = [cell for column in columns for cell in column.values]
     names = {name for cell in cells for name in split_labels(cell)}
     if rows.kind != "answers" and not names - {NONE_APPLIES}:
         raise InputError(f"{rows.name} has no label but {NONE_APPLIES}: give --codebook.")
-    if len(names) > spec.MAX_NODES:
-        raise InputError(f"{rows.name} is over the limit of {spec.MAX_NODES:,} different labels.")
+    if len(names) > question_spec.MAX_NODES:
+        raise InputError(
+            f"{rows.name} is over the limit of {question_spec.MAX_NODES:,} different labels."
+        )
     multiple = rows.multiple or any(SEPARATOR in cell for cell in cells)
-    return spec.from_names(names, multiple=multiple, scale=scale)
+    return question_spec.from_names(names, multiple=multiple, scale=scale)
 
 
-def _code(rows: Rows, column: Column, codebook: Codebook, sets: dict[LabelIds, int]) -> Ints:
+def _code(rows: Rows, column: Column, codebook: Question, sets: dict[LabelIds, int]) -> Ints:
     _check_names(rows, column, codebook)
     numbers = np.full(len(column.values), -1, dtype=np.int32)
     for code, cell in enumerate(column.values):
@@ -101,7 +110,7 @@ def _code(rows: Rows, column: Column, codebook: Codebook, sets: dict[LabelIds, i
     return numbers[column.codes]
 
 
-def _check_names(rows: Rows, column: Column, codebook: Codebook) -> None:
+def _check_names(rows: Rows, column: Column, codebook: Question) -> None:
     """Name all unknown labels at once, so that one round of corrections is enough."""
     unknown: dict[str, tuple[str, InputError]] = {}
     for cell in column.values:
@@ -126,7 +135,7 @@ def _merge_repeats(
     row: Ints,
     rater: Column,
     label_set: Ints,
-    codebook: Codebook,
+    codebook: Question,
     sets: dict[LabelIds, int],
 ) -> Ints | slice:
     """Which of `row` to keep. The first row of an item and rater takes the labels of the rest."""

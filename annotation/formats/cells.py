@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from annotation.codebook import NONE_APPLIES, SEPARATOR, Codebook, fold
+from annotation.codebook import NONE_APPLIES, SEPARATOR, Question, fold
 from annotation.errors import InputError
 from annotation.formats.column import Column
 
@@ -94,7 +94,7 @@ def _inside_list(cell: str) -> str:
 class LabelNames:
     """Brings the ways in which people write an answer to names that a codebook can look up."""
 
-    def __init__(self, codebook: Codebook | None, renames: Iterable[str] = ()) -> None:
+    def __init__(self, codebook: Question | None, renames: Iterable[str] = ()) -> None:
         """Each of `renames` is `OLD=NEW`, and an empty NEW means not coded."""
         pairs = (rename.rpartition("=") for rename in renames)
         self.renames = {fold(plain_number(old.strip())): new.strip() for old, _, new in pairs}

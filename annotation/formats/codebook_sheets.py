@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, replace
 from typing import Any
 
-from annotation.codebook import SEPARATOR, Codebook, Node, TreeDistances, fold, spec
+from annotation.codebook import SEPARATOR, Codebook, Node, TreeDistances, fold, question_spec, spec
 from annotation.errors import InputError
 from annotation.formats import cells, headers, limits
 from annotation.formats.files import workbooks
@@ -37,7 +37,7 @@ Spec = dict[str, Any]
 
 def read(source: Source, base: Codebook | None) -> Codebook:
     table, sheets = _sheets(source)
-    limits.check_limit(source.name, len(table), spec.MAX_NODES, "labels")
+    limits.check_limit(source.name, len(table), question_spec.MAX_NODES, "labels")
     before: Spec = spec.to_spec(base) if base else {"name": source.name.rpartition(".")[0]}
     whole: Spec = before | _settings(sheets.get("settings", [])) | {"differences": []}
     rows = list(_rows(table))

@@ -44,7 +44,7 @@ def read_codebook(name_or_file: str | Path | Source, base: Codebook | None = Non
     """What a spreadsheet leaves unsaid, such as the guidelines, comes from `base`."""
     if isinstance(name_or_file, str):
         if name_or_file in spec.BUILTIN:
-            return spec.builtin(name_or_file)
+            return spec.builtin_codebook(name_or_file)
         if not Path(name_or_file).exists():
             choices = ", ".join(spec.BUILTIN)
             raise InputError(f'The codebook "{name_or_file}" is no file and none of: {choices}.')

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from annotation.codebook import Codebook
+from annotation.codebook import Question
 from annotation.errors import ChoiceError, InputError
 from annotation.formats import headers, limits, tools
 from annotation.formats.cells import LabelNames
@@ -46,7 +46,7 @@ File = str | Path | Source
 def read_rows(
     file: File,
     options: ReadOptions | None = None,
-    codebook: Codebook | None = None,
+    codebook: Question | None = None,
     *,
     need: Need = "anything",
 ) -> Rows:
@@ -62,7 +62,7 @@ def read_rows(
 def read_variables(
     files: Sequence[File | Table],
     options: ReadOptions | None = None,
-    codebook: Codebook | None = None,
+    codebook: Question | None = None,
     *,
     need: Need = "anything",
 ) -> dict[str, Variable]:
@@ -99,7 +99,7 @@ def is_document(source: Source, options: ReadOptions, need: Need = "anything") -
     return True
 
 
-def read_tables(source: Source, options: ReadOptions, codebook: Codebook | None) -> list[Table]:
+def read_tables(source: Source, options: ReadOptions, codebook: Question | None) -> list[Table]:
     """A file's one table, unless its sheets are said to be a variable each."""
     limits.check_size(source.name, len(source.data))
     if source.suffix == ".intercoder":
@@ -129,7 +129,7 @@ def read_tables(source: Source, options: ReadOptions, codebook: Codebook | None)
     return [table]
 
 
-def _named_as_in(codebook: Codebook | None, table: Table) -> Table:
+def _named_as_in(codebook: Question | None, table: Table) -> Table:
     """A codebook may know the value labels of SPSS and Stata, or only their codes."""
     if codebook is None:
         return table
@@ -138,7 +138,7 @@ def _named_as_in(codebook: Codebook | None, table: Table) -> Table:
 
 
 def _tables_of_workbook(
-    source: Source, options: ReadOptions, codebook: Codebook | None
+    source: Source, options: ReadOptions, codebook: Question | None
 ) -> list[Table]:
     notices: list[str] = []
     sheets = workbooks.sheets_of_tables(source, options.sheet, notices)
@@ -166,7 +166,7 @@ def _sheet_per_annotator(
     sheets: list[str],
     tables: list[Table],
     options: ReadOptions,
-    codebook: Codebook | None,
+    codebook: Question | None,
 ) -> Table:
     joined, others = join_annotators(name, _drafts(tables, options, codebook))
     if joined is None:
@@ -181,7 +181,7 @@ def _sheet_per_annotator(
 
 
 def with_annotators(
-    name: str, parts: list[Table | Rows], options: ReadOptions, codebook: Codebook | None
+    name: str, parts: list[Table | Rows], options: ReadOptions, codebook: Question | None
 ) -> list[Table | Rows]:
     """The files of one reading, with those that are one annotator's each made into one table."""
     tables = [part for part in parts if isinstance(part, Table)]
@@ -199,7 +199,7 @@ def with_annotators(
     return [*others, *tables, joined] if joined else parts
 
 
-def _drafts(tables: list[Table], options: ReadOptions, codebook: Codebook | None) -> list[Draft]:
+def _drafts(tables: list[Table], options: ReadOptions, codebook: Question | None) -> list[Draft]:
     names = LabelNames(codebook, options.map)
     return [Draft(table, options, names, "anything") for table in tables if len(table)]
 

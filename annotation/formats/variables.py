@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
-from annotation.codebook import Codebook
+from annotation.codebook import Question
 from annotation.errors import ChoiceError, InputError
 from annotation.formats import headers, own
 from annotation.formats.cells import LabelNames
@@ -43,7 +43,7 @@ def variables_of(
     name: str,
     parts: Sequence[Table | Rows],
     options: ReadOptions,
-    codebook: Codebook | None,
+    codebook: Question | None,
     need: Need = "anything",
     notices: Sequence[str] = (),
 ) -> dict[str, Variable]:

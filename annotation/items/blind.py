@@ -143,14 +143,14 @@ def _kept_draws(items: QuerySet[Item]) -> dict[int, Draw]:
 def _store_draws(project: Project, draws: dict[int, Draw]) -> None:
     """The caller holds the project's lock."""
     untouched = Item.objects.filter(id__in=sql.listed(list(draws))).exclude(_touched())
-    found = list(untouched.values_list("id", "blind", "gold"))
+    found = list(untouched.values_list("id", "blind", "labelled_at"))
     sql.execute_many(
         "UPDATE annotation_item SET blind = %s, chance = %s WHERE id = %s",
         [(*draws[id], id) for id, _, _ in found],
     )
-    flipped = {id: gold for id, was_blind, gold in found if draws[id].blind != was_blind}
+    flipped = {id: labelled for id, was_blind, labelled in found if draws[id].blind != was_blind}
     # Where a blind item needs no more answers than another, only those with gold can reopen.
     same_need = gold_rules.required_answers(project, blind=True) == project.per_item
-    settle(project, [id for id, gold in flipped.items() if gold or not same_need])
+    settle(project, [id for id, labelled in flipped.items() if labelled or not same_need])
     if (freed := [id for id in flipped if not draws[id].blind]) and project.documents.exists():
         order.restore_ranks(project, Item.objects.filter(id__in=sql.listed(freed)))

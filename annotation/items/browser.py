@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from annotation import label_sets
 from annotation.answers.exposure import may_still_be_given, names_shown, reveal
 from annotation.items.filters import ItemFilters, LeftOut, left_out, narrow
-from annotation.models import Assignment, Item, LabelSet, Member, Revision
+from annotation.models import Assignment, Item, Member, Revision, Value
 from annotation.work.payloads import describe_item
 
 # No index finds words in a text on both databases. So a search reads the items in stretches, stops
@@ -77,7 +77,7 @@ def described(
         if one.item_id in named or one.member_id in asked_about:
             answer = {"member": one.member_id, "name": one.member.name}
         answers[one.item_id, one.round].append(answer | {"labels": _names(member, one.label_set)})
-    golds = LabelSet.objects.in_bulk({item.gold_id for item in items if item.pk in shown} - {None})
+    golds = Value.objects.in_bulk({item.gold_id for item in items if item.pk in shown} - {None})
     plain = ("date", "metadata", "state", "blind", "flagged")
     return [
         describe_item(item)
@@ -119,5 +119,5 @@ def with_history(member: Member, item: Item, *, insist: bool = False) -> dict[st
     }
 
 
-def _names(member: Member, label_set: LabelSet | None) -> list[str] | None:
+def _names(member: Member, label_set: Value | None) -> list[str] | None:
     return label_sets.names(member.project, label_set.key if label_set else None)

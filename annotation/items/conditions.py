@@ -178,11 +178,11 @@ class _ByAnswers:
 
     def _with_type(self, type: int) -> Q:
         """Two answers differ in this one of the nine ways."""
-        codebook = self.project.codebook
+        question = self.project.codebook.question()
         single = {
-            id: codebook.label(answer[0])
+            id: question.label(answer[0])
             for id, answer in self._stored.items()
-            if len(answer) == 1 and not codebook.lacks_valence(answer)
+            if len(answer) == 1 and not question.lacks_valence(answer)
         }
         none = self._gave(sets_holding(self._stored, frozenset()))
         agree_on_none = self._with_pair(none, none) if type == _AGREEING_TYPE else Q(pk__in=[])

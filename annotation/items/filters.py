@@ -124,7 +124,7 @@ class ItemFilters(forms.Form):
         self.member, self.project = member, member.project
 
     def clean(self) -> dict[str, Any]:
-        wanted, codebook = self.cleaned_data, self.project.codebook
+        wanted, question = self.cleaned_data, self.project.codebook.question()
         level = wanted.get("level", "")
         with errors_into(self):
             if wanted.get("meta_value") and not wanted.get("meta_key"):
@@ -137,7 +137,7 @@ class ItemFilters(forms.Form):
                 parse_version(self.project, str(wanted["version"]))
             names = [wanted.get("label"), *wanted.get("pair", ())]
             wanted["labels"] = {
-                name: frozenset() if name == NONE_APPLIES else labels_under(codebook, name, level)
+                name: frozenset() if name == NONE_APPLIES else labels_under(question, name, level)
                 for name in filter(None, names)
             }
         return wanted
@@ -173,8 +173,8 @@ class ItemFilters(forms.Form):
         return [self[name] for name in _FROM_REPORT if name in self.given]
 
     def label_names(self) -> list[str]:
-        codebook = self.project.codebook
-        return [*label_groups(codebook), *[NONE_APPLIES] * codebook.allow_none]
+        question = self.project.codebook.question()
+        return [*label_groups(question), *[NONE_APPLIES] * question.allow_none]
 
     def annotators(self) -> list[Member]:
         return list(self.project.members.order_by("name"))

@@ -1,18 +1,19 @@
 from annotation.models.accounts import Identity, Link, Token, User
-from annotation.models.answers import Assignment, Revision, Suggestion
-from annotation.models.items import Document, Item, LabelSet, Load, Round, SeenText
+from annotation.models.answers import Answer, Assignment, Gold, Revision, Suggestion, Value
+from annotation.models.items import Document, Item, Load, Round, SeenText
 from annotation.models.jobs import Job
 from annotation.models.projects import AuditEntry, CodebookVersion, Member, Project, Role
 
 __all__ = [
+    "Answer",
     "Assignment",
     "AuditEntry",
     "CodebookVersion",
     "Document",
+    "Gold",
     "Identity",
     "Item",
     "Job",
-    "LabelSet",
     "Link",
     "Load",
     "Member",
@@ -24,4 +25,5 @@ __all__ = [
     "Suggestion",
     "Token",
     "User",
+    "Value",
 ]

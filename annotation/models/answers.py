@@ -2,19 +2,35 @@ from django.db import models
 from django.db.models import ExpressionWrapper, F, Q
 from django.utils import timezone
 
-from annotation.models.items import Item, LabelSet, Load
-from annotation.models.projects import Member
+from annotation.models.items import Item, Load
+from annotation.models.projects import Member, Project
 
 
-def label_set_field() -> "models.ForeignKey[LabelSet | None]":
-    """Label sets are deleted only with their project, so nothing looks rows up by this."""
-    return models.ForeignKey(
-        LabelSet, models.DO_NOTHING, null=True, db_index=False, related_name="+"
-    )
+def question_field() -> "models.PositiveIntegerField[int, int]":
+    """Return a column for a question's id, which comes from the codebook."""
+    return models.PositiveIntegerField(db_default=1, default=1)
+
+
+class Value(models.Model):
+    """One distinct value of one question. `annotation.answers.values` reads and writes these."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="values", db_index=False)
+    question = question_field()
+    key = models.TextField(help_text="As `annotation.codebook.values.to_key` writes it.")
+    digest = models.BigIntegerField(db_default=0, help_text="Of the question and the key.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "digest"], name="one_value")]
+        indexes = [models.Index(fields=["project", "question"], name="values_by_question")]
+
+
+def value_field() -> "models.ForeignKey[Value | None]":
+    """Return a column for a value. Those go only with their project, so it needs no index."""
+    return models.ForeignKey(Value, models.DO_NOTHING, null=True, db_index=False, related_name="+")
 
 
 class Assignment(models.Model):
-    """Where one member stands with one item in one round, and their current answer to it."""
+    """Where one member stands with one item in one round."""
 
     class Status(models.TextChoices):
         HELD = "held"
@@ -42,18 +58,14 @@ class Assignment(models.Model):
     kind = models.CharField(max_length=10, choices=Kind, db_default=Kind.WORK)
     status = models.CharField(max_length=10, choices=Status)
 
-    # The latest answer, which gold uses.
-    label_set = label_set_field()
-    # The last answer before `exposed`, which reliability uses. It is independent unless assisted.
-    measured = label_set_field()
+    # Whether they have seen the item's gold, a prediction or another's answer.
     exposed = models.BooleanField(db_default=False)
     assisted = models.BooleanField(db_default=False)
     # Exposure unknown.
     imported = models.BooleanField(db_default=False)
     load = models.ForeignKey(Load, models.DO_NOTHING, null=True, db_index=False, related_name="+")
-    # The suggestion exactly as it was sent, and its labels unless it had backed off.
+    # The suggestion exactly as it was sent.
     suggestion = models.JSONField(null=True)
-    suggested = label_set_field()
 
     version = models.PositiveIntegerField(db_default=1, help_text="Of the first answer.")
     seconds = models.FloatField(null=True, help_text="Taken for the first answer.")
@@ -79,13 +91,57 @@ class Assignment(models.Model):
         ]
 
 
+class Answer(models.Model):
+    """One member's answer to one question of an item. A question that was never asked has none."""
+
+    assignment = models.ForeignKey(
+        Assignment, models.CASCADE, related_name="answers", db_index=False
+    )
+    question = question_field()
+    # The latest value, which gold uses. None if it was left empty, or is no longer asked.
+    value = value_field()
+    # The last one before the member was exposed, which reliability uses.
+    measured = value_field()
+    # What was suggested, unless the suggestion had backed off.
+    suggested = value_field()
+    version = models.PositiveIntegerField(null=True, help_text="Of the first answer.")
+    # When the value last changed. None while the row holds only a suggestion, or is not asked.
+    changed_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["assignment", "question"], name="one_answer")
+        ]
+
+
+class Gold(models.Model):
+    """How one question of an item is settled. An open question, or one not asked, has no row."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="golds", db_index=False)
+    item = models.ForeignKey(Item, models.CASCADE, related_name="golds", db_index=False)
+    question = question_field()
+    state = models.CharField(max_length=10, choices=Item.State)
+    # None if it is disputed or excluded.
+    value = value_field()
+    # Whether an answer contradicts it.
+    doubted = models.BooleanField(db_default=False)
+    severity = models.FloatField(db_default=0, help_text="The mean distance between two answers.")
+    decided_at = models.DateTimeField(null=True, help_text="When it was set by hand.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["item", "question"], name="one_gold")]
+        indexes = [
+            models.Index(fields=["project", "question", "state", "item"], name="gold_by_state")
+        ]
+
+
 class Revision(models.Model):
-    """One answer or skip as it was sent. Never changed."""
+    """One save or skip as it was sent. Never changed."""
 
     assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="revisions")
     member = models.ForeignKey(Member, models.CASCADE, related_name="+", db_index=False)
-    # None for a skip.
-    label_set = label_set_field()
+    # The keys of its values, by question id. None for a skip.
+    answers = models.JSONField(null=True)
     version = models.PositiveIntegerField(db_default=1)
     seconds = models.FloatField(null=True)
     # When it was given. One that arrived late has a higher id than the answer that stands.
@@ -99,13 +155,17 @@ class Revision(models.Model):
 
 
 class Suggestion(models.Model):
-    """What annotators are offered for an item. Any model can fill this table."""
+    """What annotators are offered for one question of an item. Any model can fill this table."""
 
-    item = models.OneToOneField(Item, models.CASCADE, primary_key=True)
+    item = models.ForeignKey(Item, models.CASCADE, related_name="suggestions", db_index=False)
+    question = question_field()
     # None if the suggestion backed off.
-    label_set = label_set_field()
+    value = value_field()
     # If it backed off: {"name": "Operations - Negative", "labels": [the label ids it leaves]}.
     partial = models.JSONField(null=True)
     confidence = models.FloatField(null=True)
     source = models.CharField(max_length=200)
     examples = models.JSONField(default=list, help_text="Ids of the gold items behind it.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["item", "question"], name="one_suggestion")]

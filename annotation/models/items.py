@@ -5,16 +5,6 @@ from django.utils import timezone
 from annotation.models.projects import Member, Project
 
 
-class LabelSet(models.Model):
-    """One distinct answer of a project. `annotation.label_sets` reads and writes these."""
-
-    project = models.ForeignKey(Project, models.CASCADE, related_name="label_sets", db_index=False)
-    key = models.TextField(help_text="Sorted label ids, joined by commas.")
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_label_set")]
-
-
 class Load(models.Model):
     """One upload or run of `load`."""
 
@@ -109,13 +99,10 @@ class Item(models.Model):
     # Raised when a curator asks for one more answer.
     min_answers = models.PositiveSmallIntegerField(db_default=0)
     flagged = models.BooleanField(db_default=False)
-    decided_at = models.DateTimeField(null=True)
 
-    # Derived from the above and the item's assignments by `annotation.answers.gold`.
+    # `annotation.answers.gold` derives these from the above, the answers and the gold. With several
+    # questions they sum up all of them: an item is disputed, say, if any question is.
     state = models.CharField(max_length=10, choices=State, db_default=State.OPEN)
-    gold = models.ForeignKey(
-        LabelSet, models.DO_NOTHING, null=True, db_index=False, related_name="+"
-    )
     doubted = models.BooleanField(db_default=False)
     severity = models.FloatField(db_default=0)
     answer_count = models.PositiveIntegerField(db_default=0)
@@ -140,7 +127,6 @@ class Item(models.Model):
                 condition=Q(document__isnull=False),
                 name="in_order",
             ),
-            models.Index(fields=["project", "id"], condition=Q(gold__isnull=False), name="gold"),
             models.Index(fields=["project", "id"], condition=Q(blind=True), name="blind"),
             models.Index(fields=["project"], condition=Q(doubted=True), name="doubted"),
             models.Index(fields=["project"], condition=Q(flagged=True), name="flagged"),

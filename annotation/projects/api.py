@@ -52,7 +52,7 @@ class _CodebookField(serializers.Field):
     def to_internal_value(self, data: Any) -> Any:
         if isinstance(data, str) and data not in spec.BUILTIN:
             raise serializers.ValidationError(f"Give {' or '.join(spec.BUILTIN)}, or an object.")
-        return spec.builtin(data) if isinstance(data, str) else spec.from_spec(data)
+        return spec.builtin_codebook(data) if isinstance(data, str) else spec.from_spec(data)
 
 
 class NewProject(serializers.Serializer):

@@ -69,7 +69,7 @@ class NewProjectForm(_SamplingForm):
     def codebook(self) -> Codebook:
         sent = self.cleaned_data
         if sent["source"] in spec.BUILTIN:
-            return spec.builtin(sent["source"])
+            return spec.builtin_codebook(sent["source"])
         if sent["source"] == "file":
             if not sent["file"]:
                 raise InputError("Choose the codebook's file.", field="file")

@@ -33,7 +33,8 @@ def create_project(
 ) -> Project:
     check_slug(slug)
     check_sampling(per_item=per_item, blind_share=blind_share)
-    check_keys(codebook)
+    for question in codebook.with_labels:
+        check_keys(question)
     try:
         with transaction.atomic():
             project = Project.objects.create(

@@ -17,7 +17,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
-from annotation.codebook.spec import MAX_NODES
+from annotation.codebook.question_spec import MAX_NODES
 from annotation.errors import ChoiceError, ConflictError, InputError
 from annotation.models import Member, Project
 from annotation.web.access import member_for
@@ -71,6 +71,12 @@ class AnyAccept(DefaultContentNegotiation):
 
     def select_renderer(self, request: Request, renderers: Any, format_suffix: Any = None) -> Any:
         return renderers[0], renderers[0].media_type
+
+
+def answers_by_name(**options: Any) -> serializers.DictField:
+    """Return the field for answers to several questions. The codebook checks what it holds."""
+    help_text = "By question name: a list of label names, a number, or a text."
+    return serializers.DictField(**{"help_text": help_text} | options)
 
 
 def label_names(**options: Any) -> serializers.ListField:

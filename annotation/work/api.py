@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from annotation.answers.saves import save_answer
 from annotation.models import Role
-from annotation.web.api import FromMember, IdField, ProjectAPIView, label_names
+from annotation.web.api import FromMember, IdField, ProjectAPIView, answers_by_name, label_names
 from annotation.work.hands import MAX_AHEAD, next_items
 
 
@@ -41,7 +41,10 @@ class SkipRequest(NextRequest):
 
 
 class AnswerRequest(SkipRequest):
-    labels = label_names(help_text='Label names. An empty list is "none applies".')
+    labels = label_names(
+        required=False, help_text='For a lone question. An empty list is "none applies".'
+    )
+    answers = answers_by_name(required=False)
 
 
 class ServedItem(serializers.Serializer):
@@ -134,11 +137,15 @@ class Answers(_Saving):
     @extend_schema(request=AnswerRequest, responses={200: SavedReply, 201: SavedReply})
     def post(self, request: Request, slug: str) -> Response:
         """Answer an item, or change your answer. A repeated `key` gives 200 and stores nothing."""
-        return self.save(self.sent(AnswerRequest))
+        sent = self.sent(AnswerRequest)
+        if not sent.keys() & {"labels", "answers"}:
+            field = self.project.codebook.answer_field
+            raise serializers.ValidationError({field: ["This field is required."]})
+        return self.save(sent)
 
 
 class Skips(_Saving):
     @extend_schema(request=SkipRequest, responses={200: SavedReply, 201: SavedReply})
     def post(self, request: Request, slug: str) -> Response:
         """Pass an item on to someone else."""
-        return self.save(self.sent(SkipRequest) | {"labels": None})
+        return self.save(self.sent(SkipRequest))

@@ -154,14 +154,20 @@ def _next_vacancy(member: Member) -> Vacancy | None:
 def _attach_suggestion(project: Project, assignment_id: int, item_id: int) -> None:
     """Record the item's suggestion, if it has one, as the one that this member is sent."""
     if suggestion := payloads.suggestion(project, item_id):
-        label_set_id, sent = suggestion
+        value_ids, sent = suggestion
         # Copies loaded later can have made the text blind, and the suggestion is theirs too.
         attached = sql.execute(
-            "UPDATE annotation_assignment SET assisted = TRUE, suggested_id = %s, suggestion = %s "
-            "WHERE id = %s AND label_set_id IS NULL AND NOT EXISTS (SELECT 1 FROM "
+            "UPDATE annotation_assignment SET assisted = TRUE, suggestion = %s "
+            "WHERE id = %s AND status <> 'answered' AND NOT EXISTS (SELECT 1 FROM "
             "annotation_item i JOIN annotation_item twin ON twin.project_id = i.project_id "
             "AND twin.fingerprint = i.fingerprint AND twin.blind = TRUE WHERE i.id = %s)",
-            [label_set_id, json.dumps(sent), assignment_id, item_id],
+            [json.dumps(sent), assignment_id, item_id],
+        )
+        sql.insert_rows(
+            "annotation_answer (assignment_id, question, suggested_id)",
+            [(assignment_id, *pair) for pair in value_ids.items() if attached],
+            "ON CONFLICT (assignment_id, question) DO UPDATE "
+            "SET suggested_id = excluded.suggested_id",
         )
         if attached and not project.model_influenced:
             project.model_influenced = True

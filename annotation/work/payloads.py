@@ -4,7 +4,8 @@ import json
 from collections.abc import Sequence
 from typing import Any, TypedDict
 
-from annotation import label_sets
+from annotation.codebook import Question
+from annotation.codebook.values import from_key
 from annotation.db import sql
 from annotation.models import Assignment, Item, Project
 
@@ -25,7 +26,8 @@ def describe_item(item: Item) -> dict[str, Any]:
     """Return an item as every page and call gives it. Fetch its document with it."""
     document = item.document
     return _item_payload(
-        [getattr(item, name) for name in _ITEM_FIELDS], document and (document.pk, document.name)
+        [getattr(item, name) for name in _ITEM_FIELDS],
+        (document.pk, document.name) if document else None,
     )
 
 
@@ -61,25 +63,33 @@ def served(project: Project, assignment_ids: list[int]) -> list[Served]:
     return [by_assignment[id] for id in assignment_ids if id in by_assignment]
 
 
-def suggestion(project: Project, item_id: int) -> tuple[int | None, dict[str, Any]] | None:
-    """The item's suggestion as its label set's id and as it is sent, if it still makes sense."""
-    found = sql.row(
-        'SELECT s.label_set_id, l."key", s.partial, s.confidence, s.source '
-        "FROM annotation_suggestion s LEFT JOIN annotation_labelset l ON l.id = s.label_set_id "
+def suggestion(project: Project, item_id: int) -> tuple[dict[int, int], dict[str, Any]] | None:
+    """Return the item's suggestion: its values' ids by question id, and the form that is sent."""
+    codebook, value_ids, sent = project.codebook, dict[int, int](), {}
+    for id, value_id, key, partial, confidence, source in sql.rows(
+        'SELECT s.question, s.value_id, v."key", s.partial, s.confidence, s.source '
+        "FROM annotation_suggestion s LEFT JOIN annotation_value v ON v.id = s.value_id "
         "WHERE s.item_id = %s",
         [item_id],
-    )
-    if found is None:
+    ):
+        question = codebook.by_id.get(id)
+        if question and (offered := _offered(question, key, partial)):
+            sent[question.name] = {"confidence": confidence, "source": source, **offered}
+            value_ids |= {id: value_id} if value_id else {}
+    if not sent:
         return None
-    label_set_id, key, partial, confidence, source = found
-    codebook = project.codebook
-    sent = {"labels": [], "confidence": confidence, "source": source}
+    return value_ids, next(iter(sent.values())) if codebook.is_plain else {"questions": sent}
+
+
+def _offered(question: Question, key: str | None, partial: str) -> dict[str, Any] | None:
+    """Return the labels that are suggested or backed off to, if they still make sense."""
+    if question.retired:
+        return None
     if key is None:
-        partial = json.loads(partial)
-        if codebook.lacks_valence(codebook.resolve(partial["labels"])):
+        coarse = json.loads(partial)
+        if question.lacks_valence(question.resolve(coarse["labels"])):
             return None
-        return None, sent | {"partial": partial | {"labels": codebook.names(partial["labels"])}}
-    answer = label_sets.read(project, key)
-    if not codebook.can_choose(answer):
-        return None
-    return label_set_id, sent | {"labels": codebook.names(answer)}
+        return {"labels": [], "partial": coarse | {"labels": question.names(coarse["labels"])}}
+    labels = from_key(question, key)
+    assert isinstance(labels, tuple)
+    return {"labels": question.names(labels)} if question.can_choose(labels) else None

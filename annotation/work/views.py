@@ -42,7 +42,7 @@ def annotate(request: HttpRequest, member: Member, assignment: int | None = None
         "outbox": member.storage_key("outbox"),
         "annotates": member.annotates,
         "version": project.version,
-        "codebook": for_picker(project.codebook),
+        "codebook": for_picker(project.codebook.question()),
         "revising": revising,
         "progress": own.progress(member),
     }

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from annotation.codebook import Codebook, LabelIds
+from annotation.codebook import LabelIds, Question
 from classifier.evaluation.independent import Independent
 from reliability import stats
 from reliability.stats import Answers, Study
@@ -27,7 +27,7 @@ MAX_OTHERS = 10
 
 
 def against_gold(
-    codebook: Codebook,
+    question: Question,
     meanings: Meanings,
     *,
     gold: Ints,
@@ -39,12 +39,12 @@ def against_gold(
     everything = np.zeros(gold.size, np.intp)
     return {
         name: _agreement(study, everything, *_halves(study), document, text)[0]
-        for name, study in _levels(codebook, meanings, gold, predicted).items()
+        for name, study in _levels(question, meanings, gold, predicted).items()
     }
 
 
 def against_ceiling(
-    codebook: Codebook, meanings: Meanings, answers: Independent, predicted: Ints
+    question: Question, meanings: Meanings, answers: Independent, predicted: Ints
 ) -> dict[str, Json]:
     """By level: the `model` against each answer, the `humans` among themselves, and the `gap`.
 
@@ -54,7 +54,7 @@ def against_ceiling(
     of_answers, count = _grouping(answers.document, answers.text), item.size
     of_items = {name: codes[first] for name, codes in of_answers.items()}
     found = {}
-    for name, study in _levels(codebook, meanings, answers.label_set, predicted).items():
+    for name, study in _levels(question, meanings, answers.label_set, predicted).items():
         # Each answer and the prediction make an item; those of one text are left out together.
         model = replace(study.answers, item=np.tile(np.arange(count), 2), **of_answers)
         model = replace(model, rater=np.repeat([0, 1], count))
@@ -75,7 +75,7 @@ def against_ceiling(
 
 
 def against_annotators(
-    codebook: Codebook, meanings: Meanings, answers: Independent, predicted: Ints
+    question: Question, meanings: Meanings, answers: Independent, predicted: Ints
 ) -> dict[int, Json]:
     """By member id: their `items`, and by level their agreement with the `model` and `others`."""
     members, rater = np.unique(answers.member, return_inverse=True)
@@ -85,7 +85,7 @@ def against_annotators(
         id: {"items": count, "levels": {}}
         for id, count in zip(members.tolist(), np.bincount(rater).tolist(), strict=True)
     }
-    for name, study in _levels(codebook, meanings, answers.label_set, predicted).items():
+    for name, study in _levels(question, meanings, answers.label_set, predicted).items():
         given, made = _halves(study)
         model = _agreement(study, rater, given, made, document, text)
         others = _agreement(study, rater[own], given[own], given[other], document[own], text[own])
@@ -94,11 +94,11 @@ def against_annotators(
     return found
 
 
-def _levels(codebook: Codebook, meanings: Meanings, a: Ints, b: Ints) -> dict[str, Study]:
+def _levels(question: Question, meanings: Meanings, a: Ints, b: Ints) -> dict[str, Study]:
     """Both columns, one after the other, coded at every level from the finest."""
     ids, value = np.unique(np.concatenate([a, b]), return_inverse=True)
     rows = np.arange(value.size)
-    study = Study.of(codebook, Answers(rows, 0 * rows, value, [meanings[id] for id in ids]))
+    study = Study.of(question, Answers(rows, 0 * rows, value, [meanings[id] for id in ids]))
     return {FINEST: study, **study.levels}
 
 

@@ -39,7 +39,7 @@ def forward_job(job: Job) -> None:
     if min(len(earlier), len(later)) < MIN_EACH_SIDE:
         return
     model = train(
-        project.codebook,
+        project.codebook.question(),
         [gold.examples[n] for n in earlier],
         [gold.answers[n] for n in earlier],
         assisted=[gold.assisted[n] for n in earlier],

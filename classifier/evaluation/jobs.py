@@ -76,10 +76,14 @@ def gold_scores(
     known = predicted > 0
     if not known.any():
         return None
-    truth, predicted, codebook = gold.label_set[known], predicted[known], project.codebook
-    scores = score(codebook, *([meanings[id] for id in ids.tolist()] for ids in (truth, predicted)))
+    truth, predicted, question = (
+        gold.label_set[known],
+        predicted[known],
+        project.codebook.question(),
+    )
+    scores = score(question, *([meanings[id] for id in ids.tolist()] for ids in (truth, predicted)))
     levels = against_people.against_gold(
-        codebook,
+        question,
         meanings,
         gold=truth,
         predicted=predicted,
@@ -102,14 +106,14 @@ def _against_people(
     if paired.item_count >= against_people.MIN_CEILING_ITEMS:
         answers = paired
         levels = against_people.against_ceiling(
-            project.codebook, meanings, answers, _for_each(answers.item, made)
+            project.codebook.question(), meanings, answers, _for_each(answers.item, made)
         )
         ceiling = {"items": answers.item_count, "levels": levels}
     if not answers.item_count:
         return None, {}
     predicted = _for_each(answers.item, made)
     return ceiling, against_people.against_annotators(
-        project.codebook, meanings, answers, predicted
+        project.codebook.question(), meanings, answers, predicted
     )
 
 

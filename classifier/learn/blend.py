@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import optimize, special
 
-from annotation.codebook import Codebook
+from annotation.codebook import Question
 from annotation.codebook.levels import levels
 from classifier.learn import Flags, Floats, precise
 
@@ -20,29 +20,29 @@ NEVER = -40.0
 FEW_LABELS, MUCH_GOLD = 6, 1_000
 
 
-def grouping(codebook: Codebook, level_name: str) -> Floats:
+def grouping(question: Question, level_name: str) -> Floats:
     """A table of score columns × the level's labels, with a 1 where the first is in the second."""
-    level = levels(codebook)[level_name]
-    table = np.zeros((len(codebook.labels) + 1, len(level.codebook.labels)), np.float32)
-    for row, label in enumerate(codebook.labels):
-        table[row, level.codebook.position[level.coarse_id[label.id]]] = 1
+    level = levels(question)[level_name]
+    table = np.zeros((len(question.labels) + 1, len(level.question.labels)), np.float32)
+    for row, label in enumerate(question.labels):
+        table[row, level.question.position[level.coarse_id[label.id]]] = 1
     return table
 
 
-def offered(codebook: Codebook) -> Flags:
+def offered(question: Question) -> Flags:
     """The score columns that may be suggested."""
-    return np.array([*(not label.node.retired for label in codebook.labels), codebook.allow_none])
+    return np.array([*(not label.node.retired for label in question.labels), question.allow_none])
 
 
 class Terms:
     """The evidence for each label, from the experts' scores and from how training labels go."""
 
-    def __init__(self, codebook: Codebook, gold: Flags) -> None:
-        self.multiple = codebook.multiple
-        self.offered = offered(codebook)
+    def __init__(self, question: Question, gold: Flags) -> None:
+        self.multiple = question.multiple
+        self.offered = offered(question)
         share = min(0.5, (1.5 if self.multiple else 1) / gold.shape[1])
         self.prior = ((gold.sum(axis=0) + 2 * share) / (len(gold) + 2)).astype(np.float32)
-        self._groups = {name: grouping(codebook, name) for name in levels(codebook)}
+        self._groups = {name: grouping(question, name) for name in levels(question)}
         self._interacts = gold.shape[1] <= FEW_LABELS and len(gold) >= MUCH_GOLD
         self.names = [*EXPERTS, *self._groups]
         if self.multiple:

@@ -9,7 +9,7 @@ from zlib import crc32
 
 import numpy as np
 
-from annotation.codebook import Codebook, LabelIds, fold
+from annotation.codebook import LabelIds, Question, fold
 from classifier.learn import Example, Prediction
 from classifier.learn.lexical import tokens
 from classifier.learn.scores import indicators
@@ -40,15 +40,15 @@ class Clash:
 
 
 def doubts(
-    codebook: Codebook, answers: Sequence[LabelIds], held_out: Sequence[Prediction]
+    question: Question, answers: Sequence[LabelIds], held_out: Sequence[Prediction]
 ) -> list[Doubt]:
     """The gold that out-of-fold predictions confidently contradict, most doubtful first."""
     if not held_out:
         return []
-    answers = [codebook.resolve(answer) for answer in answers]
-    gold = indicators(codebook, answers)
+    answers = [question.resolve(answer) for answer in answers]
+    gold = indicators(question, answers)
     chances = np.stack([prediction.probabilities for prediction in held_out])
-    if codebook.multiple:
+    if question.multiple:
         # The worst label decides. A rare label is unlikely anywhere, so a label in gold is in
         # doubt only as far as it is even less likely here than usual.
         usual = np.maximum(gold.mean(axis=0), 1e-9)

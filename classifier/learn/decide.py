@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from annotation.codebook import Codebook, LabelIds
+from annotation.codebook import LabelIds, Question
 from annotation.codebook.levels import levels
 from classifier.learn import Flags, Floats, Partial, precise
 from classifier.learn.blend import grouping
@@ -30,26 +30,26 @@ class Step:
 
 
 @lru_cache(maxsize=4)
-def steps(codebook: Codebook) -> list[Step]:
+def steps(question: Question) -> list[Step]:
     found = []
     for name in BACK_OFF:
-        if name in levels(codebook) and not codebook.multiple:
-            level = levels(codebook)[name]
-            within: dict[int, list[int]] = {label.id: [] for label in level.codebook.labels}
-            for label in codebook.labels:
+        if name in levels(question) and not question.multiple:
+            level = levels(question)[name]
+            within: dict[int, list[int]] = {label.id: [] for label in level.question.labels}
+            for label in question.labels:
                 if not label.node.retired:
                     within[level.coarse_id[label.id]].append(label.id)
-            options = [(name, c.name, tuple(sorted(within[c.id]))) for c in level.codebook.labels]
-            found.append(Step(grouping(codebook, name), options))
+            options = [(name, c.name, tuple(sorted(within[c.id]))) for c in level.question.labels]
+            found.append(Step(grouping(question, name), options))
     return found
 
 
-def fit_thresholds(codebook: Codebook, chances: Floats, gold: Flags) -> Floats:
+def fit_thresholds(question: Question, chances: Floats, gold: Flags) -> Floats:
     """From held-out probabilities: a threshold for each label of a set, or each level of a tree."""
-    if codebook.multiple:
+    if question.multiple:
         return label_thresholds(chances[:, :-1], gold[:, :-1])
     cuts, left = [], np.ones(len(gold), bool)
-    for members in [None, *(step.members for step in steps(codebook))]:
+    for members in [None, *(step.members for step in steps(question))]:
         mass, truth = (chances, gold) if members is None else (chances @ members, gold @ members)
         sure = mass.max(axis=1)
         right = truth[np.arange(len(gold)), mass.argmax(axis=1)] > 0
@@ -96,10 +96,10 @@ def label_thresholds(chances: Floats, gold: Flags) -> Floats:
     return np.where(counts > 0, np.clip(between, 0.03, 0.5), 0.5).astype(np.float32)
 
 
-def choose(codebook: Codebook, chances: Floats, thresholds: Floats) -> Flags:
+def choose(question: Question, chances: Floats, thresholds: Floats) -> Flags:
     """The best answers, as a table like `chances` whose last column is "none applies"."""
     given = np.zeros(chances.shape, bool)
-    if codebook.multiple:
+    if question.multiple:
         given[:, :-1] = chances[:, :-1] > thresholds
     empty = np.flatnonzero(~given.any(axis=1))
     given[empty, chances[empty].argmax(axis=1)] = True
@@ -107,15 +107,15 @@ def choose(codebook: Codebook, chances: Floats, thresholds: Floats) -> Flags:
 
 
 def back_off(
-    codebook: Codebook, chances: Floats, thresholds: Floats
+    question: Question, chances: Floats, thresholds: Floats
 ) -> tuple[Flags, list[Partial | None]]:
     """Which full answers are sure enough, and for the others the finest level that is."""
     partials: list[Partial | None] = [None] * len(chances)
-    if not steps(codebook):
+    if not steps(question):
         return np.ones(len(chances), bool), partials
     whole = chances.max(axis=1) >= thresholds[0]
     left = ~whole
-    for step, cut in zip(steps(codebook), thresholds[1:], strict=True):
+    for step, cut in zip(steps(question), thresholds[1:], strict=True):
         mass = (precise(chances) @ step.members).astype(np.float32)
         sure = left & (mass.max(axis=1) >= cut)
         for row in np.flatnonzero(sure):
@@ -126,18 +126,18 @@ def back_off(
     return whole, partials
 
 
-def uncertainty(codebook: Codebook, chances: Floats) -> Floats:
+def uncertainty(question: Question, chances: Floats) -> Floats:
     """One minus the margin of the best label; for sets, the doubt of the most open labels."""
-    if codebook.multiple:
+    if question.multiple:
         doubt = 1 - abs(2 * chances[:, :-1] - 1)
         return np.sort(doubt, axis=1)[:, -3:].mean(axis=1)
     second, best = np.partition(chances, -2, axis=1)[:, -2:].T
     return 1 - (best - second)
 
 
-def priority(codebook: Codebook, uncertainty: Floats, novelty: Floats, keys: np.ndarray) -> Floats:
+def priority(question: Question, uncertainty: Floats, novelty: Floats, keys: np.ndarray) -> Floats:
     """What to label first. A fixed draw for each text keeps like items from coming all at once."""
     draw = keys % 1000 / 1000
     # For sets, the uncertain items are mostly those with many labels, and they skew the gold.
-    shares = (0.1, 0.7, 0.2) if codebook.multiple else (0.6, 0.3, 0.1)
+    shares = (0.1, 0.7, 0.2) if question.multiple else (0.6, 0.3, 0.1)
     return np.dot(shares, [uncertainty, novelty, draw])

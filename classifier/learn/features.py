@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from sklearn.preprocessing import normalize
 
-from annotation.codebook import Codebook, Label
+from annotation.codebook import Label, Question
 from classifier.learn import Example, Floats, Indices, precise
 from classifier.learn.embeddings import unit
 from classifier.learn.folds import text_keys
@@ -38,11 +38,11 @@ class Rows:
         return Rows(*(getattr(self, field.name)[chosen] for field in fields(self)))
 
 
-def descriptions(codebook: Codebook) -> list[tuple[int, Example]]:
+def descriptions(question: Question) -> list[tuple[int, Example]]:
     """What the codebook says about each label, with the label's position."""
     return [
         (position, Example(text))
-        for position, label in enumerate(codebook.labels)
+        for position, label in enumerate(question.labels)
         for text in _describe(label)
     ]
 
@@ -59,8 +59,8 @@ class Features:
     `vectors` holds the embeddings of the examples, then those of the codebook's descriptions.
     """
 
-    def __init__(self, codebook: Codebook, examples: Sequence[Example], vectors: Floats) -> None:
-        positions, described = zip(*descriptions(codebook), strict=True)
+    def __init__(self, question: Question, examples: Sequence[Example], vectors: Floats) -> None:
+        positions, described = zip(*descriptions(question), strict=True)
         size = len(examples)
         self._words = Space([*examples, *described], text_counts)
         self._context = Space([*examples, Example("")], context_counts)
@@ -76,7 +76,7 @@ class Features:
         # The last column, here and in every table of scores, is "none applies".
         of_label = Matrix(
             (np.ones(len(positions), np.float32), (positions, np.arange(len(positions)))),
-            shape=(len(codebook.labels) + 1, len(positions)),
+            shape=(len(question.labels) + 1, len(positions)),
         )
         self._label_words = normalize(of_label @ self._words.vectors[size:])
         self._label_meaning = unit(of_label @ vectors[size:, 0])

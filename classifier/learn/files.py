@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from annotation.codebook import Codebook, LabelIds
+from annotation.codebook import LabelIds, Question
 from annotation.errors import InputError
 from annotation.formats import Column, Rows, code_answers
 from annotation.formats.headers import listing
@@ -14,7 +14,7 @@ from classifier.learn import Example
 
 @dataclass(frozen=True, eq=False)
 class Labelled:
-    codebook: Codebook
+    question: Question
     examples: list[Example]
     answers: list[LabelIds]
     # The answers of everyone but the principal annotator, by example.
@@ -32,9 +32,9 @@ def examples_in(rows: Rows) -> list[Example]:
     return list(map(Example, cells(rows.text), cells(rows.target), cells(rows.document)))
 
 
-def labelled_in(rows: Rows, codebook: Codebook | None, principal: str | None = None) -> Labelled:
+def labelled_in(rows: Rows, question: Question | None, principal: str | None = None) -> Labelled:
     """Where several people answered, gold is the principal's answer, or else the commonest."""
-    examples, coded = examples_in(rows), code_answers(rows, codebook)
+    examples, coded = examples_in(rows), code_answers(rows, question)
     if rows.kind == "predictions":
         raise rows.problem("holds a model's predictions, which cannot serve as gold.")
     if principal is not None and principal not in coded.annotators:
@@ -44,10 +44,10 @@ def labelled_in(rows: Rows, codebook: Codebook | None, principal: str | None = N
         )
     given: dict[int, dict[str, LabelIds]] = defaultdict(dict)
     for item, rater, answer in np.c_[coded.item, coded.annotator, coded.label_set].tolist():
-        if not coded.codebook.lacks_valence(coded.label_sets[answer]):
+        if not coded.question.lacks_valence(coded.label_sets[answer]):
             given[item][coded.annotators[rater]] = coded.label_sets[answer]
 
-    found = Labelled(coded.codebook, [], [])
+    found = Labelled(coded.question, [], [])
     for item, answers in given.items():
         gold = _commonest(answers) if principal is None else answers.pop(principal, None)
         if gold is not None and examples[item].text:

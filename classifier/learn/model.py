@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from annotation.codebook import Codebook, LabelIds
+from annotation.codebook import LabelIds, Question
 from annotation.errors import InputError
 from classifier.learn import Example, Flags, Floats, Indices, Neighbour, Prediction, decide
 from classifier.learn.blend import Blend, Terms
@@ -33,16 +33,16 @@ class Part:
     # It suggests nothing whose best label has a lower probability than this.
     floor: float
 
-    def predictions(self, codebook: Codebook, scores: Floats, nearest: Nearest) -> list[Prediction]:
+    def predictions(self, question: Question, scores: Floats, nearest: Nearest) -> list[Prediction]:
         chances = self.blend.probabilities(self.terms, scores)
-        given = decide.choose(codebook, chances, self.thresholds)
+        given = decide.choose(question, chances, self.thresholds)
         confidence = ((chances * given).sum(axis=1) / given.sum(axis=1)).tolist()
-        whole, partials = decide.back_off(codebook, chances, self.thresholds)
+        whole, partials = decide.back_off(question, chances, self.thresholds)
         speaks = chances.max(axis=1) >= self.floor
         agrees = np.any(self.experts.gold[nearest.indices] & given[:, None], axis=2)
-        uncertainty, novelty = decide.uncertainty(codebook, chances), nearest.novelty()
-        priority = decide.priority(codebook, uncertainty, novelty, nearest.keys)
-        ids = np.array([label.id for label in codebook.labels])
+        uncertainty, novelty = decide.uncertainty(question, chances), nearest.novelty()
+        priority = decide.priority(question, uncertainty, novelty, nearest.keys)
+        ids = np.array([label.id for label in question.labels])
         return [
             Prediction(
                 answer=tuple(sorted(ids[given[row, :-1]].tolist())),
@@ -59,9 +59,9 @@ class Part:
         ]
 
 
-def gold_table(codebook: Codebook, answers: Sequence[LabelIds]) -> Flags:
+def gold_table(question: Question, answers: Sequence[LabelIds]) -> Flags:
     """Answers × labels, with a last column for "none applies"."""
-    table = indicators(codebook, answers)
+    table = indicators(question, answers)
     return np.c_[table, ~table.any(axis=1)]
 
 
@@ -71,7 +71,7 @@ def embed(examples: Sequence[Example], embedder: Embedder | None) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    codebook: Codebook
+    question: Question
     examples: list[Example]
     answers: list[LabelIds]
     # The embedding model's name and digest, or "" for words and characters only.
@@ -110,7 +110,7 @@ class Model:
             part, places = self.parts[number], np.flatnonzero(numbers == number)
             some = rows[places]
             nearest = self._index.search(some, VOTERS, part.experts.unseen)
-            made = part.predictions(self.codebook, part.experts.scores(some, nearest), nearest)
+            made = part.predictions(self.question, part.experts.scores(some, nearest), nearest)
             found.update(zip(places.tolist(), made, strict=True))
         return [found[place] for place in range(len(rows))]
 

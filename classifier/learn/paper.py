@@ -10,7 +10,7 @@ from nltk.stem.snowball import SnowballStemmer
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
 
-from annotation.codebook import Codebook, LabelIds
+from annotation.codebook import LabelIds, Question
 from annotation.errors import InputError
 from classifier.learn import Example, Flags, Indices
 from classifier.learn.folds import assign_folds, text_keys
@@ -123,15 +123,15 @@ def best_threshold(scores: np.ndarray, gold: Flags) -> float:
     return float(THRESHOLDS[np.argmax(figures)])
 
 
-def choose(codebook: Codebook, scores: np.ndarray, threshold: float) -> Flags:
+def choose(question: Question, scores: np.ndarray, threshold: float) -> Flags:
     """Threshold's answers. A codebook of one label an answer takes the top score."""
-    if codebook.multiple:
-        return above(scores, threshold, force_one=not codebook.allow_none)
+    if question.multiple:
+        return above(scores, threshold, force_one=not question.allow_none)
     return above(scores, 1, force_one=True)
 
 
 def predict(
-    codebook: Codebook,
+    question: Question,
     examples: Sequence[Example],
     answers: Sequence[LabelIds],
     inputs: Sequence[Example],
@@ -139,15 +139,15 @@ def predict(
 ) -> list[tuple[LabelIds, float]]:
     """Each input's answer, and its labels' mean share of the votes, which is not calibrated."""
     collection = Collection(examples, inputs)
-    gold = indicators(codebook, answers)
+    gold = indicators(question, answers)
     labelled = np.flatnonzero(gold.any(axis=1))
     in_devtest = assign_folds(examples, FOLDS, by_document=False)[labelled] == 0
     devtest, rest = labelled[in_devtest], labelled[~in_devtest]
     tuning = collection.label_scores(rest, gold[rest], devtest, [variant])[variant]
     test = len(examples) + np.arange(len(inputs))
     scores = collection.label_scores(labelled, gold[labelled], test, [variant])[variant]
-    given = choose(codebook, scores, best_threshold(tuning, gold[devtest]))
-    ids = np.array([label.id for label in codebook.labels])
+    given = choose(question, scores, best_threshold(tuning, gold[devtest]))
+    ids = np.array([label.id for label in question.labels])
     return [
         (tuple(sorted(ids[row].tolist())), float(shares[row].mean()) if row.any() else 0.0)
         for row, shares in zip(given, scores, strict=True)

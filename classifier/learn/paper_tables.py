@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from annotation.codebook import NONE_APPLIES, Codebook, LabelIds
+from annotation.codebook import NONE_APPLIES, LabelIds, Question
 from annotation.errors import InputError
 from annotation.progress import Progress, no_progress
 from classifier.learn import Example, Flags, paper
@@ -19,7 +19,7 @@ CONDITIONS = (("oracle", 1), ("oracle", 2), ("threshold", 1), ("threshold", 2))
 
 
 def tables(
-    codebook: Codebook,
+    question: Question,
     examples: Sequence[Example],
     answers: Sequence[LabelIds],
     others: Mapping[str, Mapping[int, LabelIds]] | None = None,
@@ -36,7 +36,7 @@ def tables(
 
     Tables 3 and 4 cover the examples that another annotator answered, or all if there is none.
     """
-    gold = indicators(codebook, answers)
+    gold = indicators(question, answers)
     collection = paper.Collection(examples)
     table2, threshold = _table2(collection, examples, gold, variant, progress)
     others = {name: answered for name, answered in (others or {}).items() if answered}
@@ -49,23 +49,23 @@ def tables(
     for number in np.unique(folds[shared]):
         train, test = np.flatnonzero(folds != number), np.flatnonzero(folds == number)
         scores[test] = collection.label_scores(train, gold[train], test, [variant])[variant]
-    given = paper.choose(codebook, scores, threshold)
-    ids = np.array([label.id for label in codebook.labels])
+    given = paper.choose(question, scores, threshold)
+    ids = np.array([label.id for label in question.labels])
     predicted = {index: tuple(sorted(ids[given[index]].tolist())) for index in shared}
 
     raters = [*others.items(), (f"{variant.k}-NN {variant.weighting}", predicted)]
-    table3, table4 = [], [_counts(codebook, GOLD, gold[shared])]
+    table3, table4 = [], [_counts(question, GOLD, gold[shared])]
     for name, answered in raters:
-        theirs = indicators(codebook, list(answered.values()))
+        theirs = indicators(question, list(answered.values()))
         figures = summary(gold[list(answered)], theirs)
         table3.append({"rater": name, "items": len(answered), **figures})
-        table4.append(_counts(codebook, name, theirs))
+        table4.append(_counts(question, name, theirs))
     return {
         "table2": table2,
         "table3": table3,
         "table4": table4,
         "threshold": threshold,
-        "scores": score(codebook, [answers[index] for index in shared], list(predicted.values())),
+        "scores": score(question, [answers[index] for index in shared], list(predicted.values())),
     }
 
 
@@ -112,8 +112,8 @@ def _table2(
     return rows, float(np.median(thresholds))
 
 
-def _counts(codebook: Codebook, rater: str, table: Flags) -> dict[str, Any]:
-    names = [label.name for label in codebook.labels]
+def _counts(question: Question, rater: str, table: Flags) -> dict[str, Any]:
+    names = [label.name for label in question.labels]
     counts = dict(zip(names, table.sum(axis=0).tolist(), strict=True))
     counts[NONE_APPLIES] = int((~table.any(axis=1)).sum())
     return {"rater": rater, "items": len(table), "counts": counts}

@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from annotation.codebook import Codebook, LabelIds
+from annotation.codebook import LabelIds, Question
 from annotation.codebook.levels import levels
 from classifier.learn import Flags
 
 
-def indicators(codebook: Codebook, answers: Sequence[LabelIds]) -> Flags:
+def indicators(question: Question, answers: Sequence[LabelIds]) -> Flags:
     """Resolved answers as a table of answers × labels."""
-    table = np.zeros((len(answers), len(codebook.labels)), bool)
+    table = np.zeros((len(answers), len(question.labels)), bool)
     rows = np.repeat(np.arange(len(answers)), [len(answer) for answer in answers])
-    table[rows, [codebook.position[id] for answer in answers for id in answer]] = True
+    table[rows, [question.position[id] for answer in answers for id in answer]] = True
     return table
 
 
@@ -46,10 +46,10 @@ def summary(gold: Flags, given: Flags) -> dict[str, float]:
 
 
 def score(
-    codebook: Codebook, gold: Sequence[LabelIds], given: Sequence[LabelIds]
+    question: Question, gold: Sequence[LabelIds], given: Sequence[LabelIds]
 ) -> dict[str, Any]:
     """`summary` as plain data, with `items`, `labels` by name, and `levels` for a tree."""
-    truth, guess = indicators(codebook, gold), indicators(codebook, given)
+    truth, guess = indicators(question, gold), indicators(question, given)
     precision, recall = precision_recall(truth, guess)
     columns = zip(precision, recall, truth.sum(axis=0), guess.sum(axis=0), strict=True)
     return {
@@ -63,15 +63,15 @@ def score(
                 "gold": int(in_gold),
                 "predicted": int(predicted),
             }
-            for label, (p, r, in_gold, predicted) in zip(codebook.labels, columns, strict=True)
+            for label, (p, r, in_gold, predicted) in zip(question.labels, columns, strict=True)
         },
         "levels": {
             name: summary(
                 *(
-                    indicators(level.codebook, list(map(level.project, one)))
+                    indicators(level.question, list(map(level.project, one)))
                     for one in (gold, given)
                 )
             )
-            for name, level in levels(codebook).items()
+            for name, level in levels(question).items()
         },
     }

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from annotation.codebook.spec import from_spec, to_spec
+from annotation.codebook.question import LONE_NAME
+from annotation.codebook.question_spec import question_from_spec, question_to_spec
 from classifier.learn import Example
 from classifier.learn.blend import Blend, Terms
 from classifier.learn.experts import Experts
@@ -20,7 +21,7 @@ _BLEND = ("weights", "slopes", "offsets", "interactions")
 
 def to_bytes(model: Model) -> bytes:
     header = {
-        "codebook": to_spec(model.codebook),
+        "codebook": question_to_spec(model.question),
         "examples": list(map(astuple, model.examples)),
         "answers": model.answers,
         "embedding": model.embedding,
@@ -44,18 +45,18 @@ def to_bytes(model: Model) -> bytes:
 def from_bytes(data: bytes) -> Model:
     with np.load(io.BytesIO(data), allow_pickle=False) as arrays:
         header = json.loads(arrays["header"].tobytes())
-        codebook = from_spec(header["codebook"])
+        question = question_from_spec(header["codebook"] | {"name": LONE_NAME})
         examples = [Example(*values) for values in header["examples"]]
         answers = [tuple(answer) for answer in header["answers"]]
         vectors, folds = arrays["vectors"], arrays["folds"]
-        features = Features(codebook, examples, vectors.astype(np.float32))
-        gold = gold_table(codebook, answers)
+        features = Features(question, examples, vectors.astype(np.float32))
+        gold = gold_table(question, answers)
         parts = [
             Part(
                 Experts(
                     features, gold, folds == number, *(arrays[f"{number}.{a}"] for a in _EXPERTS)
                 ),
-                Terms(codebook, gold[folds != number]),
+                Terms(question, gold[folds != number]),
                 Blend(*(arrays[f"{number}.{name}"] for name in _BLEND)),
                 arrays[f"{number}.thresholds"],
                 floor,
@@ -63,4 +64,4 @@ def from_bytes(data: bytes) -> Model:
             for number, floor in enumerate(header["floors"])
         ]
     embedding, digest = header["embedding"], header["digest"]
-    return Model(codebook, examples, answers, embedding, digest, vectors, folds, parts)
+    return Model(question, examples, answers, embedding, digest, vectors, folds, parts)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from annotation.codebook import Codebook, LabelIds
+from annotation.codebook import LabelIds, Question
 from annotation.progress import Progress, no_progress
 from classifier.learn import (
     MIN_SCORED,
@@ -52,7 +52,7 @@ class Trained:
 
 
 def train(
-    codebook: Codebook,
+    question: Question,
     examples: Sequence[Example],
     answers: Sequence[LabelIds],
     *,
@@ -66,15 +66,15 @@ def train(
     Examples marked `assisted`, whose gold came from an accepted suggestion, are learnt from but
     never used to choose settings, calibrate or score.
     """
-    answers = [codebook.resolve(answer) for answer in answers]
+    answers = [question.resolve(answer) for answer in answers]
     trusted = np.ones(len(examples), bool) if assisted is None else ~np.array(assisted, bool)
-    texts = [*examples, *(example for _, example in descriptions(codebook))]
+    texts = [*examples, *(example for _, example in descriptions(question))]
     if embedder:
         vectors = embedder.embed(texts, lambda share: progress("Reading the texts", 0.3 * share))
     else:
         vectors = embed(texts, None)
     blank = Model(
-        codebook,
+        question,
         list(examples),
         answers,
         embedder.name if embedder else "",
@@ -88,7 +88,7 @@ def train(
     progress("Drawing the learning curve", 0.85)
     points = _curve(model, held_out, trusted) if curve else []
     scored = np.flatnonzero(trusted)
-    scores = score(codebook, [answers[i] for i in scored], [held_out[i].answer for i in scored])
+    scores = score(question, [answers[i] for i in scored], [held_out[i].answer for i in scored])
     progress("Done", 1)
     return Trained(model, held_out, scores, points, len({*model.features.rows.keys[scored]}))
 
@@ -96,13 +96,13 @@ def train(
 def _fit(
     blank: Model, trusted: Flags, progress: Callable[[float], None] = lambda share: None
 ) -> tuple[Model, list[Prediction]]:
-    codebook, folds = blank.codebook, blank.folds
-    gold = gold_table(codebook, blank.answers)
-    features = Features(codebook, blank.examples, blank.vectors.astype(np.float32))
+    question, folds = blank.question, blank.folds
+    gold = gold_table(question, blank.answers)
+    features = Features(question, blank.examples, blank.vectors.astype(np.float32))
     rows, index = features.rows, Index(features.rows, features.frequency)
     unseen = [folds == number for number in range(folds.max(initial=-1) + 2)]
     # Sets of labels are noisier than single labels, and bear a stronger penalty.
-    penalty, meaning_penalty = (1.5, 1.5) if codebook.multiple else (0.7, 0.35)
+    penalty, meaning_penalty = (1.5, 1.5) if question.multiple else (0.7, 0.35)
     dense = ridge.kernel_weights(
         rows.meaning, features.landmarks, gold, unseen, penalty=meaning_penalty
     )
@@ -122,10 +122,10 @@ def _fit(
         team.append(replace(experts))
 
     # Each fold's blend and thresholds come from the other folds, so held-out scores are honest.
-    parts = [_tune(codebook, experts, scores, trusted & ~experts.unseen) for experts in team]
+    parts = [_tune(question, experts, scores, trusted & ~experts.unseen) for experts in team]
     held_out: dict[int, Prediction] = {}
     for number, chunk, nearest in searches:
-        made = parts[number].predictions(codebook, scores[:, chunk], nearest)
+        made = parts[number].predictions(question, scores[:, chunk], nearest)
         held_out.update(zip(chunk.tolist(), made, strict=True))
     return replace(blank, parts=parts), [held_out[place] for place in range(len(gold))]
 
@@ -144,27 +144,27 @@ def _train_experts(
     return Experts(features, gold, unseen, duals[0], duals[1], meaning_weights)
 
 
-def _tune(codebook: Codebook, experts: Experts, scores: Floats, usable: Flags) -> Part:
-    terms = blend.Terms(codebook, experts.gold[~experts.unseen])
+def _tune(question: Question, experts: Experts, scores: Floats, usable: Flags) -> Part:
+    terms = blend.Terms(question, experts.gold[~experts.unseen])
     chosen = np.flatnonzero(usable)
     chosen = chosen[np.argsort(experts.features.rows.keys[chosen], kind="stable")][:20_000]
     scores, gold = scores[:, chosen], experts.gold[chosen]
     blended = blend.fit(terms, scores, gold)
     chances = blended.probabilities(terms, scores)
-    thresholds = decide.fit_thresholds(codebook, chances, gold)
+    thresholds = decide.fit_thresholds(question, chances, gold)
     # Copies of a text are one piece of evidence.
     once = np.unique(experts.features.rows.keys[chosen], return_index=True)[1]
-    floor = _floor(codebook, terms, chances[once], gold[once])
+    floor = _floor(question, terms, chances[once], gold[once])
     return Part(experts, terms, blended, thresholds, floor)
 
 
-def _floor(codebook: Codebook, terms: blend.Terms, chances: Floats, gold: Flags) -> float:
+def _floor(question: Question, terms: blend.Terms, chances: Floats, gold: Flags) -> float:
     """Suggest only what is better than going by how common each label is."""
     if len(gold) >= MIN_SCORED:
         # The gain in Brier score must exceed its standard error.
         gains = (np.square(terms.prior - gold) - np.square(chances - gold)).sum(axis=1)
         return FREE if gains.mean() > gains.std() / np.sqrt(len(gains)) else SILENT
-    described = any(label.node.definition or label.node.examples for label in codebook.labels)
+    described = any(label.node.definition or label.node.examples for label in question.labels)
     usual = float(terms.prior.max())
     # Too little gold to check: speak only where the odds are well above the commonest label's.
     return 2.5 * usual / (1 + 1.5 * usual) if described else SILENT
@@ -172,16 +172,16 @@ def _floor(codebook: Codebook, terms: blend.Terms, chances: Floats, gold: Flags)
 
 def _curve(model: Model, held_out: list[Prediction], trusted: Flags) -> list[dict[str, float]]:
     """Models trained on less and less of four folds, all scored on the same fifth."""
-    codebook, features = model.codebook, model.features
+    question, features = model.question, model.features
     test = np.flatnonzero((model.folds == 0) & trusted)[:CHUNK]
     rest = np.flatnonzero(model.folds != 0)
     if not len(test) or len(rest) < FEWEST:
         return []
     rest = rest[np.argsort(features.rows.keys[rest], kind="stable")]
-    truth = indicators(codebook, [model.answers[i] for i in test])
+    truth = indicators(question, [model.answers[i] for i in test])
 
     def point(size: int, predictions: list[Prediction]) -> dict[str, float]:
-        given = indicators(codebook, [prediction.answer for prediction in predictions])
+        given = indicators(question, [prediction.answer for prediction in predictions])
         return {"examples": size, **summary(truth, given)}
 
     points = [point(len(rest), [held_out[i] for i in test])]

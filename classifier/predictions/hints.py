@@ -45,8 +45,8 @@ def find_precedents(
 
 
 def find_suspects(project: Project, gold: Gold, trained: Trained) -> None:
-    ids, codebook = gold.item_ids, trained.model.codebook
-    doubts = consistency.doubts(codebook, gold.answers, trained.held_out)[:MAX_SUSPECTS]
+    ids, question = gold.item_ids, trained.model.question
+    doubts = consistency.doubts(question, gold.answers, trained.held_out)[:MAX_SUSPECTS]
     flags = [hints.Flag(ids[one.index], "model", one.score, answer=one.answer) for one in doubts]
     doubted = {one.index: one.score for one in doubts}
     for clash in consistency.clashes(gold.examples, gold.answers)[:MAX_SUSPECTS]:

@@ -25,7 +25,11 @@ def selected(
     # Through `model.predictions`, a caller's `only` would cost a query for each row.
     found = Prediction.objects.filter(predictor=model)
     if label:
-        ids = frozenset() if label == NONE_APPLIES else labels_under(project.codebook, label)
+        ids = (
+            frozenset()
+            if label == NONE_APPLIES
+            else labels_under(project.codebook.question(), label)
+        )
         found = found.filter(label_set__in=sets_holding(label_sets.answers(project), ids))
     return found if with_gold else found.filter(item__gold=None).exclude(item__state="excluded")
 
@@ -45,7 +49,7 @@ def shown(
     choosable = {
         id
         for id, answer in label_sets.answers(project).items()
-        if project.codebook.can_choose(answer)
+        if project.codebook.question().can_choose(answer)
     }
     used = {one.label_set_id for one in page} | {item.gold_id or 0 for item in visible.values()}
     names = {
@@ -88,10 +92,10 @@ def correct(
         gold = label_sets.read(project, item.gold.key) if item.gold else None
         standing = to_replace([item]).get(item.pk)
         is_own_gold = standing and standing.author_id == member.pk and standing.label_set_id
-        if standing and is_own_gold and gold == project.codebook.answer(labels):
+        if standing and is_own_gold and gold == project.codebook.question().answer(labels):
             return standing
         if gold_seen is not ... and gold_seen != (
-            None if gold is None else project.codebook.names(gold)
+            None if gold is None else project.codebook.question().names(gold)
         ):
             raise ConflictError("This item's gold has changed since you saw it.", field="gold_seen")
         decision = decide(member, item_id=item_id, labels=labels, replaces=replaces)

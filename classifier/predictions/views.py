@@ -39,15 +39,15 @@ def predictions(request: HttpRequest, member: Member) -> HttpResponse:
     shown = review.shown(member, page.rows, reveal=request.method == "POST")
     if request.method == "POST":
         return redirect(request.get_full_path())
-    codebook = project.codebook
+    question = project.codebook.question()
     context = {
         "model": model,
         "choices": dict.fromkeys([*choices, model]),
-        "label_names": [*label_groups(codebook), *[NONE_APPLIES] * codebook.allow_none],
+        "label_names": [*label_groups(question), *[NONE_APPLIES] * question.allow_none],
         "rows": shown,
         "hidden": len(page.rows) - len(shown),
         "page": page,
-        "script_data": {"codebook": for_picker(codebook), "rows": shown},
+        "script_data": {"codebook": for_picker(question), "rows": shown},
     }
     return render(request, "models/predictions.html", context)
 

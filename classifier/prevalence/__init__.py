@@ -15,5 +15,5 @@ def report_figures(project: Project, only: Q | None = None) -> dict[str, dict[st
     `only` narrows the blind answers that it rests on.
     """
     (whole,) = estimate_groups(project, complete_source(project), raw_counts=False, only=only)
-    figures = zip(project.codebook.labels, whole.figures, strict=True)
+    figures = zip(project.codebook.question().labels, whole.figures, strict=True)
     return {label.name: figure.as_dict() for label, figure in figures}

@@ -87,7 +87,7 @@ def job(job: Job) -> None:
         found = estimate_groups(project, model, task.request["by"])
         return {
             "model": model and model.name,
-            "labels": [label.name for label in project.codebook.labels],
+            "labels": [label.name for label in project.codebook.question().labels],
             "groupings": groupings(project),
             "items_left_out": project.item_count - sum(group.items for group in found),
             "groups": [_compact(group) for group in found],

@@ -8,7 +8,7 @@ import numpy as np
 from django.db.models import Q
 
 from annotation import label_sets
-from annotation.codebook import Codebook, LabelIds
+from annotation.codebook import LabelIds, Question
 from annotation.db import sql
 from annotation.items.sample import repeated_texts
 from annotation.models import Project
@@ -58,7 +58,7 @@ def estimate_groups(
     The model must have labelled every item.
     """
     answers = independent.read(project, independent.blind_answers(project).filter(only or Q()))
-    labels = len(project.codebook.labels)
+    labels = len(project.codebook.question().labels)
     no_sample = None if answers.item_count or _has_blind_items(project) else NO_SAMPLE
     is_early = answers.item_count < MIN_CHECKED and not raw_counts
     if not project.item_count or (is_early and not _has_imported_answers(project)):
@@ -133,12 +133,12 @@ class _Checked:
         made = label_sets_of(model, self.item) if model else {}
         meanings = label_sets.answers(project)
         # Label sets × labels. The first row is for an item with no prediction.
-        codebook, rows = project.codebook, [(), *meanings.values()]
+        question, rows = project.codebook.question(), [(), *meanings.values()]
         self.table = indicators(
-            codebook, [tuple(filter(codebook.position.__contains__, ids)) for ids in rows]
+            question, [tuple(filter(question.position.__contains__, ids)) for ids in rows]
         )
         # The same, for the labels that an answer without a valence may or may not stand for.
-        self.undecided = indicators(codebook, [_left_open(codebook, ids) for ids in rows])
+        self.undecided = indicators(question, [_left_open(question, ids) for ids in rows])
         self.row = {id: row for row, id in enumerate(meanings, 1)}
         self.given = self._rows(answers.label_set.tolist())
         self.predicted = self._rows([made.get(id, 0) for id in self.item.tolist()])
@@ -229,9 +229,9 @@ class _Checked:
         return np.array([self.row.get(id, 0) for id in label_set_ids], np.intp)
 
 
-def _left_open(codebook: Codebook, answer: LabelIds) -> LabelIds:
-    nodes = {codebook.unknown_labels[id].node.id for id in answer if id in codebook.unknown_labels}
-    return tuple(label.id for label in codebook.labels if label.node.id in nodes) if nodes else ()
+def _left_open(question: Question, answer: LabelIds) -> LabelIds:
+    nodes = {question.unknown_labels[id].node.id for id in answer if id in question.unknown_labels}
+    return tuple(label.id for label in question.labels if label.node.id in nodes) if nodes else ()
 
 
 def _strata(sizes: Mapping[int, int], checked: Ints, *, least: float) -> list[list[int]]:

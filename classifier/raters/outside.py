@@ -72,7 +72,7 @@ def store_named_labels(
                 raise InputError(f"This project has no item {item_id}.")
             if item_id in checked:
                 raise InputError(f"Item {item_id} is given twice.")
-            checked[item_id] = (item_id, project.codebook.answer(labels), confidence)
+            checked[item_id] = (item_id, project.codebook.question().answer(labels), confidence)
         except InputError as error:
             raise InputError(f"Prediction {number}: {error}", field="predictions") from error
     return store_predictions(project, name, checked.values(), by=member)

@@ -26,10 +26,10 @@ CURVE_WIDTH = 400
 
 
 def _level_context(request: HttpRequest, member: Member) -> dict[str, Any]:
-    codebook = member.project.codebook
+    question = member.project.codebook.question()
     finest_first = ("category", "factor_valence", "factor", "valence")
     titles = {FINEST: "Label"}
-    titles |= {name: LEVEL_TITLES[name] for name in finest_first if name in levels(codebook)}
+    titles |= {name: LEVEL_TITLES[name] for name in finest_first if name in levels(question)}
     chosen = request.GET.get("level")
     return {"levels": titles, "level": chosen if chosen in titles else FINEST}
 
@@ -64,7 +64,7 @@ def detail(request: HttpRequest, member: Member, model_id: int) -> HttpResponse:
     project = member.project
     model = get_object_or_404(versions.listed(project), pk=model_id)
     annotators = model.annotator_comparisons.select_related("member").order_by("member__name")
-    multiple = project.codebook.multiple
+    multiple = project.codebook.question().multiple
     context = {
         "model": model,
         "scores": model.comparison,

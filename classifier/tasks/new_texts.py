@@ -14,7 +14,7 @@ from classifier.training import weights
 def texts_job(job: Job) -> None:
     project = job.project
     assert project
-    codebook, load_model = project.codebook, cache(weights.load_model)
+    question, load_model = project.codebook.question(), cache(weights.load_model)
     # Without the cache: these texts are not the project's.
     embedder = weights.load_embedder(None)
 
@@ -28,7 +28,7 @@ def texts_job(job: Job) -> None:
         found = [
             text
             | {
-                "labels": codebook.names(made.answer),
+                "labels": question.names(made.answer),
                 "confidence": round(float(made.confidence), 4),
                 "sure": trusted and made.suggest,
                 "partial": made.partial.name if trusted and made.partial else None,

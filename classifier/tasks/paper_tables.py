@@ -26,7 +26,7 @@ def paper_job(job: Job) -> None:
         asked = task.request
         gold, notices = _of_file(task) if asked["file"] else (_of(task.project), [])
         found = tables(
-            gold.codebook,
+            gold.question,
             gold.examples,
             gold.answers,
             gold.others,
@@ -59,16 +59,16 @@ def _of(project: Project) -> Labelled:
     ):
         if item in place:
             others[names[member]][place[item]] = meanings[label_set]
-    return Labelled(project.codebook, gold.examples, gold.answers, others)
+    return Labelled(project.codebook.question(), gold.examples, gold.answers, others)
 
 
 def _of_file(task: Task) -> tuple[Labelled, list[str]]:
     """The file's gold, and what its reader has to say about it."""
     asked = task.request
-    codebook = None if asked["own_labels"] else task.project.codebook
+    question = None if asked["own_labels"] else task.project.codebook.question()
     rows = read_rows(
-        Source(asked["file"], bytes(task.upload or b"")), None, codebook, need="labels"
+        Source(asked["file"], bytes(task.upload or b"")), None, question, need="labels"
     )
-    gold = labelled_in(rows, codebook, asked["principal"] or None)
+    gold = labelled_in(rows, question, asked["principal"] or None)
     limits.check_limit(rows.name, len(gold.answers), MAX_PAPER_ITEMS, "items for these tables")
     return gold, rows.notices

@@ -79,7 +79,7 @@ def _new_version(
     watch = DeletionWatch(project)
     gold, codebook_version = read_gold(project), project.version
     trained = train(
-        project.codebook,
+        project.codebook.question(),
         gold.examples,
         gold.answers,
         assisted=gold.assisted,
@@ -161,10 +161,10 @@ def _rejection(
     earlier, answers = dict(with_gold.values_list("item", "label_set")), label_sets.answers(project)
     fair = [n for n, id in enumerate(gold.item_ids) if id in earlier and not gold.assisted[n]]
     return reason_to_keep(
-        trained.model.codebook,
+        trained.model.question,
         old.name,
         gold=[gold.answers[n] for n in fair],
-        old=[trained.model.codebook.resolve(answers[earlier[gold.item_ids[n]]]) for n in fair],
+        old=[trained.model.question.resolve(answers[earlier[gold.item_ids[n]]]) for n in fair],
         new=[trained.held_out[n].answer for n in fair],
         examples=[gold.examples[n] for n in fair],
     )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from annotation.codebook import Codebook, LabelIds
+from annotation.codebook import LabelIds, Question
 from classifier.learn import Example
 from classifier.learn.folds import text_keys
 from classifier.learn.scores import indicators
@@ -18,7 +18,7 @@ MIN_LOSS = 0.01
 
 
 def reason_to_keep(
-    codebook: Codebook,
+    question: Question,
     old_name: str,
     *,
     gold: Sequence[LabelIds],
@@ -36,10 +36,10 @@ def reason_to_keep(
     # No document gets a negative code.
     document = encode(["", *(example.document for example in examples)])[0][1:] - 1
     unit = unit_codes(document, np.unique(text_keys(examples), return_inverse=True)[1])
-    truth = indicators(codebook, gold)
+    truth = indicators(question, gold)
     scores = []
     for answers in (old, new):
-        given = indicators(codebook, answers)
+        given = indicators(question, answers)
         right = np.bincount(unit, 2 * (truth & given).sum(axis=1))
         total = np.bincount(unit, truth.sum(axis=1) + given.sum(axis=1))
         # The score on everything, then without each unit.

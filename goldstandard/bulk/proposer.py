@@ -26,12 +26,12 @@ def propose(batch: Batch) -> None:
             METHODS[batch.method],
             votes,
             answers,
-            multiple=project.codebook.multiple,
+            multiple=project.codebook.question().multiple,
             known=_decided(project, ids, answers),
         )
         counts = np.bincount(votes.item)
         for at in np.flatnonzero(np.isin(ids, disputed)).tolist():
-            if tied[at] or not project.codebook.can_choose(chosen[at]):
+            if tied[at] or not project.codebook.question().can_choose(chosen[at]):
                 batch.ties += 1
             else:
                 # Rounded down to a whole percent, so that what is shown is what is compared.

@@ -84,11 +84,11 @@ def acceptable_by_percent(batch: Batch) -> list[int]:
 
 def _can_be_accepted(batch: Batch) -> Q:
     """True of a proposal whose item is as it was, and whose labels can still be chosen."""
-    codebook, answers = batch.project.codebook, label_sets.answers(batch.project)
+    question, answers = batch.project.codebook.question(), label_sets.answers(batch.project)
     revised = Assignment.objects.filter(
         item=OuterRef("item"), label_set__isnull=False, changed_at__gt=batch.created_at
     )
-    gone = [id for id, answer in answers.items() if not codebook.can_choose(answer)]
+    gone = [id for id, answer in answers.items() if not question.can_choose(answer)]
     return Q(
         ~Exists(revised),
         ~Q(label_set__in=gone),

@@ -10,7 +10,7 @@ from annotation import label_sets
 from annotation.answers import exposure
 from annotation.codebook import LabelIds
 from annotation.codebook.levels import levels
-from annotation.models import Item, LabelSet, Member, Project
+from annotation.models import Item, Member, Project, Value
 from annotation.work.payloads import describe_item
 from goldstandard.decisions.outcomes import in_force
 from goldstandard.models import Decision
@@ -31,10 +31,10 @@ def same_answer(project: Project, one: str, other: str) -> Q:
 
     Two ids can be one answer after a merge, or once a label no longer takes a valence.
     """
-    codebook, answers = project.codebook, label_sets.answers(project)
+    question, answers = project.codebook.question(), label_sets.answers(project)
     same = _same_meaning(answers, one, other)
-    if lacking := [id for id, answer in answers.items() if codebook.lacks_valence(answer)]:
-        level = levels(codebook)["category"]
+    if lacking := [id for id, answer in answers.items() if question.lacks_valence(answer)]:
+        level = levels(question)["category"]
         categories = {id: level.project(answer) for id, answer in answers.items()}
         either = Q(**{f"{one}__in": lacking}) | Q(**{f"{other}__in": lacking})
         same |= either & _same_meaning(categories, one, other)
@@ -47,12 +47,12 @@ def _same_meaning(answers: dict[int, LabelIds], one: str, other: str) -> Q:
 
     def canonical(field: str) -> Case:
         whens = [When(**{field: id}, then=to) for id, to in moved.items()]
-        return Case(*whens, default=F(field), output_field=LabelSet._meta.pk)
+        return Case(*whens, default=F(field), output_field=Value._meta.pk)
 
     return Q(Exact(canonical(one), canonical(other)))
 
 
-def names(project: Project, label_set: LabelSet | None) -> list[str] | None:
+def names(project: Project, label_set: Value | None) -> list[str] | None:
     return label_sets.names(project, label_set.key if label_set else None)
 
 

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from annotation import audit, label_sets
 from annotation.answers import exposure
-from annotation.answers.gold import Gold, set_by_hand, settle, write_gold
+from annotation.answers.gold import NewGold, set_by_hand, settle, write_gold
 from annotation.db import sql
 from annotation.db.locks import locked
 from annotation.errors import ConflictError, InputError
@@ -72,7 +72,7 @@ def decide(
         else:
             if labels is None:
                 raise InputError("A decision needs its labels.", field="labels")
-            answer = project.codebook.answer(labels)
+            answer = project.codebook.question().answer(labels)
             decision.label_set_id = label_sets.store(project, answer)
             set_by_hand(project, [item.pk], state=State.DECIDED, gold=answer)
             if outcome == Outcome.EXAMPLE:
@@ -117,7 +117,7 @@ def revert(project: Project, decisions: Sequence[Decision]) -> int:
     for one in undone:
         one.undone_at = now
     before = [
-        Gold(one.item_id, one.previous_state, one.previous_gold_id, one.previous_decided_at)
+        NewGold(one.item_id, one.previous_state, one.previous_gold_id, one.previous_decided_at)
         for one in undone
         if one.outcome in STATE_AFTER
     ]

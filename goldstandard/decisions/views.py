@@ -109,7 +109,7 @@ def _desk(
         "pages": reverse("gold:queue", args=[project.slug]),
         "member": member.pk,
         "outbox": member.storage_key("decisions"),
-        "codebook": for_picker(project.codebook),
+        "codebook": for_picker(project.codebook.question()),
         "version": project.version,
         "titles": TITLES,
     }

@@ -3,7 +3,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from annotation.models import Item, Member, Project, Revision
-from annotation.models.answers import label_set_field
+from annotation.models.answers import value_field
 
 
 class Curation(models.Model):
@@ -51,7 +51,7 @@ class Batch(models.Model):
 class Proposal(models.Model):
     batch = models.ForeignKey(Batch, models.CASCADE, related_name="proposals", db_index=False)
     item = models.ForeignKey(Item, models.CASCADE, related_name="+")
-    label_set = label_set_field()
+    value = value_field()
     confidence = models.FloatField()
     answer_count = models.PositiveIntegerField()
 
@@ -77,7 +77,7 @@ class Decision(models.Model):
     item = models.ForeignKey(Item, models.CASCADE, related_name="decisions")
     author = models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+", db_index=False)
     outcome = models.CharField(max_length=10, choices=Outcome)
-    label_set = label_set_field()
+    value = value_field()
     reason = models.CharField(max_length=10, choices=Reason, blank=True, db_default="")
     note = models.TextField(blank=True, db_default="")
     version = models.PositiveIntegerField(help_text="Of the codebook.")
@@ -90,7 +90,7 @@ class Decision(models.Model):
     undone_at = models.DateTimeField(null=True)
 
     previous_state = models.CharField(max_length=10, choices=Item.State)
-    previous_gold = label_set_field()
+    previous_gold = value_field()
     previous_decided_at = models.DateTimeField(null=True)
     previous_min_answers = models.PositiveSmallIntegerField(db_default=0)
 

@@ -4,7 +4,7 @@ from django.db import models
 from django.utils import timezone
 
 from annotation.models import Item, Member, Project
-from annotation.models.answers import label_set_field
+from annotation.models.answers import value_field
 
 
 class Precedent(models.Model):
@@ -32,10 +32,10 @@ class Suspect(models.Model):
     reason = models.CharField(max_length=10, choices=Reason)
     score = models.FloatField(help_text="From 0 to 1. The queue takes the highest first.")
     # The gold that is in doubt.
-    gold = label_set_field()
+    gold = value_field()
     # The like text, or what the model would answer.
     other = models.ForeignKey(Item, models.CASCADE, null=True, related_name="+")
-    label_set = label_set_field()
+    value = value_field()
     # Who objects, and why; or what changed in the codebook.
     member = models.ForeignKey(Member, models.CASCADE, null=True, related_name="+")
     note = models.TextField(db_default="")

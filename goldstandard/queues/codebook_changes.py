@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from annotation import label_sets
 from annotation.answers.gold import BATCH
-from annotation.codebook import Codebook, Node, fold
+from annotation.codebook import Node, Question, fold
 from annotation.codebook.question import category_id, label_id
 from annotation.db import sql
 from annotation.db.purge import purge
@@ -33,7 +33,7 @@ def check_job(job: Job) -> None:
     old = so_far(project.suspects.filter(reason=Reason.RETIRED))
     retired = {
         label.node.id: f"“{label.node.name}” can no longer be chosen."
-        for label in project.codebook.labels
+        for label in project.codebook.question().labels
         if label.node.retired
     }
     _flag(project, Reason.RETIRED, retired, Q(), at=timezone.now())
@@ -66,11 +66,11 @@ def _check_version(project: Project, number: int, published: dict[int, datetime]
         _flag(project, Reason.UNMERGED, {host.id: note}, before & meanwhile, at=at)
 
 
-def _is_merged(codebook: Codebook, id: int) -> bool:
-    return id in codebook.categories and codebook.categories[id].merged_into is not None
+def _is_merged(question: Question, id: int) -> bool:
+    return id in question.categories and question.categories[id].merged_into is not None
 
 
-def _redefined(old: Codebook, new: Codebook) -> Iterator[Node]:
+def _redefined(old: Question, new: Question) -> Iterator[Node]:
     earlier = {node.id: node for _, node in old.walk()}
     for _, node in new.walk():
         was = earlier.get(node.id, node)

@@ -59,7 +59,10 @@ def describe(member: Member, suspects: Sequence[Suspect]) -> list[descriptions.P
 
 def of_unknown_valence(project: Project, item: Item) -> list[descriptions.Payload]:
     """The doubt about gold that lacks a valence, as `describe` would give it. Otherwise none."""
-    if not (item.gold and project.codebook.lacks_valence(label_sets.read(project, item.gold.key))):
+    if not (
+        item.gold
+        and project.codebook.question().lacks_valence(label_sets.read(project, item.gold.key))
+    ):
         return []
     note = "It became gold before its label took a valence. Choose one, or have it coded again."
     doubt = {"item": item.pk, "reason": NO_VALENCE, "title": NO_VALENCE_TITLE, "note": note}

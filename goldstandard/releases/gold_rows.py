@@ -49,7 +49,9 @@ def gold_rows(project: Project, *, splits: bool = False) -> Iterator[GoldRow]:
     for page in _split_pages(project) if splits else _pages(project):
         if not {gold_id for _, gold_id, _, _ in page} <= cells.keys():
             answers = label_sets.answers(project)
-            cells = {id: project.codebook.format(answer) for id, answer in answers.items()}
+            cells = {
+                id: project.codebook.question().format(answer) for id, answer in answers.items()
+            }
         ids = [id for id, *_ in page]
         items, remarks = _items(ids), _remarks(ids)
         for id, gold_id, origin, split in page:

@@ -11,7 +11,7 @@ from django.db.models import F
 from annotation.accounts.users import account_named
 from annotation.answers.saves import save_answer
 from annotation.codebook import SEPARATOR
-from annotation.codebook.spec import builtin
+from annotation.codebook.spec import builtin_codebook
 from annotation.editor.rounds import code_again
 from annotation.items.additions import NewItem, add_items
 from annotation.models import Assignment, Item, Member, Project, Revision, Role, User
@@ -61,7 +61,9 @@ def create_demo() -> None:
 class _Example:
     def __init__(self, scheme: str) -> None:
         self.draw = random.Random(scheme)
-        self.project = create_project(slug=scheme, name=NAMES[scheme], codebook=builtin(scheme))
+        self.project = create_project(
+            slug=scheme, name=NAMES[scheme], codebook=builtin_codebook(scheme)
+        )
         # A fixed seed makes the demo the same for everyone.
         self.project.notice, self.project.seed, self.project.blind_share = NOTICE, 1, 0.5
         self.project.check_every = self.project.repeat_every = 12
@@ -101,13 +103,13 @@ class _Example:
         return member
 
     def _intended(self, key: str) -> list[str]:
-        codebook = self.project.codebook
-        return codebook.names(codebook.answer(self.rows[key]["label"].split(SEPARATOR)))
+        question = self.project.codebook.question()
+        return question.names(question.answer(self.rows[key]["label"].split(SEPARATOR)))
 
     def _annotate(self, turns: list[Member]) -> None:
         for member in turns:
             simulated = SimulatedAnnotator(
-                self.project.codebook, ERROR_RATES[member.name], self.draw
+                self.project.codebook.question(), ERROR_RATES[member.name], self.draw
             )
             for served in next_items(member):
                 item, suggestion = served["item"], served["suggestion"]
@@ -122,7 +124,7 @@ class _Example:
         self._annotate(self.annotators * (TRAINING_ITEMS + 1))
 
     def _load_an_outside_model(self) -> None:
-        model = SimulatedAnnotator(self.project.codebook, 0.2, self.draw)
+        model = SimulatedAnnotator(self.project.codebook.question(), 0.2, self.draw)
         rows = [
             (id, model.answer(self._intended(key)), round(self.draw.uniform(0.5, 1), 2))
             for id, key in self.project.items.order_by("id").values_list("id", "key")

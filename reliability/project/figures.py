@@ -72,7 +72,7 @@ class _Coded:
         document[item] = distinct(np.append(0, rows.document))[1][1:] - 1
         raters = [names[id] for id in self.member_ids]
         self.study, self.known, self.by_category = valence.code(
-            project.codebook,
+            project.codebook.question(),
             Answers(item, rater, value, answers + golds, raters, document, rows.texts()),
         )
         gold_codes = np.full(gold_ids.size, -1)

@@ -77,7 +77,7 @@ def _alpha_without(study: Study, shared: Floats, excess: Floats) -> list[Figure]
 
 
 def _label_counts(study: Study) -> list[dict[str, int]]:
-    names = [label.name for label in study.codebook.labels]
+    names = [label.name for label in study.question.labels]
     answer, label = study.members.expand(study.answers.value)
     keys, position = distinct(study.answers.rater[answer] * len(names) + label)
     found: list[dict[str, int]] = [{} for _ in study.answers.raters]
@@ -105,7 +105,7 @@ def _to_explain(study: Study) -> list[list[Json]]:
     return [
         [
             {
-                "label": study.codebook.labels[n].name,
+                "label": study.question.labels[n].name,
                 "disagreed": round(missed[rater, n].item() / met[rater, n].item(), 6),
                 "excess": round(excess[rater, n].item(), 6),
                 "tends_to": _tendency(more[rater, n], fewer[rater, n]),
@@ -125,7 +125,7 @@ def _tendency(more: float, fewer: float) -> str:
 def _usage(study: Study) -> tuple[Floats, Floats, Floats]:
     """By rater and label, in items: chosen with the others, without them, and by them alone."""
     answers = study.answers.where(study.answers.sizes[study.answers.item] > 1)
-    shape = (len(answers.raters), len(study.codebook.labels))
+    shape = (len(answers.raters), len(study.question.labels))
     width, cells = shape[1], shape[0] * shape[1]
     others = np.maximum(answers.sizes - 1, 1)
     answer, label = study.members.expand(answers.value)

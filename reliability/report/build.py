@@ -97,4 +97,4 @@ def _gold_labels(study: Study, known: History) -> dict[str, int]:
     """How often gold has each label, on the items that were measured."""
     gold = known.gold[np.flatnonzero(study.answers.sizes)]
     counts = np.bincount(study.members.expand(gold[gold >= 0])[1]).tolist()
-    return {label.name: n for label, n in zip(study.codebook.labels, counts, strict=False) if n}
+    return {label.name: n for label, n in zip(study.question.labels, counts, strict=False) if n}

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from annotation.codebook import Codebook, Node
+from annotation.codebook import Node, Question
 from reliability.report import Json
 from reliability.report.figures import disagreements
 from reliability.stats import Study
@@ -17,7 +17,7 @@ MAX_MERGES = 6
 def confusions(study: Study) -> list[Json]:
     """Pairs of answers in which one has label a but not b and the other b but not a, most first."""
     first, second, pairs = disagreements(study)
-    names = [label.name for label in study.codebook.labels]
+    names = [label.name for label in study.question.labels]
     width = len(names)
     kinds: list[Ints] = [np.zeros(0, np.intp)]
     totals: list[Floats] = [np.zeros(0)]
@@ -39,17 +39,17 @@ def confusions(study: Study) -> list[Json]:
 
 def merges(study: Study, confused: list[Json]) -> list[Json]:
     """α with each of the most confused pairs of categories merged, as the codebook would."""
-    codebook = study.codebook
-    if len(categories := {label.node.name: label.node for label in codebook.labels}) < 3:
+    question = study.question
+    if len(categories := {label.node.name: label.node for label in question.labels}) < 3:
         return []
     found = []
     for pair in confused[:MAX_MERGES]:
-        merged = _merged(codebook, keep=categories[pair["a"]], drop=categories[pair["b"]])
+        merged = _merged(question, keep=categories[pair["a"]], drop=categories[pair["b"]])
         found.append(pair | {"alpha": study.alpha_under(merged).as_dict()})
     return found
 
 
-def _merged(codebook: Codebook, *, keep: Node, drop: Node) -> Codebook:
+def _merged(question: Question, *, keep: Node, drop: Node) -> Question:
     # The other way round would leave valences unknown.
     if keep.valence and not drop.valence:
         keep, drop = drop, keep
@@ -59,7 +59,7 @@ def _merged(codebook: Codebook, *, keep: Node, drop: Node) -> Codebook:
             return replace(node, merged_into=keep.id)
         return replace(node, children=tuple(map(change, node.children))) if node.children else node
 
-    return replace(codebook, nodes=tuple(map(change, codebook.nodes)))
+    return replace(question, nodes=tuple(map(change, question.nodes)))
 
 
 def _only(study: Study, value: Ints, other: Ints) -> tuple[Ints, Ints]:

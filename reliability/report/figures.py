@@ -67,7 +67,7 @@ def full(study: Study) -> Json:
 def by_label(study: Study) -> Json:
     labels, members = study.labels, study.members
     uses = np.bincount(study.answers.value, minlength=members.size.size)
-    count = sums(members.label, np.repeat(uses, members.size), len(study.codebook.labels))
+    count = sums(members.label, np.repeat(uses, members.size), len(study.question.labels))
     return {
         "labels": {
             label.name: {
@@ -75,7 +75,7 @@ def by_label(study: Study) -> Json:
                 "share": count[n].item() / max(len(study.answers), 1),
                 **{name: figures[n].as_dict() for name, figures in labels.figures.items()},
             }
-            for n, label in enumerate(study.codebook.labels)
+            for n, label in enumerate(study.question.labels)
         },
         "macro_pi": labels.macro_pi.as_dict(),
         "labels_averaged": labels.averaged,
@@ -121,12 +121,12 @@ def disagreements(study: Study) -> tuple[Ints, Ints, Floats]:
 
 def count_types(study: Study) -> dict[str, int] | None:
     """The second paper's nine types. They compare single labels, so sets have none."""
-    codebook, tally = study.codebook, study.answers.tally
-    if not codebook.has_valence or codebook.multiple:
+    question, tally = study.question, study.answers.tally
+    if not question.has_valence or question.multiple:
         return None
     a, b, pairs = disagreements(study)
-    labelled = np.maximum(a, b) < len(codebook.labels)
-    types = disagreement_types(codebook)[a[labelled], b[labelled]]
+    labelled = np.maximum(a, b) < len(question.labels)
+    types = disagreement_types(question)[a[labelled], b[labelled]]
     total = sums(types, pairs[labelled], 10)
     total[3] = (tally.count * (tally.count - 1) / 2) @ tally.item_copies[tally.item]
     return {str(number): int(total[number]) for number in DISAGREEMENT_TYPES}

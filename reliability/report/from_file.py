@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from annotation import formats
-from annotation.codebook import SCALES, Codebook, TreeDistances, fold, spec
+from annotation.codebook import SCALES, Question, TreeDistances, fold, spec
 from annotation.errors import InputError
 from annotation.formats import headers
 from annotation.formats.files.table import Table
@@ -27,7 +27,7 @@ from reliability.stats.units import copy_codes
 def file_report(
     files: File | Table | Sequence[File],
     options: formats.ReadOptions | None = None,
-    codebook: Codebook | None = None,
+    codebook: Question | None = None,
     scale: str | Sequence[str] = "",
 ) -> Json:
     """The report of the files' one variable, or `questions` with that of each of several.
@@ -90,7 +90,7 @@ def _scales(given: Sequence[str], names: list[str], is_chosen: bool) -> dict[str
     return scales
 
 
-def _report(rows: formats.Rows, codebook: Codebook | None, scale: str) -> Json:
+def _report(rows: formats.Rows, codebook: Question | None, scale: str) -> Json:
     if scale not in ("", "nominal"):
         codebook = codebook and _on_scale(codebook, scale)
     coded = formats.code_answers(rows, codebook, scale=scale)
@@ -146,14 +146,14 @@ def _texts(rows: formats.Rows) -> Ints | None:
     return copy_codes(np.where(folded.where(bool), folded.codes, -1))
 
 
-def _exact_match(codebook: Codebook) -> Codebook:
+def _exact_match(codebook: Question) -> Question:
     apart = TreeDistances(1, 1, 1, 1)
     return replace(
         codebook, scale="nominal", set_distance="nominal", differences=(), tree_distances=apart
     )
 
 
-def _on_scale(codebook: Codebook, scale: str) -> Codebook:
+def _on_scale(codebook: Question, scale: str) -> Question:
     """`--scale` replaces the codebook's own distance, its difference table included."""
     if codebook.multiple or codebook.is_nested or codebook.has_valence:
         raise InputError(f"The {scale} scale needs a flat list of single labels.", field="scale")

@@ -12,8 +12,8 @@ _SKIPS = ("No item was skipped", "One item was skipped")
 
 def method(study: Study) -> Json:
     return {
-        "codebook": study.codebook.name,
-        "multiple": study.codebook.multiple,
+        "codebook": study.question.name,
+        "multiple": study.question.multiple,
         "distance": _distance(study),
         "interval": "95% jackknife on Fisher's z scale",
         "left_out": "document" if study.answers.by_document else "item",
@@ -120,11 +120,11 @@ def _figure(figure: Json) -> str:
 
 
 def _distance(study: Study) -> str:
-    codebook = study.codebook
+    question = study.question
     if isinstance(study.distance, Nominal):
         return "the nominal distance"
-    if codebook.multiple:
-        return f"the {'MASI' if codebook.set_distance == 'masi' else 'Jaccard'} distance"
-    if codebook.differences or codebook.scale == "nominal":
+    if question.multiple:
+        return f"the {'MASI' if question.set_distance == 'masi' else 'Jaccard'} distance"
+    if question.differences or question.scale == "nominal":
         return "the codebook's difference table"
-    return f"the {codebook.scale} distance"
+    return f"the {question.scale} distance"

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotation.codebook import Codebook
+from annotation.codebook import Question
 from annotation.codebook.levels import levels
 from reliability.report.ledger import Exposure, Ledger
 from reliability.stats import Answers, Study
@@ -20,21 +20,21 @@ class Coding(NamedTuple):
     by_category: Study | None
 
 
-def code(codebook: Codebook, answers: Answers) -> Coding:
+def code(question: Question, answers: Answers) -> Coding:
     """Code answers whose values are tuples of label ids, as stored."""
-    lacking = [codebook.lacks_valence(codebook.resolve(value)) for value in answers.values]
+    lacking = [question.lacks_valence(question.resolve(value)) for value in answers.values]
     known = ~np.array(lacking, bool)[answers.value]
-    stand_in = (codebook.labels[0].id,)
+    stand_in = (question.labels[0].id,)
     values = [stand_in if no else value for value, no in zip(answers.values, lacking, strict=True)]
-    by_category = None if known.all() else Study.of(levels(codebook)["category"].codebook, answers)
-    return Coding(Study.of(codebook, replace(answers, values=values)), known, by_category)
+    by_category = None if known.all() else Study.of(levels(question)["category"].question, answers)
+    return Coding(Study.of(question, replace(answers, values=values)), known, by_category)
 
 
 def ledgers(
-    codebook: Codebook, answers: Answers, exposure: Exposure | None
+    question: Question, answers: Answers, exposure: Exposure | None
 ) -> tuple[Ledger, Ledger | None]:
     """Return the `ledger` and `by_category` that `build_report` takes for a file's answers."""
-    study, known, by_category = code(codebook, answers)
+    study, known, by_category = code(question, answers)
     if by_category is None:
         return Ledger(study, exposure), None
     seen = exposure and replace(

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from annotation.codebook import Codebook, LabelIds
+from annotation.codebook import LabelIds, Question
 from annotation.codebook.distance import SET_DISTANCES, label_distances
 from annotation.codebook.levels import levels
-from annotation.codebook.spec import scale_values
+from annotation.codebook.question_spec import scale_values
 from reliability.stats import coefficients
 from reliability.stats.answers import Answers
 from reliability.stats.arrays import Ints, Mask
@@ -32,50 +32,50 @@ class Study:
     codebook's order, then "none applies"; with sets, the sets that occur.
     """
 
-    codebook: Codebook
+    question: Question
     answers: Answers
 
     @classmethod
-    def of(cls, codebook: Codebook, answers: Answers) -> "Study":
+    def of(cls, question: Question, answers: Answers) -> "Study":
         """From answers whose values are tuples of label ids, as stored."""
-        resolved = [codebook.resolve(labels) for labels in answers.values]
-        if any(len(labels) > 1 for labels in resolved) and not codebook.multiple:
-            codebook = replace(codebook, multiple=True)
-        return cls._coded(codebook, answers, resolved)
+        resolved = [question.resolve(labels) for labels in answers.values]
+        if any(len(labels) > 1 for labels in resolved) and not question.multiple:
+            question = replace(question, multiple=True)
+        return cls._coded(question, answers, resolved)
 
     @classmethod
     def from_rows(
         cls,
-        codebook: Codebook,
+        question: Question,
         rows: Iterable[Sequence[Any]],
         *,
         documents: Mapping[Any, Hashable] | None = None,
         texts: Mapping[Any, Hashable] | None = None,
     ) -> "Study":
         """From (item, rater, tuple of label ids) rows, and any documents and texts by item."""
-        return cls.of(codebook, Answers.from_rows(rows, documents=documents, texts=texts))
+        return cls.of(question, Answers.from_rows(rows, documents=documents, texts=texts))
 
     @classmethod
-    def _coded(cls, codebook: Codebook, answers: Answers, meaning: list[LabelIds]) -> "Study":
+    def _coded(cls, question: Question, answers: Answers, meaning: list[LabelIds]) -> "Study":
         values: list[LabelIds] = sorted(set(meaning))
-        if not codebook.multiple:
-            none: list[LabelIds] = [()] if codebook.allow_none or () in values[:1] else []
-            values = [*((label.id,) for label in codebook.labels), *none]
+        if not question.multiple:
+            none: list[LabelIds] = [()] if question.allow_none or () in values[:1] else []
+            values = [*((label.id,) for label in question.labels), *none]
         position = {labels: code for code, labels in enumerate(values)}
         code = np.array([position[labels] for labels in meaning], np.intp)
-        return cls(codebook, answers.recode(code, values))
+        return cls(question, answers.recode(code, values))
 
     def codes(self, answers: Iterable[LabelIds]) -> Ints:
         """The value code of each of these answers, which were among those the study was made of."""
         position = {labels: code for code, labels in enumerate(self.answers.values)}
-        return np.array([position[self.codebook.resolve(labels)] for labels in answers], np.intp)
+        return np.array([position[self.question.resolve(labels)] for labels in answers], np.intp)
 
     def where(self, keep: Mask | Ints) -> "Study":
         return self.with_answers(self.answers.where(keep))
 
     def with_answers(self, answers: Answers) -> "Study":
         """A study of other answers that have the same values."""
-        part = Study(self.codebook, answers)
+        part = Study(self.question, answers)
         part.__dict__.update(distance=self.distance, members=self.members)
         return part
 
@@ -84,36 +84,36 @@ class Study:
         """The same answers at each coarser level of a tree."""
         return {
             name: self._coded(
-                level.codebook, self.answers, [*map(level.project, self.answers.values)]
+                level.question, self.answers, [*map(level.project, self.answers.values)]
             )
-            for name, level in levels(self.codebook).items()
+            for name, level in levels(self.question).items()
         }
 
     def codes_at(self, level: str) -> Ints:
         """The code that each value has at one of the `levels`."""
         return self.levels[level].codes(
-            map(levels(self.codebook)[level].project, self.answers.values)
+            map(levels(self.question)[level].project, self.answers.values)
         )
 
-    def alpha_under(self, codebook: Codebook) -> Figure:
+    def alpha_under(self, question: Question) -> Figure:
         """α of the same answers under a codebook that has merged some labels."""
         # One answer for each value, to see what becomes of it.
         each = np.arange(len(self.answers.values))
-        merged = Study.of(codebook, Answers(each, each, each, self.answers.values))
+        merged = Study.of(question, Answers(each, each, each, self.answers.values))
         tally = self.answers.tally.recode(merged.answers.value, len(merged.answers.values))
         return coefficients.alpha(tally, merged.distance).figure()
 
     @cached_property
     def members(self) -> Members:
-        position = self.codebook.position
+        position = self.question.position
         return Members([[position[id] for id in labels] for labels in self.answers.values])
 
     @cached_property
     def distance(self) -> Distance:
-        if self.codebook.multiple:
-            kind = self.codebook.set_distance
+        if self.question.multiple:
+            kind = self.question.set_distance
             return NOMINAL if kind == "nominal" else Sets(self.answers.values, kind)
-        return _label_distance(self.codebook, with_none=self.answers.values[-1] == ())
+        return _label_distance(self.question, with_none=self.answers.values[-1] == ())
 
     def alpha(self) -> Figure:
         """α under the codebook's distance."""
@@ -125,7 +125,7 @@ class Study:
 
     def pi(self) -> Figure:
         """Multi-π; for label sets, the mean of each label's."""
-        if self.codebook.multiple:
+        if self.question.multiple:
             return self.labels.macro_pi
         return coefficients.multi_pi(self.answers).figure()
 
@@ -133,35 +133,35 @@ class Study:
         """AC1, or AC2 under the codebook's distance. The scheme is every possible answer."""
         distance = self.distance if weighted else NOMINAL
         weighted = distance is not NOMINAL
-        scheme = _set_scheme(self.codebook, weighted) if self.codebook.multiple else None
+        scheme = _set_scheme(self.question, weighted) if self.question.multiple else None
         return coefficients.gwet(self.answers, distance, scheme=scheme).figure()
 
     @cached_property
     def labels(self) -> LabelFigures:
-        return per_label(self.answers.tally, self.members, len(self.codebook.labels))
+        return per_label(self.answers.tally, self.members, len(self.question.labels))
 
 
 @lru_cache(maxsize=32)
-def _label_distance(codebook: Codebook, *, with_none: bool) -> Distance:
-    tabled = codebook.differences or codebook.is_nested or codebook.has_valence
-    if codebook.scale == "nominal" and not tabled:
+def _label_distance(question: Question, *, with_none: bool) -> Distance:
+    tabled = question.differences or question.is_nested or question.has_valence
+    if question.scale == "nominal" and not tabled:
         return NOMINAL
-    if codebook.scale == "nominal" or codebook.differences or with_none:
-        table = label_distances(codebook)
+    if question.scale == "nominal" or question.differences or with_none:
+        table = label_distances(question)
         if with_none:
             table = np.pad(table, (0, 1), constant_values=max(table.max(), 1))
             table[-1, -1] = 0
         return NOMINAL if np.array_equal(table, 1 - np.eye(len(table))) else Table(table)
-    if codebook.scale == "ordinal":
+    if question.scale == "ordinal":
         return Ordinal()
-    return (Ratio if codebook.scale == "ratio" else Interval)(scale_values(codebook))
+    return (Ratio if question.scale == "ratio" else Interval)(scale_values(question))
 
 
 @lru_cache(maxsize=32)
-def _set_scheme(codebook: Codebook, weighted: bool) -> tuple[float, float]:
+def _set_scheme(question: Question, weighted: bool) -> tuple[float, float]:
     """Gwet's scheme over all subsets of the labels, summed by size and overlap."""
-    labels = min(len(codebook.labels), _MAX_SET_LABELS)
-    sets = 2.0**labels - (not codebook.allow_none)
+    labels = min(len(question.labels), _MAX_SET_LABELS)
+    sets = 2.0**labels - (not question.allow_none)
     if not weighted or sets < 2:
         return 1.0, 1 / max(sets - 1, 1)
     parts = np.indices([labels + 1] * 3).reshape(3, -1)
@@ -170,5 +170,5 @@ def _set_scheme(codebook: Codebook, weighted: bool) -> tuple[float, float]:
     ways = np.exp(
         log_factorial[labels] - log_factorial[parts].sum(0) - log_factorial[labels - parts.sum(0)]
     )
-    weight = 1 - SET_DISTANCES[codebook.set_distance](shared, shared + only_a, shared + only_b)
-    return 1.0, float(ways @ weight - (not codebook.allow_none)) / (sets * (sets - 1))
+    weight = 1 - SET_DISTANCES[question.set_distance](shared, shared + only_a, shared + only_b)
+    return 1.0, float(ways @ weight - (not question.allow_none)) / (sets * (sets - 1))

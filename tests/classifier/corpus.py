@@ -5,7 +5,7 @@ import random
 
 from annotation.answers.gold import set_by_hand
 from annotation.answers.saves import save_answer
-from annotation.codebook import spec
+from annotation.codebook import question_spec
 from annotation.db.locks import locked
 from annotation.items.additions import NewItem
 from tests.factories import make_member, make_project
@@ -33,7 +33,7 @@ def topic_of(item):
 
 
 def topic_project(items=150, gold=60, **options):
-    codebook = spec.from_names(set(TOPICS), multiple=False, scale="nominal")
+    codebook = question_spec.from_names(set(TOPICS), multiple=False, scale="nominal")
     items = topic_items(items) if isinstance(items, int) else items
     project = make_project(codebook=codebook, items=items, **options)
     give_gold(project, project.items.order_by("id")[:gold])
@@ -43,7 +43,7 @@ def topic_project(items=150, gold=60, **options):
 def give_gold(project, items, label=topic_of):
     with locked(project):
         for item in list(items):
-            gold = project.codebook.answer([label(item)])
+            gold = project.codebook.question().answer([label(item)])
             set_by_hand(project, [item.pk], state="imported", gold=gold)
 
 

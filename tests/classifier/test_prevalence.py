@@ -35,7 +35,7 @@ def test_intervals_cover_and_the_model_narrows_them(case):
 def test_the_sample_alone_gives_the_mean_of_its_answers():
     project = topic_project(gold=0)
     answer_blind(project)
-    sport = project.label_sets.get(key=str(project.codebook.find("Sport").id))
+    sport = project.label_sets.get(key=str(project.codebook.question().find("Sport").id))
     answers = Assignment.objects.filter(status="answered")
     figure = share(project)
     assert figure["value"] == pytest.approx(
@@ -56,11 +56,13 @@ def test_a_model_that_overcounts_is_corrected():
     alone = share(project)
 
     def eager(item):
-        return project.codebook.answer(["Sport" if int(item.key) % 6 == 1 else topic_of(item)])
+        return project.codebook.question().answer(
+            ["Sport" if int(item.key) % 6 == 1 else topic_of(item)]
+        )
 
     model = outside.store_predictions(project, "x", [(i.pk, eager(i), None) for i in project.items])
     (whole,) = estimate_groups(project, model)
-    place = project.codebook.position[project.codebook.find("Sport").id]
+    place = project.codebook.question().position[project.codebook.question().find("Sport").id]
     figure, checked = whole.figures[place], project.items.filter(blind=True)
     flagged = [item for item in checked if int(item.key) % 6 in (0, 1, 3)]
     assert whole.raw[place] == 300

@@ -19,7 +19,8 @@ def test_train_gives_every_item_a_prediction_and_suggests_where_not_blind():
     found = ModelOptions.of(project).active.predictions.order_by("item")
     assert [row.item_id for row in found] == sorted(items)
     right = [
-        project.codebook.format(answers[row.label_set_id]) == topic_of(items[row.item_id])
+        project.codebook.question().format(answers[row.label_set_id])
+        == topic_of(items[row.item_id])
         for row in found
     ]
     assert sum(right) > 0.9 * len(items)

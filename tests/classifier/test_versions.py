@@ -95,7 +95,7 @@ def test_an_item_is_not_predicted_from_its_own_gold_or_a_duplicate():
     copies = project.items.filter(text=text)
     give_gold(project, copies[:8], lambda item: "Weather")
     version = train_project(project)
-    sport = project.label_sets.get(key=str(project.codebook.find("Sport").id))
+    sport = project.label_sets.get(key=str(project.codebook.question().find("Sport").id))
     assert {one.label_set for one in version.predictions.filter(item__in=copies)} == {sport}
     for suggestion in Suggestion.objects.filter(item__in=copies):
         assert not copies.filter(id__in=suggestion.examples).exists()

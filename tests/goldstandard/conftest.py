@@ -35,7 +35,7 @@ def gold_of(item):
     item = type(item).objects.get(pk=item.pk)
     if item.gold is None:
         return item.state, None
-    return item.state, item.project.codebook.format(
+    return item.state, item.project.codebook.question().format(
         map(int, filter(None, item.gold.key.split(",")))
     )
 
@@ -56,7 +56,7 @@ def queued(member, query="", **body):
 def revise(project, change):
     """Publish the codebook with `change` applied to its labels' specs, which it gets by name."""
     project.refresh_from_db()
-    described = spec.to_spec(project.codebook)
+    described = spec.to_spec(project.codebook.question())
     change({label["name"]: label for label in described["labels"]})
     publish(project, spec.from_spec(described), by=None)
     catch_up(project.jobs.filter(kind="gold_check"))

@@ -13,7 +13,7 @@ def doubted(team):
 
 def test_flags_come_strongest_first_and_kept_gold_is_not_flagged_again(team, doubted):
     first, second = (team.answered(index, "Wealth", "Wealth") for index in range(2))
-    power = team.project.codebook.answer(["Power"])
+    power = team.project.codebook.question().answer(["Power"])
     flags = [Flag(first.pk, "model", 0.8, answer=power), Flag(second.pk, "model", 0.9, answer=())]
     store_suspects(team.project, flags)
     assert doubted() == ["2", "1"]

@@ -185,7 +185,7 @@ def test_an_example_goes_into_the_codebook_and_out_again(team, labels):
     item, project = team.answered(0, "Wealth", "Power"), team.kim.project
 
     def is_there():
-        codebook = project.codebook
+        codebook = project.codebook.question()
         return item.text in f"{codebook.find('Nature').node.examples}{codebook.guidelines}"
 
     made = decide(team.kim, item_id=item.pk, outcome="example", labels=labels)

@@ -110,7 +110,7 @@ def test_a_double_press_deals_with_one_item(transactional_db, page_for):
 
 def test_keys_work_on_other_layouts_and_leave_an_input_method_alone(team, page_for):
     page = desk(page_for, team.kim)
-    first, *_, eighth = (label.name for label in team.project.codebook.labels[:8])
+    first, *_, eighth = (label.name for label in team.project.codebook.question().labels[:8])
     russian_c, russian_g = {"key": "\u0441", "code": "KeyC"}, {"key": "П", "code": "KeyG"}
     czech_1, belgian_8 = {"key": "+", "code": "Digit1"}, {"key": "!", "code": "Digit8"}
     strike(page, russian_c, czech_1, belgian_8, russian_g | {"shiftKey": True})
@@ -193,7 +193,7 @@ def test_a_headline_takes_an_answer_or_any_other_label(transactional_db, page_fo
     expect(page.get_by_text("No disputes to decide")).to_be_visible()
     assert [gold_of(item)[1] for item in team.items] == [
         "Spam",
-        team.project.codebook.labels[0].name,
+        team.project.codebook.question().labels[0].name,
     ]
 
 

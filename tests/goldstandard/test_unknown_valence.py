@@ -102,7 +102,7 @@ def test_exports_say_unknown_and_load_back(what):
     team = team_of()
     team.answered(0, "Taxes", "Taxes")
     set_valence(team.project)
-    copy = make_project("copy", codebook=team.project.codebook, items=0)
+    copy = make_project("copy", codebook=team.project.codebook.question(), items=0)
     load_files(copy, [Source("export.csv", exported(team.project, what))])
     copy.refresh_from_db()
     for project in (team.project, copy):

@@ -30,7 +30,7 @@ def test_answers_of_unknown_valence_count_for_categories_and_are_missing_elsewhe
     export = Source("answers.csv", exported(team.project, "answers", version="1"))
     for report in (
         project_report(team.project, {"version": 1}),
-        file_report(export, codebook=team.project.codebook),
+        file_report(export, codebook=team.project.codebook.question()),
     ):
         levels = report["levels"]
         assert levels["category"]["alpha"] == before["levels"]["category"]["alpha"]

@@ -41,12 +41,12 @@ def tangled_project():
     project = make_project(codebook="headlines", items=rows)
     people = [make_member(project, name) for name in ("ana", "bo", "di", "ed")]
     curator = make_member(project, "cy", "curator")
-    publish(project, replace(project.codebook, guidelines="Think twice."), by=None)
+    publish(project, replace(project.codebook.question(), guidelines="Think twice."), by=None)
     project.refresh_from_db()
     project.rounds.create(number=1, name="Again")
     project.model_influenced, project.principal = True, people[0]
     project.save(update_fields=["model_influenced", "principal"])
-    sets = [label_sets.store(project, project.codebook.answer([name])) for name in NAMES]
+    sets = [label_sets.store(project, project.codebook.question().answer([name])) for name in NAMES]
     draw, given = random.Random(0), []
     for n, item in enumerate(project.items.order_by("id")):
         truth, first = draw.choice(sets), draw.choice([1, 2, 2])
@@ -110,7 +110,9 @@ def measured(project, report, query):
             basis = "assisted" if one.assisted else "imported" if one.imported else "unassisted"
             on = {basis, "blind"} if item.blind and basis == "unassisted" else {basis}
             if report["basis"] in on and report["version"] in (None, min(first, one.version)):
-                found[item.pk][one.member.name] = project.codebook.label(int(one.measured.key))
+                found[item.pk][one.member.name] = project.codebook.question().label(
+                    int(one.measured.key)
+                )
     return found
 
 
@@ -122,7 +124,10 @@ def counted_by(project, key, row, column, answers):
     """What a cell counts in each item; None for the tables that hold other answers."""
     first, second = row.cells[:2]
     level = {"categories": "category", "factors": "factor"}.get(key.removeprefix("confused-"))
-    types, position = disagreement_types(project.codebook), project.codebook.position
+    types, position = (
+        disagreement_types(project.codebook.question()),
+        project.codebook.question().position,
+    )
     gold = dict(project.items.values_list("id", "gold__key")) if column.title == "Gold" else {}
 
     def count(item, given):
@@ -149,7 +154,7 @@ def counted_by(project, key, row, column, answers):
         if key != "label-counts":
             return None
         if column.title == "Gold":
-            return gold[item] == str(project.codebook.find(first).id)
+            return gold[item] == str(project.codebook.question().find(first).id)
         return sum(given[who].name == first for who in given if column.title in (who, "Label"))
 
     counts = {item: count(item, given) for item, given in answers.items()}

@@ -35,7 +35,7 @@ def run_reports(project):
 
 def steer(project):
     """As if every item but the blind ones had been answered with "Spam" suggested."""
-    spam = project.label_sets.get(key=project.codebook.find("Spam").id)
+    spam = project.label_sets.get(key=project.codebook.question().find("Spam").id)
     Assignment.objects.filter(item__blind=False).update(assisted=True, suggested=spam)
     project.model_influenced = True
     project.save(update_fields=["model_influenced"])
@@ -44,7 +44,7 @@ def steer(project):
 def exported_report(project, tmp_path):
     path = tmp_path / "answers.csv"
     call_command("export", project.slug, "--what=answers", f"--output={path}", stderr=io.StringIO())
-    return file_report(str(path), codebook=project.codebook)
+    return file_report(str(path), codebook=project.codebook.question())
 
 
 def test_bases_are_kept_apart_and_an_export_gives_the_same_figures(tmp_path):
@@ -127,9 +127,11 @@ def test_repeats_and_rounds_have_figures_of_their_own():
 def test_a_revision_needs_its_own_verdict_but_a_new_example_does_not():
     project, *_ = worked_project()
     verdict = project_report(project)["verdict"]
-    add_example(project, project.items.first(), project.codebook.answer(["Spam"]), by=None)
+    add_example(
+        project, project.items.first(), project.codebook.question().answer(["Spam"]), by=None
+    )
     assert project_report(project)["verdict"] == verdict
-    publish(project, replace(project.codebook, guidelines="Think twice."), by=None)
+    publish(project, replace(project.codebook.question(), guidelines="Think twice."), by=None)
     report = project_report(project)
     assert [(one["version"], one["items"]) for one in report["versions"]] == [(1, 60), (3, 0)]
     assert report["verdict"]["status"] == "unknown"
@@ -197,7 +199,7 @@ def test_command_api_and_downloads_give_one_set_of_figures():
     call_command("report", "study", "--json", stdout=out)
     printed, served = json.loads(out.getvalue()), client.get(URL).json()
     assert printed | {"computed_at": ""} == served | {"computed_at": ""}
-    assert set(served["prevalence"]) == {label.name for label in project.codebook.labels}
+    assert set(served["prevalence"]) == {label.name for label in project.codebook.question().labels}
     assert served["verdict"]["text"] in client.get(f"{URL}report.html").text
     table = client.get(f"{URL}coefficients.csv", HTTP_ACCEPT="text/csv").text
     assert f"Krippendorff's α,{served['alpha']['value']}," in table

@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 
-from annotation.codebook import spec
+from annotation.codebook import question_spec
 from annotation.formats import Source
 from annotation.items import blind, order
 from annotation.items.additions import NewItem
@@ -19,7 +19,7 @@ pytestmark = pytest.mark.django_db
 
 
 def yes_or_no_project(items, **options):
-    codebook = spec.from_names({"Yes", "No"}, multiple=False, scale="nominal")
+    codebook = question_spec.from_names({"Yes", "No"}, multiple=False, scale="nominal")
     return make_project(codebook=codebook, items=items, **options)
 
 

@@ -32,5 +32,5 @@ def trained(codebook):
 
 def probabilities(data):
     model = storage.from_bytes(data)
-    predictions = model.predict(in_context(corpus(model.codebook, 5, seed=1)[0]), Letters())
+    predictions = model.predict(in_context(corpus(model.question, 5, seed=1)[0]), Letters())
     return np.array([prediction.probabilities for prediction in predictions])

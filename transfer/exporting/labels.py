@@ -52,7 +52,10 @@ def find_model(project: Project, name: str) -> Predictor | None:
 
 def prediction_sheet(project: Project, *, model_name: str) -> Sheet:
     metadata = Metadata.of(project, (*ITEM_COLUMNS, "model", "label", "confidence"))
-    labels = {id: project.codebook.format(ids) for id, ids in label_sets.answers(project).items()}
+    labels = {
+        id: project.codebook.question().format(ids)
+        for id, ids in label_sets.answers(project).items()
+    }
 
     chosen = find_model(project, model_name)
     names = {model.pk: model.name for model in ([chosen] if chosen else sources(project))}

@@ -59,7 +59,9 @@ def label_writer(project: Project) -> Callable[[str | None], str]:
 
     @lru_cache(maxsize=10_000)
     def write(key: str | None) -> str:
-        return "" if key is None else project.codebook.format(label_sets.read(project, key))
+        return (
+            "" if key is None else project.codebook.question().format(label_sets.read(project, key))
+        )
 
     return write
 

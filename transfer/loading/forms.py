@@ -155,7 +155,7 @@ class CorrectionForm(forms.Form):
             old: new or _NOT_CODED for old, _, new in (m.rpartition("=") for m in options.map)
         }
         unknown = [*chosen, *(upload.problem or {}).get("unknown_labels", ())]
-        codebook = upload.project.codebook
+        codebook = upload.project.codebook.question()
         names = [label.name for label in codebook.labels] + [NONE_APPLIES] * codebook.allow_none
         self.unknown_labels: dict[str, forms.BoundField] = {}
         for number, old in enumerate(dict.fromkeys(unknown)):

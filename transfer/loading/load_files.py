@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from annotation.codebook import Codebook
+from annotation.codebook import Question
 from annotation.formats import ReadOptions, Rows, Source, limits, reader
 from annotation.formats.files import documents
 from annotation.formats.files.table import Table
@@ -20,7 +20,7 @@ _SAMPLES = 3
 class Reading:
     """`preview` fills as far as reading gets, so that a refused file still shows its columns."""
 
-    codebook: Codebook
+    codebook: Question
     options: ReadOptions
     parts: list[Rows] = field(default_factory=list)
     preview: list[dict[str, Any]] = field(default_factory=list)

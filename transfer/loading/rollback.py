@@ -8,7 +8,7 @@ from typing import Any
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from annotation import audit
-from annotation.answers.gold import Gold, write_gold
+from annotation.answers.gold import NewGold, write_gold
 from annotation.db import disk, sql
 from annotation.db.locks import locked
 from annotation.db.purge import purge
@@ -151,7 +151,7 @@ def _restore(upload: Upload, overwritten: Overwritten) -> None:
         "UPDATE annotation_item SET blind = %s, chance = %s WHERE id = %s",
         [(item["blind"], item["chance"], item["id"]) for item in items],
     )
-    golds = [Gold(i["id"], i["state"], i["gold_id"], _time(i["decided_at"])) for i in items]
+    golds = [NewGold(i["id"], i["state"], i["gold_id"], _time(i["decided_at"])) for i in items]
     write_gold(upload.project, golds, others=ids)
     Item.objects.filter(id__in=ids, answer_count=0, gold=None).update(labelled_at=None)
     overwritten.delete()

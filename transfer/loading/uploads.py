@@ -235,7 +235,7 @@ def _preview(upload: Upload) -> None:
 
 
 def _reading(upload: Upload) -> Reading:
-    return Reading(upload.project.codebook, ReadOptions.from_arguments(upload.options))
+    return Reading(upload.project.codebook.question(), ReadOptions.from_arguments(upload.options))
 
 
 def _sources(upload: Upload) -> Iterator[Source]:

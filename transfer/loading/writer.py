@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from annotation import audit, label_sets
 from annotation.answers.exposure import note_seen_texts, reveal
-from annotation.answers.gold import Gold, write_gold
+from annotation.answers.gold import NewGold, write_gold
 from annotation.codebook import LabelIds
 from annotation.db import sql
 from annotation.db.locks import locked
@@ -128,7 +128,7 @@ class _Writer:
         assert self.upload.load
         at = self.upload.load.created_at
         golds = [
-            Gold(self._id(ref), Item.State.IMPORTED, self.set_id(self.plan.gold[ref]), at)
+            NewGold(self._id(ref), Item.State.IMPORTED, self.set_id(self.plan.gold[ref]), at)
             for ref in refs
             if ref in self.plan.gold and (self.plan.replace or ref not in curated)
         ]

@@ -1,6 +1,6 @@
 """What empty cells, and codes such as 99 or NA, mean in a column of labels."""
 
-from annotation.codebook import NONE_APPLIES, SEPARATOR, Codebook
+from annotation.codebook import NONE_APPLIES, SEPARATOR, Question
 from annotation.errors import ChoiceError
 from annotation.formats.cells import (
     ERRORS,
@@ -79,7 +79,7 @@ def are_ticks(cells: list[str]) -> bool:
     return bool(cells) and all(map(yes_or_no, cells))
 
 
-def _label_for_no(codebook: Codebook | None) -> str:
+def _label_for_no(codebook: Question | None) -> str:
     if codebook is None:
         return NONE_APPLIES
     named = (label.name for label in codebook.labels if yes_or_no(label.name) is False)

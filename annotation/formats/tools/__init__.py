@@ -2,7 +2,7 @@
 
 from types import ModuleType
 
-from annotation.codebook import Codebook
+from annotation.codebook import Question
 from annotation.formats.cells import LabelNames
 from annotation.formats.files.table import Table
 from annotation.formats.layouts.descriptions import without_descriptions
@@ -17,13 +17,13 @@ _TOOLS = (label_studio, prodigy, argilla, potato, doccano, mturk)
 
 
 def from_json(
-    name: str, records: Records, options: ReadOptions, codebook: Codebook | None
+    name: str, records: Records, options: ReadOptions, codebook: Question | None
 ) -> Table:
     tool = _tool_with({key for _, record in records[:1000] for key in record})
     return _convert(tool, name, records, options, codebook) if tool else from_records(name, records)
 
 
-def from_table(table: Table, options: ReadOptions, codebook: Codebook | None) -> Table:
+def from_table(table: Table, options: ReadOptions, codebook: Question | None) -> Table:
     if not (tool := _tool_with(set(table.columns))):
         survey = from_survey(Draft(table, options, LabelNames(codebook), "anything"))
         return without_descriptions(survey, options.skip_rows)
@@ -40,7 +40,7 @@ def _tool_with(keys: set[str]) -> ModuleType | None:
 
 
 def _convert(
-    tool: ModuleType, name: str, records: Records, options: ReadOptions, codebook: Codebook | None
+    tool: ModuleType, name: str, records: Records, options: ReadOptions, codebook: Question | None
 ) -> Table:
     export = Export(name, tool.NAME, LabelNames(codebook), options)
     export.read(tool.read, prodigy.whole_tasks(export, records) if tool is prodigy else records)

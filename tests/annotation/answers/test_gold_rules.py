@@ -38,7 +38,9 @@ def test_single_gold_closes_an_item_that_is_not_blind():
 def test_a_blind_item_collects_two_answers_even_with_gold_and_a_later_one_only_flags_it():
     project, item, a, _ = one_item("a", "b")
     with locked(project):
-        set_by_hand(project, [item.pk], state="decided", gold=project.codebook.answer(["Nature"]))
+        set_by_hand(
+            project, [item.pk], state="decided", gold=project.codebook.question().answer(["Nature"])
+        )
     answer(a, item, "Power")
     assert (item.state, item.doubted, item.vacancies) == ("decided", True, 1)
 

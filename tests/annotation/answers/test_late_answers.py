@@ -42,7 +42,11 @@ def test_the_answer_given_last_stands_in_any_order_of_arrival(ann, arrival):
         own.label_set_id,
     )
     history = Revision.objects.order_by("created_at").values_list("label_set__key", flat=True)
-    assert [ann.project.codebook.format([int(key)]) for key in history] == ["A", "B", "C"]
+    assert [ann.project.codebook.question().format([int(key)]) for key in history] == [
+        "A",
+        "B",
+        "C",
+    ]
 
 
 def test_a_time_in_the_future_gives_an_answer_no_lead(ann):

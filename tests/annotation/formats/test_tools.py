@@ -1,6 +1,6 @@
 import pytest
 
-from annotation.codebook import spec
+from annotation.codebook import question_spec
 from annotation.errors import InputError
 from annotation.formats import read_rows
 from tests.annotation.formats.files import HEADLINES, VALUES, answers, csv, jsonl, zipped
@@ -53,7 +53,7 @@ def test_label_studio_taxonomy_paths_become_labels():
 def test_doccano_names_come_from_files_and_an_empty_list_is_not_seen():
     header = "id,text,label,Comments\n"
     export = zipped({"ana.csv": header + "1,A,C##Java,\n2,B,,", "bo.csv": header + "1,A,Java,"})
-    languages = spec.from_names(["C#", "Java"], multiple=True)
+    languages = question_spec.from_names(["C#", "Java"], multiple=True)
     seen = {("1", "ana"): "C#|Java", ("1", "bo"): "Java"}
     assert answers(export, languages) == answers(export) == seen
     assert answers(export, languages, empty_is_none=True) == seen | {("2", "ana"): "(none)"}

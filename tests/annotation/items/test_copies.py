@@ -49,7 +49,7 @@ def hold(member, item):
 
 
 def suggest(project, item, examples=()):
-    wealth = label_sets.store(project, project.codebook.answer(["Wealth"]))
+    wealth = label_sets.store(project, project.codebook.question().answer(["Wealth"]))
     Suggestion.objects.create(item=item, label_set_id=wealth, source="x", examples=[*examples])
 
 
@@ -110,7 +110,9 @@ def test_having_seen_a_text_covers_copies_that_are_loaded_later(way):
     ana, bo = make_member(project, "ana", "curator"), make_member(project, "bo", "curator")
     item = answer(ana, project.items.get(key="1"), "Power")
     with locked(project):
-        set_by_hand(project, [item.pk], state="decided", gold=project.codebook.answer(["Wealth"]))
+        set_by_hand(
+            project, [item.pk], state="decided", gold=project.codebook.question().answer(["Wealth"])
+        )
     item.refresh_from_db()
     WAYS[way](ana, item)
     change_settings(project, by=None, blind_share=1)

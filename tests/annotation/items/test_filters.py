@@ -48,7 +48,7 @@ def test_labels_pairs_and_all_nine_types():
     project = make_project(codebook="headlines", items=9)
     a, b = make_member(project, "a"), make_member(project, "b")
     curator = make_member(project, "cur", "curator")
-    codebook = project.codebook
+    codebook = project.codebook.question()
     for item, names in zip(project.items.order_by("id"), product(firsts, seconds), strict=True):
         answer(a, item, names[0])
         answer(b, item, names[1])

@@ -75,7 +75,9 @@ def test_the_last_answer_stands_and_the_history_is_kept():
     for label in ("Power", "Wealth", "Power"):
         answer(member, item, label)
     assignment = Assignment.objects.get()
-    assert project.codebook.names(label_sets.read(project, assignment.label_set.key)) == ["Power"]
+    assert project.codebook.question().names(
+        label_sets.read(project, assignment.label_set.key)
+    ) == ["Power"]
     assert (assignment.revisions.count(), item.answer_count) == (3, 1)
 
 
@@ -130,7 +132,7 @@ def test_a_bad_answer_names_its_field_and_stores_nothing(labels, cause):
 
 def test_suggestions_are_recorded_when_sent_and_never_sent_for_blind_items():
     project = make_project(items=120)
-    wealth = label_sets.store(project, project.codebook.answer(["Wealth"]))
+    wealth = label_sets.store(project, project.codebook.question().answer(["Wealth"]))
     Suggestion.objects.bulk_create(
         Suggestion(item=item, label_set_id=wealth, source="test") for item in project.items
     )

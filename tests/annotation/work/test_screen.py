@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
-from annotation.codebook import spec
+from annotation.codebook import question_spec
 from annotation.editor.rounds import code_again
 from annotation.editor.versions import publish
 from annotation.items.additions import NewItem
@@ -53,7 +53,7 @@ def test_each_of_the_81_labels_takes_at_most_four_keys_as_shown(start):
     project = make_project(codebook="headlines", items=81)
     ann, page = start(project)
     expected = {}
-    for label in project.codebook.labels:
+    for label in project.codebook.question().labels:
         keys = page.evaluate(
             """([factor, category, valence]) => {
                 const key = (scope, name) => [...document.querySelectorAll(scope)]
@@ -85,7 +85,9 @@ def test_a_category_is_not_sent_without_its_valence_and_search_finds_labels(star
 
 
 def test_a_long_flat_codebook_takes_key_sequences(start):
-    ann, page = start(make_project(codebook=spec.from_names(f"L{n:03}" for n in range(150))))
+    ann, page = start(
+        make_project(codebook=question_spec.from_names(f"L{n:03}" for n in range(150)))
+    )
     label = page.locator(".pick", has_text="L123")
     text = press(page, *label.locator("kbd").inner_text(), "Enter")
     all_saved(page)
@@ -111,7 +113,7 @@ def test_accepting_a_suggestion_that_backed_off_only_narrows_the_picker(start):
     project = make_project(codebook="headlines", blind_share=0)
     left = [
         label.id
-        for label in project.codebook.labels
+        for label in project.codebook.question().labels
         if (label.factor, label.valence) == ("Operations", "Negative")
     ]
     suggest(project, partial={"name": "Operations - Negative", "labels": left})
@@ -208,7 +210,7 @@ def test_a_flag_and_a_change_from_the_page_of_ones_answers(start):
 def test_a_new_codebook_version_is_shown_before_work_goes_on(start):
     project = make_project()
     ann, page = start(project)
-    publish(project, replace(project.codebook, guidelines="Read with care."), by=None)
+    publish(project, replace(project.codebook.question(), guidelines="Read with care."), by=None)
     text = press(page, "1", "Enter")
     page.wait_for_url("**/changes/")
     assert stored(ann) == {text: ["Effectiveness"]}
@@ -253,7 +255,7 @@ def test_a_phone_answers_by_touch(start):
 @pytest.mark.parametrize(("codebook", "scheme"), [("values", "light"), ("headlines", "dark")])
 def test_the_screen_fits_a_laptop_is_small_and_passes_axe(start, codebook, scheme):
     project = make_project(codebook=codebook, items=sentences(60), blind_share=0)
-    suggest(project, project.codebook.labels[0].name)
+    suggest(project, project.codebook.question().labels[0].name)
     # What a browser's own bars leave of 1366×768.
     _, page = start(project, color_scheme=scheme, viewport={"width": 1366, "height": 650})
     press(page, "2", "1", "1")
@@ -266,7 +268,10 @@ def test_the_screen_fits_a_laptop_is_small_and_passes_axe(start, codebook, schem
     )
     assert 0 < weight < 100_000
     assert serious_violations(page) == []
-    for key, content in (("?", "Skip"), (".", project.codebook.labels[0].node.examples[0])):
+    for key, content in (
+        ("?", "Skip"),
+        (".", project.codebook.question().labels[0].node.examples[0]),
+    ):
         press(page, key)
         expect(page.get_by_role("dialog")).to_contain_text(content)
         assert serious_violations(page) == []

@@ -2,7 +2,7 @@
 
 import random
 
-from annotation.codebook.spec import from_names
+from annotation.codebook.question_spec import from_names
 from classifier.learn import Example
 
 TOPICS = {

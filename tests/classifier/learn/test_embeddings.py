@@ -33,7 +33,7 @@ def test_vectors_follow_meaning_and_are_cached(embedder):
 def test_definitions_suggest_before_there_is_gold(embedder):
     model = train(builtin("values"), [], [], embedder=embedder).model
     (made,) = model.predict([Example("We must protect forests and wildlife.")], embedder)
-    assert (model.codebook.format(made.answer), made.suggest) == ("Nature", True)
+    assert (model.question.format(made.answer), made.suggest) == ("Nature", True)
     with pytest.raises(InputError, match="needs the embedding model"):
         list(model.predict([Example("text")]))
 

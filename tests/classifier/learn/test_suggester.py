@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from annotation.codebook.spec import builtin, from_names, from_spec, to_spec
+from annotation.codebook.question_spec import from_names
+from annotation.codebook.spec import builtin, from_spec, to_spec
 from classifier.learn import Example, consistency, storage
 from classifier.learn.folds import assign_folds
 from classifier.learn.trainer import train

@@ -113,7 +113,7 @@ def test_the_history_holds_every_revision_decision_and_round():
     assert len(current) == len(records(exported(study, "answers"))) < events["answer"]
     recoded = records(exported(study, "answers", round=1))
     assert [row["independent_label"] or row["label"] for row in recoded] == [
-        study.codebook.labels[6].name
+        study.codebook.question().labels[6].name
     ] * 2
 
 

@@ -13,7 +13,7 @@ def load(project, *files, replace=False, **options):
 def gold(project):
     sets = label_sets.answers(project)
     items = project.items.exclude(gold=None)
-    return {item.key: project.codebook.format(sets[item.gold_id]) for item in items}
+    return {item.key: project.codebook.question().format(sets[item.gold_id]) for item in items}
 
 
 def everything(project):

@@ -6,7 +6,7 @@ from django.db import connection
 
 from annotation.answers.gold import set_by_hand
 from annotation.answers.saves import save_answer
-from annotation.codebook import spec
+from annotation.codebook import question_spec
 from annotation.db.locks import locked
 from annotation.errors import InputError
 from annotation.formats import Source
@@ -202,7 +202,7 @@ def test_real_headlines_load_as_texts_or_as_gold_according_to_the_codebook():
     summary = load(make_project("a", codebook="headlines", items=0), source).summary
     assert (summary["items"], summary["gold"]) == (500, 0)
     assert "valence" in summary["notices"][0]
-    valences = spec.from_names(["positive", "neutral", "negative"])
+    valences = question_spec.from_names(["positive", "neutral", "negative"])
     assert load(make_project("b", codebook=valences, items=0), source).summary["gold"] == 500
 
 

@@ -1,0 +1,86 @@
+"""Between the values of answers and the ids under which a project stores them, once each."""
+
+import hashlib
+from collections.abc import Mapping
+from typing import Any
+
+from annotation.codebook import CANNOT_TELL, Codebook, LabelIds, Question, Value
+from annotation.codebook.values import from_key, to_json, to_key, values_agree
+from annotation.db import sql
+from annotation.models import Project
+
+
+def store_value(project: Project, question: Question, value: Value) -> int:
+    """Return the id of this value, which is added if it is new."""
+    return store_values(project, {question.id: value})[question.id]
+
+
+def store_values(project: Project, values: Mapping[int, Value]) -> dict[int, int]:
+    """Return, by question id, the ids of these values. New ones are added."""
+    keys = {question: to_key(value) for question, value in values.items()}
+    if not keys:
+        return {}
+    digests = [digest(question, key) for question, key in keys.items()]
+    find = (
+        "SELECT question, id FROM annotation_value "
+        f"WHERE project_id = %s AND digest IN ({sql.marks(digests)})"
+    )
+    ids = dict(sql.rows(find, [project.pk, *digests]))
+    if len(ids) < len(keys):
+        sql.insert_rows(
+            'annotation_value (project_id, question, "key", digest)',
+            [(project.pk, q, key, digest(q, key)) for q, key in keys.items() if q not in ids],
+            "ON CONFLICT DO NOTHING",
+        )
+        ids = dict(sql.rows(find, [project.pk, *digests]))
+    return ids
+
+
+def digest(question_id: int, key: str) -> int:
+    """Return what a value is looked up by, since a key can be too long for an index."""
+    hashed = hashlib.blake2b(f"{question_id}:{key}".encode(), digest_size=8)
+    return int.from_bytes(hashed.digest(), signed=True)
+
+
+def stored_values(project: Project, question: Question) -> dict[int, Value]:
+    """Return every value of the question by id. After a merge, several can be the same."""
+    stored = project.values.filter(question=question.id).values_list("id", "key")
+    return {id: from_key(question, key) for id, key in stored}
+
+
+def stored_labels(project: Project, question: Question) -> dict[int, LabelIds]:
+    """Return `stored_values` for a question with labels."""
+    found = stored_values(project, question).items()
+    return {id: value for id, value in found if isinstance(value, tuple)}
+
+
+def uncertain_value_ids(project: Project, question: Question) -> list[int]:
+    """Return the ids of values that do not count in full: "cannot tell", or valence unknown."""
+    found = stored_labels(project, question).items()
+    return [id for id, labels in found if labels == CANNOT_TELL or question.lacks_valence(labels)]
+
+
+def key_to_json(question: Question, key: str | None) -> list[str] | float | str | None:
+    """Return a stored key as the API gives it today, and None for no answer."""
+    return None if key is None else to_json(question, from_key(question, key))
+
+
+def keys_to_json(codebook: Codebook, keys: Mapping[Any, str] | None) -> Any:
+    """Return stored keys by question id as the API gives them, and None for no answer.
+
+    That is the labels of a plain codebook's question, and otherwise each value by question name.
+    """
+    if keys is None:
+        return None
+    given = {int(id): key for id, key in keys.items()}
+    found = {
+        one.name: key_to_json(one, given[one.id]) for one in codebook.questions if one.id in given
+    }
+    return next(iter(found.values()), None) if codebook.is_plain else found
+
+
+def keys_agree(question: Question, given: str | None, expected: str | None) -> bool:
+    """Whether two stored keys are the same answer, as far as their valences are known."""
+    if given is None or expected is None:
+        return False
+    return values_agree(question, from_key(question, given), from_key(question, expected))

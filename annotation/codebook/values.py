@@ -1,0 +1,105 @@
+"""One answer to one question, in each of its forms: as sent, as stored, and in a table's cell."""
+
+import math
+import re
+from typing import Any
+
+from annotation.codebook.levels import agree
+from annotation.codebook.question import (
+    CANNOT_TELL,
+    CANNOT_TELL_NAME,
+    Question,
+    Value,
+    fold,
+)
+from annotation.errors import InputError
+
+MAX_TEXT_ANSWER = 10_000
+# Past this, whole numbers lose digits.
+MAX_NUMBER = 1e15
+_CANNOT_TELL_KEY = "?"
+# It begins the key of a text, so that no text is taken for another kind of key.
+_TEXT_MARK = '"'
+
+
+def parse_value(question: Question, sent: Any, *, allow_retired: bool = False) -> Value | None:
+    """Check what a caller sent for this question, and return its value, or None if it is empty.
+
+    Labels come as a list of names, a number as a number, and free text as a string.
+    """
+    if sent is None or (isinstance(sent, str) and not sent.strip()):
+        return None
+    parts = sent if isinstance(sent, list) else [sent]
+    if any(isinstance(part, bool) or not isinstance(part, str | int | float) for part in parts):
+        raise InputError("An answer is a list of labels, a number or a text.", field="labels")
+    words = [str(part) for part in parts]
+    if question.kind == "labels":
+        is_left_out = not words and not question.allow_none and not question.required
+        return None if is_left_out else question.answer(words, allow_retired=allow_retired)
+    if len(words) > 1:
+        raise InputError(f"This question takes one {question.kind}, not {len(words)}.")
+    if not words:
+        return None
+    if (question.cannot_tell or allow_retired) and fold(words[0]) == CANNOT_TELL_NAME:
+        return CANNOT_TELL
+    return _number(question, words[0]) if question.kind == "number" else _text(words[0])
+
+
+def to_key(value: Value) -> str:
+    """The string under which a value is stored. Label ids in it outlive renames."""
+    if value == CANNOT_TELL:
+        return _CANNOT_TELL_KEY
+    if isinstance(value, tuple):
+        return ",".join(map(str, value))
+    return _TEXT_MARK + value if isinstance(value, str) else repr(value)
+
+
+def from_key(question: Question, key: str) -> Value:
+    """The value that a stored key stands for today, after merges."""
+    if key == _CANNOT_TELL_KEY:
+        return CANNOT_TELL
+    if question.kind == "labels":
+        return question.resolve(map(int, key.split(","))) if key else ()
+    return float(key) if question.kind == "number" else key.removeprefix(_TEXT_MARK)
+
+
+def to_json(question: Question, value: Value) -> list[str] | float | str:
+    """The value as the API gives it, which `parse_value` takes back."""
+    if isinstance(value, tuple):
+        return question.names(value) if question.kind == "labels" else CANNOT_TELL_NAME
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def to_cell(question: Question, value: Value) -> str:
+    """The value as one cell of a table."""
+    return question.format(value) if isinstance(value, tuple) else str(to_json(question, value))
+
+
+def values_agree(question: Question, a: Value, b: Value) -> bool:
+    """Whether two values are the same answer, as far as their valences are known."""
+    if isinstance(a, tuple) and isinstance(b, tuple) and CANNOT_TELL not in (a, b):
+        return agree(question, a, b)
+    return a == b
+
+
+def _number(question: Question, typed: str) -> float:
+    try:
+        number = float(fold(typed))
+    except ValueError:
+        number = math.nan
+    if not abs(number) <= MAX_NUMBER:
+        raise InputError(f'"{typed[:40]}" is not a number of at most 15 digits.')
+    if question.min is not None and number < question.min:
+        raise InputError(f"{number:.15g} is below the least allowed, {question.min:.15g}.")
+    if question.max is not None and number > question.max:
+        raise InputError(f"{number:.15g} is above the most allowed, {question.max:.15g}.")
+    # Adding 0 makes -0 the same answer as 0.
+    return number + 0.0
+
+
+def _text(typed: str) -> str:
+    if len(typed) > MAX_TEXT_ANSWER:
+        raise InputError(f"A text answer can have at most {MAX_TEXT_ANSWER:,} characters.")
+    if re.search(r"[\0\ud800-\udfff]", typed):
+        raise InputError("A text answer cannot hold a NUL or a broken character.")
+    return typed.strip()
