@@ -8,10 +8,10 @@ import random
 
 from django.core.management import call_command
 
-from annotation import label_sets
 from annotation.answers.exposure import reveal
 from annotation.answers.gold import settle
 from annotation.answers.saves import save_answer
+from annotation.answers.values import store_value
 from annotation.db.locks import locked
 from annotation.formats import Source
 from annotation.items.additions import NewItem, add_items
@@ -61,13 +61,13 @@ def make_study(slug="study", codebook="values", *, count=80):
     ana, ben, cy = (make_member(project, name) for name in ("ana", "-ben", "cy"))
     kim = make_member(project, "kim", "admin")
     project.refresh_from_db()
-    book, draw = project.codebook.question(), random.Random(1)
-    names = [label.name for label in book.labels[:4]]
+    question, draw = project.codebook.question(), random.Random(1)
+    names = [label.name for label in question.labels[:4]]
     stored = list(project.items.order_by("id"))
 
     def labels(item):
         choice = [names[int(item.key) % 4 if draw.random() < 0.75 else draw.randrange(4)]]
-        return choice + [names[0]] * (book.multiple and draw.random() < 0.2)
+        return choice + [names[0]] * (question.multiple and draw.random() < 0.2)
 
     load_files(
         project,
@@ -84,15 +84,15 @@ def make_study(slug="study", codebook="values", *, count=80):
             )
         ],
     )
-    first = label_sets.store(project, book.answer(names[:1]))
+    first = store_value(project, question, question.answer(names[:1]))
     for item in project.items.filter(blind=False).order_by("id")[:8]:
-        Suggestion.objects.create(item=item, label_set_id=first, source="test", examples=[item.pk])
+        Suggestion.objects.create(item=item, value_id=first, source="test", examples=[item.pk])
     for member in (ana, ben, cy, ana):
         for number in range(count * 2 // 3):
             if not (hand := next_items(member)):
                 break
             item = Item.objects.get(pk=hand[0]["item"]["id"])
-            chosen = [] if number == 5 and book.allow_none else labels(item)
+            chosen = [] if number == 5 and question.allow_none else labels(item)
             save_answer(member, item_id=item.pk, labels=None if number == 3 else chosen)
 
     disputed = list(project.items.filter(state="disputed").order_by("-blind", "id"))
@@ -107,7 +107,7 @@ def make_study(slug="study", codebook="values", *, count=80):
         own = item.assignments.filter(status="answered", member__user__isnull=False).first()
         if has_seen:
             reveal(own.member, [item.pk])
-        answer(own.member, item, book.labels[5].name)
+        answer(own.member, item, question.labels[5].name)
 
     again = disputed[5]
     with locked(project):
@@ -117,13 +117,14 @@ def make_study(slug="study", codebook="values", *, count=80):
     for member in (ana, ben):
         with locked(project):
             hold(member, find_vacancy(member, "i.id = %s", [again.pk]))
-        answer(member, again, book.labels[6].name)
-    Assignment.objects.create(
-        item=stored[-1], member=ana, kind="training", status="answered", label_set_id=first
+        answer(member, again, question.labels[6].name)
+    practice = Assignment.objects.create(
+        item=stored[-1], member=ana, kind="training", status="answered"
     )
+    practice.answers.create(value_id=first, version=1)
 
     create_release(kim, name="First cut")
-    guesses = ((item.pk, book.answer([names[int(item.key) % 4]]), 0.75) for item in stored)
+    guesses = ((item.pk, question.answer([names[int(item.key) % 4]]), 0.75) for item in stored)
     store_predictions(project, "outside", guesses, by=None)
     project.refresh_from_db()
     return project
