@@ -1,3 +1,4 @@
+import gc
 import os
 import random
 import secrets
@@ -15,7 +16,7 @@ from tests.browser import (
     page_for,
 )
 from tests.databases import copy_migrated_sqlite
-from tests.installation import installation
+from tests.installation import installation, new_installation
 from tests.services import postgres, postgres_url, redis_server
 
 __all__ = [
@@ -23,6 +24,7 @@ __all__ = [
     "installation",
     "live_application",
     "live_server_admits_requests",
+    "new_installation",
     "new_page",
     "page_for",
     "postgres",
@@ -30,6 +32,8 @@ __all__ = [
     "redis_server",
 ]
 
+# As the command does. At its default, the collector takes a tenth of the run.
+gc.set_threshold(50_000)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
 
@@ -54,16 +58,23 @@ def django_db_keepdb():
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "also_on_postgresql: a browser test to repeat there")
+    for marker in (
+        "also_on_postgresql: a browser test to repeat on PostgreSQL",
+        "only_on_postgresql: it starts a PostgreSQL server, though no argument says so",
+    ):
+        config.addinivalue_line("markers", marker)
 
 
 def pytest_collection_modifyitems(items):
-    if os.environ.get("DATABASE_URL"):
-        items[:] = filter(_runs_on_postgresql, items)
+    """Keep the tests that belong to this run's database."""
+    database = "postgresql" if os.environ.get("DATABASE_URL") else "sqlite"
+    items[:] = [test for test in items if database in _databases_of(test)]
 
 
-def _runs_on_postgresql(test):
-    """Others would do just what they do on SQLite, or spend their time in the browser."""
+def _databases_of(test):
     names = {*test.fixturenames, *(marker.name for marker in test.iter_markers())}
-    uses_database = names & {"db", "transactional_db", "django_db"}
-    return "also_on_postgresql" in names or (uses_database and "live_server" not in names)
+    if names & {"postgres", "only_on_postgresql"}:
+        return ["postgresql"]
+    # Others would do just what they do on SQLite, or spend their time in the browser.
+    queries = names & {"db", "transactional_db", "django_db"} and "live_server" not in names
+    return ["sqlite", "postgresql"] if queries or "also_on_postgresql" in names else ["sqlite"]

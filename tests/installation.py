@@ -60,10 +60,16 @@ class Installation:
 
 
 @pytest.fixture
-def installation(tmp_path):
+def new_installation(tmp_path):
+    """One that has no data folder yet."""
     made = Installation(tmp_path / "home")
     yield made
     made.stop()
+
+
+@pytest.fixture
+def installation(new_installation):
+    return new_installation.migrated()
 
 
 def eventually(check, *, seconds=PATIENCE, pause=0.1):

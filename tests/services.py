@@ -138,7 +138,7 @@ def postgres_url(postgres):
     return postgres.new_database(postgres.migrated)
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def redis_server():
     if not shutil.which("redis-server"):
         missing("redis-server is not installed.")

@@ -87,19 +87,22 @@ class Crowd:
                 self.decisions[key] = [name, item, "Nature"]
 
     def assert_nothing_lost_or_doubled(self):
-        stored = self.stack.python("""
-            from annotation import label_sets
+        stored = self.stack.python(f"""
+            from annotation.answers.values import key_to_json
             from goldstandard.models import Decision
-            project = Project.objects.get()
-            answers, answered = label_sets.answers(project), project.items.exclude(answer_count=0)
-            def listed(model, *columns):
-                return [[key, [who, item, project.codebook.format(answers[labels])]]
-                        for key, who, item, labels in model.objects.values_list("key", *columns)]
-            print(json.dumps({
-                "answers": listed(Revision, "member__name", "assignment__item", "label_set"),
-                "decisions": listed(Decision, "author__name", "item", "item__gold"),
-                "counts": dict(answered.values_list("id", "answer_count")),
-            }))
+            project = Project.objects.get(slug="{self.stack.slug}")
+            question, answered = project.codebook.question(), project.items.exclude(answer_count=0)
+            saves = Revision.objects.filter(member__project=project)
+            saves = saves.values_list("key", "member__name", "assignment__item", "answers")
+            decisions = Decision.objects.filter(project=project).values_list(
+                "key", "author__name", "item", "item__golds__value__key")
+            print(json.dumps(dict(
+                answers=[[key, [who, item, *key_to_json(question, keys["1"])]]
+                         for key, who, item, keys in saves],
+                decisions=[[key, [who, item, *key_to_json(question, gold)]]
+                           for key, who, item, gold in decisions],
+                counts=dict(answered.values_list("id", "answer_count")),
+            )))
         """)
         assert sorted(map(tuple, stored["answers"])) == sorted(self.answers.items())
         assert sorted(map(tuple, stored["decisions"])) == sorted(self.decisions.items())
@@ -109,7 +112,7 @@ class Crowd:
     def assert_report_catches_up(self):
         eventually(lambda: self.stack.report_job()["state"] == "done")
         by_worker = self.stack.get("report/").json()
-        afresh = json.loads(self.stack.main.run("report", "study", "--json").stdout)
+        afresh = json.loads(self.stack.main.run("report", self.stack.slug, "--json").stdout)
         assert by_worker["answers"] > 0
         assert (by_worker["answers"], by_worker["alpha"]) == (afresh["answers"], afresh["alpha"])
 

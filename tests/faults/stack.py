@@ -1,8 +1,9 @@
-"""A whole running installation with one project, on one machine or as docker-compose.yml has it."""
+"""A whole running installation with a project, on one machine or as docker-compose.yml has it."""
 
+import itertools
 import json
 import textwrap
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 import psutil
 import requests
@@ -21,7 +22,7 @@ class Stack:
         variables |= {"INTERCODER_JOB_LEASE_SECONDS": "3"}
         self.folder, self.variables, self.port = folder, variables, free_port()
         self.url = f"http://127.0.0.1:{self.port}"
-        self.api = f"{self.url}/api/v1/projects/study"
+        self.numbers = itertools.count()
         self.main = Installation(folder / "home", **variables)
 
     def python(self, code):
@@ -30,22 +31,23 @@ class Stack:
         return json.loads(self.main.run("shell", "--no-imports", "-c", code).stdout or "null")
 
     def set_up(self, *, items, annotators, curators):
+        """Make a new project with its team. Calls and checks are about that one from now on."""
+        self.slug = f"study{next(self.numbers)}"
+        self.api = f"{self.url}/api/v1/projects/{self.slug}"
         self.tokens = self.python(f"""
             from annotation.accounts.tokens import issue_token
             from tests.factories import make_member, make_project
-            project = make_project(items={items})
+            project = make_project("{self.slug}", items={items})
             roles = {{"annotator": {annotators}, "curator": {curators}, "admin": 1}}
             team = [make_member(project, f"{{role}}{{n}}", role)
                     for role, count in roles.items() for n in range(count)]
             print(json.dumps({{one.name: issue_token(one.user, name="test") for one in team}}))
         """)
-        self.start()
-        eventually(self.is_up)
         return self
 
     def is_up(self):
         try:
-            return requests.get(f"{self.url}/health/", timeout=10).ok
+            return requests.get(f"{self.url}/accounts/login/", timeout=10).ok
         except requests.RequestException:
             return False
 
@@ -55,6 +57,16 @@ class Stack:
 
     def report_job(self):
         return next(job for job in self.get("jobs/").json()["results"] if job["kind"] == "report")
+
+
+@contextmanager
+def running(stack):
+    stack.start()
+    try:
+        eventually(stack.is_up)
+        yield stack
+    finally:
+        stack.stop()
 
 
 class OneMachine(Stack):

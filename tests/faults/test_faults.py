@@ -18,6 +18,19 @@ KILLS = 20 if LONG else 2
 SMALL_TEAM = {"items": 20_000 if LONG else 5_000, "annotators": 4, "curators": 1}
 
 
+def test_a_task_that_always_fails_backs_off_and_holds_up_nothing(either):
+    with Crowd(either.set_up(**SMALL_TEAM)) as crowd:
+        # This job cannot work without a project.
+        either.python("from annotation.jobs.due import want; want(None, 'settle')")
+        failures = "print(Job.objects.get(project=None, kind='settle').failures)"
+        eventually(lambda: either.python(failures) >= 2)
+        crowd.keeps_working()
+    crowd.assert_all_is_well()
+    assert either.python(failures) < 10
+    # After another test's fault, it says "failing" for a while and counts nothing.
+    eventually(lambda: requests.get(f"{either.url}/health/").json().get("jobs_failing") == 1)
+
+
 def test_the_web_server_is_killed(either):
     with Crowd(either.set_up(**SMALL_TEAM)) as crowd:
         for _ in range(KILLS):
@@ -91,18 +104,6 @@ def test_postgresql_has_no_space_to_write(scaled_out):
         crowd.keeps_working()
     assert 500 not in crowd.statuses
     crowd.assert_all_is_well()
-
-
-def test_a_task_that_always_fails_backs_off_and_holds_up_nothing(either):
-    with Crowd(either.set_up(**SMALL_TEAM)) as crowd:
-        # This job cannot work without a project.
-        either.python("from annotation.jobs.due import want; want(None, 'settle')")
-        failures = "print(Job.objects.get(project=None).failures)"
-        eventually(lambda: either.python(failures) >= 2)
-        crowd.keeps_working()
-    crowd.assert_all_is_well()
-    assert either.python(failures) < 10
-    assert requests.get(f"{either.url}/health/").json()["jobs_failing"] == 1
 
 
 def test_fifty_annotators_and_three_curators_fill_every_item_exactly(either):

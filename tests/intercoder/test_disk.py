@@ -51,7 +51,7 @@ def test_a_load_too_big_for_the_disk_is_taken_back_and_people_go_on(monkeypatch)
 
 def test_restore_sets_a_damaged_database_aside(installation, tmp_path):
     backup, cut = tmp_path / "backup", tmp_path / "cut"
-    installation.migrated().run("create_project", "kept", "--codebook", "values")
+    installation.run("create_project", "kept", "--codebook", "values")
     installation.run("backup", backup)
     cut.write_bytes(backup.read_bytes()[:-40])
     database = installation.home / "intercoder.sqlite3"

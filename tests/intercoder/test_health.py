@@ -19,7 +19,7 @@ def own_home(db, settings, tmp_path):
 
 @pytest.mark.skipif(not hasattr(psutil, "RLIMIT_FSIZE"), reason="Needs a limit on file size.")
 def test_a_server_that_can_read_but_not_write_is_not_healthy(installation):
-    server = psutil.Process(installation.migrated().serve().server.pid)
+    server = psutil.Process(installation.serve().server.pid)
     url = f"{installation.url}/health/"
     assert requests.get(url).json()["status"] == "ok"
     server.rlimit(psutil.RLIMIT_FSIZE, (1, psutil.RLIM_INFINITY))

@@ -95,7 +95,7 @@ def test_a_jobs_process_ends_when_its_worker_has_gone():
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Looks into /proc.")
 def test_no_child_process_has_a_pipe_for_standard_input(installation):
-    (worker,) = eventually(psutil.Process(installation.migrated().serve().server.pid).children)
+    (worker,) = eventually(psutil.Process(installation.serve().server.pid).children)
     with processes.start_job(0) as job:
         for pid in (worker.pid, job.pid):
             assert os.path.realpath(f"/proc/{pid}/fd/0") == os.devnull

@@ -15,8 +15,8 @@ from tests.installation import eventually, has_ended
 from tests.needs import ROOT
 
 
-def test_the_first_admins_link_works_once_and_there_is_no_other_way_in(installation, new_page):
-    (link,) = installation.serve().links
+def test_the_first_admins_link_works_once_and_there_is_no_other_way_in(new_installation, new_page):
+    (link,) = new_installation.serve().links
     page = new_page()
     page.goto(link)
     page.get_by_label("Username").fill("owner")
@@ -26,8 +26,8 @@ def test_the_first_admins_link_works_once_and_there_is_no_other_way_in(installat
     page.get_by_role("heading", name="Start your first project").wait_for()
 
     assert requests.get(link).status_code == 404
-    installation.stop()
-    assert installation.serve().links == []
+    new_installation.stop()
+    assert new_installation.serve().links == []
 
 
 def test_the_secret_key_is_generated_private_and_kept(installation):
@@ -87,31 +87,31 @@ def test_behind_a_tls_proxy_cookies_are_secure_and_the_deploy_check_is_clean(ins
     assert "unsafe" not in headers
 
 
-def test_the_wheel_runs_the_demo_outside_the_checkout(installation, tmp_path, monkeypatch):
+def test_the_wheel_runs_the_demo_outside_the_checkout(new_installation, tmp_path, monkeypatch):
     build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
     subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
-    installation.env["PYTHONPATH"] = str(tmp_path / "site")
+    new_installation.env["PYTHONPATH"] = str(tmp_path / "site")
     monkeypatch.chdir(tmp_path)
 
-    installation.serve("demo")
-    assert len(installation.links) == 3
-    for link in installation.links:
+    new_installation.serve("demo")
+    assert len(new_installation.links) == 3
+    for link in new_installation.links:
         visitor = requests.Session()
         assert "Company headlines" in visitor.get(link).text
-        overview = visitor.get(f"{installation.url}/projects/values/").text
+        overview = visitor.get(f"{new_installation.url}/projects/values/").text
         assert "model-labelled" in overview
         assert "simulated" in overview
     admin = requests.Session()
-    admin.get(installation.links[0])
+    admin.get(new_installation.links[0])
     for page, shown in [
         ("models/", "Simulated outside model"),
         ("team/training/", "Training items"),
         ("codebook/rounds/", "Power again"),
     ]:
-        assert shown in admin.get(f"{installation.url}/projects/values/{page}").text
-    assert requests.get(f"{installation.url}/static/css/base.css").ok
-    assert not (installation.home / "intercoder.sqlite3").exists()
+        assert shown in admin.get(f"{new_installation.url}/projects/values/{page}").text
+    assert requests.get(f"{new_installation.url}/static/css/base.css").ok
+    assert not (new_installation.home / "intercoder.sqlite3").exists()
 
 
 @pytest.mark.parametrize(
@@ -135,7 +135,6 @@ def test_a_mistake_is_one_sentence(installation, arguments, cause):
 
 @pytest.mark.parametrize("hard_limit", [256, 4_096])
 def test_many_open_connections_under_macos_limit_on_files_hang_no_other(installation, hard_limit):
-    installation.migrated()
     start = f"""
         import resource
         from intercoder.__main__ import main

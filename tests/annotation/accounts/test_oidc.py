@@ -17,7 +17,7 @@ PASSWORD = "correct horse battery"
 def site(tmp_path_factory):
     """An installation that was made without OpenID Connect, and then has it switched on."""
     installation = Installation(tmp_path_factory.mktemp("oidc"), NO_PROXY="localhost,127.0.0.1")
-    installation.run("create_project", "study", "--codebook", "values")
+    installation.migrated().run("create_project", "study", "--codebook", "values")
     token = installation.run("add_member", "study", "kim", "--role", "admin", "--token").stdout
     with running_provider() as provider:
         installation.env |= {

@@ -25,9 +25,9 @@ PENDING = [
 ]
 
 
-def test_pending_jobs_are_the_same_jobs_after_an_upgrade(installation):
-    installation.run("migrate", "annotation", "0001")
-    with closing(sqlite3.connect(installation.home / "intercoder.sqlite3")) as database:
+def test_pending_jobs_are_the_same_jobs_after_an_upgrade(new_installation):
+    new_installation.run("migrate", "annotation", "0001")
+    with closing(sqlite3.connect(new_installation.home / "intercoder.sqlite3")) as database:
         with database:
             database.executemany(
                 "INSERT INTO annotation_job (name, kind, part, wanted) VALUES (?, ?, ?, 1)",
@@ -38,7 +38,7 @@ def test_pending_jobs_are_the_same_jobs_after_an_upgrade(installation):
             "from annotation.jobs.due import want\n"
             f"for kind, _, arguments in {PENDING}: want(None, kind, **arguments)"
         )
-        installation.run("shell", "--no-imports", "-c", code)
+        new_installation.run("shell", "--no-imports", "-c", code)
         jobs = database.execute("SELECT kind, arguments, wanted FROM annotation_job ORDER BY id")
         found = [(kind, json.loads(arguments), wanted) for kind, arguments, wanted in jobs]
     assert found == [(kind, arguments, 2) for kind, _, arguments in PENDING]
