@@ -41,7 +41,7 @@ def assign_keys(question: Question) -> dict[int, str]:
 
 
 def for_picker(question: Question) -> dict[str, Any]:
-    """The codebook as `static/js/picker.js` takes it, without retired and merged labels."""
+    """The codebook as `static/js/questions/picker.js` takes it, without retired and merged labels."""
     keys = assign_keys(question)
 
     def describe(node: Node) -> dict[str, Any]:

@@ -15,7 +15,8 @@ from annotation.work.outboxes import api_root, outboxes_of, server_time
 # Named up front, so that a slow link fetches them side by side and not import by import.
 MODULES = [
     *(f"js/{name}.js" for name in ("api", "dialog", "dom", "double-press", "item-view")),
-    *(f"js/{name}.js" for name in ("keyboard", "picker", "picker-lookup", "server-clock")),
+    *(f"js/{name}.js" for name in ("keyboard", "server-clock")),
+    *(f"js/questions/{name}.js" for name in ("picker", "picker-lookup")),
     *(f"js/work/{name}.js" for name in ("dialogs", "hand", "outbox", "sender", "status", "trail")),
 ]
 

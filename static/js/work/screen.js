@@ -5,7 +5,7 @@ import { pageData } from "../dom.js";
 import { ignoreSecondPress } from "../double-press.js";
 import { answerText, ItemView } from "../item-view.js";
 import { isShortcut, keyOf } from "../keyboard.js";
-import { Picker } from "../picker.js";
+import { Picker } from "../questions/picker.js";
 import { askForFlag, showExamples, showHelp } from "./dialogs.js";
 import { Hand } from "./hand.js";
 import { byId, setText, showProgress, showRefusals, showSaveState, trainingResult, whyEmpty } from "./status.js";

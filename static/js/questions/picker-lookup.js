@@ -1,8 +1,8 @@
 // The picker's two ways of looking a label up: by a few letters, and in the definitions.
 
-import { showDialog } from "./dialog.js";
-import { element } from "./dom.js";
-import { isComposing } from "./keyboard.js";
+import { showDialog } from "../dialog.js";
+import { element } from "../dom.js";
+import { isComposing } from "../keyboard.js";
 
 const MAX_RESULTS = 8;
 const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();

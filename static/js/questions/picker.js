@@ -18,9 +18,9 @@
 // typeToSearch, any other letter. It never takes Enter (outside the search box), ← → or
 // codebook.free_keys (unless typeToSearch).
 
-import { element } from "./dom.js";
-import { isSecondClick } from "./double-press.js";
-import { isShortcut, keyOf } from "./keyboard.js";
+import { element } from "../dom.js";
+import { isSecondClick } from "../double-press.js";
+import { isShortcut, keyOf } from "../keyboard.js";
 import { LabelSearch, showDefinitions } from "./picker-lookup.js";
 
 export class Picker {
