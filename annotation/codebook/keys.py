@@ -4,7 +4,9 @@ import itertools
 from collections.abc import Iterator
 from typing import Any
 
+from annotation.codebook.codebook import Codebook
 from annotation.codebook.question import VALENCES, Node, Question, label_id
+from annotation.codebook.values import MAX_NUMBER, MAX_TEXT_ANSWER
 from annotation.errors import InputError
 
 DIGITS = "1234567890"
@@ -12,6 +14,8 @@ AUTOMATIC = DIGITS + "qwertyuiopasdfghjkl"
 NONE_KEY = "x"
 # Never given out automatically, so that other screens can use them beside the picker.
 SPARE = "zcvbnm"
+# "Cannot tell" gets the first of these that no label has. No label can have the last.
+CANNOT_TELL_KEYS = "cnmbvz#"
 
 
 def check_keys(question: Question) -> None:
@@ -40,8 +44,40 @@ def assign_keys(question: Question) -> dict[int, str]:
     return keys
 
 
+def for_form(codebook: Codebook) -> dict[str, Any]:
+    """Describe the questions in use as `static/js/questions/form.js` takes them."""
+    taken = {key for question in codebook.in_use for key in assign_keys(question).values()}
+    cannot_tell_key = next(key for key in CANNOT_TELL_KEYS if key not in taken)
+    if any(question.cannot_tell for question in codebook.in_use):
+        taken.add(cannot_tell_key)
+
+    def describe(question: Question) -> dict[str, Any]:
+        conditions = [
+            {"question": earlier.name, "labels": condition.label_names(earlier)}
+            for condition in question.ask_if
+            for earlier in [codebook.by_id[condition.question]]
+        ]
+        return for_picker(question) | {
+            **{name: getattr(question, name) for name in ("name", "prompt", "help", "kind")},
+            "required": question.required,
+            "min": question.min,
+            "max": question.max,
+            "ask_if": conditions,
+            "condition": codebook.condition_in_words(question),
+            "cannot_tell_key": cannot_tell_key if question.cannot_tell else None,
+        }
+
+    return {
+        "plain": codebook.is_plain,
+        "field": codebook.answer_field,
+        "questions": [describe(question) for question in codebook.in_use],
+        "free_keys": [key for key in SPARE if key not in taken],
+        "limits": {"number": MAX_NUMBER, "text": MAX_TEXT_ANSWER},
+    }
+
+
 def for_picker(question: Question) -> dict[str, Any]:
-    """The codebook as `static/js/questions/picker.js` takes it, without retired and merged labels."""
+    """Describe the labels that can be chosen, as `static/js/questions/picker.js` takes them."""
     keys = assign_keys(question)
 
     def describe(node: Node) -> dict[str, Any]:

@@ -5,14 +5,14 @@ from typing import Any
 from django.db.models import F
 from django.http import Http404
 
-from annotation import label_sets
 from annotation.models import Assignment, Item, Member
+from annotation.work.own import given_answers
 
 MAX_SENTENCES = 200
 
 
 def document_window(member: Member, document_id: int, *, start: int, count: int) -> dict[str, Any]:
-    """Part of a document, with the member's own labels and nobody else's.
+    """Return part of a document, with the member's own answers and nobody else's.
 
     An annotator may read only documents from which they have been given an item.
     """
@@ -29,10 +29,9 @@ def document_window(member: Member, document_id: int, *, start: int, count: int)
     ids = [one["id"] for one in sentences]
     # An item that is to be coded again, or is held as a repeat, shows no earlier answer.
     own = Assignment.objects.filter(member=member, item__in=ids, round=F("item__round"))
-    keys = dict(own.order_by("id").values_list("item", "label_set__key"))
+    latest = dict(own.order_by("id").values_list("item", "id"))
+    answers, field = given_answers(project.codebook, own), project.codebook.answer_field
     return {
-        "sentences": [
-            {**one, "labels": label_sets.names(project, keys.get(one["id"]))} for one in sentences
-        ],
+        "sentences": [{**one, field: answers.get(latest.get(one["id"], 0))} for one in sentences],
         "more": len(found) > len(sentences),
     }

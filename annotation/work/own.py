@@ -5,7 +5,9 @@ from typing import Any
 
 from django.db.models import F, QuerySet
 
-from annotation import label_sets
+from annotation.answers.reader import answer_keys
+from annotation.answers.values import keys_to_json
+from annotation.codebook import Codebook
 from annotation.db.locks import locked
 from annotation.errors import InputError
 from annotation.items.search import with_words
@@ -37,20 +39,28 @@ def own_answers(member: Member, *, show: str = "all", search: str = "") -> Query
 
 
 def with_answers(member: Member, assignment_ids: Sequence[int]) -> list[dict[str, Any]]:
-    """These assignments as they were served, each with the member's labels."""
+    """Return these assignments as they were served, each with the member's answer."""
+    codebook = member.project.codebook
     rows = Assignment.objects.filter(id__in=assignment_ids)
-    found = rows.values_list("id", "label_set__key", "item__vacancies")
-    stored = {id: (key, vacancies) for id, key, vacancies in found}
+    answers = given_answers(codebook, rows)
+    vacancies = dict(rows.values_list("id", "item__vacancies"))
     return [
         {
             **served,
-            "labels": label_sets.names(member.project, key),
+            codebook.answer_field: answers.get(id),
             # A skipped item's place may have gone to someone else.
-            "open": key is not None or vacancies > 0,
+            "open": id in answers or vacancies[id] > 0,
         }
         for served in payloads.served(member.project, list(assignment_ids))
-        for key, vacancies in [stored[served["assignment"]]]
+        for id in [served["assignment"]]
     ]
+
+
+def given_answers(codebook: Codebook, assignments: QuerySet[Assignment]) -> dict[int, Any]:
+    """Return, by assignment id, the answers as the API gives them. A skip has none."""
+    ids = list(assignments.filter(status=Status.ANSWERED).values_list("id", flat=True))
+    keys = answer_keys(ids)
+    return {id: keys_to_json(codebook, keys.get(id, {})) for id in ids}
 
 
 def set_flag(member: Member, *, item_id: int, flagged: bool, comment: str = "") -> None:

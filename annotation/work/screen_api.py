@@ -6,7 +6,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.models import Assignment, Role
-from annotation.web.api import FromMember, IdField, ProjectAPIView, validated
+from annotation.web.api import (
+    FromMember,
+    IdField,
+    ProjectAPIView,
+    answers_by_name,
+    label_names,
+    validated,
+)
 from annotation.web.pagination import NewestFirst
 from annotation.work import own
 from annotation.work.api import LoopView, Served, TrainingStanding
@@ -24,9 +31,8 @@ class Sentence(serializers.Serializer):
     id = IdField()
     position = serializers.IntegerField()
     text = serializers.CharField()
-    labels = serializers.ListField(
-        child=serializers.CharField(), allow_null=True, help_text="The caller's own answer."
-    )
+    labels = label_names(required=False, allow_null=True, help_text="The caller's own answer.")
+    answers = answers_by_name(required=False, allow_null=True)
 
 
 class Window(serializers.Serializer):
@@ -39,7 +45,7 @@ class Sentences(ProjectAPIView):
 
     @extend_schema(parameters=[WindowQuery], responses=Window)
     def get(self, request: Request, slug: str, document: int) -> Response:
-        """Part of a document, by position, with your own labels."""
+        """Part of a document, by position, with your own answers."""
         query = validated(WindowQuery, request.query_params)
         return Response(document_window(self.member, document, **query))
 
@@ -50,9 +56,8 @@ class OwnQuery(serializers.Serializer):
 
 
 class OwnAnswer(Served):
-    labels = serializers.ListField(
-        child=serializers.CharField(), allow_null=True, help_text="Null if you skipped it."
-    )
+    labels = label_names(required=False, allow_null=True, help_text="Null if you skipped it.")
+    answers = answers_by_name(required=False, allow_null=True)
     open = serializers.BooleanField(help_text="False for a skipped item that others have filled.")
 
 
@@ -123,6 +128,9 @@ class Flags(LoopView):
 
 class ExamplesRequest(FromMember):
     item = IdField()
+    question = serializers.CharField(
+        max_length=200, required=False, help_text="Its name, if the codebook has several."
+    )
 
 
 class GoldExample(serializers.Serializer):
@@ -139,5 +147,6 @@ class Examples(LoopView):
     @extend_schema(request=ExamplesRequest, responses=GoldExamples)
     def post(self, request: Request, slug: str) -> Response:
         """The gold items behind a suggestion that you were sent. They count as seen by you."""
-        item_id = self.sent(ExamplesRequest)["item"]
-        return Response({"examples": suggestion_examples(self.member, item_id)})
+        sent = self.sent(ExamplesRequest)
+        question = self.project.codebook.question(sent.get("question"))
+        return Response({"examples": suggestion_examples(self.member, question, sent["item"])})

@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from annotation import label_sets
 from annotation.models import Assignment
+from annotation.work.own import given_answers
 
 in_chromium = pytest.mark.django_db(transaction=True)
 ANSWERS = "**/api/v1/projects/study/answers/"
@@ -39,10 +39,8 @@ def all_saved(page):
 
 
 def stored(member):
-    """The member's answers as label names by text, with None for a skip."""
+    """The member's answers as the API gives them, by text, with None for a skip."""
     done = Assignment.objects.filter(member=member, status__in=["answered", "skipped"])
     member.project.refresh_from_db()
-    return {
-        text: label_sets.names(member.project, key)
-        for text, key in done.values_list("item__text", "label_set__key")
-    }
+    answers = given_answers(member.project.codebook, done)
+    return {text: answers.get(id) for text, id in done.values_list("item__text", "id")}
