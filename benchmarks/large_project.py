@@ -11,8 +11,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection, transaction
 from django.db.models import QuerySet
 
-from annotation import label_sets
 from annotation.answers.gold import settle_all
+from annotation.answers.values import store_value
 from annotation.codebook.spec import builtin_codebook
 from annotation.db import sql
 from annotation.db.locks import locked
@@ -46,16 +46,17 @@ def build(count: int, slug: str) -> Project:
         *(f"idle{n}" for n in range(min(count // 80, 10))),
     ]
     ahead, second, third, *_ = (make_member(project, name) for name in team)
-    sets = [label_sets.store(project, (label.id,)) for label in project.codebook.question().labels]
+    question = project.codebook.question()
+    values = [store_value(project, question, (label.id,)) for label in question.labels]
     _add_items(project, count)
-    _answer(ahead, round(count * (ANSWERED + AHEAD)), sets, differing=0)
-    _answer(second, round(count * ANSWERED), sets, differing=5)
-    _answer(third, round(count * ANSWERED / 2), sets, differing=0)
+    _answer(ahead, round(count * (ANSWERED + AHEAD)), values, differing=0)
+    _answer(second, round(count * ANSWERED), values, differing=5)
+    _answer(third, round(count * ANSWERED / 2), values, differing=0)
     with locked(project):
         recount_team(project)
     settle_all(project, list(ahead.assignments.values_list("item", flat=True)))
     _curate(admin)
-    _add_model(project, sets)
+    _add_model(project, values)
     if connection.vendor == "postgresql":
         # As autovacuum would have by now.
         sql.execute("ANALYZE" if connection.in_atomic_block else "VACUUM ANALYZE")
@@ -103,26 +104,34 @@ def _add_items(project: Project, count: int) -> None:
         pass
 
 
-def _label(sets: list[int], *, differing: int) -> str:
-    """SQL for a label set of the item `i`. It is the commonest for `differing` items in ten."""
-    usual = f"(i.id %% 3) * (i.id %% 7) * (i.id / 1000 %% 11 + 1) %% {len(sets)}"
-    return f"{sets[0]} + CASE WHEN i.id %% 10 < {differing} THEN 0 ELSE {usual} END"
+def _label(values: list[int], *, differing: int) -> str:
+    """SQL for a value's id for the item `i`: the commonest for `differing` items in ten."""
+    usual = f"(i.id %% 3) * (i.id %% 7) * (i.id / 1000 %% 11 + 1) %% {len(values)}"
+    return f"{values[0]} + CASE WHEN i.id %% 10 < {differing} THEN 0 ELSE {usual} END"
 
 
-def _answer(member: Member, count: int, sets: list[int], *, differing: int) -> None:
+def _answer(member: Member, count: int, values: list[int], *, differing: int) -> None:
     """The member answers the items that are served first."""
-    label, now = _label(sets, differing=differing), sql.now()
+    label, now = _label(values, differing=differing), sql.now()
     sql.execute(
-        "INSERT INTO annotation_assignment (item_id, member_id, status, label_set_id, measured_id, "
+        "INSERT INTO annotation_assignment (item_id, member_id, status, "
         "seconds, served_at, answered_at, changed_at) "
-        f"SELECT i.id, %s, 'answered', {label}, {label}, 3 + i.id %% 9, %s, %s, %s "
+        "SELECT i.id, %s, 'answered', 3 + i.id %% 9, %s, %s, %s "
         'FROM annotation_item i WHERE project_id = %s AND vacancies > 0 ORDER BY "rank" LIMIT %s',
         [member.pk, now, now, now, member.project_id, count],
     )
     sql.execute(
-        "INSERT INTO annotation_revision (assignment_id, member_id, label_set_id, version, "
-        "seconds, created_at) SELECT id, member_id, label_set_id, 1, seconds, answered_at "
-        "FROM annotation_assignment WHERE member_id = %s",
+        "INSERT INTO annotation_answer (assignment_id, value_id, measured_id, version, changed_at) "
+        f"SELECT a.id, {label}, {label}, 1, a.changed_at FROM annotation_assignment a "
+        "JOIN annotation_item i ON i.id = a.item_id WHERE a.member_id = %s ORDER BY a.id",
+        [member.pk],
+    )
+    as_object = "jsonb_build_object" if connection.vendor == "postgresql" else "json_object"
+    sql.execute(
+        "INSERT INTO annotation_revision (assignment_id, member_id, answers, version, seconds, "
+        f"created_at) SELECT a.id, member_id, {as_object}('1', v.key), 1, seconds, answered_at "
+        "FROM annotation_assignment a JOIN annotation_answer x ON x.assignment_id = a.id "
+        "JOIN annotation_value v ON v.id = x.value_id WHERE member_id = %s",
         [member.pk],
     )
     member.answered, member.annotates = count, True
@@ -142,26 +151,26 @@ def _curate(admin: Member) -> None:
     catch_up(jobs)
 
 
-def _add_model(project: Project, sets: list[int]) -> None:
+def _add_model(project: Project, values: list[int]) -> None:
     version = project.predictors.create(
         number=1, name="Intercoder v1", ready=True, prediction_count=project.item_count
     )
     items = f"FROM annotation_item i WHERE project_id = {project.pk}"
     version.example_count = sql.execute(
-        "INSERT INTO classifier_trainingexample (predictor_id, position, item_id, label_set_id) "
-        f"SELECT %s, ROW_NUMBER() OVER (ORDER BY id) - 1, id, gold_id {items} "
-        "AND gold_id IS NOT NULL",
-        [version.pk],
+        "INSERT INTO classifier_trainingexample (predictor_id, position, item_id, value_id) "
+        "SELECT %s, ROW_NUMBER() OVER (ORDER BY item_id) - 1, item_id, value_id "
+        "FROM annotation_gold WHERE project_id = %s AND value_id IS NOT NULL",
+        [version.pk, project.pk],
     )
     version.save()
-    guess = f"{_label(sets, differing=2)}, i.fingerprint %% 10000 / 10000.0"
+    guess = f"{_label(values, differing=2)}, i.fingerprint %% 10000 / 10000.0"
     sql.execute(
-        "INSERT INTO classifier_prediction (predictor_id, item_id, label_set_id, confidence, "
+        "INSERT INTO classifier_prediction (predictor_id, item_id, value_id, confidence, "
         f"neighbours) SELECT %s, id, {guess}, '0,1,2' {items} ORDER BY id",
         [version.pk],
     )
     sql.execute(
-        "INSERT INTO annotation_suggestion (item_id, label_set_id, confidence, source, examples) "
+        "INSERT INTO annotation_suggestion (item_id, value_id, confidence, source, examples) "
         f"SELECT id, {guess}, %s, '[]' {items} ORDER BY id",
         [version.name],
     )

@@ -1,5 +1,6 @@
 """The one reader of answers and gold: it joins a question's rows to assignments and items."""
 
+import json
 from collections import defaultdict
 from collections.abc import Collection
 from typing import Any, TypeVar
@@ -66,6 +67,11 @@ def gold_keys(item_ids: Collection[int]) -> dict[int, dict[int, str]]:
     """Return, by item and question id, the keys of the gold values."""
     golds = Gold.objects.filter(item__in=sql.listed([*item_ids] or [0]))
     return _by_question(golds.values_list("item", "question", "value__key"))
+
+
+def from_json(column: str | None) -> Any:
+    """Return the value of a JSON column that plain SQL has read."""
+    return None if column is None else json.loads(column)
 
 
 def _by_question(rows: QuerySet[Any, Any]) -> dict[int, dict[int, str]]:

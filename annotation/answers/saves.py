@@ -146,7 +146,7 @@ def _time_given(given_at: int | None) -> Any:
 
 
 def _feedback(member: Member, assignment_id: int, kind: str) -> dict[str, Any] | None:
-    return practice.feedback(member, assignment_id) if kind == Kind.TRAINING else None
+    return practice.give_feedback(member, assignment_id) if kind == Kind.TRAINING else None
 
 
 def _replay(member: Member, *, next_id: int | None, ahead: int) -> list[payloads.Served]:
@@ -172,7 +172,7 @@ def _own_assignment(member: Member, item_id: int, assignment: int | None, *, giv
     may_work = (
         member.status == Member.Status.ACTIVE
         and (member.quota is None or member.answered < member.quota)
-        and not practice.held_back(member)
+        and not practice.is_held_back(member)
     )
     vacancy = may_work and hands.find_vacancy(member, "i.id = %s", [item_id])
     if not vacancy:

@@ -1,13 +1,16 @@
 """Between the values of answers and the ids under which a project stores them, once each."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from annotation.codebook import CANNOT_TELL, Codebook, LabelIds, Question, Value
 from annotation.codebook.values import from_key, to_json, to_key, values_agree
 from annotation.db import sql
+from annotation.db.locks import locked
+from annotation.db.purge import pointing_at
 from annotation.models import Project
+from annotation.models import Value as StoredValue
 
 
 def store_value(project: Project, question: Question, value: Value) -> int:
@@ -40,6 +43,27 @@ def digest(question_id: int, key: str) -> int:
     """Return what a value is looked up by, since a key can be too long for an index."""
     hashed = hashlib.blake2b(f"{question_id}:{key}".encode(), digest_size=8)
     return int.from_bytes(hashed.digest(), signed=True)
+
+
+def erase_unused_texts(project: Project, *, keep: Collection[int] = ()) -> None:
+    """Erase the text answers that nothing refers to any more, less those with ids in `keep`.
+
+    Their rows stay, emptied: to delete one, the database would read every answer for references.
+    """
+    questions = [one.id for one in project.codebook.questions if one.kind == "text"]
+    if not questions:
+        return
+    erased = to_key("")
+    with locked(project):
+        unused = project.values.filter(question__in=questions).exclude(key=erased)
+        ids = set(unused.values_list("id", flat=True)) - set(keep)
+        for field in pointing_at(StoredValue):
+            referring = field.model._base_manager.filter(**{f"{field.name}__in": unused})
+            ids.difference_update(referring.values_list(field.attname, flat=True) if ids else ())
+        sql.execute_many(
+            'UPDATE annotation_value SET "key" = %s, digest = id WHERE id = %s',
+            [(erased, id) for id in ids],
+        )
 
 
 def stored_values(project: Project, question: Question) -> dict[int, Value]:

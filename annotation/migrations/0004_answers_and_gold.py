@@ -192,4 +192,19 @@ class Migration(migrations.Migration):
         migrations.RemoveField("assignment", "measured"),
         migrations.RemoveField("assignment", "suggested"),
         migrations.RemoveField("revision", "label_set"),
+        migrations.AddField("assignment", "asked", models.JSONField(null=True)),
+        migrations.AddField("assignment", "due", models.JSONField(null=True)),
+        migrations.AddField("assignment", "follow_up_skipped_at", models.DateTimeField(null=True)),
+        migrations.AddIndex(
+            "assignment",
+            models.Index(
+                fields=["member", "id"], condition=models.Q(due__isnull=False), name="due"
+            ),
+        ),
+        migrations.AddField("item", "ask", models.JSONField(null=True)),
+        migrations.AddField(
+            "project",
+            "shown_metadata",
+            models.JSONField(help_text="The names that annotators see.", null=True),
+        ),
     ]

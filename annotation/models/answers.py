@@ -66,6 +66,12 @@ class Assignment(models.Model):
     load = models.ForeignKey(Load, models.DO_NOTHING, null=True, db_index=False, related_name="+")
     # The suggestion exactly as it was sent.
     suggestion = models.JSONField(null=True)
+    # The ids of the questions that they were asked, if they were ever asked only some.
+    asked = models.JSONField(null=True)
+    # A follow-up: the ids of the questions that they have yet to answer on an item that they did.
+    # It is empty while they cannot work. `annotation.answers.gold` derives it.
+    due = models.JSONField(null=True)
+    follow_up_skipped_at = models.DateTimeField(null=True)
 
     version = models.PositiveIntegerField(db_default=1, help_text="Of the first answer.")
     seconds = models.FloatField(null=True, help_text="Taken for the first answer.")
@@ -88,6 +94,7 @@ class Assignment(models.Model):
         indexes = [
             models.Index(fields=["member", "status"], name="by_member"),
             models.Index(fields=["member", "kind"], condition=~Q(kind="work"), name="not_work"),
+            models.Index(fields=["member", "id"], condition=Q(due__isnull=False), name="due"),
         ]
 
 

@@ -107,6 +107,8 @@ class Item(models.Model):
     severity = models.FloatField(db_default=0)
     answer_count = models.PositiveIntegerField(db_default=0)
     vacancies = models.PositiveIntegerField(db_default=0)
+    # The ids of the questions for the next free place. None if all lack as many answers.
+    ask = models.JSONField(null=True)
     labelled_at = models.DateTimeField(null=True, help_text="When it first had an answer or gold.")
 
     class Meta:

@@ -31,6 +31,7 @@ class Project(models.Model):
     blind_coders = models.PositiveSmallIntegerField(default=2, help_text="0 is everyone.")
     principal = models.ForeignKey("Member", models.SET_NULL, null=True, related_name="+")
     show_names = models.BooleanField(default=False, help_text="To curators, before they decide.")
+    shown_metadata = models.JSONField(null=True, help_text="The names that annotators see.")
 
     pass_mark = models.PositiveSmallIntegerField(default=0, help_text="In percent, for training.")
     # About one item in this many is a hidden gold check, or comes again. 0 is none.

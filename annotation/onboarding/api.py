@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from annotation.models import Item, Member, Role
 from annotation.onboarding import setup
 from annotation.onboarding.practice import training_items
-from annotation.onboarding.results import results
+from annotation.onboarding.results import list_results
 from annotation.web.api import IdField, ProjectAPIView, validated
 
 
@@ -46,6 +46,9 @@ class TrainingAdded(serializers.Serializer):
 class TrainingScore(serializers.Serializer):
     right = serializers.IntegerField()
     answered = serializers.IntegerField()
+    questions = serializers.DictField(
+        required=False, help_text="With several questions: `right` and `answered` by name."
+    )
 
 
 class TrainingResult(serializers.Serializer):
@@ -74,7 +77,7 @@ class Settings(_ForAdmins):
 
     def patch(self, request: Request, slug: str) -> Response:
         """Change the pass mark, or how often checks and repeats come."""
-        setup.change_settings(self.member, **validated(TrainingSettings, request.data))
+        setup.change_training(self.member, **validated(TrainingSettings, request.data))
         return self.get(request, slug)
 
 
@@ -108,7 +111,7 @@ class Results(_ForAdmins):
     def get(self, request: Request, slug: str) -> Response:
         """Each person's results in training, on hidden checks and on repeats."""
         page = self.paginate_queryset(setup.trainees(self.project)) or []
-        return self.get_paginated_response(results(self.project, page))
+        return self.get_paginated_response(list_results(self.project, page))
 
 
 class OneResult(_ForAdmins):
@@ -117,4 +120,4 @@ class OneResult(_ForAdmins):
         """Have a member take the round again, or excuse them from it."""
         trainee = get_object_or_404(self.project.members, id=member)
         setup.set_training_state(self.member, trainee, **validated(TrainingChange, request.data))
-        return Response(results(self.project, [trainee])[0])
+        return Response(list_results(self.project, [trainee])[0])

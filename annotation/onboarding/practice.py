@@ -4,9 +4,10 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, QuerySet
 
-from annotation import label_sets
-from annotation.models import Assignment, Item, Member, Project, Role
-from annotation.onboarding.results import Score, scores
+from annotation.answers.reader import answer_keys, gold_keys
+from annotation.answers.values import keys_to_json
+from annotation.models import Assignment, Gold, Item, Member, Project, Role
+from annotation.onboarding.results import Marks, mark_answers, mark_training, score_marks
 from annotation.team.headcount import recount_team
 from annotation.work import holds
 
@@ -17,7 +18,7 @@ def training_items(project: Project) -> QuerySet[Item]:
     return Item.objects.filter(project=project, training=True)
 
 
-def held_back(member: Member) -> bool:
+def is_held_back(member: Member) -> bool:
     """Whether training stands between the member and other work. It costs no query."""
     return (
         member.project.has_training
@@ -26,7 +27,7 @@ def held_back(member: Member) -> bool:
     )
 
 
-def training_hand(member: Member, *, size: int) -> list[int]:
+def hold_training_items(member: Member, *, size: int) -> list[int]:
     """Hold the member's next training items; with none left, record how they did.
 
     The caller holds the project's lock.
@@ -38,7 +39,7 @@ def training_hand(member: Member, *, size: int) -> list[int]:
         for id, round in _still_to_do(member).order_by("rank").values_list("id", "round")[:size]
     ]
     if not hand:
-        score, mark = _score(member), member.project.pass_mark
+        score, mark = score_marks(_marks(member)), member.project.pass_mark
         failed = 100 * score.right < mark * score.answered
         outcome = Training.FAILED if failed else Training.PASSED
         member.training = outcome if score.answered else Training.EXCUSED
@@ -47,39 +48,55 @@ def training_hand(member: Member, *, size: int) -> list[int]:
     return hand
 
 
-def standing(member: Member) -> dict[str, Any] | None:
-    """How far the member is in the round, if they have any part in it."""
+def training_progress(member: Member) -> dict[str, Any] | None:
+    """Return how far the member is in the round, in items, if they have any part in it."""
     project = member.project
     if not project.has_training or member.role != Role.ANNOTATOR:
         return None
-    score = _score(member)
+    items = _marks(member)
     left = _still_to_do(member).count() if member.training == Training.DUE else 0
     return {
         "state": member.training,
-        **score._asdict(),
-        "total": score.answered + left,
+        "right": sum(all(marks.values()) for marks in items),
+        "answered": len(items),
+        "total": len(items) + left,
         "pass_mark": project.pass_mark,
+        **({} if project.codebook.is_plain else {"score": score_marks(items)._asdict()}),
     }
 
 
-def feedback(member: Member, assignment_id: int) -> dict[str, Any]:
-    """Gold for a training item that the member has just answered or skipped."""
-    own = member.assignments.filter(id=assignment_id)
-    given, gold = own.values_list("measured__key", "item__gold__key").get()
+standing = training_progress
+
+
+def give_feedback(member: Member, assignment_id: int) -> dict[str, Any]:
+    """Return the gold of a training item that the member has just answered or skipped."""
+    codebook = member.project.codebook
+    item_id = member.assignments.values_list("item", flat=True).get(id=assignment_id)
+    gold = gold_keys([item_id]).get(item_id)
+    given = answer_keys([assignment_id], "measured").get(assignment_id, {})
+    marks = mark_answers(codebook, given, gold or {})
+    by_name = {codebook.by_id[id].name: is_right for id, is_right in marks.items()}
     return {
-        "gold": label_sets.names(member.project, gold),
-        "right": label_sets.match(member.project, given, gold),
-        "round": standing(member),
+        "gold": keys_to_json(codebook, gold),
+        "right": bool(marks) and all(marks.values()),
+        **({} if codebook.is_plain else {"questions": by_name}),
+        "round": training_progress(member),
     }
 
 
-def _score(member: Member) -> Score:
-    return scores(member.project, Kind.TRAINING, [member]).get(member.pk, Score())
+def has_gold(project: Project) -> Exists:
+    """Return the condition that an item has gold which an answer can be scored against."""
+    scored = [one.id for one in project.codebook.in_use if one.kind != "text"]
+    return Exists(Gold.objects.filter(item=OuterRef("pk"), question__in=scored).exclude(value=None))
+
+
+def _marks(member: Member) -> list[Marks]:
+    return mark_training(member.project, [member])[member.pk]
 
 
 def _still_to_do(member: Member) -> QuerySet[Item]:
-    """Nobody trains on an item that they have coded: often its gold is their own answer."""
+    """Return the training items that they have not coded, since gold can be their own answer."""
     done = member.assignments.filter(
         item=OuterRef("pk"), status__in=[Status.ANSWERED, Status.SKIPPED]
     )
-    return training_items(member.project).exclude(gold=None).exclude(Exists(done))
+    return training_items(member.project).filter(has_gold(member.project), ~Exists(done))

@@ -21,8 +21,8 @@ def hold_probe(member: Member) -> int | None:
     """Hold a check or a repeat if one is due. The caller holds the project's lock."""
     project = member.project
     for kind, every, due_field, find in (
-        (Kind.CHECK, project.check_every, "next_check", _unseen_gold),
-        (Kind.REPEAT, project.repeat_every, "next_repeat", _answered_long_ago),
+        (Kind.CHECK, project.check_every, "next_check", _find_unseen_gold),
+        (Kind.REPEAT, project.repeat_every, "next_repeat", _find_old_answer),
     ):
         due = getattr(member, due_field)
         if not every or member.answered < due:
@@ -37,7 +37,7 @@ def hold_probe(member: Member) -> int | None:
     return None
 
 
-def _unseen_gold(member: Member) -> tuple[int, ...] | None:
+def _find_unseen_gold(member: Member) -> tuple[int, ...] | None:
     project = member.project
     for state in TRUSTED_GOLD:
         if found := sql.row(
@@ -53,14 +53,15 @@ def _unseen_gold(member: Member) -> tuple[int, ...] | None:
     return None
 
 
-def _answered_long_ago(member: Member) -> tuple[int, ...] | None:
-    """An item that they answered unaided under today's codebook, and have learnt nothing of."""
+def _find_old_answer(member: Member) -> tuple[int, ...] | None:
+    """Find an item that they answered unaided under today's codebook, and saw no more of."""
     return sql.row(
         "SELECT i.id, i.round FROM (SELECT * FROM annotation_assignment WHERE member_id = %s "
         "AND status = 'answered' ORDER BY id DESC LIMIT %s OFFSET %s) a "
         "JOIN annotation_item i ON i.id = a.item_id AND i.round = a.round "
         "JOIN annotation_member m ON m.id = a.member_id "
-        "WHERE a.kind = 'work' AND a.version = %s AND i.state <> 'excluded' "
+        "WHERE a.kind = 'work' AND a.version = %s AND a.asked IS NULL "
+        "AND i.state <> 'excluded' "
         f"AND NOT (a.exposed OR a.assisted OR a.imported OR {SEEN_IN_BULK}) "
         "AND NOT EXISTS (SELECT 1 FROM annotation_assignment r WHERE r.item_id = i.id "
         "AND r.member_id = m.id AND r.kind = 'repeat') ORDER BY i.fingerprint LIMIT 1",

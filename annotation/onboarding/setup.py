@@ -1,17 +1,19 @@
 """What an admin decides about training, hidden checks and repeats."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Sequence
-from itertools import chain, zip_longest
 
 from django.db.models import QuerySet
 
-from annotation import audit, label_sets
+from annotation import audit
 from annotation.answers.gold import settle
+from annotation.answers.reader import gold_keys
+from annotation.codebook import CANNOT_TELL, Codebook
+from annotation.codebook.values import from_key
 from annotation.db.locks import locked
 from annotation.errors import InputError
-from annotation.models import Assignment, Item, Member, Project
-from annotation.onboarding.practice import training_items
+from annotation.models import Answer, Assignment, Item, Member, Project
+from annotation.onboarding.practice import has_gold, training_items
 from annotation.onboarding.probes import TRUSTED_GOLD
 from annotation.team.headcount import recount_team
 from annotation.words import counted
@@ -20,6 +22,8 @@ from annotation.work import holds
 MAX_TRAINING_ITEMS = 200
 MIN_EVERY, MAX_EVERY = 5, 10_000
 SETTINGS = ("pass_mark", "check_every", "repeat_every")
+# The gold that an item shows a trainee, as pairs of a question's id and a key.
+_Shown = frozenset[tuple[int, str]]
 
 
 def trainees(project: Project) -> QuerySet[Member]:
@@ -27,7 +31,7 @@ def trainees(project: Project) -> QuerySet[Member]:
     return present.exclude(user=None, answered__gt=0).order_by("name")
 
 
-def change_settings(admin: Member, **changes: int) -> None:
+def change_training(admin: Member, **changes: int) -> None:
     """Set any of `SETTINGS`; 0 turns one off. A new pass mark leaves earlier results standing."""
     project = admin.project
     for name, value in changes.items():
@@ -61,7 +65,7 @@ def add_training_items(admin: Member, *, count: int = 0, keys: Sequence[str] = (
                 f"A training round holds at most {MAX_TRAINING_ITEMS} items.",
                 field="count" if count else "keys",
             )
-        ids = _named(project, keys) if keys else _spread(project, count)
+        ids = _find_named(project, keys) if keys else _spread_over_labels(project, count)
         Item.objects.filter(id__in=ids).update(training=True, public=True)
         holds.release(project, item__in=ids)
         settle(project, ids)
@@ -87,9 +91,9 @@ def set_training_state(admin: Member, member: Member, state: str) -> None:
         holds.release(project, member=member, kind=Assignment.Kind.TRAINING)
         if state == Member.Training.DUE:
             # Their revisions keep the earlier attempt.
-            member.assignments.filter(kind=Assignment.Kind.TRAINING).update(
-                status=Assignment.Status.RELEASED, label_set=None, measured=None
-            )
+            tried = member.assignments.filter(kind=Assignment.Kind.TRAINING)
+            Answer.objects.filter(assignment__in=tried).delete()
+            tried.update(status=Assignment.Status.RELEASED, asked=None)
         member.training = state
         member.save(update_fields=["training"])
         recount_team(project)
@@ -104,8 +108,9 @@ def _note_change(admin: Member, detail: str) -> None:
     audit.record(project, "settings", detail, by=admin)
 
 
-def _named(project: Project, keys: Sequence[str]) -> list[int]:
-    found = list(project.items.filter(key__in=keys).values_list("id", "key", "gold", "training"))
+def _find_named(project: Project, keys: Sequence[str]) -> list[int]:
+    named = project.items.filter(key__in=keys).annotate(has_gold=has_gold(project))
+    found = list(named.values_list("id", "key", "has_gold", "training"))
     for key in keys:
         golds = [gold for _, other, gold, _ in found if other == key]
         if not any(golds):
@@ -114,16 +119,26 @@ def _named(project: Project, keys: Sequence[str]) -> list[int]:
     return [id for id, _, gold, training in found if gold and not training]
 
 
-def _spread(project: Project, count: int) -> list[int]:
-    """One item of each gold answer in turn, leaving the blind sample as it is."""
-    by_gold, incomplete = defaultdict(list), label_sets.lacking_valence(project)
+def _spread_over_labels(project: Project, count: int) -> list[int]:
+    """Choose finished items, each time the one whose gold answers are least covered so far."""
+    candidates: list[int] = []
     for state in (*TRUSTED_GOLD, Item.State.SINGLE):
         finished = project.items.filter(state=state, vacancies=0, doubted=False, training=False)
-        finished = finished.exclude(gold__in=incomplete)
-        for id, gold in finished.order_by("severity").values_list("id", "gold")[:1_000]:
-            by_gold[gold].append(id)
-    commonest_first = sorted(by_gold.values(), key=len, reverse=True)
-    ids = [id for id in chain.from_iterable(zip_longest(*commonest_first)) if id][:count]
+        candidates += finished.order_by("severity").values_list("id", flat=True)[:1_000]
+    gold = gold_keys(candidates)
+    # One item for each distinct gold is enough to choose from at each turn.
+    by_gold: dict[_Shown, list[int]] = {}
+    for id in candidates:
+        if shown := _certain_gold(project.codebook, gold.get(id, {})):
+            by_gold.setdefault(shown, []).append(id)
+    left = dict(sorted(by_gold.items(), key=lambda pair: -len(pair[1]))[:1_000])
+    ids, covered = list[int](), Counter[tuple[int, str]]()
+    while left and len(ids) < count:
+        best = min(left, key=lambda shown: sum(map(covered.__getitem__, shown)) / len(shown))
+        covered.update(best)
+        ids.append(left[best].pop(0))
+        if not left[best]:
+            del left[best]
     if not ids:
         raise InputError(
             "No further item has gold and all its answers yet: load or decide some gold, "
@@ -131,3 +146,16 @@ def _spread(project: Project, count: int) -> list[int]:
             field="count",
         )
     return ids
+
+
+def _certain_gold(codebook: Codebook, keys: dict[int, str]) -> _Shown:
+    """Return the gold that can be scored, or nothing if a label's valence is unknown."""
+    shown = set()
+    for question in codebook.in_use:
+        if question.kind != "text" and question.id in keys:
+            value = from_key(question, keys[question.id])
+            if isinstance(value, tuple) and question.lacks_valence(value):
+                return frozenset()
+            if value != CANNOT_TELL:
+                shown.add((question.id, keys[question.id]))
+    return frozenset(shown)

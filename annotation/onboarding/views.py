@@ -1,16 +1,19 @@
 import re
+from typing import Any
 
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from annotation import label_sets
+from annotation.answers.reader import gold_keys
+from annotation.answers.values import keys_to_json
+from annotation.codebook import Codebook
 from annotation.errors import InputError
 from annotation.models import Member, Role
 from annotation.onboarding import setup
 from annotation.onboarding.practice import training_items
-from annotation.onboarding.results import results
+from annotation.onboarding.results import list_results
 from annotation.web.access import project_view
 from annotation.web.forms import errors_into
 from annotation.words import counted
@@ -76,18 +79,31 @@ def training(request: HttpRequest, member: Member) -> HttpResponse:
                 return redirect("team:training", project.slug)
         if isinstance(form, RowForm) and form.errors:
             messages.error(request, "That person or item is no longer in this list.")
-    items = training_items(project).order_by("rank").values("id", "key", "text", "gold__key")
+    items = list(training_items(project).order_by("rank").values("id", "key", "text"))
+    codebook, gold = project.codebook, gold_keys([one["id"] for one in items])
+    results = list_results(project, list(setup.trainees(project)))
     context = {
         "settings_form": settings_form,
         "items_form": items_form,
-        "items": [{**one, "gold": label_sets.names(project, one["gold__key"])} for one in items],
-        "results": results(project, list(setup.trainees(project))),
+        "items": [{**one, "gold": keys_to_json(codebook, gold.get(one["id"]))} for one in items],
+        "results": [{**one, "by_question": _rows_by_question(codebook, one)} for one in results],
     }
     return render(request, "training/training.html", context)
 
 
+def _rows_by_question(codebook: Codebook, result: dict[str, Any]) -> list[dict[str, Any]]:
+    """Return a row of a person's three scores for each question on which they have any."""
+    kinds = ("training", "checks", "repeats")
+    rows = [
+        {"name": one.name, **{kind: result[kind]["questions"].get(one.name) for kind in kinds}}
+        for one in codebook.in_use
+        if not codebook.is_plain
+    ]
+    return [row for row in rows if any(row[kind] for kind in kinds)]
+
+
 def _save_settings(admin: Member, form: forms.Form) -> str:
-    setup.change_settings(admin, **{name: value or 0 for name, value in form.cleaned_data.items()})
+    setup.change_training(admin, **{name: value or 0 for name, value in form.cleaned_data.items()})
     return "Saved."
 
 

@@ -1,11 +1,13 @@
 """Changing a project's settings while people work."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django.db.models import QuerySet
 
 from annotation import audit
-from annotation.answers.gold import BATCH, rules_changed, settle_all
+from annotation.answers.gold import batch_size, rules_changed, settle_all
+from annotation.db import sql
 from annotation.db.locks import locked
 from annotation.errors import InputError
 from annotation.items import blind
@@ -21,12 +23,19 @@ TITLES = {
     "blind_coders": "annotators per blind item",
     "principal": "principal annotator",
     "show_names": "showing of names",
+    "shown_metadata": "shown metadata",
 }
+MAX_SHOWN = 20
+# Names of metadata are looked for in this many items, spread over the project.
+_ITEMS_SAMPLED = 2_000
 
 
 def change_settings(project: Project, *, by: Member | None, **values: Any) -> None:
     """Set any of `TITLES`. No answer is lost, and no curator's decision changes."""
     with locked(project):
+        if "shown_metadata" in values:
+            project.refresh_from_db(fields=["shown_metadata"])
+            values["shown_metadata"] = list(dict.fromkeys(values["shown_metadata"] or ())) or None
         news = {name: value for name, value in values.items() if getattr(project, name) != value}
         _check(project, news)
         needs_more = news.get("per_item", 0) > project.per_item
@@ -42,19 +51,39 @@ def change_settings(project: Project, *, by: Member | None, **values: Any) -> No
             changed(project, "settings")
 
 
+def show_metadata(project: Project, names: Iterable[str], *, by: Member | None) -> None:
+    """Add these to the names of the metadata that annotators and curators see."""
+    with locked(project):
+        project.refresh_from_db(fields=["shown_metadata"])
+        change_settings(project, by=by, shown_metadata=[*(project.shown_metadata or ()), *names])
+
+
+def list_metadata(project: Project) -> list[str]:
+    """Return the names of the metadata that is shown, and then of that which could be."""
+    first = project.items.order_by("id").values_list("id", flat=True).first() or 0
+    last = project.last_item_id
+    step = (last - first) // _ITEMS_SAMPLED + 1
+    sampled = project.items.filter(id__in=sql.listed([*range(first, last, step), last]))
+    found = {name for one in sampled.values_list("metadata", flat=True) for name in one or ()}
+    return list(dict.fromkeys([*(project.shown_metadata or ()), *sorted(found)]))
+
+
 def wanting_second_answers(project: Project) -> QuerySet[Item]:
-    """Items whose gold is one answer only because their annotator was alone at the time."""
-    single = project.items.filter(state=Item.State.SINGLE, public=False)
+    """Return the items with gold that is one answer because its annotator was alone then."""
+    # Gold for an optional question is also single where only one person filled it in.
+    questions = [one.id for one in project.codebook.essential if one.required]
+    golds = project.golds.filter(question__in=questions, state=Item.State.SINGLE)
+    single = project.items.filter(id__in=golds.values("item"), public=False)
     return single.none() if project.lone_annotator or project.per_item == 1 else single
 
 
 def ask_for_second_answers(project: Project, *, by: Member | None) -> int:
-    """Give how many items are open again. They have no gold until their answers agree."""
+    """Open those items again, and return how many. They have no gold until answers agree."""
     with locked(project):
         if count := wanting_second_answers(project).count():
             detail = f"Asked for second answers on {counted(count, 'item')}"
             audit.record(project, "settings", detail, by=by)
-        if count > BATCH:
+        if count > batch_size(project):
             want(project, "second_answers")
         else:
             _reopen_singles(project)
@@ -76,6 +105,10 @@ def _check(project: Project, news: dict[str, Any]) -> None:
         per_item=news.get("per_item", project.per_item),
         blind_share=news.get("blind_share", project.blind_share),
     )
+    if len(news.get("shown_metadata") or ()) > MAX_SHOWN:
+        raise InputError(
+            f"At most {MAX_SHOWN} kinds of metadata can be shown.", field="shown_metadata"
+        )
     coders = news.get("blind_coders", Project.EVERYONE)
     if coders != Project.EVERYONE and not 2 <= coders <= MAX_ANSWERS_PER_ITEM:
         raise InputError(
@@ -90,6 +123,9 @@ def _log(project: Project, name: str, value: Any, by: Member | None) -> None:
         audit.record(project, "settings", detail, by=by, about=value or project.principal)
     elif name == "show_names":
         detail = f"Curators {'see' if value else 'do not see'} names before they decide"
+        audit.record(project, "settings", detail, by=by)
+    elif name == "shown_metadata":
+        detail = f"Metadata shown with each item: {', '.join(value or ['none'])}"
         audit.record(project, "settings", detail, by=by)
     else:
         detail = f"Changed the {TITLES[name]} from {getattr(project, name)} to {value}"

@@ -56,12 +56,19 @@ class ServedItem(serializers.Serializer):
     document = serializers.DictField(allow_null=True, help_text="Its `id` and `name`.")
     position = serializers.IntegerField()
     round = serializers.IntegerField(help_text="0 unless it was sent for coding again.")
+    shown = serializers.ListField(
+        child=serializers.ListField(child=serializers.CharField()),
+        help_text="The metadata that admins have chosen to show, as pairs of a name and a value.",
+    )
 
 
 class SentSuggestion(serializers.Serializer):
-    labels = serializers.ListField(child=serializers.CharField())
-    confidence = serializers.FloatField(allow_null=True)
-    source = serializers.CharField()  # type: ignore[assignment]
+    questions = serializers.DictField(
+        required=False, help_text="With several questions: the other fields, by question name."
+    )
+    labels = serializers.ListField(child=serializers.CharField(), required=False)
+    confidence = serializers.FloatField(allow_null=True, required=False)
+    source = serializers.CharField(required=False)  # type: ignore[assignment]
     partial = serializers.DictField(  # type: ignore[assignment]
         required=False, help_text="If it backed off: its `name`, and the `labels` that it leaves."
     )
@@ -73,6 +80,12 @@ class Served(serializers.Serializer):
     assignment = IdField()
     training = serializers.BooleanField(help_text="Whether its answer gets feedback.")
     flag = serializers.CharField(allow_null=True, help_text="Your comment, if you flagged it.")
+    ask = serializers.ListField(
+        child=serializers.CharField(),
+        required=False,
+        help_text="The questions to answer, if not all. One that you leave out keeps its answer.",
+    )
+    answers = answers_by_name(required=False, help_text="With `ask`: your earlier answers.")
 
 
 class NextReply(Served):
@@ -85,11 +98,21 @@ class TrainingStanding(serializers.Serializer):
     answered = serializers.IntegerField()
     total = serializers.IntegerField()
     pass_mark = serializers.IntegerField(help_text="In percent.")
+    score = serializers.DictField(
+        required=False,
+        help_text="With several questions: `right` and `answered` in answers to questions, to "
+        "which the pass mark applies. The other counts are in items.",
+    )
 
 
 class TrainingFeedback(serializers.Serializer):
-    gold = serializers.ListField(child=serializers.CharField(), allow_null=True)
+    gold = serializers.JSONField(allow_null=True, help_text="Labels, or answers by question name.")
     right = serializers.BooleanField()
+    questions = serializers.DictField(
+        child=serializers.BooleanField(),
+        required=False,
+        help_text="With several questions: by name, whether each one that is scored was right.",
+    )
     round = TrainingStanding(allow_null=True)
 
 
@@ -99,7 +122,7 @@ class SavedReply(serializers.Serializer):
     answered = serializers.IntegerField(help_text="How many items the caller has answered.")
     version = serializers.IntegerField(help_text="The codebook version in force.")
     feedback = TrainingFeedback(required=False, help_text="For a training item.")
-    superseded_by = label_names(
+    superseded_by = serializers.JSONField(
         required=False, help_text="The answer that stands, if you gave it after this one."
     )
 

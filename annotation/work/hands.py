@@ -59,9 +59,9 @@ def fill_hand(member: Member, *, size: int) -> list[int]:
     """
     if member.status != Member.Status.ACTIVE:
         return []
-    if practice.held_back(member):
-        training = practice.training_hand(member, size=size)
-        if practice.held_back(member):
+    if practice.is_held_back(member):
+        training = practice.hold_training_items(member, size=size)
+        if practice.is_held_back(member):
             return training
     hand = [
         id
@@ -153,7 +153,7 @@ def _next_vacancy(member: Member) -> Vacancy | None:
 
 def _attach_suggestion(project: Project, assignment_id: int, item_id: int) -> None:
     """Record the item's suggestion, if it has one, as the one that this member is sent."""
-    if suggestion := payloads.suggestion(project, item_id):
+    if suggestion := payloads.read_suggestion(project, item_id, None):
         value_ids, sent = suggestion
         # Copies loaded later can have made the text blind, and the suggestion is theirs too.
         attached = sql.execute(

@@ -1,10 +1,12 @@
 """What an annotator is sent: never another's answer, gold, or what is blind or a check."""
 
 import json
-from collections.abc import Sequence
-from typing import Any, TypedDict
+from collections.abc import Collection, Sequence
+from typing import Any, NotRequired, TypedDict
 
-from annotation.codebook import Question
+from annotation.answers.reader import answer_keys, from_json
+from annotation.answers.values import key_to_json
+from annotation.codebook import Codebook, Question
 from annotation.codebook.values import from_key
 from annotation.db import sql
 from annotation.models import Assignment, Item, Project
@@ -20,51 +22,87 @@ class Served(TypedDict):
     training: bool
     # The member's comment, if they have flagged the item.
     flag: str | None
+    # If only some questions are asked: their names, and the member's earlier answers.
+    ask: NotRequired[list[str]]
+    answers: NotRequired[dict[str, Any]]
 
 
 def describe_item(item: Item) -> dict[str, Any]:
-    """Return an item as every page and call gives it. Fetch its document with it."""
+    """Return an item as every page and call gives it. Fetch its document and project with it."""
     document = item.document
     return _item_payload(
         [getattr(item, name) for name in _ITEM_FIELDS],
-        (document.pk, document.name) if document else None,
+        None if document is None else (document.pk, document.name),
+        _shown(item.project, item.metadata),
     )
 
 
-def _item_payload(values: Sequence[Any], document: Sequence[Any] | None) -> dict[str, Any]:
+def _shown(project: Project, metadata: dict[str, Any] | None) -> list[list[str]]:
+    """Return the metadata that admins have chosen to show, as pairs of a name and a value."""
+    pairs = ((name, (metadata or {}).get(name)) for name in project.shown_metadata or ())
+    return [[name, str(value)] for name, value in pairs if value not in (None, "")]
+
+
+def _item_payload(
+    values: Sequence[Any], document: Sequence[Any] | None, shown: list[list[str]]
+) -> dict[str, Any]:
     item = dict(zip(_ITEM_FIELDS, values, strict=True))
     return item | {
         "date": item["date"] and item["date"].isoformat(),
         "document": {"id": document[0], "name": document[1]} if document else None,
+        "shown": shown,
     }
 
 
 def served(project: Project, assignment_ids: list[int]) -> list[Served]:
+    """Return these assignments as their member is sent them."""
     if not assignment_ids:
         return []
     found = sql.rows(
         "SELECT a.id, a.suggestion, a.kind, CASE WHEN a.flagged THEN a.comment END, "
-        f"d.id, d.name, {_ITEM_COLUMNS} "
+        "a.asked, a.due, "
+        f"{'i.metadata' if project.shown_metadata else 'NULL'}, d.id, d.name, {_ITEM_COLUMNS} "
         "FROM annotation_assignment a JOIN annotation_item i ON i.id = a.item_id "
         "LEFT JOIN annotation_document d ON d.id = i.document_id "
         f"WHERE a.id IN ({sql.marks(assignment_ids)})",
         assignment_ids,
     )
-    by_assignment = {
-        id: Served(
-            item=_item_payload(item, document_id and (document_id, document_name)),
-            suggestion=sent and json.loads(sent),
+    by_assignment, partial = dict[int, Served](), {}
+    for id, sent, kind, flag, asked, due, metadata, document_id, document_name, *item in found:
+        follow_up = from_json(due)
+        shown = _shown(project, from_json(metadata))
+        by_assignment[id] = Served(
+            item=_item_payload(item, document_id and (document_id, document_name), shown),
+            suggestion=None if follow_up else from_json(sent),
             assignment=id,
             training=kind == Assignment.Kind.TRAINING,
             flag=flag,
         )
-        for id, sent, kind, flag, document_id, document_name, *item in found
-    }
+        if ask := follow_up or from_json(asked):
+            partial[id] = ask
+    earlier = answer_keys(partial) if partial else {}
+    for id, ask in partial.items():
+        _narrow(project.codebook, by_assignment[id], ask, earlier.get(id, {}))
     return [by_assignment[id] for id in assignment_ids if id in by_assignment]
 
 
-def suggestion(project: Project, item_id: int) -> tuple[dict[int, int], dict[str, Any]] | None:
-    """Return the item's suggestion: its values' ids by question id, and the form that is sent."""
+def _narrow(codebook: Codebook, payload: Served, ask: list[int], keys: dict[int, str]) -> None:
+    """Name the questions that are asked, unless that is all of them."""
+    names = [one.name for one in codebook.in_use if one.id in ask]
+    if names and len(names) < len(codebook.in_use):
+        payload["ask"] = names
+        payload["answers"] = {
+            one.name: key_to_json(one, keys[one.id]) for one in codebook.in_use if one.id in keys
+        }
+
+
+def read_suggestion(
+    project: Project, item_id: int, ask: Collection[int] | None
+) -> tuple[dict[int, int], dict[str, Any]] | None:
+    """Return what is suggested for the questions in `ask`, or for all of them.
+
+    That is the ids of the values by question id, and the form that is sent.
+    """
     codebook, value_ids, sent = project.codebook, dict[int, int](), {}
     for id, value_id, key, partial, confidence, source in sql.rows(
         'SELECT s.question, s.value_id, v."key", s.partial, s.confidence, s.source '
@@ -72,7 +110,7 @@ def suggestion(project: Project, item_id: int) -> tuple[dict[int, int], dict[str
         "WHERE s.item_id = %s",
         [item_id],
     ):
-        question = codebook.by_id.get(id)
+        question = codebook.by_id.get(id) if ask is None or id in ask else None
         if question and (offered := _offered(question, key, partial)):
             sent[question.name] = {"confidence": confidence, "source": source, **offered}
             value_ids |= {id: value_id} if value_id else {}

@@ -1,9 +1,8 @@
 import pytest
 
-from annotation.answers.gold import set_by_hand
-from annotation.db.locks import locked
 from annotation.work.hands import next_items
-from tests.factories import answer, make_member, make_project
+from tests.annotation.work.gold import decide
+from tests.factories import answer, gold_of, make_member, make_project
 
 pytestmark = pytest.mark.django_db
 
@@ -18,15 +17,14 @@ def test_equal_answers_in_any_order_are_agreed_and_a_revision_makes_a_dispute():
     assert answer(a, item, "Power", "Wealth").state == "open"
     assert answer(b, item, "wealth ", "POWER").state == "agreed"
     answer(b, item, "Power")
-    assert (item.state, item.gold, item.severity) == ("disputed", None, pytest.approx(2 / 3))
+    assert (item.state, gold_of(item), item.severity) == ("disputed", None, pytest.approx(2 / 3))
 
 
 def test_a_lone_annotator_makes_single_gold_and_a_blind_item_stays_open_to_a_second():
     project, item, a = one_item("a")
     assert (answer(a, item, "Power").state, item.vacancies) == ("single", 1)
-    gold = item.gold_id
     answer(make_member(project, "b"), item, "Wealth")
-    assert (item.state, item.gold_id, item.doubted) == ("single", gold, True)
+    assert (item.state, gold_of(item), item.doubted) == ("single", ["Power"], True)
 
 
 def test_single_gold_closes_an_item_that_is_not_blind():
@@ -37,10 +35,7 @@ def test_single_gold_closes_an_item_that_is_not_blind():
 
 def test_a_blind_item_collects_two_answers_even_with_gold_and_a_later_one_only_flags_it():
     project, item, a, _ = one_item("a", "b")
-    with locked(project):
-        set_by_hand(
-            project, [item.pk], state="decided", gold=project.codebook.question().answer(["Nature"])
-        )
+    decide(project, [item], "Nature")
     answer(a, item, "Power")
     assert (item.state, item.doubted, item.vacancies) == ("decided", True, 1)
 
@@ -52,4 +47,4 @@ def test_the_last_place_is_kept_for_the_principal_annotator_whose_answer_is_gold
     answer(b, item, "Power")
     assert next_items(c) == []
     answer(principal, item, "Wealth")
-    assert (item.state, item.gold_id) == ("principal", principal.assignments.get().label_set_id)
+    assert (item.state, gold_of(item)) == ("principal", ["Wealth"])

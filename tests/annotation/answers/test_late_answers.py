@@ -5,12 +5,13 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from annotation.answers.values import keys_to_json
 from annotation.codebook.spec import from_spec
 from annotation.models import Member, Revision
 from annotation.work.outboxes import server_time
 from tests.annotation.editor.test_publishing import edit
 from tests.annotation.work.screen import stored
-from tests.factories import api_client, make_member, make_project
+from tests.factories import api_client, gold_of, make_member, make_project
 
 pytestmark = pytest.mark.django_db
 API = "/api/v1/projects/study/"
@@ -36,17 +37,10 @@ def test_the_answer_given_last_stands_in_any_order_of_arrival(ann, arrival):
         latest = max(arrival[: at + 1])
         assert reply.get("superseded_by") == (None if label == latest else [latest])
     own = ann.assignments.get()
-    assert (stored(ann), own.measured_id, own.item.gold_id) == (
-        {"Text": ["C"]},
-        own.label_set_id,
-        own.label_set_id,
-    )
-    history = Revision.objects.order_by("created_at").values_list("label_set__key", flat=True)
-    assert [ann.project.codebook.question().format([int(key)]) for key in history] == [
-        "A",
-        "B",
-        "C",
-    ]
+    assert (stored(ann), gold_of(own.item)) == ({"Text": ["C"]}, ["C"])
+    assert own.answers.get().measured_id == own.answers.get().value_id
+    history = Revision.objects.order_by("created_at").values_list("answers", flat=True)
+    assert [keys_to_json(ann.project.codebook, keys) for keys in history] == [["A"], ["B"], ["C"]]
 
 
 def test_a_time_in_the_future_gives_an_answer_no_lead(ann):

@@ -4,8 +4,11 @@ import re
 from tests.needs import ROOT
 
 APPS = ("annotation", "goldstandard", "classifier", "reliability", "transfer", "intercoder")
-COLUMNS = ("state", "gold_id", "decided_at")
-STATEMENT = re.compile(rf"UPDATE annotation_item SET((?!WHERE).)*\b({'|'.join(COLUMNS)})\b")
+COLUMNS = ("state", "decided_at")
+STATEMENT = re.compile(
+    r"UPDATE annotation_item SET((?!WHERE).)*\bstate\b"
+    r"|(^|INTO |UPDATE |DELETE FROM )annotation_gold\b"
+)
 
 
 def writes_gold(node):

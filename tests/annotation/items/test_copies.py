@@ -3,9 +3,8 @@
 import pytest
 from django.db import connection
 
-from annotation import label_sets
 from annotation.answers import exposure
-from annotation.answers.gold import set_by_hand
+from annotation.answers.values import store_value
 from annotation.db.locks import locked
 from annotation.items.additions import NewItem, add_items
 from annotation.items.blind import redraw
@@ -16,6 +15,7 @@ from annotation.work import hands
 from annotation.work.examples import suggestion_examples
 from goldstandard.feedback import own_feedback
 from goldstandard.queues import cases
+from tests.annotation.work.gold import decide
 from tests.factories import answer, make_member, make_project
 from transfer.exporting.exports import Choice, Export
 
@@ -49,13 +49,14 @@ def hold(member, item):
 
 
 def suggest(project, item, examples=()):
-    wealth = label_sets.store(project, project.codebook.question().answer(["Wealth"]))
-    Suggestion.objects.create(item=item, label_set_id=wealth, source="x", examples=[*examples])
+    question = project.codebook.question()
+    wealth = store_value(project, question, question.answer(["Wealth"]))
+    Suggestion.objects.create(item=item, value_id=wealth, source="x", examples=[*examples])
 
 
 def counts(member, item):
     answer(member, item, "Wealth")
-    return member.assignments.get(item=item).measured_id is not None
+    return member.assignments.get(item=item).answers.get().measured_id is not None
 
 
 def test_a_served_text_that_becomes_common_is_checked_by_those_who_saw_no_suggestion():
@@ -109,10 +110,7 @@ def test_having_seen_a_text_covers_copies_that_are_loaded_later(way):
     project = make_project(items=2, blind_share=0)
     ana, bo = make_member(project, "ana", "curator"), make_member(project, "bo", "curator")
     item = answer(ana, project.items.get(key="1"), "Power")
-    with locked(project):
-        set_by_hand(
-            project, [item.pk], state="decided", gold=project.codebook.question().answer(["Wealth"])
-        )
+    decide(project, [item], "Wealth")
     item.refresh_from_db()
     WAYS[way](ana, item)
     change_settings(project, by=None, blind_share=1)
@@ -122,7 +120,7 @@ def test_having_seen_a_text_covers_copies_that_are_loaded_later(way):
     copy, other_target, new = project.items.filter(key__in="abc").order_by("key")
     assert [counts(ana, one) for one in (copy, other_target, new)] == [False, True, True]
     assert counts(bo, copy) == (way != "training item")
-    assert ana.assignments.get(item=item).measured_id is not None
+    assert ana.assignments.get(item=item).answers.get().measured_id is not None
 
 
 def test_an_export_covers_the_copies_that_are_there_already():

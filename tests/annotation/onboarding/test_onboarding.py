@@ -6,7 +6,7 @@ from django.test.utils import CaptureQueriesContext
 
 from annotation.models import Assignment
 from annotation.onboarding.probes import REPEAT_GAP
-from tests.annotation.work.gold import decide, suggest
+from tests.annotation.work.gold import decide, suggest, without_gold
 from tests.factories import answer, api_client, make_member, make_project
 
 pytestmark = pytest.mark.django_db
@@ -41,7 +41,7 @@ def test_training_comes_first_with_gold_only_after_the_answer():
     assert study.add(count=2).data == {"added": 2}
     served = study.next()
     assert served["training"] and "Power" not in str(served)
-    other = study.project.items.filter(gold=None).first().pk
+    other = without_gold(study.project).first().pk
     assert study.send("Power", item=other)["fields"].keys() == {"item"}
 
     wrong = study.send("Wealth", key="k")["feedback"]
@@ -77,14 +77,14 @@ def test_nobody_trains_on_what_they_coded_and_their_answer_still_counts():
     study.add(keys=[item.key])
     assert not study.next()["training"]
     own = study.ann.assignments.get(item=item)
-    assert (own.kind, own.measured_id) == ("work", own.label_set_id)
+    assert (own.kind, own.answers.get().measured_id) == ("work", item.golds.get().value_id)
 
 
 def test_chosen_items_cover_the_labels_and_can_be_removed():
     study = Study()
-    decide(study.project, study.project.items.filter(gold=None)[:1], "Nature")
+    decide(study.project, without_gold(study.project)[:1], "Nature")
     study.add(count=2)
-    assert study.project.items.filter(training=True).values("gold").distinct().count() == 2
+    assert study.project.items.filter(training=True).values("golds__value").distinct().count() == 2
     assert study.next()["training"]
     for item in study.admin.get(f"{API}training/items/").data["results"]:
         assert study.admin.delete(f"{API}training/items/{item['id']}/").status_code == 204

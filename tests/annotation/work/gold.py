@@ -1,23 +1,33 @@
 """Gold and suggestions for tests."""
 
-from annotation import label_sets
 from annotation.answers.gold import set_by_hand
+from annotation.answers.values import store_values
 from annotation.db.locks import locked
 from annotation.models import Suggestion
 
 
-def decide(project, items, *labels):
+def _values(project, labels, answers):
+    return project.codebook.parse(answers or {project.codebook.question().name: list(labels)})
+
+
+def decide(project, items, *labels, **answers):
+    """Give the labels of a lone question, or the answers by question name."""
     with locked(project):
         ids = [item.pk for item in items]
-        set_by_hand(project, ids, state="decided", gold=project.codebook.question().answer(labels))
+        set_by_hand(project, ids, _values(project, labels, answers), state="decided")
     return ids
 
 
-def suggest(project, *labels, **fields):
-    if labels:
-        fields["label_set_id"] = label_sets.store(
-            project, project.codebook.question().answer(labels)
-        )
+def without_gold(project):
+    return project.items.exclude(id__in=project.golds.exclude(value=None).values("item"))
+
+
+def suggest(project, *labels, answers=None, **fields):
+    """Suggest the labels of a lone question, or answers by name, for the items without gold."""
+    given = labels or answers
+    ids = store_values(project, _values(project, labels, answers)) if given else {1: None}
     Suggestion.objects.bulk_create(
-        Suggestion(item=item, source="a test", **fields) for item in project.items.filter(gold=None)
+        Suggestion(item=item, question=question, value_id=id, source="a test", **fields)
+        for item in without_gold(project)
+        for question, id in ids.items()
     )

@@ -5,9 +5,11 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from annotation import label_sets
 from annotation.answers import exposure
-from annotation.models import Assignment, Revision, Suggestion
+from annotation.answers.reader import answer_keys
+from annotation.answers.values import keys_to_json
+from annotation.models import Assignment, Revision
+from tests.annotation.work.gold import suggest
 from tests.factories import answer, api_client, make_member, make_project
 
 pytestmark = pytest.mark.django_db
@@ -75,9 +77,7 @@ def test_the_last_answer_stands_and_the_history_is_kept():
     for label in ("Power", "Wealth", "Power"):
         answer(member, item, label)
     assignment = Assignment.objects.get()
-    assert project.codebook.question().names(
-        label_sets.read(project, assignment.label_set.key)
-    ) == ["Power"]
+    assert keys_to_json(project.codebook, answer_keys([assignment.pk])[assignment.pk]) == ["Power"]
     assert (assignment.revisions.count(), item.answer_count) == (3, 1)
 
 
@@ -132,10 +132,7 @@ def test_a_bad_answer_names_its_field_and_stores_nothing(labels, cause):
 
 def test_suggestions_are_recorded_when_sent_and_never_sent_for_blind_items():
     project = make_project(items=120)
-    wealth = label_sets.store(project, project.codebook.question().answer(["Wealth"]))
-    Suggestion.objects.bulk_create(
-        Suggestion(item=item, label_set_id=wealth, source="test") for item in project.items
-    )
+    suggest(project, "Wealth")
     client, sent = api_client(team(project)[0]), {}
     served = client.post(NEXT).data
     while served:
@@ -154,8 +151,8 @@ def test_an_answer_changed_after_seeing_others_moves_gold_but_not_reliability():
     assert answer(second, item, "Wealth").state == "disputed"
     exposure.reveal(second, [item.pk])
     assert answer(second, item, "Power").state == "agreed"
-    own = second.assignments.get()
-    assert own.measured_id != own.label_set_id == item.gold_id
+    own = second.assignments.get().answers.get()
+    assert own.measured_id != own.value_id == item.golds.get().value_id
 
 
 @pytest.mark.parametrize("in_bulk", [False, True])
