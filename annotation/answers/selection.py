@@ -11,13 +11,15 @@ from typing import Any
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from annotation.answers.reader import MEASURED
+from annotation.answers.reader import MEASURED, with_answer
 from annotation.answers.revised_codebooks import versions_alike
-from annotation.models import Assignment, Project
+from annotation.codebook import Question
+from annotation.models import Answer, Assignment, Project
 
 ANSWERED = Q(status=Assignment.Status.ANSWERED, kind__in=Assignment.KINDS_FOR_GOLD)
-# By name, the answers that the report holds against gold or a repeat. `reliability` fills it.
-COMPARISONS: dict[str, Callable[[Project], Q]] = {}
+# By name, the answers that the report holds against gold or a repeat, as conditions on assignments
+# that are joined to the question's answer and gold. `reliability` fills it.
+COMPARISONS: dict[str, Callable[[Project, Question], Q]] = {}
 
 
 class ExistsPerRow(Exists):
@@ -35,34 +37,59 @@ def of_same_item(answers: QuerySet[Assignment]) -> QuerySet[Assignment]:
     return answers.filter(item=OuterRef("item"), round=OuterRef("round"))
 
 
+def exists(rows: QuerySet[Any]) -> Q:
+    """Select the rows for which this subquery finds anything."""
+    return Q(ExistsPerRow(rows))
+
+
 def by_any_of(member_ids: Sequence[int]) -> Q:
     """Select these people's answers, or everyone's if nobody is named."""
     return Q(member__in=member_ids) if member_ids else Q()
 
 
-def selected(project: Project, wanted: Mapping[str, Any]) -> Q:
-    """Select answers by whichever of these keys `wanted` has.
+def with_own_answer(question: Question | None, **lookups: Any) -> Q:
+    """Select the assignments whose answer to this question, or to any, meets the lookups."""
+    own = Answer.objects.filter(assignment=OuterRef("pk"), **lookups)
+    return exists(own.filter(question=question.id) if question else own)
+
+
+def selected(project: Project, question: Question | None, wanted: Mapping[str, Any]) -> Q:
+    """Select assignments by whichever of these keys `wanted` has.
 
     `among`: only these members' answers count. `answered_by`: this member answered the item.
     `answered_from`, `answered_to`: the item got its last measured answer in these days.
-    `version`: it got its first under this version of the codebook, or one that reads alike.
-    Imported answers carry the version of their loading, which holds for them alone.
+    `version`: the question got its first under this version of the codebook, or one that reads
+    alike. Without a `question`, an answer to any counts, and there is no `version`.
     """
-    found = by_any_of(wanted.get("among", ()))
-    measured = of_same_item(Assignment.objects.filter(MEASURED, found))
+    found = people = by_any_of(wanted.get("among", ()))
+    work = Assignment.objects.filter(people, ANSWERED, kind=Assignment.Kind.WORK)
+    measured = of_same_item(work).filter(with_own_answer(question, measured__isnull=False))
     if member_id := wanted.get("answered_by"):
-        found &= ExistsPerRow(of_same_item(Assignment.objects.filter(ANSWERED, member=member_id)))
+        found &= exists(of_same_item(Assignment.objects.filter(ANSWERED, member=member_id)))
     if day := wanted.get("answered_from"):
-        found &= ExistsPerRow(measured.filter(answered_at__gte=_moment(day, time.min)))
+        found &= exists(measured.filter(answered_at__gte=_moment(day, time.min)))
     if day := wanted.get("answered_to"):
-        found &= ~ExistsPerRow(measured.filter(answered_at__gt=_moment(day, time.max)))
+        found &= ~exists(measured.filter(answered_at__gt=_moment(day, time.max)))
     if number := wanted.get("version"):
-        alike = versions_alike(project, number)
-        first, last = alike[0], alike[-1]
-        given_here = measured.filter(imported=False)
-        found &= Q(version__gte=first) & ~ExistsPerRow(given_here.filter(version__lt=first))
-        found &= Q(version__lte=last) | ExistsPerRow(given_here.filter(version__lte=last))
+        assert question
+        found &= _first_answered_under(project, question, number, people)
     return found
+
+
+def _first_answered_under(project: Project, question: Question, number: int, people: Q) -> Q:
+    """Select by version. An imported answer has that of its loading, which holds for it alone."""
+    alike = versions_alike(project, question, number)
+    first, last = alike[0], alike[-1]
+
+    def given_here(**lookups: int) -> Q:
+        answers = of_same_item(with_answer(Assignment.objects.all(), question))
+        return exists(answers.filter(MEASURED, people, imported=False, **lookups))
+
+    return (
+        with_own_answer(question, version__gte=first)
+        & ~given_here(answer__version__lt=first)
+        & (with_own_answer(question, version__lte=last) | given_here(answer__version__lte=last))
+    )
 
 
 def _moment(day: date | str, at: time) -> datetime:

@@ -10,18 +10,27 @@ from rest_framework.utils.urls import replace_query_param
 from annotation.items import browser
 from annotation.items.filters import ItemFilters
 from annotation.models import Role
-from annotation.web.api import IdField, ProjectAPIView, label_names, query_parameters, validated
+from annotation.web.api import (
+    IdField,
+    ProjectAPIView,
+    answers_by_name,
+    label_names,
+    query_parameters,
+    validated,
+)
 from annotation.web.pagination import Pages
 from annotation.web.parameters import refuse_unknown
 from annotation.work.api import ServedItem
 
+_ONE_QUESTION = "With several questions, `answers` takes its place."
 _UNNAMED = "Null until the item is decided, unless the project shows names."
 
 
 class BrowsedAnswer(serializers.Serializer):
     member = IdField(allow_null=True)
     name = serializers.CharField(allow_null=True, help_text=_UNNAMED)
-    labels = label_names()
+    labels = label_names(required=False, help_text=_ONE_QUESTION)
+    answers = answers_by_name(required=False)
 
 
 class BrowsedItem(ServedItem):
@@ -32,13 +41,18 @@ class BrowsedItem(ServedItem):
     hidden = serializers.BooleanField(
         help_text="You may still be given it, so labels are left out."
     )
-    gold = label_names(allow_null=True)
+    gold = serializers.JSONField(
+        allow_null=True, help_text="Its labels; with several questions, its values by question."
+    )
     answers = BrowsedAnswer(many=True)
 
 
 class BrowsedRevision(serializers.Serializer):
     name = serializers.CharField(allow_null=True, help_text=_UNNAMED)
-    labels = label_names(allow_null=True, help_text="Null for a skip.")
+    labels = label_names(
+        required=False, allow_null=True, help_text=f"Null for a skip. {_ONE_QUESTION}"
+    )
+    answers = answers_by_name(required=False, allow_null=True)
     at = serializers.DateTimeField()
     version = serializers.IntegerField()
     round = serializers.IntegerField()
@@ -90,11 +104,11 @@ class Items(ProjectAPIView):
                 for name, e in filters.errors.items()
             }
             raise serializers.ValidationError(errors)
-        found = browser.find(filters, **validated(_Place, request.GET))
+        found = browser.find_items(filters, **validated(_Place, request.GET))
         after = found.next_after
         following = after and replace_query_param(request.build_absolute_uri(), "after", after)
         people = filters.given.get("annotator", ())
-        results = browser.described(self.member, found.ids, asked_about=people)
+        results = browser.describe_items(self.member, found.ids, asked_about=people)
         left_out = found.left_out.items if found.left_out.is_exact else None
         return Response({"next": following, "results": results, "left_out": left_out})
 
@@ -114,4 +128,4 @@ class OneItem(ProjectAPIView):
 
     def shown(self, item_id: int, *, insist: bool) -> Response:
         item = get_object_or_404(self.project.items, pk=item_id)
-        return Response(browser.with_history(self.member, item, insist=insist))
+        return Response(browser.describe_with_history(self.member, item, insist=insist))

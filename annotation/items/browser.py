@@ -5,10 +5,12 @@ from collections import defaultdict
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
-from annotation import label_sets
 from annotation.answers.exposure import may_still_be_given, names_shown, reveal
+from annotation.answers.reader import answer_keys, gold_keys
+from annotation.answers.values import keys_to_json
+from annotation.codebook import Question
 from annotation.items.filters import ItemFilters, LeftOut, left_out, narrow
-from annotation.models import Assignment, Item, Member, Revision, Value
+from annotation.models import Assignment, Gold, Item, Member, Project, Revision
 from annotation.work.payloads import describe_item
 
 # No index finds words in a text on both databases. So a search reads the items in stretches, stops
@@ -28,8 +30,8 @@ class Found(NamedTuple):
     left_out: LeftOut
 
 
-def find(filters: ItemFilters, *, after: int, limit: int, count: bool = False) -> Found:
-    """With `count`, the time that is left once `limit` items are found goes into counting more."""
+def find_items(filters: ItemFilters, *, after: int, limit: int, count: bool = False) -> Found:
+    """Find up to `limit` items that pass. With `count`, the time that is left counts more."""
     project, deadline = filters.project, time.monotonic() + SEARCH_SECONDS
     items = narrow(project.stored_items.all(), filters).order_by("id").values_list("id", flat=True)
     first = project.stored_items.order_by("id").values_list("id", flat=True).first() or 1
@@ -50,10 +52,10 @@ def find(filters: ItemFilters, *, after: int, limit: int, count: bool = False) -
     return Found(ids[:limit], next_after, len(ids), reached >= last, left_out(searched, filters))
 
 
-def described(
+def describe_items(
     member: Member, ids: list[int], *, insist: bool = False, asked_about: Collection[int] = ()
 ) -> list[dict[str, Any]]:
-    """The items with their gold and current answers, which the member has then seen.
+    """Return the items with their gold and current answers, which the member has then seen.
 
     Those that the member may still be given come without either, unless they `insist`.
     Members who were `asked_about` are named even where names are not shown yet.
@@ -69,35 +71,38 @@ def described(
     named = {item.pk for item in items if names_shown(project, item)}
     answers = defaultdict(list)
     given = Assignment.objects.filter(
-        item__in=shown, kind__in=Assignment.KINDS_FOR_GOLD, label_set__isnull=False
-    )
-    # By label, so that an answer's place does not say whose it is.
-    for one in given.select_related("member", "label_set").order_by("label_set__key", "id"):
+        item__in=shown, kind__in=Assignment.KINDS_FOR_GOLD, status=Assignment.Status.ANSWERED
+    ).select_related("member")
+    codebook, keys = project.codebook, answer_keys([one.pk for one in given])
+    # By value, so that an answer's place does not say whose it is.
+    for one in sorted(given, key=lambda one: (sorted(keys.get(one.pk, {}).items()), one.pk)):
         answer: dict[str, Any] = {"member": None, "name": None}
         if one.item_id in named or one.member_id in asked_about:
             answer = {"member": one.member_id, "name": one.member.name}
-        answers[one.item_id, one.round].append(answer | {"labels": _names(member, one.label_set)})
-    golds = Value.objects.in_bulk({item.gold_id for item in items if item.pk in shown} - {None})
+        answer[codebook.answer_field] = keys_to_json(codebook, keys.get(one.pk, {}))
+        answers[one.item_id, one.round].append(answer)
+    golds = gold_keys(shown)
     plain = ("date", "metadata", "state", "blind", "flagged")
     return [
         describe_item(item)
         | {name: getattr(item, name) for name in plain}
         | {
             "hidden": item.pk in hidden,
-            "gold": None if item.pk in hidden else _names(member, golds.get(item.gold_id)),
+            "gold": None if item.pk in hidden else keys_to_json(codebook, golds.get(item.pk)),
             "answers": answers[item.pk, item.round],
         }
         for item in items
     ]
 
 
-def with_history(member: Member, item: Item, *, insist: bool = False) -> dict[str, Any]:
-    (found,) = described(member, [item.pk], insist=insist)
+def describe_with_history(member: Member, item: Item, *, insist: bool = False) -> dict[str, Any]:
+    """Return one item as `describe_items` does, with its comments and every save."""
+    (found,) = describe_items(member, [item.pk], insist=insist)
     # By `found`, not by what has come in since, which the member is not on record as having seen.
     shown = [] if found["hidden"] or not (item.labelled_at or item.flagged) else [item.pk]
     revisions = Revision.objects.filter(assignment__item__in=shown).order_by("created_at", "id")
     comments = Assignment.objects.filter(item__in=shown).exclude(comment="").order_by("id")
-    named = names_shown(member.project, item)
+    named, codebook = names_shown(member.project, item), member.project.codebook
     return found | {
         "comments": [
             {"name": name if named else None, "comment": text}
@@ -106,7 +111,7 @@ def with_history(member: Member, item: Item, *, insist: bool = False) -> dict[st
         "history": [
             {
                 "name": one.member.name if named else None,
-                "labels": _names(member, one.label_set),
+                codebook.answer_field: keys_to_json(codebook, one.answers),
                 "at": one.created_at,
                 "version": one.version,
                 **{
@@ -114,10 +119,41 @@ def with_history(member: Member, item: Item, *, insist: bool = False) -> dict[st
                     for name in ("round", "kind", "assisted", "imported")
                 },
             }
-            for one in revisions.select_related("member", "label_set", "assignment")
+            for one in revisions.select_related("member", "assignment")
         ],
     }
 
 
-def _names(member: Member, label_set: Value | None) -> list[str] | None:
-    return label_sets.names(member.project, label_set.key if label_set else None)
+def add_questions(
+    project: Project,
+    items: list[dict[str, Any]],
+    *,
+    only: Question | None = None,
+    in_order: bool = False,
+) -> None:
+    """Give described items `by_question`: the gold and answers of each question that has any.
+
+    Disputed questions come first, unless they are to stay `in_order`. A project with one question
+    needs no such rows, and a hidden item gets none.
+    """
+    if project.codebook.is_plain:
+        return
+    shown = {item["id"]: item for item in items if not item["hidden"]}
+    golds = Gold.objects.filter(item__in=shown).values_list("item", "question", "state")
+    states = {(item, question): state for item, question, state in golds}
+    for id, item in shown.items():
+        rows = []
+        for question in [only] if only else project.codebook.questions:
+            gold, state = (item["gold"] or {}).get(question.name), states.get((id, question.id))
+            answers = [one["answers"].get(question.name) for one in item["answers"]]
+            given = [_in_words(value) for value in answers if value is not None]
+            if given or state:
+                row = {"name": question.name, "state": state, "gold": gold, "answers": answers}
+                rows.append(row | {"given": given, "shows_answers": gold is None or bool(only)})
+        if not in_order:
+            rows.sort(key=lambda row: row["state"] != Item.State.DISPUTED)
+        item["by_question"] = rows
+
+
+def _in_words(value: list[str] | float | str) -> str:
+    return (", ".join(value) or "none applies") if isinstance(value, list) else str(value)

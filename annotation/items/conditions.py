@@ -6,27 +6,40 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
 
-from django.db.models import Case, F, Func, OuterRef, Q, QuerySet, TextField, When
-from django.db.models.functions import Abs
-from django.db.models.lookups import Exact
+from django.db.models import (
+    Case,
+    F,
+    FloatField,
+    Func,
+    OuterRef,
+    Q,
+    QuerySet,
+    TextField,
+    When,
+)
+from django.db.models.functions import Abs, Cast
+from django.db.models.lookups import Exact, GreaterThan
 
-from annotation import label_sets
-from annotation.answers.reader import MEASURED, ON_BASIS
+from annotation.answers.reader import MEASURED, ON_BASIS, with_answer, with_gold
 from annotation.answers.selection import (
     ANSWERED,
     COMPARISONS,
-    ExistsPerRow,
     by_any_of,
+    exists,
     of_same_item,
     selected,
+    with_own_answer,
 )
-from annotation.codebook import VALENCES, Label, LabelIds
+from annotation.answers.values import stored_labels
+from annotation.codebook import CANNOT_TELL, VALENCES, Label, LabelIds, Question
 from annotation.codebook.distance import SERIOUS_TYPES
 from annotation.codebook.question import NEUTRAL
+from annotation.codebook.values import to_key
 from annotation.items.search import HasMetadata, with_words
-from annotation.models import Assignment, Project
+from annotation.items.states import in_state
+from annotation.models import Assignment, Gold, Project
+from reliability.stats.distances import just_over
 
-Answers = QuerySet[Assignment]
 SERIOUS = "serious"
 _AGREEING_TYPE = 3
 _LOOKUPS = {
@@ -35,13 +48,16 @@ _LOOKUPS = {
     "date_from": "date__gte",
     "date_to": "date__lte",
 }
-_ANSWER_LOOKUPS = {
-    "version": "version",
-    "answered_from": "answered_at__date__gte",
-    "answered_to": "answered_at__date__lte",
-}
+_DAY_LOOKUPS = {"answered_from": "answered_at__date__gte", "answered_to": "answered_at__date__lte"}
+_NUMBER_LOOKUPS = {"number_from": "number__gte", "number_below": "number__lt"}
 # The filters that say which answers are meant, and so make `label` leave gold aside.
-_CHOOSE_ANSWERS = {"annotator", "among", "answered_by", "basis", "compared", *_ANSWER_LOOKUPS}
+_CHOOSE_ANSWERS = {
+    *("annotator", "among", "answered_by", "basis", "compared", "version"),
+    *_DAY_LOOKUPS,
+}
+OF_NUMBERS = {"apart", *_NUMBER_LOOKUPS}
+# The filters that look at what was answered.
+OF_VALUES = {"label", "pair", "type", *OF_NUMBERS}
 
 
 class MetadataValue(Func):
@@ -63,23 +79,29 @@ class MetadataValue(Func):
 
 
 def conditions(
-    project: Project, wanted: dict[str, Any], labels: dict[str, frozenset[int]]
+    project: Project,
+    question: Question | None,
+    wanted: dict[str, Any],
+    labels: dict[str, frozenset[int]],
 ) -> Iterator[Q]:
-    """`labels` gives the label ids behind each name in `wanted`; none for "none applies"."""
+    """Yield the conditions that an item must meet to pass the `wanted` filters.
+
+    `labels` gives the label ids behind each name in `wanted`, and none for "none applies".
+    Filters on values, `basis` and `compared` need the `question`.
+    """
     yield Q(**{lookup: wanted[name] for name, lookup in _LOOKUPS.items() if name in wanted})
     if state := wanted.get("state"):
-        special = {"gold": Q(gold__isnull=False), "doubted": Q(doubted=True)}
-        yield special.get(state, Q(state=state))
+        yield in_state(project, question, state)
     if "meta_key" in wanted:
         yield Q(HasMetadata(wanted["meta_key"], wanted.get("meta_value", "")))
     if "q" in wanted:
         yield with_words(wanted["q"], "text", "target") | Q(key=wanted["q"])
-    if wanted.keys() & {"label", "pair", "type", "round", "paired", *_CHOOSE_ANSWERS}:
-        yield from _ByAnswers(project, wanted, labels).conditions()
+    if wanted.keys() & {"round", "paired", *OF_VALUES, *_CHOOSE_ANSWERS}:
+        yield from _ByAnswers(project, question, wanted, labels).conditions()
 
 
 def sets_holding(stored: dict[int, LabelIds], ids: frozenset[int]) -> set[int]:
-    """The label sets with any of these labels; without labels, the set "none applies"."""
+    """Return the ids of the values with any of these labels; without labels, of "none applies"."""
     return {id for id, answer in stored.items() if ids.intersection(answer) or not (ids or answer)}
 
 
@@ -91,17 +113,22 @@ class _ByAnswers:
     """
 
     def __init__(
-        self, project: Project, wanted: dict[str, Any], labels: dict[str, frozenset[int]]
+        self,
+        project: Project,
+        question: Question | None,
+        wanted: dict[str, Any],
+        labels: dict[str, frozenset[int]],
     ) -> None:
-        self.project, self.wanted, self.labels = project, wanted, labels
+        self.project, self.question, self.wanted, self.labels = project, question, wanted, labels
         self.people = wanted.get("annotator", ())
         self.is_measured = bool(wanted.keys() & {"basis", "compared"})
-        self.column = "measured" if self.is_measured else "label_set"
-        counted = self._measured() if self.is_measured else self._current()
-        compared = COMPARISONS[wanted["compared"]](project) if "compared" in wanted else Q()
-        self.answers = counted.filter(compared, by_any_of(self.people), item=OuterRef("pk"))
+        self.column = "answer__measured" if self.is_measured else "answer__value"
+        compared = Q()
+        if "compared" in wanted and question:
+            compared = COMPARISONS[wanted["compared"]](project, question)
+        self.answers = self._counted(compared & by_any_of(self.people)).filter(item=OuterRef("pk"))
         # Where two annotators are named, the pairs are theirs.
-        partners = counted.filter(by_any_of(self.people) if len(self.people) > 1 else Q())
+        partners = self._counted(by_any_of(self.people) if len(self.people) > 1 else Q())
         self.others = of_same_item(partners).exclude(pk=OuterRef("pk"))
 
     def conditions(self) -> Iterator[Q]:
@@ -109,7 +136,7 @@ class _ByAnswers:
         for member_id in self.people:
             yield _having(answers.filter(member=member_id))
         if "paired" in wanted:
-            yield _having(answers.filter(ExistsPerRow(self.others)))
+            yield _having(answers.filter(exists(self.others)))
         elif wanted.keys() & _CHOOSE_ANSWERS and not self.people:
             yield _having(answers)
         if "round" in wanted and not self.is_measured:
@@ -124,65 +151,107 @@ class _ByAnswers:
         if "type" in wanted:
             types = SERIOUS_TYPES if wanted["type"] == SERIOUS else [int(wanted["type"])]
             yield Q(*map(self._with_type, types), _connector=Q.OR)
+        if limits := {
+            _NUMBER_LOOKUPS[n]: wanted[n] for n in wanted.keys() & _NUMBER_LOOKUPS.keys()
+        }:
+            yield _having(self._with_number(answers).filter(**limits))
+        if "apart" in wanted:
+            apart = GreaterThan(Abs(F("number") - OuterRef("number")), just_over(wanted["apart"]))
+            far = exists(self._with_number(self.others).filter(apart))
+            yield _having(self._with_number(answers).filter(far))
 
-    def _measured(self) -> Answers:
-        project, wanted = self.project, self.wanted
-        counted = Assignment.objects.filter(selected(project, wanted), round=wanted.get("round", 0))
-        if "basis" in wanted:
-            counted = counted.filter(MEASURED, ON_BASIS[wanted["basis"]])
-        if wanted.get("level") not in ("category", "factor"):
-            counted = counted.exclude(measured__in=label_sets.lacking_valence(project))
-        return counted
+    def _counted(self, also: Q) -> QuerySet[Any]:
+        """Return the assignments that the filters read, with their value's id as `given`."""
+        assignments = Assignment.objects.all()
+        if self.question is None:
+            return assignments.filter(self._current(), also)
+        joined = with_gold(with_answer(assignments, self.question), self.question, item="item")
+        # In one call, since each further one would join the answer again.
+        counted = joined.filter(
+            self._measured() if self.is_measured else self._current(),
+            also,
+            Q((f"{self.column}__isnull", False)),
+        ).alias(given=F(self.column))
+        return counted.exclude(given__in=self._missing) if self._missing else counted
 
-    def _current(self) -> Answers:
-        """An answer stands until its author gives one in a later round."""
-        wanted, given = self.wanted, Assignment.objects.filter(ANSWERED)
-        later = given.filter(
-            item=OuterRef("item"), member=OuterRef("member"), round__gt=OuterRef("round")
+    def _measured(self) -> Q:
+        wanted = self.wanted
+        counted = selected(self.project, self.question, wanted) & Q(round=wanted.get("round", 0))
+        return counted & MEASURED & ON_BASIS[wanted["basis"]] if "basis" in wanted else counted
+
+    def _current(self) -> Q:
+        """Select the answers that stand. One does until its author gives one in a later round."""
+        wanted = self.wanted
+        later = Assignment.objects.filter(
+            ANSWERED, item=OuterRef("item"), member=OuterRef("member"), round__gt=OuterRef("round")
         )
         people = {name: wanted[name] for name in wanted.keys() & {"among", "answered_by"}}
-        return given.filter(
-            selected(self.project, people),
-            Q(round=wanted["round"]) if "round" in wanted else ~ExistsPerRow(later),
-            **{lookup: wanted[name] for name, lookup in _ANSWER_LOOKUPS.items() if name in wanted},
-        )
+        days = {lookup: wanted[name] for name, lookup in _DAY_LOOKUPS.items() if name in wanted}
+        found = ANSWERED & selected(self.project, None, people) & Q(**days)
+        if "version" in wanted:
+            found &= with_own_answer(self.question, version=wanted["version"])
+        return found & (Q(round=wanted["round"]) if "round" in wanted else ~exists(later))
 
     @cached_property
     def _stored(self) -> dict[int, LabelIds]:
-        return label_sets.answers(self.project)
+        return stored_labels(self.project, self.question) if self.question else {}
+
+    @cached_property
+    def _missing(self) -> set[int]:
+        """The ids of the values that a report treats as missing, unless they are asked for."""
+        if not self.is_measured or self.question is None:
+            return set()
+        needs_valence = self.wanted.get("level") not in ("category", "factor")
+        is_asked_for = frozenset(CANNOT_TELL) in self.labels.values()
+        return {
+            id
+            for id, labels in self._stored.items()
+            if (labels == CANNOT_TELL and not is_asked_for)
+            or (needs_valence and self.question.lacks_valence(labels))
+        }
+
+    def _with_number(self, answers: QuerySet[Any]) -> QuerySet[Any]:
+        key = f"{self.column}__key"
+        # PostgreSQL may otherwise cast the keys of other questions before it has left them out.
+        is_number = Q((f"{self.column}__question", self.question and self.question.id))
+        number = Case(
+            When(Exact(F(key), to_key(CANNOT_TELL)), then=None),
+            When(is_number, then=Cast(key, FloatField())),
+        )
+        return answers.alias(number=number)
 
     def _sets(self, name: str) -> set[int]:
         return sets_holding(self._stored, self.labels[name])
 
     def _gave(self, sets: set[int]) -> Q:
-        return Q((f"{self.column}__in", sets))
+        return Q(given__in=sets)
 
     def _with_label(self, sets: set[int]) -> Q:
         how, gave = self.wanted.get("label_is"), self._gave(sets)
         if how == "disputed":
             return self._with_pair(gave, self._gave(self._stored.keys() - sets))
         if how == "gold":
-            unknown = label_sets.lacking_valence(self.project) if self.is_measured else ()
-            return Q(gold__in=sets.difference(unknown))
+            return _with_gold_among(sets - self._missing)
         answered = _having(self.answers.filter(gave))
         if self.wanted.keys() & {"round", *_CHOOSE_ANSWERS}:
             return answered
-        return Q(gold__in=sets) | answered
+        return _with_gold_among(sets) | answered
 
     def _with_pair(self, one: Q, other: Q) -> Q:
         """One answer meets the first condition, and another's the second."""
-        meeting = one & ExistsPerRow(self.others.filter(other))
+        meeting = one & exists(self.others.filter(other))
         if len(self.people) == 1:
-            meeting |= other & ExistsPerRow(self.others.filter(one))
+            meeting |= other & exists(self.others.filter(one))
         return _having(self.answers.filter(meeting))
 
     def _with_type(self, type: int) -> Q:
         """Two answers differ in this one of the nine ways."""
-        question = self.project.codebook.question()
+        question = self.question
+        assert question
         single = {
             id: question.label(answer[0])
             for id, answer in self._stored.items()
-            if len(answer) == 1 and not question.lacks_valence(answer)
+            if len(answer) == 1 and answer != CANNOT_TELL and not question.lacks_valence(answer)
         }
         none = self._gave(sets_holding(self._stored, frozenset()))
         agree_on_none = self._with_pair(none, none) if type == _AGREEING_TYPE else Q(pk__in=[])
@@ -207,9 +276,13 @@ class _ByAnswers:
             (same_category, same_factor & ~same_category, ~same_factor)[kinship],
             Exact(Abs(F("valence") - OuterRef("valence")), 2 - closeness),
         )
-        return _having(self.answers.alias(**codes).filter(ExistsPerRow(differing))) | agree_on_none
+        return _having(self.answers.alias(**codes).filter(exists(differing))) | agree_on_none
 
 
-def _having(answers: Answers) -> Q:
+def _with_gold_among(value_ids: set[int]) -> Q:
+    return exists(Gold.objects.filter(item=OuterRef("pk"), value__in=value_ids))
+
+
+def _having(answers: QuerySet[Assignment]) -> Q:
     # The first test is on the item's own row, and spares most items the second.
-    return Q(labelled_at__isnull=False) & ExistsPerRow(answers)
+    return Q(labelled_at__isnull=False) & exists(answers)

@@ -14,12 +14,12 @@ from django.http import QueryDict
 from annotation.answers.exposure import may_still_be_given
 from annotation.answers.reader import ON_BASIS
 from annotation.answers.revised_codebooks import parse_version
-from annotation.codebook import NONE_APPLIES
+from annotation.codebook import CANNOT_TELL, CANNOT_TELL_NAME, NONE_APPLIES, Question, fold
 from annotation.codebook.distance import DISAGREEMENT_TYPES
 from annotation.codebook.groups import label_groups, labels_under
 from annotation.codebook.levels import LEVEL_TITLES
 from annotation.errors import InputError
-from annotation.items.conditions import SERIOUS, conditions
+from annotation.items.conditions import OF_NUMBERS, OF_VALUES, SERIOUS, conditions
 from annotation.models import Item, Member
 from annotation.web.forms import errors_into
 
@@ -27,10 +27,10 @@ ANY = [("", "Any")]
 STATES = [*Item.State.choices, ("gold", "Has gold"), ("doubted", "Gold in doubt")]
 # Someone who annotates is given no count over fewer chosen items, since it would tell their labels.
 MIN_ITEMS_FOR_ANNOTATORS = 5
-_TELL_LABELS = {"label", "pair", "type"}
-_IN_FIRST_ROW = ("q", "label", "state", "annotator", "flagged")
+_IN_FIRST_ROW = ("q", "question", "label", "state", "annotator", "flagged")
 # The report's links set these, and the form shows them only then.
 _FROM_REPORT = ("level", "label_is", "answered_from", "answered_to", "basis", "compared")
+_NEED_QUESTION = {"basis", "compared", *OF_VALUES}
 
 
 class _Repeated(forms.Field):
@@ -60,6 +60,10 @@ def _number(label: str, help_text: str) -> forms.IntegerField:
     )
 
 
+def _amount(label: str, help_text: str) -> forms.FloatField:
+    return forms.FloatField(label=label, help_text=help_text, required=False)
+
+
 def _member_id(**options: Any) -> forms.IntegerField:
     return forms.IntegerField(min_value=1, max_value=2**53, **options)
 
@@ -70,6 +74,7 @@ def _date(label: str) -> forms.DateField:
 
 class ItemFilters(forms.Form):
     q = _text("Search", type="search", placeholder="Whole words, or an id")
+    question = _text("Question", "The question that the state and the answers are read for.")
     label = _text("Label", list="label-names", placeholder="Any", autocomplete="off")
     state = forms.ChoiceField(choices=ANY + STATES, required=False)
     annotator = _Repeated(_member_id(), help_text="A member's id.")
@@ -89,6 +94,9 @@ class ItemFilters(forms.Form):
         required=False,
         help_text="At which to read a name that a factor and a category share.",
     )
+    number_from = _amount("At least", "Has an answer of this number or more.")
+    number_below = _amount("Below", "Has an answer of less than this number.")
+    apart = _amount("Apart by more than", "Has two numbers that differ by more than this.")
     document = _number("Document", "A document's id.")
     version = _number("Codebook version", "Answered under this codebook version.")
     round = _number("Round", "0 is the first coding.")
@@ -124,8 +132,7 @@ class ItemFilters(forms.Form):
         self.member, self.project = member, member.project
 
     def clean(self) -> dict[str, Any]:
-        wanted, question = self.cleaned_data, self.project.codebook.question()
-        level = wanted.get("level", "")
+        wanted = self.cleaned_data
         with errors_into(self):
             if wanted.get("meta_value") and not wanted.get("meta_key"):
                 raise InputError("Name the metadata column that has this value.", field="meta_key")
@@ -135,27 +142,61 @@ class ItemFilters(forms.Form):
                 raise InputError("Name the label.", field="label")
             if (wanted.get("version") or 0) > self.project.version:
                 parse_version(self.project, str(wanted["version"]))
-            names = [wanted.get("label"), *wanted.get("pair", ())]
+            names = list(filter(None, [wanted.get("label"), *wanted.get("pair", ())]))
+            question = wanted["about"] = self._find_question(names)
             wanted["labels"] = {
-                name: frozenset() if name == NONE_APPLIES else labels_under(question, name, level)
-                for name in filter(None, names)
+                name: _label_ids(question, name, wanted.get("level", ""))
+                for name in names
+                if question
             }
         return wanted
+
+    def _find_question(self, labels: list[str]) -> Question | None:
+        """Return the question that is named, or else the only one that the filters can mean."""
+        codebook, given = self.project.codebook, self._set_filters()
+        kind = "number" if given.keys() & OF_NUMBERS else "labels" if "type" in given else ""
+        if "question" in given or len(codebook.questions) == 1:
+            question = codebook.question(given.get("question"))
+            if kind not in ("", question.kind):
+                raise InputError(f'"{question.name}" takes no {kind}.', field="question")
+            return question
+        if not given.keys() & _NEED_QUESTION:
+            return None
+        fitting = [
+            question
+            for question in codebook.in_use
+            if kind in ("", question.kind)
+            and ("type" not in given or question.has_valence)
+            and {*map(fold, labels)} <= {*map(fold, _label_names(question))}
+        ]
+        if len(fitting) == 1:
+            return fitting[0]
+        names = ", ".join(question.name for question in fitting or codebook.in_use)
+        raise InputError(f"Name the question that this is about: {names}.", field="question")
+
+    def _set_filters(self) -> dict[str, Any]:
+        return {
+            name: value
+            for name, value in self.cleaned_data.items()
+            if name in self.fields and (value or (name in {"round", *OF_NUMBERS} and value == 0))
+        }
+
+    @property
+    def chosen_question(self) -> Question | None:
+        """The question that the filters are about, or None if they are about whole items."""
+        self.is_valid()
+        return self.cleaned_data.get("about")
 
     @property
     def given(self) -> dict[str, Any]:
         """The filters that are set."""
         self.is_valid()
-        return {
-            name: value
-            for name, value in self.cleaned_data.items()
-            if name in self.fields and (value or (name == "round" and value == 0))
-        }
+        return self._set_filters()
 
     @property
     def tells_labels(self) -> bool:
         """Whether being among the results says something about an item's labels."""
-        return bool(self.given.keys() & _TELL_LABELS)
+        return bool(self.given.keys() & OF_VALUES)
 
     @property
     def has_more(self) -> bool:
@@ -173,8 +214,18 @@ class ItemFilters(forms.Form):
         return [self[name] for name in _FROM_REPORT if name in self.given]
 
     def label_names(self) -> list[str]:
-        question = self.project.codebook.question()
-        return [*label_groups(question), *[NONE_APPLIES] * question.allow_none]
+        names = (name for question in self._offered() for name in _label_names(question))
+        return list(dict.fromkeys(names))
+
+    def offers_types(self) -> bool:
+        return "type" in self.given or any(question.has_valence for question in self._offered())
+
+    def number_fields(self) -> list[forms.BoundField]:
+        has_numbers = any(question.kind == "number" for question in self._offered())
+        return [self[name] for name in self.fields if name in OF_NUMBERS and has_numbers]
+
+    def _offered(self) -> tuple[Question, ...]:
+        return (self.chosen_question,) if self.chosen_question else self.project.codebook.in_use
 
     def annotators(self) -> list[Member]:
         return list(self.project.members.order_by("name"))
@@ -190,8 +241,21 @@ class ItemFilters(forms.Form):
         return sorted({key for end in ends for item in end for key in item["metadata"] or ()})
 
 
+def _label_names(question: Question) -> list[str]:
+    special = [NONE_APPLIES] * question.allow_none + [CANNOT_TELL_NAME] * question.cannot_tell
+    return [*label_groups(question), *special]
+
+
+def _label_ids(question: Question, name: str, level: str) -> frozenset[int]:
+    if fold(name) == CANNOT_TELL_NAME:
+        return frozenset(CANNOT_TELL)
+    if question.kind != "labels":
+        raise InputError(f'"{question.name}" takes no labels.', field="label")
+    return frozenset() if name == NONE_APPLIES else labels_under(question, name, level)
+
+
 def narrow(items: QuerySet[Item], filters: ItemFilters) -> QuerySet[Item]:
-    """The items that pass. A filter by label leaves out those that the member may yet be given."""
+    """Return the items that pass. A filter by value leaves out those the member may be given."""
     items = _passing(items, filters, filters.given)
     return items.exclude(may_still_be_given(filters.member)) if filters.tells_labels else items
 
@@ -209,7 +273,7 @@ def left_out(items: QuerySet[Item], filters: ItemFilters) -> LeftOut:
     if not filters.tells_labels:
         return LeftOut(0, is_exact=True)
     hidden = items.filter(may_still_be_given(filters.member), labelled_at__isnull=False)
-    others = {name: value for name, value in filters.given.items() if name not in _TELL_LABELS}
+    others = {name: value for name, value in filters.given.items() if name not in OF_VALUES}
     candidates = _passing(hidden, filters, others)[:MIN_ITEMS_FOR_ANNOTATORS].count()
     if candidates < MIN_ITEMS_FOR_ANNOTATORS:
         return LeftOut(candidates, is_exact=not candidates)
@@ -219,4 +283,5 @@ def left_out(items: QuerySet[Item], filters: ItemFilters) -> LeftOut:
 def _passing(items: QuerySet[Item], filters: ItemFilters, wanted: dict[str, Any]) -> QuerySet[Item]:
     if not filters.is_valid():
         return items.none()
-    return items.filter(*conditions(filters.project, wanted, filters.cleaned_data["labels"]))
+    labels = filters.cleaned_data["labels"]
+    return items.filter(*conditions(filters.project, filters.chosen_question, wanted, labels))

@@ -17,8 +17,13 @@ _NEIGHBOURS = 2
 @project_view(Role.CURATOR)
 def browse(request: HttpRequest, member: Member) -> HttpResponse:
     filters, after = ItemFilters(request.GET, member), number_in(request.GET, "after")
-    found = browser.find(filters, after=after, limit=PAGE, count=bool(filters.given) and not after)
-    items = browser.described(member, found.ids, asked_about=filters.given.get("annotator", ()))
+    found = browser.find_items(
+        filters, after=after, limit=PAGE, count=bool(filters.given) and not after
+    )
+    items = browser.describe_items(
+        member, found.ids, asked_about=filters.given.get("annotator", ())
+    )
+    browser.add_questions(member.project, items, only=filters.chosen_question)
     context = {"filters": filters, "found": found, "items": items, "after": after}
     context["hidden"] = sum(item["hidden"] for item in items)
     return render(request, "items/list.html", context)
@@ -28,9 +33,10 @@ def browse(request: HttpRequest, member: Member) -> HttpResponse:
 def detail(request: HttpRequest, member: Member, item_id: int) -> HttpResponse:
     project = member.project
     item = get_object_or_404(project.items, pk=item_id)
-    shown = browser.with_history(member, item, insist=request.method == "POST")
+    shown = browser.describe_with_history(member, item, insist=request.method == "POST")
     if request.method == "POST":
         return redirect(request.path)
+    browser.add_questions(project, [shown], in_order=True)
     near = (item.position - _NEIGHBOURS, item.position + _NEIGHBOURS)
     around = project.items.filter(document=item.document_id or 0, position__range=near)
     context = {

@@ -106,3 +106,8 @@ class Ordinal(Distance):
 
 
 NOMINAL = Nominal()
+
+
+def just_over(limit: float) -> float:
+    """Return what a difference must exceed to be over the limit, so 1.1 less 0.1 is not over 1."""
+    return limit * (1 + 1e-9)
