@@ -4,7 +4,7 @@ from django.db.models import OuterRef, Q
 
 from annotation.answers.selection import exists
 from annotation.answers.values import stored_labels
-from annotation.codebook import Condition, Question
+from annotation.codebook.question import Condition, Question
 from annotation.models import Gold, Item, Project
 
 State = Item.State
