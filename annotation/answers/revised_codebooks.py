@@ -1,13 +1,12 @@
-"""Which versions of a codebook revised it. Answers from either side of one are not pooled."""
+"""Which versions of a codebook revised a question. Answers from either side are not pooled."""
 
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import accumulate
 
-from annotation.codebook import Codebook
-from annotation.codebook.changes import reads_alike
+from annotation.codebook import Question
+from annotation.codebook.instructions import revised_questions
 from annotation.codebook.spec import from_spec
-from annotation.editor.versions import NONE_EXAMPLES
 from annotation.errors import InputError
 from annotation.models import CodebookVersion, Project
 
@@ -15,21 +14,32 @@ from annotation.models import CodebookVersion, Project
 ALL_VERSIONS = "all"
 
 
-def revising_versions(project: Project) -> list[int]:
-    """Return, for each version's number from 0, the last version that revised the codebook."""
-    numbers = range(project.version + 1)
-    revised = (n if n < 2 or _revises(project.pk, project.seed, n) else 0 for n in numbers)
+def revising_versions(project: Project, question: Question) -> list[int]:
+    """Return, for each version's number from 0, the last version that revised the question.
+
+    That is 1 until its first revision, in whichever version it was added.
+    """
+    revised = (
+        n if n < 2 or question.id in _revised_in(project.pk, project.seed, n) else 0
+        for n in range(project.version + 1)
+    )
     return list(accumulate(revised, max))
 
 
-def versions_alike(project: Project, number: int) -> list[int]:
-    """Return this version and those that no revision parts from it, in order."""
-    revising = revising_versions(project)
+def versions_alike(project: Project, question: Question, number: int) -> list[int]:
+    """Return this version and those that no revision of the question parts from it, in order."""
+    revising = revising_versions(project, question)
     return [n for n, revision in enumerate(revising) if revision == revising[number]]
 
 
 def version_measured(
-    project: Project, asked: int | str | None, *, basis: str, round: int, begun_under: Iterable[int]
+    project: Project,
+    question: Question,
+    asked: int | str | None,
+    *,
+    basis: str,
+    round: int,
+    begun_under: Iterable[int],
 ) -> int | None:
     """Return the revision on whose items a report rests, or None if it takes all items.
 
@@ -38,7 +48,7 @@ def version_measured(
     """
     if asked == ALL_VERSIONS or (not asked and basis == "imported"):
         return None
-    revising = revising_versions(project)
+    revising = revising_versions(project, question)
     if asked:
         return revising[int(asked)]
     begun = {revising[min(number, project.version)] for number in begun_under}
@@ -60,13 +70,7 @@ def parse_version(project: Project, given: str) -> int | str:
 
 
 @lru_cache(maxsize=4096)
-def _revises(project_id: int, seed: int, number: int) -> bool:
-    """New examples, names and keys leave the instrument as it was, and so its verdict."""
+def _revised_in(project_id: int, seed: int, number: int) -> frozenset[int]:
     versions = CodebookVersion.objects.filter(project=project_id, number__in=[number - 1, number])
     old, new = (from_spec(version.spec) for version in versions.order_by("number"))
-    return not reads_alike(old, new) or _instructions(old) != _instructions(new)
-
-
-def _instructions(codebook: Codebook) -> object:
-    nodes = [(node.id, node.definition, node.retired) for _, node in codebook.walk()]
-    return nodes, codebook.allow_none, codebook.guidelines.partition(NONE_EXAMPLES)[0].strip()
+    return revised_questions(old, new)

@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from difflib import SequenceMatcher
 from typing import Literal
 
+from annotation.codebook.codebook import Codebook
+from annotation.codebook.codes import label_codes
 from annotation.codebook.keys import assign_keys
 from annotation.codebook.question import Node, Question
+from annotation.codebook.values import answer_in_words
 
 # Comparing takes time that grows with the square of the length.
 _MAX_COMPARED = 2_000
@@ -22,6 +25,8 @@ class Change:
     after: str = ""
     # The category whose items may need coding again.
     label: str = ""
+    # The question that it is a change in, where there are several.
+    question: str = ""
 
     def pieces(self) -> list[Piece]:
         """The lines that changed, word by word."""
@@ -36,20 +41,42 @@ class Change:
         ]
 
 
-def changes(old: Question, new: Question) -> list[Change]:
-    return [*_of_labels(old, new), *_of_keys(old, new), *_of_settings(old, new)]
+def changes(old: Codebook, new: Codebook) -> list[Change]:
+    """Return all that differs: question by question, and then in the codebook as a whole."""
+    found = []
+    for question in new.questions:
+        if before := old.by_id.get(question.id):
+            where = "" if new.is_plain else question.name
+            inside = _in_question(before, question, new)
+            found += _of_name_and_use(before, question)
+            found += [replace(change, question=where) for change in inside]
+        else:
+            found.append(Change(f"New question “{question.name}”", after=_wording(question, new)))
+    return [*found, *_of_codebook(old, new)]
 
 
-def reads_alike(old: Question, new: Question) -> bool:
-    """Whether every answer means the same under both, and is as far from every other."""
+def reads_alike(old: Codebook, new: Codebook) -> bool:
+    """Whether the same answers are due under both, and give the same gold."""
 
-    def meaning(question: Question) -> object:
-        labels = [(one.id, one.groups, one.node.value) for one in question.labels]
-        merges = [(node.id, node.merged_into) for node in question.categories.values()]
-        numbers = [one.name for one in question.labels if question.scale != "nominal"]
-        return labels, merges, numbers, question.multiple, question.scale, _distances(question)
+    def rules(codebook: Codebook) -> object:
+        return {
+            one.id: (one.required, one.retired, _conditions(one), meaning(one))
+            for one in codebook.questions
+        }
 
-    return meaning(old) == meaning(new)
+    return rules(old) == rules(new)
+
+
+def meaning(question: Question) -> object:
+    """Return all that says what an answer means, and how far it is from every other."""
+    labels = [(one.id, one.groups) for one in question.labels]
+    merges = [(node.id, node.merged_into) for node in question.categories.values()]
+    points = [(one.name, one.node.value) for one in question.labels if question.scale != "nominal"]
+    return labels, merges, points, question.multiple, question.scale, _distances(question)
+
+
+def _conditions(question: Question) -> object:
+    return {one.question: (one.labels, one.on_none) for one in question.ask_if}
 
 
 def _phrases(before: str, after: str) -> list[tuple[bool, str, str]]:
@@ -69,6 +96,44 @@ def _runs(a: list[str], b: list[str]) -> Iterator[tuple[bool, str, str]]:
         return
     for tag, start_a, end_a, start_b, end_b in SequenceMatcher(None, a, b).get_opcodes():
         yield tag == "equal", "".join(a[start_a:end_a]), "".join(b[start_b:end_b])
+
+
+def _of_codebook(old: Codebook, new: Codebook) -> Iterator[Change]:
+    for question in old.questions:
+        if question.id not in new.by_id:
+            yield Change(f"Removed the question “{question.name}”")
+    if [id for id in old.by_id if id in new.by_id] != [id for id in new.by_id if id in old.by_id]:
+        yield Change("The questions are in a new order")
+    if old.name != new.name:
+        yield Change(f"The codebook is now called “{new.name}”")
+    if old.guidelines != new.guidelines:
+        yield Change("The guidelines", old.guidelines, new.guidelines)
+
+
+def _wording(question: Question, codebook: Codebook) -> str:
+    condition = question.ask_if and f"Asked only if {codebook.condition_in_words(question)}."
+    return "\n".join(line for line in (question.prompt, question.help, condition) if line)
+
+
+def _of_name_and_use(old: Question, new: Question) -> Iterator[Change]:
+    if old.name != new.name:
+        yield Change(f"The question “{old.name}” is now called “{new.name}”")
+    if old.retired != new.retired:
+        yield Change(f"The question “{new.name}” is {'retired' if new.retired else 'asked again'}")
+
+
+def _in_question(old: Question, new: Question, now: Codebook) -> Iterator[Change]:
+    if old.prompt != new.prompt:
+        yield Change("The prompt", old.prompt, new.prompt)
+    if old.help != new.help:
+        yield Change("The help", old.help, new.help)
+    if _conditions(old) != _conditions(new) and not new.retired:
+        when = f"only if {now.condition_in_words(new)}" if new.ask_if else "of every item"
+        yield Change(f"It is now asked {when}")
+    yield from _of_labels(old, new)
+    yield from _of_codes(old, new)
+    yield from _of_keys(old, new)
+    yield from _of_settings(old, new)
 
 
 def _of_labels(old: Question, new: Question) -> Iterator[Change]:
@@ -117,9 +182,22 @@ def _of_node(old: Node, new: Node, question: Question) -> Iterator[Change]:
     if old.examples != new.examples:
         yield Change(f"The examples of {name}", "\n".join(old.examples), "\n".join(new.examples))
     if old.value != new.value:
-        yield Change(
-            f"{name} has {'no value' if new.value is None else f'the value {new.value:g}'}"
-        )
+        word = "code" if question.scale == "nominal" else "value"
+        number = f"no {word}" if new.value is None else f"the {word} {new.value:.15g}"
+        yield Change(f"{name} has {number}")
+
+
+def _of_codes(old: Question, new: Question) -> Iterator[Change]:
+    """Name the automatic codes that moved, since scripts for analysis depend on them."""
+    before, after = label_codes(old), label_codes(new)
+    moved = [
+        f"{label.name}: {after[label.id,]}"
+        for label in new.labels
+        if label.id in old.position and before[label.id,] != after[label.id,]
+        if old.label(label.id).node.value == label.node.value
+    ]
+    if moved:
+        yield Change("New codes in analysis files", after="\n".join(moved))
 
 
 def _of_keys(old: Question, new: Question) -> Iterator[Change]:
@@ -142,14 +220,16 @@ def _of_settings(old: Question, new: Question) -> Iterator[Change]:
         )
     if old.allow_none != new.allow_none:
         yield Change(f"“None applies” is {'now' if new.allow_none else 'no longer'} an answer")
+    if old.cannot_tell != new.cannot_tell:
+        yield Change(f"“Cannot tell” is {'now' if new.cannot_tell else 'no longer'} an answer")
+    if old.required != new.required:
+        yield Change(f"An answer is now {'required' if new.required else 'optional'}")
+    if (old.min, old.max) != (new.min, new.max):
+        yield Change(f"An answer is now {answer_in_words(new)}")
     if old.scale != new.scale:
         yield Change(f"The scale is now {new.scale}")
     if _distances(old) != _distances(new):
         yield Change("The difference table", _distance_lines(old), _distance_lines(new))
-    if old.name != new.name:
-        yield Change(f"The codebook is now called “{new.name}”")
-    if old.guidelines != new.guidelines:
-        yield Change("The guidelines", old.guidelines, new.guidelines)
 
 
 def _distances(question: Question) -> object:

@@ -102,6 +102,8 @@ class Condition:
     labels: frozenset[int]
     # Whether "none applies" leads on too.
     on_none: bool = False
+    # As the codebook gives them: a group gains its new labels, and a merge can be undone.
+    names: tuple[str, ...] = ()
 
     def is_met(self, value: Value | None) -> bool:
         if not isinstance(value, tuple):
@@ -256,7 +258,7 @@ class Question:
         return node is not None and node.merged_into is not None
 
     def find(self, name: str) -> Label:
-        """The label that a typed name means. Former and merged names still work."""
+        """The label that a typed name means. Former and merged names work, as do codes."""
         id = self._ids_by_name.get(fold(name))
         if id is not None:
             return self.label(id)
@@ -299,11 +301,18 @@ class Question:
             if node.valence
         }
         special = unknown | ({CANNOT_TELL_NAME: _CANNOT_TELL_LABEL.id} if self.cannot_tell else {})
-        return special | {
+        ids = special | {
             fold(_label_name(name, valence)): label_id(node.id, valence)
             for name, node in named
             for valence in _valences(node)
         }
+        codes = {
+            f"{node.value:.15g}": label_id(node.id, None)
+            for node in sorted(nodes, key=lambda node: node.merged_into is None)
+            if node.value is not None and not node.valence
+        }
+        # Where one label's code is another's name, no number can be trusted to be a code.
+        return ids if any(ids.get(code, id) != id for code, id in codes.items()) else codes | ids
 
 
 def _valences(node: Node) -> tuple[str | None, ...]:

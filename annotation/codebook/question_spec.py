@@ -27,7 +27,8 @@ MAX_NAME = 200
 # The longest name of a variable in SPSS.
 MAX_QUESTION_NAME = 64
 
-_NODE_KEYS = {field.name for field in fields(Node)} - {"children"} | {"labels"}
+_CODE_KEYS = {"value", "code"}
+_NODE_KEYS = {field.name for field in fields(Node)} - {"children"} | {"labels", *_CODE_KEYS}
 # These are written only where they differ from the default.
 _OPTIONAL_KEYS = (
     *("kind", "prompt", "help", "required", "cannot_tell"),
@@ -187,9 +188,7 @@ def _read_node(spec: Any, *, depth: int, count: Iterator[int]) -> Node:
         examples=plain_data.texts(spec.get("examples", []), f'The examples of "{name}"'),
         key=plain_data.text(spec.get("key", ""), f'The key of "{name}"').lower(),
         valence=plain_data.flag(spec, "valence"),
-        value=plain_data.number(spec["value"], f'The value of "{name}"')
-        if "value" in spec
-        else None,
+        value=_read_code(spec, name),
         retired=plain_data.flag(spec, "retired"),
         merged_into=plain_data.whole_number(spec, "merged_into", name),
         former_names=plain_data.texts(
@@ -197,6 +196,14 @@ def _read_node(spec: Any, *, depth: int, count: Iterator[int]) -> Node:
         ),
         children=_read_nodes(children, depth=depth + 1, count=count) if children else (),
     )
+
+
+def _read_code(spec: dict[str, Any], name: str) -> float | None:
+    """Return the label's number, which goes by "value" on a scale and by "code" elsewhere."""
+    given = {plain_data.number(spec[k], f'The {k} of "{name}"') for k in spec.keys() & _CODE_KEYS}
+    if len(given) > 1:
+        raise InputError(f'"{name}" has one number: give "value" or "code", not both.')
+    return next(iter(given), None)
 
 
 def _highest_id(nodes: tuple[Node, ...]) -> int:

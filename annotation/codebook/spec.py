@@ -11,15 +11,8 @@ import yaml
 
 from annotation.codebook import plain_data
 from annotation.codebook.codebook import Codebook
-from annotation.codebook.groups import labels_under
-from annotation.codebook.question import (
-    CANNOT_TELL,
-    LONE_NAME,
-    NONE_APPLIES,
-    Condition,
-    Question,
-    fold,
-)
+from annotation.codebook.conditions import read_conditions
+from annotation.codebook.question import LONE_NAME, Question, fold
 from annotation.codebook.question_spec import QUESTION_KEYS, question_from_spec, question_to_spec
 from annotation.errors import InputError
 
@@ -55,17 +48,21 @@ def builtin(name: str) -> Question:
     return builtin_codebook(name).question()
 
 
-def from_spec(spec: Any) -> Codebook:
-    """Check plain data and build its codebook. Questions and labels without an id get one."""
+def from_spec(spec: Any, base: Codebook | None = None) -> Codebook:
+    """Check plain data and build its codebook. Questions and labels without an id get one.
+
+    If it is an edit of `base`, its conditions follow what it renames.
+    """
     if isinstance(spec, dict) and "questions" in spec:
         if "labels" in spec:
             raise InputError('A codebook has "questions" or, for one question, "labels": not both.')
         spec = plain_data.mapping(spec, _CODEBOOK_KEYS | {"questions"}, "The codebook")
-        questions = _read_questions(spec.get("questions"))
+        questions = _read_questions(spec.get("questions"), base)
     else:
         keys = _CODEBOOK_KEYS | QUESTION_KEYS - _KEYS_AMONG_SEVERAL | {"questions"}
         spec = plain_data.mapping(spec, keys, "The codebook")
-        questions = (question_from_spec({k: spec[k] for k in spec.keys() - _CODEBOOK_KEYS}),)
+        lone = question_from_spec({key: spec[key] for key in spec.keys() - _CODEBOOK_KEYS})
+        questions = (replace(lone, numbered=False),)
     return Codebook(
         name=plain_data.text(spec.get("name", "Codebook"), "The codebook's name"),
         questions=questions,
@@ -81,20 +78,20 @@ def to_spec(codebook: Codebook) -> dict[str, Any]:
     if codebook.is_plain and is_unnamed and first.required:
         own = question_to_spec(first)
         return whole | {key: own[key] for key in own if key not in _KEYS_AMONG_SEVERAL}
-    return whole | {"questions": [_with_conditions(codebook, one) for one in codebook.questions]}
+    return whole | {"questions": question_specs(codebook)}
 
 
-def _with_conditions(codebook: Codebook, question: Question) -> dict[str, Any]:
-    ask_if = {
-        earlier.name: condition.label_names(earlier)
-        for condition in question.ask_if
-        for earlier in [codebook.by_id[condition.question]]
-    }
-    own = question_to_spec(question)
-    return {"id": question.id, "name": question.name} | ({"ask_if": ask_if} if ask_if else {}) | own
+def question_specs(codebook: Codebook) -> list[dict[str, Any]]:
+    """Return each question as plain data, with its id, its name and its conditions."""
+    specs = []
+    for question in codebook.questions:
+        ask_if = {codebook.by_id[one.question].name: [*one.names] for one in question.ask_if}
+        head = {"id": question.id, "name": question.name} | ({"ask_if": ask_if} if ask_if else {})
+        specs.append(head | question_to_spec(question))
+    return specs
 
 
-def _read_questions(specs: Any) -> tuple[Question, ...]:
+def _read_questions(specs: Any, base: Codebook | None) -> tuple[Question, ...]:
     if not isinstance(specs, list) or not specs or not all(isinstance(s, dict) for s in specs):
         raise InputError('"questions" must be a list of questions, each with a "name".')
     if len(specs) > MAX_QUESTIONS:
@@ -109,7 +106,7 @@ def _read_questions(specs: Any) -> tuple[Question, ...]:
         try:
             spec = plain_data.mapping(spec, QUESTION_KEYS | {"ask_if"}, "A question")
             question = question_from_spec({k: spec[k] for k in spec if k != "ask_if"})
-            ask_if = _read_conditions(spec.get("ask_if") or {}, questions, question.retired)
+            ask_if = read_conditions(spec.get("ask_if") or {}, question, questions, base)
         except InputError as error:
             raise InputError(f'In the question "{name[:80]}": {error}', field=error.field) from None
         questions.append(replace(question, id=id or next(fresh), numbered=bool(id), ask_if=ask_if))
@@ -121,41 +118,10 @@ def _read_questions(specs: Any) -> tuple[Question, ...]:
     return tuple(questions)
 
 
-def _read_conditions(spec: Any, before: list[Question], retired: bool) -> tuple[Condition, ...]:
-    if not isinstance(spec, dict):
-        raise InputError('"ask_if" names earlier questions and labels: {relevant: [Yes]}.')
-    by_name = {fold(name): one for one in before for name in one.former_names}
-    by_name |= {fold(one.name): one for one in before}
-    conditions = []
-    for name, labels in spec.items():
-        earlier = by_name.get(fold(str(name)))
-        if earlier is None or earlier.kind != "labels":
-            raise InputError(
-                f'"ask_if" names "{str(name)[:80]}", which is not an earlier question with labels.'
-            )
-        if earlier.retired and not retired:
-            raise InputError(f'"ask_if" names "{earlier.name}", which is retired.')
-        names = plain_data.texts(labels, 'Each label in "ask_if"')
-        if not all(names) or not names:
-            raise InputError(f'"ask_if" needs the labels of "{earlier.name}" that lead here.')
-        conditions.append(_condition(earlier, names))
-    return tuple(conditions)
-
-
-def _condition(earlier: Question, names: tuple[str, ...]) -> Condition:
-    labels = [name for name in names if fold(name) != NONE_APPLIES]
-    ids = frozenset(id for name in labels for id in labels_under(earlier, name))
-    on_none = len(labels) < len(names)
-    if (on_none and not earlier.allow_none) or (ids >= {*CANNOT_TELL} and not earlier.cannot_tell):
-        raise InputError(f'"ask_if" names an answer that "{earlier.name}" does not allow.')
-    return Condition(earlier.id, ids, on_none)
-
-
 def _check_distinct(questions: list[Question]) -> None:
-    for what, found in (
-        ("are named", [fold(one.name) for one in questions]),
-        ("have the id", [one.id for one in questions]),
-    ):
-        ((commonest, count),) = Counter[object](found).most_common(1)
-        if count > 1:
-            raise InputError(f'Two questions {what} "{commonest}".')
+    ((name, count),) = Counter(fold(one.name) for one in questions).most_common(1)
+    if count > 1:
+        raise InputError(f'Two questions are named "{name}".')
+    ((id, count),) = Counter(one.id for one in questions).most_common(1)
+    if count > 1:
+        raise InputError(f"Two questions have the id {id}.")

@@ -82,6 +82,21 @@ def values_agree(question: Question, a: Value, b: Value) -> bool:
     return a == b
 
 
+def answer_in_words(question: Question) -> str:
+    """Say what an answer is, such as "a number from 0 up to 10, or “cannot tell”"."""
+    if question.kind == "text":
+        kind = "free text"
+    elif question.kind == "number":
+        limits = (("from", question.min), ("up to", question.max))
+        kind = " ".join(["a number", *(f"{word} {n:.15g}" for word, n in limits if n is not None)])
+    elif question.scale != "nominal":
+        kind = f"one point on this {question.scale} scale"
+    else:
+        kind = "one or more labels" if question.multiple else "one label"
+    others = ["“none applies”"] * question.allow_none + ["“cannot tell”"] * question.cannot_tell
+    return ", or ".join([kind, *others])
+
+
 def _number(question: Question, typed: str) -> float:
     try:
         number = float(fold(typed))

@@ -26,6 +26,7 @@ _AS_IN_YAML = "As in a YAML file."
 class CodebookChange(serializers.Serializer):
     summary = serializers.CharField()
     label = serializers.CharField(help_text="Whose items may need coding again, if any.")  # type: ignore[assignment]
+    question = serializers.CharField(required=False, help_text="Where there are several.")
     pieces = serializers.ListField(
         child=serializers.DictField(), help_text="`text`, and `kind`: same, removed or added."
     )
@@ -86,7 +87,10 @@ class CodingRound(serializers.ModelSerializer):
 
 
 class NewRound(serializers.Serializer):
-    label = serializers.CharField(max_length=300, help_text="A label, category or group.")  # type: ignore[assignment]
+    question = serializers.CharField(default=None, help_text="Needed where there are several.")
+    label = serializers.CharField(  # type: ignore[assignment]
+        max_length=300, default="", help_text="A label, category or group; else the whole question."
+    )
     name = serializers.CharField(max_length=200, allow_blank=True, default="")
 
 
@@ -110,7 +114,7 @@ class _Codebook(ProjectAPIView):
             return codebook
         if "codebook" not in sent:
             raise InputError("Give a codebook or its file.", field="codebook")
-        return from_spec(sent["codebook"])
+        return from_spec(sent["codebook"], self.project.codebook)
 
 
 class Current(_Codebook):
@@ -122,7 +126,7 @@ class Current(_Codebook):
 
     @extend_schema(request=CodebookPublication, responses={201: PublishedCodebook})
     def post(self, request: Request, slug: str) -> Response:
-        """Publish the next version. Labels are matched by id, or without one by name."""
+        """Publish the next version. Questions and labels are matched by id, else by name."""
         sent = validated(CodebookPublication, request.data)
         version = publish(
             self.project,

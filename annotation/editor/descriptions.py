@@ -5,9 +5,11 @@ from typing import Any
 
 from django.utils.safestring import SafeString, mark_safe
 
-from annotation.codebook import Codebook, Node
+from annotation.codebook import Codebook, Node, Question
 from annotation.codebook.changes import changes
 from annotation.codebook.keys import assign_keys
+from annotation.codebook.question_spec import question_to_spec
+from annotation.codebook.values import answer_in_words
 from annotation.db.locks import locked
 from annotation.models import Member, Project
 
@@ -26,9 +28,22 @@ def guidelines_html(markdown: str) -> SafeString:
     return mark_safe(nh3.clean(parser.renderer.render(tokens, parser.options, {})))
 
 
-def outline(codebook: Codebook) -> list[dict[str, Any]]:
-    """The tree of the labels that can be chosen, each node with its key."""
-    keys = assign_keys(codebook)
+def describe_question(codebook: Codebook, question: Question) -> dict[str, Any]:
+    """Return all that the codebook's page says of a question."""
+    nodes = question.categories
+    return {
+        "question": question,
+        "answer": answer_in_words(question),
+        "condition": codebook.condition_in_words(question),
+        "outline": _outline(question),
+        "gone": [(n, nodes.get(n.merged_into or 0)) for n in nodes.values() if _is_gone(n)],
+        "differences": question_to_spec(question).get("differences"),
+    }
+
+
+def _outline(question: Question) -> list[dict[str, Any]]:
+    """Return the tree of the labels that can be chosen, each node with its key."""
+    keys = assign_keys(question)
 
     def offered(nodes: tuple[Node, ...]) -> list[dict[str, Any]]:
         return [
@@ -37,13 +52,7 @@ def outline(codebook: Codebook) -> list[dict[str, Any]]:
             if (children := offered(node.children)) or not (node.children or _is_gone(node))
         ]
 
-    return offered(codebook.nodes)
-
-
-def gone(codebook: Codebook) -> list[tuple[Node, Node | None]]:
-    """The categories that can no longer be chosen, with what each is merged into."""
-    nodes = codebook.categories
-    return [(node, nodes.get(node.merged_into or 0)) for node in nodes.values() if _is_gone(node)]
+    return offered(question.nodes)
 
 
 def described_changes(old: Codebook, new: Codebook) -> list[dict[str, Any]]:
@@ -53,6 +62,7 @@ def described_changes(old: Codebook, new: Codebook) -> list[dict[str, Any]]:
             "label": change.label,
             "pieces": [{"kind": kind, "text": text} for kind, text in change.pieces()],
         }
+        | ({"question": change.question} if change.question else {})
         for change in changes(old, new)
     ]
 
@@ -74,7 +84,7 @@ def news_for(member: Member) -> dict[str, Any]:
 
 
 def mark_read(member: Member, version: int) -> None:
-    """`version` is the one that they were shown: another may have come while they read."""
+    """Record that the member has read this version. Another may have come while they read."""
     with locked(member.project):
         member.seen_version = max(member.seen_version, min(version, member.project.version))
         member.save(update_fields=["seen_version"])

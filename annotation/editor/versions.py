@@ -1,6 +1,7 @@
 """Publishing a codebook as a project's next version."""
 
 import re
+from collections import defaultdict
 from dataclasses import replace
 from typing import Any
 
@@ -8,19 +9,18 @@ from django.utils import timezone
 
 from annotation import audit
 from annotation.answers.gold import rules_changed, settle
-from annotation.codebook import Codebook, LabelIds, Node
+from annotation.answers.values import stored_labels
+from annotation.codebook import CANNOT_TELL, Codebook, Node, Question, Values
 from annotation.codebook.changes import changes, reads_alike
-from annotation.codebook.keys import check_keys
+from annotation.codebook.instructions import NONE_EXAMPLES
 from annotation.codebook.question import category_id
-from annotation.codebook.revisions import check_answers_fit, revise
+from annotation.codebook.revisions import check_answers_fit, check_keys_and_codes, revise
 from annotation.codebook.spec import to_spec
 from annotation.db.locks import locked
 from annotation.errors import ConflictError, InputError
 from annotation.jobs.due import changed
 from annotation.models import Assignment, CodebookVersion, Item, Member, Project, Suggestion
 from annotation.work.holds import HOLD, release
-
-NONE_EXAMPLES = "## Examples where no label applies"
 
 
 def publish(
@@ -31,7 +31,10 @@ def publish(
     note: str = "",
     based_on: int | None = None,
 ) -> CodebookVersion:
-    """`based_on` is the version that was edited: it is refused if another has come since."""
+    """Make this codebook the project's next version, and apply it to the items.
+
+    `based_on` is the version that was edited: it is refused if another has come since.
+    """
     with locked(project):
         if based_on not in (None, project.version):
             raise ConflictError(
@@ -58,23 +61,26 @@ def publish(
 
 
 def as_next_version(project: Project, codebook: Codebook, *, by: Member | None) -> Codebook:
-    """What publishing this codebook would store."""
-    old, answers = project.codebook, _stored_answers(project)
-    keep = {*old.categories} if _answers_on_their_way(project, by) else used_categories(project)
-    specs = project.versions.values_list("spec", flat=True).iterator()
-    new = revise(old, codebook, keep=keep, first_free_id=max(map(_highest_id, specs)) + 1)
-    check_answers_fit(new, answers)
-    check_keys(new)
-    return _with_unmerged_differences(project, new)
+    """Return what publishing this codebook would store."""
+    old = project.codebook
+    everything = {question.id: {*question.categories} for question in old.questions}
+    keep = everything if _answers_on_their_way(project, by) else used_categories(project)
+    new = revise(old, codebook, keep=keep, highest_ids=_highest_ids(project))
+    for question in new.with_labels:
+        check_answers_fit(new, question, stored_labels(project, question).values())
+    check_keys_and_codes(new, old)
+    questions = [_with_unmerged_differences(project, question) for question in new.questions]
+    return replace(new, questions=tuple(questions))
 
 
-def _with_unmerged_differences(project: Project, new: Codebook) -> Codebook:
-    """A label whose merge is undone gets back the distances that it had before."""
+def _with_unmerged_differences(project: Project, new: Question) -> Question:
+    """Give a label whose merge is undone the distances that it had before."""
     pairs = {frozenset(pair[:2]): pair for pair in new.differences}
-    for id, node in project.codebook.categories.items():
+    for id, node in project.codebook.by_id.get(new.id, new).categories.items():
         if node.merged_into is None or new.categories.get(id, node).merged_into is not None:
             continue
-        earlier = map(project.codebook_at, range(project.version - 1, 0, -1))
+        numbers = range(project.version - 1, 0, -1)
+        earlier = (project.codebook_at(number).by_id.get(new.id, new) for number in numbers)
         apart = (one for one in earlier if one.categories.get(id, node).merged_into is None)
         for a, b, distance in next(apart, new).differences:
             is_its_own = id in (category_id(a), category_id(b))
@@ -83,22 +89,50 @@ def _with_unmerged_differences(project: Project, new: Codebook) -> Codebook:
     return replace(new, differences=tuple(pairs.values()))
 
 
-def used_categories(project: Project) -> set[int]:
-    """The ids of the categories in any answer, gold label or suggestion, past ones included."""
-    return {category_id(id) for answer in _stored_answers(project) for id in answer}
+def used_categories(project: Project) -> dict[int, set[int]]:
+    """Return the ids of the categories in any answer, gold or suggestion, past ones included.
+
+    They come by question id, and a question that is in none of those is left out.
+    """
+    used: dict[int, set[int]] = {
+        id: set()
+        for id in project.codebook.by_id
+        if project.values.filter(question=id).exists() or project.golds.filter(question=id).exists()
+    }
+    with_labels = [id for id in used if project.codebook.by_id[id].kind == "labels"]
+    for id, key in project.values.filter(question__in=with_labels).values_list("question", "key"):
+        used[id].update(category_id(int(label)) for label in re.findall(r"\d+", key))
+    return used
 
 
-def add_example(project: Project, item: Item, answer: LabelIds, *, by: Member | None) -> None:
-    """Publish the item as an example of its labels. Everyone counts as having seen it."""
+def add_example(project: Project, item: Item, values: Values, *, by: Member | None) -> None:
+    """Publish the item as an example of its labels, which come by question id.
+
+    Everyone counts as having seen it.
+    """
     with locked(project):
         codebook, text = project.codebook, " ".join(item.text.split())
-        examples = {}
-        for label in map(codebook.label, answer or ()):
-            verdict = " ".join(filter(None, [label.valence, item.target and f"for {item.target}"]))
-            examples[label.node.id] = f"{text} ({verdict})" if verdict else text
-        new = replace(codebook, nodes=_with_examples(codebook.nodes, examples))
-        if not answer:
-            new = replace(new, guidelines=_with_none_example(codebook.guidelines, text))
+        answers = {
+            codebook.by_id[id]: value
+            for id, value in values.items()
+            if isinstance(value, tuple) and value != CANNOT_TELL
+        }
+        if not answers:
+            raise InputError("An example needs a label, or “none applies”.")
+        questions, guidelines = dict(codebook.by_id), codebook.guidelines
+        for question, answer in answers.items():
+            examples = {}
+            for label in map(question.label, answer):
+                target = item.target and f"for {item.target}"
+                verdict = " ".join(filter(None, [label.valence, target]))
+                examples[label.node.id] = f"{text} ({verdict})" if verdict else text
+            questions[question.id] = replace(
+                question, nodes=_with_examples(question.nodes, examples)
+            )
+            if not answer:
+                line = text if codebook.is_plain else f"{text} ({question.name})"
+                guidelines = _with_none_example(guidelines, line)
+        new = replace(codebook, questions=tuple(questions.values()), guidelines=guidelines)
         if not changes(codebook, new):
             raise InputError("This item is an example in the codebook already.")
         publish(project, new, by=by, note="Added an example")
@@ -106,11 +140,6 @@ def add_example(project: Project, item: Item, answer: LabelIds, *, by: Member | 
         item.public = True
         release(project, item=item)
         settle(project, [item.pk])
-
-
-def _stored_answers(project: Project) -> list[LabelIds]:
-    keys = project.label_sets.values_list("key", flat=True)
-    return [tuple(map(int, key.split(","))) if key else () for key in keys]
 
 
 def _answers_on_their_way(project: Project, by: Member | None) -> bool:
@@ -127,8 +156,18 @@ def _answers_on_their_way(project: Project, by: Member | None) -> bool:
     )
 
 
-def _highest_id(spec: dict[str, Any]) -> int:
-    return max([spec.get("id", 0), *map(_highest_id, spec.get("labels", ()))])
+def _highest_ids(project: Project) -> dict[int, int]:
+    """Return, for each question of any version, the highest id that a label of it has had."""
+
+    def highest_below(spec: dict[str, Any]) -> int:
+        return max((max(n["id"], highest_below(n)) for n in spec.get("labels", ())), default=0)
+
+    found: dict[int, int] = defaultdict(int)
+    for spec in project.versions.values_list("spec", flat=True).iterator():
+        for question in spec.get("questions", [spec]):
+            id = question.get("id", 1)
+            found[id] = max(found[id], highest_below(question))
+    return dict(found)
 
 
 def _with_examples(nodes: tuple[Node, ...], examples: dict[int, str]) -> tuple[Node, ...]:

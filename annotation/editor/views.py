@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from annotation.answers.gold_rules import SET_BY_HAND
+from annotation.answers.reader import gold_of
 from annotation.codebook.groups import label_groups
 from annotation.codebook.spec import to_spec
 from annotation.editor import descriptions, rounds
@@ -23,7 +24,6 @@ class _ReadForm(forms.Form):
 
 
 class _RoundForm(forms.Form):
-    label = forms.CharField(max_length=300)
     name = forms.CharField(label="Name of the round", max_length=200, required=False)
 
 
@@ -36,9 +36,8 @@ def read(request: HttpRequest, member: Member, number: int | None = None) -> Htt
         "version": version,
         "codebook": codebook,
         "guidelines": descriptions.guidelines_html(codebook.guidelines),
-        "outline": descriptions.outline(codebook),
-        "gone": descriptions.gone(codebook),
-        "differences": to_spec(codebook)["differences"],
+        "questions": [descriptions.describe_question(codebook, one) for one in codebook.in_use],
+        "retired": [question for question in codebook.questions if question.retired],
     }
     return render(request, "codebook/read.html", context)
 
@@ -69,7 +68,7 @@ def edit(request: HttpRequest, member: Member) -> HttpResponse:
     data = {
         "codebook": to_spec(project.codebook),
         "version": project.version,
-        "used": sorted(used_categories(project)),
+        "used": {id: sorted(nodes) for id, nodes in used_categories(project).items()},
         "draftKey": member.storage_key("codebook-draft"),
     }
     return render(request, "codebook/edit.html", {"data": data})
@@ -77,22 +76,30 @@ def edit(request: HttpRequest, member: Member) -> HttpResponse:
 
 @project_view(Role.ADMIN)
 def code_again(request: HttpRequest, member: Member) -> HttpResponse:
-    project, label = member.project, request.GET.get("label", "")
+    project, codebook = member.project, member.project.codebook
+    sent = request.POST or request.GET
+    label, name = sent.get("label", ""), None if codebook.is_plain else sent.get("question")
     form = _RoundForm(submitted(request))
     if form.is_valid():
         with errors_into(form):
-            round, count = rounds.code_again(project, by=member, **form.cleaned_data)
+            round, count = rounds.code_again(
+                project, question=name, label=label, by=member, **form.cleaned_data
+            )
             items = counted(count, "item")
             messages.success(request, f"Round {round.number} has begun, with {items} to code.")
             return redirect("codebook:rounds", project.slug)
+    question = codebook.question(name) if name or codebook.is_plain else None
     context = {
         "form": form,
+        "codebook": codebook,
+        "question": question,
         "label": label,
-        "names": list(label_groups(project.codebook)),
+        "names": list(label_groups(question)) if question else [],
         "rounds": project.rounds.order_by("-number"),
         "job": behind(project, "code_again"),
     }
-    if label:
-        states = list(rounds.items_under(project, label).values_list("state", flat=True))
-        context |= {"count": len(states), "by_hand": sum(one in SET_BY_HAND for one in states)}
+    if question and (label or name):
+        items_sent = rounds.Recoding.named(project, name, label).items(project)
+        by_hand = gold_of(project, question).filter(state__in=SET_BY_HAND, item__in=items_sent)
+        context |= {"count": items_sent.count(), "by_hand": by_hand.count()}
     return render(request, "codebook/rounds.html", context)

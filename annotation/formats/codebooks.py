@@ -61,7 +61,7 @@ def read_codebook(name_or_file: str | Path | Source, base: Codebook | None = Non
         raise InputError(f"{source.name} is nested too deeply to be a codebook.") from None
     if isinstance(read, str) and source.suffix == ".txt":
         read = [line for line in map(str.strip, source.text().splitlines()) if line]
-    return spec.from_spec({"labels": read} if isinstance(read, list) else read)
+    return spec.from_spec({"labels": read} if isinstance(read, list) else read, base)
 
 
 def as_yaml(codebook: Codebook) -> bytes:

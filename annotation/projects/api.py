@@ -35,6 +35,11 @@ class ProjectSettings(serializers.Serializer):
     blind_coders = serializers.IntegerField(min_value=0, help_text="2 or more; 0 is everyone.")
     principal = IdField(source="principal_id", allow_null=True, help_text="A member's id.")
     show_names = serializers.BooleanField(help_text="Name annotators before an item is decided.")
+    shown_metadata = serializers.ListField(
+        child=serializers.CharField(max_length=200),
+        allow_null=True,
+        help_text="The names of the metadata that annotators see.",
+    )
 
 
 class ProjectDetail(ProjectSettings):
@@ -80,7 +85,8 @@ class LoggedChange(serializers.ModelSerializer):
 def _detail(member: Member, status: int = 200) -> Response:
     project = member.project
     counts = next_steps.item_counts(project) if member.is_curator else None
-    return Response(ProjectDetail(vars(project) | {"counts": counts}).data, status=status)
+    detail = vars(project) | {"counts": counts, "shown_metadata": project.shown_metadata or []}
+    return Response(ProjectDetail(detail).data, status=status)
 
 
 class Projects(ListModelMixin, GenericAPIView):

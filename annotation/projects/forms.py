@@ -7,6 +7,7 @@ from annotation.errors import InputError
 from annotation.formats.codebooks import read_upload
 from annotation.models import Member, Project
 from annotation.projects.lifecycle import MAX_ANSWERS_PER_ITEM
+from annotation.projects.project_settings import list_metadata
 
 _KINDS: dict[str, tuple[str, dict[str, Any]]] = {
     "one": ("One label", {}),
@@ -94,6 +95,12 @@ class SettingsForm(_SamplingForm):
         required=False,
         help_text="Otherwise they are named after the decision, so that it is not swayed.",
     )
+    shown_metadata = forms.MultipleChoiceField(
+        label="Metadata shown with each item",
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="Annotators see only what is ticked, above the text. So do curators.",
+    )
 
     def __init__(self, data: Any, project: Project) -> None:
         super().__init__(data, initial={name: getattr(project, name) for name in self.base_fields})
@@ -102,6 +109,9 @@ class SettingsForm(_SamplingForm):
         most = min(max(project.members.count(), project.blind_coders, 5), MAX_ANSWERS_PER_ITEM)
         numbers = [(number, number) for number in range(2, most + 1)]
         fields["blind_coders"].choices = [*numbers, (Project.EVERYONE, "Everyone who annotates")]
+        fields["shown_metadata"].choices = [(name, name) for name in list_metadata(project)]
+        if not fields["shown_metadata"].choices:
+            del fields["shown_metadata"]
 
 
 class DeleteForm(forms.Form):

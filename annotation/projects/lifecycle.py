@@ -10,7 +10,7 @@ from django.utils.text import slugify
 
 from annotation import audit
 from annotation.codebook import Codebook, fold
-from annotation.codebook.keys import check_keys
+from annotation.codebook.revisions import check_keys_and_codes
 from annotation.codebook.spec import to_spec
 from annotation.db.locks import locked
 from annotation.db.purge import purge
@@ -33,8 +33,7 @@ def create_project(
 ) -> Project:
     check_slug(slug)
     check_sampling(per_item=per_item, blind_share=blind_share)
-    for question in codebook.with_labels:
-        check_keys(question)
+    check_keys_and_codes(codebook)
     try:
         with transaction.atomic():
             project = Project.objects.create(

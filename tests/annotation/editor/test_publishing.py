@@ -1,6 +1,6 @@
 import pytest
 
-from annotation import label_sets
+from annotation.answers.values import stored_labels
 from annotation.codebook.changes import Change, changes
 from annotation.codebook.revisions import check_same_ids
 from annotation.codebook.spec import from_spec, to_spec
@@ -8,9 +8,9 @@ from annotation.editor.rounds import code_again
 from annotation.editor.versions import add_example, publish
 from annotation.errors import ConflictError, InputError
 from annotation.items.additions import NewItem, add_items
-from annotation.models import Assignment
+from annotation.models import Answer
 from annotation.work.hands import next_items
-from tests.factories import answer, make_member, make_project
+from tests.factories import answer, gold_of, make_member, make_project
 
 pytestmark = pytest.mark.django_db
 
@@ -33,16 +33,16 @@ def edit(project, node_id, **fields):
 
 
 def said(project):
-    stored = label_sets.answers(project)
-    answers = Assignment.objects.filter(status="answered").order_by("id")
-    return [project.codebook.format(stored[one.label_set_id]) for one in answers]
+    question = project.codebook.question()
+    stored = stored_labels(project, question)
+    return [question.format(stored[one.value_id]) for one in Answer.objects.order_by("id")]
 
 
 def test_a_rename_carries_the_answers_and_the_old_name_still_loads(study):
     project, *_ = study
     edit(project, 1, name="Alpha")
     assert said(project) == ["Alpha", "B"]
-    assert project.codebook.find("a").name == "Alpha"
+    assert project.codebook.question().find("a").name == "Alpha"
 
 
 def test_a_merge_settles_a_dispute_and_undoing_it_brings_it_back(study):
@@ -52,13 +52,13 @@ def test_a_merge_settles_a_dispute_and_undoing_it_brings_it_back(study):
     assert (said(project), item.state) == (["A", "A"], "agreed")
     edit(project, 2, merged_into=None)
     item.refresh_from_db()
-    assert (said(project), item.state, item.gold) == (["A", "B"], "disputed", None)
+    assert (said(project), item.state, gold_of(item)) == (["A", "B"], "disputed", None)
 
 
 def test_a_file_without_ids_is_matched_by_name_and_deleting_retires_what_is_used(study):
     project, *_ = study
     publish(project, from_spec({"labels": ["New", "b"]}), by=None)
-    nodes = [(node.id, node.name, node.retired) for node in project.codebook.nodes]
+    nodes = [(node.id, node.name, node.retired) for node in project.codebook.question().nodes]
     assert nodes == [(1, "A", True), (4, "New", False), (2, "b", False)]
     assert said(project) == ["A", "b"]
     assert [change.summary for change in changes(project.codebook_at(1), project.codebook)] == [
@@ -74,7 +74,7 @@ def test_an_id_is_never_used_again(study):
     project, *_ = study
     publish(project, from_spec({"labels": ["A", "B"]}), by=None)
     publish(project, from_spec({"labels": ["A", "B", {"id": 3, "name": "D"}]}), by=None)
-    assert project.codebook.find("D").node.id == 4
+    assert project.codebook.question().find("D").node.id == 4
 
 
 def test_a_used_label_that_becomes_a_group_keeps_its_answers(study):
@@ -87,7 +87,7 @@ def test_an_unused_label_on_an_open_screen_is_only_retired():
     project = make_project(codebook=from_spec({"labels": ["A", "B"]}))
     next_items(make_member(project, "a"))
     publish(project, from_spec({"labels": ["A"]}), by=None)
-    assert project.codebook.find("B").node.retired
+    assert project.codebook.question().find("B").node.retired
 
 
 def test_what_is_refused():
@@ -109,13 +109,13 @@ def test_an_example_is_published_and_its_item_is_served_to_nobody():
     project = make_project(items=["Money *matters*.", "# Good morning."])
     member = make_member(project, "a")
     first, second = project.items.order_by("id")
-    add_example(project, first, project.codebook.answer(["Wealth"]), by=None)
-    add_example(project, second, (), by=None)
-    assert project.codebook.find("Wealth").node.examples[-1] == "Money *matters*."
+    add_example(project, first, project.codebook.parse({"label": ["Wealth"]}), by=None)
+    add_example(project, second, {1: ()}, by=None)
+    assert project.codebook.question().find("Wealth").node.examples[-1] == "Money *matters*."
     assert project.codebook.guidelines.endswith("applies\n\n- \\# Good morning.")
     assert next_items(member) == []
     with pytest.raises(InputError, match="already"):
-        add_example(project, second, (), by=None)
+        add_example(project, second, {1: ()}, by=None)
 
 
 def test_coding_again_keeps_the_first_round_and_makes_new_gold(study):
@@ -144,11 +144,14 @@ def test_an_answer_to_a_copy_of_an_example_counts_for_gold_only():
     texts = [("Same", "Acme"), ("SAME", "Acme"), ("Same", "Globex")]
     add_items(project, [NewItem(str(n), *text) for n, text in enumerate(texts)])
     example, *others = project.items.order_by("key")
-    add_example(project, example, project.codebook.answer(["A"]), by=None)
+    add_example(project, example, project.codebook.parse({"label": ["A"]}), by=None)
     member = make_member(project, "ana")
     for item in others:
         answer(member, item, "A")
-    assert [item.assignments.get().measured_id is None for item in others] == [True, False]
+    assert [item.assignments.get().answers.get().measured_id is None for item in others] == [
+        True,
+        False,
+    ]
 
 
 def test_a_changed_phrase_is_shown_whole():
