@@ -2,15 +2,15 @@
 
 add_read_arguments(parser)                      # --item, --label, --wide, --missing, …
 options = ReadOptions.from_arguments(parsed)
-codebook = read_codebook("values")              # or None
-rows = read_rows("answers.xlsx", options, codebook, need="answers")
-answers = code_answers(rows, codebook)          # integer arrays
+question = read_codebook("values").question()   # or None
+rows = read_rows("answers.xlsx", options, question, need="answers")
+answers = code_answers(rows, question)          # integer arrays
 print(*rows.notices, sep="\\n", file=sys.stderr)
 for name, variable in read_variables(["ana.csv", "bo.csv"], need="answers").items():
     rows = variable.rows()
 """
 
-from annotation.formats.answers import Answers, code_answers
+from annotation.formats.answers import CodedAnswers, code_answers
 from annotation.formats.codebooks import read_codebook
 from annotation.formats.column import Column
 from annotation.formats.options import ReadOptions, add_read_arguments
@@ -19,7 +19,7 @@ from annotation.formats.rows import Rows
 from annotation.formats.source import Source
 
 __all__ = [
-    "Answers",
+    "CodedAnswers",
     "Column",
     "ReadOptions",
     "Rows",

@@ -5,13 +5,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from annotation.codebook import (
+    CANNOT_TELL,
+    CANNOT_TELL_NAME,
     NONE_APPLIES,
     SEPARATOR,
-    LabelIds,
     Question,
+    Value,
     fold,
     question_spec,
 )
+from annotation.codebook.values import parse_value
 from annotation.errors import InputError, UnknownLabelsError
 from annotation.formats.cells import split_labels, yes_or_no
 from annotation.formats.column import Column, Ints, Mask, group
@@ -26,67 +29,75 @@ _NONE_HINT = f' Write {NONE_APPLIES} for "none applies"; if it means not coded, 
 
 
 @dataclass(eq=False)
-class Answers:
+class CodedAnswers:
     """One entry in each array for every item and rater. Rows that are not coded are left out."""
 
-    codebook: Question
-    label_sets: list[LabelIds]
+    question: Question
+    values: list[Value]
     annotators: list[str]  # or the models; gold has one rater, named ""
     item: Ints  # as in `Rows.item_index`, so an item that nobody coded leaves a gap
     annotator: Ints  # into `annotators`
-    label_set: Ints  # into `label_sets`
+    value: Ints  # into `values`; -1 where the answer was withdrawn
     row: Ints  # into the rows: `rows.document.codes[answers.row]` is each answer's document
     # None unless the file has the column.
     blind: Mask | None = None
     assisted: Mask | None = None
-    independent: Ints | None = None  # into `label_sets`; -1 for an empty cell
+    independent: Ints | None = None  # into `values`; -1 for an empty cell
     basis: Column | None = None  # an `own.Basis` for each answer
     # Whether a model had shown a suggestion or ordered the items in the project exported.
-    steered: bool = False
+    model_influenced: bool = False
 
     def __len__(self) -> int:
         return len(self.item)
 
 
-def code_answers(rows: Rows, codebook: Question | None = None, *, scale: str = "") -> Answers:
-    """Without a codebook, the labels in the file are the codebook, on the given scale."""
-    if rows.label is None or not any(rows.label.values):
+def code_answers(
+    rows: Rows, question: Question | None = None, *, scale: str = "", withdrawn: bool = False
+) -> CodedAnswers:
+    """Check the rows' answers and number them. With no question, the file's labels make one.
+
+    `withdrawn` keeps an export's rows that have an independent answer and no longer a latest one.
+    """
+    if rows.label is None or not rows.has_answers:
         raise InputError(f"{rows.name} holds no labels: name their column with --label.")
-    if rows.value_labels and codebook is None and scale in ("", "nominal"):
+    label = rows.label
+    if rows.value_labels and question is None and scale in ("", "nominal"):
         names = rows.value_labels
-        rows = replace(rows, label=rows.label.map(lambda code: names.get(code) or code))
-        assert rows.label
-    codebook = codebook or _codebook_of(rows, scale or "nominal")
-    sets: dict[LabelIds, int] = {}
-    label_set = _code(rows, rows.label, codebook, sets)
-    row = np.flatnonzero(label_set >= 0)
+        rows = replace(rows, label=(label := label.map(lambda code: names.get(code) or code)))
+    question = question or _question_of(rows, scale or "nominal")
+    seen: dict[Value, int] = {}
+    value = _code(rows, label, question, seen)
+    is_coded, independent = value >= 0, rows.independent_label
+    if withdrawn and independent is not None:
+        is_coded |= independent.where(bool)
+    row = np.flatnonzero(is_coded)
     rater = next((c for c in (rows.annotator, rows.model) if c is not None), None)
     rater = Column.repeat("", len(row)) if rater is None else rater.take(row)
     if rows.kind != "gold" and "" in rater.values:
         raise rows.error(row[rater.first_row("")], "it has a label but does not say whose it is.")
-    keep = _merge_repeats(rows, row, rater, label_set, codebook, sets)
+    keep = _merge_repeats(rows, row, rater, value, question, seen)
     row = row[keep]
-    independent = rows.independent_label
-    return Answers(
-        codebook=codebook,
+    return CodedAnswers(
+        question=question,
         annotators=rater.values,
         item=rows.item_index[row],
         annotator=rater.codes[keep],
-        label_set=label_set[row],
+        value=value[row],
         row=row,
         blind=_flags(rows, "blind", row),
         assisted=_flags(rows, "assisted", row),
-        independent=None if independent is None else _code(rows, independent, codebook, sets)[row],
+        independent=None if independent is None else _code(rows, independent, question, seen)[row],
         basis=_basis(rows, row),
-        steered=rows.steered is not None and any(map(yes_or_no, rows.steered.values)),
-        label_sets=list(sets),
+        model_influenced=rows.steered is not None and any(map(yes_or_no, rows.steered.values)),
+        values=list(seen),
     )
 
 
-def _codebook_of(rows: Rows, scale: str) -> Question:
+def _question_of(rows: Rows, scale: str) -> Question:
     columns = [column for column in (rows.label, rows.independent_label) if column is not None]
     cells = [cell for column in columns for cell in column.values]
     names = {name for cell in cells for name in split_labels(cell)}
+    names = {name for name in names if fold(name) != CANNOT_TELL_NAME}
     if rows.kind != "answers" and not names - {NONE_APPLIES}:
         raise InputError(f"{rows.name} has no label but {NONE_APPLIES}: give --codebook.")
     if len(names) > question_spec.MAX_NODES:
@@ -94,30 +105,33 @@ def _codebook_of(rows: Rows, scale: str) -> Question:
             f"{rows.name} is over the limit of {question_spec.MAX_NODES:,} different labels."
         )
     multiple = rows.multiple or any(SEPARATOR in cell for cell in cells)
-    return question_spec.from_names(names, multiple=multiple, scale=scale)
+    found = question_spec.from_names(names, multiple=multiple, scale=scale)
+    return replace(found, cannot_tell=CANNOT_TELL_NAME in map(fold, cells))
 
 
-def _code(rows: Rows, column: Column, codebook: Question, sets: dict[LabelIds, int]) -> Ints:
-    _check_names(rows, column, codebook)
+def _code(rows: Rows, column: Column, question: Question, seen: dict[Value, int]) -> Ints:
+    if has_labels := question.kind == "labels":
+        _check_names(rows, column, question)
     numbers = np.full(len(column.values), -1, dtype=np.int32)
     for code, cell in enumerate(column.values):
         if cell:
             try:
-                ids = codebook.answer(split_labels(cell), allow_retired=True)
+                sent = split_labels(cell) if has_labels else cell
+                value = parse_value(question, sent, allow_retired=True)
             except InputError as error:
                 raise rows.error(column.first_row(cell), str(error)) from error
-            numbers[code] = sets.setdefault(ids, len(sets))
+            numbers[code] = -1 if value is None else seen.setdefault(value, len(seen))
     return numbers[column.codes]
 
 
-def _check_names(rows: Rows, column: Column, codebook: Question) -> None:
+def _check_names(rows: Rows, column: Column, question: Question) -> None:
     """Name all unknown labels at once, so that one round of corrections is enough."""
     unknown: dict[str, tuple[str, InputError]] = {}
     for cell in column.values:
         for name in split_labels(cell):
-            if name not in unknown and fold(name) != NONE_APPLIES and not codebook.has(name):
+            if name not in unknown and fold(name) != NONE_APPLIES and not question.has(name):
                 try:
-                    codebook.answer([name], allow_retired=True)
+                    question.answer([name], allow_retired=True)
                 except InputError as error:
                     unknown[name] = cell, error
         if len(unknown) >= _MOST_UNKNOWN:
@@ -134,9 +148,9 @@ def _merge_repeats(
     rows: Rows,
     row: Ints,
     rater: Column,
-    label_set: Ints,
-    codebook: Question,
-    sets: dict[LabelIds, int],
+    value: Ints,
+    question: Question,
+    seen: dict[Value, int],
 ) -> Ints | slice:
     """Which of `row` to keep. The first row of an item and rater takes the labels of the rest."""
     item = rows.item_index[row]
@@ -145,24 +159,26 @@ def _merge_repeats(
         return slice(None)
     answer, first = group(item, rater.codes)
     repeats = np.flatnonzero(first[answer] != np.arange(len(row)))
-    known = list(sets)
+    known = list(seen)
     merged: dict[int, set[int]] = {}
     for earlier, later in zip(
         row[first[answer[repeats]]].tolist(), row[repeats].tolist(), strict=True
     ):
-        if not codebook.multiple and (
-            rows.kind != "gold" or label_set[earlier] != label_set[later]
-        ):
+        if not question.multiple and (rows.kind != "gold" or value[earlier] != value[later]):
             who = rater[np.searchsorted(row, later)]
             raise InputError(
                 f"{rows.name}, rows {rows.lines[earlier]} and {rows.lines[later]}: "
                 + (f'"{who}" has two answers' if who else "there are two gold labels")
                 + (f' for the item "{rows.item[later]}"' if rows.has_ids else " for one text")
-                + ", and the codebook takes one label."
+                + (", and the codebook takes one label." if question.kind == "labels" else ".")
             )
-        merged.setdefault(earlier, set(known[label_set[earlier]])).update(known[label_set[later]])
+        for labels in (known[value[earlier]], known[value[later]]):
+            if question.multiple and isinstance(labels, tuple):
+                merged.setdefault(earlier, set()).update(labels)
     for earlier, ids in merged.items():
-        label_set[earlier] = sets.setdefault(tuple(sorted(ids)), len(sets))
+        if len(ids) > 1 and ids >= {*CANNOT_TELL}:
+            raise rows.error(earlier, f'"{CANNOT_TELL_NAME}" goes with no other label.')
+        value[earlier] = seen.setdefault(tuple(sorted(ids)), len(seen))
     return first
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from annotation.codebook import NONE_APPLIES, SEPARATOR, Question, fold
+from annotation.codebook import CANNOT_TELL_NAME, NONE_APPLIES, SEPARATOR, Question, fold
 from annotation.errors import InputError
 from annotation.formats.column import Column
 
@@ -94,23 +94,27 @@ def _inside_list(cell: str) -> str:
 class LabelNames:
     """Brings the ways in which people write an answer to names that a codebook can look up."""
 
-    def __init__(self, codebook: Question | None, renames: Iterable[str] = ()) -> None:
+    def __init__(self, question: Question | None, renames: Iterable[str] = ()) -> None:
         """Each of `renames` is `OLD=NEW`, and an empty NEW means not coded."""
         pairs = (rename.rpartition("=") for rename in renames)
         self.renames = {fold(plain_number(old.strip())): new.strip() for old, _, new in pairs}
         if "" in self.renames:
             raise InputError("--map takes OLD=NEW, such as pos=Positive.", field="map")
-        self.codebook = codebook
+        self.question = question
         self.knows = lru_cache(maxsize=None)(self._knows)
 
     def _knows(self, name: str) -> bool:
-        return self.codebook is not None and self.codebook.has(name)
+        return self.question is not None and self.question.has(name)
 
     def tidy(self, cell: str) -> str:
+        if self.question and self.question.kind != "labels":
+            return plain_number(cell) if self.question.kind == "number" else cell
         names = [name for part in split_labels(cell) for name in self._names(part)]
         return SEPARATOR.join(names)
 
     def is_answer(self, cell: str) -> bool:
+        if self.question and self.question.kind != "labels":
+            return self.question.kind == "text" or is_number(cell) or fold(cell) == CANNOT_TELL_NAME
         names = split_labels(self.tidy(cell[:2000]))
         return bool(names) and all(self.knows(n) or fold(n) == NONE_APPLIES for n in names)
 
@@ -119,7 +123,7 @@ class LabelNames:
             return split_labels(new)
         if self.knows(text):
             return [text]
-        if self.codebook is None or self.knows(plain_number(text)):
+        if self.question is None or self.knows(plain_number(text)):
             return [plain_number(text)]
         if text == "[]":
             return [NONE_APPLIES]

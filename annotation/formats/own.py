@@ -13,10 +13,12 @@ WIDE_PREFIX = "label by "
 METADATA_PREFIX = "metadata."
 HISTORY_COLUMNS = ("event", "kind", "round", "version", "seconds", "time", "note", "current")
 GOLD_COLUMNS = ("gold_origin", "gold_reason", "gold_note")
+# With several questions, each has these columns of its own, headed `COLUMN.NAME`.
+QUESTION_COLUMNS = ("label", "independent_label", "basis", "model", "confidence", *GOLD_COLUMNS)
 
 
 class Basis(StrEnum):
-    """How reliability counts an answer. The last four count towards gold only."""
+    """How reliability counts an answer. Those in `UNMEASURED` count towards gold only."""
 
     BLIND = "blind"
     UNASSISTED = "unassisted"
@@ -26,9 +28,10 @@ class Basis(StrEnum):
     EXPOSED = "exposed"
     LATER_ROUND = "later round"
     EARLIER_VERSION = "earlier version"
+    EARLIER_IMPORT = "earlier version, imported"
 
 
-UNMEASURED = (Basis.TIEBREAK, Basis.EXPOSED, Basis.LATER_ROUND, Basis.EARLIER_VERSION)
+UNMEASURED = (Basis.TIEBREAK, Basis.EXPOSED, Basis.LATER_ROUND)
 
 
 def metadata_header(name: str, taken: set[str]) -> str:
@@ -46,10 +49,14 @@ def metadata_header(name: str, taken: set[str]) -> str:
 
 def without_remarks(table: Table) -> Table:
     """An export less what is neither label nor metadata. Of a history, the answers that stand."""
-    if {*HISTORY_COLUMNS, "independent_label"} <= set(table.columns):
+    note = "event_note" if "event_note" in table.columns else "note"
+    history = tuple(note if name == "note" else name for name in HISTORY_COLUMNS)
+    if set(history) <= set(table.columns) and any(
+        header.partition(".")[0] in ("independent_label", "basis") for header in table.columns
+    ):
         table.notices.append(f"{table.name} is a history: only its current answers are read.")
         current = table.take(table.columns["current"].where(lambda cell: cell == "1"))
-        return _without(current, HISTORY_COLUMNS)
+        return _without(current, history)
     return _without(table, GOLD_COLUMNS) if set(GOLD_COLUMNS) <= set(table.columns) else table
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotation.formats.answers import Answers
+from annotation.formats.answers import CodedAnswers
 from annotation.formats.column import Ints, Mask
 from annotation.formats.own import UNMEASURED, Basis
 
@@ -12,22 +12,24 @@ from annotation.formats.own import UNMEASURED, Basis
 class Provenance(NamedTuple):
     """One entry in each array for every answer."""
 
-    # The label set that reliability counts, or -1.
+    # The value that reliability counts, or -1.
     measured: Ints
     blind: Mask
     assisted: Mask
     imported: Mask
     tiebreak: Mask
+    # Given under an earlier version of the codebook.
+    is_earlier: Mask
     # Whether a model had shown a suggestion or ordered the items.
-    steered: bool
+    model_influenced: bool
 
 
-def is_stated(answers: Answers) -> bool:
+def is_stated(answers: CodedAnswers) -> bool:
     return any(one is not None for one in (answers.blind, answers.assisted, answers.independent))
 
 
-def provenance(answers: Answers) -> Provenance:
-    """Where the file says nothing, every answer is imported."""
+def provenance(answers: CodedAnswers) -> Provenance:
+    """Return how each answer came about. Where the file says nothing, it is imported."""
     no, basis = np.zeros(len(answers), bool), answers.basis
 
     def on_basis(*names: Basis) -> Mask:
@@ -36,9 +38,11 @@ def provenance(answers: Answers) -> Provenance:
     blind, assisted = (
         no if flags is None else flags for flags in (answers.blind, answers.assisted)
     )
-    imported = on_basis(Basis.IMPORTED) if is_stated(answers) else ~no
-    measured = answers.label_set if answers.independent is None else answers.independent
-    measured = np.where((measured < 0) & (assisted | imported), answers.label_set, measured)
+    imported = on_basis(Basis.IMPORTED, Basis.EARLIER_IMPORT) if is_stated(answers) else ~no
+    measured = answers.value if answers.independent is None else answers.independent
+    measured = np.where((measured < 0) & (assisted | imported), answers.value, measured)
     measured[on_basis(*UNMEASURED)] = -1
-    steered = answers.steered or bool(assisted.any())
-    return Provenance(measured, blind, assisted, imported, on_basis(Basis.TIEBREAK), steered)
+    influenced = answers.model_influenced or bool(assisted.any())
+    tiebreak = on_basis(Basis.TIEBREAK)
+    is_earlier = on_basis(Basis.EARLIER_VERSION, Basis.EARLIER_IMPORT)
+    return Provenance(measured, blind, assisted, imported, tiebreak, is_earlier, influenced)

@@ -9,16 +9,16 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from annotation.codebook import Question
+from annotation.codebook import Codebook, Question
 from annotation.errors import ChoiceError, InputError
 from annotation.formats import headers, limits, tools
-from annotation.formats.cells import LabelNames
 from annotation.formats.files import documents, statistics, workbooks
 from annotation.formats.files.delimited import read_delimited
 from annotation.formats.files.table import Table, from_grid
-from annotation.formats.layouts.annotator_tables import join_annotators, with_annotator
-from annotation.formats.layouts.draft import Draft, Need
+from annotation.formats.layouts.annotator_tables import drafts_of, join_annotators, with_annotators
+from annotation.formats.layouts.draft import Need
 from annotation.formats.options import ReadOptions
+from annotation.formats.questions import QuestionReader
 from annotation.formats.records import parse_records
 from annotation.formats.rows import Rows
 from annotation.formats.source import Source, unpacked_size
@@ -46,7 +46,7 @@ File = str | Path | Source
 def read_rows(
     file: File,
     options: ReadOptions | None = None,
-    codebook: Question | None = None,
+    question: Question | None = None,
     *,
     need: Need = "anything",
 ) -> Rows:
@@ -56,33 +56,51 @@ def read_rows(
     and `label` are set), "labels" (`label` is set: gold or answers) or "texts" (`text` is set, and
     no labels are read). Of several variables, it asks which.
     """
-    return only_variable(read_variables([file], options, codebook, need=need)).rows()
+    return only_variable(read_variables([file], options, question, need=need)).rows()
 
 
 def read_variables(
     files: Sequence[File | Table],
     options: ReadOptions | None = None,
-    codebook: Question | None = None,
+    codebook: Codebook | Question | None = None,
     *,
     need: Need = "anything",
 ) -> dict[str, Variable]:
-    """Each variable in the files, by name. Files with labels and no annotator are one each."""
+    """Return each variable in the files, by name. With a codebook, those are its questions.
+
+    Files with labels and no annotator are one annotator each.
+    """
     options, notices = options or ReadOptions(), list[str]()
     if need == "texts":
         options = replace(options, texts_only=True)
+    question, several = ways_to_read(codebook, options, need)
     wholes = [file if isinstance(file, Table) else Source.open(file) for file in files]
-    parts: list[Table | Rows] = []
+    tables: list[Table] = []
+    others: list[Table | Rows] = []
     for whole in wholes:
         for part in [whole] if isinstance(whole, Table) else unpack(whole, notices):
             if isinstance(part, Table):
-                parts.append(part)
+                tables.append(part)
             elif is_document(part, options, need if part is whole else "anything"):
-                parts.append(documents.read_document(part, options))
+                others.append(documents.read_document(part, options))
             else:
-                parts += read_tables(part, options, codebook)
+                tables += read_tables(part, options, question, all_sheets=bool(several))
     name = ", ".join(whole.name for whole in wholes[:3]) + ", …" * (len(wholes) > 3)
-    parts = with_annotators(name, parts, options, codebook)
-    return variables_of(name, parts, options, codebook, need, notices)
+    if several:
+        return several.all_variables(name, tables, notices)
+    others += with_annotators(name, tables, options, question)
+    return variables_of(name, others, options, question, need, notices)
+
+
+def ways_to_read(
+    codebook: Codebook | Question | None, options: ReadOptions, need: Need = "anything"
+) -> tuple[Question | None, QuestionReader | None]:
+    """Return the one question that files answer, or else a reader for several."""
+    if not isinstance(codebook, Codebook):
+        return codebook, None
+    if codebook.is_plain:
+        return codebook.question(), None
+    return None, QuestionReader(codebook, options, need)
 
 
 def is_document(source: Source, options: ReadOptions, need: Need = "anything") -> bool:
@@ -99,8 +117,10 @@ def is_document(source: Source, options: ReadOptions, need: Need = "anything") -
     return True
 
 
-def read_tables(source: Source, options: ReadOptions, codebook: Question | None) -> list[Table]:
-    """A file's one table, unless its sheets are said to be a variable each."""
+def read_tables(
+    source: Source, options: ReadOptions, question: Question | None, *, all_sheets: bool = False
+) -> list[Table]:
+    """Return a file's one table, or each of its sheets if they may be a variable each."""
     limits.check_size(source.name, len(source.data))
     if source.suffix == ".intercoder":
         raise InputError(
@@ -115,37 +135,30 @@ def read_tables(source: Source, options: ReadOptions, codebook: Question | None)
             "as a new project."
         )
     if source.suffix in statistics.SUFFIXES:
-        return [_named_as_in(codebook, statistics.read_statistics(source))]
+        return [statistics.read_statistics(source).with_labels_of(question)]
     if source.suffix in workbooks.SUFFIXES or source.data.startswith(workbooks.SIGNATURES):
-        return _tables_of_workbook(source, options, codebook)
+        all_sheets |= options.layout == "file-per-variable"
+        return _tables_of_workbook(source, options, question, all_sheets)
     notices: list[str] = []
     text = source.text(options.encoding, notices)
     if source.suffix in _JSON_SUFFIXES or (not source.suffix and text.startswith(("{", "["))):
-        table = tools.from_json(source.name, parse_records(source.name, text), options, codebook)
+        table = tools.from_json(source.name, parse_records(source.name, text), options, question)
     else:
         table = read_delimited(source.name, text, no_header=options.no_header)
-        table = tools.from_table(table, options, codebook)
+        table = tools.from_table(table, options, question)
     table.notices[:0] = notices
     return [table]
 
 
-def _named_as_in(codebook: Question | None, table: Table) -> Table:
-    """A codebook may know the value labels of SPSS and Stata, or only their codes."""
-    if codebook is None:
-        return table
-    known = [h for h, names in table.value_labels.items() if any(map(codebook.has, names.values()))]
-    return table.with_value_labels(known)
-
-
 def _tables_of_workbook(
-    source: Source, options: ReadOptions, codebook: Question | None
+    source: Source, options: ReadOptions, question: Question | None, all_sheets: bool
 ) -> list[Table]:
     notices: list[str] = []
     sheets = workbooks.sheets_of_tables(source, options.sheet, notices)
 
     def table_of(name: str, grid: list[list[str]]) -> Table:
         table = from_grid(name, grid, no_header=options.no_header)
-        return tools.from_table(table, options, codebook)
+        return tools.from_table(table, options, question)
 
     if len(sheets) < 2:
         tables = [table_of(source.name, next(iter(sheets.values()), []))]
@@ -154,8 +167,8 @@ def _tables_of_workbook(
         for name, grid in sheets.items():
             with suppress(InputError):  # it says why if it is chosen
                 tables.append(replace(table_of(name, grid), is_sheet=True))
-        if options.layout != "file-per-variable":
-            tables = [_sheet_per_annotator(source.name, list(sheets), tables, options, codebook)]
+        if not all_sheets or not tables:
+            tables = [_sheet_per_annotator(source.name, list(sheets), tables, options, question)]
     for table in tables[:1]:
         table.notices += notices
     return tables
@@ -166,9 +179,9 @@ def _sheet_per_annotator(
     sheets: list[str],
     tables: list[Table],
     options: ReadOptions,
-    codebook: Question | None,
+    question: Question | None,
 ) -> Table:
-    joined, others = join_annotators(name, _drafts(tables, options, codebook))
+    joined, others = join_annotators(name, drafts_of(tables, options, question))
     if joined is None:
         raise ChoiceError(
             f"{name} has the sheets {headers.listing(sheets)}: choose one with --sheet.",
@@ -178,30 +191,6 @@ def _sheet_per_annotator(
     if passed := [table.name for table in others]:
         joined.notices.append(f"Passed over: {headers.listing(passed)}; --sheet reads one.")
     return joined
-
-
-def with_annotators(
-    name: str, parts: list[Table | Rows], options: ReadOptions, codebook: Question | None
-) -> list[Table | Rows]:
-    """The files of one reading, with those that are one annotator's each made into one table."""
-    tables = [part for part in parts if isinstance(part, Table)]
-    others: list[Table | Rows] = [part for part in parts if not isinstance(part, Table)]
-    if options.annotator_name and len(tables) > 1:
-        raise InputError(
-            "--annotator-name is for a single table; several are named after their files.",
-            field="annotator_name",
-        )
-    if options.annotator_name and tables:
-        return [*others, with_annotator(tables[0], options.annotator_name)]
-    if len(tables) < 2 or options.layout == "file-per-variable":
-        return parts
-    joined, tables = join_annotators(name, _drafts(tables, options, codebook))
-    return [*others, *tables, joined] if joined else parts
-
-
-def _drafts(tables: list[Table], options: ReadOptions, codebook: Question | None) -> list[Draft]:
-    names = LabelNames(codebook, options.map)
-    return [Draft(table, options, names, "anything") for table in tables if len(table)]
 
 
 def unpack(source: Source, notices: list[str]) -> Iterator[Source]:

@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from annotation.codebook import Question
 from annotation.errors import InputError
 from annotation.formats.column import Column, Ints, group
 
@@ -20,6 +21,7 @@ class Rows:
     lines: Ints  # each row's number in the file, as a spreadsheet shows it
     item: Column  # without `has_ids`, the items are numbered from 1
     has_ids: bool = True
+    question: Question | None = None  # the one that `label` answers, if a codebook says
     text: Column | None = None
     document: Column | None = None
     target: Column | None = None
@@ -62,6 +64,10 @@ class Rows:
         if self.annotator is not None:
             return "answers"
         return "gold" if self.model is None else "predictions"
+
+    @property
+    def has_answers(self) -> bool:
+        return any(any(one.values) for one in (self.label, self.independent_label) if one)
 
     @property
     def item_index(self) -> Ints:

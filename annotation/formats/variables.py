@@ -26,8 +26,13 @@ class Variable:
     notices: list[str]
     parts: list[Draft | Rows] = field(default_factory=list)
 
+    @property
+    def question(self) -> Question | None:
+        first = self.parts[0]
+        return first.question if isinstance(first, Rows) else first.names.question
+
     def rows(self, *, is_ordered: bool = False) -> Rows:
-        """On an ordered scale, "none applies" has no place, so an empty label is not coded."""
+        """Return it in the plain form. On an ordered scale, an empty label is not coded."""
         parts = [p if isinstance(p, Rows) else _rows_of(p, is_ordered) for p in self.parts]
         if self.need == "answers" and (answers := [p for p in parts if p.kind == "answers"]):
             others = [part.name for part in parts if part.kind in ("gold", "predictions")]
@@ -43,13 +48,13 @@ def variables_of(
     name: str,
     parts: Sequence[Table | Rows],
     options: ReadOptions,
-    codebook: Question | None,
+    question: Question | None,
     need: Need = "anything",
     notices: Sequence[str] = (),
 ) -> dict[str, Variable]:
     """The variables of these tables and documents, or only the one that the options name."""
     is_file_per_variable = options.layout == "file-per-variable"
-    names = LabelNames(codebook, options.map)
+    names = LabelNames(question, options.map)
     found: list[dict[str, Draft] | dict[str, Rows]] = []
     for part in parts:
         if isinstance(part, Rows):
@@ -57,8 +62,8 @@ def variables_of(
         else:
             try:
                 drafts = _drafts(part, options, names, need)
-            except ChoiceError as question:
-                if len(parts) == 1 or question.field != "annotator":
+            except ChoiceError as doubt:
+                if len(parts) == 1 or doubt.field != "annotator":
                     raise
                 # Among several tables, one may hold only the texts or the gold.
                 drafts = _drafts(part, options, names, "anything")
@@ -103,6 +108,8 @@ def _drafts(table: Table, options: ReadOptions, names: LabelNames, need: Need) -
             return {name: draft.with_layout(one) for name, one in find_variables(draft).items()}
 
     # `--label` names a column or a variable, and `--question` a variable or a column.
+    if names.question and headers.find(options.question, [names.question.name]):
+        options = replace(options, question=options.question * bool(table.find(options.question)))
     is_column = bool(options.label) and table.find(options.label) is not None
     wanted = options.question or ("" if is_column else options.label)
     if not wanted or options.layout == "file-per-variable":
@@ -138,9 +145,9 @@ def _previewed(part: Draft | Rows) -> Iterator[None]:
     """Give a question the rows that it is about."""
     try:
         yield
-    except ChoiceError as question:
+    except ChoiceError as doubt:
         if isinstance(part, Draft):
-            question.preview = part.table.preview()
+            doubt.preview = part.table.preview()
         raise
 
 

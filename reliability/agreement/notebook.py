@@ -13,6 +13,7 @@ from annotation import formats
 from annotation.formats import headers
 from annotation.formats.files.table import Table, tidy
 from annotation.formats.files.workbooks import cell_text
+from annotation.formats.reader import ways_to_read
 from annotation.formats.records import label_cell
 from annotation.formats.tools import from_table
 from reliability.agreement.outputs import file_html, file_table, file_text
@@ -84,7 +85,7 @@ def agreement(
     book = formats.read_codebook(os.fspath(codebook)) if codebook else None
     files = answers
     if hasattr(answers, "columns"):
-        files = from_table(_table_of(answers), reading, book)
+        files = from_table(_table_of(answers), reading, ways_to_read(book, reading)[0])
     scales = [scale] if isinstance(scale, str) else [f"{n}={s}" for n, s in scale.items()]
     library = "polars" if type(answers).__module__.startswith("polars") else "pandas"
     return _report(file_report(files, reading, book, scales), library)

@@ -123,7 +123,7 @@ class FileForm(forms.Form):
         from reliability.report.from_file import file_report
 
         given = checked(self)
-        codebook = spec.builtin(given["codebook"]) if given["codebook"] else None
+        codebook = spec.builtin_codebook(given["codebook"]) if given["codebook"] else None
         if given["codebook_file"]:
             codebook = read_upload(given["codebook_file"])
         options = formats.ReadOptions.from_arguments(given | {"missing": given["missing"] or None})

@@ -1,19 +1,20 @@
 """The report for a file of answers."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from annotation import formats
-from annotation.codebook import SCALES, Question, TreeDistances, fold, spec
+from annotation.codebook import SCALES, Codebook, Question, TreeDistances, fold, question_spec
 from annotation.errors import InputError
 from annotation.formats import headers
 from annotation.formats.files.table import Table
 from annotation.formats.provenance import is_stated, provenance
+from annotation.formats.questions import naming
 from annotation.formats.reader import File
+from annotation.formats.variables import Variable
 from reliability.report import Json, methods, verdict
 from reliability.report.build import build_report
 from reliability.report.ledger import Exposure
@@ -27,7 +28,7 @@ from reliability.stats.units import copy_codes
 def file_report(
     files: File | Table | Sequence[File],
     options: formats.ReadOptions | None = None,
-    codebook: Question | None = None,
+    codebook: Codebook | Question | None = None,
     scale: str | Sequence[str] = "",
 ) -> Json:
     """The report of the files' one variable, or `questions` with that of each of several.
@@ -35,18 +36,20 @@ def file_report(
     A scale is for all variables, or for one as `NAME=ordinal`. `notices` in the report says how
     the files were read, wherever that was not plain.
     """
-    files = [files] if isinstance(files, File | Table) else files
-    variables = formats.read_variables(files, options, codebook, need="answers")
+    sources: Sequence[File | Table] = [files] if isinstance(files, File | Table) else files
+    variables = formats.read_variables(sources, options, codebook, need="answers")
+    variables = _without_texts(variables)
     is_chosen = bool(options and (options.question or options.label))
     scales = _scales([scale] if isinstance(scale, str) else scale, list(variables), is_chosen)
     reports, notices = {}, list[str]()
     for name, variable in variables.items():
-        rows = variable.rows(is_ordered=scales[name] not in ("", "nominal"))
+        with naming(name if len(variables) > 1 else ""):
+            rows = variable.rows(is_ordered=scales[name] not in ("", "nominal"))
         if len(variables) == 1:
-            return _report(rows, codebook, scales[name])
-        if rows.label and any(rows.label.values):
-            with _naming(name):
-                reports[name] = _report(rows, codebook, scales[name])
+            return _report(rows, scales[name])
+        if rows.has_answers:
+            with naming(name):
+                reports[name] = _report(rows, scales[name])
         else:
             notices.append(f'"{name}" holds no answers.')
     if not reports:
@@ -62,13 +65,12 @@ def file_report(
     }
 
 
-@contextmanager
-def _naming(variable: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        error.args = (f'In "{variable}": {error}',)
-        raise
+def _without_texts(variables: dict[str, Variable]) -> dict[str, Variable]:
+    """Return the variables that can be measured, which free text cannot."""
+    kinds = {name: one.question.kind if one.question else "" for name, one in variables.items()}
+    if kept := {name: one for name, one in variables.items() if kinds[name] != "text"}:
+        return kept
+    raise InputError(f"{headers.listing(list(variables))} is free text, which has no agreement.")
 
 
 def _scales(given: Sequence[str], names: list[str], is_chosen: bool) -> dict[str, str]:
@@ -90,27 +92,28 @@ def _scales(given: Sequence[str], names: list[str], is_chosen: bool) -> dict[str
     return scales
 
 
-def _report(rows: formats.Rows, codebook: Question | None, scale: str) -> Json:
+def _report(rows: formats.Rows, scale: str) -> Json:
+    question = rows.question
     if scale not in ("", "nominal"):
-        codebook = codebook and _on_scale(codebook, scale)
-    coded = formats.code_answers(rows, codebook, scale=scale)
+        question = question and _on_scale(question, scale)
+    coded = formats.code_answers(rows, question, scale=scale, withdrawn=True)
     # Labels found in a file have "none applies" among them only if someone chose it.
-    codebook = codebook or replace(coded.codebook, allow_none=coded.codebook.multiple)
+    question = question or replace(coded.question, allow_none=coded.question.multiple)
     if scale == "nominal":
-        codebook = _exact_match(codebook)
+        question = _exact_match(question)
     names = sorted(coded.annotators)
     rank = {name: n for n, name in enumerate(names)}
     rater = np.array([rank[name] for name in coded.annotators], np.intp)[coded.annotator]
     value, exposure = _measured(coded)
     item = coded.item.astype(np.intp)
-    answers = Answers(item, rater, value, coded.label_sets, names, _documents(rows), _texts(rows))
+    answers = Answers(item, rater, value, coded.values, names, _documents(rows), _texts(rows))
     if (value < 0).any():
         answers = answers.where(value >= 0)
-    ledger, by_category = ledgers(codebook, answers, exposure)
+    ledger, by_category = ledgers(question, answers, exposure)
     report = build_report(ledger, title=rows.name, by_category=by_category, notices=rows.notices)
     if rows.is_anonymous:
         _forget_annotators(report)
-    return report | {"scale": codebook.scale, "holsti": holsti(report)}
+    return report | {"scale": question.scale, "holsti": holsti(report)}
 
 
 def _forget_annotators(report: Json) -> None:
@@ -122,14 +125,17 @@ def _forget_annotators(report: Json) -> None:
     report["advice"], report["methods"] = verdict.advice(report), methods.paragraph(report)
 
 
-def _measured(coded: formats.Answers) -> tuple[Ints, Exposure | None]:
+def _measured(coded: formats.CodedAnswers) -> tuple[Ints, Exposure | None]:
     """The value that counts for each answer (-1 if none does), and what an export says of it."""
     if not is_stated(coded):
-        return coded.label_set, None
+        return coded.value, None
     how = provenance(coded)
-    keep = how.measured >= 0
-    exposure = Exposure(how.blind[keep], how.assisted[keep], how.imported[keep], how.steered)
-    return how.measured, exposure
+    measured = np.where(how.is_earlier, -1, how.measured)
+    keep = measured >= 0
+    exposure = Exposure(
+        how.blind[keep], how.assisted[keep], how.imported[keep], how.model_influenced
+    )
+    return measured, exposure
 
 
 def _documents(rows: formats.Rows) -> Ints | None:
@@ -146,15 +152,19 @@ def _texts(rows: formats.Rows) -> Ints | None:
     return copy_codes(np.where(folded.where(bool), folded.codes, -1))
 
 
-def _exact_match(codebook: Question) -> Question:
+def _exact_match(question: Question) -> Question:
     apart = TreeDistances(1, 1, 1, 1)
     return replace(
-        codebook, scale="nominal", set_distance="nominal", differences=(), tree_distances=apart
+        question, scale="nominal", set_distance="nominal", differences=(), tree_distances=apart
     )
 
 
-def _on_scale(codebook: Question, scale: str) -> Question:
+def _on_scale(question: Question, scale: str) -> Question:
     """`--scale` replaces the codebook's own distance, its difference table included."""
-    if codebook.multiple or codebook.is_nested or codebook.has_valence:
+    if question.kind == "number":
+        return replace(question, scale=scale)
+    if question.multiple or question.is_nested or question.has_valence:
         raise InputError(f"The {scale} scale needs a flat list of single labels.", field="scale")
-    return spec.from_spec(spec.to_spec(codebook) | {"scale": scale, "differences": []})
+    return question_spec.question_from_spec(
+        question_spec.question_to_spec(question) | {"scale": scale, "differences": []}
+    )

@@ -137,7 +137,7 @@ class CorrectionForm(forms.Form):
         for column in (column for table in upload.preview for column in table["columns"]):
             if (header := column["name"]) not in self.columns:
                 name = f"column{len(self.columns)}"
-                found = ROLES.get(column["role"], column["role"].replace("_", " ").capitalize())
+                found = _role_in_words(column["role"])
                 automatic = f"{found} (found)" if found and header not in chosen else "Automatic"
                 self.fields[name] = forms.ChoiceField(
                     required=False,
@@ -155,8 +155,9 @@ class CorrectionForm(forms.Form):
             old: new or _NOT_CODED for old, _, new in (m.rpartition("=") for m in options.map)
         }
         unknown = [*chosen, *(upload.problem or {}).get("unknown_labels", ())]
-        codebook = upload.project.codebook.question()
-        names = [label.name for label in codebook.labels] + [NONE_APPLIES] * codebook.allow_none
+        questions = upload.project.codebook.with_labels
+        names = [label.name for question in questions for label in question.labels]
+        names += [NONE_APPLIES] * any(question.allow_none for question in questions)
         self.unknown_labels: dict[str, forms.BoundField] = {}
         for number, old in enumerate(dict.fromkeys(unknown)):
             offered = dict.fromkeys([*names, _NOT_CODED, chosen.get(old, _NOT_CODED)])
@@ -195,6 +196,12 @@ class CorrectionForm(forms.Form):
         given["map"] = {old: new.replace(_NOT_CODED, "") for old, new in renames.items() if new}
         given["question"] = data["variable"]
         return ReadOptions.from_arguments(given)
+
+
+def _role_in_words(role: str) -> str:
+    if role.startswith("question "):
+        return f"Question “{role.removeprefix('question ')}”"
+    return ROLES.get(role, role.replace("_", " ").capitalize())
 
 
 def worded(message: str) -> str:

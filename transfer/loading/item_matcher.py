@@ -3,6 +3,7 @@
 import datetime
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from hashlib import blake2b
 from typing import NamedTuple
 
@@ -14,13 +15,12 @@ from annotation.formats import Column, ReadOptions, Rows, limits
 from annotation.formats.column import varies_within
 from annotation.formats.dates import read_dates
 from annotation.formats.files import documents
-from annotation.formats.headers import listing
+from annotation.formats.headers import listing, simple
 from annotation.items.additions import NewItem
 from annotation.items.blind import fingerprint
 from annotation.models import Project
+from transfer.loading.plan import Ref
 
-# An item's id if the project has it, or else `~index` among the new items.
-Ref = int
 NO_ITEM = 0
 _LOOKUP_BATCH = 4_000
 
@@ -42,6 +42,19 @@ class Matcher:
         # Indexes into `new` by key and by text, built only once a later file needs them.
         self._earlier: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
         self._indexed: Counter[str] = Counter()
+
+    def with_title_as_metadata(self, rows: Rows) -> Rows:
+        """Return the rows less their "text" if it is a title for items that have another text."""
+        header = next((h for h, role in rows.roles.items() if role == "text"), "")
+        is_title = simple(header) in ("title", "headline") and not self.options.text
+        if not (is_title and rows.has_ids and rows.text):
+            return rows
+        titles = dict(zip(rows.item.cells(), rows.text.cells(), strict=True))
+        known = self._known("key", set(titles))
+        if not known or any(one[0].text.split() == titles[k].split() for k, one in known.items()):
+            return rows
+        self.notices.append(f'"{header}" is read as metadata, since the items have their texts.')
+        return replace(rows, text=None, metadata={header: rows.text} | rows.metadata)
 
     def match(self, rows: Rows) -> list[Ref]:
         """A reference for each item of `rows`. Those not known yet are added to `new`.
@@ -68,7 +81,7 @@ class Matcher:
             if not rows.has_ids:
                 item = item._replace(key=_made_up_key(item, made_up))
             if ref is None:
-                if rows.text is None and rows.label is None:
+                if rows.text is None and rows.label is None and not by_key:
                     raise _which_text(rows)
                 if not item.text and not (rows.text and any(rows.text.values)):
                     raise rows.error(row, _no_text(rows, item))

@@ -2,13 +2,17 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 from typing import Any
 
-from annotation.codebook import Question
+from annotation.codebook import Codebook
 from annotation.formats import ReadOptions, Rows, Source, limits, reader
 from annotation.formats.files import documents
 from annotation.formats.files.table import Table
+from annotation.formats.headers import matching
+from annotation.formats.layouts.annotator_tables import with_annotators
 from annotation.formats.options import COLUMN_LISTS, COLUMN_OPTIONS
+from annotation.formats.questions import naming
 from annotation.formats.variables import only_variable, variables_of
 
 PREVIEWED_TABLES = 10
@@ -18,48 +22,98 @@ _SAMPLES = 3
 
 @dataclass
 class Reading:
-    """`preview` fills as far as reading gets, so that a refused file still shows its columns."""
+    """The files of one load, as they were understood.
 
-    codebook: Question
+    `preview` fills as far as reading gets, so that a refused file still shows its columns.
+    """
+
+    codebook: Codebook
     options: ReadOptions
-    parts: list[Rows] = field(default_factory=list)
+    # For each table or document: its rows, once for each question that it answers.
+    tables: list[list[Rows]] = field(default_factory=list)
     preview: list[dict[str, Any]] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.question, self.several = reader.ways_to_read(self.codebook, self.options)
 
     def read(
         self, sources: Iterable[Source], edited: Mapping[str, list[str]] | None = None
     ) -> None:
-        files: list[Table | Rows] = []
+        tables: list[Table] = []
         total = 0
         for source in (part for whole in sources for part in reader.unpack(whole, self.notices)):
             if reader.is_document(source, self.options):
                 rows = documents.read_document(source, self.options)
                 if edited and source.name in edited:
                     rows = documents.with_sentences(rows, edited[source.name])
-                files.append(rows)
+                self._add([rows])
+                total += len(rows)
             else:
-                files += reader.read_tables(source, self.options, self.codebook)
-            total += len(files[-1])
+                all_sheets = bool(self.several)
+                found = reader.read_tables(
+                    source, self.options, self.question, all_sheets=all_sheets
+                )
+                tables += found
+                total += sum(map(len, found))
             limits.check_limit("This load", total, limits.MAX_ROWS, "rows")
-        self.interpret(files)
+        self.interpret(tables)
 
-    def interpret(self, files: list[Table | Rows]) -> None:
-        name = ", ".join(file.name for file in files[:3]) + ", …" * (len(files) > 3)
-        files = reader.with_annotators(name, files, self.options, self.codebook)
-        tables = [file for file in files if isinstance(file, Table)]
-        described = {id(table): _describe(table) for table in tables[:PREVIEWED_TABLES]}
-        self.preview += described.values()
-        for file in files:
-            rows = file
-            if isinstance(rows, Table):
-                options = _for_table(self.options, rows, tables)
-                rows = only_variable(variables_of(rows.name, [rows], options, self.codebook)).rows()
-            if description := described.get(id(file)):
-                description.update(layout=rows.layout, holds=rows.kind)
-                for column in description["columns"]:
-                    column["role"] = rows.roles.get(column["name"], "metadata")
-            self.parts += [rows, rows.gold] if rows.gold else [rows]
-            self.notices += rows.notices
+    def interpret(self, tables: list[Table]) -> None:
+        name = ", ".join(table.name for table in tables[:3]) + ", …" * (len(tables) > 3)
+        if self.several:
+            tables = self.several.join_annotators(name, tables)
+        else:
+            tables = with_annotators(name, tables, self.options, self.question)
+        self.preview += map(_describe, tables[:PREVIEWED_TABLES])
+        for table, description in zip_longest(tables, self.preview):
+            found = self._rows_of(table, _for_table(self.options, table, tables))
+            if description and found:
+                self._add_roles(description, table, found[0])
+            self._add([one for rows in found for one in (rows, rows.gold) if one is not None])
+        has_answers = any(rows.question for table in self.tables for rows in table)
+        if self.several and (not self.tables or (self.several.chosen and not has_answers)):
+            raise self.several.nothing_in(name or "This load")
+
+    def _rows_of(self, table: Table, options: ReadOptions) -> list[Rows]:
+        if not self.several:
+            return [only_variable(variables_of(table.name, [table], options, self.question)).rows()]
+        found = []
+        for name, variable in self.several.variables(table, options).items():
+            with naming(name):
+                found.append(variable.rows())
+        if found:
+            return found
+        taken = [h for one in self.several.columns(table).values() for h in one.headers]
+        if not options.texts_only and (
+            taken or table.question or (table.is_sheet and not matching("text", [*table.columns]))
+        ):
+            self.notices.append(f'Passed over: "{table.name}".')
+            return []
+        options = replace(options, texts_only=True, question="", label="")
+        return [only_variable(variables_of(table.name, [table], options, None)).rows()]
+
+    def _add(self, found: list[Rows]) -> None:
+        self.tables += [found] if found else []
+        for rows in found:
+            name = rows.question.name if self.several and rows.question else ""
+            self.notices += [
+                f"{name}: {notice}"
+                if name and any(notice not in r.notices for r in found)
+                else notice
+                for notice in rows.notices
+            ]
+
+    def _add_roles(self, description: dict[str, Any], table: Table, rows: Rows) -> None:
+        description.update(layout=rows.layout, holds=rows.kind)
+        roles = dict(rows.roles)
+        if self.several and rows.question:
+            for question, columns in self.several.columns(table).items():
+                roles |= dict.fromkeys(columns.headers, f"question {question.name}")
+            if header := self.several.question_column(table):
+                roles[header] = "question"
+        for column in description["columns"]:
+            column["role"] = roles.get(column["name"], "metadata")
 
 
 def _describe(table: Table) -> dict[str, Any]:

@@ -38,7 +38,7 @@ def load_files(
 ) -> Upload:
     """Load texts, answers, gold or predictions here and now, all or nothing."""
     sources = list(sources)
-    reading = Reading(project.codebook.question(), options or ReadOptions())
+    reading = Reading(project.codebook, options or ReadOptions())
     reading.read(sources)
     name = name_of([source.name for source in sources])
     upload = Upload(project=project, author=by, name=name, replace=replace)
@@ -52,7 +52,7 @@ def load_rows(
 ) -> Upload:
     """Load rows of the plain table here and now, unless another load is running."""
     project = member.project
-    reading = Reading(project.codebook.question(), options)
+    reading = Reading(project.codebook, options)
     upload = Upload(project=project, author=member, name=name, replace=replace)
     try:
         reading.interpret([from_records(name, list(enumerate(rows, start=1)))])

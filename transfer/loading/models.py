@@ -74,6 +74,7 @@ class Overwritten(models.Model):
     upload = models.ForeignKey(Upload, models.CASCADE, related_name="overwritten")
     items = models.JSONField()
     assignments = models.JSONField()
+    metadata = models.JSONField(null=True)
 
 
 class PredictionBatch(models.Model):

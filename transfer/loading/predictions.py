@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from django.db.models import F, Max, QuerySet
 
-from annotation.codebook import LabelIds
+from annotation.codebook import LabelIds, Question
 from annotation.db import sql
 from annotation.db.locks import locked
 from annotation.jobs.due import want
@@ -19,19 +19,19 @@ from classifier.raters import outside
 from classifier.training.examples import BATCH
 from transfer.loading.models import PredictionBatch, Upload
 
-_COLUMNS = ("id", "predictor_id", "item_id", "label_set_id", "confidence")
+_COLUMNS = ("id", "predictor_id", "item_id", "value_id", "confidence")
 
 
-def store(upload: Upload, name: str, rows: Iterable[NewPrediction]) -> None:
+def store(upload: Upload, question: Question, name: str, rows: Iterable[NewPrediction]) -> None:
     project = upload.project
-    set_ids: dict[LabelIds, int] = {}
+    value_ids: dict[LabelIds, int] = {}
     for batch in sql.batches(rows, BATCH):
         with locked(project):
-            model = outside.model_named(project, name)
+            model = outside.model_named(project, question, name)
             record = PredictionBatch(upload=upload, predictor=model)
             record.item_ids = [row.item_id for row in batch]
             record.replaced = list(_standing(record).values_list(*_COLUMNS))
-            prediction_rows.store_batch(project, model, batch, set_ids)
+            prediction_rows.store_batch(project, model, batch, value_ids)
             record.last_id = _standing(record).aggregate(last=Max("id", default=0))["last"]
             record.save()
     outside.announce(project, model, by=upload.author)

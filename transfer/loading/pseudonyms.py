@@ -28,7 +28,7 @@ def replace_names(*, member: Member, names: set[str], **signal: Any) -> None:
     project = member.project
     replacer = _Replacer(member, names | ({member.user.username} if member.user else set()))
     loads, uploads = list(project.loads.all()), list(project.uploads.all())
-    for old in {one.name for one in (*loads, *uploads)}:
+    for old in {one.name for one in loads} | {one.name for one in uploads}:
         if (new := replacer.in_file_name(old)) != old:
             project.loads.filter(name=old).update(name=new)
             entries = project.audit_entries.filter(topic="data", detail__startswith=f"{old}: ")

@@ -64,6 +64,7 @@ class LoadCount(serializers.Serializer):
 class LoadSummary(serializers.Serializer):
     annotators = LoadCount(many=True)
     label_counts = LoadCount(many=True)
+    question_counts = LoadCount(many=True, required=False, help_text="With several questions.")
     notices = serializers.ListField(child=serializers.CharField())
 
     def get_fields(self) -> dict[str, serializers.Field]:

@@ -7,6 +7,7 @@ from annotation.words import counted
 COUNTS = {
     "items": "New items.",
     "items_known": "Items that the project has already.",
+    "metadata": "Items that the project has, and whose metadata changes.",
     "duplicates": "New items with the text and target of another new item.",
     "documents": "Documents that gain items.",
     "answers": "New answers.",
@@ -39,19 +40,25 @@ _KNOWN = {
 
 
 def stored(summary: dict[str, Any]) -> str:
-    return _counted(summary, _STORED)
+    parts = _counted(summary, _STORED)
+    if items := summary.get("metadata"):
+        parts.append(f"new metadata for {counted(items, 'item')}")
+    return _listed(parts)
 
 
 def outcome(summary: dict[str, Any]) -> str:
-    new, known = stored(summary), _counted(summary, _KNOWN)
+    new, known = stored(summary), _listed(_counted(summary, _KNOWN))
     sentences = [f"Loaded {new}." if new else "Nothing new to load."]
     if known:
         sentences.append(f"Already in the project, so not added again: {known}.")
-    if kept := _counted(summary, {"decisions_kept": "curator's decision"}):
+    if kept := _listed(_counted(summary, {"decisions_kept": "curator's decision"})):
         sentences.append(f"Kept {kept} against the file; --replace overrules them.")
     return " ".join(sentences)
 
 
-def _counted(summary: dict[str, Any], nouns: dict[str, str]) -> str:
-    parts = [counted(summary[key], noun) for key, noun in nouns.items() if summary.get(key)]
+def _counted(summary: dict[str, Any], nouns: dict[str, str]) -> list[str]:
+    return [counted(summary[key], noun) for key, noun in nouns.items() if summary.get(key)]
+
+
+def _listed(parts: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))

@@ -130,7 +130,8 @@ def remove(
         if upload.status != Status.LOADED:
             raise _too_late(upload)
         size = sum(
-            upload.summary[key] for key in ("items", "items_known", "answers", "predictions")
+            upload.summary.get(key, 0)
+            for key in ("items", "items_known", "metadata", "answers", "predictions")
         )
         if wait or not is_large("load", size):
             rollback.undo(upload, by, progress)
@@ -220,7 +221,7 @@ def _preview(upload: Upload) -> None:
         reading.read(_sources(upload), edited := _edited(upload))
         with transaction.atomic():
             upload.documents.filter(edited=False).delete()
-        for rows in reading.parts:
+        for rows, *_ in reading.tables:
             if rows.layout == documents.LAYOUT and rows.text and rows.name not in edited:
                 with transaction.atomic():
                     if Upload.objects.filter(pk=upload.pk).exists():
@@ -235,7 +236,7 @@ def _preview(upload: Upload) -> None:
 
 
 def _reading(upload: Upload) -> Reading:
-    return Reading(upload.project.codebook.question(), ReadOptions.from_arguments(upload.options))
+    return Reading(upload.project.codebook, ReadOptions.from_arguments(upload.options))
 
 
 def _sources(upload: Upload) -> Iterator[Source]:

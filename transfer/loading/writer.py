@@ -4,41 +4,38 @@ New items stay out of sight, with their answers and gold, until the last transac
 items that were there before are recorded as they are made, so that they can be taken back.
 """
 
-from collections import Counter
+from collections import defaultdict
 from functools import cache
-from typing import Any
 
-from django.db import connection
 from django.db.models import Q
 from django.utils import timezone
 
-from annotation import audit, label_sets
+from annotation import audit
 from annotation.answers.exposure import note_seen_texts, reveal
 from annotation.answers.gold import NewGold, write_gold
-from annotation.codebook import LabelIds
+from annotation.answers.values import store_values
+from annotation.codebook import Value
 from annotation.db import sql
 from annotation.db.locks import locked
 from annotation.items import additions
 from annotation.jobs.due import changed, want
-from annotation.models import Assignment, Item, Load, Member, Project
+from annotation.models import Item, Load, Member, Project
 from annotation.progress import Progress
 from annotation.team.headcount import recount_team
 from classifier.predictions.prediction_rows import NewPrediction
-from transfer.loading import predictions, rollback
-from transfer.loading.given import Given
-from transfer.loading.item_matcher import Ref
+from transfer.loading import overwritten, predictions, rollback
+from transfer.loading.answer_writer import AnswerWriter, Forms
+from transfer.loading.metadata import write_metadata
 from transfer.loading.models import Upload
-from transfer.loading.planner import CURATED, Plan, first_coding
+from transfer.loading.plan import CURATED, Plan, Ref
 from transfer.loading.summaries import outcome
 
 _ITEMS_PER_BATCH = 2_500
 _LABELLED_PER_BATCH = 500
-_ANSWER_COLUMNS = ("label_set_id", "measured_id", "exposed", "assisted", "imported", "kind")
-_SHARED_COLUMNS = ("status", "load_id", "version", "answered_at", "changed_at")
 
 
 def store(upload: Upload, plan: Plan, progress: Progress) -> None:
-    """All or nothing. The caller holds `one_load_at_a_time`."""
+    """Store the whole plan or nothing. The caller holds `one_load_at_a_time`."""
     try:
         _Writer(upload, plan, progress).write()
     except BaseException:
@@ -49,11 +46,11 @@ def store(upload: Upload, plan: Plan, progress: Progress) -> None:
 class _Writer:
     def __init__(self, upload: Upload, plan: Plan, progress: Progress) -> None:
         self.upload, self.plan, self.progress = upload, plan, progress
-        self.project = project = upload.project
-        self.set_id = cache(lambda labels: _label_set_id(project, labels))
+        self.project = upload.project
+        self.value_id = cache(self._store_value)
         self.new_ids: list[int] = []
         self.member_ids: dict[str, int] = {}
-        self.now: Any = None
+        self.labelled = sorted(plan.labelled, key=lambda ref: (ref > 0, abs(ref)))
 
     def write(self) -> None:
         self._begin()
@@ -63,10 +60,7 @@ class _Writer:
         self._note_seen_gold()
 
     def _write_batches(self) -> None:
-        plan, project = self.plan, self.project
-        labelled = sorted(
-            {*plan.answers, *plan.skips, *plan.gold}, key=lambda ref: (ref > 0, abs(ref))
-        )
+        plan, project, labelled = self.plan, self.project, self.labelled
         done, total = 0, len(plan.items) + 2 * len(labelled)
         for items in sql.batches(plan.items, _ITEMS_PER_BATCH):
             additions.stage(project, items)
@@ -74,14 +68,20 @@ class _Writer:
         if labelled or plan.predictions:
             staged = project.stored_items.filter(id__gt=self.upload.after_item_id)
             self.new_ids = list(staged.order_by("id").values_list("id", flat=True))
-        for refs in sql.batches(labelled, _LABELLED_PER_BATCH):
+        for ids in sql.batches(plan.metadata, _ITEMS_PER_BATCH):
             with locked(project):
-                self._write_labels(refs)
+                write_metadata(self.upload, {id: plan.metadata[id] for id in ids})
+        assert self.upload.load
+        answers = AnswerWriter(self.upload.load, self.value_id, replace=plan.replace)
+        per_batch = max(_LABELLED_PER_BATCH // len(project.codebook.in_use), 50)
+        for refs in sql.batches(labelled, per_batch):
+            with locked(project):
+                self._write_labels(refs, answers)
             self.progress("Storing labels", (done := done + 2 * len(refs)) / total)
-        for name, predicted in plan.predictions.items():
+        for (question, name), predicted in plan.predictions.items():
             self.progress("Storing predictions", 1)
             rows = (NewPrediction(self._id(ref), labels, sure) for ref, labels, sure in predicted)
-            predictions.store(self.upload, name, rows)
+            predictions.store(self.upload, question, name, rows)
 
     def _id(self, ref: Ref) -> int:
         return ref if ref > 0 else self.new_ids[~ref]
@@ -98,117 +98,53 @@ class _Writer:
             upload.load = Load.objects.create(
                 project=project, author=upload.author, name=upload.name
             )
-            # All that it writes bears this one time, by which undoing tells it from later work.
-            self.now = connection.ops.adapt_datetimefield_value(upload.load.created_at)
             upload.new_member_ids = [member.pk for member in members]
             upload.after_item_id, upload.last_item_id = project.last_item_id, None
             upload.save()
             if project.item_count:
                 want(project, "watch_load")
 
-    def _write_labels(self, refs: list[Ref]) -> None:
-        old_ids = [ref for ref in refs if ref > 0]
-        items_before = list(Item.objects.filter(id__in=old_ids).values(*rollback.ITEM_FIELDS))
-        answers = {
-            self._id(ref): self.plan.answers[ref] for ref in refs if ref in self.plan.answers
-        }
-        assignments_before = self._write_answers(answers, old_ids)
-        self._write_skips([ref for ref in refs if ref in self.plan.skips])
-        ids = [self._id(ref) for ref in refs]
-        sql.execute(
-            "INSERT INTO annotation_revision (assignment_id, member_id, label_set_id, version, "
-            "created_at) SELECT id, member_id, label_set_id, version, changed_at "
-            f"FROM annotation_assignment WHERE item_id IN ({sql.marks(ids)}) "
-            "AND load_id = %s ORDER BY id",
-            [*ids, self.upload.load_id],
-        )
-        self._mark_blind(answers, {item["id"] for item in items_before if item["answer_count"]})
+    def _write_labels(self, refs: list[Ref], answers: AnswerWriter) -> None:
+        plan, old_ids = self.plan, [ref for ref in refs if ref > 0]
+        items_before = overwritten.items_with_gold(old_ids)
+        forms: Forms = defaultdict(dict)
+        for ref in refs:
+            item_id = self._id(ref)
+            for question, by_item in plan.answers.items():
+                for name, given in by_item.get(ref, {}).items():
+                    forms[item_id, self.member_ids[name]][question] = given
+        skips = [(self._id(r), self.member_ids[n]) for r in refs for n in plan.skips.get(r, ())]
+        assignments_before = answers.write(forms, skips, old_ids)
+        self._mark_blind(forms, {item["id"] for item in items_before if item["answer_count"]})
         # A decision made since the plan stands like any other.
-        curated = {item["id"] for item in items_before if item["state"] in CURATED}
-        assert self.upload.load
-        at = self.upload.load.created_at
+        curated = {
+            (item["id"], question)
+            for item in items_before
+            for question, state, *_ in item["golds"]
+            if state in CURATED and not plan.replace
+        }
+        state, at = Item.State.IMPORTED, answers.load.created_at
         golds = [
-            NewGold(self._id(ref), Item.State.IMPORTED, self.set_id(self.plan.gold[ref]), at)
+            NewGold(self._id(ref), question, state, self.value_id(question, by_item[ref]), at)
+            for question, by_item in plan.gold.items()
             for ref in refs
-            if ref in self.plan.gold and (self.plan.replace or ref not in curated)
+            if ref in by_item and (ref, question) not in curated
         ]
         if old_ids:
-            rollback.remember(self.upload, items_before, assignments_before)
-        write_gold(self.project, golds, others=ids)
+            overwritten.remember(self.upload, items_before, assignments_before)
+        write_gold(self.project, golds, others=[self._id(ref) for ref in refs])
 
-    def _write_answers(
-        self, answers: dict[int, dict[str, Given]], old_ids: list[int]
-    ) -> list[dict[str, Any]]:
-        """Give the assignments that were changed, as they were."""
-        if not answers:
-            return []
-        existing = {
-            (row["item_id"], row["member_id"]): row
-            for row in first_coding(old_ids).values(
-                "item_id", "member_id", *rollback.ASSIGNMENT_FIELDS
-            )
-        }
-        shared = ("answered", self.upload.load_id, self.project.version, self.now, self.now)
-        inserts, before, gained = [], [], Counter[int]()
-        for item_id, by_name in answers.items():
-            for name, given in by_name.items():
-                member_id = self.member_ids[name]
-                old = existing.get((item_id, member_id))
-                was_answered = old is not None and old["status"] == Assignment.Status.ANSWERED
-                if old is None:
-                    inserts.append((item_id, member_id, *self._columns(given), *shared))
-                elif self.plan.replace or not was_answered:
-                    self._overwrite(old, given, shared)
-                    before.append({name: old[name] for name in rollback.ASSIGNMENT_FIELDS})
-                gained[member_id] += not was_answered
-        sql.insert_many(
-            Assignment, ("item_id", "member_id", *_ANSWER_COLUMNS, *_SHARED_COLUMNS), inserts
-        )
-        sql.execute_many(
-            "UPDATE annotation_member SET answered = answered + %s WHERE id = %s",
-            [(count, member_id) for member_id, count in gained.items()],
-        )
-        return before
+    def _store_value(self, question: int, value: Value | None) -> int | None:
+        return None if value is None else store_values(self.project, {question: value})[question]
 
-    def _write_skips(self, refs: list[Ref]) -> None:
-        skips = [
-            (self._id(ref), self.member_ids[name]) for ref in refs for name in self.plan.skips[ref]
-        ]
-        sql.execute_many(
-            "INSERT INTO annotation_assignment (item_id, member_id, status, load_id, "
-            "changed_at) VALUES (%s, %s, 'skipped', %s, %s) ON CONFLICT DO NOTHING",
-            [(*skip, self.upload.load_id, self.now) for skip in skips],
-        )
-
-    def _columns(self, given: Given) -> tuple[Any, ...]:
-        is_exposed = given.measured != given.labels
-        measured = self.set_id(given.measured)
-        kind = "tiebreak" if given.tiebreak else "work"
-        return self.set_id(given.labels), measured, is_exposed, given.assisted, given.imported, kind
-
-    def _overwrite(self, old: dict[str, Any], given: Given, shared: tuple[Any, ...]) -> None:
-        values = dict(
-            zip(_ANSWER_COLUMNS + _SHARED_COLUMNS, self._columns(given) + shared, strict=True)
-        )
-        if old["status"] == Assignment.Status.ANSWERED and not old["imported"]:
-            # What the person answered here on their own stays what reliability counts.
-            values = {name: values[name] for name in ("label_set_id", "load_id", "changed_at")}
-        sql.execute(
-            f"UPDATE annotation_assignment SET {', '.join(f'{name} = %s' for name in values)} "
-            "WHERE id = %s",
-            [*values.values(), old["id"]],
-        )
-
-    def _mark_blind(self, answers: dict[int, dict[str, Given]], had_answers: set[int]) -> None:
-        """Imported answers take an item out of the blind sample; exported ones bring a draw."""
-        imported: list[int] = []
-        blind: list[int] = []
-        seen: list[int] = []
-        for item_id, by_name in answers.items():
-            if any(given.imported for given in by_name.values()):
-                imported.append(item_id)
-            elif item_id not in had_answers:
-                (blind if any(given.blind for given in by_name.values()) else seen).append(item_id)
+    def _mark_blind(self, forms: Forms, had_answers: set[int]) -> None:
+        """Take items with imported answers out of the blind sample. Exported ones bring a draw."""
+        imported, blind, seen = set[int](), set[int](), set[int]()
+        for (item_id, _), form in forms.items():
+            for given in form.values():
+                (imported if given.imported else blind if given.blind else seen).add(item_id)
+        blind -= imported | had_answers
+        seen -= imported | had_answers | blind
         Item.objects.filter(id__in=imported).update(blind=False, chance=0)
         Item.objects.filter(id__in=blind).update(blind=True, chance=self.project.blind_share or 1)
         Item.objects.filter(id__in=seen).update(blind=False)
@@ -216,9 +152,9 @@ class _Writer:
     def _finish(self) -> None:
         upload, project, plan = self.upload, self.project, self.plan
         with additions.publishing(project):
-            if plan.steered:
+            if plan.model_influenced:
                 Project.objects.filter(pk=project.pk).update(model_influenced=True)
-            if plan.answers or plan.skips or plan.gold:
+            if self.labelled:
                 recount_team(project)
                 changed(project, "answers", "gold")
             Load.objects.filter(upload=upload).update(finished_at=timezone.now())
@@ -229,17 +165,14 @@ class _Writer:
             )
 
     def _note_seen_gold(self) -> None:
-        """Whoever uploads gold has seen it. Of its items, only blind ones could be served."""
+        """Record that whoever uploaded gold has seen it."""
         if author := self.upload.author:
             author.project.refresh_from_db(fields=["last_item_id"])
-            for ids in sql.batches(map(self._id, self.plan.gold), _LABELLED_PER_BATCH):
-                own = Q(blind=True) | Q(assignments__member=author)
+            refs = set[Ref]().union(*self.plan.gold.values())
+            for ids in sql.batches(map(self._id, refs), _LABELLED_PER_BATCH):
+                own = Q(blind=True) | Q(vacancies__gt=0) | Q(assignments__member=author)
                 at_stake = Item.objects.filter(own, id__in=ids).values_list("id", flat=True)
                 reveal(author, list(set(at_stake)))
                 note_seen_texts(
                     author, Item.objects.filter(id__in=ids).values_list("fingerprint", "target")
                 )
-
-
-def _label_set_id(project: Project, labels: LabelIds | None) -> int | None:
-    return None if labels is None else label_sets.store(project, labels)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from annotation.codebook import Question
 from annotation.errors import InputError
 from annotation.formats import headers, limits
 from annotation.formats.column import Column, Ints, Mask, numbering
@@ -42,6 +43,8 @@ class Table:
     value_labels: dict[str, dict[str, str]] = field(default_factory=dict)
     # Whether `name` is that of a sheet among several.
     is_sheet: bool = False
+    # The question of a codebook that the whole table answers, where its name says so.
+    question: str = ""
     # Each row's file or sheet, in a table that was joined from one for each annotator.
     files: Column | None = None
 
@@ -68,6 +71,12 @@ class Table:
         columns = {h: named(h, c) if h in chosen else c for h, c in self.columns.items()}
         left = {h: labels for h, labels in self.value_labels.items() if h not in chosen}
         return replace(self, columns=columns, value_labels=left)
+
+    def with_labels_of(self, question: Question | None) -> "Table":
+        """With the value labels of SPSS and Stata where the question knows them, else the codes."""
+        named = self.value_labels.items()
+        known = [h for h, names in named if question and any(map(question.has, names.values()))]
+        return self.with_value_labels(known) if known else self
 
     def find(self, wanted: str) -> str | None:
         return headers.find(wanted, self.columns)

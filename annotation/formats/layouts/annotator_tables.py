@@ -7,20 +7,44 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
+from annotation.codebook import Question
 from annotation.errors import InputError
 from annotation.formats import headers, own
-from annotation.formats.cells import plain_ids
+from annotation.formats.cells import LabelNames, plain_ids
 from annotation.formats.column import Column
 from annotation.formats.files.table import Table
 from annotation.formats.layouts.draft import Draft
 from annotation.formats.layouts.likeness import mean_likeness
+from annotation.formats.options import ReadOptions
 
 _ITEM_ROLES = ("item", "text", "document", "target", "date")
 
 
-def with_annotator(table: Table, name: str) -> Table:
+def with_annotators(
+    name: str, tables: list[Table], options: ReadOptions, question: Question | None = None
+) -> list[Table]:
+    """Return the tables of one reading, with those that are one annotator's each made into one."""
+    if options.annotator_name and len(tables) > 1:
+        raise InputError(
+            "--annotator-name is for a single table; several are named after their files.",
+            field="annotator_name",
+        )
+    if options.annotator_name and tables:
+        return [_with_annotator(tables[0], options.annotator_name)]
+    if len(tables) < 2 or options.layout == "file-per-variable":
+        return tables
+    joined, others = join_annotators(name, drafts_of(tables, options, question))
+    return [*others, joined] if joined else tables
+
+
+def drafts_of(tables: list[Table], options: ReadOptions, question: Question | None) -> list[Draft]:
+    names = LabelNames(question, options.map)
+    return [Draft(table, options, names, "anything") for table in tables if len(table)]
+
+
+def _with_annotator(table: Table, name: str) -> Table:
     """The table as the answers of one person."""
-    if table.tool or _rater_headers(table):
+    if table.tool or rater_headers(table):
         raise InputError(
             f"{table.name} says itself whose answers it holds, so it takes no --annotator-name.",
             field="annotator_name",
@@ -58,7 +82,7 @@ def join_annotators(name: str, drafts: list[Draft]) -> tuple[Table | None, list[
     return joined, [table for table in tables if table not in used]
 
 
-def _rater_headers(table: Table) -> list[str]:
+def rater_headers(table: Table) -> list[str]:
     found = [h for role in ("annotator", "model") for h in headers.matching(role, [*table.columns])]
     return [
         header
@@ -72,7 +96,7 @@ def _is_one_persons(draft: Draft) -> bool:
     table, options = draft.table, draft.options
     if table.tool or options.wide or options.texts_only or options.annotators_in_rows:
         return False
-    if raters := _rater_headers(table):
+    if raters := rater_headers(table):
         is_model = bool(headers.matching("model", raters))
         return table.is_sheet and not is_model and len(table.columns[raters[0]].values) == 1
     is_wide = headers.coder_columns(draft.free) or any(
@@ -80,14 +104,14 @@ def _is_one_persons(draft: Draft) -> bool:
     )
     if is_wide or options.annotator or "gold" in headers.simple(table.name).split():
         return False
-    if not draft.names.codebook or draft.sure_labels:
+    if not draft.names.question or draft.sure_labels:
         return True
     return any(draft.holds_labels(header) or draft.label_in(header) for header in draft.free)
 
 
 def _by_meaning(draft: Draft) -> dict[str, str]:
     """Each header by what it means, so that `ID` in one file goes with `item` in another."""
-    raters = _rater_headers(draft.table)
+    raters = rater_headers(draft.table)
     left = [header for header in draft.table.columns if header not in raters]
     shape = {}
     for role in _ITEM_ROLES:
@@ -111,8 +135,8 @@ def _renamed(
 
 def _names(tables: list[Table]) -> list[str]:
     """What the table says; or else the sheet's name, the file's, or that of the file's folder."""
-    if all(map(_rater_headers, tables)):
-        return [table.columns[_rater_headers(table)[0]][0] for table in tables]
+    if all(map(rater_headers, tables)):
+        return [table.columns[rater_headers(table)[0]][0] for table in tables]
     if tables[0].is_sheet:
         return [table.name for table in tables]
     paths = [PurePosixPath(table.name) for table in tables]
@@ -177,8 +201,8 @@ def _doubt_sheets_of_variables(draft: Draft, parts: list[Table], names: list[str
         if h in a.columns and h in b.columns
     )
     if within > max(across, 0.2):
-        question = (
+        doubt = (
             f"has {headers.listing(coded, 5)} in each of {headers.listing(names, 5)}, and either "
             "may be the annotators"
         )
-        draft.choose_layout(question, "file-per-annotator", "file-per-variable")
+        draft.choose_layout(doubt, "file-per-annotator", "file-per-variable")

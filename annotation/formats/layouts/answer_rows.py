@@ -8,15 +8,15 @@ from annotation.formats.layouts.draft import Draft, Variables
 
 def numbered_label_columns(draft: Draft) -> Variables | None:
     """`code 1`, `code 2` and `code 3` are the labels of one answer, or three variables."""
-    parts, codebook = draft.numbered_labels(), draft.names.codebook
+    parts, question = draft.numbered_labels(), draft.names.question
     if not parts:
         return None
-    if codebook and not draft.options.layout:
+    if question and not draft.options.layout:
         filled = [header for header in parts if any(draft.table.columns[header].values)]
-        is_set = codebook.multiple and all(map(draft.holds_labels, filled))
+        is_set = question.multiple and all(map(draft.holds_labels, filled))
     else:
-        question = f"has {listing(parts)}, which may be the labels of one answer or variables"
-        is_set = draft.choose_layout(question, "label-set", "variables") == "label-set"
+        doubt = f"has {listing(parts)}, which may be the labels of one answer or variables"
+        is_set = draft.choose_layout(doubt, "label-set", "variables") == "label-set"
     return draft.label_set(parts) if is_set else draft.column_each(parts)
 
 

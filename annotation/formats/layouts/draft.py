@@ -55,7 +55,8 @@ class Layout:
         )
 
     def copy(self, **changes: Any) -> "Layout":
-        return replace(self, **{"roles": dict(self.roles)} | changes)
+        changes.setdefault("roles", dict(self.roles))
+        return replace(self, **changes)
 
 
 # By name. A table's only variable may have none.
@@ -143,8 +144,8 @@ class Draft:
 
     def takes_as_valence(self, header: str, coded: list[str]) -> bool:
         """Whether it completes the other column's label, and is no variable of its own."""
-        if codebook := self.names.codebook:
-            return bool(set(self.named_labels) - {header}) and codebook.has_valence
+        if question := self.names.question:
+            return bool(set(self.named_labels) - {header}) and question.has_valence
         is_named = simple(header) == "valence" or "category" in map(simple, coded)
         return is_named and self.holds_valences(header)
 
@@ -162,8 +163,8 @@ class Draft:
 
     def holds_labels(self, header: str) -> bool:
         """Most cells are labels or categories. The rest are then mistakes, and will be named."""
-        codebook, column = self.names.codebook, self.table.columns[header]
-        if codebook is None or len(column.values) > 20_000:
+        question, column = self.names.question, self.table.columns[header]
+        if question is None or len(column.values) > 20_000:
             return False
         sample = [cell for cell in column.cells(slice(2000)) if self._is_coded(cell)]
         sample = sample or list(filter(self._is_coded, column.values))
@@ -228,10 +229,10 @@ class Draft:
     def notice(self, text: str) -> None:
         self.table.notices.append(text)
 
-    def ask(self, question: str, choices: list[str], option: str = "label") -> InputError:
-        return ChoiceError(f"{self.table.name} {question}.", field=option, choices=choices)
+    def ask(self, doubt: str, choices: list[str], option: str = "label") -> InputError:
+        return ChoiceError(f"{self.table.name} {doubt}.", field=option, choices=choices)
 
-    def choose_layout(self, question: str, *choices: str, likely: str = "") -> str:
+    def choose_layout(self, doubt: str, *choices: str, likely: str = "") -> str:
         """The user's choice, or else the one that the cells leave no doubt of. Or it asks."""
         if self.options.layout in choices:
             return self.options.layout
@@ -239,5 +240,5 @@ class Draft:
             return likely
         answers = " or ".join(f"--layout {choice}" for choice in choices)
         raise self.ask(
-            f"{question}{': ' if choices[1:] else ', '}give {answers}", list(choices), "layout"
+            f"{doubt}{': ' if choices[1:] else ', '}give {answers}", list(choices), "layout"
         )

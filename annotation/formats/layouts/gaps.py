@@ -27,7 +27,7 @@ _MISSING_WORDS = frozenset(
 def not_coded(rows: Rows, cells: list[str], names: LabelNames, options: ReadOptions) -> set[str]:
     """Those of the distinct cells that stand for no answer. Where that is open, it asks."""
     marks = {c for c in cells if c.casefold() in NOT_AVAILABLE and not names.knows(c)}
-    if names.codebook:
+    if names.question:
         return marks
     odd = [cell for cell in cells if cell.casefold() in _MISSING_WORDS]
     odd = [] if all(yes_or_no(cell) is not None for cell in cells) else odd
@@ -79,22 +79,22 @@ def are_ticks(cells: list[str]) -> bool:
     return bool(cells) and all(map(yes_or_no, cells))
 
 
-def _label_for_no(codebook: Question | None) -> str:
-    if codebook is None:
+def _label_for_no(question: Question | None) -> str:
+    if question is None:
         return NONE_APPLIES
-    named = (label.name for label in codebook.labels if yes_or_no(label.name) is False)
-    return next(named, NONE_APPLIES if codebook.allow_none else "")
+    named = (label.name for label in question.labels if yes_or_no(label.name) is False)
+    return next(named, NONE_APPLIES if question.allow_none else "")
 
 
 def meaning_of_empty(
     rows: Rows, column: Column, cells: list[str], names: LabelNames, options: ReadOptions
 ) -> str:
     """Return a label, "(none)", or "" for not coded. `cells` are the column's distinct answers."""
-    codebook, is_wide = names.codebook, "wide" in rows.roles.values()
+    question, is_wide = names.question, "wide" in rows.roles.values()
     if "" not in column.values or rows.annotator is None or options.empty_is_missing:
         return ""
     count = f"Empty labels ({int(column.where(lambda cell: not cell).sum()):,})"
-    if are_ticks(cells) and (is_wide or not codebook) and (no := _label_for_no(codebook)):
+    if are_ticks(cells) and (is_wide or not question) and (no := _label_for_no(question)):
         if not (rows.has_ids or rows.text or rows.metadata):
             raise rows.problem(
                 "has only ticks, so an item that nobody ticked looks like a blank line: "
@@ -108,10 +108,10 @@ def meaning_of_empty(
         return ""
     is_plain = "label" in map(str.casefold, rows.roles)
     is_numeric = bool(cells) and all(map(is_number, cells))
-    if not (codebook.allow_none if codebook else is_plain or not is_numeric):
+    if not (question.allow_none if question else is_plain or not is_numeric):
         rows.notices.append(f"{count} are read as not coded.")
         return ""
-    if codebook:
+    if question:
         # Someone's own copy of a sheet is empty from where they stopped.
         is_open = rows.file is not None
     else:

@@ -32,18 +32,18 @@ def columns_named_for_coders(draft: Draft) -> Variables | None:
 def crossed_names(draft: Draft) -> Variables | None:
     """`tone_Ana, tone_Bo, topic_Ana, topic_Bo`, with either half first."""
     halves = headers.crossed_halves([h for h in draft.free if not draft.is_free_text(h)])
-    has_labels = any(map(draft.holds_labels, halves)) or not draft.names.codebook
-    if not halves or not has_labels or (not draft.names.codebook and draft.need != "answers"):
+    has_labels = any(map(draft.holds_labels, halves)) or not draft.names.question
+    if not halves or not has_labels or (not draft.names.question and draft.need != "answers"):
         return None
     readings: dict[str, dict[str, dict[str, str]]] = {"variable-first": {}, "annotator-first": {}}
     for header, (first, last) in halves.items():
         readings["variable-first"].setdefault(first, {})[last] = header
         readings["annotator-first"].setdefault(last, {})[first] = header
-    question = (
+    doubt = (
         f"has variables and annotators in {listing(list(halves), 6)}, but does not say whether "
         f"{listing(list(readings['variable-first']), 4)} are the variables"
     )
-    chosen = draft.choose_layout(question, *readings, likely=_likelier(draft, readings))
+    chosen = draft.choose_layout(doubt, *readings, likely=_likelier(draft, readings))
     variables = {
         name: {coder: h for coder, h in coders.items() if not headers.is_no_coder(coder)}
         for name, coders in readings[chosen].items()
@@ -90,13 +90,13 @@ def _side_by_side(draft: Draft, variables: dict[str, dict[str, str]]) -> Variabl
 
 def numbered_label_columns(draft: Draft) -> Variables | None:
     """`label1, label2` are two annotators, or two labels of one answer."""
-    parts, codebook = draft.numbered_labels(), draft.names.codebook
+    parts, question = draft.numbered_labels(), draft.names.question
     if not parts or headers.stem(parts[0]) in headers.ONE_PERSONS:
         return None
-    if codebook and not (codebook.multiple and any(map(draft.holds_labels, parts))):
+    if question and not (question.multiple and any(map(draft.holds_labels, parts))):
         return None
-    question = f"has {listing(parts)}, which may be annotators or the labels of one answer"
-    if draft.choose_layout(question, "columns", "label-set") == "label-set":
+    doubt = f"has {listing(parts)}, which may be annotators or the labels of one answer"
+    if draft.choose_layout(doubt, "columns", "label-set") == "label-set":
         return draft.label_set(parts)
     return draft.single(wide={header: header for header in parts})
 
@@ -107,7 +107,7 @@ def coders_beside_a_final_decision(draft: Draft) -> Variables | None:
         return None
     named = draft.named_labels
     others = [h for h in draft.free if h not in named and not headers.is_no_coder(h)]
-    if draft.names.codebook:
+    if draft.names.question:
         coders = list(filter(draft.holds_labels, others))
     else:
         coders = [
@@ -118,7 +118,7 @@ def coders_beside_a_final_decision(draft: Draft) -> Variables | None:
 
 
 def columns_of_the_codebooks_labels(draft: Draft) -> Variables | None:
-    if draft.names.codebook is None:
+    if draft.names.question is None:
         return None
     named, fitting = draft.named_labels, list(filter(draft.holds_labels, draft.free))
     if len(fitting) > 1 and not set(fitting) & set(named):
@@ -160,11 +160,11 @@ def pairs_without_a_header(draft: Draft) -> Variables | None:
         likely = "pairs"
     elif len(draft.table) >= ENOUGH_ROWS and within - across < 0.1 and across > _CLEAR_GAP:
         likely = "columns"
-    question = (
+    doubt = (
         f"has no header, so its {len(names)} columns may be a pair for each variable "
         "or an annotator each"
     )
-    if draft.choose_layout(question, "pairs", "columns", likely=likely) == "columns":
+    if draft.choose_layout(doubt, "pairs", "columns", likely=likely) == "columns":
         return draft.single(wide={header: header for header in names})
     draft.notice("Each pair of columns is read as one variable; --layout changes that.")
     return {
@@ -183,12 +183,12 @@ def columns_that_are_alike(draft: Draft) -> Variables | None:
     rest = [header for header in rest if not headers.is_no_coder(header)]
     is_label_set = all(map(draft.is_yes_no, alike)) and len(alike) > _MOST_BINARY_CODERS
     if len(alike) > 1 and (rest or is_label_set) and not _lists_items_across(draft, alike):
-        question = (
+        doubt = (
             f"does not say whose answers it holds: if {listing(alike, 10)} are not the "
             "annotators, name the annotator's column with --annotator or theirs with --wide; "
             "if they are"
         )
-        draft.choose_layout(question, "columns")
+        draft.choose_layout(doubt, "columns")
     elif len(alike) < 2:
         raise draft.ask(
             f"does not say whose answers it holds: among {listing(list(draft.table.columns))}, "
@@ -230,12 +230,12 @@ def _column_per_annotator(draft: Draft, chosen: list[str]) -> Variables:
         chosen = [header for header in chosen if header not in outcomes]
     if _lists_items_across(draft, chosen):
         if next(iter(draft.table.columns)) in chosen or _has_no_header(draft):
-            question = "has more columns than rows, so each row or each column may be an annotator"
-            draft.choose_layout(question, "rows", "columns")
+            doubt = "has more columns than rows, so each row or each column may be an annotator"
+            draft.choose_layout(doubt, "rows", "columns")
         return draft.single(annotators_in_rows=True)
     if all(_SURVEY_QUESTION.fullmatch(header) for header in chosen):
-        question = f"may have annotators or a survey's items in {listing(chosen, 5)}"
-        draft.choose_layout(question, "rows", "columns")
+        doubt = f"may have annotators or a survey's items in {listing(chosen, 5)}"
+        draft.choose_layout(doubt, "rows", "columns")
     names = set(map(simple, chosen))
     repeats_a_name = any(name.rpartition(" column ")[0] in names for name in names)
     if draft.options.layout != "columns" and (repeats_a_name or headers.are_crossed(chosen)):

@@ -70,6 +70,8 @@ def join_names(cells: Sequence[str], missing: set[str], names: LabelNames) -> st
 def read_labels(
     rows: Rows, column: Column, missing: set[str], names: LabelNames, options: ReadOptions
 ) -> Column:
+    if names.question and names.question.kind == "text":
+        return column.map(lambda cell: "" if fold(cell) in missing else cell)
     if rows.annotator is not None and "" in rows.annotator.values:
         # A row with neither annotator nor label only lists an item.
         column = Column.combine([rows.annotator, column], _mark_unanswered)
@@ -80,10 +82,10 @@ def read_labels(
     cells = [cell for cell in cells if cell not in absent]
     empty = meaning_of_empty(rows, column, cells, names, options)
     tidied = {cell: names.tidy(cell) or empty for cell in cells}
-    if not names.codebook and empty and are_ticks(cells):
+    if not names.question and empty and are_ticks(cells):
         tidied = dict.fromkeys(cells, tidied[cells[0]])
     column = column.map(lambda cell: tidied.get(cell, "") if cell else empty)
-    if names.codebook:
+    if names.question:
         return column
     rows.notices += _doubts_about_numbers(cells)
     # Intercoder's own exports hold a codebook's names.

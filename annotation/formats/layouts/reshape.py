@@ -52,6 +52,7 @@ def reshape(draft: Draft) -> Rows:
         name=table.name,
         lines=table.lines,
         has_ids=has_ids,
+        question=names.question,
         metadata={
             h.removeprefix(METADATA_PREFIX): column
             for h, column in table.columns.items()
@@ -85,8 +86,10 @@ def reshape(draft: Draft) -> Rows:
     elif label is not None:
         rows.label = label
         rows.layout = "one row per item" if rows.annotator is None else "one row per answer"
-    is_set = options.layout == "label-set" or (names.codebook and names.codebook.multiple)
-    if rows.label is not None and rows.annotator and not is_set and not rows.has_fixed_labels:
+    is_whole = options.layout == "label-set" or (
+        names.question and (names.question.multiple or names.question.kind != "labels")
+    )
+    if rows.label is not None and rows.annotator and not is_whole and not rows.has_fixed_labels:
         is_given = options.layout == "code-lists"
         rows = row_per_code(
             rows, is_given=is_given, may_split=draft.need == "answers" and valence is None
@@ -148,8 +151,8 @@ def _column_of_names(draft: Draft) -> str:
         return ""
     if header != "column 1" or "column 2" not in draft.table.columns:
         return header
-    question = f"starts its rows with {listing(first.values, 5)}, which may be names or answers"
-    chosen = draft.choose_layout(question, "rows-with-names", "rows-without-names")
+    doubt = f"starts its rows with {listing(first.values, 5)}, which may be names or answers"
+    chosen = draft.choose_layout(doubt, "rows-with-names", "rows-without-names")
     return header if chosen == "rows-with-names" else ""
 
 

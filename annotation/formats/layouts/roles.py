@@ -86,7 +86,7 @@ def _find_rater(draft: Draft) -> None:
     if "annotator" in draft.roles:
         for role in _OF_ANSWERS:
             _by_synonym(draft, role)
-        if "independent_label" in draft.roles and {"basis", "steered"} <= set(draft.free):
+        if "assisted" in draft.roles and {"basis", "steered"} <= set(draft.free):
             draft.roles.update(basis="basis", steered="steered")
     elif draft.layout.has_labels or headers.matching("label", draft.free):
         _by_synonym(draft, "model")
@@ -145,17 +145,17 @@ def _doubt_item(draft: Draft) -> None:
 
 
 def find_valence(draft: Draft) -> None:
-    codebook, layout = draft.names.codebook, draft.layout
+    question, layout = draft.names.question, draft.layout
     if "label" not in draft.roles:
         layout.wide_valences = valence_columns(draft, layout.wide)
-    if "label" not in draft.roles or layout.wide or (codebook and not codebook.has_valence):
+    if "label" not in draft.roles or layout.wide or (question and not question.has_valence):
         return
     for header in headers.matching("valence", draft.free):
         is_named = simple(header) == "valence"
         is_valence = draft.holds_valences(header)
-        if codebook is None:
+        if question is None:
             is_valence &= simple(draft.roles["label"]) == "category" or is_named
-        if any(draft.table.columns[header].values) and (is_valence or (codebook and is_named)):
+        if any(draft.table.columns[header].values) and (is_valence or (question and is_named)):
             draft.roles.setdefault("valence", header)
 
 
@@ -165,7 +165,7 @@ def valence_columns(draft: Draft, coders: dict[str, str]) -> list[str]:
     def whose(header: str, role: str) -> str:
         return " ".join(w for w in simple(header).split() if w not in headers.SYNONYMS[role])
 
-    if not (draft.names.codebook and draft.names.codebook.has_valence):
+    if not (draft.names.question and draft.names.question.has_valence):
         return []
     free = {whose(h, "valence"): h for h in draft.free if whose(h, "valence") != simple(h)}
     owners = [whose(header, "label") for header in coders.values()]

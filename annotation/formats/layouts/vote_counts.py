@@ -15,7 +15,7 @@ from annotation.formats.layouts.likeness import ENOUGH_ROWS
 def vote_counts(draft: Draft) -> Variables | None:
     """Annotators' codes rise and fall together. Counts add up to the size of the team."""
     chosen = [h for h in draft.filled if _holds_counts(draft, h) and not headers.is_no_coder(h)]
-    if draft.names.codebook and draft.need != "answers":
+    if draft.names.question and draft.need != "answers":
         chosen = list(filter(draft.label_in, chosen))
     if len(chosen) < 2 or draft.options.layout not in ("", "counts"):
         return None
@@ -27,8 +27,8 @@ def vote_counts(draft: Draft) -> Variables | None:
         is_sure = not totals.var() and len(totals) >= 5 and not counts.min()
         if not is_sure and (counts.min() or len(totals) < ENOUGH_ROWS // 2):
             return None
-        question = f"has {headers.listing(chosen)}, which may be counts of votes or annotators"
-        draft.choose_layout(question, "counts", "columns", likely="counts" if is_sure else "")
+        doubt = f"has {headers.listing(chosen)}, which may be counts of votes or annotators"
+        draft.choose_layout(doubt, "counts", "columns", likely="counts" if is_sure else "")
     if draft.need != "answers":
         raise InputError(
             f"{draft.table.name} holds counts of votes in {headers.listing(chosen)}, and not who "

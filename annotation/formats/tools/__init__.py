@@ -17,20 +17,20 @@ _TOOLS = (label_studio, prodigy, argilla, potato, doccano, mturk)
 
 
 def from_json(
-    name: str, records: Records, options: ReadOptions, codebook: Question | None
+    name: str, records: Records, options: ReadOptions, question: Question | None
 ) -> Table:
     tool = _tool_with({key for _, record in records[:1000] for key in record})
-    return _convert(tool, name, records, options, codebook) if tool else from_records(name, records)
+    return _convert(tool, name, records, options, question) if tool else from_records(name, records)
 
 
-def from_table(table: Table, options: ReadOptions, codebook: Question | None) -> Table:
+def from_table(table: Table, options: ReadOptions, question: Question | None) -> Table:
     if not (tool := _tool_with(set(table.columns))):
-        survey = from_survey(Draft(table, options, LabelNames(codebook), "anything"))
+        survey = from_survey(Draft(table, options, LabelNames(question), "anything"))
         return without_descriptions(survey, options.skip_rows)
     cells = zip(*(column.cells() for column in table.columns.values()), strict=True)
     rows = (dict(zip(table.columns, row, strict=True)) for row in cells)
     records = list(zip(table.lines.tolist(), rows, strict=True))
-    converted = _convert(tool, table.name, records, options, codebook)
+    converted = _convert(tool, table.name, records, options, question)
     converted.notices[:0] = table.notices
     return converted
 
@@ -40,8 +40,8 @@ def _tool_with(keys: set[str]) -> ModuleType | None:
 
 
 def _convert(
-    tool: ModuleType, name: str, records: Records, options: ReadOptions, codebook: Question | None
+    tool: ModuleType, name: str, records: Records, options: ReadOptions, question: Question | None
 ) -> Table:
-    export = Export(name, tool.NAME, LabelNames(codebook), options)
+    export = Export(name, tool.NAME, LabelNames(question), options)
     export.read(tool.read, prodigy.whole_tasks(export, records) if tool is prodigy else records)
     return export.table()

@@ -87,7 +87,7 @@ def _labels(export: Export, value: Record) -> list[str]:
 
 def _leaf(export: Export, path: list[str]) -> str:
     """A path ends in a label, or in a category and its valence."""
-    if export.names.codebook is None:
+    if export.names.question is None:
         # Two branches may each have an "Other", and nothing says where a name begins.
         return " - ".join(path)
     endings = [" - ".join(path[start:]) for start in range(len(path))]

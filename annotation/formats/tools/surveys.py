@@ -107,8 +107,8 @@ def _items(draft: Draft, asked: list[str], prompts: dict[str, str]) -> list[str]
     if len(alike) * 2 <= len(asked) or headers.coder_columns(alike):
         return []
     is_worded = all(" " in prompts[h] or h[-1].isdigit() for h in alike)
-    question = f"may have annotators or a survey's items in {headers.listing(alike, 5)}"
-    layout = draft.choose_layout(question, "rows", "columns", likely="rows" if is_worded else "")
+    doubt = f"may have annotators or a survey's items in {headers.listing(alike, 5)}"
+    layout = draft.choose_layout(doubt, "rows", "columns", likely="rows" if is_worded else "")
     return alike if layout == "rows" else []
 
 

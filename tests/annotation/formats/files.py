@@ -40,15 +40,15 @@ def workbook(merge=None, **sheets):
     return Source("book.xlsx", data.getvalue())
 
 
-def answers(source, codebook=None, **options):
+def answers(source, question=None, **options):
     """{(item, annotator): label}"""
     rows = read_rows(
-        source, ReadOptions(**options), codebook, need="anything" if codebook else "answers"
+        source, ReadOptions(**options), question, need="anything" if question else "answers"
     )
-    coded = code_answers(rows, codebook)
+    coded = code_answers(rows, question)
     return {
-        (rows.item[row], coded.annotators[who]): coded.codebook.format(coded.label_sets[label])
-        for row, who, label in zip(coded.row, coded.annotator, coded.label_set, strict=True)
+        (rows.item[row], coded.annotators[who]): coded.question.format(coded.values[label])
+        for row, who, label in zip(coded.row, coded.annotator, coded.value, strict=True)
     }
 
 

@@ -1,8 +1,10 @@
-from annotation import label_sets
+from annotation.codebook.values import from_key, to_cell
 from annotation.formats import ReadOptions
-from annotation.models import Assignment, Document, Member, Revision
+from annotation.models import Answer, Assignment, Document, Member, Revision
 from tests.annotation.formats.files import csv
 from transfer.loading.loads import load_files
+
+_GOLD = ("item", "question", "state", "value", "doubted", "severity", "decided_at")
 
 
 def load(project, *files, replace=False, **options):
@@ -10,10 +12,11 @@ def load(project, *files, replace=False, **options):
     return load_files(project, sources, ReadOptions(**options), replace=replace)
 
 
-def gold(project):
-    sets = label_sets.answers(project)
-    items = project.items.exclude(gold=None)
-    return {item.key: project.codebook.question().format(sets[item.gold_id]) for item in items}
+def gold(project, question=None):
+    asked = project.codebook.question(question)
+    found = project.golds.filter(question=asked.id, value__isnull=False)
+    keys = found.order_by("item").values_list("item__key", "value__key")
+    return {item: to_cell(asked, from_key(asked, key)) for item, key in keys}
 
 
 def everything(project):
@@ -22,8 +25,10 @@ def everything(project):
     tables = [
         project.stored_items,
         Assignment.objects,
+        Answer.objects,
         Revision.objects,
         Document.objects,
     ]
     members = list(Member.objects.order_by("id").values_list("name", "answered"))
-    return project.item_count, members, [list(t.order_by("id").values()) for t in tables]
+    golds = list(project.golds.order_by("item", "question").values(*_GOLD))
+    return project.item_count, members, golds, [list(t.order_by("id").values()) for t in tables]

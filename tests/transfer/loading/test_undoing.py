@@ -25,7 +25,7 @@ def project():
     make_member(project, "bo")
     answer(ana, project.items.get(key="1"), "Power")
     with locked(project):
-        set_by_hand(project, [project.items.get(key="2").pk], state="decided", gold=())
+        set_by_hand(project, [project.items.get(key="2").pk], {1: ()}, state="decided")
     return project
 
 
@@ -107,7 +107,7 @@ def test_a_killed_load_of_predictions_is_taken_back(project, monkeypatch):
     load(project, "item,model,label\n1,llm,Nature")
     before = predicted(project)
     with monkeypatch.context() as killed, pytest.raises(SystemExit):
-        killed.setattr(writer.undoing, "take_back_unfinished", lambda project: None)
+        killed.setattr(writer.rollback, "take_back_unfinished", lambda project: None)
         killed.setattr(predictions.outside, "announce", die)
         load(project, "item,model,label\n1,llm,Power\n2,llm,Power")
     assert predicted(project) != before
@@ -147,7 +147,7 @@ def test_a_load_that_has_been_worked_on_stays(project, file, key, work):
         answer(project.members.get(name="bo"), item, "Power")
     elif work == "decision":
         with locked(project):
-            set_by_hand(project, [item.pk], state="decided", gold=())
+            set_by_hand(project, [item.pk], {1: ()}, state="decided")
     else:
         load(project, f"item,label\n{key},Power")
     before = everything(project)
@@ -175,7 +175,7 @@ def test_what_a_killed_load_left_is_taken_back_without_another_load(
 
     before = everything(project)
     with monkeypatch.context() as killed, pytest.raises(SystemExit):
-        killed.setattr(writer.undoing, "take_back_unfinished", lambda project: None)
+        killed.setattr(writer.rollback, "take_back_unfinished", lambda project: None)
         load_files(project, [csv("item,annotator,label\n3,cy,Power")], progress=die)
     assert everything(project) != before
     if noticed_by == "command":
