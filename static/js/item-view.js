@@ -1,24 +1,31 @@
-// An item in its context: a sentence in its document, or a headline with its target marked.
+// An item in its context: a sentence in its document, a headline with its target marked, or a whole article.
 // It needs css/item-view.css, and a container with a height of its own.
 //
 //   const view = new ItemView(container, "/api/v1/projects/SLUG/");
-//   view.show(item)        at once; an item as `next/` gives it: id, text, target, date, document, position, round
-//   view.prefetch(item)    fetch its context ahead of time
-//   view.note(id, labels)  show these as the viewer's own labels of an item
+//   view.show(item, shown)  at once; an item as `next/` gives it, and its metadata as [name, value] pairs
+//   view.isLong             whether it is a text to read at length. The container then has the class "long"
+//   view.handleKey(event)   give it each keydown; true if it used the key to scroll
+//   view.prefetch(item)     fetch its context ahead of time
+//   view.note(id, answer)   show this as the viewer's own answer to an item
 
 import { call } from "./api.js";
 import { element } from "./dom.js";
+import { isShortcut } from "./keyboard.js";
+import { answerIn, answerText } from "./questions/answer-text.js";
+
+export { answerText };
 
 const BLOCK = 50;
 const AROUND = 20;
 const KEPT_BLOCKS = 60;
+// About 100 words.
+const LONG_CHARACTERS = 600;
+const LONG_LINES = 8;
+// Two lines stay in view from one screenful to the next.
+const OVERLAP_PX = 90;
 
 // As the other pages write it: 4 Sep 2026.
 const day = (date) => new Date(date).toUTCString().slice(5, 16).replace(/^0/, "");
-
-export function answerText(labels) {
-  return labels.join(", ") || "None applies";
-}
 
 // The text, with each mention of the target in a <mark>: as a word if it occurs as one.
 export function withTarget(text, target) {
@@ -35,24 +42,46 @@ export class ItemView {
   #own = new Map();
   #rows = new Map();
   #range = null;
+  #width = 0;
+  isLong = false;
 
   constructor(container, api) {
-    this.api = api;
+    Object.assign(this, { container, api });
     this.head = element("p", { class: "item-head" });
     this.body = element("div", { class: "item-body", tabindex: 0, role: "region", "aria-label": "Text" });
     container.classList.add("item-view");
-    container.replaceChildren(this.head, this.body);
-    // Turning a phone, or zooming, would leave the sentence out of sight.
-    new ResizeObserver(() => this.item && this.#centre()).observe(container);
+    this.more = element("div", { class: "item-more", hidden: true },
+      element("button", { class: "small", onmousedown: keepFocus, onclick: () => this.#turnPage(1) }, "↓ More follows", element("kbd", {}, "Space")));
+    container.replaceChildren(this.head, this.body, this.more);
+    new ResizeObserver(() => this.item && this.#resized()).observe(container);
+    document.addEventListener("scroll", () => this.item && this.#showIfMore(), { capture: true, passive: true });
   }
 
-  show(item) {
+  // Whether Space is for scrolling. A short text can outgrow a small window.
+  get scrolls() {
+    return this.isLong || (Boolean(this.item) && this.#node.offsetHeight > this.body.clientHeight);
+  }
+
+  handleKey(event) {
+    const isSpace = event.key === " " && !event.target.closest("button, summary");
+    const direction = isSpace ? this.scrolls && (event.shiftKey ? -1 : 1) : { PageDown: 1, PageUp: -1 }[event.key];
+    if (!direction || !this.item || !isShortcut(event)) return false;
+    event.preventDefault();
+    this.#turnPage(direction);
+    return true;
+  }
+
+  show(item, shown = []) {
     const before = this.item;
     this.item = item;
+    this.isLong = item.text.length > LONG_CHARACTERS || item.text.split("\n").length > LONG_LINES;
+    this.container.classList.toggle("long", this.isLong);
     const target = item.target && element("span", { class: "item-target" }, "Target ", element("mark", { dir: "auto" }, item.target));
     const place = item.document && element("span", {}, element("bdi", {}, item.document.name), ` · sentence ${item.position + 1}`);
     const again = item.round > 0 && element("span", { class: "badge warning" }, "Coding again");
-    this.head.replaceChildren(...[target, place, item.date && element("time", { datetime: item.date }, day(item.date)), again].filter(Boolean));
+    this.head.replaceChildren(...[target, place, item.date && element("time", { datetime: item.date }, day(item.date)), again, ...shown.map(metadatum)].filter(Boolean));
+    // With much metadata it scrolls, which a keyboard must be able to do.
+    shown.length ? this.head.setAttribute("tabindex", 0) : this.head.removeAttribute("tabindex");
     const [first, last] = blocksAround(item);
     const range = this.#range;
     if (range && range.document === item.document?.id && range.first <= first && last <= range.last && this.#rows.has(item.id)) {
@@ -69,8 +98,8 @@ export class ItemView {
     return this.#fetch(item.document, ...blocksAround(item));
   }
 
-  note(id, labels) {
-    this.#own.set(id, labels);
+  note(id, answer) {
+    this.#own.set(id, answer);
     this.#repaint(id);
   }
 
@@ -110,7 +139,7 @@ export class ItemView {
     const { item } = this;
     await this.#fetch(item.document, first, last);
     if (this.item !== item) return;
-    const offset = () => this.#rows.get(item.id).node.offsetTop;
+    const offset = () => this.#node.offsetTop;
     const kept = this.body.scrollTop - offset();
     this.#draw(first, last);
     this.body.scrollTop = offset() + kept;
@@ -118,10 +147,12 @@ export class ItemView {
 
   #row(sentence) {
     const current = sentence.id === this.item.id;
-    const labels = !current && (this.#own.has(sentence.id) ? this.#own.get(sentence.id) : sentence.labels);
+    const answer = !current && (this.#own.get(sentence.id) ?? answerIn(sentence));
+    const marked = (text) => withTarget(text, current && this.item.target);
+    const text = current && this.isLong ? paragraphs(sentence.text).map((one) => element("span", { class: "paragraph", dir: "auto" }, marked(one))) : marked(sentence.text);
     return element("p", { class: "sentence", "aria-current": current && "true", dir: "auto" },
-      element("span", { class: "item-text" }, withTarget(sentence.text, current && this.item.target)),
-      labels && element("span", { class: "badge", dir: "auto" }, answerText(labels)));
+      element("span", { class: "item-text" }, text),
+      answer && element("span", { class: "badge", dir: "auto", title: answerText(answer) }, answerText(answer)));
   }
 
   #repaint(id) {
@@ -131,9 +162,57 @@ export class ItemView {
 
   // Always at the same height, so that the eyes need not hunt for it.
   #centre() {
-    const { node } = this.#rows.get(this.item.id);
-    this.body.scrollTop = node.offsetTop - Math.max(0, Math.min(this.body.clientHeight * 0.36, this.body.clientHeight - node.offsetHeight));
+    const node = this.#node;
+    const above = Math.max(0, Math.min(this.body.clientHeight * 0.36, this.body.clientHeight - node.offsetHeight));
+    this.body.scrollTop = this.isLong && !this.item.document ? 0 : node.offsetTop - above;
+    this.#showIfMore();
   }
+
+  // Turning a phone, or zooming, would leave a sentence out of sight. A reader of a long text keeps their place.
+  #resized() {
+    const width = this.container.clientWidth;
+    this.isLong && width === this.#width ? this.#showIfMore() : this.#centre();
+    this.#width = width;
+  }
+
+  get #node() {
+    return this.#rows.get(this.item.id).node;
+  }
+
+  // On a phone, a long text scrolls together with what follows it.
+  get #scroller() {
+    let part = this.body;
+    while (this.isLong && part && getComputedStyle(part).overflowY !== "auto") part = part.parentElement;
+    return part ?? document.scrollingElement;
+  }
+
+  #turnPage(direction) {
+    const scroller = this.#scroller;
+    scroller.scrollTop += direction * Math.max(scroller.clientHeight - OVERLAP_PX, scroller.clientHeight / 2);
+  }
+
+  #showIfMore() {
+    const scroller = this.#scroller;
+    const edge = scroller === document.scrollingElement ? innerHeight : scroller.getBoundingClientRect().bottom;
+    this.more.hidden = this.#node.firstChild.getBoundingClientRect().bottom <= edge + 2;
+  }
+}
+
+// Enter and Space keep their meaning after a click.
+function keepFocus(event) {
+  event.preventDefault();
+}
+
+// Blank lines part them. In a text that has none, each line is one.
+function paragraphs(text) {
+  const blankLine = /\n\s*\n/;
+  return text.trim().split(blankLine.test(text.trim()) ? blankLine : "\n");
+}
+
+function metadatum([name, value]) {
+  const isLink = /^https?:\/\/\S+$/i.test(value);
+  const content = isLink ? element("a", { href: value, target: "_blank", rel: "noopener noreferrer", onmousedown: keepFocus }, value) : `${value}`;
+  return element("span", { class: "item-metadatum" }, element("bdi", {}, name), " ", element("b", { dir: "auto" }, content));
 }
 
 function blocksAround({ position }) {

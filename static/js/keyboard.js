@@ -23,11 +23,18 @@ export function isComposing(event) {
   return event.isComposing || event.keyCode === 229;
 }
 
+const passedKeys = new WeakMap();
+
+// Lets the keys for which `isPassed(event)` is true stay shortcuts while this field has the focus.
+export function passKeys(field, isPassed) {
+  passedKeys.set(field, isPassed);
+}
+
 // False while someone types in a field, reads a dialog that `within` is not in, or uses a shortcut of the browser's.
 export function isShortcut(event, within = null) {
   if (!event.key || isComposing(event)) return false;
   const modified = event.metaKey || ((event.ctrlKey || event.altKey) && !event.getModifierState("AltGraph"));
-  const typing = event.target.closest?.("input, textarea, select");
+  const typing = event.target.closest?.("input, textarea, select") && !passedKeys.get(event.target)?.(event);
   const covered = [...document.querySelectorAll("dialog[open]")].some((dialog) => !dialog.contains(within));
   return !modified && !typing && !covered;
 }

@@ -5,6 +5,7 @@ import { element } from "../dom.js";
 import { isComposing } from "../keyboard.js";
 
 const MAX_RESULTS = 8;
+let searches = 0;
 const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
 // Lower is better: the start of the name, the start of words, anywhere in it, or in its group's.
@@ -26,7 +27,7 @@ export class LabelSearch {
     // "cyb" finds the category and leaves the valence to its key; "cyb neg" finds the label.
     this.pools = [categories.map((node) => entry(node)), categories.flatMap((node) => node.labels.map((label) => entry(node, label)))];
     this.choose = choose;
-    this.list = element("ul", { id: "label-results", role: "listbox", "aria-label": "Labels found", hidden: true, onmousedown: (event) => event.preventDefault() });
+    this.list = element("ul", { id: `label-results-${++searches}`, role: "listbox", "aria-label": "Labels found", hidden: true, onmousedown: (event) => event.preventDefault() });
     this.input = element("input", {
       type: "text", role: "combobox", autocomplete: "off", autocapitalize: "off", spellcheck: "false",
       placeholder: typeToSearch ? "Type to search" : "Search", "aria-label": "Search the labels",
@@ -76,7 +77,7 @@ export class LabelSearch {
     const found = words.length ? (this.pools.map(matches).find((list) => list.length) ?? []) : [];
     this.#results = found.sort((a, b) => a.rank - b.rank).slice(0, MAX_RESULTS);
     const options = this.#results.map((result, index) =>
-      element("li", { id: `label-result-${index}`, role: "option", dir: "auto", onclick: () => this.#take(result) },
+      element("li", { id: `${this.list.id}-${index}`, role: "option", dir: "auto", onclick: () => this.#take(result) },
         result.label ?? result.node.name, element("small", {}, result.node.parent.name)));
     this.list.replaceChildren(...(options.length ? options : [element("li", { role: "option", "aria-disabled": "true" }, "No label matches")]));
     this.list.hidden = !words.length;
@@ -87,17 +88,18 @@ export class LabelSearch {
   #highlight(at) {
     this.#at = at;
     this.#results.forEach((_, index) => this.list.children[index].setAttribute("aria-selected", index === at));
-    if (this.#results.length) this.input.setAttribute("aria-activedescendant", `label-result-${at}`);
+    if (this.#results.length) this.input.setAttribute("aria-activedescendant", `${this.list.id}-${at}`);
     else this.input.removeAttribute("aria-activedescendant");
   }
 }
 
-export function showDefinitions(nodes, focused) {
+export function showDefinitions({ prompt, help }, nodes, focused) {
   const entries = nodes.map((node) =>
     element("section", { class: `definition${node.children ? " of-group" : ""}`, "aria-current": node === focused && "true", dir: "auto" },
       element("h3", {}, element("kbd", {}, node.key), ` ${node.name}`),
       node.definition && element("p", {}, node.definition),
       node.examples.map((text) => element("p", { class: "item-text" }, `“${text}”`))));
-  showDialog("Definitions", entries, { closeKey: "." });
+  const asked = [prompt && element("h3", { dir: "auto" }, prompt), help && element("p", { class: "question-help", dir: "auto" }, help)];
+  showDialog("Definitions", [...asked, ...entries], { closeKey: "." });
   entries[nodes.indexOf(focused)]?.scrollIntoView({ block: "center" });
 }

@@ -1,7 +1,7 @@
-// The label picker, for any codebook. It needs css/picker.css, and the codebook as
+// The label picker, for one question. It needs css/picker.css, and the question as
 // `annotation.codebook.keys.for_picker` gives it. Labels are names, as in the API.
 //
-//   const picker = new Picker(container, codebook, { onChange, onDone, typeToSearch });
+//   const picker = new Picker(container, question, { onChange, onChosen, onDone, typeToSearch, compact });
 //   picker.handleKey(event)   give it each keydown; true if it used the key
 //   picker.value              the names picked; [] for "none applies"; null if there is no answer yet
 //   picker.missing            while value is null: a sentence that says what to do
@@ -13,69 +13,87 @@
 //
 // onChange() follows every change by the user. onDone() follows the keys that give a whole answer
 // by themselves: "none applies", or Space for the suggestion, with nothing else picked.
+// onChosen() follows any key or click after which there is nothing more to pick.
+// A compact picker is one of several: it has a search box only if it has many labels, and leaves
+// its `hint` for the form to show.
 //
-// Its keys are the labels', codebook.none_key, Space, / . Backspace Escape ↑ ↓ and, with
+// Its keys are the labels', question.none_key and cannot_tell_key, Space, / . Backspace Escape ↑ ↓ and, with
 // typeToSearch, any other letter. It never takes Enter (outside the search box), ← → or
-// codebook.free_keys (unless typeToSearch).
+// question.free_keys (unless typeToSearch).
 
 import { element } from "../dom.js";
 import { isSecondClick } from "../double-press.js";
 import { isShortcut, keyOf } from "../keyboard.js";
+import { answerText, CANNOT_TELL, NONE_APPLIES } from "./answer-text.js";
 import { LabelSearch, showDefinitions } from "./picker-lookup.js";
+
+const MAX_UNSEARCHED = 12;
 
 export class Picker {
   #picked = new Set();
-  #none = false;
+  #special = null; // NONE_APPLIES or CANNOT_TELL, which go with no label.
   #open; // The group, or the category awaiting its valence, that the next key chooses within.
   #typed = "";
   #narrowed = null;
-  #suggestion = null;
   #marks = {};
   #nodes = [];
+  suggestion = null;
 
-  constructor(container, codebook, { onChange, onDone, typeToSearch = false } = {}) {
-    Object.assign(this, { codebook, onChange, onDone });
+  constructor(container, question, { onChange, onChosen, onDone, typeToSearch = false, compact = false } = {}) {
+    Object.assign(this, { question, onChange, onChosen, onDone, compact });
     this.root = this.#open = { labels: [] };
-    this.root.children = codebook.nodes.map((node) => this.#build(node, this.root));
+    this.root.children = question.nodes.map((node) => this.#build(node, this.root));
     this.categories = this.#nodes.filter((node) => !node.children);
-    this.typeToSearch = typeToSearch && this.#nodes.every((node) => /^\d+$/.test(node.key));
+    this.typeToSearch = typeToSearch && !question.cannot_tell_key && this.#nodes.every((node) => /^\d+$/.test(node.key));
     this.search = new LabelSearch(this.categories, this.typeToSearch, (node, label) => this.#choose(node, label));
-    this.noneButton = codebook.none_key && this.#button(codebook.none_key, "None applies", () => this.#chooseNone());
-    this.noneButton?.classList.add("none");
-    this.valenceButtons = codebook.valences.map((name, index) => this.#button(`${index + 1}`, name, () => this.#chooseValence(index)));
+    const specials = [[NONE_APPLIES, question.none_key, "None applies"], [CANNOT_TELL, question.cannot_tell_key, "Cannot tell"]];
+    this.specialButtons = new Map(specials.filter(([, key]) => key).map(([name, key, title]) =>
+      [name, this.#button(key, title, () => this.#chooseSpecial(this.#special === name ? null : name))]));
+    for (const button of this.specialButtons.values()) button.classList.add("none");
+    this.valenceButtons = question.valences.map((name, index) => this.#button(`${index + 1}`, name, () => this.#chooseValence(index)));
     this.hint = element("p", { class: "picker-hint", dir: "auto" });
     this.spoken = element("p", { class: "visually-hidden", role: "status" });
     const nested = this.root.children.some((node) => node.children);
     this.board = element("div", { class: `picker-board ${nested ? "nested" : "flat"}`, role: "group", "aria-label": "Labels" },
-      this.root.children.map((node) => node.element), this.noneButton);
+      this.root.children.map((node) => node.element), [...this.specialButtons.values()]);
     const define = element("button", { type: "button", class: "quiet small", onclick: () => this.define() }, "Definitions", element("kbd", {}, "."));
     container.classList.add("picker");
-    container.replaceChildren(
-      element("div", { class: "picker-tools" }, this.search.element, define),
+    const valences = this.valenceButtons.length > 0 && element("div", { class: "picker-valences", role: "group", "aria-label": "Valence" }, this.valenceButtons);
+    container.replaceChildren(...[
+      (!compact || this.categories.length > MAX_UNSEARCHED) && element("div", { class: "picker-tools" }, this.search.element, !compact && define),
       this.board,
-      element("div", { class: "picker-foot" },
-        this.valenceButtons.length > 0 && element("div", { class: "picker-valences", role: "group", "aria-label": "Valence" }, this.valenceButtons),
-        this.hint),
+      (!compact || valences) && element("div", { class: "picker-foot" }, valences, !compact && this.hint),
       this.spoken,
-    );
+    ].filter(Boolean));
     // A click leaves the focus alone, so that Space and Enter keep their meaning.
     container.addEventListener("mousedown", (event) => event.target.closest("button") && event.preventDefault());
     this.#paint();
   }
 
   get value() {
-    if (this.#awaitingValence || (!this.#picked.size && !this.#none)) return null;
+    if (this.#special) return this.#special === CANNOT_TELL ? [CANNOT_TELL] : [];
+    if (this.#awaitingValence || !this.#picked.size) return null;
     return this.root.labels.filter((name) => this.#picked.has(name));
+  }
+
+  get isBlank() {
+    return !this.#special && !this.#picked.size && this.#open === this.root && !this.#typed;
+  }
+
+  // The names that an answer can hold.
+  get choices() {
+    return this.specialButtons.has(CANNOT_TELL) ? [...this.root.labels, CANNOT_TELL] : this.root.labels;
   }
 
   get missing() {
     if (this.#awaitingValence) return `Choose a valence for ${this.#open.name}.`;
-    return this.noneButton ? "Choose a label, or “None applies”." : "Choose a label first.";
+    return this.question.none_key ? "Choose a label, or “None applies”." : "Choose a label first.";
   }
 
   set(labels) {
-    this.#picked = new Set(labels?.filter((name) => this.root.labels.includes(name)));
-    this.#none = Boolean(this.noneButton) && labels?.length === 0;
+    this.#picked = new Set(labels?.filter?.((name) => this.root.labels.includes(name)));
+    const special = labels?.length === 0 ? NONE_APPLIES : labels?.[0];
+    this.#special = this.specialButtons.has(special) ? special : null;
     this.#narrowed = this.focused = null;
     this.#enter(this.root);
     this.search.close();
@@ -83,31 +101,33 @@ export class Picker {
   }
 
   suggest(suggestion) {
-    this.#suggestion = suggestion;
+    if (suggestion === this.suggestion) return;
+    this.suggestion = suggestion;
     this.#paint();
   }
 
   mark(marks) {
+    if (!Object.keys(marks).length && !Object.keys(this.#marks).length) return;
     this.#marks = marks;
     this.#paint();
   }
 
   accept() {
-    const { labels, partial } = this.#suggestion;
+    const { labels, partial } = this.suggestion;
     if (partial) {
       const node = smallestWith(this.root, partial.labels);
-      if (!this.codebook.multiple) this.#picked.clear();
+      if (!this.question.multiple) this.#picked.clear();
       this.#narrowed = new Set(partial.labels);
       if (!node.children) return this.#choose(node);
       this.#enter(node);
     } else {
-      this.set(this.codebook.multiple && labels.length ? [...this.#picked, ...labels] : labels);
+      this.set(this.question.multiple && labels.length ? [...this.#picked, ...labels] : labels);
     }
     this.#changed();
   }
 
   define() {
-    showDefinitions(this.#nodes, this.focused);
+    showDefinitions(this.question, this.#nodes, this.focused);
   }
 
   handleKey(event) {
@@ -128,15 +148,16 @@ export class Picker {
     if (event.repeat) return key === " ";
     const untouched = !this.#picked.size && !this.#awaitingValence;
     if (key === " ") {
-      if (!this.#suggestion || event.target.closest?.("button, summary")) return false;
+      if (!this.suggestion || event.target.closest?.("button, summary")) return false;
       this.accept();
-      if (untouched && !event.shiftKey && !this.#suggestion.partial && this.value) this.onDone?.();
-    } else if (key === this.codebook.none_key) {
-      this.#chooseNone(true);
+      if (untouched && !event.shiftKey && !this.suggestion.partial && this.value) this.onDone?.();
+    } else if (key === this.question.none_key) {
+      this.#chooseSpecial(NONE_APPLIES);
       // On a Russian keyboard this key is also "ч", with which someone may be starting to search.
       const searching = this.typeToSearch && letterOf(event) !== key && this.search.hasWordStartingWith(letterOf(event));
       if (untouched && !searching) this.onDone?.();
-    } else if (key === "/") this.search.open("");
+    } else if (key === this.question.cannot_tell_key && !event.shiftKey) this.#chooseSpecial(CANNOT_TELL);
+    else if (key === "/") this.search.open("");
     else if (key === ".") this.define();
     else if (key === "Escape" || key === "Backspace") this.#stepBack(key === "Escape");
     else if (this.typeToSearch && /^\p{L}$/u.test(key)) this.search.open(letterOf(event));
@@ -163,13 +184,20 @@ export class Picker {
     const had = node.labels.find((name) => this.#picked.has(name));
     if (node.children) this.#enter(this.#open === node ? node.parent : node);
     else if (label || options.length === 1) this.#toggle(node, label ?? options[0]);
-    else if (had && this.codebook.multiple) this.#toggle(node, had);
+    else if (had && this.question.multiple) this.#toggle(node, had);
     else {
-      if (!this.codebook.multiple) this.#picked.clear();
-      this.#none = false;
+      if (!this.question.multiple) this.#picked.clear();
+      this.#special = null;
       this.#enter(node);
     }
     this.#changed();
+    if (!node.children && !this.question.multiple && this.value) this.onChosen?.();
+  }
+
+  // A second click takes back a choice that may be left empty.
+  #click(node) {
+    const takesBack = this.compact && !this.question.required && !this.question.multiple && !node.children && node.labels.length === 1 && this.#picked.has(node.labels[0]);
+    takesBack ? this.#chooseSpecial(null) : this.#choose(node);
   }
 
   #chooseValence(index) {
@@ -177,16 +205,17 @@ export class Picker {
     if (node) this.#choose(node, node.labels[index]);
   }
 
-  #chooseNone(always = false) {
-    this.set(this.#none && !always ? null : []);
+  #chooseSpecial(name) {
+    this.set(name === NONE_APPLIES ? [] : name && [name]);
     this.#changed();
+    if (name) this.onChosen?.();
   }
 
   #toggle(node, label) {
-    const remove = this.#picked.has(label) && this.codebook.multiple;
-    for (const name of this.codebook.multiple ? node.labels : [...this.#picked]) this.#picked.delete(name);
+    const remove = this.#picked.has(label) && this.question.multiple;
+    for (const name of this.question.multiple ? node.labels : [...this.#picked]) this.#picked.delete(name);
     if (!remove) this.#picked.add(label);
-    this.#none = false;
+    this.#special = null;
     this.#narrowed = null;
     this.#enter(this.root);
   }
@@ -231,8 +260,8 @@ export class Picker {
 
   #changed() {
     this.#paint();
-    const picked = this.value && (this.value.join(", ") || "None applies");
-    const options = this.#open.children?.slice(0, 12).map((node) => `${node.key} ${node.name}`) ?? this.codebook.valences.map((name, index) => `${index + 1} ${name}`);
+    const picked = this.value && answerText(this.value);
+    const options = this.#open.children?.slice(0, 12).map((node) => `${node.key} ${node.name}`) ?? this.question.valences.map((name, index) => `${index + 1} ${name}`);
     this.spoken.textContent = this.#open === this.root ? (picked ?? "Nothing picked") : `${this.#open.name}: ${options.join(", ")}`;
     this.onChange?.();
   }
@@ -240,7 +269,8 @@ export class Picker {
   #build(spec, parent) {
     const node = { ...spec, parent, labels: spec.labels ?? [] };
     this.#nodes.push(node);
-    node.element = node.button = this.#button(node.key, node.name, () => this.#choose(node));
+    node.element = node.button = this.#button(node.key, node.name, () => this.#click(node));
+    if (this.compact && node.definition) node.button.title = node.definition;
     for (const type of ["pointerenter", "focus"]) node.button.addEventListener(type, () => this.#describe((this.focused = node)));
     if (spec.children) {
       node.children = spec.children.map((child) => this.#build(child, node));
@@ -263,7 +293,7 @@ export class Picker {
   }
 
   #paint() {
-    const sent = this.#suggestion;
+    const sent = this.suggestion;
     const suggested = new Set(sent?.partial?.labels ?? sent?.labels);
     // A suggestion that backed off to a group lights the group, and not each label in it.
     const scope = sent?.partial && smallestWith(this.root, sent.partial.labels);
@@ -279,7 +309,7 @@ export class Picker {
         paint(node.button, { live, dim, open: trail.has(node), offered: offered.length > 0, scope: node === scope }, "aria-expanded", trail.has(node), picked.join(", "));
         continue;
       }
-      const valence = (name) => (node.labels.length > 1 ? this.codebook.valences[node.labels.indexOf(name)] : "");
+      const valence = (name) => (node.labels.length > 1 ? this.question.valences[node.labels.indexOf(name)] : "");
       const shown = picked.length ? picked : offered.length === 1 ? offered : [];
       const marks = node.labels.filter((name) => Object.hasOwn(this.#marks, name)).map((name) => `${valence(name)} ${this.#marks[name]}`.trim());
       const note = (marks.length ? marks : shown.map(valence)).filter(Boolean).join(" · ");
@@ -291,9 +321,9 @@ export class Picker {
       button.disabled = !category;
       paint(button, { live: this.#awaitingValence, offered: suggested.has(label) }, "aria-pressed", this.#picked.has(label));
     });
-    if (this.noneButton) {
-      const offered = Boolean(sent) && !suggested.size;
-      paint(this.noneButton, { live: true, offered, marked: "(none)" in this.#marks }, "aria-pressed", this.#none, this.#marks["(none)"]);
+    for (const [name, button] of this.specialButtons) {
+      const offered = name === NONE_APPLIES && Boolean(sent) && !suggested.size;
+      paint(button, { live: true, offered, marked: name in this.#marks }, "aria-pressed", this.#special === name, this.#marks[name]);
     }
     this.#describe(this.focused);
   }
