@@ -6,6 +6,8 @@ from goldstandard.decisions import api as decision_api
 from goldstandard.decisions import views as decision_views
 from goldstandard.feedback import api as feedback_api
 from goldstandard.feedback import views as feedback_views
+from goldstandard.queues import api as queue_api
+from goldstandard.queues import views as queue_views
 from goldstandard.releases import api as release_api
 from goldstandard.releases import views as release_views
 
@@ -15,8 +17,8 @@ pages = [
     path(f"projects/<slug:slug>/{route}", view, name=name)
     for route, view, name in (
         ("feedback/", feedback_views.differences, "feedback"),
-        ("gold/", decision_views.queue, "queue"),
-        ("gold/items/<int:item_id>/", decision_views.item, "item"),
+        ("gold/", queue_views.queue, "queue"),
+        ("gold/items/<int:item_id>/", queue_views.item, "item"),
         ("gold/decisions/", decision_views.log, "log"),
         ("gold/bulk/", bulk_views.batches, "bulk"),
         ("gold/bulk/<int:batch_id>/", bulk_views.batch, "batch"),
@@ -28,12 +30,12 @@ pages = [
 api = [
     path(f"projects/<slug:slug>/{route}", view.as_view(), name=name)
     for route, view, name in (
-        ("disputes/", decision_api.Disputes, "disputes"),
-        ("queue/", decision_api.NextCases, "queue"),
-        ("suspects/", decision_api.Suspects, "suspects"),
-        ("suspects/dismiss/", decision_api.DismissSuspects, "dismiss"),
-        ("gold/", decision_api.Gold, "gold"),
-        ("gold/<int:item_id>/", decision_api.ItemCase, "item"),
+        ("disputes/", queue_api.Disputes, "disputes"),
+        ("queue/", queue_api.NextCases, "queue"),
+        ("suspects/", queue_api.Suspects, "suspects"),
+        ("suspects/dismiss/", queue_api.DismissSuspects, "dismiss"),
+        ("gold/", queue_api.Gold, "gold"),
+        ("gold/<int:item_id>/", queue_api.ItemCase, "item"),
         ("decisions/", decision_api.Decisions, "decisions"),
         ("decisions/<int:decision_id>/undo/", decision_api.UndoDecision, "undo"),
         ("batches/", bulk_api.Batches, "batches"),
