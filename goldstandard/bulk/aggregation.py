@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from annotation.codebook import LabelIds
+from annotation.codebook import LabelIds, Value
 
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -42,7 +42,7 @@ class Votes(NamedTuple):
     choice: Integers
 
 
-class Verdicts(NamedTuple):
+class Winners(NamedTuple):
     """One entry per item. A tie still has a choice, but it must not be proposed."""
 
     choice: Integers
@@ -50,18 +50,18 @@ class Verdicts(NamedTuple):
     tied: NDArray[np.bool_]
 
 
-Method = Callable[[Votes, Integers], Verdicts]
+Method = Callable[[Votes, Integers], Winners]
 
 
 def aggregate(
     method: Method,
     votes: Votes,
-    answers: Sequence[LabelIds],
+    answers: Sequence[Value],
     *,
     multiple: bool,
     known: Mapping[int, int] | None = None,
-) -> tuple[list[LabelIds], Floats, NDArray[np.bool_]]:
-    """Each item's answer, the confidence in it, and whether it is a tie.
+) -> tuple[Sequence[Value], Floats, NDArray[np.bool_]]:
+    """Return each item's answer, the confidence in it, and whether it is a tie.
 
     Choices index `answers`, and so do the values of `known`: the items that a curator decided.
     """
@@ -72,12 +72,13 @@ def aggregate(
         choices, confidence, tied = method(votes, truth)
         return [answers[choice] for choice in choices.tolist()], confidence, tied
 
+    sets = [one for one in answers if isinstance(one, tuple)]
     chosen: list[LabelIds] = [()] * len(truth)
     confidence, tied = np.ones(len(truth)), np.zeros(len(truth), bool)
     # A share of the votes is as low as its closest label's; chances multiply.
     combine = np.minimum if method is majority else np.multiply
-    for label in sorted({label for answer in answers for label in answer}):
-        has = np.array([label in answer for answer in answers], np.int64)
+    for label in sorted({label for answer in sets for label in answer}):
+        has = np.array([label in answer for answer in sets], np.int64)
         yes = method(votes._replace(choice=has[votes.choice]), np.where(truth < 0, -1, has[truth]))
         for item in np.flatnonzero(yes.choice).tolist():
             chosen[item] += (label,)
@@ -87,8 +88,8 @@ def aggregate(
     return chosen, confidence, tied | (~said_none & np.array([not one for one in chosen]))
 
 
-def majority(votes: Votes, known: Integers) -> Verdicts:
-    """The confidence is the winner's share of the votes."""
+def majority(votes: Votes, known: Integers) -> Winners:
+    """Choose the commonest answer. The confidence is its share of the votes."""
     width = votes.choice.max() + 1
     cells, counts = np.unique(votes.item * width + votes.choice, return_counts=True)
     item, choice = np.divmod(cells, width)
@@ -96,11 +97,11 @@ def majority(votes: Votes, known: Integers) -> Verdicts:
     most = np.maximum.reduceat(counts, starts)
     leads = counts == most[item]
     winner = choice[leads][_starts(item[leads])]
-    return Verdicts(winner, most / np.bincount(votes.item), np.bincount(item, leads) > 1)
+    return Winners(winner, most / np.bincount(votes.item), np.bincount(item, leads) > 1)
 
 
-def dawid_skene(votes: Votes, known: Integers) -> Verdicts:
-    """The confidence is the posterior chance. Only an answer that someone gave is chosen."""
+def dawid_skene(votes: Votes, known: Integers) -> Winners:
+    """Choose the likeliest answer that someone gave. The confidence is its posterior chance."""
     labels = np.union1d(votes.choice, known[known >= 0])
     if len(labels) == 1:
         return majority(votes, known)
@@ -117,7 +118,7 @@ def dawid_skene(votes: Votes, known: Integers) -> Verdicts:
         parts.append((given.argmax(axis=1), first, first < CLEAR_ODDS * second))
     choice, confidence, close = map(np.concatenate, zip(*parts, strict=True))
     can_tell = votes.annotator.max() >= 2 or (known >= 0).sum() >= MIN_KNOWN
-    return Verdicts(labels[choice], confidence, majority(votes, known).tied & (close | ~can_tell))
+    return Winners(labels[choice], confidence, majority(votes, known).tied & (close | ~can_tell))
 
 
 METHODS: dict[str, Method] = {"majority": majority, "dawid_skene": dawid_skene}

@@ -1,85 +1,110 @@
-"""Working out a batch's proposals from all of a project's answers."""
+"""Working out a batch's proposals from all of a question's answers."""
 
 import numpy as np
 from django.db import transaction
 from django.db.models import F, Max
 from django.db.models.functions import Coalesce
 
-from annotation import label_sets
-from annotation.codebook import LabelIds
+from annotation.answers.reader import with_answer
+from annotation.answers.values import store_value, stored_values
+from annotation.codebook import CANNOT_TELL, Question, Value
 from annotation.db import sql
 from annotation.models import Assignment, Item, Project
 from goldstandard.bulk.aggregation import METHODS, Integers, Votes, aggregate
-from goldstandard.models import Batch, Proposal
+from goldstandard.models import Batch, Proposal, Ruling
 
-_COLUMNS = ("batch_id", "item_id", "label_set_id", "confidence", "answer_count")
+_COLUMNS = ("batch_id", "item_id", "value_id", "confidence", "answer_count")
 
 
-def propose(batch: Batch) -> None:
+def store_proposals(batch: Batch) -> None:
+    """Store a proposal for each dispute that has a winner, and count the others as ties."""
     project = batch.project
+    question = project.codebook.by_id[batch.question]
     batch.proposals.all().delete()
-    disputed = list(project.items.filter(state=Item.State.DISPUTED).values_list("id", flat=True))
-    ids, votes, answers = _votes(project)
-    found, batch.ties = [], 0
+    disputes = project.golds.filter(question=question.id, state=Item.State.DISPUTED)
+    answer_counts = dict(disputes.values_list("item", "item__answer_count"))
+    ids, votes, values, places = _read_votes(project, question)
+    found = []
     if len(ids):
         chosen, confidence, tied = aggregate(
             METHODS[batch.method],
             votes,
-            answers,
-            multiple=project.codebook.question().multiple,
-            known=_decided(project, ids, answers),
+            values,
+            multiple=question.multiple,
+            known=_read_decided(project, question, ids, places),
         )
-        counts = np.bincount(votes.item)
-        for at in np.flatnonzero(np.isin(ids, disputed)).tolist():
-            if tied[at] or not project.codebook.question().can_choose(chosen[at]):
-                batch.ties += 1
-            else:
+        # Behind a filter, a dispute can have a lone answer, which has won no vote.
+        contested = np.isin(ids, list(answer_counts)) & (np.bincount(votes.item) > 1)
+        for at in np.flatnonzero(contested & ~tied).tolist():
+            if can_become_gold(question, chosen[at]):
                 # Rounded down to a whole percent, so that what is shown is what is compared.
-                percent = int(confidence[at] * 100 + 1e-9)
-                found.append((int(ids[at]), chosen[at], percent, int(counts[at])))
+                found.append((int(ids[at]), chosen[at], int(confidence[at] * 100 + 1e-9)))
     for part in sql.batches(found):
         with transaction.atomic():
-            stored = {one: label_sets.store(project, one) for one in {row[1] for row in part}}
-            rows = [(batch.pk, id, stored[one], percent / 100, n) for id, one, percent, n in part]
+            stored = {one: store_value(project, question, one) for one in {row[1] for row in part}}
+            rows = [
+                (batch.pk, id, stored[value], percent / 100, answer_counts[id])
+                for id, value, percent in part
+            ]
             sql.insert_many(Proposal, _COLUMNS, rows)
+    batch.ties = len(answer_counts) - len(found)
     batch.histogram = np.bincount([row[2] for row in found] or [101], minlength=101)[:101].tolist()
 
 
-def _votes(project: Project) -> tuple[Integers, Votes, list[LabelIds]]:
-    """Agreed items are among them: they are most of what shows who is reliable."""
-    found = Assignment.objects.filter(
+def can_become_gold(question: Question, value: Value) -> bool:
+    """Whether a curator could decide on this value today."""
+    if question.retired:
+        return False
+    if isinstance(value, tuple):
+        # Voting label by label can put "cannot tell" beside a label.
+        return question.can_choose(value) and (value == CANNOT_TELL or CANNOT_TELL[0] not in value)
+    low, high = question.min, question.max
+    return (low is None or float(value) >= low) and (high is None or float(value) <= high)
+
+
+def _read_votes(
+    project: Project, question: Question
+) -> tuple[Integers, Votes, list[Value], dict[int, int]]:
+    """Return the items' ids, their votes, the values voted for, and each value id's place there.
+
+    Agreed items are among them: they are most of what shows who is reliable.
+    """
+    assignments = Assignment.objects.filter(
         member__in=project.members.all(),
         status=Assignment.Status.ANSWERED,
         kind__in=Assignment.KINDS_FOR_GOLD,
         round=F("item__round"),
         item__answer_count__gte=2,
     ).exclude(item__state=Item.State.EXCLUDED)
-    columns = found.values_list("item", "member", "label_set", Coalesce("suggested", 0))
+    found = with_answer(assignments, question).filter(answer__value__isnull=False)
+    columns = found.values_list("item", "member", "answer__value", Coalesce("answer__suggested", 0))
     table, suggested = np.hsplit(np.fromiter(columns.iterator(), (np.int64, 4)), [3])
     if len(np.unique(table[:, 1])) > 2:
         # An accepted suggestion is as reliable as the model, not as the person who accepted it.
         table[table[:, 2] == suggested[:, 0], 1] = 0
     table = table[np.lexsort(table.T[::-1])]
-    (ids, item), (_, annotator), (sets, choice) = (
+    (ids, item), (_, annotator), (value_ids, choice) = (
         np.unique(column, return_inverse=True) for column in table.T
     )
-    stored = label_sets.answers(project)
-    answers = sorted({*stored.values()})
-    index = {answer: number for number, answer in enumerate(answers)}
-    numbers = np.array([index[stored[id]] for id in sets.tolist()], np.int64)
-    return ids, Votes(item, annotator, numbers[choice]), answers
+    stored = stored_values(project, question)
+    values = sorted({*stored.values()}, key=lambda value: (isinstance(value, tuple), value))
+    index = {value: number for number, value in enumerate(values)}
+    places = {id: index[value] for id, value in stored.items()}
+    numbers = np.array([places[id] for id in value_ids.tolist()], np.int64)
+    return ids, Votes(item, annotator, numbers[choice]), values, places
 
 
-def _decided(project: Project, ids: Integers, answers: list[LabelIds]) -> dict[int, int]:
-    """What curators decided one by one. An earlier batch's gold is only the model's own guess."""
-    latest = project.decisions.filter(undone_at=None).values("item").annotate(last=Max("id"))
-    by_hand = project.decisions.filter(
-        id__in=latest.values("last"), batch=None, item__state=Item.State.DECIDED
+def _read_decided(
+    project: Project, question: Question, ids: Integers, places: dict[int, int]
+) -> dict[int, int]:
+    """Return what curators decided one by one. An earlier batch's gold is only a guess."""
+    live = Ruling.objects.filter(
+        decision__project=project, decision__undone_at=None, question=question.id
     )
-    index = {answer: number for number, answer in enumerate(answers)}
+    latest = live.values("decision__item").annotate(last=Max("id")).values("last")
+    by_hand = Ruling.objects.filter(id__in=latest, decision__batch=None).values("decision__item")
+    decided = project.golds.filter(question=question.id, state=Item.State.DECIDED, item__in=by_hand)
     gold = {
-        id: index.get(label_sets.read(project, key))
-        for id, key in by_hand.values_list("item", "item__gold__key")
+        id: places[value] for id, value in decided.values_list("item", "value") if value in places
     }
-    places = np.flatnonzero(np.isin(ids, list(gold))).tolist()
-    return {at: choice for at in places if (choice := gold[ids[at]]) is not None}
+    return {at: gold[ids[at]] for at in np.flatnonzero(np.isin(ids, list(gold))).tolist()}

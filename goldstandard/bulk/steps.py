@@ -4,23 +4,25 @@ A batch's status says which step is due. A small step is taken at once, a large 
 """
 
 import math
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Sum
 
-from annotation import audit, label_sets
-from annotation.answers.gold import set_by_hand
+from annotation import audit
+from annotation.answers.gold_rules import SET_BY_HAND
+from annotation.answers.values import key_to_json, stored_values
 from annotation.db import sql
 from annotation.db.locks import locked
 from annotation.errors import ConflictError, InputError
 from annotation.jobs.due import want_if_large
-from annotation.models import Assignment, Item, Job, Member
+from annotation.models import Answer, Gold, Item, Job, Member
 from annotation.words import counted
 from goldstandard.bulk import proposer
-from goldstandard.decisions import descriptions, outcomes
-from goldstandard.models import Batch, Decision, Proposal
-from goldstandard.queues import cases
+from goldstandard.decisions.focus import Focus, Payload, reveal_unasked
+from goldstandard.decisions.log import find_newest_revisions, with_dependents
+from goldstandard.decisions.rulings import apply_decisions, draft_decision, revert_decisions
+from goldstandard.models import Batch, Decision, Proposal, Ruling
+from goldstandard.queues.cases import describe_with_answers
 
 Status = Batch.Status
 # Weighing this many answers takes about as long as deciding one item.
@@ -29,14 +31,21 @@ ANSWERS_PER_ITEM = 10
 STEP = 250
 
 
-def propose(member: Member, *, method: str) -> Batch:
+def propose(member: Member, *, method: str | None = None, question: str | None = None) -> Batch:
+    """Start a batch for the disputes of the question with this name. No gold changes yet."""
     project = member.project
-    if method not in Batch.Method.values:
+    if method is not None and method not in Batch.Method.values:
         raise InputError(f"The method is {' or '.join(Batch.Method.values)}.", field="method")
     with locked(project):
-        if not project.items.filter(state=Item.State.DISPUTED).exists():
+        asked = project.codebook.question(question)
+        if asked.kind == "number" and method == Batch.Method.DAWID_SKENE:
+            raise InputError("Numbers can be decided in bulk only by majority.", field="method")
+        if not project.golds.filter(question=asked.id, state=Item.State.DISPUTED).exists():
             raise InputError("There are no disputes to propose labels for.")
-        batch = project.batches.create(author=member, method=method, version=project.version)
+        default = Batch.Method.MAJORITY if asked.kind == "number" else Batch.Method.DAWID_SKENE
+        batch = project.batches.create(
+            author=member, question=asked.id, method=method or default, version=project.version
+        )
         answers = project.members.aggregate(all=Sum("answered"))["all"]
         _start(batch, size=math.ceil(answers / ANSWERS_PER_ITEM))
     return batch
@@ -48,7 +57,7 @@ def accept(member: Member, batch: Batch, *, threshold: float) -> None:
         raise InputError("The threshold must be from 0 to 1.", field="threshold")
     with locked(batch.project):
         _move(member, batch, Status.PROPOSED, Status.ACCEPTING, threshold=threshold)
-        confident = above(batch, threshold)
+        confident = list_proposals(batch, threshold)
         if not confident.exists():
             why = "No proposal is that confident."
             if any(batch.histogram[math.ceil(round(threshold * 100, 6)) :]):
@@ -58,14 +67,14 @@ def accept(member: Member, batch: Batch, *, threshold: float) -> None:
 
 
 def undo(member: Member, batch: Batch) -> None:
-    """Items that have been decided again since keep that later decision."""
+    """Put the batch's items back in dispute, but for those that have been decided again since."""
     with locked(batch.project):
         _move(member, batch, Status.ACCEPTED, Status.UNDOING)
         _start(batch, size=batch.accepted)
 
 
-def above(batch: Batch, threshold: float) -> QuerySet[Proposal]:
-    """The proposals this confident or more; until they are accepted, only those that still can be.
+def list_proposals(batch: Batch, threshold: float) -> QuerySet[Proposal]:
+    """Return those this confident or more; until they are accepted, only those that still can be.
 
     The least confident come first: those are the ones to look at before accepting.
     """
@@ -74,46 +83,69 @@ def above(batch: Batch, threshold: float) -> QuerySet[Proposal]:
     return proposals.filter(confidence__gte=threshold).order_by("confidence", "id")
 
 
-def acceptable_by_percent(batch: Batch) -> list[int]:
-    """The batch's histogram, less the proposals that can no longer be accepted."""
+def count_acceptable(batch: Batch) -> list[int]:
+    """Return the batch's histogram, less the proposals that can no longer be accepted."""
     counts, acceptable = [0] * 101, batch.proposals.filter(_can_be_accepted(batch))
     for confidence, count in acceptable.values_list("confidence").annotate(Count("id")):
         counts[round(confidence * 100)] = count
     return counts
 
 
-def _can_be_accepted(batch: Batch) -> Q:
-    """True of a proposal whose item is as it was, and whose labels can still be chosen."""
-    question, answers = batch.project.codebook.question(), label_sets.answers(batch.project)
-    revised = Assignment.objects.filter(
-        item=OuterRef("item"), label_set__isnull=False, changed_at__gt=batch.created_at
+def can_be_undone(batch: Batch) -> bool:
+    """Whether any of the batch's gold still stands as it left it."""
+    golds = Gold.objects.filter(
+        item=OuterRef("item"), question=batch.question, state=Item.State.DECIDED
     )
-    gone = [id for id, answer in answers.items() if not question.can_choose(answer)]
+    later = Decision.objects.filter(item=OuterRef("item"), undone_at=None, id__gt=OuterRef("id"))
+    reach = with_dependents(batch.project.codebook, [batch.question])
+    ruled = Ruling.objects.filter(decision=OuterRef("pk"), question__in=reach)
+    in_the_way = later.filter(Q(outcome=Decision.Outcome.MORE) | Exists(ruled))
+    return batch.decisions.filter(Exists(golds), ~Exists(in_the_way), undone_at=None).exists()
+
+
+def _can_be_accepted(batch: Batch) -> Q:
+    """Select the proposals whose item is as it was, and whose value can still be chosen."""
+    project = batch.project
+    question = project.codebook.by_id[batch.question]
+    revised = Answer.objects.filter(
+        assignment__item=OuterRef("item"), question=question.id, changed_at__gt=batch.created_at
+    )
+    values = stored_values(project, question).items()
+    gone = [id for id, value in values if not proposer.can_become_gold(question, value)]
+    golds = Gold.objects.filter(item=OuterRef("item"))
+    # A filter's new gold could drop these, and nobody would have looked at them.
+    dependents = with_dependents(project.codebook, [question.id]) - {question.id}
     return Q(
+        Exists(golds.filter(question=question.id, state=Item.State.DISPUTED)),
+        ~Exists(golds.filter(question__in=dependents, state__in=SET_BY_HAND)),
         ~Exists(revised),
-        ~Q(label_set__in=gone),
-        item__state=Item.State.DISPUTED,
+        ~Q(value__in=gone),
         item__answer_count=F("answer_count"),
     )
 
 
-def describe(member: Member, proposals: Sequence[Proposal]) -> list[descriptions.Payload]:
-    shown = descriptions.revealed(member, (one.item_id for one in proposals))
+def focus_on_batch(member: Member, batch: Batch) -> Focus:
+    return Focus(member, member.project.codebook.by_id[batch.question])
+
+
+def describe_proposals(focus: Focus, proposals: Sequence[Proposal]) -> list[Payload]:
+    """Return each proposal with its item's answers to the question in focus."""
+    assert focus.question
+    shown = reveal_unasked(focus.member, (one.item_id for one in proposals))
     proposals = [one for one in proposals if one.item_id in shown]
+    cases = describe_with_answers(focus, [one.item for one in proposals])
     return [
         case
         | {
-            "labels": descriptions.names(member.project, one.label_set),
+            "labels": key_to_json(focus.question, one.value.key if one.value else None),
             "confidence": one.confidence,
         }
-        for one, case in zip(
-            proposals, cases.with_answers(member, [one.item for one in proposals]), strict=True
-        )
+        for one, case in zip(proposals, cases, strict=True)
     ]
 
 
 def with_items(proposals: QuerySet[Proposal]) -> QuerySet[Proposal]:
-    return proposals.select_related("label_set", "item__gold", "item__document")
+    return proposals.select_related("value", "item__document")
 
 
 def advance_job(job: Job, *, batch_id: int) -> None:
@@ -138,11 +170,11 @@ def _advance(batch: Batch) -> None:
     project, detail = batch.project, ""
     if batch.status == Status.PROPOSING:
         unused = project.batches.filter(author=batch.author, status=Status.PROPOSED)
-        unused.filter(method=batch.method).delete()
-        proposer.propose(batch)
+        unused.filter(method=batch.method, question=batch.question).delete()
+        proposer.store_proposals(batch)
         batch.status = Status.PROPOSED
     elif batch.status == Status.ACCEPTING:
-        for ids in _in_steps(above(batch, batch.threshold or 0)):
+        for ids in _in_steps(list_proposals(batch, batch.threshold or 0)):
             with locked(project):
                 _accept(batch, ids)
         batch.status, batch.accepted = Status.ACCEPTED, batch.decisions.count()
@@ -151,7 +183,7 @@ def _advance(batch: Batch) -> None:
         for ids in _in_steps(batch.decisions.filter(undone_at=None)):
             with locked(project):
                 made = Decision.objects.filter(id__in=ids).select_related("item")
-                outcomes.revert(project, list(made))
+                revert_decisions(project, list(made))
         batch.status, detail = Status.UNDONE, f"Undid batch {batch.pk}"
     else:
         return
@@ -164,33 +196,28 @@ def _advance(batch: Batch) -> None:
 
 
 def _in_steps(rows: QuerySet[Proposal] | QuerySet[Decision]) -> Iterator[list[int]]:
-    """Equal labels together, since each takes its own round of queries."""
-    return sql.batches(list(rows.order_by("label_set", "id").values_list("id", flat=True)), STEP)
+    return sql.batches(list(rows.order_by("id").values_list("id", flat=True)), STEP)
 
 
 def _accept(batch: Batch, ids: list[int]) -> None:
     project = batch.project
     unchanged = Proposal.objects.filter(_can_be_accepted(batch), id__in=ids)
-    by_answer = defaultdict(list)
-    for proposal in unchanged.select_related("item", "label_set"):
-        assert proposal.label_set
-        by_answer[label_sets.read(project, proposal.label_set.key)].append(proposal)
-    revisions = outcomes.newest_revisions([p.item_id for ps in by_answer.values() for p in ps])
-    entries = []
-    for answer, proposals in by_answer.items():
-        shared = {"batch": batch, "label_set_id": label_sets.store(project, answer)}
-        entries += [
-            outcomes.entry(
+    proposals = list(unchanged.select_related("item"))
+    revisions = find_newest_revisions([one.item_id for one in proposals])
+    drafts = [
+        (
+            draft_decision(
                 project,
                 one.item,
                 Decision.Outcome.GOLD,
                 author_id=batch.author_id,
+                batch=batch,
                 confidence=one.confidence,
                 revision_id=revisions.get(one.item_id),
-                **shared,
-            )
-            for one in proposals
-        ]
-        items = [one.item_id for one in proposals]
-        set_by_hand(project, items, state=Item.State.DECIDED, gold=answer)
-    Decision.objects.bulk_create(entries)
+            ),
+            {batch.question: one.value_id},
+        )
+        for one in proposals
+        if one.value_id
+    ]
+    apply_decisions(project, drafts)

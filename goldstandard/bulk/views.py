@@ -6,13 +6,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from annotation.errors import InputError
-from annotation.models import Item, Member, Role
+from annotation.models import Member, Role
 from annotation.web.access import project_view
 from annotation.web.pagination import page_of
 from annotation.words import counted
 from goldstandard.bulk import steps
-from goldstandard.decisions import outcomes
 from goldstandard.models import Batch
+from goldstandard.queues.claims import count_disputes_by_question
 
 # A majority's confidence is its share of the votes, so two of three is 66%.
 DEFAULT_PERCENT = {Batch.Method.DAWID_SKENE.value: 90, Batch.Method.MAJORITY.value: 60}
@@ -27,11 +27,18 @@ class ThresholdForm(forms.Form):
 def batches(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
     if request.method == "POST":
-        made = steps.propose(member, method=request.POST.get("method", ""))
+        sent = request.POST
+        made = steps.propose(member, method=sent.get("method", ""), question=sent.get("question"))
         return redirect("gold:batch", project.slug, made.pk)
     page = page_of(request, project.batches.select_related("author").order_by("-id"))
-    disputes = project.items.filter(state=Item.State.DISPUTED).count()
-    context = {"tab": "bulk", "batches": page.rows, "page": page, "disputes": disputes}
+    by_question = count_disputes_by_question(project)
+    context = {
+        "tab": "bulk",
+        "batches": page.rows,
+        "page": page,
+        "disputes": sum(by_question.values()),
+        "by_question": [(question, count) for question, count in by_question.items() if count],
+    }
     return render(request, "gold/batches.html", context)
 
 
@@ -78,18 +85,18 @@ def _act(request: HttpRequest, member: Member, found: Batch, percent: int) -> No
 
 def _preview(request: HttpRequest, member: Member, found: Batch, percent: int) -> dict[str, Any]:
     proposed = found.status == Batch.Status.PROPOSED
-    counts = steps.acceptable_by_percent(found) if proposed else found.histogram
-    page = page_of(request, steps.with_items(steps.above(found, percent / 100)))
+    counts = steps.count_acceptable(found) if proposed else found.histogram
+    page = page_of(request, steps.with_items(steps.list_proposals(found, percent / 100)))
     return {
         "percent": percent,
         "proposals": [
             one | {"percent": round(one["confidence"] * 100)}
-            for one in steps.describe(member, page.rows)
+            for one in steps.describe_proposals(steps.focus_on_batch(member, found), page.rows)
         ],
         "page": page,
         "above": sum(counts[percent:]),
         "below": sum(counts[:percent]),
         "changed": sum(found.histogram) - sum(counts),
         "steps": [(step, sum(counts[step:])) for step in STEPS],
-        "can_undo": found.decisions.filter(outcomes.can_be_undone()).exists(),
+        "can_undo": steps.can_be_undone(found),
     }

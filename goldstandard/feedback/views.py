@@ -6,6 +6,7 @@ from annotation.models import Member, Role
 from annotation.web.access import project_view
 from annotation.web.forms import id_in
 from annotation.web.pagination import page_of
+from goldstandard.decisions.focus import Focus, Payload
 from goldstandard.decisions.outcomes import MAX_NOTE
 from goldstandard.feedback import own_feedback
 
@@ -14,13 +15,30 @@ from goldstandard.feedback import own_feedback
 def differences(request: HttpRequest, member: Member) -> HttpResponse:
     if request.method == "POST":
         note = request.POST.get("note", "")
-        own_feedback.object_to(member, item_id=id_in(request.POST, "item"), note=note)
+        question = Focus.of(member, request.POST.get("question")).question
+        item_id = id_in(request.POST, "item")
+        own_feedback.object_to(member, item_id=item_id, note=note, question=question)
         messages.success(request, "Your objection has gone to the curators.")
         return redirect(request.get_full_path())
-    page = page_of(request, own_feedback.differences(member).order_by("-id"))
+    focus = Focus.of(member, request.GET.get("question"))
+    page = page_of(request, own_feedback.differences(member, focus.question).order_by("-id"))
+    described = own_feedback.describe_differences(focus, page.rows)
     context = {
-        "differences": own_feedback.describe(member, page.rows),
+        "differences": [(one["item"], _split(focus, one)) for one in described],
+        "focus": focus,
         "page": page,
         "max_note": MAX_NOTE,
     }
     return render(request, "gold/feedback.html", context)
+
+
+def _split(focus: Focus, difference: Payload) -> list[Payload]:
+    """Return a part for each question that differs, with its answer, gold and reason."""
+    if focus.question:
+        return [difference | {"question": focus.part}]
+    return [
+        why
+        | {side: difference[side].get(name) for side in ("answer", "gold")}
+        | {"question": focus.project.codebook.question(name)}
+        for name, why in difference["questions"].items()
+    ]

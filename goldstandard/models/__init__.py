@@ -1,4 +1,4 @@
-from goldstandard.models.decisions import Batch, Claim, Curation, Decision, Proposal
+from goldstandard.models.decisions import Batch, Claim, Curation, Decision, Proposal, Ruling
 from goldstandard.models.hints import Precedent, Suspect
 from goldstandard.models.releases import Change, Comparison, Release, ReleaseRow
 
@@ -13,5 +13,6 @@ __all__ = [
     "Proposal",
     "Release",
     "ReleaseRow",
+    "Ruling",
     "Suspect",
 ]

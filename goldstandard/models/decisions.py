@@ -3,7 +3,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from annotation.models import Item, Member, Project, Revision
-from annotation.models.answers import value_field
+from annotation.models.answers import question_field, value_field
 
 
 class Curation(models.Model):
@@ -20,7 +20,7 @@ class Curation(models.Model):
 
 
 class Batch(models.Model):
-    """Labels proposed for all disputes at once, and what became of them."""
+    """Gold proposed for all disputes of one question at once, and what became of it."""
 
     class Method(models.TextChoices):
         DAWID_SKENE = "dawid_skene", "Dawid and Skene"
@@ -35,6 +35,7 @@ class Batch(models.Model):
         UNDONE = "undone"
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="batches")
+    question = question_field()
     # Whoever last acted on it.
     author = models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+")
     method = models.CharField(max_length=12, choices=Method)
@@ -46,6 +47,10 @@ class Batch(models.Model):
     ties = models.PositiveIntegerField(default=0)
     threshold = models.FloatField(null=True)
     accepted = models.PositiveIntegerField(default=0)
+
+    @property
+    def question_name(self) -> str:
+        return self.project.codebook.by_id[self.question].name
 
 
 class Proposal(models.Model):
@@ -60,7 +65,7 @@ class Proposal(models.Model):
 
 
 class Decision(models.Model):
-    """One thing that a curator did to an item, with what it takes to undo it."""
+    """One thing that a curator did to an item. Its rulings say what became of each question."""
 
     class Outcome(models.TextChoices):
         GOLD = "gold", "Decided"
@@ -77,7 +82,6 @@ class Decision(models.Model):
     item = models.ForeignKey(Item, models.CASCADE, related_name="decisions")
     author = models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+", db_index=False)
     outcome = models.CharField(max_length=10, choices=Outcome)
-    value = value_field()
     reason = models.CharField(max_length=10, choices=Reason, blank=True, db_default="")
     note = models.TextField(blank=True, db_default="")
     version = models.PositiveIntegerField(help_text="Of the codebook.")
@@ -88,10 +92,6 @@ class Decision(models.Model):
     key = models.CharField(max_length=200, null=True)  # noqa: DJ001 - most have none
     created_at = models.DateTimeField(default=timezone.now)
     undone_at = models.DateTimeField(null=True)
-
-    previous_state = models.CharField(max_length=10, choices=Item.State)
-    previous_gold = value_field()
-    previous_decided_at = models.DateTimeField(null=True)
     previous_min_answers = models.PositiveSmallIntegerField(db_default=0)
 
     class Meta:
@@ -102,6 +102,21 @@ class Decision(models.Model):
                 name="one_decision_per_key",
             )
         ]
+
+
+class Ruling(models.Model):
+    """What a decision did to one question, with what it takes to undo that."""
+
+    decision = models.ForeignKey(Decision, models.CASCADE, related_name="rulings", db_index=False)
+    question = question_field()
+    # None where it set no gold: the item was excluded or let in again, or a filter changed.
+    value = value_field()
+    previous_state = models.CharField(max_length=10, choices=Item.State)
+    previous_gold = value_field()
+    previous_decided_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["decision", "question"], name="one_ruling")]
 
 
 class Claim(models.Model):

@@ -4,7 +4,7 @@ from django.db import models
 from django.utils import timezone
 
 from annotation.models import Item, Member, Project
-from annotation.models.answers import value_field
+from annotation.models.answers import question_field, value_field
 
 
 class Precedent(models.Model):
@@ -12,12 +12,13 @@ class Precedent(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="precedents")
     item = models.ForeignKey(Item, models.CASCADE, related_name="precedents")
+    question = question_field()
     other = models.ForeignKey(Item, models.CASCADE, related_name="+")
     score = models.FloatField(help_text="Similarity, from 0 to 1.")
 
 
 class Suspect(models.Model):
-    """One ground for thinking that an item's gold is wrong. It lapses when the item is decided."""
+    """One ground for thinking that a question's gold is wrong. It lapses when that is decided."""
 
     class Reason(models.TextChoices):
         OBJECTION = "objection", "An annotator objects"
@@ -29,6 +30,7 @@ class Suspect(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="suspects", db_index=False)
     item = models.ForeignKey(Item, models.CASCADE, related_name="suspects")
+    question = question_field()
     reason = models.CharField(max_length=10, choices=Reason)
     score = models.FloatField(help_text="From 0 to 1. The queue takes the highest first.")
     # The gold that is in doubt.

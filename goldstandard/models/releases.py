@@ -1,7 +1,9 @@
 from django.db import models
 from django.utils import timezone
 
+from annotation.codebook import Codebook
 from annotation.models import Member, Project
+from annotation.models.answers import question_field
 
 
 class Release(models.Model):
@@ -23,9 +25,14 @@ class Release(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def codebook(self) -> Codebook:
+        """The codebook as it was frozen."""
+        return self.project.codebook_at(self.version)
+
 
 class ReleaseRow(models.Model):
-    """A copy that refers to nothing and names nobody, so that no later change can reach it."""
+    """An item with its gold. It refers to nothing and names nobody, so no change can reach it."""
 
     release = models.ForeignKey(Release, models.CASCADE, related_name="rows", db_index=False)
     number = models.PositiveIntegerField()
@@ -36,11 +43,8 @@ class ReleaseRow(models.Model):
     date = models.DateField(null=True)
     # JSON as text, because PostgreSQL would reorder the keys.
     metadata = models.TextField()
-    label = models.TextField()
-    label_ids = models.TextField(help_text="Sorted and joined by commas. They outlive renames.")
-    origin = models.CharField(max_length=12)
-    reason = models.CharField(max_length=10)
-    note = models.TextField()
+    # JSON too. By question id: the value's key, its cell, its origin, the reason and the note.
+    gold = models.TextField(db_default="")
     split = models.CharField(max_length=5)
 
     class Meta:
@@ -53,7 +57,8 @@ class Comparison(models.Model):
 
     old = models.ForeignKey(Release, models.CASCADE, related_name="+", db_index=False)
     new = models.ForeignKey(Release, models.CASCADE, related_name="+")
-    # How many items there are of each kind of change, and "same". None until that is known.
+    # How many items there are of each kind of change, and "same"; and the same under "questions",
+    # by question id. None until that is known.
     counts = models.JSONField(null=True)
 
     class Meta:
@@ -61,12 +66,15 @@ class Comparison(models.Model):
 
 
 class Change(models.Model):
+    """One question of one item whose gold differs between two releases."""
+
     class Kind(models.TextChoices):
         CHANGED = "changed"
         REMOVED = "removed"
         ADDED = "added"
 
     comparison = models.ForeignKey(Comparison, models.CASCADE, related_name="changes")
+    question = question_field()
     kind = models.CharField(max_length=10, choices=Kind)
     key = models.TextField()
     text = models.TextField()

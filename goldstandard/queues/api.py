@@ -1,7 +1,5 @@
 """The curator's queues, and the items with gold."""
 
-from typing import Any
-
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -11,16 +9,18 @@ from rest_framework.response import Response
 from annotation.answers import exposure
 from annotation.errors import ConflictError
 from annotation.items.filters import ItemFilters
-from annotation.models import Item, Member
+from annotation.models import Item
 from annotation.web.api import FromMember, IdField, query_parameters, validated
-from goldstandard.decisions import descriptions
+from goldstandard.decisions.descriptions import describe_gold
+from goldstandard.decisions.focus import Focus, Payload, reveal_unasked
 from goldstandard.queues import cases, claims, suspects
+from goldstandard.releases.gold_rows import has_gold
 from goldstandard.web import shapes
-from goldstandard.web.lists import CuratorView, InOwnOrder
+from goldstandard.web.lists import QUESTION, CuratorView, InOwnOrder
 
 MAX_HAND = 10
 
-_FILTERS = query_parameters(ItemFilters)
+_FILTERS = [QUESTION, *(one for one in query_parameters(ItemFilters) if one.name != "question")]
 
 
 class GroundQuery(serializers.Serializer):
@@ -62,10 +62,10 @@ class Dismissal(serializers.Serializer):
 
 class _Filtered(CuratorView):
     def filters(self) -> ItemFilters:
-        return claims.checked(ItemFilters(self.request.query_params, self.member))
+        return claims.check_filters(ItemFilters(self.request.query_params, self.member))
 
     def queue(self, kind: str, ground: str = "") -> claims.Queue:
-        return claims.Queue(self.member, kind, self.filters(), ground)
+        return claims.Queue(self.focus, kind, self.filters(), ground)
 
 
 class Disputes(_Filtered):
@@ -75,7 +75,7 @@ class Disputes(_Filtered):
     def get(self, request: Request, slug: str) -> Response:
         """The disputed items with their answers, worst first."""
         items = self.queue(claims.Kind.DISPUTES).items()
-        return self.page(items.select_related("gold", "document"), cases.with_answers)
+        return self.page(items.select_related("document"), cases.describe_with_answers)
 
 
 class NextCases(_Filtered):
@@ -85,8 +85,8 @@ class NextCases(_Filtered):
         sent = self.sent(QueueRequest)
         queue = self.queue(sent["queue"], sent["ground"])
         ids = queue.claim(sent["count"], holding=sent["holding"], without=sent["without"])
-        left, at_least = queue.left()
-        found, version = cases.cases(self.member, ids), self.project.version
+        left, at_least = queue.count_left()
+        found, version = cases.describe_cases(self.focus, ids), self.project.version
         return Response({"cases": found, "left": left, "at_least": at_least, "version": version})
 
 
@@ -98,15 +98,15 @@ class Suspects(_Filtered):
         """Grounds for doubting gold, strongest first. For later answers: gold/?state=doubted."""
         ground = validated(GroundQuery, request.query_params)["ground"]
         found = self.queue(claims.Kind.CONSISTENCY, ground).suspects()
-        return self.page(suspects.with_details(found), suspects.describe)
+        return self.page(suspects.with_details(found), suspects.describe_suspects)
 
 
 class DismissSuspects(CuratorView):
-    @extend_schema(request=Dismissal, responses=Dismissal)
+    @extend_schema(parameters=[QUESTION], request=Dismissal, responses=Dismissal)
     def post(self, request: Request, slug: str) -> Response:
         """Keep all the gold that changed definitions, or undone merges, put in doubt."""
         sent = validated(Dismissal, request.data)
-        return Response({"dismissed": suspects.dismiss(self.member, **sent)})
+        return Response({"dismissed": suspects.dismiss_suspects(self.focus, **sent)})
 
 
 class Gold(_Filtered):
@@ -114,23 +114,26 @@ class Gold(_Filtered):
     def get(self, request: Request, slug: str) -> Response:
         """The items that have gold, but for those that you may still be given."""
 
-        def describe(member: Member, items: list[Item]) -> list[Any]:
-            exposure.reveal(member, [item.pk for item in items])
-            return descriptions.describe_gold(self.project, items)
+        def describe(focus: Focus, items: list[Item]) -> list[Payload]:
+            exposure.reveal(focus.member, [item.pk for item in items])
+            return describe_gold(focus, items)
 
-        items = claims.passing(self.member, self.filters()).filter(gold__isnull=False)
-        return self.page(items.select_related("gold", "document"), describe)
+        items = claims.filter_items(self.member, self.filters())
+        items = items.filter(has_gold(*self.focus.question_ids))
+        return self.page(items.select_related("document"), describe)
 
 
 class ItemCase(CuratorView):
-    @extend_schema(operation_id="gold_case", parameters=[CaseQuery], responses=shapes.Case)
+    @extend_schema(
+        operation_id="gold_case", parameters=[CaseQuery, QUESTION], responses=shapes.Case
+    )
     def get(self, request: Request, slug: str, item_id: int) -> Response:
         """Any item, with its answers, gold, doubts and precedents."""
         get_object_or_404(self.project.items, pk=item_id)
-        asked = validated(CaseQuery, request.query_params)["reveal"]
-        if not asked and not descriptions.revealed(self.member, [item_id]):
+        asked, focus = validated(CaseQuery, request.query_params)["reveal"], self.focus
+        if not asked and not reveal_unasked(self.member, [item_id]):
             raise ConflictError(
                 "You may still be given this item to annotate; to see it, add reveal=true.",
                 field="reveal",
             )
-        return Response(cases.cases(self.member, [item_id])[0])
+        return Response(cases.describe_cases(focus, [item_id])[0])

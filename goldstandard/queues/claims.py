@@ -2,18 +2,21 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db import models
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from annotation import clock, label_sets
+from annotation import clock
 from annotation.answers.exposure import may_still_be_given
+from annotation.codebook import Question
 from annotation.db.locks import locked
 from annotation.errors import InputError
 from annotation.items.filters import ItemFilters, narrow
-from annotation.models import Item, Member
+from annotation.models import Gold, Item, Member, Project
+from goldstandard.decisions.focus import Focus
+from goldstandard.decisions.same_values import find_lacking_valence
 from goldstandard.models import Claim, Suspect
 from goldstandard.queues import suspects
 
@@ -45,16 +48,17 @@ class Left(NamedTuple):
 
 
 class Queue:
-    """`ground` narrows the consistency queue to one of `GROUNDS`."""
+    """The items that await a curator, in order. `ground` is one of `GROUNDS`, for consistency."""
 
-    def __init__(self, member: Member, kind: str, filters: ItemFilters, ground: str = "") -> None:
-        self.member, self.project, self.kind, self.ground = member, member.project, kind, ground
-        self.filters, self.given = filters, filters.given
+    def __init__(self, focus: Focus, kind: str, filters: ItemFilters, ground: str = "") -> None:
+        self.focus, self.member, self.project = focus, focus.member, focus.project
+        self.kind, self.ground, self.filters = kind, ground, filters
+        self.given = {name: value for name, value in filters.given.items() if name != "question"}
 
     def claim(
         self, count: int, *, holding: Sequence[int] = (), without: Sequence[int] = ()
     ) -> list[int]:
-        """The ids of the member's next items: those of `holding` that are still due, then more.
+        """Claim the member's next items: those of `holding` that are still due, then more.
 
         Claims that the call does not name stay, since they may be another page's. A `count` of 0
         gives them all back.
@@ -73,41 +77,51 @@ class Queue:
             )
         return ids
 
-    def left(self) -> Left:
-        """Those with other curators are counted too."""
+    def count_left(self) -> Left:
+        """Count the queue's items, those with other curators included."""
         if self.kind == Kind.DISPUTES and not self.given:
-            return Left(self.project.items.filter(state=State.DISPUTED).count(), False)
+            return Left(count_disputes(self.focus), False)
         most = MAX_COUNTED_FILTERED if self.given else MAX_COUNTED
         count = len(self._first(most + 1))
         return Left(min(count, most), count > most)
 
     def items(self) -> QuerySet[Item]:
-        """In the queue's order, unless it is the consistency queue."""
-        items = passing(self.member, self.filters)
+        """Return the items in the queue's order, unless it is the consistency queue."""
+        items = self._with_rating(filter_items(self.member, self.filters))
+        worst_first = ("-queue_severity", "id")
         if self.kind == Kind.CONSISTENCY:
             return items
         if self.kind == Kind.SPOT_CHECK and "state" not in self.given:
             if self.project.principal_id:
-                return items.filter(state=State.PRINCIPAL).order_by("-severity", "id")
+                return items.filter(queue_state=State.PRINCIPAL).order_by(*worst_first)
             # The hash of the text is a random order.
-            return items.filter(state__in=[State.AGREED, State.SINGLE]).order_by("-fingerprint")
+            unchecked = items.filter(queue_state__in=[State.AGREED, State.SINGLE])
+            return unchecked.order_by("-fingerprint")
         if "state" in self.given:
             # No index orders all gold by severity.
-            return items.order_by(*["-severity"] * (self.given["state"] != "gold"), "id")
+            return items.order_by(*(["id"] if self.given["state"] == "gold" else worst_first))
         if "flagged" in self.given:
             # A flag asks for a curator whether or not the answers differ.
-            items = items.exclude(state__in=[State.DECIDED, State.EXCLUDED])
-            return items.order_by("-severity", "id")
-        return items.filter(state=State.DISPUTED).order_by("-severity", "id")
+            items = items.exclude(queue_state__in=[State.DECIDED, State.EXCLUDED])
+            return items.order_by(*worst_first)
+        return items.filter(queue_state=State.DISPUTED).order_by(*worst_first)
 
     def suspects(self, among: Sequence[int] | None = None) -> QuerySet[Suspect]:
-        found = suspects.standing(self.project, among).filter(
-            Exists(passing(self.member, self.filters).filter(pk=OuterRef("item")))
+        found = suspects.find_suspects(self.focus, among).filter(
+            Exists(filter_items(self.member, self.filters).filter(pk=OuterRef("item")))
         )
         return (found.filter(reason=self.ground) if self.ground else found).order_by("-score", "id")
 
+    def _with_rating(self, items: QuerySet[Item]) -> QuerySet[Any]:
+        """Add the state, doubt and severity of the question in focus, or of the whole item."""
+        path = ""
+        if question := self.focus.part:
+            items, path = items.filter(golds__question=question.id), "golds__"
+        rated = items.alias(queue_state=F(f"{path}state"), queue_doubted=F(f"{path}doubted"))
+        return rated.annotate(queue_severity=F(f"{path}severity"))
+
     def _with_others(self) -> list[int]:
-        claims = live_claims().filter(member__project=self.project).exclude(member=self.member)
+        claims = find_live_claims().filter(member__project=self.project).exclude(member=self.member)
         return list(claims.values_list("item", flat=True))
 
     def _first(
@@ -118,31 +132,49 @@ class Queue:
         items = items.filter(id__in=among).order_by() if among else items
         if self.kind != Kind.CONSISTENCY:
             return list(items.values_list("id", flat=True)[:limit])
-        late = items.filter(doubted=True) if self.ground in ("", LATE_ANSWER) else items.none()
-        asked = self.ground in ("", suspects.NO_VALENCE)
-        unknown = items.filter(gold__in=label_sets.lacking_valence(self.project) if asked else [])
+        wants_late = self.ground in ("", LATE_ANSWER)
+        late = items.filter(queue_doubted=True) if wants_late else items.none()
+        questions = self.focus.questions if self.ground in ("", suspects.NO_VALENCE) else ()
+        lacking = Gold.objects.filter(value__in=find_lacking_valence(self.project, questions))
+        unknown = items.filter(Exists(lacking.filter(item=OuterRef("pk"))))
         flagged = self.suspects(among or None).exclude(item__in=without)
-        # An item can be suspect on several grounds.
+        # An item can be suspect on several grounds, for each of its questions.
+        repeats = (len(GROUNDS) if among else 2) * len(self.focus.questions)
         ids = [
             *sorted(late.values_list("id", flat=True)[:limit]),
             *sorted(unknown.values_list("id", flat=True)[:limit]),
-            *flagged.values_list("item", flat=True)[: limit * (len(GROUNDS) if among else 2)],
+            *flagged.values_list("item", flat=True)[: limit * repeats],
         ]
         return list(dict.fromkeys(ids))[:limit]
 
 
-def live_claims() -> QuerySet[Claim]:
-    """Those that have not run out, nor were made before the clock was set back."""
+def count_disputes(focus: Focus) -> int:
+    """Count the items that are disputed in the question in focus, or in any."""
+    if focus.part:
+        return focus.project.golds.filter(question=focus.part.id, state=State.DISPUTED).count()
+    return focus.project.items.filter(state=State.DISPUTED).count()
+
+
+def count_disputes_by_question(project: Project) -> dict[Question, int]:
+    """Count the disputes of each question that can have any, in the codebook's order."""
+    questions = [one for one in project.codebook.in_use if one.kind != "text"]
+    disputes = project.golds.filter(question__in=[q.id for q in questions], state=State.DISPUTED)
+    counts = dict(disputes.values_list("question").annotate(models.Count("item")))
+    return {question: counts.get(question.id, 0) for question in questions}
+
+
+def find_live_claims() -> QuerySet[Claim]:
+    """Return those that have not run out, nor were made before the clock was set back."""
     now = timezone.now()
     return Claim.objects.filter(expires_at__range=(now, now + CLAIM + clock.SKEW))
 
 
-def passing(member: Member, filters: ItemFilters) -> QuerySet[Item]:
-    """The items that pass the filters, less those that the member may still be given."""
+def filter_items(member: Member, filters: ItemFilters) -> QuerySet[Item]:
+    """Return the items that pass the filters, less those that the member may still be given."""
     return narrow(member.project.items, filters).exclude(may_still_be_given(member))
 
 
-def checked(filters: ItemFilters) -> ItemFilters:
+def check_filters(filters: ItemFilters) -> ItemFilters:
     for field, errors in filters.errors.items():
         raise InputError(str(errors[0]), field=None if field == "__all__" else field)
     return filters

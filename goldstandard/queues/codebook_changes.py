@@ -7,15 +7,16 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
-from annotation import label_sets
 from annotation.answers.gold import BATCH
+from annotation.answers.reader import gold_of
+from annotation.answers.values import stored_labels
 from annotation.codebook import Node, Question, fold
 from annotation.codebook.question import category_id, label_id
 from annotation.db import sql
 from annotation.db.purge import purge
-from annotation.models import Assignment, Job, Project
+from annotation.models import Answer, Job, Project
 from goldstandard.models import Curation, Suspect
-from goldstandard.queues.hints import so_far
+from goldstandard.queues.hints import limit_to_existing
 
 Reason = Suspect.Reason
 # Gold with a retired label is certainly wrong. Most gold outlives a change of wording.
@@ -30,44 +31,73 @@ def check_job(job: Job) -> None:
         _check_version(project, number, published)
         Curation.objects.update_or_create(project=project, defaults={"checked_version": number})
 
-    old = so_far(project.suspects.filter(reason=Reason.RETIRED))
-    retired = {
-        label.node.id: f"“{label.node.name}” can no longer be chosen."
-        for label in project.codebook.question().labels
-        if label.node.retired
-    }
-    _flag(project, Reason.RETIRED, retired, Q(), at=timezone.now())
+    old = limit_to_existing(project.suspects.filter(reason=Reason.RETIRED))
+    for question in project.codebook.with_labels:
+        retired = {
+            label.node.id: f"“{label.node.name}” can no longer be chosen."
+            for label in question.labels
+            if label.node.retired
+        }
+        notes = _note_values(project, question, retired)
+        _flag(project, question, Reason.RETIRED, notes, Q(), at=timezone.now())
     purge(old)
 
 
 def _check_version(project: Project, number: int, published: dict[int, datetime]) -> None:
-    old, new, at = project.codebook_at(number - 1), project.codebook_at(number), published[number]
     # A run that was killed may have stored some.
-    project.suspects.filter(reason__in=[Reason.UNMERGED, Reason.REDEFINED], created_at=at).delete()
-    before = Q(labelled_at__lt=at) & ~Q(decided_at__gt=at)
-    redefined = {
-        leaf: f"“{node.name}” was defined anew in version {number}."
-        for node in _redefined(old, new)
-        for leaf in _leaves(node)
-    }
-    _flag(project, Reason.REDEFINED, redefined, before, at=at)
+    project.suspects.filter(
+        reason__in=[Reason.UNMERGED, Reason.REDEFINED], created_at=published[number]
+    ).delete()
+    old, current = project.codebook_at(number - 1).by_id, project.codebook.by_id
+    for new in project.codebook_at(number).in_use:
+        if new.id in old and new.id in current and new.kind != "text":
+            _check_question(project, old[new.id], new, number, published)
+
+
+def _check_question(
+    project: Project, old: Question, new: Question, number: int, published: dict[int, datetime]
+) -> None:
+    question, at = project.codebook.by_id[new.id], published[number]
+    before = Q(item__labelled_at__lt=at) & ~Q(decided_at__gt=at)
+    if _is_reworded(old, new):
+        note = f"The question “{new.name}” was reworded in version {number}."
+        values = project.values.filter(question=new.id).values_list("id", flat=True)
+        notes = dict.fromkeys(values, note)
+    else:
+        redefined = {
+            leaf: f"“{node.name}” was defined anew in version {number}."
+            for node in _redefined(old, new)
+            for leaf in _leaves(node)
+        }
+        notes = _note_values(project, question, redefined)
+    _flag(project, question, Reason.REDEFINED, notes, before, at=at)
 
     for id, node in new.categories.items():
         if node.merged_into or not _is_merged(old, id):
             continue
         first = number - 1
-        while first > 1 and _is_merged(project.codebook_at(first - 1), id):
+        while first > 1 and _is_merged(project.codebook_at(first - 1).by_id.get(new.id), id):
             first -= 1
         # While it was merged, whoever meant it could only choose the label that it was part of.
-        answers = Assignment.objects.filter(item=OuterRef("pk"), changed_at__gt=published[first])
+        answers = Answer.objects.filter(
+            assignment__item=OuterRef("item"), question=new.id, changed_at__gt=published[first]
+        )
         meanwhile = Q(decided_at__gt=published[first]) | Q(Exists(answers), decided_at=None)
         host = old.label(label_id(id, None)).node
         note = f"“{node.name}” was part of “{host.name}” when this became gold."
-        _flag(project, Reason.UNMERGED, {host.id: note}, before & meanwhile, at=at)
+        notes = _note_values(project, question, {host.id: note})
+        _flag(project, question, Reason.UNMERGED, notes, before & meanwhile, at=at)
 
 
-def _is_merged(question: Question, id: int) -> bool:
-    return id in question.categories and question.categories[id].merged_into is not None
+def _is_reworded(old: Question, new: Question) -> bool:
+    """Whether its prompt or help says something else now. Writing one for the first time is not."""
+    pairs = ((old.prompt, new.prompt), (old.help, new.help))
+    return any(was and fold(was) != fold(now) for was, now in pairs)
+
+
+def _is_merged(question: Question | None, id: int) -> bool:
+    node = question.categories.get(id) if question else None
+    return node is not None and node.merged_into is not None
 
 
 def _redefined(old: Question, new: Question) -> Iterator[Node]:
@@ -82,26 +112,38 @@ def _leaves(node: Node) -> list[int]:
     return [leaf for child in node.children for leaf in _leaves(child)] or [node.id]
 
 
-def _flag(
-    project: Project, reason: Suspect.Reason, notes: dict[int, str], which: Q, *, at: datetime
-) -> None:
-    """Flag the items whose gold has one of the categories that `notes` has a sentence for."""
-    by_set = {
+def _note_values(project: Project, question: Question, notes: dict[int, str]) -> dict[int, str]:
+    """Turn sentences by category id into sentences by the id of each value with such a category."""
+    return {
         id: " ".join(dict.fromkeys(found))
-        for id, answer in label_sets.answers(project).items()
-        if (found := [notes[node] for node in map(category_id, answer) if node in notes])
+        for id, labels in (stored_labels(project, question) if notes else {}).items()
+        if (found := [notes[node] for node in map(category_id, labels) if node in notes])
     }
-    items = list(project.items.filter(which, gold__in=by_set).values_list("id", "gold"))
+
+
+def _flag(
+    project: Project,
+    question: Question,
+    reason: Suspect.Reason,
+    notes: dict[int, str],
+    which: Q,
+    *,
+    at: datetime,
+) -> None:
+    """Flag the question's gold whose value `notes` has a sentence for."""
+    golds = gold_of(project, question).filter(which, value__in=notes)
+    items = list(golds.order_by("item").values_list("item", "value"))
     for batch in sql.batches(items, BATCH):
         with transaction.atomic():
             Suspect.objects.bulk_create(
                 Suspect(
                     project=project,
                     item_id=id,
+                    question=question.id,
                     reason=reason,
                     score=SCORES[reason],
                     gold_id=gold_id,
-                    note=by_set[gold_id],
+                    note=notes[gold_id],
                     created_at=at,
                 )
                 for id, gold_id in batch

@@ -2,14 +2,19 @@
 
 from collections.abc import Sequence
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, FilteredRelation, Q, QuerySet
+from django.db.models.lookups import IsNull
 
-from annotation import audit, label_sets
+from annotation import audit
+from annotation.answers.values import key_to_json
+from annotation.codebook.values import from_key
 from annotation.db.purge import purge
 from annotation.errors import InputError
-from annotation.models import Item, Member, Project
 from annotation.words import counted
-from goldstandard.decisions import descriptions
+from goldstandard.decisions.descriptions import describe_record
+from goldstandard.decisions.focus import Focus, Payload, reveal_unasked
+from goldstandard.decisions.log import ItemRecord, read_records
+from goldstandard.decisions.same_values import is_same_value
 from goldstandard.models import Suspect
 
 Reason = Suspect.Reason
@@ -19,63 +24,78 @@ DISMISSIBLE = (Reason.REDEFINED, Reason.UNMERGED)
 NO_VALENCE, NO_VALENCE_TITLE = "valence", "Its valence is unknown"
 
 
-def standing(project: Project, among: Sequence[int] | None = None) -> QuerySet[Suspect]:
-    """One lapses when its item is decided or its gold changes, and returns if that is undone."""
-    clashing = Q(other__gold__isnull=False) & ~descriptions.same_answer(
-        project, "gold", "other__gold"
-    )
+def find_suspects(focus: Focus, among: Sequence[int] | None = None) -> QuerySet[Suspect]:
+    """Return the grounds that hold, on all items or on those with these ids.
+
+    One lapses when its question is decided or its gold changes, and returns if that is undone.
+    """
     # With the project in the query, SQLite would walk all of its suspects to find these few.
-    return (project.suspects if among is None else Suspect.objects.filter(item__in=among)).filter(
-        Q(item__decided_at=None) | Q(item__decided_at__lte=F("created_at")),
-        Q(other=None) | clashing,
-        gold=F("item__gold"),
+    found = (
+        focus.project.suspects.all() if among is None else Suspect.objects.filter(item__in=among)
+    )
+    joined = found.alias(
+        own=FilteredRelation("item__golds", condition=Q(item__golds__question=F("question"))),
+        twin=FilteredRelation("other__golds", condition=Q(other__golds__question=F("question"))),
+    ).alias(twin_gold=F("twin__value"))
+    same = is_same_value(focus.project, "gold", "twin_gold")
+    return joined.filter(
+        Q(own__decided_at=None) | Q(own__decided_at__lte=F("created_at")),
+        Q(other=None) | Q(IsNull(F("twin_gold"), False), ~same),
+        own__value=F("gold"),
+        question__in=focus.question_ids,
     )
 
 
 def with_details(suspects: QuerySet[Suspect]) -> QuerySet[Suspect]:
-    return suspects.select_related("label_set", "member", "other__gold", "other__document")
+    return suspects.select_related("value", "member", "other__document")
 
 
-def describe(member: Member, suspects: Sequence[Suspect]) -> list[descriptions.Payload]:
-    project = member.project
-    named = project.show_names
-    shown = descriptions.revealed(member, (one.other_id for one in suspects if one.other_id))
-    others = [one.other for one in suspects if one.other and one.other_id in shown]
-    described = {one["item"]["id"]: one for one in descriptions.describe_gold(project, others)}
+def describe_suspects(focus: Focus, suspects: Sequence[Suspect]) -> list[Payload]:
+    project, member = focus.project, focus.member
+    shown = reveal_unasked(member, (one.other_id for one in suspects if one.other_id))
+    others = read_records(one.other for one in suspects if one.other and one.other_id in shown)
     return [
         {
             "item": one.item_id,
+            **focus.name_question(one.question),
             "reason": one.reason,
             "title": one.get_reason_display(),
             "score": one.score,
             "note": one.note,
-            "annotator": one.member.name if one.member and named else None,
-            "labels": descriptions.names(project, one.label_set),
-            "other": described.get(one.other_id),
+            "annotator": one.member.name if one.member and project.show_names else None,
+            "labels": key_to_json(question, one.value.key if one.value else None),
+            "other": other and describe_record(Focus(member, question), other),
         }
         for one in suspects
+        for question, other in [
+            (project.codebook.by_id[one.question], others.get(one.other_id or 0))
+        ]
     ]
 
 
-def of_unknown_valence(project: Project, item: Item) -> list[descriptions.Payload]:
-    """The doubt about gold that lacks a valence, as `describe` would give it. Otherwise none."""
-    if not (
-        item.gold
-        and project.codebook.question().lacks_valence(label_sets.read(project, item.gold.key))
-    ):
-        return []
+def describe_unknown_valences(focus: Focus, record: ItemRecord) -> list[Payload]:
+    """Return a doubt, in the shape of a suspect, for each of the item's golds without a valence."""
     note = "It became gold before its label took a valence. Choose one, or have it coded again."
-    doubt = {"item": item.pk, "reason": NO_VALENCE, "title": NO_VALENCE_TITLE, "note": note}
-    return [doubt | {"score": 1.0, "annotator": None, "labels": None, "other": None}]
+    doubt = {"item": record.item.pk, "reason": NO_VALENCE, "title": NO_VALENCE_TITLE, "note": note}
+    doubt |= {"score": 1.0, "annotator": None, "labels": None, "other": None}
+    keys = record.gold_keys
+    return [
+        doubt | focus.name_question(question.id)
+        for question in focus.questions
+        if question.has_valence
+        and question.id in keys
+        and isinstance(labels := from_key(question, keys[question.id]), tuple)
+        and question.lacks_valence(labels)
+    ]
 
 
-def dismiss(member: Member, *, reason: str) -> int:
+def dismiss_suspects(focus: Focus, *, reason: str) -> int:
     """Keep all the gold that a reworded definition, or an undone merge, put in doubt."""
     if reason not in DISMISSIBLE:
         raise InputError(f"Only {' and '.join(DISMISSIBLE)} can be dismissed.", field="reason")
-    doubts = member.project.suspects.filter(reason=reason)
-    count = doubts.count()
+    doubts = focus.project.suspects.filter(reason=reason, question__in=focus.question_ids)
+    count = doubts.values("item").distinct().count()
     purge(doubts)
     detail = f"Kept the gold of {counted(count, 'item')} after: {Reason(reason).label.lower()}"
-    audit.record(member.project, "gold", detail, by=member)
+    audit.record(focus.project, "gold", detail, by=focus.member)
     return count

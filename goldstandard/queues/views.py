@@ -9,7 +9,8 @@ from annotation.codebook.keys import for_picker
 from annotation.items.filters import ItemFilters
 from annotation.models import Member, Role
 from annotation.web.access import project_view
-from goldstandard.decisions import descriptions, outcomes
+from goldstandard.decisions import outcomes
+from goldstandard.decisions.focus import Focus, reveal_unasked
 from goldstandard.models import Decision
 from goldstandard.queues import claims, suspects
 from goldstandard.templatetags.gold import TITLES
@@ -22,7 +23,7 @@ def queue(request: HttpRequest, member: Member) -> HttpResponse:
     if kind not in claims.Kind.values or ground not in ("", *dict(claims.GROUNDS)):
         raise Http404
     if request.method == "POST":
-        suspects.dismiss(member, reason=ground)
+        suspects.dismiss_suspects(Focus.of(member, request.GET.get("question")), reason=ground)
         return redirect(f"{request.path}?queue={kind}")
     filters = ItemFilters(request.GET, member)
     keep = {"queue": kind} | ({"ground": ground} if ground else {})
@@ -44,7 +45,7 @@ def item(request: HttpRequest, member: Member, item_id: int) -> HttpResponse:
     if request.method == "POST":
         exposure.reveal(member, [item_id])
         return redirect(request.path)
-    if not descriptions.revealed(member, [item_id]):
+    if not reveal_unasked(member, [item_id]):
         return render(request, "gold/hidden.html", {"item": found})
     return _desk(request, member, {"item": found}, item=item_id)
 

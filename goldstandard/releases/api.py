@@ -13,7 +13,7 @@ from goldstandard.decisions.outcomes import MAX_NOTE
 from goldstandard.models import Comparison
 from goldstandard.releases import comparisons, freeze
 from goldstandard.web import shapes
-from goldstandard.web.lists import CuratorView
+from goldstandard.web.lists import QUESTION, CuratorView
 
 
 class GoldRelease(serializers.Serializer):
@@ -33,11 +33,13 @@ class ReleaseComparison(serializers.Serializer):
         allow_null=True,
         help_text="Items changed, removed, added and the same. Null while they are being counted.",
     )
+    questions = serializers.DictField(required=False, help_text="The same by question name.")
 
 
 class ReleaseChange(serializers.Serializer):
     kind = shapes.text(help_text="changed, removed or added.")
     item = IdField(allow_null=True, help_text="Null if the project no longer has it.")
+    question = shapes.question_name()
     key = shapes.text()
     text = shapes.text()
     target = shapes.text()
@@ -64,21 +66,22 @@ class _Comparing(CuratorView):
     def comparison(self) -> Comparison:
         found = self.project.releases
         old, new = (get_object_or_404(found, pk=self.kwargs[key]) for key in ("old_id", "new_id"))
-        return comparisons.compare(old, new)
+        return comparisons.compare_releases(old, new)
 
 
 class Compare(_Comparing):
-    @extend_schema(responses=ReleaseComparison)
+    @extend_schema(parameters=[QUESTION], responses=ReleaseComparison)
     def get(self, request: Request, slug: str, old_id: int, new_id: int) -> Response:
         """How many items differ between two releases."""
-        return Response({"counts": self.comparison().counts})
+        return Response(comparisons.describe_counts(self.focus, self.comparison()))
 
 
 class Changes(_Comparing):
-    @extend_schema(responses=ReleaseChange(many=True))
+    @extend_schema(parameters=[QUESTION], responses=ReleaseChange(many=True))
     def get(self, request: Request, slug: str, old_id: int, new_id: int) -> Response:
-        """The items that differ between two releases."""
+        """The gold that differs between two releases: a row for each item and question."""
         comparison = self.comparison()
         if comparison.counts is None:
             raise ConflictError("These releases are still being compared; ask again soon.")
-        return self.page(comparison.changes.all(), comparisons.describe)
+        changes = comparisons.list_changes(self.focus, comparison)
+        return self.page(changes, comparisons.describe_changes)

@@ -7,6 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotation import audit
+from annotation.codebook.values import to_key
 from annotation.db import sql
 from annotation.db.locks import locked
 from annotation.errors import InputError
@@ -14,12 +15,12 @@ from annotation.jobs.due import want_if_large
 from annotation.models import Job, Member
 from goldstandard.decisions.outcomes import check_note
 from goldstandard.models import Release, ReleaseRow
-from goldstandard.releases.gold_rows import PAGE, gold_rows
+from goldstandard.releases.gold_rows import PAGE, gold_rows, has_gold
 
 MAX_NAME = 100
 _COLUMNS = (
     *("release_id", "number", "key", "text", "target", "document", "date", "metadata"),
-    *("label", "label_ids", "origin", "reason", "note", "split"),
+    *("gold", "split"),
 )
 
 
@@ -31,7 +32,7 @@ def create_release(member: Member, *, name: str, note: str = "") -> Release:
     with locked(project):
         if project.releases.filter(name__iexact=name).exists():
             raise InputError(f'There is already a release named "{name}".', field="name")
-        gold = project.items.filter(gold__isnull=False)
+        gold = project.items.filter(has_gold())
         if not gold.exists():
             raise InputError("There is no gold to release yet.")
         release = project.releases.create(
@@ -67,6 +68,6 @@ def _stored_rows(release: Release) -> Iterator[tuple[object, ...]]:
             *(release.pk, number, row.item, row.text, row.target, row.document),
             row.date and row.date.isoformat(),
             json.dumps(row.metadata) if row.metadata else "",
-            *(row.label, ",".join(map(str, row.label_ids))),
-            *(row.origin, row.reason, row.note, row.split),
+            json.dumps({id: [to_key(value), *rest] for id, (value, *rest) in row.gold.items()}),
+            row.split,
         )

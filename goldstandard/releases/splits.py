@@ -14,8 +14,8 @@ HELD_OUT_SHARE = 0.1
 MAX_GROUP_SHARE = 0.5
 
 
-def assign(documents: Integers, texts: Integers) -> NDArray[np.int8]:
-    """Each item's index into `SPLITS`, from its document (0 for none) and its text's seeded hash.
+def assign_splits(documents: Integers, texts: Integers) -> NDArray[np.int8]:
+    """Return each item's index into `SPLITS`, from its document (0 for none) and text's hash.
 
     Documents that share a text go together. Where that would bind over half of the items, the
     copies of that text leave their documents for one side instead.

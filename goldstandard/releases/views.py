@@ -7,6 +7,7 @@ from annotation.models import Member, Role
 from annotation.web.access import project_view
 from annotation.web.forms import errors_into, id_in, submitted
 from annotation.web.pagination import page_of
+from goldstandard.decisions.focus import Focus
 from goldstandard.decisions.outcomes import MAX_NOTE
 from goldstandard.releases import comparisons
 from goldstandard.releases.freeze import MAX_NAME, create_release
@@ -40,9 +41,11 @@ def compare(request: HttpRequest, member: Member) -> HttpResponse:
         get_object_or_404(member.project.releases, pk=id_in(request.GET, side))
         for side in ("old", "new")
     )
-    comparison = comparisons.compare(old, new)
-    context = {"tab": "releases", "old": old, "new": new, "counts": comparison.counts}
+    comparison = comparisons.compare_releases(old, new)
+    focus = Focus.of(member, request.GET.get("question"))
+    context = {"tab": "releases", "old": old, "new": new, "focus": focus}
+    context |= comparisons.describe_counts(focus, comparison)
     if comparison.counts:
-        page = page_of(request, comparison.changes.order_by("id"))
-        context |= {"changes": comparisons.describe(member, page.rows), "page": page}
+        page = page_of(request, comparisons.list_changes(focus, comparison))
+        context |= {"changes": comparisons.describe_changes(focus, page.rows), "page": page}
     return render(request, "gold/compare.html", context)

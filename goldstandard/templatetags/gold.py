@@ -21,3 +21,15 @@ TITLES = dict(
 @register.filter
 def titled(code: str) -> str:
     return str(TITLES.get(code, code))
+
+
+@register.filter
+def as_names(value: object) -> list[object]:
+    """Return a value of any kind as the list that `labels.html` shows."""
+    return value if isinstance(value, list) else [value]
+
+
+@register.filter
+def pairs(by_name: dict[str, object]) -> list[tuple[str, object]]:
+    """Return a mapping's entries. In a template, a question named "items" would hide them."""
+    return list(by_name.items())

@@ -1,9 +1,12 @@
 """Paged lists."""
 
 import math
+from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 from django.db.models import Q, QuerySet
+from drf_spectacular.utils import OpenApiParameter
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
@@ -11,6 +14,11 @@ from rest_framework.utils.urls import replace_query_param
 from annotation.models import Role
 from annotation.web.api import ProjectAPIView
 from annotation.web.pagination import Pages
+from goldstandard.decisions.focus import Focus, Payload
+
+QUESTION = OpenApiParameter(
+    "question", description="That question alone, in the shape of a project that has only one."
+)
 
 
 class InOwnOrder(Pages):
@@ -56,10 +64,16 @@ class InOwnOrder(Pages):
 
 
 class ListingView(ProjectAPIView):
-    def page(self, rows: QuerySet[Any], describe: Any) -> Response:
-        """`describe(member, rows)` turns a whole page into its results."""
+    @cached_property
+    def focus(self) -> Focus:
+        return Focus.of(self.member, self.request.query_params.get("question"))
+
+    def page(
+        self, rows: QuerySet[Any], describe: Callable[[Focus, Any], list[Payload]]
+    ) -> Response:
+        """Return one page of the rows. `describe` turns a whole page into its results."""
         found = self.paginate_queryset(rows) or []
-        return self.get_paginated_response(describe(self.member, found))
+        return self.get_paginated_response(describe(self.focus, found))
 
 
 class CuratorView(ListingView):

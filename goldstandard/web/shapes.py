@@ -5,7 +5,7 @@ from typing import Any
 from rest_framework import serializers
 
 from annotation.models import Item
-from annotation.web.api import IdField, label_names
+from annotation.web.api import IdField, answers_by_name
 from annotation.work.api import ServedItem
 from goldstandard.models import Batch, Decision
 
@@ -14,10 +14,21 @@ def text(**options: Any) -> serializers.CharField:
     return serializers.CharField(allow_blank=True, **options)
 
 
+def value(help_text: str = "", **options: Any) -> serializers.JSONField:
+    """Return the field for one question's value, or for several by question name."""
+    shape = "A list of label names, a number or a text."
+    return serializers.JSONField(help_text=f"{help_text} {shape}".strip(), **options)
+
+
+def question_name() -> serializers.CharField:
+    return text(required=False, help_text="Its question's name, if there are several.")
+
+
 class GoldDecision(serializers.Serializer):
     id = IdField()
     outcome = serializers.ChoiceField(Decision.Outcome.choices)
-    labels = label_names(allow_null=True)
+    labels = value("With one question.", allow_null=True, required=False)
+    answers = answers_by_name(allow_null=True, required=False)
     reason = text(help_text=f"Empty, or one of {', '.join(Decision.Reason.values)}.")
     note = text()
     curator = text(allow_null=True)
@@ -31,16 +42,30 @@ class LoggedDecision(GoldDecision):
     item = ServedItem()
 
 
+class GoldQuestion(serializers.Serializer):
+    state = text()
+    doubted = serializers.BooleanField()
+    severity = serializers.FloatField()
+    decision = GoldDecision(allow_null=True)
+
+
 class GoldItem(serializers.Serializer):
     item = ServedItem()
     state = text(help_text=f"One of {', '.join(Item.State.values)}.")
-    gold = label_names(allow_null=True)
-    decision = GoldDecision(allow_null=True, help_text="The one in force.")
+    gold = value("With several questions, by name.", allow_null=True)
+    decision = GoldDecision(allow_null=True, help_text="The newest one in force.")
+    disputed = serializers.ListField(
+        child=text(), required=False, help_text="With several questions: those in dispute."
+    )
+    questions = serializers.DictField(
+        child=GoldQuestion(), required=False, help_text="With several: by name, those not open."
+    )
 
 
 class ShownAnswer(serializers.Serializer):
     annotator = text(allow_null=True, help_text="Null while names are hidden.")
-    labels = label_names(allow_null=True, help_text="Null for a comment without an answer.")
+    labels = value("Null for a comment without an answer.", allow_null=True, required=False)
+    answers = answers_by_name(allow_null=True, required=False)
     comment = text()
     flagged = serializers.BooleanField()
     assisted = serializers.BooleanField()
@@ -56,12 +81,13 @@ class AnsweredItem(GoldItem):
 
 class Doubt(serializers.Serializer):
     item = IdField()
+    question = question_name()
     reason = text()
     title = text()
     score = serializers.FloatField()
     note = text()
     annotator = text(allow_null=True)
-    labels = label_names(allow_null=True, help_text="What the model or objector would answer.")
+    labels = value("What the model or objector would answer.", allow_null=True)
     other = GoldItem(allow_null=True, help_text="The like text that has other gold.")
 
 

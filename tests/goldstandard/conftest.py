@@ -5,7 +5,8 @@ import pytest
 from annotation.codebook import spec
 from annotation.editor.versions import publish
 from annotation.jobs.runner import catch_up
-from annotation.models import Assignment
+from annotation.models import Answer
+from goldstandard.releases.gold_rows import gold_values
 from tests.factories import answer, api_client, make_member, make_project
 
 
@@ -32,12 +33,10 @@ def team(db):
 
 
 def gold_of(item):
+    """The state of a one-question item, and its gold as a cell."""
     item = type(item).objects.get(pk=item.pk)
-    if item.gold is None:
-        return item.state, None
-    return item.state, item.project.codebook.question().format(
-        map(int, filter(None, item.gold.key.split(",")))
-    )
+    gold = gold_values(item.project, [item.pk]).get(item.pk)
+    return item.state, gold and gold[1].cell
 
 
 def call(member, method, route, body=None, status=None):
@@ -56,12 +55,12 @@ def queued(member, query="", **body):
 def revise(project, change):
     """Publish the codebook with `change` applied to its labels' specs, which it gets by name."""
     project.refresh_from_db()
-    described = spec.to_spec(project.codebook.question())
+    described = spec.to_spec(project.codebook)
     change({label["name"]: label for label in described["labels"]})
     publish(project, spec.from_spec(described), by=None)
     catch_up(project.jobs.filter(kind="gold_check"))
 
 
 def independent_answers(project):
-    measured = Assignment.objects.filter(item__project=project, kind="work").exclude(measured=None)
-    return sorted(measured.values_list("item", "member", "measured"))
+    answers = Answer.objects.filter(assignment__item__project=project, assignment__kind="work")
+    return sorted(answers.exclude(measured=None).values_list("assignment", "question", "measured"))

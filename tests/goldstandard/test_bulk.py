@@ -41,7 +41,7 @@ def test_a_batch_is_previewed_accepted_and_undone(trio, in_background, monkeypat
     ]
     call(trio.kim, "post", f"{route}accept/", {"threshold": 0.7}, status=400)
     step(f"{route}accept/", {"threshold": 0.66})
-    assert [row.origin for row in gold_rows(trio.project)] == ["majority"] * 3
+    assert [row.gold[1].origin for row in gold_rows(trio.project)] == ["majority"] * 3
     call(trio.kim, "post", f"{route}accept/", {"threshold": 0.5}, status=409)
     decide(trio.kim, item_id=trio.items[2].pk, labels=["Nature"])
     step(f"{route}undo/")

@@ -15,7 +15,7 @@ def test_flags_come_strongest_first_and_kept_gold_is_not_flagged_again(team, dou
     first, second = (team.answered(index, "Wealth", "Wealth") for index in range(2))
     power = team.project.codebook.question().answer(["Power"])
     flags = [Flag(first.pk, "model", 0.8, answer=power), Flag(second.pk, "model", 0.9, answer=())]
-    store_suspects(team.project, flags)
+    store_suspects(team.project, team.project.codebook.question(), flags)
     assert doubted() == ["2", "1"]
     assert [one["labels"] for one in call(team.kim, "get", "suspects/")["results"]] == [
         [],
@@ -26,13 +26,17 @@ def test_flags_come_strongest_first_and_kept_gold_is_not_flagged_again(team, dou
     undo(team.kim, decision_id=kept.pk)
     assert doubted() == ["2", "1"]
     decide(team.kim, item_id=second.pk, labels=["Wealth"])
-    store_suspects(team.project, flags)
+    store_suspects(team.project, team.project.codebook.question(), flags)
     assert doubted() == ["1"]
 
 
 def test_mending_one_twin_clears_both(team, doubted):
     a, b = team.answered(0, "Wealth", "Wealth"), team.answered(1, "Power", "Power")
-    store_suspects(team.project, [Flag(a.pk, "twin", 0.9, b.pk), Flag(b.pk, "twin", 0.5, a.pk)])
+    store_suspects(
+        team.project,
+        team.project.codebook.question(),
+        [Flag(a.pk, "twin", 0.9, b.pk), Flag(b.pk, "twin", 0.5, a.pk)],
+    )
     assert doubted() == ["1", "2"]
     decide(team.kim, item_id=a.pk, labels=["Power"])
     assert doubted() == []

@@ -185,8 +185,10 @@ def test_an_example_goes_into_the_codebook_and_out_again(team, labels):
     item, project = team.answered(0, "Wealth", "Power"), team.kim.project
 
     def is_there():
-        codebook = project.codebook.question()
-        return item.text in f"{codebook.find('Nature').node.examples}{codebook.guidelines}"
+        codebook = project.codebook
+        return (
+            item.text in f"{codebook.question().find('Nature').node.examples}{codebook.guidelines}"
+        )
 
     made = decide(team.kim, item_id=item.pk, outcome="example", labels=labels)
     assert is_there()
@@ -237,7 +239,7 @@ def test_precedents_come_from_the_model_and_at_once_from_an_equal_text(db):
     team = make_team(items=["Taxes rose.", "taxes  rose.", "Taxes went up."])
     first, second, third = (team.answered(index, "Wealth", "Power") for index in range(3))
     alike = [(second.pk, third.pk, 0.8), (third.pk, first.pk, 0.06)]
-    hints.store_precedents(team.project, alike)
+    hints.store_precedents(team.project, team.project.codebook.question(), alike)
     assert call(team.kim, "get", f"gold/{second.pk}/")["precedents"] == []
     decide(team.kim, item_id=first.pk, labels=["Wealth"], reason="slip")
     decide(team.kim, item_id=third.pk, labels=["Power"])

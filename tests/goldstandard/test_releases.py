@@ -16,7 +16,7 @@ def test_rows_say_how_each_item_came_to_be_gold(team):
     item = team.answered(1, "Wealth", "Power")
     team.answered(2, "Wealth", "")
     decide(team.kim, item_id=item.pk, labels=[], reason="gap", note="Neither.")
-    assert [(r.item, r.label, r.origin, r.reason, r.note) for r in gold_rows(team.project)] == [
+    assert [(r.item, *r.gold[1][1:]) for r in gold_rows(team.project)] == [
         ("1", "Wealth", "agreed", "", ""),
         ("2", "(none)", "decided", "gap", "Neither."),
     ]
@@ -77,7 +77,7 @@ def test_splits_keep_documents_and_duplicates_together():
     documents = np.repeat(np.arange(1, 101), 10)
     texts = np.random.default_rng(0).integers(2**52, size=1000)
     texts[5:300:10] = texts[505:800:10]
-    sides = splits.assign(documents, texts)
+    sides = splits.assign_splits(documents, texts)
     for together in (documents, texts):
         assert len({*zip(together, sides, strict=True)}) == len({*together})
     assert np.allclose(np.bincount(sides) / 1000, [0.8, 0.1, 0.1], atol=0.02)
@@ -86,10 +86,10 @@ def test_splits_keep_documents_and_duplicates_together():
 def test_a_phrase_in_every_document_does_not_empty_the_test_split():
     texts = np.random.default_rng(0).integers(2**52, size=200)
     texts[::10] = 7
-    sides = splits.assign(np.repeat(np.arange(1, 21), 10), texts)
+    sides = splits.assign_splits(np.repeat(np.arange(1, 21), 10), texts)
     assert np.bincount(sides).tolist() == [164, 18, 18]
     assert {*sides[::10]} == {splits.TRAIN}
 
 
 def test_three_documents_fill_three_splits():
-    assert {*splits.assign(np.repeat([1, 2, 3], 4), np.arange(12))} == {0, 1, 2}
+    assert {*splits.assign_splits(np.repeat([1, 2, 3], 4), np.arange(12))} == {0, 1, 2}
