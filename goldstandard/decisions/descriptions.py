@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from annotation.models import Item
-from annotation.work.payloads import describe_item
 from goldstandard.decisions.focus import Focus, Payload, reveal_unasked
 from goldstandard.decisions.log import ItemRecord, read_records
 from goldstandard.models import Decision
@@ -34,7 +33,7 @@ def describe_gold(focus: Focus, items: Sequence[Item]) -> list[Payload]:
 def describe_record(focus: Focus, record: ItemRecord) -> Payload:
     in_force = record.find_in_force(focus.question_ids)
     whole = {
-        "item": describe_item(record.item),
+        "item": focus.describe_item(record.item),
         "state": record.state_of(focus.question.id) if focus.question else record.item.state,
         "gold": focus.to_json(record.gold_keys),
         "decision": describe_decision(focus, in_force[0]) if in_force else None,
@@ -56,7 +55,7 @@ def describe_log(focus: Focus, decisions: Sequence[Decision]) -> list[Payload]:
     hidden = {focus.answer_field: None, "reason": "", "note": ""}
     return [
         describe_decision(focus, one)
-        | {"item": describe_item(one.item)}
+        | {"item": focus.describe_item(one.item)}
         | ({} if one.item_id in shown else hidden)
         for one in decisions
     ]

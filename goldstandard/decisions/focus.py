@@ -7,6 +7,7 @@ from annotation.answers import exposure
 from annotation.answers.values import key_to_json, keys_to_json
 from annotation.codebook import Question
 from annotation.models import Item, Member, Project
+from annotation.work.payloads import describe_item
 
 Payload = dict[str, Any]
 
@@ -51,6 +52,11 @@ class Focus(NamedTuple):
         if self.question:
             return key_to_json(self.question, keys.get(self.question.id))
         return keys_to_json(self.project.codebook, keys) or None
+
+    def describe_item(self, item: Item) -> Payload:
+        # However the item was fetched, its project is not fetched again.
+        item.project = self.project
+        return describe_item(item)
 
     def name_question(self, question_id: int) -> Payload:
         """Return what tells a reply's reader which question a row is about, if that is needed."""

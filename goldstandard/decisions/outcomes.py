@@ -11,7 +11,8 @@ from annotation.answers.gold import settle
 from annotation.answers.values import store_values
 from annotation.codebook import Codebook, Question
 from annotation.codebook.codebook import Values
-from annotation.codebook.values import from_key, parse_value
+from annotation.codebook.sent_answers import by_question
+from annotation.codebook.values import from_key
 from annotation.db.locks import locked
 from annotation.errors import ConflictError, InputError
 from annotation.models import Assignment, Item, Member, Project, Role
@@ -139,19 +140,9 @@ def _read_values(
     question: Question | None,
     answers: Mapping[str, Any] | None,
 ) -> Values:
-    if labels is not None and answers is not None:
-        raise InputError("Send labels or answers, not both.", field="answers")
-    values: Values = {}
-    if labels is None:
-        values = codebook.parse(answers or {})
-    elif question is None and len(codebook.in_use) > 1:
-        raise InputError(
-            "This project has several questions: send answers by name.", field="labels"
-        )
-    elif (question := question or codebook.question()).retired:
-        raise InputError(f'The question "{question.name}" is retired.', field="question")
-    elif (value := parse_value(question, list(labels))) is not None:
-        values = {question.id: value}
+    if question and labels is not None and answers is None:
+        labels, answers = None, {question.name: list(labels)}
+    values = codebook.parse(by_question(codebook, labels=labels, answers=answers))
     if not values:
         needed = "its labels" if codebook.is_plain else "an answer to at least one question"
         raise InputError(f"A decision needs {needed}.", field=codebook.answer_field)

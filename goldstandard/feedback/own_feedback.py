@@ -13,7 +13,6 @@ from annotation.db.locks import locked
 from annotation.errors import InputError
 from annotation.models import Answer, Assignment, Item, Member
 from annotation.web.access import PAUSED
-from annotation.work.payloads import describe_item
 from goldstandard.decisions.focus import Focus, Payload
 from goldstandard.decisions.log import ItemRecord, read_records
 from goldstandard.decisions.outcomes import check_note
@@ -79,7 +78,7 @@ def describe_differences(focus: Focus, assignments: Sequence[Assignment]) -> lis
         }
         described.append(
             {
-                "item": describe_item(one.item),
+                "item": focus.describe_item(one.item),
                 "answer": focus.to_json(keys),
                 "gold": focus.to_json(gold),
                 **(reasons[focus.question.name] if focus.question else {"questions": reasons}),
@@ -125,7 +124,7 @@ def object_to(
 
 
 def _find_differing(focus: Focus) -> QuerySet[Any]:
-    """Return everyone's answers that differ from gold. Two texts always do, so they are left out."""
+    """Return everyone's answers that differ from gold. Notes always do, so they are left out."""
     same_question = Q(assignment__item__golds__question=F("question"))
     gold = FilteredRelation("assignment__item__golds", condition=same_question)
     return (

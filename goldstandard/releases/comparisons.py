@@ -25,7 +25,7 @@ _StoredGold = dict[str, list[str]]
 
 
 def compare_releases(old: Release, new: Release) -> Comparison:
-    """Return their comparison. Large ones are made in the background, and lack `counts` till then."""
+    """Return their comparison. A large one lacks `counts` until a job has made it."""
     if not (old.frozen_at and new.frozen_at):
         raise InputError("One of these releases is still being frozen.")
     with locked(old.project):
