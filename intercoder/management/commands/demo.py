@@ -9,7 +9,7 @@ from intercoder.management.commands import serve
 
 
 class Command(serve.Command):
-    help = "Serve two example projects from a data folder of their own."
+    help = "Serve three example projects from a data folder of their own."
     example = "intercoder demo --port 8080"
 
     def welcome(self, address: str) -> None:
