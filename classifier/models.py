@@ -1,14 +1,19 @@
+from collections.abc import Sequence
+
 from django.db import models
 from django.utils import timezone
 
+from annotation.codebook import Question
 from annotation.models import Item, Member, Project, Value
+from annotation.models.answers import question_field
 from classifier.learn import MIN_SCORED
 
 
 class Predictor(models.Model):
-    """Whatever predicts: a version of the project's own model, or an outside model."""
+    """What predicts one question: a version of the project's own model, or an outside model."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="predictors")
+    question = question_field()
     # None for an outside model.
     number = models.PositiveIntegerField(null=True)
     name = models.CharField(max_length=200)
@@ -40,13 +45,20 @@ class Predictor(models.Model):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["project", "number"], name="one_model_version"),
             models.UniqueConstraint(
-                fields=["project", "name"],
+                fields=["project", "question", "number"], name="one_model_version"
+            ),
+            models.UniqueConstraint(
+                fields=["project", "question", "name"],
                 condition=models.Q(number=None, stored=True),
                 name="one_outside_model",
             ),
         ]
+
+    @property
+    def asked(self) -> Question:
+        """The question that it predicts, as today's codebook has it."""
+        return self.project.codebook.by_id[self.question]
 
     @property
     def is_outside(self) -> bool:
@@ -58,13 +70,16 @@ class Predictor(models.Model):
 
 
 class ModelOptions(models.Model):
-    """How a project uses its models."""
+    """How a project uses the models of one question."""
 
     class Order(models.TextChoices):
         RANDOM = "random", "At random"
         INFORMATIVE = "informative", "Uncertain and unfamiliar items first"
 
-    project = models.OneToOneField(Project, models.CASCADE, related_name="model_options")
+    SWITCHES = ("suggest", "use_unscored", "retrain", "order")
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="model_options")
+    question = question_field()
     active = models.ForeignKey(Predictor, models.SET_NULL, null=True, related_name="+")
     previous = models.ForeignKey(Predictor, models.SET_NULL, null=True, related_name="+")
     # An outside model whose predictions are suggested in place of the active version's.
@@ -77,11 +92,46 @@ class ModelOptions(models.Model):
     # Whether any item stands where a model put it.
     reordered = models.BooleanField(default=False)
 
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "question"], name="one_model_options")
+        ]
+
     @classmethod
-    def of(cls, project: Project) -> "ModelOptions":
-        """The stored options, or the defaults. Change them under the project's lock."""
-        stored = cls.objects.select_related("active", "previous", "outside_source")
-        return stored.filter(project=project).first() or cls(project=project)
+    def of(cls, project: Project, question: Question) -> "ModelOptions":
+        """Return the question's options. Change them under the project's lock."""
+        return cls.of_each(project, [question])[0]
+
+    @classmethod
+    def of_each(
+        cls, project: Project, questions: Sequence[Question] | None = None
+    ) -> list["ModelOptions"]:
+        """Return the options of these questions, or of all that can have a model.
+
+        A question that has none stored starts with the switches of the first that has.
+        """
+        rows = project.model_options.select_related("active", "previous", "outside_source")
+        stored = {row.question: row for row in rows}
+        for row in stored.values():
+            for model in filter(None, (row.active, row.previous, row.outside_source)):
+                # They would each read the project and its codebook again.
+                model.project = project
+        with_labels = project.codebook.with_labels
+        in_order = [stored[one.id] for one in with_labels if one.id in stored] or [*stored.values()]
+        switches = {name: getattr(in_order[0], name) for name in cls.SWITCHES if in_order}
+        return [
+            stored.get(one.id) or cls(project=project, question=one.id, **switches)
+            for one in (with_labels if questions is None else questions)
+        ]
+
+    @property
+    def asked(self) -> Question:
+        return self.project.codebook.by_id[self.question]
+
+    @property
+    def versions_in_use(self) -> list[Predictor]:
+        """The active version, then the previous one for items that the active has yet to reach."""
+        return [version for version in (self.active, self.previous) if version]
 
     @property
     def source(self) -> Predictor | None:
@@ -145,7 +195,11 @@ class Prediction(models.Model):
 class Correction(models.Model):
     """Marks gold that a curator set with a prediction in view, so no model is scored on it."""
 
-    item = models.OneToOneField(Item, models.CASCADE, related_name="correction")
+    item = models.ForeignKey(Item, models.CASCADE, related_name="corrections")
+    question = question_field()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["item", "question"], name="one_correction")]
 
 
 class Intake(models.Model):
@@ -173,7 +227,7 @@ class Vector(models.Model):
 
 
 class Task(models.Model):
-    """A question that only a worker can answer, and its answer."""
+    """A request that only a worker can meet, and its result."""
 
     class Kind(models.TextChoices):
         TEXTS = "texts"
@@ -181,6 +235,7 @@ class Task(models.Model):
         PREVALENCE = "prevalence"
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="model_tasks")
+    question = models.PositiveIntegerField(null=True, default=1, help_text="None for all.")
     kind = models.CharField(max_length=12, choices=Kind)
     request = models.JSONField()
     upload = models.BinaryField(null=True)

@@ -1,6 +1,6 @@
 """A model as one more rater: against gold, against each annotator, and beside the human ceiling.
 
-Answers are given as ids of label sets, and `meanings` says what each id stands for.
+Answers are given as ids of values, and `meanings` says what each id stands for.
 """
 
 from collections.abc import Callable, Mapping
@@ -54,7 +54,7 @@ def against_ceiling(
     of_answers, count = _grouping(answers.document, answers.text), item.size
     of_items = {name: codes[first] for name, codes in of_answers.items()}
     found = {}
-    for name, study in _levels(question, meanings, answers.label_set, predicted).items():
+    for name, study in _levels(question, meanings, answers.value, predicted).items():
         # Each answer and the prediction make an item; those of one text are left out together.
         model = replace(study.answers, item=np.tile(np.arange(count), 2), **of_answers)
         model = replace(model, rater=np.repeat([0, 1], count))
@@ -85,7 +85,7 @@ def against_annotators(
         id: {"items": count, "levels": {}}
         for id, count in zip(members.tolist(), np.bincount(rater).tolist(), strict=True)
     }
-    for name, study in _levels(question, meanings, answers.label_set, predicted).items():
+    for name, study in _levels(question, meanings, answers.value, predicted).items():
         given, made = _halves(study)
         model = _agreement(study, rater, given, made, document, text)
         others = _agreement(study, rater[own], given[own], given[other], document[own], text[own])

@@ -4,13 +4,17 @@ Items are served at random, so a version's own gold tends to reach the corpus's 
 leaves nothing later to score the version itself on. Workers only.
 """
 
+from functools import cache
+
 import numpy as np
 
-from annotation.models import Job
+from annotation.models import Job, Project
+from annotation.progress import Progress
 from classifier.evaluation.jobs import FairGold, gold_scores
+from classifier.learn.embeddings import Embedder
 from classifier.learn.folds import text_keys
 from classifier.learn.trainer import train
-from classifier.models import ModelOptions
+from classifier.models import ModelOptions, Predictor
 from classifier.predictions import prediction_rows
 from classifier.training import weights
 from classifier.training.examples import read_gold
@@ -23,11 +27,18 @@ MAX_EXAMPLES = 20_000
 def forward_job(job: Job) -> None:
     project = job.project
     assert project
-    version = ModelOptions.of(project).active
-    if version is None or version.forward_test:
-        return
-    embedder = weights.load_embedder(project)
-    gold, learnt = read_gold(project), set(version.examples.values_list("item", flat=True))
+    load_embedder = cache(weights.load_embedder)
+    for options in ModelOptions.of_each(project):
+        if options.active and not options.active.forward_test:
+            _test_forward(project, options.active, load_embedder(project), job.show_progress)
+
+
+def _test_forward(
+    project: Project, version: Predictor, embedder: Embedder | None, progress: Progress
+) -> None:
+    question = version.asked
+    gold = read_gold(project, question)
+    learnt = set(version.examples.values_list("item", flat=True))
     dated = [(date, n) for n, date in enumerate(gold.dates) if date and gold.item_ids[n] in learnt]
     dated = sorted(dated)[-MAX_EXAMPLES:]
     if not dated:
@@ -39,13 +50,13 @@ def forward_job(job: Job) -> None:
     if min(len(earlier), len(later)) < MIN_EACH_SIDE:
         return
     model = train(
-        project.codebook.question(),
+        question,
         [gold.examples[n] for n in earlier],
         [gold.answers[n] for n in earlier],
         assisted=[gold.assisted[n] for n in earlier],
         embedder=embedder,
         curve=False,
-        progress=job.show_progress,
+        progress=progress,
     ).model
     examples = [gold.examples[n] for n in later]
     answers = [gold.answers[n] for n in later]
@@ -55,7 +66,7 @@ def forward_job(job: Job) -> None:
     document = np.unique([example.document for example in examples], return_inverse=True)[1] + 1
     document = np.where([bool(example.document) for example in examples], document, -ids)
     scores = gold_scores(
-        project,
+        question,
         dict(enumerate(answers, 1)),
         FairGold(ids, ids, document, keys[later], ids),
         {id: id + len(later) for id in ids.tolist()},

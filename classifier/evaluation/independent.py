@@ -2,14 +2,16 @@
 
 from dataclasses import dataclass, fields
 from functools import cached_property
+from typing import Any
 
 import numpy as np
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.db.models.functions import Coalesce
 
-from annotation import label_sets
 from annotation.answers.reader import measured_answers
-from annotation.models import Assignment, Project
+from annotation.answers.values import uncertain_value_ids
+from annotation.codebook import Question
+from annotation.models import Project
 from reliability.stats.arrays import Floats, Ints, Mask, runs
 from reliability.stats.bases import ENOUGH_BLIND_ITEMS, headline_basis
 
@@ -20,7 +22,7 @@ class Independent:
 
     item: Ints
     member: Ints
-    label_set: Ints
+    value: Ints
     # The document's id, or for an item without one, minus its own.
     document: Ints
     chance: Floats
@@ -45,49 +47,50 @@ class Independent:
         return self.where(np.repeat(sizes > 1, sizes))
 
 
-def answers_of(project: Project, *bases: str) -> QuerySet[Assignment]:
-    """The answers on these bases, or all that are independent."""
-    return measured_answers(project, *bases or ("unassisted", "imported"))
+def answers_of(project: Project, question: Question, *bases: str) -> QuerySet[Any]:
+    """Select the answers to the question on these bases, or all that are independent."""
+    return measured_answers(project, question, *bases or ("unassisted", "imported"))
 
 
-def comparable(project: Project, answers: QuerySet[Assignment]) -> QuerySet[Assignment]:
-    """Those that a model's answer can be held against: none has an unknown valence."""
-    return answers.exclude(measured__in=label_sets.lacking_valence(project))
+def comparable(project: Project, question: Question, answers: QuerySet[Any]) -> QuerySet[Any]:
+    """Leave out what a model cannot be held against: "cannot tell" and unknown valences."""
+    uncertain = uncertain_value_ids(project, question)
+    return answers.alias(given=F("answer__measured")).exclude(given__in=uncertain)
 
 
-def blind_answers(project: Project) -> QuerySet[Assignment]:
-    return answers_of(project, "blind").filter(item__chance__gt=0)
+def blind_answers(project: Project, question: Question) -> QuerySet[Any]:
+    return answers_of(project, question, "blind").filter(item__chance__gt=0)
 
 
-def read(project: Project, answers: QuerySet[Assignment]) -> Independent:
-    """Rounds are never pooled: an item's answers are those of the last round that has any."""
-    columns = ("item", "member", "measured", Coalesce("item__document", 0), "item__chance", "round")
+def read(project: Project, answers: QuerySet[Any], value: str = "answer__measured") -> Independent:
+    """Read each item's answers from the last round that has any, since rounds are never pooled."""
+    columns = ("item", "member", value, Coalesce("item__document", 0), "item__chance", "round")
     # A fingerprint is below 2**52, so a float holds it.
     found = answers.values_list(*columns, "item__fingerprint")
     table = np.fromiter(found.iterator(5_000), (float, 7))
     table = table[np.lexsort((table[:, 1], table[:, 5], table[:, 0]))]
-    item, member, label_set, document, _, round, text = table.T.astype(np.intp)
+    item, member, value_id, document, _, round, text = table.T.astype(np.intp)
     starts, sizes = runs(item)
     keep = (round == np.repeat(round[starts + sizes - 1], sizes)) & (item <= project.last_item_id)
     document = np.where(document > 0, document, -item)
-    return Independent(item, member, label_set, document, table[:, 4], text).where(keep)
+    return Independent(item, member, value_id, document, table[:, 4], text).where(keep)
 
 
-def ceiling_answers(project: Project) -> tuple[str, Independent]:
-    """The basis of the human ceiling, and its answers: the headline's, until blind ones suffice.
+def ceiling_answers(project: Project, question: Question) -> tuple[str, Independent]:
+    """Return the basis of the human ceiling, and its answers.
 
-    They are those of the first round, as on the dashboard.
+    They are the headline's until blind ones suffice, and of the first round, as on the dashboard.
     """
 
-    def first_round(answers: QuerySet[Assignment]) -> Independent:
-        return read(project, comparable(project, answers).filter(round=0))
+    def first_round(answers: QuerySet[Any]) -> Independent:
+        return read(project, comparable(project, question, answers).filter(round=0))
 
-    blind, steered = first_round(blind_answers(project)), project.model_influenced
+    blind, influenced = first_round(blind_answers(project, question)), project.model_influenced
     if (done := blind.paired().item_count) >= ENOUGH_BLIND_ITEMS:
         return "blind", blind
-    own = blind if steered else first_round(answers_of(project, "unassisted"))
-    imported = first_round(answers_of(project, "imported"))
+    own = blind if influenced else first_round(answers_of(project, question, "unassisted"))
+    imported = first_round(answers_of(project, question, "imported"))
     # Lone imported answers give no ceiling, so they count only where there are no others.
     usable = imported.paired() if own.item_count else imported
-    basis = headline_basis(blind_done=done, imported=usable.item_count, steered=steered)
+    basis = headline_basis(blind_done=done, imported=usable.item_count, steered=influenced)
     return basis, imported if basis == "imported" else own

@@ -5,7 +5,7 @@ import importlib
 import logging
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -38,6 +38,19 @@ LIBRARY_SETTINGS = {
 os.environ.update(LIBRARY_SETTINGS)
 
 logger = logging.getLogger(__name__)
+
+
+class VectorsInMemory:
+    """A `VectorCache` for one run, so that several questions embed each text once."""
+
+    def __init__(self) -> None:
+        self._entries: dict[str, bytes] = {}
+
+    def get_many(self, keys: Sequence[str]) -> Mapping[str, bytes]:
+        return {key: self._entries[key] for key in keys if key in self._entries}
+
+    def set_many(self, entries: Mapping[str, bytes]) -> None:
+        self._entries |= entries
 
 
 class Embedder:

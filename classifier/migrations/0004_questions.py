@@ -1,4 +1,10 @@
+"""Models, options, corrections and tasks gain a question. Those stored so far are of question 1."""
+
 from django.db import migrations, models
+
+
+def question() -> models.PositiveIntegerField:
+    return models.PositiveIntegerField(db_default=1, default=1)
 
 
 class Migration(migrations.Migration):
@@ -16,5 +22,47 @@ class Migration(migrations.Migration):
             models.Index(
                 fields=["predictor", "confidence", "item", "value"], name="least_sure_first"
             ),
+        ),
+        migrations.RemoveConstraint("predictor", "one_model_version"),
+        migrations.RemoveConstraint("predictor", "one_outside_model"),
+        migrations.AddField("predictor", "question", question()),
+        migrations.AddConstraint(
+            "predictor",
+            models.UniqueConstraint(
+                fields=["project", "question", "number"], name="one_model_version"
+            ),
+        ),
+        migrations.AddConstraint(
+            "predictor",
+            models.UniqueConstraint(
+                fields=["project", "question", "name"],
+                condition=models.Q(number=None, stored=True),
+                name="one_outside_model",
+            ),
+        ),
+        migrations.AddField("modeloptions", "question", question()),
+        migrations.AlterField(
+            "modeloptions",
+            "project",
+            models.ForeignKey("annotation.project", models.CASCADE, related_name="model_options"),
+        ),
+        migrations.AddConstraint(
+            "modeloptions",
+            models.UniqueConstraint(fields=["project", "question"], name="one_model_options"),
+        ),
+        migrations.AddField("correction", "question", question()),
+        migrations.AlterField(
+            "correction",
+            "item",
+            models.ForeignKey("annotation.item", models.CASCADE, related_name="corrections"),
+        ),
+        migrations.AddConstraint(
+            "correction",
+            models.UniqueConstraint(fields=["item", "question"], name="one_correction"),
+        ),
+        migrations.AddField(
+            "task",
+            "question",
+            models.PositiveIntegerField(null=True, default=1, help_text="None for all."),
         ),
     ]

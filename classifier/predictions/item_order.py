@@ -12,6 +12,8 @@ from annotation.db.locks import locked
 from annotation.items import order
 from annotation.models import Assignment, Item, Job, Project
 from classifier.models import ModelOptions, Predictor
+from classifier.predictions.reader import not_ruled_out
+from classifier.predictions.sources import all_models_in_use
 from classifier.training.examples import BATCH, every_item
 
 # How many items are brought forward. Each new version chooses afresh.
@@ -24,15 +26,19 @@ PLACE = 2**order.POSITION_BITS
 def order_job(job: Job) -> None:
     project = job.project
     assert project
-    options = ModelOptions.of(project)
-    informative = options.order == ModelOptions.Order.INFORMATIVE
-    if options.reordered:
-        order.restore_ranks(project, _out_of_place(project, informative=informative))
-    if informative and options.trusted_version:
-        _bring_forward(project, options.trusted_version)
-    elif options.reordered and not informative:
+    informative = [
+        options
+        for options in ModelOptions.of_each(project)
+        if options.order == ModelOptions.Order.INFORMATIVE
+    ]
+    reordered = project.model_options.filter(reordered=True).exists()
+    if reordered:
+        order.restore_ranks(project, _out_of_place(project, informative=bool(informative)))
+    if trusted := [options.trusted_version for options in informative if options.trusted_version]:
+        _bring_forward(project, trusted)
+    elif reordered and not informative:
         with locked(project):
-            ModelOptions.objects.filter(pk=options.pk).update(reordered=False)
+            project.model_options.update(reordered=False)
 
 
 def _out_of_place(project: Project, *, informative: bool) -> QuerySet[Item]:
@@ -43,7 +49,12 @@ def _out_of_place(project: Project, *, informative: bool) -> QuerySet[Item]:
     return items.filter(blind=False) if project.documents.exists() else items
 
 
-def _bring_forward(project: Project, version: Predictor) -> None:
+def _bring_forward(project: Project, versions: list[Predictor]) -> None:
+    """Order by the mean priority that these give an item, over the questions that it is asked."""
+    in_use, asked = all_models_in_use(project), Q()
+    for version in versions:
+        allowed = not_ruled_out(project, version.asked, in_use, item="pk")
+        asked |= Q(allowed, made__predictor=version)
     begun = Assignment.objects.filter(
         member__project=project, served_at__isnull=False, item__document__isnull=False
     )
@@ -52,10 +63,14 @@ def _bring_forward(project: Project, version: Predictor) -> None:
     movable = movable.exclude(document__in=begun.filter(item__blind=False).values("item__document"))
     units = (
         movable.annotate(
-            made=FilteredRelation("predictions", condition=Q(predictions__predictor=version))
+            made=FilteredRelation("predictions", condition=Q(predictions__predictor__in=versions))
         )
         .values(unit=Coalesce("document", -F("id"), output_field=Item._meta.pk))
-        .annotate(priority=Avg("made__priority"), first=Min("rank"), size=Count("id"))
+        .annotate(
+            priority=Avg("made__priority", filter=asked),
+            first=Min("rank"),
+            size=Count("id", distinct=True),
+        )
     )
     best, size = {}, 0
     for row in units.filter(priority__isnull=False).order_by("-priority", "first")[:FRONT_ITEMS]:
@@ -76,5 +91,5 @@ def _bring_forward(project: Project, version: Predictor) -> None:
         with locked(project):
             project.model_influenced = True
             project.save(update_fields=["model_influenced"])
-            ModelOptions.objects.filter(project=project).update(reordered=True)
+            project.model_options.update(reordered=True)
         order.set_ranks(project, ranks.items(), "AND NOT blind")

@@ -1,11 +1,9 @@
-"""Giving items the active version's prediction. Workers only."""
+"""Giving items the predictions of the active versions. Workers only."""
 
 from collections.abc import Callable, Sequence
-
-from django.db import transaction
+from functools import cache, partial
 
 from annotation.db import sql
-from annotation.jobs.due import want
 from annotation.models import Job, Project
 from classifier.learn.embeddings import Embedder
 from classifier.learn.model import Model
@@ -13,6 +11,7 @@ from classifier.models import ModelOptions, Predictor
 from classifier.predictions import prediction_rows
 from classifier.predictions.suggestions import Publisher
 from classifier.raters import versions
+from classifier.raters.questions import progress_of
 from classifier.training import jobs as training_jobs
 from classifier.training import weights
 from classifier.training.examples import BATCH, read_examples
@@ -22,30 +21,33 @@ def label_job(job: Job, *, block: int | None = None) -> None:
     """Label one block of the corpus or, given none, the items that are served next."""
     project = job.project
     assert project
-    version = ModelOptions.of(project).active
-    if version is None:
-        return
+    load_embedder, each = cache(weights.load_embedder), ModelOptions.of_each(project)
+    for place, options in enumerate(each):
+        if not (version := options.active):
+            continue
+        if ids := _unlabelled_ids(project, version, block):
+            model, embedder = weights.load_model(version), load_embedder(project)
+            if not model.fits(embedder):
+                versions.want_training(project, options.asked)
+                continue
+            progress = progress_of(options.asked, place, len(each), job.show_progress)
+            label_items(project, version, model, embedder, ids, partial(progress, "Labelling"))
+        versions.note_labelled(project, version)
+
+
+def _unlabelled_ids(project: Project, version: Predictor, block: int | None) -> list[int]:
     if block is None:
-        ids = training_jobs.unlabelled_front(project, version)
-    elif version.whole_corpus:
-        start = block * training_jobs.BLOCK_SIZE
-        lacking = training_jobs.unlabelled(project, version).filter(
-            id__range=(start, start + training_jobs.BLOCK_SIZE - 1)
-        )
-        ids = sorted(lacking.values_list("id", flat=True))
-    else:
-        ids = []
-    if ids:
-        model, embedder = weights.load_model(version), weights.load_embedder(project)
-        if not model.fits(embedder):
-            with transaction.atomic():
-                want(project, "train", asked=True)
-            return
-        label(project, version, model, embedder, ids, lambda x: job.show_progress("Labelling", x))
-    versions.labelled(project, version)
+        return training_jobs.unlabelled_front(project, version)
+    if not version.whole_corpus:
+        return []
+    start = block * training_jobs.BLOCK_SIZE
+    lacking = training_jobs.unlabelled(project, version).filter(
+        id__range=(start, start + training_jobs.BLOCK_SIZE - 1)
+    )
+    return sorted(lacking.values_list("id", flat=True))
 
 
-def label(
+def label_items(
     project: Project,
     version: Predictor,
     model: Model,
@@ -54,11 +56,11 @@ def label(
     progress: Callable[[float], None],
 ) -> None:
     """Predict and suggest a batch at a time, until done or until another version is in use."""
-    publisher = Publisher(project, version)
+    publisher = Publisher(project, version.asked, version)
     for number, batch in enumerate(sql.batches(item_ids, BATCH), 1):
         examples = read_examples(batch)
         made = list(model.predict(examples.values(), embedder))
-        if ModelOptions.of(project).active != version:
+        if ModelOptions.of(project, publisher.question).active != version:
             return
         prediction_rows.store(project, version, map(prediction_rows.from_model, examples, made))
         publisher.publish(batch)

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import F, Model
 from django.utils import timezone
 
-from annotation import label_sets
+from annotation.answers.values import store_value
 from annotation.codebook import LabelIds
 from annotation.db import sql
 from annotation.db.locks import locked
@@ -16,10 +16,9 @@ from annotation.models import Project
 from classifier import learn
 from classifier.models import Prediction, Predictor
 from classifier.training.examples import BATCH
-from reliability.stats.arrays import Ints
 
 _COLUMNS = (
-    *("predictor_id", "item_id", "label_set_id"),
+    *("predictor_id", "item_id", "value_id"),
     *("confidence", "sure", "partial", "neighbours", "priority"),
 )
 
@@ -49,24 +48,27 @@ def from_model(item_id: int, made: learn.Prediction) -> NewPrediction:
 
 
 def store(project: Project, predictor: Predictor, predictions: Iterable[NewPrediction]) -> None:
-    """Write them in short transactions. One that an item already has is replaced."""
-    set_ids: dict[LabelIds, int] = {}
+    """Write predictions in short transactions. One that an item already has is replaced."""
+    value_ids: dict[LabelIds, int] = {}
     for batch in sql.batches(predictions, BATCH):
         with locked(project):
-            store_batch(project, predictor, batch, set_ids)
+            store_batch(project, predictor, batch, value_ids)
 
 
 def store_batch(
-    project: Project, predictor: Predictor, batch: list[NewPrediction], set_ids: dict[LabelIds, int]
+    project: Project,
+    predictor: Predictor,
+    batch: list[NewPrediction],
+    value_ids: dict[LabelIds, int],
 ) -> None:
-    """The caller holds the project's lock. `set_ids` remembers the label sets between batches."""
+    """Write one batch. The caller holds the project's lock, and keeps `value_ids` for the next."""
     if not Predictor.objects.filter(pk=predictor.pk, stored=True).exists():
         # It was dropped while it worked.
         return
     by_item = {new.item_id: new for new in batch}
     ids = list(by_item)
-    for answer in {new.answer for new in batch} - set_ids.keys():
-        set_ids[answer] = label_sets.store(project, answer)
+    for answer in {new.answer for new in batch} - value_ids.keys():
+        value_ids[answer] = store_value(project, predictor.asked, answer)
     replaced = sql.execute(
         "DELETE FROM classifier_prediction "
         f"WHERE predictor_id = %s AND item_id IN ({sql.marks(ids)})",
@@ -74,27 +76,13 @@ def store_batch(
     )
     # An item may have been deleted while the model worked.
     alive = sql.rows(f"SELECT id FROM annotation_item WHERE id IN ({sql.marks(ids)})", ids)
-    values = [(predictor.pk, id, set_ids[by_item[id].answer], *by_item[id][2:]) for (id,) in alive]
+    values = [
+        (predictor.pk, id, value_ids[by_item[id].answer], *by_item[id][2:]) for (id,) in alive
+    ]
     sql.insert_many(Prediction, _COLUMNS, values)
     Predictor.objects.filter(pk=predictor.pk).update(
         prediction_count=F("prediction_count") + len(values) - replaced
     )
-
-
-def label_sets_of(model: Predictor, item_ids: Ints) -> dict[int, int]:
-    """By item, the label set that the model gave each of these."""
-    made: dict[int, int] = {}
-    for start in range(0, item_ids.size, BATCH):
-        ids = item_ids[start : start + BATCH].tolist()
-        # "+ 0" keeps the planner from reading all of the model's predictions for each batch.
-        made.update(
-            sql.rows(
-                "SELECT item_id, label_set_id FROM classifier_prediction "
-                f"WHERE predictor_id + 0 = %s AND item_id IN ({sql.marks(ids)})",
-                [model.pk, *ids],
-            )
-        )
-    return made
 
 
 def recount(predictor: Predictor) -> None:

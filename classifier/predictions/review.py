@@ -4,40 +4,64 @@ from collections.abc import Sequence
 from types import EllipsisType
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from annotation import label_sets
 from annotation.answers import exposure
-from annotation.codebook import NONE_APPLIES
+from annotation.answers.reader import gold_keys, gold_of
+from annotation.answers.values import key_to_json, stored_labels
+from annotation.codebook import NONE_APPLIES, Question
 from annotation.codebook.groups import labels_under
 from annotation.db.locks import locked
 from annotation.errors import ConflictError
 from annotation.items.conditions import sets_holding
-from annotation.models import Member, Project
+from annotation.models import Item, Member, Project
 from classifier.models import Correction, Prediction, Predictor
-from goldstandard.decisions.outcomes import decide, find_item, to_replace
+from classifier.predictions.reader import names_by_level, not_ruled_out, values_meeting
+from classifier.predictions.sources import companions
+from classifier.raters.questions import conditions_of, filters_of
+from goldstandard.decisions.log import find_replaceable
+from goldstandard.decisions.outcomes import decide, find_item
 from goldstandard.models import Decision
 
 
-def selected(
+def select_predictions(
     project: Project, model: Predictor, *, label: str = "", with_gold: bool = True
 ) -> QuerySet[Prediction]:
+    """Select the model's predictions, where its question is asked.
+
+    An item's gold for a filter says whether it is, and otherwise the filter's prediction does.
+    """
+    question = model.asked
     # Through `model.predictions`, a caller's `only` would cost a query for each row.
     found = Prediction.objects.filter(predictor=model)
+    if question.ask_if:
+        by_model = not_ruled_out(project, question, companions(project, model), item="item")
+        by_gold, against = _asked_by_gold(project, question)
+        found = found.filter(by_gold | by_model if by_model else Q()).exclude(against)
     if label:
-        ids = (
-            frozenset()
-            if label == NONE_APPLIES
-            else labels_under(project.codebook.question(), label)
-        )
-        found = found.filter(label_set__in=sets_holding(label_sets.answers(project), ids))
-    return found if with_gold else found.filter(item__gold=None).exclude(item__state="excluded")
+        ids = frozenset() if label == NONE_APPLIES else labels_under(question, label)
+        found = found.filter(value__in=sets_holding(stored_labels(project, question), ids))
+    if with_gold:
+        return found
+    has_gold = Exists(gold_of(project, question).filter(item=OuterRef("item")))
+    return found.filter(~has_gold).exclude(item__state=Item.State.EXCLUDED)
 
 
-def shown(
-    member: Member, page: Sequence[Prediction], *, reveal: bool = False
+def _asked_by_gold(project: Project, question: Question) -> tuple[Q, Q]:
+    """Return two conditions: that gold leads to the question, and that gold rules it out."""
+    codebook, leads, rules_out = project.codebook, Q(), Q()
+    for condition in conditions_of(codebook, question):
+        gold = gold_of(project, codebook.by_id[condition.question]).filter(item=OuterRef("item"))
+        leading_on = values_meeting(project, condition)
+        leads &= Q(Exists(gold.filter(value__in=leading_on)))
+        rules_out |= Q(Exists(gold.exclude(value__in=leading_on)))
+    return leads, rules_out
+
+
+def show_predictions(
+    member: Member, question: Question, page: Sequence[Prediction], *, reveal: bool = False
 ) -> list[dict[str, Any]]:
-    """The rows that the member gets to see, which is recorded.
+    """Return the rows that the member gets to see, and record that they saw them.
 
     Unless they ask to `reveal` them, it leaves out the items that they may still be given.
     """
@@ -45,37 +69,40 @@ def shown(
     items = project.items.filter(id__in=[one.item_id for one in page]).select_related("document")
     visible = (items if reveal else items.exclude(exposure.may_still_be_given(member))).in_bulk()
     exposure.reveal(member, list(visible))
-    decisions = to_replace(list(visible.values()))
-    choosable = {
-        id
-        for id, answer in label_sets.answers(project).items()
-        if project.codebook.question().can_choose(answer)
-    }
-    used = {one.label_set_id for one in page} | {item.gold_id or 0 for item in visible.values()}
-    names = {
-        id: label_sets.names(project, key)
-        for id, key in project.label_sets.filter(id__in=used).values_list("id", "key")
-    }
-    return [
-        {
+    decisions = find_replaceable(list(visible.values()), question)
+    answers, gold = stored_labels(project, question), gold_keys(visible)
+    rows = []
+    for one in page:
+        if not (item := visible.get(one.item_id)):
+            continue
+        answer, keys = answers[one.value_id], gold.get(item.pk, {})
+        row = {
             "item": item.pk,
             "key": item.key,
             "text": item.text,
             "target": item.target,
             "document": item.document.name if item.document else None,
-            "labels": names[one.label_set_id],
+            "labels": question.names(answer),
             "confidence": one.confidence,
-            "can_confirm": one.label_set_id in choosable,
-            "gold": names.get(item.gold_id or 0),
-            "decision": _described(decisions[item.pk]) if item.pk in decisions else None,
+            "can_confirm": question.can_choose(answer),
+            "gold": key_to_json(question, keys.get(question.id)),
+            "decision": _describe(decisions[item.pk]) if item.pk in decisions else None,
         }
-        for one in page
-        if (item := visible.get(one.item_id))
-    ]
+        if levels := names_by_level(question, answer):
+            row["levels"] = levels
+        if waiting := _filters_without_gold(project, question, keys):
+            row |= {"can_confirm": False, "needs_gold": waiting}
+        rows.append(row)
+    return rows
 
 
-def correct(
+def _filters_without_gold(project: Project, question: Question, keys: dict[int, str]) -> list[str]:
+    return [one.name for one in filters_of(project.codebook, question) if one.id not in keys]
+
+
+def correct_prediction(
     member: Member,
+    question: Question,
     *,
     item_id: int,
     labels: Sequence[str],
@@ -89,20 +116,20 @@ def correct(
     project = member.project
     with locked(project):
         item = find_item(project, item_id)
-        gold = label_sets.read(project, item.gold.key) if item.gold else None
-        standing = to_replace([item]).get(item.pk)
-        is_own_gold = standing and standing.author_id == member.pk and standing.label_set_id
-        if standing and is_own_gold and gold == project.codebook.question().answer(labels):
-            return standing
-        if gold_seen is not ... and gold_seen != (
-            None if gold is None else project.codebook.question().names(gold)
-        ):
+        gold = key_to_json(question, gold_keys([item.pk]).get(item.pk, {}).get(question.id))
+        last = find_replaceable([item], question).get(item.pk)
+        is_own_gold = last and last.author_id == member.pk and last.outcome != Decision.Outcome.MORE
+        if last and is_own_gold and gold == question.names(question.answer(labels)):
+            return last
+        if gold_seen is not ... and gold_seen != gold:
             raise ConflictError("This item's gold has changed since you saw it.", field="gold_seen")
-        decision = decide(member, item_id=item_id, labels=labels, replaces=replaces)
-        Correction.objects.get_or_create(item_id=item_id)
+        decision = decide(
+            member, item_id=item_id, question=question, labels=labels, replaces=replaces
+        )
+        Correction.objects.get_or_create(item_id=item_id, question=question.id)
     return decision
 
 
-def _described(decision: Decision) -> dict[str, Any]:
+def _describe(decision: Decision) -> dict[str, Any]:
     author = decision.author.name if decision.author else None
     return {"id": decision.pk, "outcome": decision.outcome, "author": author}

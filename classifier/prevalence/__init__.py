@@ -4,16 +4,25 @@ from typing import Any
 
 from django.db.models import Q
 
+from annotation.codebook import Question
 from annotation.models import Project
-from classifier.predictions.sources import complete_source
+from classifier.predictions.sources import complete_model
 from classifier.prevalence.corpus import estimate_groups
+from classifier.prevalence.scope import share_of
+
+__all__ = ["report_figures", "share_of"]
 
 
-def report_figures(project: Project, only: Q | None = None) -> dict[str, dict[str, Any]]:
-    """Each label's name, and its share of the corpus as a figure.
+def report_figures(
+    project: Project, question: Question, only: Q | None = None
+) -> dict[str, dict[str, Any]]:
+    """Return, by label name, each label's share of the items to which the question applies.
 
     `only` narrows the blind answers that it rests on.
     """
-    (whole,) = estimate_groups(project, complete_source(project), raw_counts=False, only=only)
-    figures = zip(project.codebook.question().labels, whole.figures, strict=True)
+    if not question.labels:
+        return {}
+    model = complete_model(project, question)
+    (whole,) = estimate_groups(project, question, model, raw_counts=False, only=only)
+    figures = zip(question.labels, whole.figures, strict=True)
     return {label.name: figure.as_dict() for label, figure in figures}

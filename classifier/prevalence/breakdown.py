@@ -6,13 +6,18 @@ from typing import Any, NamedTuple
 from django.db import transaction
 
 from annotation import clock
+from annotation.codebook import Question
 from annotation.errors import InputError
 from annotation.models import Job, Member, Project
+from classifier.evaluation.against_people import FINEST
 from classifier.models import Predictor, Task
 from classifier.predictions import sources
 from classifier.prevalence.census import group_of, groupings
 from classifier.prevalence.corpus import Group, estimate_groups
+from classifier.prevalence.label_table import labels_at
+from classifier.prevalence.scope import share_of
 from classifier.raters import versions
+from classifier.raters.questions import with_id
 from classifier.tasks import tasks
 
 # In a smaller group, raw counts would tell someone who annotates what was predicted for an item.
@@ -26,16 +31,32 @@ class Breakdown(NamedTuple):
     updating: bool
 
 
-def latest(
-    project: Project, *, by: str = "", model_id: int | None = None, lag: timedelta = timedelta()
+def find_latest(
+    project: Project,
+    question: Question | None,
+    *,
+    by: str = "",
+    level: str = "",
+    model_id: int | None = None,
+    lag: timedelta = timedelta(),
 ) -> Breakdown:
-    """One computed within `lag` will do, even if the project has changed since."""
+    """Return the last breakdown of a question, or of all, and ask for a new one if it is stale.
+
+    One computed within `lag` will do, even if the project has changed since.
+    """
+    level = "" if level == FINEST else level
     group_of(by)
+    if question:
+        labels_at(question, level)
+    elif by or level or model_id:
+        raise InputError("Name a question to choose a group, level or model.", field="question")
     if model_id:
-        _complete_model(project, model_id)
-    request, stamp = {"by": by, "model": model_id or 0}, versions.change_count(project)
+        _complete_model(project, model_id, question)
+    request = {"by": by, "level": level, "model": model_id or 0}
+    stamp = versions.change_count(project)
     alike = tasks.of_kind(project, Task.Kind.PREVALENCE).filter(
-        request__by=by, request__model=model_id or 0
+        question=question.id if question else None,
+        **{f"request__{name}": value for name, value in request.items()},
     )
     done = alike.exclude(finished_at=None).first()
     if (
@@ -47,14 +68,14 @@ def latest(
     if not alike.filter(finished_at=None).exists():
         with transaction.atomic():
             alike.exclude(pk=done.pk if done else 0).delete()
-            tasks.ask(project, Task.Kind.PREVALENCE, request, stamp=stamp)
+            tasks.submit(project, Task.Kind.PREVALENCE, question, request, stamp=stamp)
     return Breakdown(done, True)
 
 
-def described(
+def describe_groups(
     member: Member, result: dict[str, Any], groups: list[dict[str, Any]]
 ) -> list[dict[str, Any]]:
-    """Some groups of a stored result, each with its labels' raw counts and shares."""
+    """Return some groups of a stored result, each with its labels' raw counts and shares."""
     found = []
     for group in groups:
         hidden = member.annotates and group["items"] < MIN_GROUP_FOR_ANNOTATORS
@@ -64,7 +85,7 @@ def described(
             {
                 "name": name,
                 "raw_count": count,
-                "raw_share": None if count is None else count / group["items"],
+                "raw_share": None if count is None else count / max(group["predicted"], 1),
                 "share": dict.fromkeys(_SHARE_KEYS)
                 | {"reason": group["reason"]}
                 | dict(zip(_SHARE_KEYS, share or (), strict=False)),
@@ -80,20 +101,35 @@ def job(job: Job) -> None:
     project = job.project
     assert project
 
-    def answer(task: Task) -> dict[str, Any]:
+    def compute(task: Task) -> dict[str, Any]:
         project.refresh_from_db()
-        model_id = task.request["model"]
-        model = _complete_model(project, model_id) if model_id else sources.complete_source(project)
-        found = estimate_groups(project, model, task.request["by"])
-        return {
-            "model": model and model.name,
-            "labels": [label.name for label in project.codebook.question().labels],
-            "groupings": groupings(project),
-            "items_left_out": project.item_count - sum(group.items for group in found),
-            "groups": [_compact(group) for group in found],
-        }
+        questions = with_id(project.codebook, task.question)
+        found = [_break_down(project, question, task.request) for question in questions]
+        if task.question is None:
+            return {"questions": found}
+        if not found:
+            raise InputError("This question has been retired.")
+        return found[0] | {"groupings": groupings(project)}
 
-    tasks.answer_waiting(job, answer)
+    tasks.run_waiting(job, compute)
+
+
+def _break_down(project: Project, question: Question, request: dict[str, Any]) -> dict[str, Any]:
+    level = request["level"]
+    labels = labels_at(question, level)
+    if request["model"]:
+        model: Predictor | None = _complete_model(project, request["model"], question)
+    else:
+        model = sources.complete_model(project, question)
+    groups = estimate_groups(project, question, model, request["by"], level=level)
+    return {
+        "question": question.name,
+        "share_of": share_of(project, question),
+        "model": model and model.name,
+        "labels": [label.name for label in labels],
+        "items_left_out": project.item_count - sum(group.items for group in groups),
+        "groups": [_compact(group) for group in groups],
+    }
 
 
 def _compact(group: Group) -> dict[str, Any]:
@@ -103,14 +139,15 @@ def _compact(group: Group) -> dict[str, Any]:
         "name": group.name,
         "items": group.items,
         "checked": group.checked,
+        "predicted": group.predicted,
         "reason": reason,
         "raw": group.raw,
         "shares": None if reason else [figure[:4] for figure in group.figures],
     }
 
 
-def _complete_model(project: Project, model_id: int) -> Predictor:
-    model = versions.find(project, model_id)
+def _complete_model(project: Project, model_id: int, question: Question | None) -> Predictor:
+    model = versions.find(project, model_id, question)
     if not sources.is_complete(project, model):
         raise InputError(f"{model.name} has not labelled every item.", field="model")
     return model

@@ -1,8 +1,10 @@
 """Counts over the whole corpus, by group. They change only with a load or a labelling."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 from django.db.models import (
@@ -13,17 +15,22 @@ from django.db.models import (
     FilteredRelation,
     OuterRef,
     Q,
+    QuerySet,
+    Subquery,
     TextField,
     Value,
     When,
 )
 from django.db.models.functions import Cast, Coalesce, Left
 
+from annotation.codebook import Question
 from annotation.errors import InputError
 from annotation.items.conditions import MetadataValue
-from annotation.models import Project
-from classifier.evaluation.independent import answers_of
+from annotation.models import Item, Project
 from classifier.models import Predictor
+from classifier.predictions.reader import not_ruled_out
+from classifier.predictions.sources import companions
+from classifier.prevalence.scope import chances_to_answer
 from classifier.training.examples import every_item
 
 METADATA = "metadata."
@@ -34,13 +41,16 @@ MAX_INTAKES = 50
 
 @dataclass
 class Counts:
-    """One group's. Items with imported answers were taken out of the draw, and are `known`."""
+    """One group's counts. Items with imported answers were taken out of the draw, and are `known`.
 
-    # The other items: by intake, by predicted label set, and how many documents they are in.
+    An item with no prediction, or with one that its filter rules out, counts under the value 0.
+    """
+
+    # The other items: by intake, by predicted value, and how many documents they are in.
     by_intake: Counter[int] = field(default_factory=Counter)
     predicted: Counter[int] = field(default_factory=Counter)
     documents: int = 0
-    # The known items: by predicted label set, and their answers with each item counting once.
+    # The known items: by predicted value, and their answers with each item counting once.
     known_predicted: Counter[int] = field(default_factory=Counter)
     known_answers: defaultdict[int, float] = field(default_factory=lambda: defaultdict(float))
 
@@ -57,7 +67,7 @@ class Census:
 
 
 def group_of(by: str) -> Any:
-    """An item's group as text, which is empty if it has none."""
+    """Return an item's group as text, which is empty if it has none."""
     if by.startswith(METADATA) and by != METADATA:
         value: Any = MetadataValue(by.removeprefix(METADATA))
     elif by in DATE_LENGTHS:
@@ -72,7 +82,7 @@ def group_of(by: str) -> Any:
 
 
 def groupings(project: Project) -> list[str]:
-    """Those of `GROUPINGS` for which some item has a value. It may read every item."""
+    """Return those of `GROUPINGS` for which some item has a value. It may read every item."""
     items = every_item(project)
     return [
         *["document"] * project.documents.exists(),
@@ -81,36 +91,44 @@ def groupings(project: Project) -> list[str]:
     ]
 
 
-def take_census(project: Project, model: Predictor | None, by: str) -> Census:
+def take_census(project: Project, question: Question, model: Predictor | None, by: str) -> Census:
     if by:
-        return _count(project, model, by)
+        return _count(project, question, model, by)
     loads = tuple(project.loads.values_list("finished_at", flat=True).order_by("-id")[:MAX_INTAKES])
     facts = (project.seed, project.item_count, project.last_item_id, *_intake_ends(project), *loads)
-    return _count_once(project, model, (*facts, model and model.counted_at))
+    models = [model, *chain(*companions(project, model).values())] if model else []
+    counted = [(one.pk, one.counted_at) for one in models]
+    return _count_once(project, question, model, (*facts, *counted))
 
 
-@lru_cache(maxsize=16)
-def _count_once(project: Project, model: Predictor | None, _facts: tuple[Any, ...]) -> Census:
-    return _count(project, model, "")
+@lru_cache(maxsize=128)
+def _count_once(
+    project: Project, question: Question, model: Predictor | None, _facts: tuple[Any, ...]
+) -> Census:
+    return _count(project, question, model, "")
 
 
-def _count(project: Project, model: Predictor | None, by: str) -> Census:
+def _count(project: Project, question: Question, model: Predictor | None, by: str) -> Census:
     ends, groups = _intake_ends(project), defaultdict[str, Counts](Counts)
-    imported = answers_of(project).filter(item=OuterRef("pk"), imported=True, round=0)
-    known = Case(When(chance=0, then=Exists(imported)), default=False)
+    imported = chances_to_answer(project, question, "imported").filter(round=0)
+    known = Case(When(chance=0, then=Exists(imported.filter(item=OuterRef("pk")))), default=False)
     items = every_item(project).annotate(group=group_of(by), known=known)
     made = FilteredRelation(
         "predictions", condition=Q(predictions__predictor=model.pk if model else 0)
     )
+    predicted: Any = F("made__value")
+    if model and (asked := not_ruled_out(project, question, companions(project, model), item="pk")):
+        predicted = Case(When(asked, then=predicted))
     counted = items.annotate(
         made=made,
+        predicted=predicted,
         turn=Case(*(When(id__lte=end, then=n) for n, end in enumerate(ends)), default=len(ends)),
-    ).values_list("group", "known", "turn", "made__label_set")
-    for group, is_known, intake, label_set, count in counted.annotate(Count("id")).order_by():
+    ).values_list("group", "known", "turn", "predicted")
+    for group, is_known, intake, value, count in counted.annotate(Count("id")).order_by():
         if is_known:
-            groups[group].known_predicted[label_set] += count
+            groups[group].known_predicted[value or 0] += count
         else:
-            groups[group].predicted[label_set] += count
+            groups[group].predicted[value or 0] += count
             groups[group].by_intake[intake] += count
 
     if project.documents.exists():
@@ -118,16 +136,31 @@ def _count(project: Project, model: Predictor | None, by: str) -> Census:
         for group, count in items.filter(known=False).values_list("group").annotate(units=units):
             groups[group].documents = count
     if any(counts.known_predicted for counts in groups.values()):
-        own = Q(assignments__imported=True, assignments__round=0, assignments__assisted=False)
-        answers = items.filter(own, known=True, assignments__measured__isnull=False)
-        given = answers.values_list("group", "assignments__measured", "answer_count")
-        for group, label_set, answer_count, count in given.annotate(Count("id")).order_by():
-            groups[group].known_answers[label_set] += count / max(answer_count, 1)
+        for group, value, share in _imported_shares(project, imported, by):
+            groups[group].known_answers[value] += share
     return Census(ends, dict(groups))
 
 
+def _imported_shares(
+    project: Project, imported: QuerySet[Any], by: str
+) -> Iterator[tuple[str, int, float]]:
+    """Yield (group, value, how many items gave it), where an item's answers share one count."""
+    group: Any = Value("")
+    if by:
+        group = Subquery(Item.objects.filter(pk=OuterRef("item")).values(name=group_of(by)))
+    among: Any = F("item__answer_count")
+    if not project.codebook.is_plain:
+        # Different people may have answered each question.
+        of_item = imported.filter(item=OuterRef("item")).values("item")
+        among = Subquery(of_item.annotate(count=Count("id")).values("count"))
+    known = imported.filter(item__chance=0, item__lte=project.last_item_id)
+    given = known.annotate(group=group, among=among).values_list("group", "in_scope", "among")
+    for name, value, answer_count, count in given.annotate(Count("id")).order_by():
+        yield name, value, count / max(answer_count, 1)
+
+
 def _intake_ends(project: Project) -> list[int]:
-    """Where loads end. Small ones are counted with the next."""
+    """Return where loads end. Small ones are counted with the next."""
     intakes = project.intakes.filter(last_item__lt=project.last_item_id)
     ends = [0]
     for end in intakes.order_by("last_item").values_list("last_item", flat=True):

@@ -3,13 +3,15 @@
 from collections.abc import Iterable, Sequence
 
 from annotation import audit
-from annotation.codebook import LabelIds
+from annotation.codebook import LabelIds, Question
 from annotation.db.locks import locked
 from annotation.errors import InputError
 from annotation.jobs.due import want
 from annotation.models import Member, Project
 from classifier.models import ModelOptions, Predictor
 from classifier.predictions import prediction_rows
+from classifier.raters.questions import check_has_model
+from classifier.raters.versions import full_name
 
 MAX_NAME = 200
 MAX_MODELS = 50
@@ -27,43 +29,58 @@ def check_names(project: Project, names: Iterable[str]) -> None:
 
 def store_predictions(
     project: Project,
+    question: Question,
     name: str,
     rows: Iterable[tuple[int, LabelIds, float | None]],
     *,
     by: Member | None = None,
 ) -> Predictor:
-    """Store one model's (item id, answer, confidence from 0 to 1 or None) rows.
+    """Store one model's (item id, answer, confidence from 0 to 1 or None) rows for a question.
 
     The caller has checked them, and holds no lock: this writes in short transactions. A known
     name gains the rows, which replace what it said of those items, so it is safe to run twice.
     """
     check_names(project, [name])
     with locked(project):
-        model = model_named(project, name)
+        model = model_named(project, question, name)
     prediction_rows.store(project, model, (prediction_rows.NewPrediction(*row) for row in rows))
     announce(project, model, by=by)
     return model
 
 
-def model_named(project: Project, name: str) -> Predictor:
-    """The caller holds the project's lock. A new model is out of sight until it is announced."""
-    return project.predictors.get_or_create(number=None, stored=True, name=name.strip())[0]
+def model_named(project: Project, question: Question, name: str) -> Predictor:
+    """Return the outside model of this name for the question, making it if it is new.
+
+    The caller holds the project's lock. A new model is out of sight until it is announced.
+    """
+    check_has_model(question)
+    own = {"question": question.id, "number": None, "stored": True, "name": name.strip()}
+    return project.predictors.get_or_create(**own)[0]
 
 
 def announce(project: Project, model: Predictor, *, by: Member | None) -> None:
     prediction_rows.recount(model)
     with locked(project):
         prediction_rows.update(model, ready=True)
-        audit.record(project, "models", f'Loaded predictions of "{model.name}".', by=by)
-        want(project, "watch_models")
-        if ModelOptions.of(project).source == model:
-            want(project, "suggest")
+        audit.record(project, "models", f'Loaded predictions of "{full_name(model)}".', by=by)
+        note_changed(project, model)
+
+
+def note_changed(project: Project, model: Predictor) -> None:
+    """Ask for the jobs that rest on its predictions. The caller holds the project's lock."""
+    want(project, "watch_models")
+    if project.model_options.filter(outside_source=model).exists():
+        want(project, "suggest")
 
 
 def store_named_labels(
-    member: Member, name: str, rows: Sequence[tuple[int, Sequence[str], float | None]]
+    member: Member,
+    question: Question,
+    name: str,
+    rows: Sequence[tuple[int, Sequence[str], float | None]],
 ) -> Predictor:
     """Check (item id, label names, confidence) rows, and store them all or none."""
+    check_has_model(question)
     project, checked = member.project, {}
     known = set(project.items.filter(id__in=[row[0] for row in rows]).values_list("id", flat=True))
     for number, (item_id, labels, confidence) in enumerate(rows, 1):
@@ -72,14 +89,14 @@ def store_named_labels(
                 raise InputError(f"This project has no item {item_id}.")
             if item_id in checked:
                 raise InputError(f"Item {item_id} is given twice.")
-            checked[item_id] = (item_id, project.codebook.question().answer(labels), confidence)
+            checked[item_id] = (item_id, question.answer(labels), confidence)
         except InputError as error:
             raise InputError(f"Prediction {number}: {error}", field="predictions") from error
-    return store_predictions(project, name, checked.values(), by=member)
+    return store_predictions(project, question, name, checked.values(), by=member)
 
 
 def delete_model(member: Member, model: Predictor) -> None:
-    """It is out of sight at once, and a worker removes its predictions."""
+    """Put an outside model out of sight at once, and have a worker remove its predictions."""
     project = member.project
     if not model.is_outside:
         raise InputError("Only an outside model can be deleted.")
@@ -88,4 +105,6 @@ def delete_model(member: Member, model: Predictor) -> None:
         if ModelOptions.objects.filter(outside_source=model).update(outside_source=None):
             want(project, "suggest")
         want(project, "compare", "watch_models")
-        audit.record(project, "models", f'Deleted the outside model "{model.name}".', by=member)
+        audit.record(
+            project, "models", f'Deleted the outside model "{full_name(model)}".', by=member
+        )

@@ -13,24 +13,25 @@ from classifier.models import ModelOptions, Predictor
 NEXT_ITEMS = 500
 
 
-def activity(project: Project, options: ModelOptions) -> dict[str, Any] | None:
-    """The `step` under way, its `progress` from 0 to 1, and whether it is `failing`."""
+def activity(project: Project, options: ModelOptions | None = None) -> dict[str, Any] | None:
+    """Return the `step` under way, its `progress` from 0 to 1, and whether it is `failing`."""
     behind = project.jobs.filter(wanted__gt=F("done")).order_by("-failures", "-started_at")
     job = behind.filter(kind="train").first() or behind.filter(kind="label").first()
     if job is None:
         return None
-    if job.kind == "label" and options.active:
+    if job.kind == "label" and options and options.active:
         done = min(options.active.prediction_count, project.item_count)
         step = f"Labelling: {done:,} of {project.item_count:,} items"
         progress: float | None = done / max(project.item_count, 1)
     else:
         step = (job.step or "Starting") if job.state == "running" else "Waiting for a worker"
-        step, progress = f"Training: {step[0].lower()}{step[1:]}", job.progress
+        work = "Training" if job.kind == "train" else "Predicting"
+        step, progress = f"{work}: {step[0].lower()}{step[1:]}", job.progress
     return {"step": step, "progress": progress, "failing": job.failures > 0}
 
 
 def silence(project: Project, options: ModelOptions) -> str | None:
-    """Why annotators get no suggestions, or None if they do."""
+    """Return why annotators get no suggestions for a question, or None if they do."""
     source = options.source
     if source is None:
         return "There is no model to suggest yet." if options.suggest else "They are turned off."
@@ -49,7 +50,7 @@ def silence(project: Project, options: ModelOptions) -> str | None:
     next_ids = list(waiting.values_list("id", flat=True)[:NEXT_ITEMS])
     if not next_ids:
         return "Blind items get none, and no other item is waiting for an answer."
-    if Suggestion.objects.filter(item__in=next_ids).exists():
+    if Suggestion.objects.filter(item__in=next_ids, question=options.question).exists():
         return None
     if project.jobs.filter(kind__in=["train", "label", "suggest"], wanted__gt=F("done")).exists():
         return "A worker has yet to make them."

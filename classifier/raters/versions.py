@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from annotation import audit, clock
+from annotation.codebook import Question
 from annotation.db.locks import locked
 from annotation.db.purge import purge
 from annotation.errors import InputError
@@ -14,20 +15,31 @@ from annotation.jobs.due import changed, want
 from annotation.models import Member, Project
 from classifier.models import ModelOptions, Predictor
 from classifier.predictions import prediction_rows
+from classifier.raters.questions import or_all
 from classifier.training.model_erasure import erase_dropped
 
 # Besides the active and the previous one, an admin can go back to this many of the latest.
 KEPT_VERSIONS = 5
 
 
-def listed(project: Project) -> QuerySet[Predictor]:
-    return project.predictors.filter(ready=True)
+def listed(project: Project, question: Question | None = None) -> QuerySet[Predictor]:
+    """Select the models of this question, or of all that are in use."""
+    questions = [question] if question else project.codebook.with_labels
+    return project.predictors.filter(ready=True, question__in=[one.id for one in questions])
 
 
-def find(project: Project, model_id: int, *, field: str = "model") -> Predictor:
-    if model := listed(project).filter(pk=model_id).first():
+def full_name(model: Predictor) -> str:
+    """Return its name, with its question where the project has several."""
+    return model.name if model.project.codebook.is_plain else f"{model.name} ({model.asked.name})"
+
+
+def find(
+    project: Project, model_id: int, question: Question | None = None, *, field: str = "model"
+) -> Predictor:
+    if model := listed(project, question).filter(pk=model_id).first():
         return model
-    raise InputError(f"This project has no model {model_id}.", field=field)
+    of = f' for "{question.name}"' if question and not project.codebook.is_plain else ""
+    raise InputError(f"This project has no model {model_id}{of}.", field=field)
 
 
 def check_trainable(project: Project) -> None:
@@ -35,25 +47,34 @@ def check_trainable(project: Project) -> None:
         raise InputError(f'The project "{project.slug}" has no items: load some first.')
 
 
-def request_training(member: Member) -> None:
+def request_training(member: Member, question: Question | None = None) -> None:
+    """Have a worker train a version for this question, or for each."""
     check_trainable(member.project)
+    or_all(member.project.codebook, question)
+    want_training(member.project, question)
+
+
+def want_training(project: Project, question: Question | None) -> None:
+    alone = {"question": question.id} if question and not project.codebook.is_plain else {}
     with transaction.atomic():
-        want(member.project, "train", asked=True)
+        want(project, "train", asked=True, **alone)
 
 
-def request_labelling(member: Member) -> None:
-    """Have the active version label every item, however large the corpus."""
-    active = ModelOptions.of(member.project).active
-    if active is None:
+def request_labelling(member: Member, question: Question | None = None) -> None:
+    """Have the question's active version, or each one's, label every item however many."""
+    project = member.project
+    each = ModelOptions.of_each(project, or_all(project.codebook, question))
+    active = [options.active_id for options in each if options.active]
+    if not active:
         raise InputError("There is no model yet: train one first.")
     with transaction.atomic():
-        prediction_rows.update(active, whole_corpus=True)
-        want(member.project, "watch_models")
+        project.predictors.filter(id__in=active).update(whole_corpus=True)
+        want(project, "watch_models")
 
 
 def activate(project: Project, version: Predictor) -> None:
-    """The caller holds the project's lock."""
-    options = ModelOptions.of(project)
+    """Make it the version in use for its question. The caller holds the project's lock."""
+    options = ModelOptions.of(project, version.asked)
     if options.active != version:
         options.active, options.previous = version, options.active
         options.save()
@@ -72,62 +93,84 @@ def go_back(member: Member, version: Predictor) -> None:
         if not version.stored:
             raise InputError(f"Only the scores of {version.name} are kept, so it cannot be used.")
         activate(project, version)
-        audit.record(project, "models", f"Put {version.name} to use.", by=member)
+        audit.record(project, "models", f"Put {full_name(version)} to use.", by=member)
         want(project, "suggest", "watch_models", "order")
 
 
-def change_options(member: Member, **changes: Any) -> ModelOptions:
-    """Set any of the project's `ModelOptions`. `outside_source` is a model's id or None."""
+def change_options(member: Member, question: Question | None = None, **changes: Any) -> None:
+    """Set any `ModelOptions` of this question, or of all.
+
+    `outside_source` is a model's id or None. For all questions, it stands for that model's name.
+    """
     project = member.project
     with locked(project):
-        if source_id := changes.get("outside_source"):
-            changes["outside_source"] = find(project, source_id, field="outside_source")
-            if not changes["outside_source"].is_outside:
-                raise InputError("That is not an outside model.", field="outside_source")
-        options = ModelOptions.of(project)
-        source = options.source
-        changes = {
-            name: value for name, value in changes.items() if getattr(options, name) != value
-        }
-        for name, value in changes.items():
-            setattr(options, name, value)
-            shown = value.name if isinstance(value, Predictor) else value
-            audit.record(project, "models", f"Set {name.replace('_', ' ')} to {shown}.", by=member)
-        options.save()
+        each = ModelOptions.of_each(project)
+        parts = _outside_parts(project, changes.get("outside_source"), question)
+        logged = {}
+        for options in each:
+            if question is None or options.question == question.id:
+                own = {"outside_source": parts.get(options.question)}
+                logged |= _apply(options, {name: own.get(name, changes[name]) for name in changes})
+            # The others are stored too, or they would take up this one's switches.
+            options.save()
+        of = f" for {question.name}" if question and len(each) > 1 else ""
+        for name, shown in logged.items():
+            summary = f"Set {name.replace('_', ' ')} to {shown}{of}."
+            audit.record(project, "models", summary, by=member)
         want(project, "watch_models")
-        if options.source != source or "use_unscored" in changes:
-            want(project, "suggest")
-        if changes.keys() & {"order", "use_unscored"}:
-            want(project, "order")
-    return options
 
 
-def labelled(project: Project, version: Predictor) -> None:
-    """Call this when a version has labelled some items."""
+def _outside_parts(
+    project: Project, model_id: int | None, question: Question | None
+) -> dict[int, Predictor]:
+    """Return, by question id, the parts of the outside model that has this id for one of them."""
+    if not model_id:
+        return {}
+    model = find(project, model_id, question, field="outside_source")
+    if not model.is_outside:
+        raise InputError("That is not an outside model.", field="outside_source")
+    return {part.question: part for part in listed(project).filter(number=None, name=model.name)}
+
+
+def _apply(options: ModelOptions, wanted: dict[str, Any]) -> dict[str, Any]:
+    """Set these options and ask for the jobs that follow. Return the changed ones, to be logged."""
+    changes = {name: value for name, value in wanted.items() if getattr(options, name) != value}
+    for name, value in changes.items():
+        setattr(options, name, value)
+    if changes.keys() & {"suggest", "outside_source", "use_unscored"}:
+        want(options.project, "suggest")
+    if changes.keys() & {"order", "use_unscored"}:
+        want(options.project, "order")
+    return {name: getattr(value, "name", value) for name, value in changes.items()}
+
+
+def note_labelled(project: Project, version: Predictor) -> None:
+    """Count a version's predictions, and wake the jobs that rest on them."""
     prediction_rows.recount(version)
     with transaction.atomic():
         changed(project, "predictions")
         # Items may have been loaded meanwhile.
         want(project, "watch_models")
-        if ModelOptions.of(project).order == ModelOptions.Order.INFORMATIVE:
+        if project.model_options.filter(order=ModelOptions.Order.INFORMATIVE).exists():
             want(project, "order")
 
 
 def change_count(project: Project) -> int:
-    """A number that changes whenever items, answers, gold, the codebook or predictions do."""
+    """Return a number that changes with the items, answers, gold, codebook or predictions."""
     counter = project.jobs.filter(kind="watch_models").values_list("wanted", flat=True)
     return counter.first() or 0
 
 
 def refresh_scores(project: Project, *, lag: timedelta = timedelta()) -> bool:
-    """Scores are computed when someone looks at them. Tells whether newer ones are on their way.
+    """Ask for newer scores if they are stale, and tell whether any are on their way.
 
-    Those computed within `lag` will do.
+    Scores are computed only when someone looks at them. Those computed within `lag` will do.
     """
     job = project.jobs.filter(kind="compare").first()
     if job and job.is_behind:
         return True
-    live = listed(project).filter(Q(number=None) | Q(pk=ModelOptions.of(project).active_id))
+    active = project.model_options.values("active")
+    live = listed(project).filter(Q(number=None) | Q(pk__in=active))
     current = change_count(project)
     stamps = set(live.values_list("comparison__stamp", flat=True))
     recent = lag and job and job.finished_at and clock.is_recent(job.finished_at, lag)
@@ -138,13 +181,22 @@ def refresh_scores(project: Project, *, lag: timedelta = timedelta()) -> bool:
     return True
 
 
+def ids_in_use(project: Project) -> list[int]:
+    """Return the ids of every question's active and previous versions."""
+    pairs = project.model_options.values_list("active", "previous")
+    return [id for pair in pairs for id in pair if id]
+
+
 def drop_unused(project: Project) -> None:
     """Free the space of old versions and deleted models, in short transactions."""
     with locked(project):
-        options = ModelOptions.of(project)
         own = listed(project).filter(number__gt=0, comparison__isnull=False).order_by("-number")
-        latest = list(own.values_list("id", flat=True)[:KEPT_VERSIONS])
-        idle = own.exclude(id__in=[id for id in (options.active_id, options.previous_id) if id])
+        latest = [
+            id
+            for question in project.codebook.with_labels
+            for id in own.filter(question=question.id).values_list("id", flat=True)[:KEPT_VERSIONS]
+        ]
+        idle = own.exclude(id__in=ids_in_use(project))
         with_predictions = list(idle.filter(prediction_count__gt=0).only("id"))
         idle.exclude(id__in=latest).update(stored=False)
     for version in with_predictions:

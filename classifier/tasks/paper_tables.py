@@ -5,8 +5,9 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, Q
 
-from annotation import label_sets
-from annotation.codebook import LabelIds
+from annotation.answers.reader import with_gold
+from annotation.answers.values import stored_labels
+from annotation.codebook import LabelIds, Question
 from annotation.formats import Source, limits, read_rows
 from annotation.models import Item, Job, Project
 from classifier.evaluation import independent
@@ -22,9 +23,12 @@ State = Item.State
 
 
 def paper_job(job: Job) -> None:
-    def answer(task: Task) -> dict[str, Any]:
-        asked = task.request
-        gold, notices = _of_file(task) if asked["file"] else (_of(task.project), [])
+    def compute(task: Task) -> dict[str, Any]:
+        asked, question = task.request, task.project.codebook.by_id[task.question or 0]
+        if asked["file"]:
+            gold, notices = _read_file(task, question)
+        else:
+            gold, notices = _read_project(task.project, question), []
         found = tables(
             gold.question,
             gold.examples,
@@ -38,34 +42,34 @@ def paper_job(job: Job) -> None:
         labels = list(found["table4"][0]["counts"])
         return found | {"items": len(gold.answers), "labels": labels, "notices": notices}
 
-    tasks.answer_waiting(job, answer)
+    tasks.run_waiting(job, compute)
 
 
-def _of(project: Project) -> Labelled:
-    """Annotators are compared only with gold that was not simply made of their own answers."""
-    gold = read_gold(project)
+def _read_project(project: Project, question: Question) -> Labelled:
+    """Read the gold, with the answers of annotators where it was not simply made of their own."""
+    gold = read_gold(project, question)
     place = {id: n for n, id in enumerate(gold.item_ids)}
-    elsewhere = Q(item__state__in=[State.IMPORTED, State.DECIDED]) | (
-        Q(item__state=State.PRINCIPAL) & ~Q(member=project.principal_id)
+    elsewhere = Q(gold__state__in=[State.IMPORTED, State.DECIDED]) | (
+        Q(gold__state=State.PRINCIPAL) & ~Q(member=project.principal_id)
     )
     own_decision = project.decisions.filter(item=OuterRef("item"), author=OuterRef("member"))
-    fair = independent.answers_of(project).filter(elsewhere, ~Exists(own_decision))
-    fair = independent.comparable(project, fair)
-    answers, meanings = independent.read(project, fair), label_sets.answers(project)
+    fair = with_gold(independent.answers_of(project, question), question, item="item")
+    fair = independent.comparable(project, question, fair.filter(elsewhere, ~Exists(own_decision)))
+    answers, meanings = independent.read(project, fair), stored_labels(project, question)
     names = dict(project.members.values_list("id", "name"))
     others: dict[str, dict[int, LabelIds]] = defaultdict(dict)
-    for item, member, label_set in zip(
-        answers.item.tolist(), answers.member.tolist(), answers.label_set.tolist(), strict=True
+    for item, member, value in zip(
+        answers.item.tolist(), answers.member.tolist(), answers.value.tolist(), strict=True
     ):
         if item in place:
-            others[names[member]][place[item]] = meanings[label_set]
-    return Labelled(project.codebook.question(), gold.examples, gold.answers, others)
+            others[names[member]][place[item]] = meanings[value]
+    return Labelled(question, gold.examples, gold.answers, others)
 
 
-def _of_file(task: Task) -> tuple[Labelled, list[str]]:
-    """The file's gold, and what its reader has to say about it."""
+def _read_file(task: Task, own: Question) -> tuple[Labelled, list[str]]:
+    """Return the file's gold, and what its reader has to say about it."""
     asked = task.request
-    question = None if asked["own_labels"] else task.project.codebook.question()
+    question = None if asked["own_labels"] else own
     rows = read_rows(
         Source(asked["file"], bytes(task.upload or b"")), None, question, need="labels"
     )

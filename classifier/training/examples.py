@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 from django.db.models import Exists, OuterRef, QuerySet
 
-from annotation import label_sets
-from annotation.codebook import LabelIds
+from annotation.answers.reader import gold_of
+from annotation.answers.values import stored_labels, uncertain_value_ids
+from annotation.codebook import CANNOT_TELL, LabelIds, Question
 from annotation.db import sql
-from annotation.models import Assignment, Item, Project
+from annotation.models import Assignment, Gold, Item, Project
 from classifier.learn import Example
 from classifier.models import Correction
 
@@ -17,11 +18,11 @@ BATCH = 1_000
 
 
 @dataclass(frozen=True)
-class Gold:
-    """One entry in each list for every item that has gold."""
+class TrainingGold:
+    """One entry in each list for every item that has gold for a question."""
 
     item_ids: list[int]
-    label_set_ids: list[int]
+    value_ids: list[int]
     examples: list[Example]
     answers: list[LabelIds]
     dates: list[datetime.date | None]
@@ -29,35 +30,39 @@ class Gold:
 
 
 def every_item(project: Project) -> QuerySet[Item]:
-    """`project.items` for a pass over them all, which is ten times quicker in the order of ids."""
+    """Select `project.items` for a pass over them all, ten times quicker in the order of ids."""
     return project.stored_items.filter(id__range=(0, project.last_item_id))
 
 
-def gold_items(project: Project) -> QuerySet[Item]:
-    """The items that models learn from and are scored on: gold of unknown valence is left out."""
-    # By state, which has an index.
-    items = project.items.filter(state__in=Item.STATES_WITH_GOLD, gold__isnull=False)
-    return items.exclude(gold__in=label_sets.lacking_valence(project))
+def learnable_gold(project: Project, question: Question) -> QuerySet[Gold]:
+    """Select the gold that models learn from and are scored on.
+
+    That leaves out "cannot tell" and unknown valences. Where a question is not asked, it has none.
+    """
+    return gold_of(project, question).exclude(value__in=uncertain_value_ids(project, question))
 
 
 def saw_a_prediction() -> Exists:
-    """True of an item whose gold a model may have swayed.
+    """Return a condition on gold: a model may have swayed it.
 
     Rejected suggestions count too: keeping only those would score a model on its mistakes.
     """
-    answered = Assignment.objects.filter(item=OuterRef("pk"), assisted=True, status="answered")
-    return Exists(answered) | Exists(Correction.objects.filter(item=OuterRef("pk")))  # type: ignore[return-value]
+    answered = Assignment.objects.filter(item=OuterRef("item"), assisted=True, status="answered")
+    corrected = Correction.objects.filter(item=OuterRef("item"), question=OuterRef("question"))
+    return Exists(answered) | Exists(corrected)  # type: ignore[return-value]
 
 
-def read_gold(project: Project) -> Gold:
-    items = gold_items(project).annotate(swayed=saw_a_prediction())
-    found = sorted(items.values_list("id", "gold", "date", "swayed"))
+def read_gold(project: Project, question: Question) -> TrainingGold:
+    gold = learnable_gold(project, question).annotate(swayed=saw_a_prediction())
+    found = sorted(gold.values_list("item", "value", "item__date", "swayed"))
     examples = read_examples([row[0] for row in found])
     found = [row for row in found if row[0] in examples]
-    answers = label_sets.answers(project)
-    return Gold(
+    answers = stored_labels(project, question)
+    # The first "cannot tell" may have come since the gold was selected.
+    found = [row for row in found if answers[row[1]] != CANNOT_TELL]
+    return TrainingGold(
         item_ids=[row[0] for row in found],
-        label_set_ids=[row[1] for row in found],
+        value_ids=[row[1] for row in found],
         examples=[examples[row[0]] for row in found],
         answers=[answers[row[1]] for row in found],
         dates=[row[2] for row in found],
@@ -66,7 +71,7 @@ def read_gold(project: Project) -> Gold:
 
 
 def read_examples(item_ids: Sequence[int]) -> dict[int, Example]:
-    """Those of the items that still exist, each with the sentences around it."""
+    """Return those of the items that still exist, each with the sentences around it."""
     examples = {}
     for start in range(0, len(item_ids), BATCH):
         batch = item_ids[start : start + BATCH]

@@ -1,20 +1,24 @@
 """When a heavy job is worth its process. This runs in the light worker, so it imports no model."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.db.models.fields import BigIntegerField
 from django.db.models.functions import Cast
 from django.utils import timezone
 
 from annotation import clock
+from annotation.answers.values import uncertain_value_ids
+from annotation.codebook import Question
 from annotation.db.locks import locked
 from annotation.jobs.due import want
-from annotation.models import Assignment, Item, Job, Member, Project
+from annotation.models import Assignment, Gold, Item, Job, Member, Project
 from classifier.models import Intake, ModelOptions, Prediction, Predictor
 from classifier.predictions import prediction_rows
-from classifier.training.examples import every_item, gold_items
+from classifier.raters.questions import with_id
+from classifier.training.examples import every_item, learnable_gold
 from goldstandard.models import Precedent
 
 # Gold must have changed by this share and this many items; or at all, after the wait.
@@ -27,7 +31,7 @@ FRONT_SIZE = 2_000
 
 
 def items_job(job: Job) -> None:
-    """After items were added or deleted."""
+    """Count the predictions again and mark the end of the load, after items came or went."""
     project = job.project
     assert project
     for model in project.predictors.filter(ready=True, prediction_count__gt=0).only("id"):
@@ -41,47 +45,66 @@ def items_job(job: Job) -> None:
 
 
 def watch_job(job: Job) -> None:
+    """Ask for the training, labelling and precedents that are due. One job serves all questions."""
     project = job.project
     assert project
-    active = ModelOptions.of(project).active
-    if training_is_due(project):
+    if due_for_training(project):
         with transaction.atomic():
             want(project, "train")
-    elif active:
-        if not is_labelling(project):
-            want_labelling(project, active)
-        if active.example_count and _precedents_are_due(project):
-            with transaction.atomic():
-                want(project, "precedents")
+        return
+    active = [options.active for options in ModelOptions.of_each(project) if options.active]
+    if not is_labelling(project):
+        want_labelling(project, active)
+    if any(one.example_count and _precedents_are_due(project, one.asked) for one in active):
+        with transaction.atomic():
+            want(project, "precedents")
 
 
-def training_is_due(project: Project) -> bool:
-    options = ModelOptions.of(project)
+def due_for_training(project: Project) -> list[Question]:
+    """Return the questions whose gold or codebook has moved on from their latest version."""
+    return [options.asked for options in ModelOptions.of_each(project) if _is_due(project, options)]
+
+
+def _is_due(project: Project, options: ModelOptions) -> bool:
     if not project.item_count or not options.retrain:
         return False
-    latest = project.predictors.filter(ready=True, number__gt=0).order_by("number").last()
+    own = project.predictors.filter(question=options.question, ready=True, number__gt=0)
+    latest = own.order_by("number").last()
     if latest is None or not latest.stored or latest.codebook_version != project.version:
         return True
-    if options.active is None:
-        # It was dropped with deleted items, and the latest had been passed over.
+    # With none in use, it was dropped with deleted items, and the latest had been passed over.
+    if options.active is None or learnt_what_is_no_label(project, options.active):
         return True
-    unchanged = latest.examples.filter(item__gold=F("label_set")).count()
-    changes = max(gold_items(project).count(), latest.example_count) - unchanged
+    gold = learnable_gold(project, options.asked)
+    same = Gold.objects.filter(item=OuterRef("item"), value=OuterRef("value"))
+    unchanged = latest.examples.filter(Exists(same)).count()
+    changes = max(gold.count(), latest.example_count) - unchanged
     if is_labelling(project):
         return changes >= max(LEAST_CHANGES, GROWTH_WHILE_LABELLING * latest.example_count)
     waited = not clock.is_recent(latest.created_at, LONGEST_WAIT)
     return changes >= (1 if waited else max(LEAST_CHANGES, GROWTH * latest.example_count))
 
 
+def learnt_what_is_no_label(project: Project, version: Predictor) -> bool:
+    """Tell whether it learnt from gold that now reads as "cannot tell" or as valence unknown."""
+    uncertain = uncertain_value_ids(project, version.asked)
+    now = Gold.objects.filter(item=OuterRef("item"), value__in=uncertain)
+    return version.examples.filter(Q(value__in=uncertain) | Exists(now)).exists()
+
+
 def is_labelling(project: Project) -> bool:
     return project.jobs.filter(kind="label", wanted__gt=F("done")).exists()
 
 
-def want_labelling(project: Project, version: Predictor) -> None:
-    """Ask for the jobs that give the version the predictions that it lacks."""
-    blocks = unlabelled_blocks(project, version)
-    front_first = not version.whole_corpus or len(blocks) > 1
-    nearly_due = front_first and unlabelled_front(project, version, FRONT_SIZE // 4)
+def want_labelling(project: Project, versions: Sequence[Predictor]) -> None:
+    """Ask for the jobs that give these versions the predictions that they lack."""
+    lacking = {version: unlabelled_blocks(project, version) for version in versions}
+    blocks = sorted({block for own in lacking.values() for block in own})
+    nearly_due = any(
+        unlabelled_front(project, version, FRONT_SIZE // 4)
+        for version, own in lacking.items()
+        if not version.whole_corpus or len(own) > 1
+    )
     with transaction.atomic():
         if nearly_due:
             want(project, "label")
@@ -102,7 +125,7 @@ def unlabelled(project: Project, version: Predictor) -> QuerySet[Item]:
 
 
 def unlabelled_front(project: Project, version: Predictor, size: int = FRONT_SIZE) -> list[int]:
-    """Those without a prediction among the next `size` items of anyone who annotates."""
+    """Return those without a prediction among the next `size` items of anyone who annotates."""
     working = project.members.filter(annotates=True, status=Member.Status.ACTIVE)
     cursors = {0, *working.order_by("-answered").values_list("cursor", flat=True)[:20]}
     free = Item.objects.filter(project=project, vacancies__gt=0).order_by("rank")
@@ -111,13 +134,14 @@ def unlabelled_front(project: Project, version: Predictor, size: int = FRONT_SIZ
     return sorted(id for id, labelled in ahead if not labelled and id <= project.last_item_id)
 
 
-def _precedents_are_due(project: Project) -> bool:
-    """Whether a tenth of the disputes have come since precedents were last looked for."""
-    disputes = project.items.filter(state=Item.State.DISPUTED)
-    lacking = disputes.filter(~Exists(Precedent.objects.filter(item=OuterRef("pk"))))
+def _precedents_are_due(project: Project, question: Question) -> bool:
+    """Tell whether a tenth of the disputes have come since precedents were last looked for."""
+    disputes = project.golds.filter(question=question.id, state=Item.State.DISPUTED)
+    found = Precedent.objects.filter(item=OuterRef("item"), question=question.id)
+    lacking = disputes.filter(~Exists(found))
     last_run = project.jobs.filter(kind="precedents").values_list("started_at", flat=True).first()
     if last_run and last_run <= timezone.now():
-        answers = Assignment.objects.filter(item=OuterRef("pk"), changed_at__gt=last_run)
+        answers = Assignment.objects.filter(item=OuterRef("item"), changed_at__gt=last_run)
         lacking = lacking.filter(Exists(answers))
     return lacking.count() >= max(1, GROWTH * disputes.count())
 
@@ -126,14 +150,18 @@ def _has_prediction(version: Predictor) -> Exists:
     return Exists(Prediction.objects.filter(predictor=version, item=OuterRef("pk")))
 
 
-def train_job(job: Job, *, asked: bool = False) -> None:
+def train_job(job: Job, *, asked: bool = False, question: int | None = None) -> None:
+    """Train what is due or, if someone asked, the question with this id or else all."""
     project = job.project
     assert project
     # The run before this one may have taken in the changes that made it due.
-    if project.item_count and (asked or training_is_due(project)):
+    questions = with_id(project.codebook, question) if asked else due_for_training(project)
+    if project.item_count and questions:
         from classifier.training.new_version import train_project
 
-        label_here = project.item_count <= BLOCK_SIZE
-        train_project(project, asked=asked, label_here=label_here, progress=job.show_progress)
+        label_here = project.item_count * len(questions) <= BLOCK_SIZE
+        train_project(
+            project, questions, asked=asked, label_here=label_here, progress=job.show_progress
+        )
     with transaction.atomic():
         want(project, "watch_models")

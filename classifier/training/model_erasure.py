@@ -16,7 +16,7 @@ from annotation.jobs.due import want
 from annotation.models import Item, Job, Project
 from classifier.learn import Example
 from classifier.learn.embeddings import MODEL_DIGITS, text_key
-from classifier.models import ModelOptions, Task, TrainingExample, Vector
+from classifier.models import Task, TrainingExample, Vector
 from classifier.predictions import prediction_rows
 
 ERASING = "erase_models"
@@ -61,7 +61,7 @@ def forget_items(project: Project, item_ids: Sequence[int], *, loaded_at: dateti
     want(project, ERASING)
     if dropped:
         _take_out_of_use(project)
-        if names := ", ".join(version.name for version in dropped if version.ready):
+        if names := ", ".join(dict.fromkeys(one.name for one in dropped if one.ready)):
             audit.record(project, "models", f"Dropped with the deleted items: {names}.", by=None)
 
 
@@ -79,7 +79,7 @@ def erase_dropped(project: Project) -> None:
 
 
 def erase_job(job: Job) -> None:
-    """In case whatever deleted the items was killed before it could erase."""
+    """Erase dropped models, in case whatever deleted the items was killed first."""
     assert job.project
     erase_dropped(job.project)
 
@@ -111,12 +111,12 @@ def _delete_vectors(project: Project, items: QuerySet[Item]) -> None:
 
 
 def _take_out_of_use(project: Project) -> None:
-    """The previous version takes over, unless it was dropped too."""
-    options = ModelOptions.of(project)
-    in_use = options.active, options.previous
-    kept = [version for version in in_use if version and version.stored]
-    options.active, options.previous, *_ = *kept, None, None
-    options.save()
+    """Let each question's previous version take over, unless it was dropped too."""
+    for options in project.model_options.select_related("active", "previous"):
+        was_active = options.active
+        kept = [version for version in options.versions_in_use if version.stored]
+        options.active, options.previous, *_ = *kept, None, None
+        options.save()
+        if options.active != was_active:
+            want(project, "suggest", "order")
     want(project, "watch_models")
-    if options.active != in_use[0]:
-        want(project, "suggest", "order")

@@ -1,11 +1,13 @@
 """Training a new version on a project's gold. Workers and commands only."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 from django.db import transaction
 from django.db.models import Max
 
-from annotation import label_sets
+from annotation.answers.values import stored_labels, uncertain_value_ids
+from annotation.codebook import Question
 from annotation.db import sql
 from annotation.db.locks import exclusive
 from annotation.jobs.due import want
@@ -22,8 +24,9 @@ from classifier.predictions import hints, prediction_rows
 from classifier.predictions import jobs as prediction_jobs
 from classifier.predictions.suggestions import Publisher
 from classifier.raters import versions
+from classifier.raters.questions import or_all, progress_of, with_id
 from classifier.training import jobs, weights
-from classifier.training.examples import BATCH, Gold, read_examples, read_gold
+from classifier.training.examples import BATCH, TrainingGold, read_examples, read_gold
 from classifier.training.model_erasure import DeletionWatch, ItemsDeletedError
 from classifier.training.takeover import reason_to_keep
 
@@ -33,53 +36,78 @@ LARGE_CORPUS, ENOUGH_GOLD = 50_000, 200
 
 def train_project(
     project: Project,
+    questions: Sequence[Question] | None = None,
     *,
     asked: bool = True,
     label_here: bool = True,
     progress: Progress = no_progress,
-) -> Predictor:
-    """Train a version, and put it to use unless it is clearly worse than the one in use.
+) -> list[Predictor]:
+    """Train a version for each of these questions, or for all that have labels.
 
-    Without `label_here`, it labels the items that are served next and leaves the rest to workers.
+    Each is put to use unless it is clearly worse than the one in use. Without `label_here`, it
+    labels the items that are served next and leaves the rest to workers.
     """
     versions.check_trainable(project)
+    ids = [question.id for question in questions or or_all(project.codebook, None)]
+    made, embedder = [], None
     with exclusive(f"training-{project.pk}"):
-        project.refresh_from_db()
         with transaction.atomic():
             # What a training that was killed has left.
             project.predictors.filter(ready=False, number__gt=0).update(stored=False)
-        while True:
-            with suppress(ItemsDeletedError):
-                embedder = weights.load_embedder(project)
-                version, active, model = _new_version(project, embedder, progress)
-                break
-        if asked or project.item_count <= LARGE_CORPUS or active.example_count >= ENOUGH_GOLD:
-            prediction_rows.update(active, whole_corpus=True)
-
-        ids = jobs.unlabelled_front(project, active)
-        if label_here:
-            rest = jobs.unlabelled(project, active).values_list("id", flat=True)
-            ids += sorted(set(rest) - set(ids))
-        prediction_jobs.label(
-            project, active, model, embedder, ids, lambda x: progress("Labelling", 0.65 + 0.3 * x)
-        )
-        versions.labelled(project, active)
-        jobs.want_labelling(project, active)
-        progress("Scoring", 0.95)
-        hints.find_precedents(project, active, model, embedder)
+        for place, id in enumerate(ids):
+            project.refresh_from_db()
+            for question in with_id(project.codebook, id):
+                own_progress = progress_of(question, place, len(ids), progress)
+                while True:
+                    with suppress(ItemsDeletedError):
+                        embedder = embedder or weights.load_embedder(project)
+                        version, active, model = _new_version(
+                            project, question, embedder, own_progress
+                        )
+                        break
+                    # Its cache has stopped storing vectors.
+                    embedder = None
+                is_informed = active.example_count >= ENOUGH_GOLD
+                if asked or is_informed or project.item_count <= LARGE_CORPUS:
+                    prediction_rows.update(active, whole_corpus=True)
+                _label(project, active, model, embedder, own_progress, every=label_here)
+                hints.find_precedents(project, active, model, embedder)
+                made.append(version)
+        progress("Scoring", 0.98)
         evaluation_jobs.compare_all(project)
-    return version
+    return made
+
+
+def _label(
+    project: Project,
+    version: Predictor,
+    model: Model,
+    embedder: Embedder | None,
+    progress: Progress,
+    *,
+    every: bool,
+) -> None:
+    """Label the items that are served next, then `every` other, or ask workers to."""
+    ids = jobs.unlabelled_front(project, version)
+    if every:
+        rest = jobs.unlabelled(project, version).values_list("id", flat=True)
+        ids += sorted(set(rest) - set(ids))
+    prediction_jobs.label_items(
+        project, version, model, embedder, ids, lambda x: progress("Labelling", 0.65 + 0.3 * x)
+    )
+    versions.note_labelled(project, version)
+    jobs.want_labelling(project, [version])
 
 
 def _new_version(
-    project: Project, embedder: Embedder | None, progress: Progress
+    project: Project, question: Question, embedder: Embedder | None, progress: Progress
 ) -> tuple[Predictor, Predictor, Model]:
-    """The new version, then the one that is now in use and its model."""
+    """Return the new version, then the one that is now in use and its model."""
     progress("Reading the gold", 0)
     watch = DeletionWatch(project)
-    gold, codebook_version = read_gold(project), project.version
+    gold, codebook_version = read_gold(project, question), project.version
     trained = train(
-        project.codebook.question(),
+        question,
         gold.examples,
         gold.answers,
         assisted=gold.assisted,
@@ -91,7 +119,7 @@ def _new_version(
     also_labelled = _label_checked(project, version, gold, trained.model, embedder)
     hints.find_suspects(project, gold, trained)
 
-    old = ModelOptions.of(project).active
+    old = ModelOptions.of(project, question).active
     if old and (rejection := _rejection(project, old, version, gold, trained)):
         old_model = weights.load_model(old)
         # A version that cannot run with today's embedding model is no alternative.
@@ -104,15 +132,19 @@ def _new_version(
         versions.activate(project, version)
         if sum(map(bool, gold.dates)) >= 2 * MIN_EACH_SIDE:
             want(project, "forward_test")
-    Publisher(project, version).publish(gold.item_ids + also_labelled)
+    Publisher(project, question, version).publish(gold.item_ids + also_labelled)
     return version, version, trained.model
 
 
-def _store(watch: DeletionWatch, gold: Gold, trained: Trained, codebook_version: int) -> Predictor:
-    project = watch.project
+def _store(
+    watch: DeletionWatch, gold: TrainingGold, trained: Trained, codebook_version: int
+) -> Predictor:
+    project, question = watch.project, trained.model.question
     with watch.locked():
-        number = (project.predictors.aggregate(last=Max("number"))["last"] or 0) + 1
+        own = project.predictors.filter(question=question.id)
+        number = own.aggregate(last=Max("number", default=0))["last"] + 1
         version = project.predictors.create(
+            question=question.id,
             number=number,
             name=f"Intercoder v{number}",
             example_count=len(gold.answers),
@@ -125,12 +157,12 @@ def _store(watch: DeletionWatch, gold: Gold, trained: Trained, codebook_version:
             whole_corpus=False,
         )
     weights.save_model(version, trained.model, watch)
-    learnt = zip(range(len(gold.item_ids)), gold.item_ids, gold.label_set_ids, strict=True)
+    learnt = zip(range(len(gold.item_ids)), gold.item_ids, gold.value_ids, strict=True)
     for batch in sql.batches(learnt, 5 * BATCH):
         with watch.locked():
             sql.insert_many(
                 TrainingExample,
-                ("predictor_id", "position", "item_id", "label_set_id"),
+                ("predictor_id", "position", "item_id", "value_id"),
                 [(version.pk, *example) for example in batch],
             )
     prediction_rows.store(
@@ -140,10 +172,16 @@ def _store(watch: DeletionWatch, gold: Gold, trained: Trained, codebook_version:
 
 
 def _label_checked(
-    project: Project, version: Predictor, gold: Gold, model: Model, embedder: Embedder | None
+    project: Project,
+    version: Predictor,
+    gold: TrainingGold,
+    model: Model,
+    embedder: Embedder | None,
 ) -> list[int]:
-    """Every version is scored on the disputed items too, whether or not it is put to use."""
-    ids = sorted(set(ceiling_answers(project)[1].item.tolist()) - set(gold.item_ids))
+    """Label the disputed items that every version is scored on, put to use or not."""
+    ids = sorted(
+        set(ceiling_answers(project, model.question)[1].item.tolist()) - set(gold.item_ids)
+    )
     examples = read_examples(ids)
     made = model.predict(examples.values(), embedder)
     prediction_rows.store(project, version, map(prediction_rows.from_model, examples, made))
@@ -151,20 +189,24 @@ def _label_checked(
 
 
 def _rejection(
-    project: Project, old: Predictor, new: Predictor, gold: Gold, trained: Trained
+    project: Project, old: Predictor, new: Predictor, gold: TrainingGold, trained: Trained
 ) -> str:
     if old.codebook_version != new.codebook_version or new.beats_base_rates > old.beats_base_rates:
         # It knows other labels, or would keep annotators from their first suggestions.
         return ""
-    with_gold = old.predictions.filter(item__gold__isnull=False)
-    with_gold = with_gold.exclude(label_set__in=label_sets.lacking_valence(project))
-    earlier, answers = dict(with_gold.values_list("item", "label_set")), label_sets.answers(project)
+    if jobs.learnt_what_is_no_label(project, old):
+        return ""
+    question = trained.model.question
+    with_gold = old.predictions.filter(item__golds__question=question.id)
+    with_gold = with_gold.exclude(value__in=uncertain_value_ids(project, question))
+    earlier = dict(with_gold.values_list("item", "value"))
+    answers = stored_labels(project, question)
     fair = [n for n, id in enumerate(gold.item_ids) if id in earlier and not gold.assisted[n]]
     return reason_to_keep(
-        trained.model.question,
+        question,
         old.name,
         gold=[gold.answers[n] for n in fair],
-        old=[trained.model.question.resolve(answers[earlier[gold.item_ids[n]]]) for n in fair],
+        old=[answers[earlier[gold.item_ids[n]]] for n in fair],
         new=[trained.held_out[n].answer for n in fair],
         examples=[gold.examples[n] for n in fair],
     )

@@ -40,8 +40,11 @@ class StoredVectors:
 
 
 def load_embedder(project: Project | None) -> embeddings.Embedder | None:
-    """With a project, its vectors are cached. Call it before reading the texts."""
-    cache = StoredVectors(project) if project else None
+    """Return an embedder that embeds each text once. Call it before reading the texts.
+
+    With a project its vectors are stored, and without one they last as long as it does.
+    """
+    cache = StoredVectors(project) if project else embeddings.VectorsInMemory()
     return embeddings.load(settings.HOME / "embeddings", cache=cache)
 
 

@@ -4,9 +4,9 @@ import { call } from "./api.js";
 import { closeDialog, showDialog } from "./dialog.js";
 import { element, pageData } from "./dom.js";
 import { ignoreSecondPress } from "./double-press.js";
-import { answerText } from "./item-view.js";
 import { keyOf } from "./keyboard.js";
-import { Picker } from "./picker.js";
+import { answerText } from "./questions/answer-text.js";
+import { Picker } from "./questions/picker.js";
 
 const { codebook, rows } = pageData("predictions-data");
 const list = document.getElementById("predictions");

@@ -3,9 +3,11 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from annotation.commands import IntercoderCommand, project_named
+from annotation.models import Project
 from annotation.progress import progress_bar
-from classifier.models import ModelOptions
+from classifier.models import ModelOptions, Predictor
 from classifier.raters import status
+from classifier.raters.questions import choose_question, or_all
 
 
 class Command(IntercoderCommand):
@@ -14,30 +16,39 @@ class Command(IntercoderCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("slug", metavar="SLUG", help="the project")
+        parser.add_argument("--question", metavar="NAME", help="this one alone; by default, all")
 
-    def handle(self, *, slug: str, **_: Any) -> None:
+    def handle(self, *, slug: str, question: str | None, **_: Any) -> None:
         project = project_named(slug)
+        chosen = choose_question(project.codebook, question)
+        questions = or_all(project.codebook, chosen)
         # Only now, so that a mistyped name and --help need not wait for scikit-learn.
         from classifier.training.new_version import train_project
 
         with progress_bar() as show:
-            version = train_project(project, progress=show)
+            made = train_project(project, questions, progress=show)
+        for version in made:
+            self.report(project, version, "" if chosen else f"{version.asked.name}: ")
 
+    def report(self, project: Project, version: Predictor, prefix: str) -> None:
         if not version.example_count:
-            self.notice("There is no gold yet, so the model rests on the codebook's definitions.")
+            self.notice(
+                f"{prefix}There is no gold yet, so the model rests on the codebook's definitions."
+            )
         also = f", characters and {version.embedding}" if version.embedding else " and characters"
         self.stdout.write(
-            f"Trained {version.name} on {version.example_count:,} gold items, from words{also}."
+            f"{prefix}Trained {version.name} on {version.example_count:,} gold items, "
+            f"from words{also}."
         )
         if version.rejection:
-            self.stdout.write(f"It is not put to use. {version.rejection}")
-        options = ModelOptions.of(project)
+            self.stdout.write(f"{prefix}It is not put to use. {version.rejection}")
+        options = ModelOptions.of(project, version.asked)
         active = options.active
         assert active
-        suggested = project.items.filter(blind=False, suggestion__isnull=False).count()
+        suggested = project.items.filter(blind=False, suggestions__question=version.question)
         self.stdout.write(
-            f"{active.name} has labelled {active.prediction_count:,} items; "
-            f"{suggested:,} that are not blind have a suggestion."
+            f"{prefix}{active.name} has labelled {active.prediction_count:,} items; "
+            f"{suggested.count():,} that are not blind have a suggestion."
         )
         if silence := status.silence(project, options):
-            self.notice(f"Annotators get no suggestions. {silence}")
+            self.notice(f"{prefix}Annotators get no suggestions. {silence}")

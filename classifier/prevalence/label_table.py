@@ -1,0 +1,55 @@
+"""Which labels each stored value of a question stands for, at one level of its tree."""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from annotation.answers.values import stored_labels
+from annotation.codebook import CANNOT_TELL, Label, LabelIds, Question
+from annotation.codebook.levels import levels
+from annotation.errors import InputError
+from annotation.models import Project
+from classifier.learn.scores import indicators
+from reliability.stats.arrays import Floats, Ints
+
+
+def labels_at(question: Question, level: str) -> tuple[Label, ...]:
+    """Return the labels of one level of a tree, or for an empty name, the question's own."""
+    coarser = levels(question)
+    if level and level not in coarser:
+        raise InputError(f"The level is one of: {', '.join(['label', *coarser])}.", field="level")
+    return (coarser[level].question if level else question).labels
+
+
+class LabelTable:
+    """Values × labels. The first row is for no value, and for "cannot tell"."""
+
+    def __init__(self, project: Project, question: Question, level: str) -> None:
+        stored = stored_labels(project, question)
+        answers = {id: labels for id, labels in stored.items() if labels != CANNOT_TELL}
+        self._row = {id: row for row, id in enumerate(answers, 1)}
+        shown, place = question, {id: id for id in question.position}
+        if level:
+            shown, place = levels(question)[level].question, levels(question)[level].coarse_id
+        rows: list[LabelIds] = [(), *answers.values()]
+        self.has = indicators(
+            shown, [tuple(place[id] for id in ids if id in place) for ids in rows]
+        )
+        # The labels that an answer without a valence may or may not stand for.
+        left_open = (_with_each_valence(question, {*ids} - place.keys()) for ids in rows)
+        self.may_have = indicators(shown, [tuple(place[id] for id in ids) for ids in left_open])
+
+    def is_answer(self, value_id: int) -> bool:
+        return value_id in self._row
+
+    def rows(self, value_ids: Iterable[int]) -> Ints:
+        return np.array([self._row.get(id, 0) for id in value_ids], np.intp)
+
+    def totals(self, by_value: Mapping[int, float]) -> Floats:
+        """Return, for each label, the sum of these counts over the values that have it."""
+        return np.array(list(by_value.values()), float) @ self.has[self.rows(by_value)]
+
+
+def _with_each_valence(question: Question, unknown: set[int]) -> list[int]:
+    nodes = {question.unknown_labels[id].node.id for id in unknown}
+    return [label.id for label in question.labels if label.node.id in nodes] if nodes else []
