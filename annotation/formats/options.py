@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+from annotation.codebook import SCALES
 from annotation.errors import InputError
 
 COLUMN_OPTIONS = ("item", "text", "annotator", "label", "valence", "document", "target", "date")
@@ -123,6 +124,16 @@ def add_read_arguments(parser: ArgumentParser) -> None:
             group.add_argument(
                 flag, action="append" if option.name in _REPEATED else "store", **about
             )
+
+
+def add_scale_argument(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--scale",
+        action="append",
+        default=[],
+        metavar="[NAME=]SCALE",
+        help=f"{', '.join(SCALES)}: for all variables or for one; may be repeated",
+    )
 
 
 def choice_titles(field: str | None, choices: list[str]) -> list[tuple[str, str]]:

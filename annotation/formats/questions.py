@@ -4,15 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import PurePosixPath
-from typing import NamedTuple
 
 import numpy as np
 
-from annotation.codebook import NONE_APPLIES, Codebook, Question
+from annotation.codebook import Codebook, Question
 from annotation.errors import ChoiceError, InputError
 from annotation.formats import headers, limits, own
-from annotation.formats.cells import LabelNames, split_labels
-from annotation.formats.column import Column, Mask
+from annotation.formats.column import Mask
 from annotation.formats.files.table import Table
 from annotation.formats.layouts.annotator_tables import rater_headers, with_annotators
 from annotation.formats.layouts.draft import Need
@@ -21,17 +19,9 @@ from annotation.formats.layouts.question_columns import (
     QuestionNames,
     find_question_columns,
 )
+from annotation.formats.layouts.question_tables import QuestionTable, for_question, from_columns
 from annotation.formats.options import ReadOptions
-from annotation.formats.variables import Variable, only_variable, variables_of
-
-_NOT_ASKED = "(not asked)"
-
-
-class Part(NamedTuple):
-    """One question's share of a table, and how to read it."""
-
-    table: Table
-    options: ReadOptions
+from annotation.formats.variables import Variable, naming, only_variable, variables_of
 
 
 class QuestionReader:
@@ -64,10 +54,10 @@ class QuestionReader:
                 others += group
             else:
                 joined = with_annotators(name, group, self.options, question)
-                others += [self._for_question(table, question, group) for table in joined]
+                others += [self._marked(table, question, group) for table in joined]
         return others
 
-    def _for_question(self, table: Table, question: Question | None, group: list[Table]) -> Table:
+    def _marked(self, table: Table, question: Question | None, group: list[Table]) -> Table:
         """Mark a table as this question's. The file `tone_Ana` is Ana's."""
         if question is None:
             return table
@@ -110,21 +100,21 @@ class QuestionReader:
                 found[question.name] = only_variable(one)
         return found
 
-    def _split(self, table: Table, options: ReadOptions) -> dict[Question, Part]:
+    def _split(self, table: Table, options: ReadOptions) -> dict[Question, QuestionTable]:
         if options.texts_only:
             return {}
         columns, chosen = self.columns(table), self.chosen
         by_row = self._by_row(table)
         says_where = options.label or options.wide or options.label_columns
         if by_row:
-            parts = {one: _part(rows, options, one) for one, rows in by_row.items()}
+            parts = {one: for_question(rows, options, one) for one, rows in by_row.items()}
         elif columns and not (chosen and says_where):
-            parts = {one: _own_columns(table, options, one, columns) for one in columns}
+            parts = {one: from_columns(table, options, one, columns) for one in columns}
         elif question := self.names.find(table.question or " ") or self._only_question(table):
             others = {h for one in columns.values() for h in one.headers}
             others -= {table.find(h) for h in (options.label, *options.wide) if h}
             kept = {h: column for h, column in table.columns.items() if h not in others}
-            parts = {question: _part(replace(table, columns=kept), options, question)}
+            parts = {question: for_question(replace(table, columns=kept), options, question)}
         elif _has_labels(table, options):
             names = [one.name for one in self.codebook.in_use]
             doubt = ChoiceError(
@@ -189,17 +179,6 @@ class QuestionReader:
 
 
 @contextmanager
-def naming(name: str) -> Iterator[None]:
-    """Say in an error which question or variable it is about, if that has a name."""
-    try:
-        yield
-    except InputError as error:
-        if name:
-            error.args = (f'In "{name}": {error}',)
-        raise
-
-
-@contextmanager
 def _in_row(table: Table, row: int) -> Iterator[None]:
     try:
         yield
@@ -220,81 +199,3 @@ def _has_labels(table: Table, options: ReadOptions) -> bool:
         or any(headers.simple(header) in headers.SURE_LABELS for header in names)
         or any(header.startswith(own.WIDE_PREFIX) for header in names)
     )
-
-
-def _part(table: Table, options: ReadOptions, question: Question) -> Part:
-    """Return a table to be read for one question, whose empty cells mean what it allows."""
-    says_none = NONE_APPLIES in table.columns.get("label", Column.repeat("", 0)).values
-    if not question.allow_none and options.empty_means_none:
-        options = replace(options, empty="", empty_is_none=False)
-    if not options.empty_means_none and (
-        not question.required or says_none or "basis" in table.columns
-    ):
-        options = replace(options, empty="missing")
-    if options.layout == "file-per-variable":
-        options = replace(options, layout="")
-    return Part(table, replace(options, missing=(*options.missing, _NOT_ASKED)))
-
-
-def _own_columns(
-    table: Table, options: ReadOptions, question: Question, found: dict[Question, QuestionColumns]
-) -> Part:
-    """Return the table with this question's columns under their plain names, and no other's."""
-    mine = found[question]
-    taken = {header for one in found.values() for header in one.headers}
-    notices = list(table.notices)
-    if unknown := [header for header in table.questions if header not in taken]:
-        notices.append(f"The codebook has no question for {headers.listing(unknown)}: left out.")
-    renamed = {name: h for name, h in mine.plain.items() if name not in own.GOLD_COLUMNS}
-    options = replace(options, label="", wide=(), label_columns=())
-    if mine.wide:
-        renamed = {"gold" if name == "label" else name: h for name, h in renamed.items()}
-        renamed |= mine.wide
-        options = replace(options, wide=tuple(mine.wide))
-    elif "label" in renamed:
-        options = replace(options, label="label")
-    else:
-        renamed |= mine.flags
-        options = replace(options, label_columns=tuple(mine.flags))
-    columns = {
-        own.METADATA_PREFIX * (header in renamed) + header: column
-        for header, column in table.columns.items()
-        if header not in taken and header not in table.questions
-    }
-    columns |= {name: table.columns[header] for name, header in renamed.items()}
-    if "label" in renamed and "" in columns["label"].values:
-        asked = Column(["", "1"], _is_asked(table, options, question, found).astype(np.int32))
-        columns["label"] = Column.combine(
-            [columns["label"], asked],
-            lambda cell, is_asked: cell or ("" if is_asked else _NOT_ASKED),
-        )
-    value_labels = {h: names for h, names in table.value_labels.items() if h in columns}
-    value_labels |= {
-        n: table.value_labels[h] for n, h in renamed.items() if h in table.value_labels
-    }
-    plain = replace(
-        table, columns=columns, notices=notices, questions=[], value_labels=value_labels
-    )
-    return _part(plain, options, question)
-
-
-def _is_asked(
-    table: Table, options: ReadOptions, question: Question, found: dict[Question, QuestionColumns]
-) -> Mask:
-    """Return the rows that answer any question, and whose earlier answers lead to this one."""
-    cells = {
-        q: table.columns[one.plain["label"]] for q, one in found.items() if "label" in one.plain
-    }
-    asked = np.logical_or.reduce([column.where(bool) for column in cells.values()])
-    asked |= len(cells) == 1
-    for earlier, column in cells.items():
-        names = LabelNames(earlier, options.map)
-        for condition in (one for one in question.ask_if if one.question == earlier.id):
-            leading = {
-                cell
-                for cell in filter(names.is_answer, column.values)
-                for given in [[n for n in split_labels(names.tidy(cell)) if names.knows(n)]]
-                if condition.is_met(tuple(earlier.find(name).id for name in given))
-            }
-            asked &= column.where(leading.__contains__)
-    return asked

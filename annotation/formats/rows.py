@@ -46,6 +46,8 @@ class Rows:
     is_anonymous: bool = False
     # From SPSS or Stata: the name of each code in `label`.
     value_labels: dict[str, str] = field(default_factory=dict)
+    # Cells that were read as another label, or as "" for not coded, for want of a codebook.
+    respelt: dict[str, str] = field(default_factory=dict)
     # The final decisions that a sheet has beside its annotators' columns.
     gold: "Rows | None" = None
     layout: str = "one row per item"
@@ -110,6 +112,7 @@ class Rows:
             lines=np.concatenate([part.lines for part in parts]),
             file=Column.concat([Column.repeat(part.name, len(part)) for part in parts]),
             metadata={key: joined([part.metadata.get(key) for part in parts]) for key in keys},
+            respelt={old: new for part in parts for old, new in part.respelt.items()},
             multiple=any(part.multiple for part in parts),
             notices=list({notice: None for part in parts for notice in part.notices}),
             **{n: joined([getattr(part, n) for part in parts]) for n in names},  # type: ignore[arg-type]

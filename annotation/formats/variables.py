@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
-from annotation.codebook import Question
+from annotation.codebook import SCALES, Question
 from annotation.errors import ChoiceError, InputError
 from annotation.formats import headers, own
 from annotation.formats.cells import LabelNames
@@ -16,6 +16,8 @@ from annotation.formats.layouts.reshape import reshape
 from annotation.formats.options import ReadOptions
 from annotation.formats.rows import Rows
 
+_OF_AN_ANSWER = ("item", "annotator", "label")
+
 
 @dataclass
 class Variable:
@@ -25,6 +27,8 @@ class Variable:
     need: Need
     notices: list[str]
     parts: list[Draft | Rows] = field(default_factory=list)
+    # Whether any of the files has the items' texts.
+    has_texts: bool = False
 
     @property
     def question(self) -> Question | None:
@@ -67,19 +71,44 @@ def variables_of(
                     raise
                 # Among several tables, one may hold only the texts or the gold.
                 drafts = _drafts(part, options, names, "anything")
-            if is_file_per_variable:
+            if is_file_per_variable and any(one.layout.has_labels for one in drafts.values()):
                 stem = part.name if part.is_sheet else PurePosixPath(part.name).stem
                 drafts = {f"{stem} {n}" if len(drafts) > 1 else stem: d for n, d in drafts.items()}
             found.append(drafts)
     # Files with one variable each hold the same one, whatever they call it.
     is_single = all(len(one) == 1 for one in found) and not is_file_per_variable
     variables: dict[str, Variable] = {}
+    pieces = [piece for one in found for piece in one.values()]
+    has_texts = any(p.text if isinstance(p, Rows) else "text" in p.roles for p in pieces)
+    if is_single and not question and _repeat_answers(pieces):
+        notices = [*notices, "Each file is read as a variable, since people answer in several."]
+        options = replace(options, layout="file-per-variable")
+        return variables_of(name, parts, options, question, need, notices)
     for one in found if is_single else [one for one in found if list(one) != [""]]:
         for key, piece in one.items():
             key = next(iter(variables), key) if is_single else key
-            variables.setdefault(key, Variable(name, need, list(notices))).parts.append(piece)
+            variables.setdefault(
+                key, Variable(name, need, list(notices), has_texts=has_texts)
+            ).parts.append(piece)
     wanted = headers.find(options.question or options.label, variables)
     return {wanted: variables[wanted]} if wanted else variables
+
+
+def _repeat_answers(pieces: list[Draft | Rows]) -> bool:
+    """Whether the same people answer the same items in several tables of single answers."""
+    drafts = [
+        one
+        for one in pieces
+        if isinstance(one, Draft) and not one.table.tool and one.roles.keys() >= set(_OF_AN_ANSWER)
+    ]
+    if len(drafts) < 2:
+        return False
+    places = [
+        set(zip(*(one.table.columns[one.roles[r]].cells() for r in _OF_AN_ANSWER[:2]), strict=True))
+        for one in drafts
+    ]
+    repeats = sum(map(len, places)) - len(set[object]().union(*places))
+    return repeats * 20 >= min(map(len, places))
 
 
 def only_variable(variables: dict[str, Variable]) -> Variable:
@@ -94,6 +123,36 @@ def only_variable(variables: dict[str, Variable]) -> Variable:
             field="question",
             choices=list(variables),
         )
+
+
+def scales_of(given: Sequence[str], names: list[str], *, is_chosen: bool) -> dict[str, str]:
+    """Return the scale that `--scale` gives each variable, or "" for its codebook's."""
+    scales = dict.fromkeys(names, "")
+    # One for all comes first, so that one by name overrules it.
+    for name, _, scale in sorted(one.rpartition("=") for one in given if one):
+        if scale not in SCALES:
+            raise InputError(f"--scale must be one of: {', '.join(SCALES)}.", field="scale")
+        if not name:
+            scales = dict.fromkeys(names, scale)
+        elif found := headers.find(name, names):
+            scales[found] = scale
+        elif not is_chosen:
+            known = f"; there are {headers.listing(names)}" if any(names) else ""
+            raise InputError(
+                f'--scale names no variable of the file: "{name}"{known}.', field="scale"
+            )
+    return scales
+
+
+@contextmanager
+def naming(name: str) -> Iterator[None]:
+    """Say in an error which question or variable it is about, if that has a name."""
+    try:
+        yield
+    except InputError as error:
+        if name:
+            error.args = (f'In "{name}": {error}',)
+        raise
 
 
 def _drafts(table: Table, options: ReadOptions, names: LabelNames, need: Need) -> dict[str, Draft]:

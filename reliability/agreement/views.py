@@ -1,137 +1,17 @@
 """The report for a file that someone uploads. Nothing of it is stored."""
 
-from dataclasses import fields
-from typing import Any
-
-from django import forms
 from django.contrib.auth.decorators import login_required
-from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.utils.text import capfirst
 
-from annotation import formats
-from annotation.codebook import SCALES, spec
-from annotation.errors import ChoiceError, InputError
-from annotation.formats.codebooks import read_upload
-from annotation.formats.isolation import isolated
-from annotation.formats.limits import MEGABYTE
-from annotation.formats.options import CHOICES, choice_titles, in_page_words
-from annotation.web.forms import checked, submitted
+from annotation.codebook import SCALES
+from annotation.errors import InputError
+from annotation.web.forms import submitted
+from reliability.agreement.forms import FileForm, problem_context, worded
 from reliability.agreement.outputs import file_html, questions_context
 from reliability.dashboard import html
 from reliability.project import stored
 from reliability.report import Json
-
-# It is measured within the request. The command takes larger files.
-MAX_BYTES = 25 * MEGABYTE
-_TITLES = {
-    "question": "Variable",
-    "label": "Label column",
-    "annotator": "Annotator column",
-    "item": "Item column",
-    "wide": "Annotators' columns",
-    "label_columns": "0/1 columns",
-    "missing": "Not coded",
-    "odd_codes": "Codes such as 99 or NA",
-    "empty": "An empty label",
-    "layout": "Layout",
-    "skip_rows": "Rows to skip",
-    "map": "Read a label as another",
-    "annotator_name": "Annotator's name",
-    "text": "Text column",
-    "valence": "Valence column",
-    "document": "Document column",
-    "target": "Target column",
-    "date": "Date column",
-    "metadata": "Other columns",
-    "sheet": "Sheet",
-    "encoding": "Encoding",
-    "date_order": "Date order",
-    "annotators_in_rows": "Annotators in rows",
-    "no_header": "No header",
-    "empty_is_none": "Empty is none",
-    "count_drafts": "Count drafts too",
-}
-OPTIONS = [option for option in fields(formats.ReadOptions) if option.name in _TITLES]
-_HINTS = {"missing": "A label that stands for no answer, such as 99", "map": "Such as pos=Positive"}
-
-
-class _Files(forms.FileInput):
-    allow_multiple_selected = True
-
-
-class _FilesField(forms.FileField):
-    widget = _Files
-
-    def clean(self, data: Any, initial: Any = None) -> list[UploadedFile]:
-        clean_one = super().clean
-        return [clean_one(file, initial) for file in data or [None]]
-
-
-class _Scales(forms.CharField):
-    """One for all variables, and any number of `NAME=ordinal`."""
-
-    def to_python(self, value: Any) -> Any:
-        return [forms.CharField().to_python(one) for one in value or ()]
-
-
-class _ScaleMenu(forms.Select):
-    def value_from_datadict(self, data: Any, files: Any, name: str) -> list[str]:
-        return forms.SelectMultiple().value_from_datadict(data, files, name)
-
-
-class FileForm(forms.Form):
-    file = _FilesField(
-        label="File of answers",
-        help_text="CSV, Excel or a tool's export: a row per answer, or a column, "
-        "sheet or file per annotator.",
-    )
-    codebook = forms.ChoiceField(
-        choices=[("", "The labels in the file"), *((name, name.title()) for name in spec.BUILTIN)],
-        required=False,
-    )
-    codebook_file = forms.FileField(label="Or a codebook file", required=False)
-    scale = _Scales(
-        widget=_ScaleMenu(choices=[("", "The codebook's"), *((s, s.title()) for s in SCALES)]),
-        required=False,
-    )
-
-    def __init__(self, *args: Any) -> None:
-        super().__init__(*args)
-        for option in OPTIONS:
-            if option.name in CHOICES:
-                self.fields[option.name] = forms.ChoiceField(
-                    label=_TITLES[option.name],
-                    choices={"": "Automatic", **CHOICES[option.name]},
-                    required=False,
-                )
-                continue
-            field = forms.BooleanField if option.default is False else forms.CharField
-            self.fields[option.name] = field(
-                label=_TITLES[option.name],
-                help_text=_HINTS.get(option.name) or capfirst(option.metadata["help"]),
-                required=False,
-            )
-        # A space there stands for the empty label.
-        self.fields["missing"].strip = False  # type: ignore[attr-defined]
-
-    def options(self) -> list[forms.BoundField]:
-        return [self[name] for name in _TITLES]
-
-    def report(self) -> Json:
-        from reliability.report.from_file import file_report
-
-        given = checked(self)
-        codebook = spec.builtin_codebook(given["codebook"]) if given["codebook"] else None
-        if given["codebook_file"]:
-            codebook = read_upload(given["codebook_file"])
-        options = formats.ReadOptions.from_arguments(given | {"missing": given["missing"] or None})
-        sources = _sources(given["file"])
-        size = sum(len(source.data) for source in sources)
-        return isolated(
-            sources[0].name, size, file_report, sources, options, codebook, given["scale"]
-        )
 
 
 @login_required
@@ -142,10 +22,7 @@ def file_page(request: HttpRequest) -> HttpResponse:
         try:
             context |= _shown(form.report(), form.cleaned_data)
         except InputError as error:
-            context["problem"] = worded(str(error))
-            if isinstance(error, ChoiceError):
-                context["question"] = error
-                context["choices"] = choice_titles(error.field, error.choices)
+            context |= problem_context(error)
     return render(request, "reliability/file.html", context)
 
 
@@ -161,17 +38,3 @@ def _shown(report: Json, given: Json) -> Json:
         "html_url": html.data_url(file_html(report), "html"),
         "json_url": html.data_url(stored.dumps(report), "json"),
     }
-
-
-def worded(message: str) -> str:
-    return in_page_words(message.replace('give --missing ""', "type a space in --missing"), _TITLES)
-
-
-def _sources(files: list[UploadedFile]) -> list[formats.Source]:
-    if sum(file.size or 0 for file in files) > MAX_BYTES:
-        raise InputError(
-            f"{'This upload' if files[1:] else files[0].name} is over the limit of "
-            f"{MAX_BYTES // MEGABYTE} MB for an upload: use the agreement command.",
-            field="file",
-        )
-    return [formats.Source(str(file.name), file.read()) for file in files]

@@ -7,14 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from annotation import formats
-from annotation.codebook import SCALES, Codebook, Question, TreeDistances, fold, question_spec
+from annotation.codebook import Codebook, Question, TreeDistances, fold, question_spec
 from annotation.errors import InputError
 from annotation.formats import headers
 from annotation.formats.files.table import Table
 from annotation.formats.provenance import is_stated, provenance
-from annotation.formats.questions import naming
 from annotation.formats.reader import File
-from annotation.formats.variables import Variable
+from annotation.formats.variables import Variable, naming, scales_of
 from reliability.report import Json, methods, verdict
 from reliability.report.build import build_report
 from reliability.report.ledger import Exposure
@@ -40,7 +39,9 @@ def file_report(
     variables = formats.read_variables(sources, options, codebook, need="answers")
     variables = _without_texts(variables)
     is_chosen = bool(options and (options.question or options.label))
-    scales = _scales([scale] if isinstance(scale, str) else scale, list(variables), is_chosen)
+    scales = scales_of(
+        [scale] if isinstance(scale, str) else scale, list(variables), is_chosen=is_chosen
+    )
     reports, notices = {}, list[str]()
     for name, variable in variables.items():
         with naming(name if len(variables) > 1 else ""):
@@ -71,25 +72,6 @@ def _without_texts(variables: dict[str, Variable]) -> dict[str, Variable]:
     if kept := {name: one for name, one in variables.items() if kinds[name] != "text"}:
         return kept
     raise InputError(f"{headers.listing(list(variables))} is free text, which has no agreement.")
-
-
-def _scales(given: Sequence[str], names: list[str], is_chosen: bool) -> dict[str, str]:
-    """The scale of each variable, or "" for its codebook's."""
-    scales = dict.fromkeys(names, "")
-    # One for all comes first, so that one by name overrules it.
-    for name, _, scale in sorted(one.rpartition("=") for one in given if one):
-        if scale not in SCALES:
-            raise InputError(f"--scale must be one of: {', '.join(SCALES)}.", field="scale")
-        if not name:
-            scales = dict.fromkeys(names, scale)
-        elif found := headers.find(name, names):
-            scales[found] = scale
-        elif not is_chosen:
-            known = f"; there are {headers.listing(names)}" if any(names) else ""
-            raise InputError(
-                f'--scale names no variable of the file: "{name}"{known}.', field="scale"
-            )
-    return scales
 
 
 def _report(rows: formats.Rows, scale: str) -> Json:

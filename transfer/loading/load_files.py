@@ -12,8 +12,7 @@ from annotation.formats.files.table import Table
 from annotation.formats.headers import matching
 from annotation.formats.layouts.annotator_tables import with_annotators
 from annotation.formats.options import COLUMN_LISTS, COLUMN_OPTIONS
-from annotation.formats.questions import naming
-from annotation.formats.variables import only_variable, variables_of
+from annotation.formats.variables import naming, only_variable, variables_of
 
 PREVIEWED_TABLES = 10
 PREVIEWED_COLUMNS = 200

@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
@@ -10,7 +11,7 @@ from django.db.models import Count, Exists, OuterRef, QuerySet
 
 from annotation.answers.gold import NewGold, write_gold
 from annotation.db import sql
-from annotation.models import Answer, Assignment, Gold, Item, Revision
+from annotation.models import Answer, Assignment, Gold, Item, Project, Revision
 from transfer.loading.models import Overwritten, Upload
 
 ASSIGNMENT_FIELDS = (
@@ -43,6 +44,14 @@ def with_answers(assignments: list[dict[str, Any]]) -> list[dict[str, Any]]:
 def remember(upload: Upload, items: list[Any], assignments: list[Any]) -> None:
     plain = json.loads(json.dumps({"items": items, "assignments": assignments}, default=str))
     Overwritten.objects.create(upload=upload, **plain)
+
+
+def restorable_values(project: Project) -> Iterator[int]:
+    """Yield the ids of the values that undoing any of the project's loads would bring back."""
+    records = Overwritten.objects.filter(upload__project=project)
+    for items, assignments in records.values_list("items", "assignments").iterator(1):
+        yield from (gold[2] for item in items for gold in item["golds"])
+        yield from (id for one in assignments for row in one["answers"] for id in row[1:3])
 
 
 def restore_labels(upload: Upload, record: Overwritten) -> None:

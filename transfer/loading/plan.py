@@ -52,6 +52,8 @@ class Plan:
     metadata: dict[int, dict[str, str]] = field(default_factory=dict)
     # Whether the answers come from a project in which a model had a say.
     model_influenced: bool = False
+    # Whether items have a turn of a speaker who is only context, which annotators must see.
+    has_context: bool = False
     new_names: list[str] = field(default_factory=list)
     summary: dict[str, Any] = field(default_factory=dict)
 

@@ -11,8 +11,9 @@ from annotation.codebook.values import to_cell
 from annotation.db import sql
 from annotation.formats import CodedAnswers, Rows, code_answers, limits
 from annotation.formats.column import Ints
+from annotation.formats.files.documents import IN_REPLY_TO
 from annotation.formats.provenance import provenance
-from annotation.formats.questions import naming
+from annotation.formats.variables import naming
 from annotation.models import Item, Project
 from annotation.words import counted
 from classifier.raters.outside import check_names
@@ -206,6 +207,9 @@ class _Planner:
         for by_item in plan.answers.values():
             for ref in plan.skips.keys() & by_item.keys():
                 plan.skips[ref] -= by_item[ref].keys()
+        plan.has_context = bool(self.reading.options.context_speakers) and any(
+            IN_REPLY_TO in table[0].metadata for table in self.reading.tables
+        )
         new_names = set(plan.new_names)
         plan.summary = {
             **dict.fromkeys(COUNTS, 0),

@@ -11,8 +11,7 @@ from django.db.models import F, Max, QuerySet
 from annotation.codebook import LabelIds, Question
 from annotation.db import sql
 from annotation.db.locks import locked
-from annotation.jobs.due import want
-from classifier.models import ModelOptions, Prediction, Predictor
+from classifier.models import Prediction, Predictor
 from classifier.predictions import prediction_rows
 from classifier.predictions.prediction_rows import NewPrediction
 from classifier.raters import outside
@@ -87,9 +86,7 @@ def _restore(record: PredictionBatch) -> None:
 
 def _changed(model: Predictor) -> None:
     project = model.project
-    if ModelOptions.of(project).source == model:
-        want(project, "suggest")
-    want(project, "compare", "watch_models")
+    outside.note_changed(project, model)
     if model.predictions.exists():
         prediction_rows.recount(model)
     else:

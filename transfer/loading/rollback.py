@@ -5,6 +5,7 @@ from itertools import chain
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotation import audit
+from annotation.answers.values import erase_unused_texts
 from annotation.db import disk, sql
 from annotation.db.locks import locked
 from annotation.db.purge import purge
@@ -18,7 +19,7 @@ from classifier.training import model_erasure
 from goldstandard.releases import release_erasure
 from transfer.loading import metadata, predictions
 from transfer.loading.models import Overwritten, Upload
-from transfer.loading.overwritten import count_answers, restore_labels
+from transfer.loading.overwritten import count_answers, restorable_values, restore_labels
 
 # Deleting through every table that refers to an item is slow, and holds the lock.
 _BATCH = 2_000
@@ -105,6 +106,8 @@ def _take_back(upload: Upload, progress: Progress = no_progress) -> None:
         # They name documents and annotators, and are computed again when they are asked for.
         project.reports.only("id").delete()
         changed(project, "items", "answers", "gold")
+    if any(question.kind == "text" for question in project.codebook.questions):
+        erase_unused_texts(project, keep=set(restorable_values(project)))
     model_erasure.erase_dropped(project)
     release_erasure.close_gaps(project)
     blind.redraw(project)

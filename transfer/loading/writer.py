@@ -17,10 +17,12 @@ from annotation.answers.values import store_values
 from annotation.codebook import Value
 from annotation.db import sql
 from annotation.db.locks import locked
+from annotation.formats.files.documents import IN_REPLY_TO
 from annotation.items import additions
 from annotation.jobs.due import changed, want
 from annotation.models import Item, Load, Member, Project
 from annotation.progress import Progress
+from annotation.projects.project_settings import show_metadata
 from annotation.team.headcount import recount_team
 from classifier.predictions.prediction_rows import NewPrediction
 from transfer.loading import overwritten, predictions, rollback
@@ -58,6 +60,8 @@ class _Writer:
             self._write_batches()
         self._finish()
         self._note_seen_gold()
+        if self.plan.has_context:
+            show_metadata(self.project, [IN_REPLY_TO], by=self.upload.author)
 
     def _write_batches(self) -> None:
         plan, project, labelled = self.plan, self.project, self.labelled

@@ -30,6 +30,8 @@ from annotation.formats.rows import Rows
 from annotation.formats.source import Source, unpacked_size
 
 SUFFIXES = (".txt", ".text", ".md", ".markdown", ".docx", ".pdf", *SUBTITLE_SUFFIXES)
+# The metadata that holds the turn of a speaker who is only context.
+IN_REPLY_TO = "in reply to"
 LAYOUT, ARTICLES = "a document", "news articles"
 SPLITS = ("sentences", "paragraphs", "lines", "none")
 _SUBTITLES = re.compile(r"\s*(?:WEBVTT|\d+\n\d+:\d\d:\d\d[,.]\d+ --> )")
@@ -115,7 +117,7 @@ def _turn_rows(file_name: str, turns: list[Turn], options: ReadOptions) -> Rows:
         speakers += [speaker] * len(pieces)
         prompts += [prompt] * len(pieces)
     rows = document_rows(file_name, texts)
-    named = {"speaker": speakers, "in reply to": prompts}
+    named = {"speaker": speakers, IN_REPLY_TO: prompts}
     rows.metadata = {name: Column.of(cells) for name, cells in named.items() if any(cells)}
     if names := list(dict.fromkeys(turn.speaker for turn in turns if turn.speaker)):
         rows.notices.append(f"{file_name} is read as a transcript of {listing(names, 10)}.")

@@ -11,7 +11,7 @@ from annotation.formats.cells import (
     split_labels,
     yes_or_no,
 )
-from annotation.formats.column import Column
+from annotation.formats.column import Column, first_rows
 from annotation.formats.headers import listing
 from annotation.formats.layouts.gaps import are_ticks, meaning_of_empty, not_coded
 from annotation.formats.layouts.spellings import one_spelling_each
@@ -84,13 +84,18 @@ def read_labels(
     tidied = {cell: names.tidy(cell) or empty for cell in cells}
     if not names.question and empty and are_ticks(cells):
         tidied = dict.fromkeys(cells, tidied[cells[0]])
-    column = column.map(lambda cell: tidied.get(cell, "") if cell else empty)
+    typed, column = column, column.map(lambda cell: tidied.get(cell, "") if cell else empty)
     if names.question:
         return column
     rows.notices += _doubts_about_numbers(cells)
     # Intercoder's own exports hold a codebook's names.
-    is_exported = rows.independent_label is not None
-    return column if is_exported else one_spelling_each(column, rows.notices)
+    if rows.independent_label is None:
+        column = one_spelling_each(column, rows.notices)
+    read_as = zip(typed.values, column.cells(first_rows(typed.codes)), strict=True)
+    rows.respelt = {
+        old: new for old, new in read_as if old != new and (old in tidied or old in absent)
+    }
+    return column
 
 
 def _doubts_about_numbers(cells: list[str]) -> Iterator[str]:

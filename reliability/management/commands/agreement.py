@@ -4,8 +4,8 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from annotation import formats
-from annotation.codebook import SCALES
 from annotation.commands import IntercoderCommand
+from annotation.formats.options import add_scale_argument
 from reliability.agreement.outputs import file_html, file_table, file_text
 from reliability.management.output import add_output_arguments, printed
 from reliability.report.from_file import file_report
@@ -24,13 +24,7 @@ class Command(IntercoderCommand):
             help="a table of answers, another tool's export, or a file for each annotator",
         )
         parser.add_argument("--codebook", help="values, headlines or a file; else the labels found")
-        parser.add_argument(
-            "--scale",
-            action="append",
-            default=[],
-            metavar="[NAME=]SCALE",
-            help=f"{', '.join(SCALES)}: for all variables or for one; may be repeated",
-        )
+        add_scale_argument(parser)
         add_output_arguments(parser)
         formats.add_read_arguments(parser)
 

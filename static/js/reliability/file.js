@@ -6,6 +6,9 @@ const choices = document.getElementById("choices");
 // What was chosen for one file says nothing about the next.
 const chosenFields = new Set();
 const scales = new Map();
+const title = button.textContent;
+// Where the form last went: a choice or a scale asks there again.
+let address = location.href;
 
 document.addEventListener("click", ({ target }) => {
   if (!target.dataset.field || button.disabled) return;
@@ -26,18 +29,26 @@ form.elements.file.addEventListener("change", () => {
   for (const field of chosenFields) field.value = "";
   chosenFields.clear();
   scales.clear();
+  address = location.href;
   choices.replaceChildren();
   document.getElementById("report").replaceChildren();
 });
 
 form.addEventListener("submit", async (event) => {
   event.preventDefault();
+  if (button.disabled) return;
+  const { submitter } = event;
+  // Enter in the project's name presses the form's first button, but is meant for the one beside it.
+  const isNaming = document.activeElement.name === "name";
+  const pressed = isNaming ? document.querySelector("[name=create]") : submitter;
+  if (pressed) address = pressed.getAttribute("formaction") ?? location.href;
+  const body = new FormData(form, pressed);
   button.disabled = true;
-  button.textContent = "Measuring…";
-  const body = new FormData(form);
+  button.textContent = "Reading…";
   for (const [name, scale] of scales) body.append("scale", `${name}=${scale}`);
   for (const menu of document.querySelectorAll("[data-variable]")) menu.disabled = true;
-  const reply = await fetch(location.href, { method: "POST", body }).catch(() => null);
+  const reply = await fetch(address, { method: "POST", body }).catch(() => null);
+  if (reply?.redirected) return location.assign(reply.url);
   const page = new DOMParser().parseFromString((await reply?.text()) ?? "", "text/html");
   const fresh = page.getElementById("report");
   if (!fresh) return form.submit();
@@ -49,5 +60,5 @@ form.addEventListener("submit", async (event) => {
   if (problem && !offered) scales.clear();
   choices.scrollIntoView({ block: fresh.querySelector(".verdict, #questions") ? "start" : "nearest" });
   button.disabled = false;
-  button.textContent = "Measure";
+  button.textContent = title;
 });

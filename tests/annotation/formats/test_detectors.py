@@ -154,7 +154,9 @@ def test_a_code_that_may_mean_missing_is_asked_about(codes, mark):
 
 
 def test_a_blank_among_ticks_is_the_codebooks_no():
-    found = answers(csv("id,coder1,coder2\n1,yes,\n2,,"), spec.from_spec({"labels": ["Yes", "No"]}))
+    found = answers(
+        csv("id,coder1,coder2\n1,yes,\n2,,"), spec.from_spec({"labels": ["Yes", "No"]}).question()
+    )
     assert list(found.values()) == ["Yes", "No", "No", "No"]
 
 
@@ -302,7 +304,7 @@ def test_spss_has_value_labels_missing_values_and_an_order(tmp_path):
     pyreadstat.write_dta(
         frame[frame != 9], stata := tmp_path / "a.dta", variable_value_labels=labels
     )
-    assert len(answers(stata, spec.from_spec({"labels": list(names.values())}))) == 52
+    assert len(answers(stata, spec.from_spec({"labels": list(names.values())}).question())) == 52
 
 
 def test_all_unknown_labels_are_named_at_once_and_can_be_mapped():

@@ -43,8 +43,8 @@ DANCE, BOOK, NOT_CODED = "dance_irr_data.csv", "dance_agreement.xlsx", ("99",)
 def test_counts_and_alpha(name, options, items, annotators, pairable, alpha):
     rows = read_rows(shared("data", "wild", name), ReadOptions(**options), need="answers")
     coded = code_answers(rows)
-    counts = np.zeros((len(rows.item_rows), len(coded.label_sets)))
-    np.add.at(counts, (coded.item, coded.label_set), 1)
+    counts = np.zeros((len(rows.item_rows), len(coded.values)))
+    np.add.at(counts, (coded.item, coded.value), 1)
     assert len(counts) == items
     assert annotators in (None, len(coded.annotators))
     assert pairable in (None, (counts.sum(axis=1) > 1).sum())

@@ -10,7 +10,7 @@ from annotation.codebook import question_spec
 from annotation.db.locks import locked
 from annotation.errors import InputError
 from annotation.formats import Source
-from annotation.models import Assignment, Revision
+from annotation.models import Answer, Assignment, Revision
 from annotation.work.hands import next_items
 from tests.annotation.formats.files import csv, jsonl
 from tests.factories import answer, make_member, make_project
@@ -111,7 +111,7 @@ def test_labels_join_texts_of_the_same_load_by_id_or_of_an_earlier_one_by_text(p
 def test_an_id_with_two_targets_needs_the_target_to_be_joined(project):
     load(project, "id,text,target\n1,A buys B,A\n1,A buys B,B\n2,C falls,C")
     load(project, "id,label\n2,Power", "id,target,label\n1,B,Wealth")
-    assert set(project.items.exclude(gold=None).values_list("target", flat=True)) == {"B", "C"}
+    assert set(project.golds.values_list("item__target", flat=True)) == {"B", "C"}
     with pytest.raises(InputError, match="several targets"):
         load(project, "id,label\n1,Power")
 
@@ -119,7 +119,7 @@ def test_an_id_with_two_targets_needs_the_target_to_be_joined(project):
 def test_gold_replaces_a_curators_decision_only_when_told_to(project):
     load(project, "item,text\n1,A\n2,B")
     with locked(project):
-        set_by_hand(project, [project.items.get(key="1").pk], state="decided", gold=())
+        set_by_hand(project, [project.items.get(key="1").pk], {1: ()}, state="decided")
     file = "item,label\n1,Power\n2,Power"
     assert "Kept 1 curator's decision" in outcome(load(project, file).summary)
     assert gold(project) == {"1": "(none)", "2": "Power"}
@@ -130,20 +130,24 @@ def test_gold_replaces_a_curators_decision_only_when_told_to(project):
 def test_a_replaced_answer_keeps_its_history_and_what_reliability_counts():
     project = make_project(items=1)
     answer(make_member(project, "ana"), project.items.get(), "Power")
-    first = Assignment.objects.get().label_set_id
+    first = Answer.objects.get().value_id
     load(project, "item,annotator,label\n1,ana,Wealth", replace=True)
-    assignment = Assignment.objects.get()
-    assert assignment.measured_id == first != assignment.label_set_id
-    assert assignment.revisions.count() == 2
+    stored = Answer.objects.get()
+    assert stored.measured_id == first != stored.value_id
+    assert stored.assignment.revisions.count() == 2
 
 
 def test_blind_assisted_and_independent_label_are_kept(project):
     header = "item,text,annotator,label,blind,assisted,independent_label\n"
     load(project, header + "1,A,ana,Power,1,0,Wealth\n2,B,ana,Power,0,1,\n3,C,ana,Power,0,0,")
-    revised, assisted, exposed = Assignment.objects.order_by("item__key")
-    assert [one.item.blind for one in (revised, assisted, exposed)] == [True, False, False]
-    assert revised.measured_id not in (None, revised.label_set_id)
-    assert (assisted.assisted, assisted.measured_id) == (True, assisted.label_set_id)
+    revised, assisted, exposed = Answer.objects.order_by("assignment__item__key")
+    assert [one.assignment.item.blind for one in (revised, assisted, exposed)] == [
+        True,
+        False,
+        False,
+    ]
+    assert revised.measured_id not in (None, revised.value_id)
+    assert (assisted.assignment.assisted, assisted.measured_id) == (True, assisted.value_id)
     assert exposed.measured_id is None
     assert not Assignment.objects.filter(imported=True).exists()
 
@@ -228,5 +232,5 @@ def test_an_answer_whose_basis_says_that_it_does_not_count_is_not_measured():
     project = make_project(items=1)
     header = "item,annotator,label,blind,assisted,independent_label,basis,steered"
     load(project, f"{header}\n1,ana,Power,0,0,Power,exposed,0\n1,bo,Power,0,0,Power,unassisted,0")
-    measured = Assignment.objects.exclude(measured=None)
+    measured = Assignment.objects.filter(answers__measured__isnull=False)
     assert [one.member.name for one in measured] == ["bo"]
