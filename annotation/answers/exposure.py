@@ -28,7 +28,7 @@ SEEN_AS_A_COPY = (
 
 
 def reveal(member: Member, item_ids: Sequence[int]) -> None:
-    """Call this before showing a member these items' answers, gold or predictions."""
+    """Record that a member is about to see these items' answers, gold or predictions."""
     for batch in sql.batches(item_ids, BATCH):
         own = member.assignments.filter(item__in=batch)
         known = set(own.filter(exposed=True).values_list("item", "round"))
@@ -65,7 +65,7 @@ def cover_copies(project: Project) -> None:
 
 
 def reveal_all(member: Member, *, predictions: bool = False) -> None:
-    """Call this before giving a member every answer or gold label, or every prediction."""
+    """Record that a member is about to get every answer and gold label, or every prediction."""
     project = member.project
     with locked(project):
         if predictions:
@@ -80,7 +80,7 @@ def reveal_all(member: Member, *, predictions: bool = False) -> None:
 
 
 def may_still_be_given(member: Member) -> Q:
-    """Selects the items whose answers, gold and predictions a page should hide until asked.
+    """Select the items whose answers, gold and predictions a page should hide until asked.
 
     It selects none for a member who does not annotate.
     """
@@ -94,7 +94,10 @@ def may_still_be_given(member: Member) -> Q:
         | Q(vacancies__gt=0)
         | Exists(Assignment.objects.filter(item=OuterRef("pk"), status=Status.HELD))
     )
-    return unfinished & ~Exists(finished) & Q(public=False, id__gt=member.saw_predictions_to)
+    new = unfinished & ~Exists(finished) & Q(public=False, id__gt=member.saw_predictions_to)
+    if member.project.codebook.is_plain:
+        return new
+    return new | Exists(own.filter(due__isnull=False, exposed=False))
 
 
 def _record(member: Member, item_rounds: list[tuple[int, int]]) -> None:

@@ -4,7 +4,8 @@ Whatever changes an item or its answers calls `settle`, which stores what the ru
 does not follow from the answers goes through `write_gold`.
 """
 
-from collections import Counter, defaultdict
+import json
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from functools import cache
@@ -13,9 +14,10 @@ from typing import Any, NamedTuple
 from django.db import connection
 from django.utils import timezone
 
-from annotation.answers.gold_rules import Facts, Summary, Verdict, Vote, judge_item
+from annotation.answers.facts import read_facts
+from annotation.answers.gold_rules import Verdict, judge_item
 from annotation.answers.values import store_values
-from annotation.codebook import Codebook, Value
+from annotation.codebook import Value
 from annotation.codebook.values import from_key
 from annotation.db import sql
 from annotation.db.locks import locked
@@ -35,12 +37,6 @@ class NewGold(NamedTuple):
     state: str
     value_id: int | None = None
     decided_at: datetime | None = None
-
-
-class _Stored(NamedTuple):
-    rank: int
-    summary: Summary
-    facts: Facts
 
 
 def settle(project: Project, item_ids: Sequence[int], *also: Change, afresh: bool = False) -> None:
@@ -128,17 +124,23 @@ def _settle(
     afresh: bool,
 ) -> None:
     codebook, changes = project.codebook, {*also}
-    summaries, written, dropped, reopened = [], [], [], []
-    for id, (rank, old, facts) in _read(codebook, item_ids).items():
+    summaries, written, dropped, reopened, follow_ups = [], [], [], [], []
+    workers = cache(lambda: set(project.workers.values_list("id", flat=True)))
+    for id, (rank, old, facts, old_due) in read_facts(codebook, item_ids).items():
         before = facts.verdicts
         if id in given:
             still = {q: one for q, one in before.items() if one.state != State.EXCLUDED}
             facts = facts._replace(verdicts=still | given[id])
-        new, verdicts = judge_item(project, codebook, facts, afresh=afresh)
+        new, verdicts, due = judge_item(
+            project, codebook, facts, lambda member_id: member_id in workers(), afresh=afresh
+        )
         rows = {q: one for q, one in verdicts.items() if one.state != State.OPEN}
         labelled = bool(new.answer_count) or any(one.value_id for one in rows.values())
         if new != old or id in given:
-            summaries.append((labelled, *new, id))
+            summaries.append((labelled, *new[:-1], _to_json(new.ask), id))
+        if due != old_due:
+            news = (one for one in due | old_due if due.get(one) != old_due.get(one))
+            follow_ups += [(_to_json(due.get(one)), one) for one in news]
         if new.vacancies > old.vacancies:
             reopened.append((rank, id))
         if rows != before:
@@ -147,9 +149,15 @@ def _settle(
             if _outcomes(rows) != _outcomes(before):
                 changes.add("gold")
     _write(project, summaries, written, dropped)
+    if follow_ups:
+        sql.execute_many("UPDATE annotation_assignment SET due = %s WHERE id = %s", follow_ups)
     if reopened:
         _rewind(project, reopened)
     changed(project, *changes)
+
+
+def _to_json(question_ids: list[int] | None) -> str | None:
+    return None if question_ids is None else json.dumps(question_ids)
 
 
 def _outcomes(verdicts: dict[int, Verdict]) -> dict[int, tuple[str, int | None]]:
@@ -166,7 +174,8 @@ def _write(
         now = sql.now()
         sql.execute_many(
             "UPDATE annotation_item SET labelled_at = COALESCE(labelled_at, %s), state = %s, "
-            "doubted = %s, severity = %s, answer_count = %s, vacancies = %s WHERE id = %s",
+            "doubted = %s, severity = %s, answer_count = %s, vacancies = %s, ask = %s "
+            "WHERE id = %s",
             [(now if labelled else None, *rest) for labelled, *rest in summaries],
         )
     if dropped:
@@ -198,49 +207,3 @@ def _rewind(project: Project, reopened: list[tuple[int, int]]) -> None:
         "WHERE a.item_id = %s AND a.status <> 'released')",
         [rank, project.pk, rank, had_it],
     )
-
-
-def _read(codebook: Codebook, item_ids: Sequence[int]) -> dict[int, _Stored]:
-    """Return what is stored of each item, from two statements however many questions there are."""
-    if not item_ids:
-        return {}
-    ids = sql.marks(item_ids)
-    value_of = cache(lambda id, key: None if key is None else from_key(codebook.by_id[id], key))
-    items: dict[int, _Stored] = {}
-    holds, forms = Counter[int](), dict[int, dict[int, Value | None]]()
-    for id, assignment, status, member, question, value_id, key, later, *item in sql.rows(
-        'SELECT i.id, a.id, a.status, a.member_id, x.question, x.value_id, v."key", '
-        'x.changed_at > g.decided_at, i."rank", i.blind, i.public, i.min_answers, '
-        "i.state, i.doubted, i.severity, i.answer_count, i.vacancies FROM annotation_item i "
-        "LEFT JOIN annotation_assignment a ON a.item_id = i.id AND a.round = i.round "
-        "AND a.kind IN ('work', 'tiebreak') "
-        "LEFT JOIN annotation_answer x ON x.assignment_id = a.id AND a.status = 'answered' "
-        "AND x.changed_at IS NOT NULL "
-        "LEFT JOIN annotation_value v ON v.id = x.value_id "
-        "LEFT JOIN annotation_gold g ON g.item_id = i.id AND g.question = x.question "
-        f"WHERE i.id IN ({ids}) ORDER BY a.answered_at, a.id",
-        item_ids,
-    ):
-        if id not in items:
-            rank, blind, public, least, *summary = item
-            items[id] = _Stored(rank, Summary(*summary), Facts(blind, public, least, 0, [], {}, {}))
-        facts = items[id].facts
-        if status == "held":
-            holds[id] += 1
-        elif status == "answered" and assignment not in forms:
-            facts.forms.append(forms.setdefault(assignment, {}))
-        if question:
-            value = forms[assignment][question] = value_of(question, key)
-            if value is not None:
-                facts.votes.setdefault(question, []).append(Vote(member, value_id, value, later))
-    for id, question, state, value_id, key, *rest in sql.rows(
-        'SELECT g.item_id, g.question, g.state, g.value_id, v."key", g.decided_at, g.doubted, '
-        "g.severity FROM annotation_gold g LEFT JOIN annotation_value v ON v.id = g.value_id "
-        f"WHERE g.item_id IN ({ids})",
-        item_ids,
-    ):
-        verdict = Verdict(state, value_id, value_of(question, key), *rest)
-        items[id].facts.verdicts[question] = verdict
-    for id, count in holds.items():
-        items[id] = items[id]._replace(facts=items[id].facts._replace(holds=count))
-    return items

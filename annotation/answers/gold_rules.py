@@ -1,9 +1,12 @@
 """The rules that give an item its gold, its state and its free places. Nothing here is stored."""
 
+from collections import Counter
+from collections.abc import Callable
 from datetime import datetime
 from itertools import combinations
 from typing import NamedTuple
 
+from annotation.answers.places import NO_PLACES, Form, find_owed, share_places
 from annotation.codebook import Codebook, Question, Value
 from annotation.codebook.distance import value_distance
 from annotation.codebook.values import values_agree
@@ -17,6 +20,10 @@ _LEADING_STATES = (
     *(State.EXCLUDED, State.DISPUTED, State.OPEN),
     *(State.DECIDED, State.IMPORTED, State.PRINCIPAL, State.SINGLE),
 )
+# An optional question in one of these says nothing of its item.
+_OPEN_OR_SINGLE = (State.OPEN, State.SINGLE)
+# Gold from answers that a further answer does not unmake.
+_STANDING = (State.AGREED, State.SINGLE)
 # Severity looks at no more answers than this, since it compares every two.
 _MAX_COMPARED = 50
 
@@ -47,9 +54,9 @@ class Facts(NamedTuple):
     blind: bool
     public: bool
     min_answers: int
-    holds: int
-    # For each member who has answered: their values by question id, None where left empty.
-    forms: list[dict[int, Value | None]]
+    # For each member who holds it: the ids of the questions that they are asked, or None for all.
+    holds: list[list[int] | None]
+    forms: list[Form]
     # By question id, in the order in which they first came.
     votes: dict[int, list[Vote]]
     verdicts: dict[int, Verdict]
@@ -63,9 +70,18 @@ class Summary(NamedTuple):
     severity: float
     answer_count: int
     vacancies: int
+    ask: list[int] | None
 
 
-_OPEN = Verdict(State.OPEN)
+class Judgement(NamedTuple):
+    summary: Summary
+    # By question id, for each question that applies to the item.
+    verdicts: dict[int, Verdict]
+    # By assignment id, as `Places.due`.
+    due: dict[int, list[int]]
+
+
+_OPEN, _DISPUTED = Verdict(State.OPEN), Verdict(State.DISPUTED)
 
 
 def required_answers(project: Project, *, blind: bool) -> int:
@@ -76,122 +92,155 @@ def required_answers(project: Project, *, blind: bool) -> int:
 
 
 def judge_item(
-    project: Project, codebook: Codebook, facts: Facts, *, afresh: bool = False
-) -> tuple[Summary, dict[int, Verdict]]:
-    """Return the item's summary, and the verdict on each question that applies to it.
+    project: Project,
+    codebook: Codebook,
+    facts: Facts,
+    can_work: Callable[[int], bool],
+    *,
+    afresh: bool = False,
+) -> Judgement:
+    """Return the item's gold, its state, and who is to give the answers that it lacks.
 
     Questions are judged in order, so the gold of a filter decides which later ones apply.
     Single and agreed gold stand when another answer comes, unless they are judged `afresh`.
+    `can_work` tells whether the member with an id can be given a follow-up.
     """
-    required = required_answers(project, blind=facts.blind)
+    required, people = required_answers(project, blind=facts.blind), len(facts.forms)
     excluded = next((one for one in facts.verdicts.values() if one.state == State.EXCLUDED), None)
+    owing = [(form, owed) for form in facts.forms if (owed := find_owed(codebook, form.values))]
+    owed_by = Counter(id for _, owed in owing for id in owed) if owing else dict[int, int]()
     verdicts: dict[int, Verdict] = {}
-    gold: dict[int, Value] = {}
-    states, lacking = set(), 0
+    states, lacking, waived = set(), {}, {}
     for question in codebook.in_use:
-        covered = sum(_covers(codebook, question, form) for form in facts.forms)
-        applies = _applies(question, verdicts, gold)
+        id, votes = question.id, facts.votes.get(question.id, [])
+        covered = people - owed_by.get(id, 0)
+        # A curator who asks for one more answer asks for one more to each question.
+        least = facts.min_answers - people + covered
+        applies = _applies(question, verdicts) if question.ask_if else True
         if excluded:
             verdict: Verdict | None = Verdict(State.EXCLUDED, decided_at=excluded.decided_at)
         elif applies is False:
             verdict = None
         else:
-            verdict = _set_by_hand(question, facts) or (
-                _from_votes(project, question, facts, covered, required, afresh=afresh)
-                if applies
-                else _OPEN
-            )
+            old = facts.verdicts.get(id, _OPEN)
+            if old.value is not None and (old.state in SET_BY_HAND or facts.public):
+                verdict = _keep(question, old, votes)
+            elif applies:
+                stood = None if afresh else old.state
+                verdict = _from_votes(
+                    project, question, votes, covered, max(required, least), stood
+                )
+            else:
+                verdict = _OPEN
         is_lacking = facts.blind or (verdict is not None and verdict.value_id is None)
-        wanted = max(required if is_lacking else 0, facts.min_answers)
-        if question not in codebook.essential and not facts.blind:
+        wanted = max(required if is_lacking else 0, least)
+        lacking[id] = wanted - covered
+        is_essential = question in codebook.essential
+        if not is_essential and not facts.blind and wanted > people:
             # Nobody is given an item for its note alone, unless the note was added since.
-            wanted = min(wanted, len(facts.forms))
-        lacking = max(lacking, wanted - covered)
+            waived[id], wanted = wanted - people, people
         if verdict is None:
             continue
-        severity = _severity(question, facts.votes.get(question.id, []))
-        verdicts[question.id] = verdict._replace(severity=severity) if severity else verdict
-        if verdict.value is not None:
-            gold[question.id] = verdict.value
-        if verdict.state != State.OPEN or question in codebook.essential or wanted > covered:
+        if len(votes) > 1 and (severity := _severity(question, votes)):
+            verdict = verdict._replace(severity=severity)
+        verdicts[id] = verdict
+        if (
+            is_essential
+            or verdict.state not in _OPEN_OR_SINGLE
+            or (wanted > covered and verdict.value_id is None)
+        ):
             states.add(verdict.state)
 
     # An exclusion affects gold only: a curator must not pick what the blind sample measures.
-    closed = facts.public or (excluded is not None and not facts.blind)
+    if facts.public or (excluded and not facts.blind):
+        places = NO_PLACES
+    else:
+        owing.sort(key=lambda pair: pair[0].member_id != project.principal_id)
+        places = share_places(
+            codebook,
+            lacking=lacking,
+            waived=waived,
+            holds=facts.holds,
+            owing=owing,
+            can_work=can_work,
+        )
+    if facts.public and len(states) > 1:
+        # Nobody will be asked the questions that it lacks.
+        states.discard(State.OPEN)
     summary = Summary(
         state=next((state for state in _LEADING_STATES if state in states), State.AGREED),
         doubted=any(one.doubted for one in verdicts.values()),
         severity=max((one.severity for one in verdicts.values()), default=0.0),
-        answer_count=len(facts.forms),
-        vacancies=0 if closed else max(0, lacking - facts.holds),
+        answer_count=people,
+        vacancies=places.vacancies,
+        ask=places.ask,
     )
-    return summary, verdicts if excluded else _kept_for_retired(codebook, facts) | verdicts
+    if not excluded and len(codebook.in_use) < len(codebook.questions):
+        verdicts |= _kept_for_retired(codebook, facts)
+    return Judgement(summary, verdicts, places.due)
 
 
-def _covers(codebook: Codebook, question: Question, form: dict[int, Value | None]) -> bool:
-    """Whether a member owes no answer to the question: they gave one, or are not to be asked."""
-    if question.id in form:
-        return form[question.id] is not None or not question.required
-    return not codebook.asks(question, form)
-
-
-def _applies(
-    question: Question, verdicts: dict[int, Verdict], gold: dict[int, Value]
-) -> bool | None:
+def _applies(question: Question, verdicts: dict[int, Verdict]) -> bool | None:
     """Whether the item's gold so far leads to this question. None while that is not known."""
     applies: bool | None = True
     for condition in question.ask_if:
-        id = condition.question
-        if id in verdicts and id not in gold:
+        earlier = verdicts.get(condition.question)
+        if earlier and earlier.value is None:
             applies = None
-        elif not condition.is_met(gold.get(id)):
+        elif not (earlier and condition.is_met(earlier.value)):
             return False
     return applies
 
 
-def _set_by_hand(question: Question, facts: Facts) -> Verdict | None:
-    """Return the gold that answers cannot change: a curator's, a file's, or a public item's."""
-    old = facts.verdicts.get(question.id)
-    if old is None or old.value is None or not (old.state in SET_BY_HAND or facts.public):
-        return None
-    later = [vote for vote in facts.votes.get(question.id, []) if vote.after_decision]
+def _keep(question: Question, old: Verdict, votes: list[Vote]) -> Verdict:
+    """Return gold that answers cannot change: a curator's, a file's, or a public item's."""
+    assert old.value is not None
+    later = [vote for vote in votes if vote.after_decision]
     doubted = question.kind != "text" and _contradict(question, later, old.value)
     return old._replace(doubted=doubted, severity=0.0)
 
 
 def _from_votes(
-    project: Project, question: Question, facts: Facts, covered: int, required: int, *, afresh: bool
+    project: Project,
+    question: Question,
+    votes: list[Vote],
+    covered: int,
+    needed: int,
+    old_state: str | None,
 ) -> Verdict | None:
-    """Return what the answers say, or None if they are all in and leave nothing to settle."""
-    votes = [] if question.kind == "text" else facts.votes.get(question.id, [])
-    for vote in votes:
-        if vote.member_id == project.principal_id:
-            # Others differ from a principal annotator all the time; the project chose to go by one.
-            return Verdict(State.PRINCIPAL, vote.value_id, vote.value)
+    """Return what the answers say, or None if they are all in and leave nothing to settle.
 
-    needed = max(required, facts.min_answers)
+    `covered` counts the members who owe no answer to the question, and `needed` how many must.
+    """
+    if question.kind == "text":
+        votes = []
+    if project.principal_id:
+        # Others differ from a principal annotator all the time; the project chose to go by one.
+        for vote in votes:
+            if vote.member_id == project.principal_id:
+                return Verdict(State.PRINCIPAL, vote.value_id, vote.value)
+
     one_is_enough = (project.per_item == 1 or project.lone_annotator) and not project.principal_id
-    complete = covered >= max(needed, 2)
+    complete = covered >= needed and covered >= 2
     if not votes:
         if not (complete or (one_is_enough and covered)):
             return _OPEN
         # A curator's gold for a filter can lead to a question that no annotator was asked.
-        return Verdict(State.DISPUTED) if question.required and question.kind != "text" else None
+        return _DISPUTED if question.required and question.kind != "text" else None
 
-    first, old_state = votes[0], facts.verdicts.get(question.id, _OPEN).state
+    first = votes[0]
     # A late answer beyond those needed flags agreed gold, but does not unmake it.
-    stood = not afresh and old_state in (State.AGREED, State.SINGLE)
-    deciding = votes[:needed] if stood else votes
-    if complete and len(deciding) > 1 and all(one.value == first.value for one in deciding):
+    deciding = votes[:needed] if old_state in _STANDING else votes
+    if complete and len(deciding) > 1 and _are_equal(deciding):
         state = State.AGREED
-    elif (stood and old_state == State.SINGLE) or (
+    elif old_state == State.SINGLE or (
         len(votes) == 1 and (one_is_enough or (complete and not question.required))
     ):
         state = State.SINGLE
     else:
-        return Verdict(State.DISPUTED) if complete else _OPEN
+        return _DISPUTED if complete else _OPEN
     doubted = _contradict(question, votes, first.value)
-    return Verdict(state, first.value_id, first.value, doubted=doubted)
+    return Verdict(state, first.value_id, first.value, None, doubted)
 
 
 def _kept_for_retired(codebook: Codebook, facts: Facts) -> dict[int, Verdict]:
@@ -202,13 +251,17 @@ def _kept_for_retired(codebook: Codebook, facts: Facts) -> dict[int, Verdict]:
     }
 
 
+def _are_equal(votes: list[Vote]) -> bool:
+    return len({vote.value for vote in votes}) == 1
+
+
 def _contradict(question: Question, votes: list[Vote], gold: Value) -> bool:
     return any(one.value != gold and not values_agree(question, one.value, gold) for one in votes)
 
 
 def _severity(question: Question, votes: list[Vote]) -> float:
     """Return the mean distance between two of the answers."""
-    if question.kind == "text" or all(one.value == votes[0].value for one in votes):
+    if question.kind == "text" or _are_equal(votes):
         return 0.0
     distances = [
         value_distance(question, a.value, b.value)

@@ -6,18 +6,20 @@ from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from django.db import connection
+from django.utils import timezone
 
 from annotation.answers.exposure import SEEN_AS_A_COPY, SEEN_IN_BULK
 from annotation.answers.gold import settle
-from annotation.answers.reader import answer_keys
-from annotation.answers.values import keys_to_json, store_values
-from annotation.codebook import Codebook, Values
-from annotation.codebook.sent_answers import read_answers
+from annotation.answers.partial_answers import NewAnswers, join_answers, read_earlier
+from annotation.answers.places import find_owed
+from annotation.answers.reader import answer_keys, from_json
+from annotation.answers.values import keys_to_json, store_keys
+from annotation.codebook.sent_answers import by_question, read_answers
 from annotation.codebook.values import to_key
 from annotation.db import sql
 from annotation.db.locks import locked
 from annotation.errors import InputError
-from annotation.models import Assignment, Member
+from annotation.models import Assignment, Member, Project
 from annotation.onboarding import practice
 from annotation.team.headcount import recount_team
 from annotation.web.access import PAUSED
@@ -54,7 +56,9 @@ class _Own(NamedTuple):
     id: int
     status: str
     kind: str
-    version: int
+    # These two are columns of JSON, as they are stored.
+    asked: str | None
+    due: str | None
     exposed: bool
     # Whether the answer that stands was given after the one being saved.
     has_later_answer: bool
@@ -98,19 +102,21 @@ def save_answer(
         keys = None
         if labels is not None or answers is not None:
             # A first answer that was on its way when the pause came is kept.
-            if member.status == Member.Status.PAUSED and own.status == Status.ANSWERED:
+            is_revision = own.status == Status.ANSWERED and own.due is None
+            if member.status == Member.Status.PAUSED and is_revision:
                 raise InputError(PAUSED)
-            seen = project.codebook_at(version)
-            values = read_answers(seen, project.codebook, labels=labels, answers=answers)
-            keys = json.dumps({id: to_key(value) for id, value in values.items()})
+            new = _read_sent(project, own, version, labels=labels, answers=answers)
+            keys = {id: to_key(value) for id, value in new.values.items()}
             if not own.has_later_answer:
-                _store_answers(member, own, seen, values, version=version, seconds=seconds)
+                _store_answers(member, own, new, keys, version=version, seconds=seconds)
         elif own.status != Status.ANSWERED:
             sql.execute(
                 "UPDATE annotation_assignment SET status = 'skipped', changed_at = %s "
                 "WHERE id = %s",
                 [sql.now(), own.id],
             )
+        elif own.due is not None and not own.has_later_answer:
+            Assignment.objects.filter(id=own.id).update(follow_up_skipped_at=timezone.now())
         settle(project, [item_id], "answers")
 
         hand = hands.fill_hand(member, size=1 + ahead)
@@ -120,7 +126,7 @@ def save_answer(
             [
                 own.id,
                 member.pk,
-                keys,
+                None if keys is None else json.dumps(keys),
                 version,
                 seconds,
                 given,
@@ -157,9 +163,9 @@ def _replay(member: Member, *, next_id: int | None, ahead: int) -> list[payloads
 
 
 def _own_assignment(member: Member, item_id: int, assignment: int | None, *, given: Any) -> _Own:
-    """The member's latest assignment to the item. A free place that is open to them will do."""
+    """Return the member's latest assignment to the item, or hold a free place for them."""
     find = (
-        f"SELECT a.id, a.status, a.kind, a.version, "
+        "SELECT a.id, a.status, a.kind, a.asked, a.due, "
         f"a.exposed OR {SEEN_IN_BULK} OR {SEEN_AS_A_COPY}, {_HAS_LATER_ANSWER} "
         "FROM annotation_assignment a JOIN annotation_item i ON i.id = a.item_id "
         "JOIN annotation_member m ON m.id = a.member_id "
@@ -183,26 +189,54 @@ def _own_assignment(member: Member, item_id: int, assignment: int | None, *, giv
     return _Own(*sql.rows(find, parameters)[0])
 
 
+def _read_sent(
+    project: Project,
+    own: _Own,
+    version: int,
+    *,
+    labels: Sequence[str] | None,
+    answers: Mapping[str, Any] | None,
+) -> NewAnswers:
+    """Check what was sent under this version: all questions, unless only a part is asked."""
+    seen, today, first = (
+        project.codebook_at(version),
+        project.codebook,
+        own.status != Status.ANSWERED,
+    )
+    earlier = {} if first or today.is_plain else read_earlier(today, own.id)
+    if own.asked or (earlier and find_owed(today, earlier) & seen.by_id.keys()):
+        return join_answers(
+            today,
+            earlier,
+            by_question(seen, labels=labels, answers=answers),
+            ask=seen.by_id.keys() & (from_json(own.asked if first else own.due) or ()),
+            allow_retired=seen is not today,
+        )
+    values = read_answers(seen, today, labels=labels, answers=answers)
+    written = [one.id for one in seen.in_use if not one.ask_if or seen.asks(one, values)]
+    cleared = [] if first else [one.id for one in seen.in_use if one.id not in written]
+    return NewAnswers(values, written, cleared)
+
+
 def _store_answers(
     member: Member,
     own: _Own,
-    seen: Codebook,
-    values: Values,
+    new: NewAnswers,
+    keys: dict[int, str],
     *,
     version: int,
     seconds: float | None,
 ) -> None:
-    """Store the values for the questions of the codebook that the member had before them."""
+    """Store the answers, whose values have these keys, and mark the assignment as answered."""
     now, first = sql.now(), own.status != Status.ANSWERED
     # Training items are public, yet it is the answer before the feedback that is scored.
     exposed = own.status in _FINISHED if own.kind == Kind.TRAINING else own.exposed
-    ids, rows = store_values(member.project, values), list[sql.Parameters]()
-    for question in seen.in_use:
-        id = ids.get(question.id)
-        if seen.asks(question, values):
-            rows.append((own.id, question.id, id, None if exposed else id, version, now))
-        elif not first:
-            rows.append((own.id, question.id, None, None, None, None))
+    ids = store_keys(member.project, keys)
+    rows: list[sql.Parameters] = [
+        (own.id, id, ids.get(id), None if exposed else ids.get(id), version, now)
+        for id in new.written
+    ]
+    rows += [(own.id, id, None, None, None, None) for id in new.cleared]
     sql.insert_rows(
         "annotation_answer (assignment_id, question, value_id, measured_id, version, changed_at)",
         rows,
@@ -210,6 +244,8 @@ def _store_answers(
     )
     columns = {"status": Status.ANSWERED.value, "changed_at": now}
     columns |= {"exposed": True} if exposed else {}
+    columns |= {"asked": json.dumps(new.asked)} if new.asked else {}
+    columns |= {} if first else {"follow_up_skipped_at": None}
     if first:
         columns |= {"answered_at": now, "version": version, "seconds": seconds}
     sql.execute(

@@ -7,6 +7,8 @@ from django.utils import timezone
 
 from annotation.answers import gold_rules
 from annotation.answers.exposure import SEEN_IN_BULK
+from annotation.answers.gold import settle
+from annotation.answers.reader import from_json
 from annotation.db import sql
 from annotation.db.locks import locked
 from annotation.models import Assignment, Member, Project
@@ -16,6 +18,7 @@ from annotation.work import holds, payloads
 
 MAX_AHEAD = 10
 _PAST_THE_END = 2**62
+_FOLLOW_UPS = "FROM annotation_assignment WHERE member_id = %s AND due IS NOT NULL AND due <> '[]'"
 
 
 class Vacancy(NamedTuple):
@@ -25,10 +28,12 @@ class Vacancy(NamedTuple):
     blind: bool
     answer_count: int
     min_answers: int
+    # The ids of the questions that it is for, if not all.
+    ask: list[int] | None
 
 
 def next_items(member: Member, *, ahead: int = 0) -> list[payloads.Served]:
-    """The item that the member holds or is now given, and up to `ahead` more to follow it."""
+    """Return the item that the member holds or is now given, and up to `ahead` more."""
     project = member.project
     with locked(project, member):
         if not member.annotates:
@@ -39,8 +44,8 @@ def next_items(member: Member, *, ahead: int = 0) -> list[payloads.Served]:
         held.update(served_at=timezone.now())
         holds.release_stale_holds(project)
         unaided = held.filter(assisted=False, item__blind=False, kind__in=Assignment.KINDS_FOR_GOLD)
-        for id, item_id in unaided.values_list("id", "item"):
-            _attach_suggestion(project, id, item_id)
+        for id, item_id, ask in unaided.values_list("id", "item", "asked"):
+            _attach_suggestion(project, id, item_id, ask)
         return payloads.served(project, fill_hand(member, size=1 + ahead))
 
 
@@ -53,8 +58,9 @@ def give_back(member: Member, assignments: list[int]) -> None:
 
 
 def fill_hand(member: Member, *, size: int) -> list[int]:
-    """Hold items for the member until they have `size`; give the assignments' ids, oldest first.
+    """Hold items for the member until they have `size`, and return the assignments' ids.
 
+    Follow-ups come first. They need no hold, and no quota limits them.
     The caller holds the project's lock.
     """
     if member.status != Member.Status.ACTIVE:
@@ -63,14 +69,14 @@ def fill_hand(member: Member, *, size: int) -> list[int]:
         training = practice.hold_training_items(member, size=size)
         if practice.is_held_back(member):
             return training
-    hand = [
-        id
-        for (id,) in sql.rows(
-            "SELECT id FROM annotation_assignment WHERE member_id = %s AND status = 'held' "
-            "ORDER BY id",
-            [member.pk],
-        )
-    ]
+    found = sql.rows(
+        "SELECT id, TRUE FROM annotation_assignment WHERE member_id = %s AND status = 'held' "
+        f"UNION ALL SELECT id, FALSE FROM (SELECT id {_FOLLOW_UPS} ORDER BY id LIMIT %s) AS due",
+        [member.pk, member.pk, size],
+    )
+    hand = sorted(id for id, is_held in found if is_held)
+    follow_ups = sorted(id for id, is_held in found if not is_held)
+    size -= len(follow_ups)
     if member.quota is not None:
         size = min(size, max(member.quota - member.answered, 0))
     if len(hand) < size and (probe := probes.hold_probe(member)):
@@ -82,17 +88,28 @@ def fill_hand(member: Member, *, size: int) -> list[int]:
         if vacancy is None:
             break
         hand.append(hold(member, vacancy))
-    return hand[:size]
+    return follow_ups + hand[:size]
 
 
 def find_vacancy(member: Member, condition: str, parameters: list[int]) -> Vacancy | None:
-    """The first item `i` that meets the condition and that this member may be given."""
+    """Find the first item `i` that meets the condition and that this member may be given."""
     source, parameters = _open_items(member, condition, parameters)
     found = sql.row(
-        f'SELECT i.id, i."rank", i.round, i.blind, i.answer_count, i.min_answers {source} LIMIT 1',
+        'SELECT i.id, i."rank", i.round, i.blind, i.answer_count, i.min_answers, i.ask '
+        f"{source} LIMIT 1",
         parameters,
     )
-    return Vacancy(*found) if found else None
+    return Vacancy._make((*found[:-1], from_json(found[-1]))) if found else None
+
+
+def count_left(member: Member, *, at_most: int) -> int:
+    """Return how many items the member could answer now, follow-ups included."""
+    held = member.assignments.filter(status=Assignment.Status.HELD)
+    new = held.exclude(kind=Assignment.Kind.TRAINING).count()
+    new += count_vacancies(member, at_most=at_most)
+    if member.quota is not None:
+        new = min(new, max(member.quota - member.answered, 0))
+    return min(new + sql.rows(f"SELECT COUNT(*) {_FOLLOW_UPS}", [member.pk])[0][0], at_most)
 
 
 def count_vacancies(member: Member, *, at_most: int) -> int:
@@ -102,7 +119,7 @@ def count_vacancies(member: Member, *, at_most: int) -> int:
 
 
 def _open_items(member: Member, condition: str, parameters: list[int]) -> tuple[str, list[int]]:
-    """A query from its FROM onwards, and its parameters."""
+    """Return a query from its FROM onwards, and its parameters."""
     project = member.project
     if project.principal_id not in (None, member.pk):
         # The last place on an item is kept for the principal annotator.
@@ -129,14 +146,18 @@ def hold(member: Member, vacancy: Vacancy, *, suggest: bool = True) -> int:
     """Give the member this place, and return the assignment's id."""
     project = member.project
     required = gold_rules.required_answers(project, blind=vacancy.blind)
-    tiebreak = vacancy.min_answers > 0 and vacancy.answer_count >= required
+    tiebreak = vacancy.min_answers > vacancy.answer_count >= required
     kind = Assignment.Kind.TIEBREAK if tiebreak else Assignment.Kind.WORK
-    id = holds.take(member, vacancy.item_id, round=vacancy.round, kind=kind)
-    sql.execute(
-        "UPDATE annotation_item SET vacancies = vacancies - 1 WHERE id = %s", [vacancy.item_id]
-    )
+    id = holds.take(member, vacancy.item_id, round=vacancy.round, kind=kind, ask=vacancy.ask)
+    if vacancy.ask:
+        # The next place can be for fewer questions.
+        settle(project, [vacancy.item_id])
+    else:
+        sql.execute(
+            "UPDATE annotation_item SET vacancies = vacancies - 1 WHERE id = %s", [vacancy.item_id]
+        )
     if suggest and not vacancy.blind:
-        _attach_suggestion(project, id, vacancy.item_id)
+        _attach_suggestion(project, id, vacancy.item_id, vacancy.ask)
     return id
 
 
@@ -151,9 +172,11 @@ def _next_vacancy(member: Member) -> Vacancy | None:
     return vacancy
 
 
-def _attach_suggestion(project: Project, assignment_id: int, item_id: int) -> None:
+def _attach_suggestion(
+    project: Project, assignment_id: int, item_id: int, ask: list[int] | None
+) -> None:
     """Record the item's suggestion, if it has one, as the one that this member is sent."""
-    if suggestion := payloads.read_suggestion(project, item_id, None):
+    if suggestion := payloads.read_suggestion(project, item_id, ask):
         value_ids, sent = suggestion
         # Copies loaded later can have made the text blind, and the suggestion is theirs too.
         attached = sql.execute(

@@ -1,5 +1,6 @@
 """Holding an item for a member, and letting it go. The caller holds the project's lock."""
 
+import json
 from datetime import timedelta
 
 from django.db.models import Q
@@ -19,20 +20,23 @@ DOCUMENT_IS_OPEN = (
 )
 
 
-def take(member: Member, item_id: int, *, round: int, kind: Assignment.Kind) -> int:
-    """Hold the item for the member, and give the assignment's id."""
-    place = [item_id, member.pk, round]
+def take(
+    member: Member, item_id: int, *, round: int, kind: Assignment.Kind, ask: list[int] | None = None
+) -> int:
+    """Hold the item for the member to answer `ask` or all questions; return the assignment's id."""
+    place, asked = [item_id, member.pk, round], ask and json.dumps(ask)
     # What they saw in an earlier round, a suggestion included, they have still seen.
     ((id,),) = sql.rows(
-        "UPDATE annotation_assignment SET status = 'held', kind = %s, served_at = %s WHERE "
-        "item_id = %s AND member_id = %s AND round = %s AND (kind = 'repeat') = %s RETURNING id",
-        [kind.value, sql.now(), *place, kind == Assignment.Kind.REPEAT],
+        "UPDATE annotation_assignment SET status = 'held', kind = %s, served_at = %s, asked = %s "
+        "WHERE item_id = %s AND member_id = %s AND round = %s AND (kind = 'repeat') = %s "
+        "RETURNING id",
+        [kind.value, sql.now(), asked, *place, kind == Assignment.Kind.REPEAT],
     ) or sql.rows(
         "INSERT INTO annotation_assignment "
-        "(item_id, member_id, round, kind, status, version, served_at, exposed) "
-        "VALUES (%s, %s, %s, %s, 'held', %s, %s, EXISTS (SELECT 1 FROM annotation_assignment "
+        "(item_id, member_id, round, kind, status, version, served_at, asked, exposed) "
+        "VALUES (%s, %s, %s, %s, 'held', %s, %s, %s, EXISTS (SELECT 1 FROM annotation_assignment "
         "WHERE item_id = %s AND member_id = %s AND (exposed OR assisted))) RETURNING id",
-        [*place, kind.value, member.project.version, sql.now(), *place[:2]],
+        [*place, kind.value, member.project.version, sql.now(), asked, *place[:2]],
     )
     return id
 

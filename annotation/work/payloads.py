@@ -33,13 +33,13 @@ def describe_item(item: Item) -> dict[str, Any]:
     return _item_payload(
         [getattr(item, name) for name in _ITEM_FIELDS],
         None if document is None else (document.pk, document.name),
-        _shown(item.project, item.metadata),
+        _shown(item.project.shown_metadata, item.metadata),
     )
 
 
-def _shown(project: Project, metadata: dict[str, Any] | None) -> list[list[str]]:
+def _shown(names: list[str] | None, metadata: dict[str, Any] | None) -> list[list[str]]:
     """Return the metadata that admins have chosen to show, as pairs of a name and a value."""
-    pairs = ((name, (metadata or {}).get(name)) for name in project.shown_metadata or ())
+    pairs = ((name, (metadata or {}).get(name)) for name in names or ())
     return [[name, str(value)] for name, value in pairs if value not in (None, "")]
 
 
@@ -60,17 +60,18 @@ def served(project: Project, assignment_ids: list[int]) -> list[Served]:
         return []
     found = sql.rows(
         "SELECT a.id, a.suggestion, a.kind, CASE WHEN a.flagged THEN a.comment END, "
-        "a.asked, a.due, "
-        f"{'i.metadata' if project.shown_metadata else 'NULL'}, d.id, d.name, {_ITEM_COLUMNS} "
+        "a.asked, a.due, p.shown_metadata, CASE WHEN p.shown_metadata IS NOT NULL "
+        f"THEN i.metadata END, d.id, d.name, {_ITEM_COLUMNS} "
         "FROM annotation_assignment a JOIN annotation_item i ON i.id = a.item_id "
+        "JOIN annotation_project p ON p.id = i.project_id "
         "LEFT JOIN annotation_document d ON d.id = i.document_id "
         f"WHERE a.id IN ({sql.marks(assignment_ids)})",
         assignment_ids,
     )
-    by_assignment, partial = dict[int, Served](), {}
-    for id, sent, kind, flag, asked, due, metadata, document_id, document_name, *item in found:
+    codebook, by_assignment, partial = project.codebook, dict[int, Served](), {}
+    for id, sent, kind, flag, asked, due, names, metadata, document_id, document_name, *item in found:
         follow_up = from_json(due)
-        shown = _shown(project, from_json(metadata))
+        shown = _shown(from_json(names), from_json(metadata))
         by_assignment[id] = Served(
             item=_item_payload(item, document_id and (document_id, document_name), shown),
             suggestion=None if follow_up else from_json(sent),
@@ -78,22 +79,25 @@ def served(project: Project, assignment_ids: list[int]) -> list[Served]:
             training=kind == Assignment.Kind.TRAINING,
             flag=flag,
         )
-        if ask := follow_up or from_json(asked):
+        ask = follow_up or from_json(asked)
+        if (
+            ask
+            and not codebook.is_plain
+            and (follow_up or any(one.id not in ask for one in codebook.in_use))
+        ):
             partial[id] = ask
     earlier = answer_keys(partial) if partial else {}
     for id, ask in partial.items():
-        _narrow(project.codebook, by_assignment[id], ask, earlier.get(id, {}))
+        _narrow(codebook, by_assignment[id], ask, earlier.get(id, {}))
     return [by_assignment[id] for id in assignment_ids if id in by_assignment]
 
 
 def _narrow(codebook: Codebook, payload: Served, ask: list[int], keys: dict[int, str]) -> None:
-    """Name the questions that are asked, unless that is all of them."""
-    names = [one.name for one in codebook.in_use if one.id in ask]
-    if names and len(names) < len(codebook.in_use):
-        payload["ask"] = names
-        payload["answers"] = {
-            one.name: key_to_json(one, keys[one.id]) for one in codebook.in_use if one.id in keys
-        }
+    """Add the names of the questions that are asked, and the member's earlier answers."""
+    payload["ask"] = [one.name for one in codebook.in_use if one.id in ask]
+    payload["answers"] = {
+        one.name: key_to_json(one, keys[one.id]) for one in codebook.in_use if one.id in keys
+    }
 
 
 def read_suggestion(
