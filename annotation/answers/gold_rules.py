@@ -22,8 +22,8 @@ _LEADING_STATES = (
 )
 # An optional question in one of these says nothing of its item.
 _OPEN_OR_SINGLE = (State.OPEN, State.SINGLE)
-# Gold from answers that a further answer does not unmake.
-_STANDING = (State.AGREED, State.SINGLE)
+# Gold that a further answer does not unmake, and the fewest answers on which it rests.
+_STANDS_ON: dict[str | None, int] = {State.AGREED: 2, State.SINGLE: 1}
 # Severity looks at no more answers than this, since it compares every two.
 _MAX_COMPARED = 50
 
@@ -230,7 +230,7 @@ def _from_votes(
 
     first = votes[0]
     # A late answer beyond those needed flags agreed gold, but does not unmake it.
-    deciding = votes[:needed] if old_state in _STANDING else votes
+    deciding = votes[: max(needed, _STANDS_ON[old_state])] if old_state in _STANDS_ON else votes
     if complete and len(deciding) > 1 and _are_equal(deciding):
         state = State.AGREED
     elif old_state == State.SINGLE or (

@@ -62,6 +62,7 @@ class _Own(NamedTuple):
     exposed: bool
     # Whether the answer that stands was given after the one being saved.
     has_later_answer: bool
+    key_is_used: bool
 
 
 def save_answer(
@@ -86,18 +87,14 @@ def save_answer(
     """
     project = member.project
     with locked(project, member):
-        if sent_before := sql.row(
-            "SELECT r.next_id, a.id, a.kind FROM annotation_revision r "
-            "JOIN annotation_assignment a ON a.id = r.assignment_id "
-            'WHERE r.member_id = %s AND r."key" = %s',
-            [member.pk, key],
-        ):
-            next_id, id, kind = sent_before
-            replayed = _replay(member, next_id=next_id, ahead=ahead)
-            return Saved(False, replayed, _feedback(member, id, kind))
-
         given = _time_given(given_at)
-        own = _own_assignment(member, item_id, assignment, given=given)
+        own = _find_own(member, item_id, assignment, key=key, given=given)
+        if (own is None or own.key_is_used) and (replayed := _replay(member, key, ahead=ahead)):
+            return replayed
+        if own is None:
+            _hold_free_place(member, item_id)
+            own = _find_own(member, item_id, assignment, key=key, given=given)
+        assert own
         version = min(version or project.version, project.version)
         keys = None
         if labels is not None or answers is not None:
@@ -155,38 +152,50 @@ def _feedback(member: Member, assignment_id: int, kind: str) -> dict[str, Any] |
     return practice.give_feedback(member, assignment_id) if kind == Kind.TRAINING else None
 
 
-def _replay(member: Member, *, next_id: int | None, ahead: int) -> list[payloads.Served]:
-    if next_id is None:
-        return []
-    later = [id for id in hands.fill_hand(member, size=1 + ahead) if id != next_id]
-    return payloads.served(member.project, [next_id, *later][: 1 + ahead])
+def _replay(member: Member, key: str | None, *, ahead: int) -> Saved | None:
+    """Return the reply that this key had before, or None if it is new."""
+    sent_before = sql.row(
+        "SELECT r.next_id, a.id, a.kind FROM annotation_revision r "
+        "JOIN annotation_assignment a ON a.id = r.assignment_id "
+        'WHERE r.member_id = %s AND r."key" = %s',
+        [member.pk, key],
+    )
+    if sent_before is None:
+        return None
+    next_id, id, kind = sent_before
+    hand = [next_id, *hands.fill_hand(member, size=1 + ahead)] if next_id else []
+    served = payloads.served(member.project, list(dict.fromkeys(hand))[: 1 + ahead])
+    return Saved(False, served, _feedback(member, id, kind))
 
 
-def _own_assignment(member: Member, item_id: int, assignment: int | None, *, given: Any) -> _Own:
-    """Return the member's latest assignment to the item, or hold a free place for them."""
-    find = (
+def _find_own(
+    member: Member, item_id: int, assignment: int | None, *, key: str | None, given: Any
+) -> _Own | None:
+    """Return the member's assignment to the item: the one that is named, or else the latest."""
+    found = sql.row(
         "SELECT a.id, a.status, a.kind, a.asked, a.due, "
-        f"a.exposed OR {SEEN_IN_BULK} OR {SEEN_AS_A_COPY}, {_HAS_LATER_ANSWER} "
+        f"a.exposed OR {SEEN_IN_BULK} OR {SEEN_AS_A_COPY}, {_HAS_LATER_ANSWER}, "
+        'EXISTS (SELECT 1 FROM annotation_revision r WHERE r.member_id = m.id AND r."key" = %s) '
         "FROM annotation_assignment a JOIN annotation_item i ON i.id = a.item_id "
         "JOIN annotation_member m ON m.id = a.member_id "
         "WHERE a.item_id = %s AND a.member_id = %s AND (a.status <> 'seen' "
-        "OR a.served_at IS NOT NULL) ORDER BY a.id = %s DESC, a.id DESC LIMIT 1"
+        "OR a.served_at IS NOT NULL) ORDER BY a.id = %s DESC, a.id DESC LIMIT 1",
+        [given, sql.now(), key, item_id, member.pk, assignment or 0],
     )
-    parameters = [given, sql.now(), item_id, member.pk, assignment or 0]
-    if found := sql.row(find, parameters):
-        return _Own(*found)
+    return _Own(*found) if found else None
+
+
+def _hold_free_place(member: Member, item_id: int) -> None:
+    """Let a member answer an item that they were not served, if they could have been."""
     may_work = (
         member.status == Member.Status.ACTIVE
         and (member.quota is None or member.answered < member.quota)
         and not practice.is_held_back(member)
     )
-    vacancy = may_work and hands.find_vacancy(member, "i.id = %s", [item_id])
-    if not vacancy:
+    if not (may_work and hands.hold_item(member, item_id)):
         raise InputError(
             f"Item {item_id} is not open to you in this project; ask next/ for one.", field="item"
         )
-    hands.hold(member, vacancy, suggest=False)
-    return _Own(*sql.rows(find, parameters)[0])
 
 
 def _read_sent(

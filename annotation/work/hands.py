@@ -1,6 +1,5 @@
 """Giving members their next items. An item that is given is held for them for a while."""
 
-import json
 from typing import NamedTuple
 
 from django.utils import timezone
@@ -11,25 +10,28 @@ from annotation.answers.gold import settle
 from annotation.answers.reader import from_json
 from annotation.db import sql
 from annotation.db.locks import locked
-from annotation.models import Assignment, Member, Project
+from annotation.models import Assignment, Member
 from annotation.onboarding import practice, probes
 from annotation.team.headcount import recount_team
 from annotation.work import holds, payloads
+from annotation.work.suggestions import find_offer, record_offer
 
 MAX_AHEAD = 10
 _PAST_THE_END = 2**62
 _FOLLOW_UPS = "FROM annotation_assignment WHERE member_id = %s AND due IS NOT NULL AND due <> '[]'"
 
 
-class Vacancy(NamedTuple):
+class _Vacancy(NamedTuple):
     item_id: int
     rank: int
     round: int
     blind: bool
     answer_count: int
     min_answers: int
-    # The ids of the questions that it is for, if not all.
-    ask: list[int] | None
+    # `Item.ask` as it is stored.
+    ask: str | None
+    # Whether the member has never had the item.
+    is_new: bool
 
 
 def next_items(member: Member, *, ahead: int = 0) -> list[payloads.Served]:
@@ -45,7 +47,9 @@ def next_items(member: Member, *, ahead: int = 0) -> list[payloads.Served]:
         holds.release_stale_holds(project)
         unaided = held.filter(assisted=False, item__blind=False, kind__in=Assignment.KINDS_FOR_GOLD)
         for id, item_id, ask in unaided.values_list("id", "item", "asked"):
-            _attach_suggestion(project, id, item_id, ask)
+            if offer := find_offer(project, item_id, ask):
+                held.filter(id=id).update(assisted=True, suggestion=offer.sent)
+                record_offer(project, id, offer)
         return payloads.served(project, fill_hand(member, size=1 + ahead))
 
 
@@ -82,24 +86,19 @@ def fill_hand(member: Member, *, size: int) -> list[int]:
     if len(hand) < size and (probe := probes.hold_probe(member)):
         hand.append(probe)
     while len(hand) < size:
-        vacancy = _next_vacancy(member)
+        vacancy = _claim_next_vacancy(member)
         if vacancy is None and holds.release_stale_holds(member.project):
-            vacancy = _next_vacancy(member)
+            vacancy = _claim_next_vacancy(member)
         if vacancy is None:
             break
-        hand.append(hold(member, vacancy))
+        hand.append(_hold(member, vacancy, suggest=True))
     return follow_ups + hand[:size]
 
 
-def find_vacancy(member: Member, condition: str, parameters: list[int]) -> Vacancy | None:
-    """Find the first item `i` that meets the condition and that this member may be given."""
-    source, parameters = _open_items(member, condition, parameters)
-    found = sql.row(
-        'SELECT i.id, i."rank", i.round, i.blind, i.answer_count, i.min_answers, i.ask '
-        f"{source} LIMIT 1",
-        parameters,
-    )
-    return Vacancy._make((*found[:-1], from_json(found[-1]))) if found else None
+def hold_item(member: Member, item_id: int, *, suggest: bool = False) -> int | None:
+    """Hold this item if it has a place for the member, and return the assignment's id."""
+    vacancy = _claim_vacancy(member, "i.id = %s", [item_id])
+    return _hold(member, vacancy, suggest=suggest) if vacancy else None
 
 
 def count_left(member: Member, *, at_most: int) -> int:
@@ -142,27 +141,22 @@ def _open_items(member: Member, condition: str, parameters: list[int]) -> tuple[
     )
 
 
-def hold(member: Member, vacancy: Vacancy, *, suggest: bool = True) -> int:
-    """Give the member this place, and return the assignment's id."""
-    project = member.project
-    required = gold_rules.required_answers(project, blind=vacancy.blind)
-    tiebreak = vacancy.min_answers > vacancy.answer_count >= required
-    kind = Assignment.Kind.TIEBREAK if tiebreak else Assignment.Kind.WORK
-    id = holds.take(member, vacancy.item_id, round=vacancy.round, kind=kind, ask=vacancy.ask)
-    if vacancy.ask:
-        # The next place can be for fewer questions.
-        settle(project, [vacancy.item_id])
-    else:
-        sql.execute(
-            "UPDATE annotation_item SET vacancies = vacancies - 1 WHERE id = %s", [vacancy.item_id]
-        )
-    if suggest and not vacancy.blind:
-        _attach_suggestion(project, id, vacancy.item_id, vacancy.ask)
-    return id
+def _claim_vacancy(member: Member, condition: str, parameters: list[int]) -> _Vacancy | None:
+    """Take a place on the first item `i` that meets the condition and is open to the member."""
+    source, parameters = _open_items(member, condition, parameters)
+    found = sql.row(
+        "UPDATE annotation_item SET vacancies = vacancies - 1 "
+        f"WHERE id = (SELECT i.id {source} LIMIT 1) "
+        'RETURNING id, "rank", round, blind, answer_count, min_answers, ask, NOT EXISTS (SELECT 1 '
+        "FROM annotation_assignment own WHERE own.item_id = annotation_item.id "
+        "AND own.member_id = %s)",
+        [*parameters, member.pk],
+    )
+    return _Vacancy(*found) if found else None
 
 
-def _next_vacancy(member: Member) -> Vacancy | None:
-    vacancy = find_vacancy(
+def _claim_next_vacancy(member: Member) -> _Vacancy | None:
+    vacancy = _claim_vacancy(
         member,
         'i."rank" >= (SELECT "cursor" FROM annotation_member WHERE id = %s)',
         [member.pk],
@@ -172,26 +166,24 @@ def _next_vacancy(member: Member) -> Vacancy | None:
     return vacancy
 
 
-def _attach_suggestion(
-    project: Project, assignment_id: int, item_id: int, ask: list[int] | None
-) -> None:
-    """Record the item's suggestion, if it has one, as the one that this member is sent."""
-    if suggestion := payloads.read_suggestion(project, item_id, ask):
-        value_ids, sent = suggestion
-        # Copies loaded later can have made the text blind, and the suggestion is theirs too.
-        attached = sql.execute(
-            "UPDATE annotation_assignment SET assisted = TRUE, suggestion = %s "
-            "WHERE id = %s AND status <> 'answered' AND NOT EXISTS (SELECT 1 FROM "
-            "annotation_item i JOIN annotation_item twin ON twin.project_id = i.project_id "
-            "AND twin.fingerprint = i.fingerprint AND twin.blind = TRUE WHERE i.id = %s)",
-            [json.dumps(sent), assignment_id, item_id],
-        )
-        sql.insert_rows(
-            "annotation_answer (assignment_id, question, suggested_id)",
-            [(assignment_id, *pair) for pair in value_ids.items() if attached],
-            "ON CONFLICT (assignment_id, question) DO UPDATE "
-            "SET suggested_id = excluded.suggested_id",
-        )
-        if attached and not project.model_influenced:
-            project.model_influenced = True
-            project.save(update_fields=["model_influenced"])
+def _hold(member: Member, vacancy: _Vacancy, *, suggest: bool) -> int:
+    """Give the member the place that was claimed for them, and return the assignment's id."""
+    project, ask = member.project, from_json(vacancy.ask)
+    required = gold_rules.required_answers(project, blind=vacancy.blind)
+    is_tiebreak = vacancy.min_answers > vacancy.answer_count >= required
+    offer = find_offer(project, vacancy.item_id, ask) if suggest and not vacancy.blind else None
+    id = holds.take(
+        member,
+        vacancy.item_id,
+        round=vacancy.round,
+        kind=Assignment.Kind.TIEBREAK if is_tiebreak else Assignment.Kind.WORK,
+        ask=ask,
+        suggestion=offer.sent if offer else None,
+        is_new=vacancy.is_new,
+    )
+    if offer:
+        record_offer(project, id, offer)
+    if ask:
+        # The next place can be for fewer questions.
+        settle(project, [vacancy.item_id])
+    return id

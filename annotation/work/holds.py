@@ -2,6 +2,7 @@
 
 import json
 from datetime import timedelta
+from typing import Any
 
 from django.db.models import Q
 
@@ -21,22 +22,39 @@ DOCUMENT_IS_OPEN = (
 
 
 def take(
-    member: Member, item_id: int, *, round: int, kind: Assignment.Kind, ask: list[int] | None = None
+    member: Member,
+    item_id: int,
+    *,
+    round: int,
+    kind: Assignment.Kind,
+    ask: list[int] | None = None,
+    suggestion: dict[str, Any] | None = None,
+    is_new: bool = False,
 ) -> int:
-    """Hold the item for the member to answer `ask` or all questions; return the assignment's id."""
-    place, asked = [item_id, member.pk, round], ask and json.dumps(ask)
+    """Hold the item for the member to answer `ask` or all questions; return the assignment's id.
+
+    `is_new` says that they are known not to have held it in this round before.
+    """
+    place = [item_id, member.pk, round]
+    sent = [ask and json.dumps(ask), bool(suggestion), suggestion and json.dumps(suggestion)]
+    if not is_new and (
+        again := sql.row(
+            "UPDATE annotation_assignment SET status = 'held', kind = %s, served_at = %s, "
+            "asked = %s, assisted = assisted OR %s, suggestion = COALESCE(%s, suggestion) "
+            "WHERE item_id = %s AND member_id = %s AND round = %s AND (kind = 'repeat') = %s "
+            "RETURNING id",
+            [kind.value, sql.now(), *sent, *place, kind == Assignment.Kind.REPEAT],
+        )
+    ):
+        return again[0]
     # What they saw in an earlier round, a suggestion included, they have still seen.
     ((id,),) = sql.rows(
-        "UPDATE annotation_assignment SET status = 'held', kind = %s, served_at = %s, asked = %s "
-        "WHERE item_id = %s AND member_id = %s AND round = %s AND (kind = 'repeat') = %s "
+        "INSERT INTO annotation_assignment (item_id, member_id, round, kind, status, version, "
+        "served_at, asked, assisted, suggestion, exposed) "
+        "VALUES (%s, %s, %s, %s, 'held', %s, %s, %s, %s, %s, EXISTS (SELECT 1 FROM "
+        "annotation_assignment WHERE item_id = %s AND member_id = %s AND (exposed OR assisted))) "
         "RETURNING id",
-        [kind.value, sql.now(), asked, *place, kind == Assignment.Kind.REPEAT],
-    ) or sql.rows(
-        "INSERT INTO annotation_assignment "
-        "(item_id, member_id, round, kind, status, version, served_at, asked, exposed) "
-        "VALUES (%s, %s, %s, %s, 'held', %s, %s, %s, EXISTS (SELECT 1 FROM annotation_assignment "
-        "WHERE item_id = %s AND member_id = %s AND (exposed OR assisted))) RETURNING id",
-        [*place, kind.value, member.project.version, sql.now(), asked, *place[:2]],
+        [*place, kind.value, member.project.version, sql.now(), *sent, *place[:2]],
     )
     return id
 
@@ -47,6 +65,7 @@ def release_stale_holds(project: Project) -> bool:
 
 
 def release(project: Project, *conditions: Q, **which: object) -> bool:
+    """Let go of the holds that meet the conditions, and return whether there were any."""
     holds = Assignment.objects.filter(
         *conditions, member__in=project.members.all(), status=Assignment.Status.HELD, **which
     )

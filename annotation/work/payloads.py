@@ -1,13 +1,11 @@
 """What an annotator is sent: never another's answer, gold, or what is blind or a check."""
 
-import json
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import Any, NotRequired, TypedDict
 
 from annotation.answers.reader import answer_keys, from_json
 from annotation.answers.values import key_to_json
-from annotation.codebook import Codebook, Question
-from annotation.codebook.values import from_key
+from annotation.codebook import Codebook
 from annotation.db import sql
 from annotation.models import Assignment, Item, Project
 
@@ -69,7 +67,19 @@ def served(project: Project, assignment_ids: list[int]) -> list[Served]:
         assignment_ids,
     )
     codebook, by_assignment, partial = project.codebook, dict[int, Served](), {}
-    for id, sent, kind, flag, asked, due, names, metadata, document_id, document_name, *item in found:
+    for (
+        id,
+        sent,
+        kind,
+        flag,
+        asked,
+        due,
+        names,
+        metadata,
+        document_id,
+        document_name,
+        *item,
+    ) in found:
         follow_up = from_json(due)
         shown = _shown(from_json(names), from_json(metadata))
         by_assignment[id] = Served(
@@ -98,40 +108,3 @@ def _narrow(codebook: Codebook, payload: Served, ask: list[int], keys: dict[int,
     payload["answers"] = {
         one.name: key_to_json(one, keys[one.id]) for one in codebook.in_use if one.id in keys
     }
-
-
-def read_suggestion(
-    project: Project, item_id: int, ask: Collection[int] | None
-) -> tuple[dict[int, int], dict[str, Any]] | None:
-    """Return what is suggested for the questions in `ask`, or for all of them.
-
-    That is the ids of the values by question id, and the form that is sent.
-    """
-    codebook, value_ids, sent = project.codebook, dict[int, int](), {}
-    for id, value_id, key, partial, confidence, source in sql.rows(
-        'SELECT s.question, s.value_id, v."key", s.partial, s.confidence, s.source '
-        "FROM annotation_suggestion s LEFT JOIN annotation_value v ON v.id = s.value_id "
-        "WHERE s.item_id = %s",
-        [item_id],
-    ):
-        question = codebook.by_id.get(id) if ask is None or id in ask else None
-        if question and (offered := _offered(question, key, partial)):
-            sent[question.name] = {"confidence": confidence, "source": source, **offered}
-            value_ids |= {id: value_id} if value_id else {}
-    if not sent:
-        return None
-    return value_ids, next(iter(sent.values())) if codebook.is_plain else {"questions": sent}
-
-
-def _offered(question: Question, key: str | None, partial: str) -> dict[str, Any] | None:
-    """Return the labels that are suggested or backed off to, if they still make sense."""
-    if question.retired:
-        return None
-    if key is None:
-        coarse = json.loads(partial)
-        if question.lacks_valence(question.resolve(coarse["labels"])):
-            return None
-        return {"labels": [], "partial": coarse | {"labels": question.names(coarse["labels"])}}
-    labels = from_key(question, key)
-    assert isinstance(labels, tuple)
-    return {"labels": question.names(labels)} if question.can_choose(labels) else None

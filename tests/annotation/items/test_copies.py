@@ -45,7 +45,7 @@ def test_a_texts_chance_grows_with_its_copies_also_those_loaded_later():
 
 def hold(member, item):
     with locked(member.project):
-        return hands.hold(member, hands.find_vacancy(member, "i.id = %s", [item.pk]))
+        return hands.hold_item(member, item.pk, suggest=True)
 
 
 def suggest(project, item, examples=()):
