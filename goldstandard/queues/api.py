@@ -40,6 +40,9 @@ class QueueRequest(GroundQuery, FromMember):
     without = serializers.ListField(
         child=IdField(), max_length=1_000, default=list, help_text="Items to pass over."
     )
+    whole = serializers.BooleanField(
+        default=False, help_text="Give every question of the items that `question` selects."
+    )
 
 
 class QueueReply(serializers.Serializer):
@@ -86,7 +89,8 @@ class NextCases(_Filtered):
         queue = self.queue(sent["queue"], sent["ground"])
         ids = queue.claim(sent["count"], holding=sent["holding"], without=sent["without"])
         left, at_least = queue.count_left()
-        found, version = cases.describe_cases(self.focus, ids), self.project.version
+        focus = Focus.of(self.member) if sent["whole"] else self.focus
+        found, version = cases.describe_cases(focus, ids), self.project.version
         return Response({"cases": found, "left": left, "at_least": at_least, "version": version})
 
 

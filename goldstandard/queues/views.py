@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
 from annotation.answers import exposure
-from annotation.codebook.keys import for_picker
+from annotation.codebook.keys import for_form
 from annotation.items.filters import ItemFilters
 from annotation.models import Member, Role
 from annotation.web.access import project_view
@@ -36,7 +36,8 @@ def queue(request: HttpRequest, member: Member) -> HttpResponse:
         "ground": ground,
         "dismissible": ground in suspects.DISMISSIBLE,
     }
-    return _desk(request, member, context, **keep)
+    question = filters.chosen_question if "question" in filters.given else None
+    return _desk(request, member, context, question=question and question.name, **keep)
 
 
 @project_view(Role.CURATOR)
@@ -51,12 +52,12 @@ def item(request: HttpRequest, member: Member, item_id: int) -> HttpResponse:
 
 
 def _in_words(filters: ItemFilters) -> str:
-    """The dashboard links here with filters set, so the closed panel has to say which."""
+    """Return the filters that are set, for the closed panel. The dashboard links here with some."""
     given = filters.given
-    words = [given.get("label"), " / ".join(given.get("pair", ()))]
+    words = [given.get("question"), given.get("label"), " / ".join(given.get("pair", ()))]
     words += [f"type {given['type']}" if "type" in given else ""]
     words += [f"{given['basis']} answers" if "basis" in given else ""]
-    said = ("label", "pair", "type", "basis", "level")
+    said = ("question", "label", "pair", "type", "basis", "level")
     words += [str(filters[name].label) for name in given if name not in said]
     return ", ".join(filter(None, words))
 
@@ -70,7 +71,7 @@ def _desk(
         "pages": reverse("gold:queue", args=[project.slug]),
         "member": member.pk,
         "outbox": member.storage_key("decisions"),
-        "codebook": for_picker(project.codebook.question()),
+        "codebook": for_form(project.codebook),
         "version": project.version,
         "titles": TITLES,
     }

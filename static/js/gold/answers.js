@@ -1,74 +1,89 @@
-// An item's answers: a list of the distinct ones, or for label sets a grid of labels by annotators.
+// The answers to one question: a list of the distinct ones, or for label sets a grid of labels by annotators.
 
 import { element } from "../dom.js";
-import { answerText } from "../item-view.js";
+import { answerIn, answerText, NONE_APPLIES } from "../questions/answer-text.js";
 
-const same = (a, b) => Boolean(a && b) && a.length === b.length && a.every((name) => b.includes(name));
+export function isSame(a, b) {
+  if (!Array.isArray(a) || !Array.isArray(b)) return a !== null && a === b;
+  return a.length === b.length && a.every((name) => b.includes(name));
+}
 
-// What the picker starts with: the gold, or else the labels that everyone gave.
-export function startingLabels(shown, codebook) {
-  if (shown.gold) return shown.gold;
-  const given = shown.answers.map((answer) => answer.labels).filter(Boolean);
-  const unanimous = given[0]?.filter((name) => given.every((labels) => labels.includes(name)));
-  return codebook.multiple && unanimous?.length ? unanimous : null;
+// What a question without gold starts with: the value, or else the labels of a set, that everyone gave.
+export function startingValue({ question, given }, plain) {
+  const [first = null, ...others] = given.map(({ value }) => value);
+  if (!plain && others.every((value) => isSame(value, first))) return first;
+  const unanimous = question.multiple && first?.filter((name) => others.every((labels) => labels.includes(name)));
+  return unanimous?.length ? unanimous : null;
+}
+
+// What annotators wrote under a text question.
+export function notes({ given, gold }) {
+  const quotes = given.map(({ value, annotator }) => quote(answerText(value), annotator));
+  return quotes.length > 0 && element("div", { class: gold === null ? "given-notes no-gold" : "given-notes" }, quotes);
+}
+
+// The comments and flags that came with an item's answers. A lone question's answer is short enough to repeat.
+export function remarks({ answers }, plain) {
+  return answers.filter((answer) => answer.comment || answer.flagged).map((answer) => {
+    const given = answerIn(answer);
+    return quote(answer.comment, [answer.annotator, given ? plain && answerText(given) : "No answer", answer.flagged && "flagged"].filter(Boolean).join(" · "));
+  });
 }
 
 export class Answers {
   // `offered` is the names that can be picked today: an old answer may hold a retired one.
-  constructor(shown, codebook, offered, { onPick }) {
-    Object.assign(this, { offered, onPick, ticks: new Map(), options: [] });
-    this.given = shown.answers.filter((answer) => answer.labels);
-    for (const answer of this.given) this.#option(answer.labels).answers.push(answer);
-    this.options.sort((a, b) => b.answers.length - a.answers.length);
-    for (const doubt of shown.doubts) {
-      const labels = doubt.labels ?? doubt.other?.gold;
-      if (labels) this.#option(labels).source ??= { model: "The model", twin: "The like text" }[doubt.reason];
+  constructor({ question, given, doubts, gold }, keys, offered, { onPick }) {
+    Object.assign(this, { given, offered, onPick, ticks: new Map(), options: [] });
+    for (const answer of given) this.#option(answer.value).answers.push(answer);
+    this.options.sort((a, b) => b.answers.length - a.answers.length || compare(a.value, b.value));
+    for (const doubt of doubts) {
+      const value = doubt.labels ?? doubt.other?.gold ?? null;
+      if (value !== null) this.#option(value).source ??= { model: "The model", twin: "The like text" }[doubt.reason];
     }
-    this.options.forEach((option, index) => (option.key = codebook.free_keys[index]));
-    const remarks = shown.answers.filter((answer) => answer.comment || answer.flagged).map(remark);
+    this.options.forEach((option, index) => (option.key = keys[index]));
     const body = !this.options.length ? element("p", { class: "muted" }, "Nobody has answered it.")
-      : codebook.multiple ? this.#grid(shown.gold ?? []) : this.options.map((option) => this.#button(option, answerText(option.labels), element("small", { dir: "auto" }, whose(option))));
+      : question.multiple ? this.#grid(gold ?? []) : this.options.map((option) => this.#button(option, answerText(option.value), element("small", { dir: "auto" }, whose(option))));
     this.also = element("p", { class: "small", dir: "auto" });
-    this.nodes = [body, this.also, remarks].flat();
+    this.nodes = [body, this.also].flat();
   }
 
   // How many gave each label, for the picker to show beside it.
   get marks() {
-    const counts = {};
-    for (const { labels } of this.given) for (const name of labels.length ? labels : ["(none)"]) counts[name] = (Object.hasOwn(counts, name) ? counts[name] : 0) + 1;
-    return Object.fromEntries(Object.entries(counts).map(([name, count]) => [name, `×${count}`]));
+    const counts = new Map();
+    for (const { value } of this.given) for (const name of value.length === 0 ? [NONE_APPLIES] : [value].flat()) counts.set(name, (counts.get(name) ?? 0) + 1);
+    return Object.fromEntries([...counts].map(([name, count]) => [name, `×${count}`]));
   }
 
   take(key) {
     const option = this.options.find((one) => one.key === key);
-    if (option) this.onPick(option.labels);
+    if (option) this.onPick(option.value);
     return Boolean(option);
   }
 
   paint(picked) {
     this.picked = picked ?? [];
-    for (const option of this.options) option.button.setAttribute("aria-pressed", same(option.labels, picked));
+    for (const option of this.options) option.button.setAttribute("aria-pressed", isSame(option.value, picked));
     for (const [name, box] of this.ticks) box.checked = this.picked.includes(name);
     const others = this.ticks.size ? this.picked.filter((name) => !this.ticks.has(name)) : [];
     Object.assign(this.also, { hidden: !others.length, textContent: `Also picked: ${others.join(", ")}` });
   }
 
-  #option(labels) {
-    if (!this.options.some((one) => same(one.labels, labels))) this.options.push({ labels, answers: [] });
-    return this.options.find((one) => same(one.labels, labels));
+  #option(value) {
+    if (!this.options.some((one) => isSame(one.value, value))) this.options.push({ value, answers: [] });
+    return this.options.find((one) => isSame(one.value, value));
   }
 
   #button(option, ...content) {
-    const onclick = () => this.onPick(option.labels);
-    option.button = element("button", { class: "take", onclick, title: answerText(option.labels) }, option.key && element("kbd", {}, option.key), content.map((part) => (typeof part === "string" ? element("span", { dir: "auto" }, part) : part)));
+    const onclick = () => this.onPick(option.value);
+    option.button = element("button", { class: "take", onclick, title: answerText(option.value) }, option.key && element("kbd", {}, option.key), content.map((part) => (typeof part === "string" ? element("span", { dir: "auto" }, part) : part)));
     return option.button;
   }
 
   // Annotators who gave the same answer share a column.
   #grid(gold) {
-    const used = new Set([...this.options.flatMap((option) => option.labels), ...gold]);
+    const used = new Set([...this.options.flatMap((option) => option.value), ...gold]);
     const names = [...new Set([...this.offered.filter((name) => used.has(name)), ...used])];
-    const head = this.options.map((option) => element("th", { scope: "col" }, this.#button(option, whose(option), !option.labels.length && element("small", {}, "none applies"))));
+    const head = this.options.map((option) => element("th", { scope: "col" }, this.#button(option, whose(option), !option.value.length && element("small", {}, "none applies"))));
     const rows = names.map((name) => {
       const onchange = ({ target }) => {
         const picked = target.checked ? [...this.picked, name] : this.picked.filter((one) => one !== name);
@@ -76,7 +91,7 @@ export class Answers {
       };
       const box = element("input", { type: "checkbox", onchange, disabled: !this.offered.includes(name) });
       this.ticks.set(name, box);
-      const chose = this.options.map((option) => option.labels.includes(name));
+      const chose = this.options.map((option) => option.value.includes(name));
       return element("tr", { class: chose.includes(false) && "contested" },
         element("th", { scope: "row" }, element("label", {}, box, element("bdi", {}, name))),
         chose.map((yes) => element("td", {}, element("span", { role: "img", "aria-label": yes ? "Yes" : "No", class: !yes && "muted" }, yes ? "●" : "–"))));
@@ -93,7 +108,12 @@ function whose({ answers, source }) {
   return [people, suggested, source].filter(Boolean).join(" · ");
 }
 
-function remark({ annotator, labels, comment, flagged }) {
-  const who = [annotator, labels ? answerText(labels) : "No answer", flagged && "flagged"].filter(Boolean).join(" · ");
-  return element("blockquote", {}, element("p", { dir: "auto" }, comment), element("bdi", { class: "muted" }, who));
+// As the server orders a lone question's answers, so that a place does not say whose an answer is.
+function compare(a, b) {
+  const [first, second] = [a, b].map((value) => (Array.isArray(value) ? value.join("\0") : value));
+  return first < second ? -1 : 1;
+}
+
+function quote(text, source) {
+  return element("blockquote", {}, element("p", { dir: "auto" }, text), source && element("bdi", { class: "muted" }, source));
 }

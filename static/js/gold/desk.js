@@ -3,12 +3,13 @@
 import { ApiError, call } from "../api.js";
 import { element, pageData } from "../dom.js";
 import { ignoreSecondPress } from "../double-press.js";
-import { ItemView, answerText } from "../item-view.js";
+import { ItemView } from "../item-view.js";
 import { isShortcut, keyOf } from "../keyboard.js";
-import { Picker } from "../picker.js";
+import { answerIn, answerText } from "../questions/answer-text.js";
 import { Sender } from "../work/sender.js";
 import { byId, setText, showRefusals, showSaveState } from "../work/status.js";
-import { Answers, startingLabels } from "./answers.js";
+import { remarks } from "./answers.js";
+import { CaseForm } from "./case-form.js";
 import { evidence } from "./evidence.js";
 import { Hand, toReplace } from "./hand.js";
 import { runCommand, showKeys } from "./keys.js";
@@ -24,7 +25,8 @@ const setup = pageData("setup");
 const hand = new Hand(setup);
 const beside = evidence(setup);
 const view = new ItemView(byId("item"), setup.api);
-const picker = new Picker(byId("picker"), setup.codebook, { onChange: paintPicked });
+const questions = new CaseForm(byId("picker"), setup, { origin: beside.origin, onChange: paintPicked, onRefused: tell });
+const { plain } = setup.codebook;
 const sender = new Sender(setup.outbox, {
   post: ({ body, key }) => call("POST", `${setup.api}decisions/`, { ...body, key, member: setup.member }),
   fetchItems: () => (setup.item ? open(setup.item) : fill()),
@@ -34,7 +36,6 @@ const sender = new Sender(setup.outbox, {
 const reasons = [...document.querySelectorAll("[data-reason]")];
 // This page's decisions that can still be undone, oldest first.
 const made = [];
-let answers;
 let confirmedAt = -Infinity;
 let activeAt = Date.now();
 let undoing = false;
@@ -46,15 +47,15 @@ function show(draft = {}) {
   paintNews();
   if (!shown) return;
   byId("done").hidden = true;
-  answers = new Answers(shown, setup.codebook, picker.root.labels, { onPick: pick });
-  byId("answers").replaceChildren(...[...beside.standing(shown), element("h2", {}, "Answers"), ...answers.nodes].filter(Boolean));
-  byId("precedents").replaceChildren(...beside.precedents(shown));
-  picker.mark(answers.marks);
-  pick(draft.labels ?? startingLabels(shown, setup.codebook));
+  document.activeElement.blur();
+  view.show(shown.item, shown.item.shown);
+  byId("work").classList.toggle("long-text", view.isLong);
+  questions.show(shown, answerIn(draft));
+  const heading = plain && element("h2", {}, "Answers");
+  byId("answers").replaceChildren(...[...beside.status(shown), heading, ...questions.loneAnswers, ...remarks(shown, plain)].filter(Boolean));
+  byId("precedents").replaceChildren(...beside.precedents(shown, questions.openNames));
   setReason(draft.reason ?? "");
   byId("note").value = draft.note ?? "";
-  document.activeElement.blur();
-  view.show(shown.item);
   if (!setup.item) linkToDocument(shown.item.document);
   // On a phone the page scrolls, and the next item must not start out of sight.
   if (byId("item").getBoundingClientRect().top < 0) byId("item").scrollIntoView();
@@ -73,18 +74,9 @@ function linkToDocument(document) {
   Object.assign(byId("this-document"), { hidden: !document, href: `?${query}` });
 }
 
-function pick(labels) {
-  picker.set(labels);
-  paintPicked();
-  const gone = labels?.find((name) => !picker.root.labels.includes(name));
-  if (gone) tell(`“${gone}” cannot be chosen, so it is not picked.`);
-}
-
 function paintPicked() {
-  const { value } = picker;
-  const { gold } = hand.current;
-  answers.paint(value);
-  byId("decide").firstChild.textContent = !gold ? "Decide" : `${value}` === `${gold}` ? "Keep" : "Overrule";
+  byId("decide").firstChild.textContent = questions.verb;
+  byId("decide-some").hidden = !questions.isPartial;
   tell("");
 }
 
@@ -96,18 +88,18 @@ function tell(message) {
   setText("hint", message);
 }
 
-function submit(outcome) {
+function submit(outcome, { partly }) {
   if (performance.now() - confirmedAt < AFTER_DIALOG_MS) return;
-  const { item, decision, revision, gold } = hand.current;
-  const labels = ["gold", "example"].includes(outcome) ? picker.value : undefined;
-  if (labels === null) return tell(picker.missing);
+  const { item, revision } = hand.current;
+  const setsGold = ["gold", "example"].includes(outcome);
+  if (setsGold && !partly && !questions.isComplete) return tell(questions.pointAtMissing());
   if (outcome === "example" && !confirmExample()) return;
   // Gold that is kept without a word keeps the reason that it was given.
-  const earlier = labels && `${labels}` === `${gold}` ? decision : null;
+  const earlier = setsGold ? questions.keptDecision : null;
   const reason = reasons.find((button) => button.ariaPressed === "true")?.dataset.reason ?? earlier?.reason ?? "";
   const note = byId("note").value || (earlier?.note ?? "");
   byId("undo").hidden = false;
-  sender.add({ served: { item }, body: { item: item.id, outcome, labels, reason, note, revision, replaces: toReplace(hand.current) } });
+  sender.add({ served: { item }, body: { item: item.id, outcome, ...(setsGold && questions.body), reason, note, revision, replaces: toReplace(hand.current) } });
   sender.wantsItems = true;
   byId("notice").hidden = true;
   if (setup.item) byId("work").inert = true;
@@ -136,7 +128,8 @@ function paintLast() {
   byId("undo").hidden = !last;
   if (!last) return setText("last", "");
   const names = last.answers.filter((one) => one.annotator && one.labels).map((one) => `${one.annotator}: ${answerText(one.labels)}`);
-  const what = [setup.titles[last.outcome], last.labels && answerText(last.labels)].filter(Boolean).join(": ");
+  const gold = last.labels ?? last.gold;
+  const what = [setup.titles[last.outcome], gold && answerText(gold)].filter(Boolean).join(": ");
   byId("last").replaceChildren(element("bdi", {}, `“${last.item.text.slice(0, 40)}${last.item.text.length > 40 ? "…" : ""}”`), " ",
     element("b", {}, what), ...names.flatMap((name) => [" · ", element("bdi", {}, name)]));
 }
@@ -176,7 +169,7 @@ async function fill() {
   byId("nothing").hidden = reply.left > 0;
   byId("elsewhere").hidden = !reply.left;
   if (byId("work").hidden) show();
-  else byId("precedents").replaceChildren(...beside.precedents(hand.current));
+  else byId("precedents").replaceChildren(...beside.precedents(hand.current, questions.openNames));
   paintNews();
   for (const next of hand.cases.slice(1)) view.prefetch(next.item);
 }
@@ -214,7 +207,7 @@ async function reporting(work) {
 }
 
 const CLICKS = {
-  "[data-outcome]": (button) => submit(button.dataset.outcome),
+  "[data-outcome]": (button) => submit(button.dataset.outcome, { partly: button.id === "decide-some" }),
   "[data-reason]": (button) => setReason(button.ariaPressed === "true" ? "" : button.dataset.reason),
   "#pass": () => (moveOn(), sender.refresh()),
   "#again": () => (hand.startAgain(), sender.refresh()),
@@ -255,8 +248,13 @@ byId("work").addEventListener("mousedown", (event) => event.target.closest("butt
 
 document.addEventListener("keydown", (event) => {
   noteActivity();
-  if (event.defaultPrevented || undoing || runCommand(event) || !hand.current) return;
-  if (!(isShortcut(event) && answers.take(keyOf(event)))) picker.handleKey(event);
+  if (event.defaultPrevented || undoing) return;
+  const isLive = Boolean(hand.current) && !byId("work").inert;
+  // Enter leads on to the next open question before it decides.
+  if (isLive && (view.handleKey(event) || (event.key === "Enter" && questions.form.handleKey(event)))) return;
+  if (runCommand(event) || !isLive || event.key === "Enter") return;
+  if (isShortcut(event) && questions.take(keyOf(event))) event.preventDefault();
+  else questions.form.handleKey(event);
 });
 
 setInterval(() => Date.now() - activeAt < IDLE_MS && renew(), RENEW_MS);

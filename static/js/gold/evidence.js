@@ -3,7 +3,7 @@
 import { element } from "../dom.js";
 import { answerText, withTarget } from "../item-view.js";
 
-export function evidence({ titles, pages }) {
+export function evidence({ titles, pages, codebook: { plain } }) {
   const badge = (labels, tone = "accent") => element("span", { class: `badge ${tone}`, dir: "auto" }, answerText(labels));
   const text = (item) => element("a", { class: "item-text item-link", href: `${pages}items/${item.id}/`, dir: "auto", target: "_blank" }, withTarget(item.text, item.target));
 
@@ -14,7 +14,7 @@ export function evidence({ titles, pages }) {
       decision?.reason && element("b", {}, ` · ${titles[decision.reason]}`), decision?.note && [" · ", element("bdi", {}, decision.note)]);
   }
 
-  function standing(shown) {
+  function status(shown) {
     const { request } = shown;
     const asked = request && element("p", { class: "note warning" }, element("bdi", {}, request.curator ?? "A curator"),
       " asked for one more answer, which has not come yet.", request.note && [" ", element("bdi", {}, request.note)]);
@@ -29,27 +29,36 @@ export function evidence({ titles, pages }) {
   }
 
   function goldOf(shown) {
-    if (shown.state === "disputed") return null;
+    if (shown.state === "disputed") return !plain && element("p", {}, "Disputed: ", element("b", { dir: "auto" }, shown.disputed.join(", ")));
     if (shown.state === "open") return element("p", { class: "note" }, "It is still collecting answers.");
-    return element("p", {}, shown.gold && ["Gold ", badge(shown.gold), " "], origin(shown), shown.example && " · a guideline example");
+    return element("p", {}, plain && shown.gold && ["Gold ", badge(shown.gold), " "], origin(shown), shown.example && " · a guideline example");
   }
 
   function doubts(shown) {
-    const late = shown.doubted ? [{ title: "A later answer differs from the gold" }] : [];
-    return [...late, ...shown.doubts].map(({ title, note, annotator, labels, other }) => element("div", { class: "note warning" },
-      element("b", {}, title), annotator && [" (", element("bdi", {}, annotator), ")"], ". ", note && element("bdi", {}, note), " ",
-      labels && badge(labels, "suggested"), other && [text(other.item), badge(other.gold), " ", origin(other)]));
+    const rated = plain ? [[null, shown]] : Object.entries(shown.questions);
+    const late = rated.filter(([, one]) => one.doubted).map(([question]) => ({ question, title: "A later answer differs from the gold" }));
+    return [...late, ...shown.doubts].map(({ question, title, note, annotator, labels = null, other }) => element("div", { class: "note warning" },
+      question && [element("bdi", {}, question), ": "], element("b", {}, title), annotator && [" (", element("bdi", {}, annotator), ")"], ". ", note && element("bdi", {}, note), " ",
+      labels !== null && badge(labels, "suggested"), other && [text(other.item), badge(other.gold), " ", origin(other)]));
   }
 
-  function precedents(shown) {
+  // A precedent's gold for the questions with these names, or for all if there are none.
+  function goldFor(one, names) {
+    if (plain) return [badge(one.gold), " ", origin(one)];
+    if (!names.length) return [element("p", { class: "small", dir: "auto" }, answerText(one.gold)), origin(one)];
+    const found = Object.entries(one.gold).filter(([name]) => names.includes(name));
+    return found.map(([name, value]) => element("p", {}, element("bdi", { class: "small" }, name), " ", badge(value), " ", origin(one.questions[name])));
+  }
+
+  function precedents(shown, names) {
     const twins = shown.doubts.map((doubt) => doubt.other?.item.id);
-    const found = shown.precedents.filter((one) => !twins.includes(one.item.id)).map((one) => {
+    const found = shown.precedents.filter((one) => !twins.includes(one.item.id) && goldFor(one, names).length).map((one) => {
       const target = one.item.target !== shown.item.target && element("bdi", { class: "small muted" }, ` · for ${one.item.target}`);
-      return element("div", { class: "precedent" }, text(one.item), badge(one.gold), " ", origin(one),
+      return element("div", { class: "precedent" }, text(one.item), goldFor(one, names),
         element("span", { class: "small muted" }, one.score >= 1 ? " · same text" : ` · ${Math.round(one.score * 100)}% alike`), target);
     });
     return [...doubts(shown), element("h2", {}, "Precedents"), ...(found.length ? found : [element("p", { class: "muted" }, "None found.")])];
   }
 
-  return { standing, news, precedents };
+  return { origin, status, news, precedents };
 }

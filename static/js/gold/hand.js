@@ -14,7 +14,7 @@ export class Hand {
 
   constructor({ api, member, queue, ground }) {
     this.read = (id) => call("GET", `${api}gold/${id}/`);
-    this.request = (body) => call("POST", `${api}queue/${location.search}`, { member, queue, ground, ...body });
+    this.request = (body) => call("POST", `${api}queue/${location.search}`, { member, queue, ground, whole: true, ...body });
   }
 
   get current() {

@@ -1,4 +1,4 @@
-// The desk's own keys, and the dialog that lists them. The picker has the rest.
+// The desk's own keys, and the dialog that lists them. The form has the rest.
 
 import { showDialog } from "../dialog.js";
 import { element } from "../dom.js";
@@ -6,6 +6,7 @@ import { isShortcut, keyOf } from "../keyboard.js";
 
 const COMMANDS = [
   ["Enter", "Enter", "#decide", "Make what is picked gold"],
+  ["Shift+d", "⇧D", "#decide-some", "Decide the questions that have an answer, and leave the rest"],
   ["Shift+s", "⇧S", "[data-reason=slip]", "Reason: a slip"],
   ["Shift+g", "⇧G", "[data-reason=gap]", "Reason: a gap in the guidelines"],
   ["Shift+a", "⇧A", "[data-reason=ambiguous]", "Reason: truly ambiguous"],
@@ -29,6 +30,8 @@ export function runCommand(event) {
   const selector = COMMANDS.find(([command]) => command === pressed)?.[2];
   // Enter belongs to a link or button that has the focus, unless that only picks.
   if (!selector || (pressed === "Enter" && event.target.matches("a, summary, button:not([aria-pressed=true])"))) return false;
+  // Whoever empties a field with Delete does not mean to exclude the item.
+  if (pressed === "Delete" && event.target.matches("input, textarea")) return false;
   event.preventDefault();
   const control = document.querySelector(selector);
   // A key that is held down must not decide item after item.
@@ -36,13 +39,15 @@ export function runCommand(event) {
   return true;
 }
 
-export function showKeys({ free_keys: free }) {
+export function showKeys({ free_keys: free, plain }) {
   const rows = [
     [`${free.slice(0, 3).join(" ")} …`, "Take an answer, by the key beside it"],
     ["1 2 3 …", "Pick any label, as on the annotation screen"],
+    ...(plain ? [] : [["↑ ↓", "Go to another question. One that has gold opens, and can be overruled"]]),
+    ["Space", "Scroll a long text"],
     ["/", "Search the labels"],
     [".", "Definitions and examples"],
-    ...COMMANDS.map(([, shown, , what]) => [shown, what]),
+    ...COMMANDS.filter(([, , control]) => !plain || control !== "#decide-some").map(([, shown, , what]) => [shown, what]),
   ].map(([key, what]) => element("tr", {}, element("th", { scope: "row" }, element("kbd", {}, key)), element("td", {}, what)));
   showDialog("Keys", element("table", {}, element("tbody", {}, rows)), { closeKey: "?" });
 }
