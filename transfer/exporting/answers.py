@@ -1,7 +1,7 @@
 """Current answers: one row for each, or one column for each annotator."""
 
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, lru_cache
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -9,133 +9,197 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from annotation.answers.bases import on_each_basis
-from annotation.formats.own import SKIPPED, WIDE_PREFIX, Basis
+from annotation.formats.own import SKIPPED, Basis
 from annotation.models import Assignment, Project
+from transfer.exporting.columns import ITEM_COLUMNS, Columns
 from transfer.exporting.scope import Scope
 from transfer.exporting.sheets import (
-    ITEM_COLUMNS,
     ITEM_SQL,
+    REMEMBERED,
     Metadata,
     Row,
     Sheet,
-    label_writer,
+    key_cell,
     member_names,
+    pack_rows,
+    unpack_rows,
 )
 from transfer.snapshot import stream
 
-ANSWER_COLUMNS = ("label", "blind", "assisted", "independent_label", "basis", "steered")
 # Training, checks and repeats count towards neither gold nor reliability: only histories hold them.
 COUNTED_KINDS = [kind.value for kind in Assignment.KINDS_FOR_GOLD]
 # In place of a basis: everyone's latest answer, however it came about.
 LATEST = "latest"
-
-
-class Given(NamedTuple):
-    """An assignment, as `GIVEN_SQL` selects it."""
-
-    id: int
-    item_id: int
-    member_id: int
-    round: int
-    kind: str
-    label: str | None
-    measured: str | None
-    assisted: bool
-    imported: bool
-    blind: bool
-
-
-GIVEN_SQL = (
-    "a.id, a.item_id, a.member_id, a.round, a.kind, "
-    '(SELECT s."key" FROM annotation_labelset s WHERE s.id = a.label_set_id), '
-    '(SELECT s."key" FROM annotation_labelset s WHERE s.id = a.measured_id), '
-    "a.assisted, a.imported, i.blind"
-)
+# A row starts with the item's id, its own columns and its metadata.
 ITEM_WIDTH = 1 + len(ITEM_COLUMNS) + 1
-
-
-def long_sheet(scope: Scope, *, pseudonyms: bool, skips: bool, round: int | None) -> Sheet:
-    project = scope.project
-    names, label = member_names(project, pseudonyms=pseudonyms), label_writer(project)
-    metadata = Metadata.of(project, (*ITEM_COLUMNS, "annotator", *ANSWER_COLUMNS))
-
-    def rows() -> Iterator[Row]:
-        for (*item, stored), given in _by_item(project, skips=skips, round=round):
-            extra = metadata.cells(stored)
-            for first, last in current(given):
-                cells = answer_cells(scope, label, first, last)
-                yield (*item, names[last.member_id], *cells, *extra)
-
-    return Sheet(metadata.columns, rows())
-
-
-def wide_sheet(scope: Scope, *, pseudonyms: bool, skips: bool, round: int | None) -> Sheet:
-    """A cell cannot say how its answer came about, so the sheet holds those of one basis only."""
-    project = scope.project
-    label = label_writer(project)
-    counted = Assignment.objects.filter(kind__in=COUNTED_KINDS, status__in=_statuses(skips))
-    names = member_names(project, pseudonyms=pseudonyms)
-    people = sorted(
-        (id for id in names if counted.filter(member=id).exists()), key=names.__getitem__
-    )
-    metadata = Metadata.of(project, (*ITEM_COLUMNS, *(WIDE_PREFIX + names[id] for id in people)))
-
-    def rows() -> Iterator[Row]:
-        for (*item, stored), given in _by_item(project, skips=skips, round=round):
-            if keys := _wide_answers(scope, given):
-                cells = {id: label(key) or SKIPPED for id, key in keys.items()}
-                yield (*item, *map(cells.get, people), *metadata.cells(stored))
-
-    return Sheet(metadata.columns, rows())
-
-
-def _wide_answers(scope: Scope, given: list[Given]) -> dict[int, str | None]:
-    """By member, the key of an item's answer on the scope's basis, or None for a skip."""
-    if scope.basis == LATEST:
-        return {last.member_id: last.label for _, last in current(given)}
-    skips = {one.member_id: None for one in given if one.label is None and one.round == scope.round}
-    counted = (one for one in given if scope.basis in _bases(scope, one))
-    return skips | {one.member_id: one.measured for one in counted}
-
-
-def current(given: Iterable[Given]) -> Iterable[tuple[Given, Given]]:
-    """Each person's first and last answer to one item, from assignments in order of round."""
-    ends: dict[int, tuple[Given, Given]] = {}
-    for one in given:
-        earlier = ends.get(one.member_id)
-        if earlier is None or earlier[0].label is None:
-            ends[one.member_id] = one, one
-        elif one.label is not None:
-            ends[one.member_id] = earlier[0], one
-    return ends.values()
-
-
-def answer_cells(
-    scope: Scope, label: Callable[[str | None], str], first: Given, last: Given
-) -> Row:
-    """The `ANSWER_COLUMNS`: the latest answer, and how reliability counts the first."""
-    steered = int(scope.project.model_influenced)
-    if last.label is None:
-        return SKIPPED, int(first.blind), 0, "", "", steered
-    basis = _bases(scope, first)[0]
-    is_independent = basis not in _NOT_INDEPENDENT and not first.assisted
-    independent = label(first.measured) if is_independent else ""
-    return label(last.label), int(first.blind), int(first.assisted), independent, basis, steered
-
-
 _NOT_INDEPENDENT = (Basis.TIEBREAK.value, Basis.LATER_ROUND.value, Basis.EXPOSED.value)
 
 
-def _bases(scope: Scope, given: Given) -> tuple[str, ...]:
-    """The bases that an answer is on, the narrowest first; or why it is on none."""
+class Given(NamedTuple):
+    """What one member gave for an item in one round, as `select_given` selects it."""
+
+    round: int
+    kind: str
+    is_answered: bool
+    assisted: bool
+    imported: bool
+    blind: bool
+    # For each question, packed: its id, and the keys of its latest and its measured value.
+    keys: str | None
+
+
+class QuestionCells(NamedTuple):
+    """The cells of one answer to one question. Each is None if there is no such value."""
+
+    latest: Any
+    measured: Any
+
+
+def select_given(columns: Columns) -> str:
+    """Return the SQL that selects a `Given` from an assignment `a` and its item `i`."""
+    only = f" AND x.question = {columns.questions[0].id:d}" if columns.is_alone else ""
+    keys = pack_rows(
+        'x.question, v."key", m."key"',
+        "annotation_answer x LEFT JOIN annotation_value v ON v.id = x.value_id "
+        f"LEFT JOIN annotation_value m ON m.id = x.measured_id WHERE x.assignment_id = a.id{only}",
+    )
+    return f"a.round, a.kind, a.status = 'answered', a.assisted, a.imported, i.blind, {keys}"
+
+
+class AnswerCells:
+    """Turns answers into cells: the latest values, and how reliability counts the first ones."""
+
+    def __init__(self, columns: Columns, scopes: Sequence[Scope]) -> None:
+        self.columns, self.scopes = columns, scopes
+        self._steered = int(scopes[0].project.model_influenced)
+        # Free text is never measured, so it is not written twice.
+        self._has_independent = [columns.is_alone or q.kind != "text" for q in columns.questions]
+        independent = zip(columns.for_each("independent_label"), self._has_independent, strict=True)
+        self.headers_after_values = [
+            *("blind", "assisted"),
+            *(header for header, is_written in independent if is_written),
+            *columns.for_each("basis"),
+            "steered",
+        ]
+        self.by_question = lru_cache(REMEMBERED)(self._by_question)
+        self.row = lru_cache(REMEMBERED)(self._row)
+
+    def in_scope(self, item_id: int) -> tuple[bool, ...]:
+        """Return, for each question, whether the item is of the version that is measured."""
+        return tuple([scope.has_item(item_id) for scope in self.scopes])
+
+    def _by_question(self, packed: str | None) -> list[QuestionCells]:
+        keys = {id: pair for id, *pair in unpack_rows(packed)}
+        return [
+            QuestionCells(*(key_cell(one, key) for key in keys.get(one.id, (None, None))))
+            for one in self.columns.questions
+        ]
+
+    def _row(self, first: Given, last: Given, in_scope: tuple[bool, ...]) -> Row | None:
+        """Return the cells after `annotator`, or None if the one question was not answered."""
+        latest, independent, bases = [], [], []
+        firsts, lasts = self.by_question(first.keys), self.by_question(last.keys)
+        for number, scope in enumerate(self.scopes):
+            value, measured = lasts[number].latest, firsts[number].measured
+            basis: str | None = bases_of(first, firsts[number], scope, in_scope[number])[0]
+            if basis in _NOT_INDEPENDENT or first.assisted:
+                measured = None
+            latest.append(value if last.is_answered else SKIPPED)
+            bases.append(None if value is None and measured is None else basis)
+            if self._has_independent[number]:
+                independent.append(measured)
+        if self.columns.is_alone and last.is_answered and not bases[0]:
+            return None
+        flags = int(first.blind), int(first.assisted and last.is_answered)
+        return *latest, *flags, *independent, *bases, self._steered
+
+
+def long_sheet(
+    project: Project, cells: AnswerCells, *, pseudonyms: bool, skips: bool, round: int | None
+) -> Sheet:
+    """Return the table with a row for each person's answer to each item."""
+    names, metadata = member_names(project, pseudonyms=pseudonyms), Metadata.of(project)
+    columns = cells.columns
+    own = columns.for_values((*ITEM_COLUMNS, "annotator"), cells.headers_after_values)
+
+    def rows() -> Iterator[Row]:
+        for (id, *item, stored), given in _by_item(project, columns, skips=skips, round=round):
+            extra, in_scope = metadata.cells(stored), cells.in_scope(id)
+            for member, (first, last) in first_and_last(given).items():
+                if answer := cells.row(first, last, in_scope):
+                    yield (*item, names[member], *answer, *extra)
+
+    return Sheet(metadata.headers_after(own, columns), rows())
+
+
+def wide_sheet(
+    project: Project, cells: AnswerCells, *, pseudonyms: bool, skips: bool, round: int | None
+) -> Sheet:
+    """Return the table with a row for each item, and a column for each question and person.
+
+    A cell cannot say how its answer came about, so a question's answers are of one basis only.
+    """
+    counted = Assignment.objects.filter(kind__in=COUNTED_KINDS, status__in=_statuses(skips))
+    names, metadata = member_names(project, pseudonyms=pseudonyms), Metadata.of(project)
+    people = sorted(
+        (id for id in names if counted.filter(member=id).exists()), key=names.__getitem__
+    )
+    columns = cells.columns
+    own = [*ITEM_COLUMNS, *columns.for_people([names[id] for id in people])]
+
+    def rows() -> Iterator[Row]:
+        for (id, *item, stored), given in _by_item(project, columns, skips=skips, round=round):
+            found = [_wide_cells(cells, number, id, given) for number in range(len(cells.scopes))]
+            if any(found):
+                answers = [by_member.get(member) for by_member in found for member in people]
+                yield (*item, *answers, *metadata.cells(stored))
+
+    return Sheet(metadata.headers_after(own, columns), rows())
+
+
+def _wide_cells(
+    cells: AnswerCells, number: int, item_id: int, given: list[tuple[int, Given]]
+) -> dict[int, Any]:
+    """Return, by member, the cell of an item's answer to one question on that question's basis."""
+    scope, found = cells.scopes[number], {}
+    if scope.basis == LATEST:
+        for member, (_, last) in first_and_last(given).items():
+            value = cells.by_question(last.keys)[number].latest if last.is_answered else SKIPPED
+            if value is not None:
+                found[member] = value
+        return found
+    for member, one in given:
+        answer = cells.by_question(one.keys)[number]
+        if not one.is_answered and one.round == scope.round:
+            found[member] = SKIPPED
+        elif scope.basis in bases_of(one, answer, scope, scope.has_item(item_id)):
+            found[member] = answer.measured
+    return found
+
+
+def first_and_last(given: Iterable[tuple[int, Given]]) -> dict[int, tuple[Given, Given]]:
+    """Return, by member, the first and last answer to an item, from those in order of round."""
+    ends: dict[int, tuple[Given, Given]] = {}
+    for member, one in given:
+        earlier = ends.get(member)
+        if earlier is None or not earlier[0].is_answered:
+            ends[member] = one, one
+        elif one.is_answered:
+            ends[member] = earlier[0], one
+    return ends
+
+
+def bases_of(given: Given, answer: QuestionCells, scope: Scope, in_scope: bool) -> tuple[str, ...]:
+    """Return the bases that an answer is on, the narrowest first; or why it is on none."""
     if given.kind == "tiebreak":
         return (Basis.TIEBREAK.value,)
-    if given.round != scope.round:
+    if given.round != scope.round or answer == (None, None):
         return (Basis.LATER_ROUND.value,)
-    if given.measured is None:
+    if answer.measured is None:
         return (Basis.EXPOSED.value,)
-    if not scope.has_item(given.item_id):
-        return (Basis.EARLIER_VERSION.value,)
+    if not in_scope:
+        is_import = given.imported and not given.assisted
+        return ((Basis.EARLIER_IMPORT if is_import else Basis.EARLIER_VERSION).value,)
     return _measured_bases(given.blind, given.assisted, given.imported)
 
 
@@ -152,15 +216,16 @@ def _statuses(skips: bool) -> list[str]:
 
 
 def _by_item(
-    project: Project, *, skips: bool, round: int | None
-) -> Iterator[tuple[Row, list[Given]]]:
+    project: Project, columns: Columns, *, skips: bool, round: int | None
+) -> Iterator[tuple[Row, list[tuple[int, Given]]]]:
+    """Yield each item that has answers, with each member's id and what they gave."""
     parameters: list[Any] = [project.pk, project.last_item_id, *COUNTED_KINDS, *_statuses(skips)]
     found = stream(
-        f"SELECT i.id, {ITEM_SQL}, {GIVEN_SQL} "
+        f"SELECT i.id, {ITEM_SQL}, a.member_id, {select_given(columns)} "
         "FROM annotation_item i JOIN annotation_assignment a ON a.item_id = i.id "
         "WHERE i.project_id = %s AND i.id <= %s AND a.kind IN (%s, %s) AND a.status IN (%s, %s) "
         f"{'' if round is None else 'AND a.round = %s'} ORDER BY i.id, a.round, a.id",
         parameters if round is None else [*parameters, round],
     )
     for item, rows in groupby(found, itemgetter(slice(ITEM_WIDTH))):
-        yield item[1:], [Given._make(row[ITEM_WIDTH:]) for row in rows]
+        yield item, [(row[ITEM_WIDTH], Given._make(row[ITEM_WIDTH + 1 :])) for row in rows]

@@ -24,7 +24,14 @@ def _flag(help_text: str) -> serializers.BooleanField:
 
 
 class ExportQuery(serializers.Serializer):
-    format = serializers.ChoiceField(FORMATS, default="csv", help_text="An archive has its own.")
+    format = serializers.ChoiceField(
+        FORMATS,
+        default="csv",
+        help_text="`sav` and `dta` are for the analysis file. An archive has its own.",
+    )
+    question = serializers.CharField(
+        max_length=200, required=False, help_text="The name of the one question to export."
+    )
     pseudonyms = _flag("In place of people's names.")
     wide = _flag("Answers: one column per annotator, with the answers of one basis.")
     skips = _flag("Answers: add skips, with the label `(skipped)`.")
@@ -43,8 +50,12 @@ class ExportQuery(serializers.Serializer):
         max_length=100, required=False, help_text="Gold: as the release of this name froze it."
     )
     splits = _flag("Gold: add a column that says train, dev or test.")
+    codes = _flag("Analysis: labels as their numeric codes.")
+    predictions = _flag("Analysis: fill open questions with the model's labels.")
     model = serializers.CharField(
-        max_length=200, required=False, help_text="Predictions: of this model, not the one in use."
+        max_length=200,
+        required=False,
+        help_text="Predictions and analysis: of this model, not the one in use.",
     )
     bom = _flag("CSV: start with a byte order mark, by which Excel knows UTF-8.")
 

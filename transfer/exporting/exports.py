@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import IO
 
 from django.core.exceptions import PermissionDenied
 from django.utils.text import slugify
@@ -11,43 +12,52 @@ from annotation.answers.exposure import reveal_all
 from annotation.answers.reader import ON_BASIS
 from annotation.answers.revised_codebooks import parse_version
 from annotation.errors import InputError
-from annotation.models import Assignment, Item, Member, Project
-from classifier.predictions.sources import shortfall as predictions_shortfall
+from annotation.models import Assignment, Member, Project
+from classifier.predictions import sources
 from goldstandard.releases.gold_rows import find_release
 from transfer.archive import archive_writer, dump
 from transfer.exporting import writers
-from transfer.exporting.answers import LATEST, long_sheet, wide_sheet
+from transfer.exporting.analysis import Analysis, as_sheet, build_analysis
+from transfer.exporting.answers import LATEST, AnswerCells, long_sheet, wide_sheet
+from transfer.exporting.columns import Columns
 from transfer.exporting.history import history_sheet
-from transfer.exporting.labels import find_model, gold_sheet, prediction_sheet
+from transfer.exporting.labels import Predictions, gold_sheet, prediction_sheet
 from transfer.exporting.scope import Scope
 from transfer.exporting.sheets import Sheet
+from transfer.exporting.spss_stata import labelled_file
 from transfer.snapshot import snapshot
 
-KINDS = ("answers", "gold", "predictions", "history", "archive")
-FORMATS = ("csv", "xlsx", "jsonl")
+TABLES = ("analysis", "answers", "gold", "predictions", "history")
+KINDS = (*TABLES, "archive")
+# Every table can be written in these. Those with value labels are for the analysis file.
+TABLE_FORMATS = ("csv", "xlsx", "jsonl")
+LABELLED_FORMATS = ("sav", "dta")
+FORMATS = (*TABLE_FORMATS, *LABELLED_FORMATS)
 WIDE_BASES = (*ON_BASIS, LATEST)
 CONTENT_TYPES = {
     "csv": "text/csv",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     "jsonl": "application/x-ndjson",
+    "sav": "application/x-spss-sav",
+    "dta": "application/x-stata-dta",
     "archive": "application/octet-stream",
 }
 _GOES_WITH = {
-    "wide": "answers",
-    "skips": "answers",
-    "round": "answers",
-    "basis": "answers",
-    "version": "answers",
-    "release": "gold",
-    "splits": "gold",
-    "model": "predictions",
+    "question": TABLES,
+    **dict.fromkeys(("wide", "skips", "round", "basis", "version"), ("answers",)),
+    **dict.fromkeys(("release", "splits"), ("gold",)),
+    **dict.fromkeys(("codes", "predictions"), ("analysis",)),
+    "model": ("predictions", "analysis"),
 }
 
 
 @dataclass(frozen=True)
 class Choice:
+    """What to export, and how."""
+
     what: str
     format: str = "csv"
+    question: str = ""
     pseudonyms: bool = False
     wide: bool = False
     skips: bool = False
@@ -56,12 +66,18 @@ class Choice:
     version: str = ""
     release: str = ""
     splits: bool = False
+    codes: bool = False
+    predictions: bool = False
     model: str = ""
     bom: bool = False
 
+    @property
+    def shows_predictions(self) -> bool:
+        return self.what in ("predictions", "archive") or self.predictions or bool(self.model)
+
 
 class Export:
-    """Checks the choice when it is made. `by` is None for the command line."""
+    """A file to hand out. The choice is checked at once. `by` is None for the command line."""
 
     def __init__(self, project: Project, choice: Choice, *, by: Member | None) -> None:
         self.project, self.choice, self.by = project, choice, by
@@ -73,8 +89,8 @@ class Export:
         choice = self.choice
         if self.is_archive:
             return self.project.slug + dump.SUFFIX
-        parts = [self.project.slug, choice.what, slugify(choice.release), "wide" * choice.wide]
-        parts.append("" if choice.round is None else f"round-{choice.round}")
+        parts = [self.project.slug, choice.what, slugify(choice.question), slugify(choice.release)]
+        parts += ["wide" * choice.wide, "" if choice.round is None else f"round-{choice.round}"]
         return f"{'-'.join(filter(None, parts))}.{choice.format}"
 
     @property
@@ -83,30 +99,33 @@ class Export:
 
     @property
     def is_text(self) -> bool:
-        return not self.is_archive and self.choice.format != "xlsx"
+        return not self.is_archive and self.choice.format in ("csv", "jsonl")
 
     @property
     def remark(self) -> str | None:
         """Which answers a wide export holds, since the file cannot say."""
-        if not self.choice.wide or (scope := self._scope(self.project)).basis == LATEST:
+        if not self.choice.wide or self.choice.basis == LATEST:
             return None
-        where = f" to items first answered under codebook version {scope.version}"
+        held: dict[str, list[str]] = {}
+        for scope in self._answer_cells(self.project).scopes:
+            where = f" to items first answered under codebook version {scope.version}"
+            answers = f"the {scope.basis} answers{where if scope.version else ''}"
+            held.setdefault(answers, []).append(scope.question.name)
+        parts = (f"{answers} for {', '.join(names)}" for answers, names in held.items())
         return (
-            f"The file holds the {scope.basis} answers{where if scope.version else ''}, as the "
-            f"report measures them; --basis {LATEST} gives everyone's latest answer instead."
+            f"The file holds {', and '.join(parts if len(held) > 1 else held)}, as the report "
+            f"measures them; --basis {LATEST} gives everyone's latest answer instead."
         )
 
     def start(self) -> Iterator[bytes]:
         """Record the export, and give its bytes. Whatever can be refused is refused first."""
-        what = self.choice.what
         if self.is_text or self.is_archive:
             pieces = self._streamed()
         else:
-            with snapshot():
-                pieces = writers.file_pieces(writers.workbook(self._sheet(), title=what))
-        if self.by and what != "predictions":
+            pieces = writers.file_pieces(self._whole_file())
+        if self.by and self.choice.what != "predictions":
             reveal_all(self.by)
-        if self.by and what in ("predictions", "archive") and self.project.predictors.exists():
+        if self.by and self.choice.shows_predictions and self.project.predictors.exists():
             reveal_all(self.by, predictions=True)
         how = " with pseudonyms" if self.choice.pseudonyms else ""
         audit.record(self.project, "export", f"Exported {self.file_name}{how}", by=self.by)
@@ -114,64 +133,97 @@ class Export:
 
     def _check(self) -> None:
         project, choice = self.project, self.choice
-        for option, what in _GOES_WITH.items():
-            if getattr(choice, option) != getattr(Choice, option) and choice.what != what:
-                raise InputError(f'"{option}" goes only with an export of {what}.', field=option)
+        for option, kinds in _GOES_WITH.items():
+            if getattr(choice, option) != getattr(Choice, option) and choice.what not in kinds:
+                listed = " or ".join(kinds)
+                raise InputError(f'"{option}" goes only with an export of {listed}.', field=option)
+        if choice.format in LABELLED_FORMATS and choice.what not in ("analysis", "archive"):
+            raise InputError(
+                f"Only the analysis file is written as .{choice.format}: export that, "
+                "or choose csv, xlsx or jsonl.",
+                field="format",
+            )
         if choice.round and choice.round not in project.rounds.values_list("number", flat=True):
             raise InputError(f"The project has no round {choice.round}.", field="round")
         if choice.basis and not choice.wide:
             raise InputError('"basis" goes only with a wide export.', field="basis")
         if choice.version:
             parse_version(project, choice.version)
-        if choice.release:
-            find_release(project, choice.release)
+        source = find_release(project, choice.release) if choice.release else project
+        if choice.question:
+            source.codebook.question(choice.question)
         if choice.model:
-            find_model(project, choice.model)
-        if not self.is_archive:
-            return
+            sources.find_models(project, choice.model)
+        if self.is_archive:
+            self._check_archive()
+
+    def _check_archive(self) -> None:
         if self.by and not self.by.is_admin:
             raise PermissionDenied("Only a project's admins can export its archive.")
-        if choice.pseudonyms:
+        if self.choice.pseudonyms:
             raise InputError(
                 "An archive keeps people's names: pseudonymise them on the Team page first.",
                 field="pseudonyms",
             )
-        archive_writer.check_can_pack(project)
+        archive_writer.check_can_pack(self.project)
 
     def _streamed(self) -> Iterator[bytes]:
         with snapshot():
+            project = Project.objects.get(pk=self.project.pk)
             if self.is_archive:
-                yield from archive_writer.pack(Project.objects.get(pk=self.project.pk))
+                yield from archive_writer.pack(project)
             elif self.choice.format == "csv":
-                yield from writers.csv_pieces(self._sheet(), bom=self.choice.bom)
+                yield from writers.csv_pieces(self._sheet(project), bom=self.choice.bom)
             else:
-                yield from writers.jsonl_pieces(self._sheet())
+                yield from writers.jsonl_pieces(self._sheet(project))
 
-    def _sheet(self) -> Sheet:
-        project, choice = Project.objects.get(pk=self.project.pk), self.choice
+    def _whole_file(self) -> IO[bytes]:
+        with snapshot():
+            project, choice = Project.objects.get(pk=self.project.pk), self.choice
+            if choice.format == "xlsx":
+                return writers.workbook(self._sheet(project), title=choice.what)
+            return labelled_file(self._analysis(project), format=choice.format, title=project.name)
+
+    def _sheet(self, project: Project) -> Sheet:
+        choice = self.choice
+        if choice.what == "analysis":
+            return as_sheet(self._analysis(project), codes=choice.codes)
         if choice.what == "gold":
-            return gold_sheet(project, release=choice.release, splits=choice.splits)
+            return gold_sheet(
+                project, choice.question, release=choice.release, splits=choice.splits
+            )
         if choice.what == "predictions":
-            return prediction_sheet(project, model_name=choice.model)
+            return prediction_sheet(project, choice.question, model_name=choice.model)
+        cells = self._answer_cells(project)
         if choice.what == "history":
-            return history_sheet(project, pseudonyms=choice.pseudonyms)
+            return history_sheet(project, cells, pseudonyms=choice.pseudonyms)
         return (wide_sheet if choice.wide else long_sheet)(
-            self._scope(project),
-            pseudonyms=choice.pseudonyms,
-            skips=choice.skips,
-            round=choice.round,
+            project, cells, pseudonyms=choice.pseudonyms, skips=choice.skips, round=choice.round
         )
 
-    def _scope(self, project: Project) -> Scope:
+    def _analysis(self, project: Project) -> Analysis:
         choice = self.choice
-        return Scope(project, choice.round or 0, choice.basis, choice.version or None)
+        predictions = None
+        if choice.shows_predictions:
+            predictions = Predictions(project, choice.model, filtered=False)
+        return build_analysis(project, choice.question, predictions)
+
+    def _answer_cells(self, project: Project) -> AnswerCells:
+        choice = self.choice
+        columns = Columns.of(project.codebook, choice.question)
+        asked = (choice.round or 0, choice.basis, choice.version or None)
+        return AnswerCells(columns, [Scope(project, one, *asked) for one in columns.questions])
 
 
-def shortfall(project: Project, what: str) -> str | None:
-    """Why an export of this kind would be empty or lack rows, if it would."""
+def shortfall(project: Project, what: str, question_name: str = "") -> str | None:
+    """Return why an export of this kind would be empty or lack rows, if it would."""
+    question = project.codebook.question(question_name) if question_name else None
     if what == "predictions":
-        return None if find_model(project, "") else predictions_shortfall(project)
-    if what == "gold" and not project.items.filter(state__in=Item.STATES_WITH_GOLD).exists():
+        return sources.shortfall(project, question)
+    gold = project.golds.filter(value__isnull=False)
+    if question:
+        gold = gold.filter(question=question.id)
+    if what in ("gold", "analysis") and not gold.exists():
         return "No item has gold yet: it comes from answers that agree, or a curator's decision."
     answers = Assignment.objects.filter(member__project=project, status="answered")
     if what in ("answers", "history") and not answers.exists():

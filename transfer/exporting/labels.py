@@ -1,76 +1,124 @@
-"""One label for each item: its gold, or a model's prediction."""
+"""One row for each item: its gold, or a model's predictions."""
 
-from annotation import label_sets
-from annotation.errors import InputError
-from annotation.formats.headers import listing
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from annotation.answers.values import stored_values
+from annotation.codebook import Question, Value
 from annotation.formats.own import GOLD_COLUMNS
 from annotation.models import Project
-from classifier.models import Predictor
-from classifier.predictions.sources import sources
-from goldstandard.releases.gold_rows import find_release, gold_rows, release_rows
-from transfer.exporting.sheets import ITEM_COLUMNS, ITEM_SQL, Metadata, Sheet
-from transfer.snapshot import stream
+from classifier.predictions.reader import predictions_of
+from classifier.predictions.sources import find_models
+from goldstandard.releases.gold_rows import GoldRow, find_release, gold_rows, release_rows
+from transfer.exporting.columns import ITEM_COLUMNS, Columns
+from transfer.exporting.sheets import ITEM_SQL, Metadata, Row, Sheet, value_cell
+from transfer.snapshot import in_pieces
+
+_NO_GOLD = (None,) * (1 + len(GOLD_COLUMNS))
 
 
-def gold_sheet(project: Project, *, release: str, splits: bool) -> Sheet:
-    own = (*ITEM_COLUMNS, "label", *GOLD_COLUMNS, *["split"] * splits)
-    if release:
+class ModelValue(NamedTuple):
+    value: Value
+    model: str
+    confidence: float | None
+
+
+class Predictions:
+    """The predictions of the model with this name, or else of those in use."""
+
+    def __init__(self, project: Project, model_name: str, *, filtered: bool) -> None:
+        """`filtered` leaves out those that a filter question's own prediction rules out."""
+        self.project, self.filtered = project, filtered
+        self.models = find_models(project, model_name)
+        questions = project.codebook.by_id
+        self.values = {id: stored_values(project, questions[id]) for id in self.models}
+
+    def of(self, item_ids: Sequence[int]) -> dict[int, dict[int, ModelValue]]:
+        """Return those of a few items, by item and question id."""
+        found = predictions_of(self.project, self.models, item_ids, filtered=self.filtered)
+        return {
+            item: {
+                id: ModelValue(self.values[id][value_id], model.name, sure and round(sure, 4))
+                for id, (model, value_id, sure) in by_question.items()
+            }
+            for item, by_question in found.items()
+        }
+
+
+def gold_sheet(project: Project, question_name: str, *, release: str, splits: bool) -> Sheet:
+    """Return the table of gold, as it stands or as the named release froze it."""
+    frozen = find_release(project, release) if release else None
+    columns = Columns.of((frozen or project).codebook, question_name)
+    only = columns.questions[0] if columns.is_alone else None
+    if frozen:
         # Its columns, too, must not depend on what has been loaded since.
-        frozen = find_release(project, release)
-        metadata = Metadata({name for row in release_rows(frozen) for name in row.metadata}, own)
-        found = release_rows(frozen, splits=splits)
+        metadata = Metadata({name for row in release_rows(frozen) for name in row.metadata})
+        found = release_rows(frozen, splits=splits, question=only)
     else:
-        metadata, found = Metadata.of(project, own), gold_rows(project, splits=splits)
+        metadata, found = Metadata.of(project), gold_rows(project, splits=splits, question=only)
+    own = columns.for_values(ITEM_COLUMNS, [*columns.for_each(*GOLD_COLUMNS), *["split"] * splits])
     rows = (
         (
             *(row.item, row.text, row.document, row.target, row.date and str(row.date)),
-            *(row.label, row.origin, row.reason, row.note, *[row.split] * splits),
+            *_by_column([_gold_cells(row, question) for question in columns.questions]),
+            *[row.split] * splits,
             *metadata.cells(row.metadata),
         )
         for row in found
     )
-    return Sheet(metadata.columns, rows)
+    return Sheet(metadata.headers_after(own, columns), rows)
 
 
-def models_with_predictions(project: Project) -> list[Predictor]:
-    return list(project.predictors.filter(ready=True, prediction_count__gt=0).order_by("-id"))
+def _gold_cells(row: GoldRow, question: Question) -> Row:
+    if not (gold := row.gold.get(question.id)):
+        return _NO_GOLD
+    cell = value_cell(question, gold.value) if isinstance(gold.value, float) else gold.cell
+    return cell, gold.origin, gold.reason, gold.note
 
 
-def find_model(project: Project, name: str) -> Predictor | None:
-    """With no name, None for the model in use; or, if none is, the newest one that was loaded."""
-    if not name:
-        return None if sources(project) else next(iter(models_with_predictions(project)), None)
-    known = {model.name: model for model in models_with_predictions(project)}
-    if name not in known:
-        others = f"there are {listing(list(known))}" if known else "no model has"
-        raise InputError(
-            f'No model "{name[:60]}" has predictions here; {others}.',
-            field="model",
-        )
-    return known[name]
+def prediction_sheet(project: Project, question_name: str, *, model_name: str) -> Sheet:
+    """Return the table of predictions, for the questions that can have a model."""
+    columns, metadata = Columns.of(project.codebook, question_name), Metadata.of(project)
+    if columns.is_alone:
+        own = columns.for_values((*ITEM_COLUMNS, "model"), ["confidence"])
+    else:
+        columns = Columns(project.codebook.with_labels, is_alone=False)
+        own = columns.for_values(ITEM_COLUMNS, columns.for_each("model", "confidence"))
+    predictions = Predictions(project, model_name, filtered=True)
+
+    def rows() -> Iterator[Row]:
+        for items in item_pieces(project):
+            found = predictions.of([id for id, *_ in items])
+            for id, *item, stored in items:
+                if cells := _predicted_cells(columns, found.get(id, {})):
+                    yield (*item, *cells, *metadata.cells(stored))
+
+    return Sheet(metadata.headers_after(own, columns), rows())
 
 
-def prediction_sheet(project: Project, *, model_name: str) -> Sheet:
-    metadata = Metadata.of(project, (*ITEM_COLUMNS, "model", "label", "confidence"))
-    labels = {
-        id: project.codebook.question().format(ids)
-        for id, ids in label_sets.answers(project).items()
-    }
+def _predicted_cells(columns: Columns, found: Mapping[int, ModelValue]) -> Row | None:
+    """Return an item's cells, or None if none of these questions has a prediction."""
+    cells = [
+        (value_cell(question, one.value), one.model, one.confidence)
+        if (one := found.get(question.id))
+        else (None, None, None)
+        for question in columns.questions
+    ]
+    if not any(model for _, model, _ in cells):
+        return None
+    label, model, confidence = cells[0]
+    return (model, label, confidence) if columns.is_alone else _by_column(cells)
 
-    chosen = find_model(project, model_name)
-    names = {model.pk: model.name for model in ([chosen] if chosen else sources(project))}
-    first, last = [*names, 0][0], [0, *names][-1]
-    # The second model speaks only for items that the first has yet to reach.
-    found = stream(
-        f"SELECT {ITEM_SQL}, p.predictor_id, p.label_set_id, p.confidence "
-        "FROM annotation_item i CROSS JOIN classifier_prediction p "
-        "WHERE i.project_id = %s AND i.id <= %s AND p.item_id = i.id "
-        "AND (p.predictor_id + 0 = %s OR p.predictor_id + 0 = %s AND NOT EXISTS (SELECT 1 FROM "
-        "classifier_prediction WHERE predictor_id = %s AND item_id = i.id)) ORDER BY i.id",
-        [project.pk, project.last_item_id, first, last, first],
+
+def item_pieces(project: Project, *also: str) -> Iterator[list[tuple[Any, ...]]]:
+    """Yield a few items at a time: each one's id, what `also` selects of `i`, and `ITEM_SQL`."""
+    return in_pieces(
+        f"SELECT {', '.join(['i.id', *also, ITEM_SQL])} FROM annotation_item i "
+        "WHERE i.project_id = %s AND i.id <= %s ORDER BY i.id",
+        [project.pk, project.last_item_id],
     )
-    rows = (
-        (*item, names[model], labels[answer], sure and round(sure, 4), *metadata.cells(stored))
-        for *item, stored, model, answer, sure in found
-    )
-    return Sheet(metadata.columns, rows)
+
+
+def _by_column(cells: list[Row]) -> Row:
+    """Return every question's first cell, then every question's second, and so on."""
+    return cells[0] if len(cells) == 1 else [c for same in zip(*cells, strict=True) for c in same]

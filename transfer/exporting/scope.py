@@ -2,21 +2,24 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from django.db.models import Count, Min, QuerySet
 
 from annotation.answers.reader import measured_answers
 from annotation.answers.revised_codebooks import version_measured
 from annotation.answers.selection import selected
-from annotation.models import Assignment, Project
+from annotation.codebook import Question
+from annotation.models import Project
 from reliability.stats.bases import headline_basis
 
 
 @dataclass(frozen=True)
 class Scope:
-    """A round, and the basis and codebook version that were asked for in place of the defaults."""
+    """A question and a round, and any basis and codebook version that replace the defaults."""
 
     project: Project
+    question: Question
     round: int = 0
     asked_basis: str = ""
     asked_version: str | None = None
@@ -26,9 +29,9 @@ class Scope:
         if self.asked_basis:
             return self.asked_basis
         imported = self._answers("imported").values("item").distinct().count()
-        blind = self._answers("blind").values("item").annotate(answers=Count("id"))
+        blind = self._answers("blind").values("item").annotate(given=Count("id"))
         return headline_basis(
-            blind_done=blind.filter(answers__gt=1).count() if imported else 0,
+            blind_done=blind.filter(given__gt=1).count() if imported else 0,
             imported=imported,
             steered=self.project.model_influenced,
         )
@@ -36,16 +39,18 @@ class Scope:
     @cached_property
     def version(self) -> int | None:
         """The revision under which the items must have been first answered, if any."""
-        if self.project.version == 1:
+        given_here = self._answers().filter(imported=False)
+        # Answers loaded from a project that had revised its codebook can have version 0.
+        if self.project.version == 1 and not given_here.filter(answer__version=0).exists():
             return None
-        given_here = self._answers().filter(imported=False).values("item")
-        firsts = given_here.annotate(first=Min("version")).values_list("first", flat=True)
+        firsts = given_here.values("item").annotate(first=Min("answer__version"))
         return version_measured(
             self.project,
+            self.question,
             self.asked_version,
             basis=self.basis,
             round=self.round,
-            begun_under=firsts.iterator(),
+            begun_under=firsts.values_list("first", flat=True).iterator(),
         )
 
     def has_item(self, item_id: int) -> bool:
@@ -53,9 +58,9 @@ class Scope:
 
     @cached_property
     def _item_ids(self) -> frozenset[int]:
-        under = self._answers().filter(selected(self.project, {"version": self.version}))
-        return frozenset(under.values_list("item", flat=True).iterator())
+        under = selected(self.project, self.question, {"version": self.version})
+        return frozenset(self._answers().filter(under).values_list("item", flat=True).iterator())
 
-    def _answers(self, *bases: str) -> QuerySet[Assignment]:
-        answers = measured_answers(self.project, *bases)
+    def _answers(self, *bases: str) -> QuerySet[Any]:
+        answers = measured_answers(self.project, self.question, *bases)
         return answers.filter(round=self.round, item__lte=self.project.last_item_id)

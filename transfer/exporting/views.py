@@ -11,10 +11,10 @@ from annotation.models import Member, Role
 from annotation.projects.lifecycle import check_installation_admin
 from annotation.web.access import project_view
 from annotation.web.forms import errors_into, submitted
+from classifier.predictions.sources import models_with_predictions
 from transfer.archive.dump import SUFFIX
 from transfer.exporting import api
 from transfer.exporting.exports import KINDS, shortfall
-from transfer.exporting.labels import models_with_predictions
 
 
 @require_GET
@@ -23,7 +23,8 @@ def choose(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
     context = {
         "shortfall": {what: shortfall(project, what) for what in KINDS},
-        "models": models_with_predictions(project),
+        "models": list(dict.fromkeys(model.name for model in models_with_predictions(project))),
+        "questions": () if project.codebook.is_plain else project.codebook.questions,
         "rounds": project.rounds.order_by("number"),
         "releases": project.releases.exclude(frozen_at=None).order_by("-id"),
     }

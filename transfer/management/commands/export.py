@@ -11,11 +11,11 @@ from transfer.exporting.exports import FORMATS, KINDS, WIDE_BASES, Choice, Expor
 from transfer.files import check_writable, write_whole
 
 # CSV under one of these names would open wrongly, or not at all.
-_OTHER_TABLES = ("json", "ndjson", "tsv", "xls", "ods")
+_OTHER_TABLES = ("json", "ndjson", "tsv", "xls", "ods", "zsav", "rds", "rdata", "parquet")
 
 
 class Command(IntercoderCommand):
-    help = "Write out a project's answers, gold, predictions or history, or the whole project."
+    help = "Write out a project's analysis file, answers, gold, predictions, history or archive."
     example = "intercoder export hearings --what answers --output answers.xlsx"
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -24,6 +24,7 @@ class Command(IntercoderCommand):
         add("--what", required=True, choices=KINDS, type=str.lower)
         add("--format", choices=FORMATS, type=str.lower, help="by --output's ending, or csv")
         add("--output", type=Path, metavar="FILE", help="instead of standard output")
+        add("--question", default="", metavar="NAME", help="this question alone")
         add("--pseudonyms", action="store_true", help="in place of people's names")
         add("--wide", action="store_true", help="answers: one column per annotator")
         add("--skips", action="store_true", help='answers: add skips, with the label "(skipped)"')
@@ -37,7 +38,9 @@ class Command(IntercoderCommand):
         )
         add("--release", default="", metavar="NAME", help="gold: as this release froze it")
         add("--splits", action="store_true", help="gold: add a column of train, dev or test")
-        add("--model", default="", metavar="NAME", help="predictions: of this model")
+        add("--codes", action="store_true", help="analysis: labels as their numeric codes")
+        add("--predictions", action="store_true", help="analysis: let the model fill open items")
+        add("--model", default="", metavar="NAME", help="predictions, analysis: of this model")
 
     def handle(self, *, slug: str, output: Path | None, **options: Any) -> None:
         output = None if str(output) == "-" else output
@@ -62,7 +65,9 @@ class Command(IntercoderCommand):
             sys.stdout.buffer.flush()
         if remark := export.remark:
             self.notice(remark)
-        if not (choice.release or choice.model) and (why := shortfall(export.project, choice.what)):
+        kind = "predictions" if choice.predictions else choice.what
+        is_named = choice.release or choice.model
+        if not is_named and (why := shortfall(export.project, kind, choice.question)):
             self.notice(why)
         elif output:
             self.notice(f"Wrote {output}.")
