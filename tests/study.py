@@ -20,7 +20,7 @@ from annotation.work.hands import find_vacancy, hold, next_items
 from classifier.raters.outside import store_predictions
 from goldstandard.decisions.outcomes import decide, undo
 from goldstandard.releases.freeze import create_release
-from tests.factories import answer, make_member, make_project
+from tests.factories import CLIMATE, answer, make_member, make_project
 from transfer.exporting.exports import Choice, Export
 from transfer.loading.loads import load_files
 
@@ -125,7 +125,57 @@ def make_study(slug="study", codebook="values", *, count=80):
 
     create_release(kim, name="First cut")
     guesses = ((item.pk, question.answer([names[int(item.key) % 4]]), 0.75) for item in stored)
-    store_predictions(project, "outside", guesses, by=None)
+    store_predictions(project, question, "outside", guesses, by=None)
+    project.refresh_from_db()
+    return project
+
+
+def make_climate_study(slug="climate", codebook=CLIMATE, *, count=40):
+    """Several questions. Its last four items are open, and a curator has been at the disputes."""
+    items = [
+        NewItem(f"{n:03}", f"Article {n}.", metadata={"tone": "calm", "checked by desk": n})
+        for n in range(count)
+    ]
+    project = make_project(slug, codebook=codebook, items=items, blind_share=0)
+    ana, ben = (make_member(project, name) for name in ("ana", "ben by proxy"))
+    kim = make_member(project, "kim", "admin")
+    project.refresh_from_db()
+    stored, draw = list(project.items.order_by("id")), random.Random(1)
+    names = [question.name for question in project.codebook.questions]
+
+    def answers(number):
+        def noisy(value, choices):
+            return value % choices if draw.random() < 0.8 else draw.randrange(choices)
+
+        is_relevant = noisy(number, 4) > 0
+        frames = ["Conflict", "Economy", "Morality"][noisy(number, 3) :][:2]
+        tone = [1, 2, 3, 4, 5, "(cannot tell)"][noisy(number, 6)]
+        values = [
+            ["Yes" if is_relevant else "No"],
+            *((frames, [tone]) if is_relevant else (None, None)),
+            noisy(number, 5) / 2,
+            draw.choice([*AWKWARD, "A|B", None, None, None, None]),
+        ]
+        return dict(zip(names, values, strict=True))
+
+    for member in (ana, ben):
+        for number, item in enumerate(stored[:-4]):
+            save_answer(member, item_id=item.pk, answers=answers(number))
+    save_answer(ana, item_id=stored[-4].pk)
+    # One leaves the later questions behind after seeing the other's answers.
+    changed = project.items.filter(state="agreed", golds__question=2).order_by("id")[0]
+    reveal(ana, [changed.pk])
+    save_answer(ana, item_id=changed.pk, answers={names[0]: ["No"], names[3]: 1})
+
+    disputed = project.items.filter(golds__question=4, golds__state="disputed").order_by("id")
+    first, second = disputed[:2]
+    decide(kim, item_id=first.pk, answers={names[3]: 7}, reason="slip", note="Counted again")
+    decide(kim, item_id=second.pk, outcome="exclude")
+    create_release(kim, name="First cut")
+    for question in project.codebook.with_labels:
+        ids = [(label.id,) for label in question.labels]
+        guesses = ((item.pk, ids[n % len(ids)], 0.75) for n, item in enumerate(stored))
+        store_predictions(project, question, "outside", guesses, by=None)
     project.refresh_from_db()
     return project
 

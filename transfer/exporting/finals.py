@@ -68,7 +68,7 @@ def final_values(
 def _completed(
     codebook: Codebook, state: str, known: dict[int, Final], predicted: Mapping[int, ModelValue]
 ) -> dict[int, Final]:
-    """Add what stands for the questions without gold. Earlier ones decide which later ones apply."""
+    """Add a final for each question without gold. Earlier ones decide which later ones apply."""
     if state == State.EXCLUDED:
         return dict.fromkeys(codebook.by_id, _EXCLUDED)
     for question in codebook.questions:

@@ -17,10 +17,11 @@ from classifier.predictions import prediction_rows
 from goldstandard.decisions.outcomes import decide
 from tests.factories import answer, make_member, make_project
 from tests.study import AWKWARD, command_json, exported, figures, make_study, records, table
-from transfer.exporting.exports import FORMATS, Choice, Export
+from transfer.exporting.exports import TABLE_FORMATS, Choice, Export
 from transfer.loading.loads import load_files
 
 pytestmark = pytest.mark.django_db
+EARLIER = (Basis.EARLIER_VERSION, Basis.EARLIER_IMPORT)
 
 
 def loaded_anew(project, what, slug, codebook, **options):
@@ -42,7 +43,7 @@ def test_whatever_is_exported_loads_back_unchanged(codebook):
     # Rounds stay behind: an answer first given in one arrives as one that is not measured.
     remarks = ("basis", "gold_origin", "gold_reason", "gold_note")
     headline = figures(command_json("report", "study"))
-    for format in FORMATS:
+    for format in TABLE_FORMATS:
         for what in ("answers", "gold", "predictions"):
             copy = loaded_anew(study, what, f"{what}-{format}", codebook, format=format)
             assert lines(copy, what, without=remarks) == lines(study, what, without=remarks) != []
@@ -66,7 +67,7 @@ def test_loading_an_export_into_its_own_project_changes_nothing():
 def test_agreement_on_an_export_gives_the_dashboards_figures(codebook, tmp_path):
     study = make_study(codebook=codebook)
     bases = Counter(row["basis"] for row in records(exported(study, "answers")))
-    assert set(bases) >= set(Basis) - {Basis.EXPOSED, Basis.LATER_ROUND, Basis.EARLIER_VERSION}
+    assert set(bases) >= set(Basis) - {Basis.EXPOSED, Basis.LATER_ROUND, *EARLIER}
     dashboard = command_json("report", "study")
     assert dashboard["basis"] == "blind"
     for name, options in (("a.csv", {"skips": True}), ("a.xlsx", {}), ("a.jsonl", {})):
@@ -149,7 +150,8 @@ def test_a_release_always_gives_the_same_bytes():
 
     def files():
         return [
-            exported(study, "gold", format=f, release="First cut", splits=True) for f in FORMATS
+            exported(study, "gold", format=f, release="First cut", splits=True)
+            for f in TABLE_FORMATS
         ]
 
     before, gold = files(), exported(study, "gold")
@@ -179,7 +181,9 @@ def test_memory_does_not_grow_with_the_export():
         )
         load_files(project, [table(rows)])
         tracemalloc.start()
-        for choice in (Choice("answers"), Choice("history", "jsonl"), Choice("archive")):
+        for choice in map(
+            Choice, ("answers", "history", "analysis", "archive"), ("csv", "jsonl") * 2
+        ):
             for _ in Export(project, choice, by=None).start():
                 pass
         _, highest = tracemalloc.get_traced_memory()
