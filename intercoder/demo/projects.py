@@ -1,4 +1,4 @@
-"""The two example projects, worked on through the product's own functions."""
+"""The example projects, worked on through the product's own functions."""
 
 import csv
 import random
@@ -16,8 +16,6 @@ from annotation.editor.rounds import code_again
 from annotation.items.additions import NewItem, add_items
 from annotation.models import Assignment, Item, Member, Project, Revision, Role, User
 from annotation.onboarding.setup import add_training_items
-from annotation.projects.lifecycle import create_project
-from annotation.team.members import add_member
 from annotation.work.hands import next_items
 from annotation.work.holds import release
 from annotation.work.own import set_flag
@@ -28,15 +26,11 @@ from goldstandard.decisions.outcomes import decide
 from goldstandard.feedback import own_feedback
 from goldstandard.models import Batch, Decision
 from goldstandard.releases.freeze import create_release
+from intercoder.demo.news import create_news
 from intercoder.demo.simulation import SimulatedAnnotator
+from intercoder.demo.team import ERROR_RATES, join, start_example
 
 NAMES = {"values": "Values in public hearings", "headlines": "Company headlines"}
-NOTICE = (
-    "Demo: the texts and companies are invented, the labels are model-labelled, "
-    "and the annotators, curator and outside model are simulated."
-)
-# The visitor who signs in as "annotator" carries on the work of one of them.
-ERROR_RATES = {"annotator": 0.08, "simulated-1": 0.04, "simulated-2": 0.06, "simulated-3": 0.16}
 NOTES = {
     "slip": "",
     "gap": "The definitions overlap here. Go by what the text is mainly about.",
@@ -55,25 +49,21 @@ def create_demo() -> None:
     random.seed(1)
     for scheme in NAMES:
         _Example(scheme).work()
+    create_news()
     random.seed()
 
 
 class _Example:
     def __init__(self, scheme: str) -> None:
         self.draw = random.Random(scheme)
-        self.project = create_project(
-            slug=scheme, name=NAMES[scheme], codebook=builtin_codebook(scheme)
-        )
-        # A fixed seed makes the demo the same for everyone.
-        self.project.notice, self.project.seed, self.project.blind_share = NOTICE, 1, 0.5
-        self.project.check_every = self.project.repeat_every = 12
-        self.project.save()
+        settings = {"blind_share": 0.5, "check_every": 12, "repeat_every": 12}
+        self.project = start_example(scheme, NAMES[scheme], builtin_codebook(scheme), **settings)
         with (Path(__file__).parent / f"{scheme}.csv").open(encoding="utf-8", newline="") as file:
             self.rows = {str(key): row for key, row in enumerate(csv.DictReader(file), 1)}
         add_items(self.project, [_item(key, row) for key, row in self.rows.items()])
-        self.admin = self._join("admin", Role.ADMIN)
-        self.curator = self._join("curator", Role.CURATOR)
-        self.annotators = [self._join(name, Role.ANNOTATOR) for name in ERROR_RATES]
+        self.admin = join(self.project, "admin", Role.ADMIN)
+        self.curator = join(self.project, "curator", Role.CURATOR)
+        self.annotators = [join(self.project, name, Role.ANNOTATOR) for name in ERROR_RATES]
 
     def work(self) -> None:
         for week in range(WEEKS):
@@ -96,11 +86,6 @@ class _Example:
         self.project.members.update(seen_version=self.project.version)
         self._leave_work_for_the_curator()
         self._load_an_outside_model()
-
-    def _join(self, name: str, role: str) -> Member:
-        member = add_member(self.project, user=account_named(name), role=role, by=None)
-        member.project = self.project
-        return member
 
     def _intended(self, key: str) -> list[str]:
         question = self.project.codebook.question()
@@ -129,7 +114,7 @@ class _Example:
             (id, model.answer(self._intended(key)), round(self.draw.uniform(0.5, 1), 2))
             for id, key in self.project.items.order_by("id").values_list("id", "key")
         ]
-        store_named_labels(self.admin, "Simulated outside model", rows)
+        store_named_labels(self.admin, model.question, "Simulated outside model", rows)
 
     def _leave_work_for_the_curator(self) -> None:
         for member in self.annotators[1:]:
