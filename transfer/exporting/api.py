@@ -1,3 +1,5 @@
+"""The call that downloads an export."""
+
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
@@ -7,15 +9,10 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
-from rest_framework.response import Response
-from rest_framework.views import APIView
 
-from annotation.models import Member, Project, Role
-from annotation.projects.lifecycle import check_installation_admin
+from annotation.models import Member, Role
 from annotation.web.api import AnyAccept, ProjectAPIView, validated
 from annotation.web.parameters import refuse_unknown
-from annotation.web.storable import MultiPartParser
-from transfer.archive.archive_loader import unpack
 from transfer.exporting.exports import CONTENT_TYPES, FORMATS, KINDS, WIDE_BASES, Choice, Export
 
 
@@ -60,17 +57,6 @@ class ExportQuery(serializers.Serializer):
     bom = _flag("CSV: start with a byte order mark, by which Excel knows UTF-8.")
 
 
-class ArchiveUpload(serializers.Serializer):
-    slug = serializers.SlugField(max_length=50, help_text="The short name of the new project.")
-    file = serializers.FileField()
-
-
-class UnpackedArchive(serializers.Serializer):
-    slug = serializers.SlugField()
-    name = serializers.CharField()
-    item_count = serializers.IntegerField()
-
-
 def download(request: Any, member: Member, what: str, **fixed: Any) -> StreamingHttpResponse:
     # A download changes what its member counts as having seen, so no other site may start one.
     if request.headers.get("Sec-Fetch-Site") == "cross-site":
@@ -86,10 +72,6 @@ def download(request: Any, member: Member, what: str, **fixed: Any) -> Streaming
         "Cache-Control": "no-store",
     }
     return StreamingHttpResponse(export.start(), headers=headers)
-
-
-def unpack_upload(user: Any, *, slug: str, file: Any) -> Project:
-    return unpack(file, name=file.name, slug=slug, admin=user)
 
 
 class Download(ProjectAPIView):
@@ -108,14 +90,3 @@ class Download(ProjectAPIView):
         """
         refuse_unknown(request.GET, ExportQuery().fields)
         return download(request, self.member, what)
-
-
-class Archives(APIView):
-    parser_classes = [MultiPartParser]
-
-    @extend_schema(request=ArchiveUpload, responses={201: UnpackedArchive})
-    def post(self, request: Request) -> Response:
-        """Make a project from an archive, with you as its admin. For admins of the installation."""
-        check_installation_admin(request.user)
-        project = unpack_upload(request.user, **validated(ArchiveUpload, request.data))
-        return Response(UnpackedArchive(project).data, status=201)
