@@ -21,18 +21,27 @@ QUERIES = (
     "answers/?format=xlsx",
     "gold/",
     "history/",
+    "analysis/",
+    "analysis/?format=sav",
+    "analysis/?format=dta",
     "archive/",
 )
 
 
-def made_up_answers(count: int) -> bytes:
+WITH_MEMORY = ("answers/", "gold/", "analysis/", "analysis/?format=sav")
+LABELS = ["Power", "Wealth"]
+QUESTIONS = [f"q{number}" for number in range(20)]
+
+
+def made_up_answers(count: int, questions: list[str]) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(["item", "text", "desk", "annotator", "label"])
-    for row in range(count):
+    writer.writerow(["item", "text", "desk", "annotator", *questions])
+    for row in range(count // len(questions)):
         item = row // 2
         sentence = f"Sentence {item} of a hearing, in which a witness says what matters to them."
-        writer.writerow([item, sentence, item % 7, "ab"[row % 2], "Wealth" if row % 5 else "Power"])
+        labels = (LABELS[row % (5 + number) > 0] for number in range(len(questions)))
+        writer.writerow([item, sentence, item % 7, "ab"[row % 2], *labels])
     return text.getvalue().encode()
 
 
@@ -48,12 +57,12 @@ def measure(name: str, work: Callable[[], object], *, memory: bool = False) -> N
     print(line, flush=True)
 
 
-def run(count: int, folder: Path) -> None:
+def run(count: int, questions: list[str], folder: Path) -> None:
     from django.test import Client
 
     from annotation.accounts.tokens import issue_token
     from annotation.accounts.users import account_named
-    from annotation.codebook.spec import builtin_codebook
+    from annotation.codebook.spec import builtin_codebook, from_spec
     from annotation.formats import Source
     from annotation.projects.lifecycle import create_project
     from transfer.archive.archive_loader import unpack
@@ -61,8 +70,12 @@ def run(count: int, folder: Path) -> None:
     from transfer.loading.loads import load_files
 
     admin = account_named("admin")
-    project = create_project(slug=f"size-{count}", codebook=builtin_codebook("values"), admin=admin)
-    load_files(project, [Source("answers.csv", made_up_answers(count))])
+    codebook = builtin_codebook("values")
+    if len(questions) > 1:
+        asked = [{"name": name, "labels": LABELS} for name in questions]
+        codebook = from_spec({"name": "Several questions", "questions": asked})
+    project = create_project(slug=f"size-{count}-{len(questions)}", codebook=codebook, admin=admin)
+    load_files(project, [Source("answers.csv", made_up_answers(count, questions))])
     token, file = issue_token(admin, name="benchmark"), folder / "export"
     client = Client(headers={"Authorization": f"Token {token}", "Host": "localhost"})
 
@@ -72,18 +85,20 @@ def run(count: int, folder: Path) -> None:
             saved.writelines(response.streaming_content)
 
     download("predictions/")
-    print(f"{count:,} answers")
+    print(f"{count:,} answers to {len(questions)} question(s)")
     for query in QUERIES:
-        measure(query, partial(download, query), memory=query in ("answers/", "gold/"))
+        measure(query, partial(download, query), memory=query in WITH_MEMORY)
     with file.open("rb") as archive:
-        measure("loading the archive", partial(unpack, archive, name="", slug=f"copy-{count}"))
+        slug = f"{project.slug}-copy"
+        measure("loading the archive", partial(unpack, archive, name="", slug=slug))
     measure("backup of all so far", partial(back_up, folder / "backup"))
 
 
 def main() -> None:
     with installation() as folder:
         for count in map(int, sys.argv[1:] or (10_000, 100_000)):
-            run(count, folder)
+            for questions in (["label"], QUESTIONS):
+                run(count, questions, folder)
 
 
 if __name__ == "__main__":

@@ -1,10 +1,7 @@
 """The example project with several questions about whole articles."""
 
 import random
-from pathlib import Path
 from typing import Any
-
-import yaml
 
 from annotation.answers.saves import save_answer
 from annotation.codebook import Codebook
@@ -15,8 +12,8 @@ from annotation.work.hands import next_items
 from annotation.work.holds import release
 from goldstandard.decisions.outcomes import decide
 from goldstandard.releases.freeze import create_release
+from intercoder.demo.setup import ERROR_RATES, join, read_yaml, start_example
 from intercoder.demo.simulation import simulate_answers
-from intercoder.demo.team import ERROR_RATES, join, start_example
 
 # How many articles each one reads. The visitor is left some to code.
 ARTICLES_READ = {"simulated-1": 18, "simulated-2": 18, "annotator": 15}
@@ -24,8 +21,8 @@ DECIDED = 3
 
 
 def create_news() -> None:
-    draw, codebook = random.Random("news"), from_spec(_read("news.yaml"))
-    articles = {str(key): article for key, article in enumerate(_read("articles.yaml"), 1)}
+    draw, codebook = random.Random("news"), from_spec(read_yaml("news.yaml"))
+    articles = {str(key): article for key, article in enumerate(read_yaml("articles.yaml"), 1)}
     project = start_example(
         "news",
         "Climate news: whole articles",
@@ -48,10 +45,6 @@ def create_news() -> None:
         answers = _disputed_answers(codebook, disputed, articles[disputed.key]["answers"])
         decide(curator, item_id=disputed.pk, answers=answers, reason="slip")
     create_release(curator, name="Pilot")
-
-
-def _read(name: str) -> Any:
-    return yaml.safe_load((Path(__file__).parent / name).read_text(encoding="utf-8"))
 
 
 def _item(key: str, article: dict[str, Any]) -> NewItem:

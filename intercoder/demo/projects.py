@@ -2,6 +2,7 @@
 
 import csv
 import random
+from collections import defaultdict
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -9,9 +10,11 @@ from django.db import transaction
 from django.db.models import F
 
 from annotation.accounts.users import account_named
+from annotation.answers.gold import set_by_hand
 from annotation.answers.saves import save_answer
 from annotation.codebook import SEPARATOR
 from annotation.codebook.spec import builtin_codebook
+from annotation.db.locks import locked
 from annotation.editor.rounds import code_again
 from annotation.items.additions import NewItem, add_items
 from annotation.models import Assignment, Item, Member, Project, Revision, Role, User
@@ -27,8 +30,9 @@ from goldstandard.feedback import own_feedback
 from goldstandard.models import Batch, Decision
 from goldstandard.releases.freeze import create_release
 from intercoder.demo.news import create_news
+from intercoder.demo.setup import ERROR_RATES, join, start_example
 from intercoder.demo.simulation import SimulatedAnnotator
-from intercoder.demo.team import ERROR_RATES, join, start_example
+from intercoder.demo.wire import routine_headlines
 
 NAMES = {"values": "Values in public hearings", "headlines": "Company headlines"}
 NOTES = {
@@ -40,6 +44,8 @@ OBJECTION = "I read the definition the other way. Could you look again?"
 FLAG = "I was torn between two labels here."
 CODED_AGAIN = {"values": "Power", "headlines": "Sales"}
 WEEKS, TRAINING_ITEMS = 4, 6
+# The other routine headlines come with gold, as if from an earlier study.
+ROUTINE_TO_CODE = 60
 
 
 @transaction.atomic
@@ -56,11 +62,19 @@ def create_demo() -> None:
 class _Example:
     def __init__(self, scheme: str) -> None:
         self.draw = random.Random(scheme)
-        settings = {"blind_share": 0.5, "check_every": 12, "repeat_every": 12}
+        settings = {"blind_share": 0, "check_every": 12, "repeat_every": 12}
         self.project = start_example(scheme, NAMES[scheme], builtin_codebook(scheme), **settings)
         with (Path(__file__).parent / f"{scheme}.csv").open(encoding="utf-8", newline="") as file:
-            self.rows = {str(key): row for key, row in enumerate(csv.DictReader(file), 1)}
-        add_items(self.project, [_item(key, row) for key, row in self.rows.items()])
+            rows = list(csv.DictReader(file))
+        self.rows: dict[str, dict[str, str]] = {}
+        self.answers_a_week = round(0.95 * 2 * len(rows) / WEEKS)
+        if scheme == "headlines":
+            routine = routine_headlines(sorted({row["target"] for row in rows}), self.draw)
+            self._add_with_gold(routine[ROUTINE_TO_CODE:])
+            rows += routine[:ROUTINE_TO_CODE]
+        self.project.blind_share = 0.5
+        self.project.save(update_fields=["blind_share"])
+        self._add(rows)
         self.admin = join(self.project, "admin", Role.ADMIN)
         self.curator = join(self.project, "curator", Role.CURATOR)
         self.annotators = [join(self.project, name, Role.ANNOTATOR) for name in ERROR_RATES]
@@ -72,8 +86,7 @@ class _Example:
                 code_again(
                     self.project, label=CODED_AGAIN[self.project.slug], name="", by=self.admin
                 )
-            answers = round(0.95 * 2 * len(self.rows) / WEEKS)
-            self._annotate(self.draw.choices(self.annotators, k=answers))
+            self._annotate(self.draw.choices(self.annotators, k=self.answers_a_week))
             if week < WEEKS - 1:
                 self._curate(with_example=week == 0)
                 create_release(self.curator, name=f"Week {week + 1}")
@@ -86,6 +99,20 @@ class _Example:
         self.project.members.update(seen_version=self.project.version)
         self._leave_work_for_the_curator()
         self._load_an_outside_model()
+
+    def _add(self, rows: list[dict[str, str]]) -> None:
+        keyed = {str(key): row for key, row in enumerate(rows, len(self.rows) + 1)}
+        add_items(self.project, [_item(key, row) for key, row in keyed.items()])
+        self.rows |= keyed
+
+    def _add_with_gold(self, rows: list[dict[str, str]]) -> None:
+        self._add(rows)
+        question, by_label = self.project.codebook.question(), defaultdict(list)
+        for id, key in self.project.items.values_list("id", "key"):
+            by_label[question.answer(self._intended(key))].append(id)
+        with locked(self.project):
+            for labels, ids in by_label.items():
+                set_by_hand(self.project, ids, {question.id: labels}, state=Item.State.IMPORTED)
 
     def _intended(self, key: str) -> list[str]:
         question = self.project.codebook.question()

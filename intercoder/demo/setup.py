@@ -1,4 +1,9 @@
-"""What the example projects share: their notice, and who works in them."""
+"""What the example projects share: their files, their notice, and who works in them."""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
 
 from annotation.accounts.users import account_named
 from annotation.codebook import Codebook
@@ -12,6 +17,10 @@ NOTICE = (
 )
 # The visitor who signs in as "annotator" carries on the work of one of them.
 ERROR_RATES = {"annotator": 0.08, "simulated-1": 0.04, "simulated-2": 0.06, "simulated-3": 0.16}
+
+
+def read_yaml(name: str) -> Any:
+    return yaml.safe_load((Path(__file__).parent / name).read_text(encoding="utf-8"))
 
 
 def start_example(slug: str, name: str, codebook: Codebook, **settings: object) -> Project:
