@@ -136,7 +136,7 @@ def test_answers_from_before_a_revision_move_with_their_figures(questions, tmp_p
             publish(project, spec.from_spec(revised), by=None)
         for shift, member in enumerate(people):
             label = "AB"[(number + shift * (number % (3 if number < 15 else 7) == 0)) % 2]
-            answer(member, item, **dict.fromkeys("xy"[:questions], [label]))
+            answer(member, item, **{name: [label] for name in "xy"[:questions]})
     project.refresh_from_db()
 
     def alphas(report):
