@@ -16,7 +16,7 @@ from annotation.db.locks import locked
 from annotation.formats import Source
 from annotation.items.additions import NewItem, add_items
 from annotation.models import Assignment, Item, Suggestion
-from annotation.work.hands import find_vacancy, hold, next_items
+from annotation.work.hands import hold_item, next_items
 from classifier.raters.outside import store_predictions
 from goldstandard.decisions.outcomes import decide, undo
 from goldstandard.releases.freeze import create_release
@@ -116,7 +116,7 @@ def make_study(slug="study", codebook="values", *, count=80):
         settle(project, [again.pk], "answers")
     for member in (ana, ben):
         with locked(project):
-            hold(member, find_vacancy(member, "i.id = %s", [again.pk]))
+            hold_item(member, again.pk)
         answer(member, again, question.labels[6].name)
     practice = Assignment.objects.create(
         item=stored[-1], member=ana, kind="training", status="answered"

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.core.management.base import CommandParser
+from django.template.defaultfilters import pluralize
 
 from annotation.commands import IntercoderCommand
 from annotation.formats.codebooks import read_codebook
@@ -26,4 +27,8 @@ class Command(IntercoderCommand):
             per_item=options["per_item"],
             blind_share=options["blind_share"],
         )
-        self.notice(f"Created {slug} with {len(project.codebook.labels)} labels.")
+        book = project.codebook
+        parts, word = (
+            (book.question().labels, "label") if book.is_plain else (book.in_use, "question")
+        )
+        self.notice(f"Created {slug} with {len(parts)} {word}{pluralize(len(parts))}.")
