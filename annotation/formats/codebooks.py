@@ -41,7 +41,7 @@ class _BlockDumper(yaml.SafeDumper):
 
 
 def read_codebook(name_or_file: str | Path | Source, base: Codebook | None = None) -> Codebook:
-    """What a spreadsheet leaves unsaid, such as the guidelines, comes from `base`."""
+    """Return a built-in codebook, or a file's. What a spreadsheet leaves unsaid is from `base`."""
     if isinstance(name_or_file, str):
         if name_or_file in spec.BUILTIN:
             return spec.builtin_codebook(name_or_file)
@@ -51,7 +51,7 @@ def read_codebook(name_or_file: str | Path | Source, base: Codebook | None = Non
     source = Source.open(name_or_file)
     limits.check_size(source.name, len(source.data), MAX_BYTES)
     if source.suffix in codebook_sheets.SUFFIXES:
-        return codebook_sheets.read(source, base)
+        return codebook_sheets.read_sheet(source, base)
     try:
         read = yaml.load(source.text(), _TextLoader)
     except yaml.YAMLError as error:

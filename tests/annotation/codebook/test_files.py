@@ -1,14 +1,18 @@
 import pytest
 
-from annotation.codebook.spec import builtin, from_spec, to_spec
+from annotation.codebook.spec import builtin, builtin_codebook, from_spec, to_spec
 from annotation.errors import InputError
 from annotation.formats import Source, read_codebook
 from annotation.formats.codebook_sheets import as_workbook
 from annotation.formats.codebooks import as_yaml
+from tests.factories import CLIMATE
 
 AWKWARD = from_spec(
     {
         "name": "null",
+        "prompt": "Which?",
+        "help": "Read it\ntwice.",
+        "cannot_tell": True,
         "guidelines": "# Rules\n\n" + "A long line of guidance. " * 2000 + "\nEnd",
         "differences": [["No", "010", 0.25]],
         "tree_distances": {"sibling": 0.5},
@@ -22,6 +26,31 @@ AWKWARD = from_spec(
         ],
     }
 )
+_ODD_LABELS = {key: value for key, value in to_spec(AWKWARD).items() if key != "guidelines"}
+SEVERAL = from_spec(
+    {
+        "guidelines": "Be brief.",
+        "questions": [
+            _ODD_LABELS | {"name": "a = b", "former_names": ["old"], "allow_none": True},
+            *CLIMATE["questions"],
+            {
+                "name": "=text",
+                "id": 40,
+                "ask_if": {"a = b": ["G", "1.0", "(none)"], "tone": ["(cannot tell)", 5]},
+                "multiple": True,
+                "allow_none": False,
+                "required": False,
+                "set_distance": "jaccard",
+                "labels": ["1 = Yes; 2 = No", {"name": "This or that", "code": -1}, "1-5"],
+            },
+            {"name": "age", "kind": "number", "min": 0, "max": 99.5, "scale": "ratio"},
+            {"name": "only", "labels": ["1-5"], "ask_if": {"=text": ["This or that"]}},
+            {"name": "size", "scale": "interval", "retired": True, "labels": ["S", "L"]},
+        ],
+    }
+)
+NUMBERS = from_spec({"questions": [{"name": "count", "kind": "number", "scale": "nominal"}]})
+NAMED = from_spec({"questions": [{"name": "topic", "labels": ["A", "B"]}]})
 
 
 def read(name, text, base=None):
@@ -29,10 +58,13 @@ def read(name, text, base=None):
 
 
 def names(codebook):
-    return [label.name for label in codebook.labels]
+    return [label.name for label in codebook.question().labels]
 
 
-@pytest.mark.parametrize("codebook", [builtin("values"), builtin("headlines"), AWKWARD])
+@pytest.mark.parametrize(
+    "codebook",
+    [builtin_codebook("values"), builtin_codebook("headlines"), AWKWARD, SEVERAL, NUMBERS, NAMED],
+)
 @pytest.mark.parametrize(("name", "write"), [("c.yaml", as_yaml), ("c.xlsx", as_workbook)])
 def test_a_saved_codebook_loads_back_unchanged(codebook, name, write):
     assert to_spec(read_codebook(Source(name, write(codebook)))) == to_spec(codebook)
@@ -41,7 +73,7 @@ def test_a_saved_codebook_loads_back_unchanged(codebook, name, write):
 def test_yaml_keeps_labels_as_typed():
     codebook = read("c.yml", "multiple: yes\nlabels: [No, null, 010, 1.10, {name: ~, key: null}]")
     assert names(codebook) == ["No", "null", "010", "1.10", "~"]
-    assert codebook.multiple
+    assert codebook.question().multiple
 
 
 def test_a_sheet_as_people_write_it():
@@ -52,10 +84,10 @@ def test_a_sheet_as_people_write_it():
         base=AWKWARD,
     )
     assert names(codebook) == ["Tax - Positive", "Tax - Neutral", "Tax - Negative", "NA", "Other"]
-    assert codebook.labels[0].groups == ("Money",)
-    assert codebook.labels[0].node.definition == "About taxes\nExclusions: Not fees"
+    assert codebook.question().labels[0].groups == ("Money",)
+    assert codebook.question().labels[0].node.definition == "About taxes\nExclusions: Not fees"
     assert codebook.guidelines == AWKWARD.guidelines
-    assert codebook.unnumbered == {*codebook.by_id}
+    assert codebook.question().unnumbered == {*codebook.question().by_id}
 
 
 @pytest.mark.parametrize(
@@ -88,7 +120,7 @@ def test_a_bad_file_names_its_cause(name, text, cause):
 )
 def test_a_list_of_labels_as_people_type_or_paste_it(name, text):
     codebook = read_codebook(Source(name, text.encode()))
-    assert [label.name for label in codebook.labels] == ["Yes", "Not at all"]
+    assert names(codebook) == ["Yes", "Not at all"]
 
 
 @pytest.mark.parametrize("name", ["values", "headlines"])
