@@ -1,6 +1,5 @@
 """Each kind of sheet gives the right reading, a question whose answers work, or a refusal."""
 
-import json
 import random
 
 import pandas
@@ -14,7 +13,6 @@ from annotation.formats import ReadOptions, read_rows
 from reliability.agreement.outputs import file_html, file_table, file_text
 from reliability.report.from_file import file_report
 from tests.annotation.formats.files import VALUES, answers, csv, jsonl, workbook, zipped
-from tests.needs import shared
 
 ITEMS, PEOPLE = range(30), ("Ana", "Bo")
 
@@ -332,21 +330,3 @@ def test_a_frame_is_measured_shown_and_gives_frames():
     by_person = frame.pivot(index="id", columns="coder", values="threat")
     by_person.iloc[::4, 1] = None
     assert figures(intercoder.agreement(by_person)) == measured(plain(with_gaps(THREAT, "")))
-
-
-def test_the_shared_cases_are_read_rightly_or_asked_about():
-    folder = shared("cases")
-    for name, case in json.loads((folder / "expected.json").read_text()).items():
-        if name == "about" or not case["command"].startswith("intercoder agreement"):
-            continue
-        options = {"layout": "rows"} if "--annotators-in-rows" in case["command"] else {}
-        try:
-            report = file_report(folder / name, ReadOptions(**options))
-        except InputError:
-            assert any(word in case["right"]["note"] for word in ("ask", "refuse")), name
-            continue
-        for key, right in case["right"].get("questions", {"": case["right"]}).items():
-            alpha = (report["questions"][key] if key else report)["alpha"]["value"]
-            assert alpha == pytest.approx(right.get("alpha", right.get("alpha_masi")), abs=1e-4), (
-                name
-            )

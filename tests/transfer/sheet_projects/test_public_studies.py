@@ -1,17 +1,20 @@
 """Two public studies as one project each, against the figures in their SOURCE.txt."""
 
+import json
+from io import StringIO
+
 import pytest
 from django.core.management import call_command
 
 from annotation.models import Project
-from reliability.project.figures import project_report
 from tests.needs import shared
 
 pytestmark = pytest.mark.django_db
 
 
 def figures(project, name):
-    report = project_report(project, project.codebook.question(name))
+    call_command("report", project.slug, "--json", f"--question={name}", stdout=(out := StringIO()))
+    report = json.loads(out.getvalue())
     return report["answers"], report["items"], report["annotators"], report["alpha"]["value"]
 
 
