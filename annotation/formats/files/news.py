@@ -20,7 +20,32 @@ _AFTER_THE_BODY = re.compile(
     r"(?:LOAD-DATE|Load-Date|LANGUAGE|PUBLICATION-TYPE|GRAPHIC|UPDATE|SPRACHE):"
     r"|(?:Classification|Graphic)$|Copyright \d{4}"
 )
-_DATE = re.compile(r"[^\W\d]+\.? \d\d?,? \d{4}|\d\d?\.? [^\W\d]+ \d{4}|\d{4}-\d\d-\d\d")
+_DATE = re.compile(
+    r"[^\W\d]+\.? \d\d?,? \d{4}|\d\d?\.? (?:de )?[^\W\d]+ (?:de )?\d{4}|\d{4}-\d\d-\d\d"
+)
+# In the languages of Nexis' sources: Dutch, French, German, Italian, Portuguese and Spanish.
+_MONTHS = (
+    "januari janvier januar gennaio janeiro enero",
+    "februari février februar febbraio fevereiro febrero",
+    "maart mars märz marzo março",
+    "avril aprile abril",
+    "mei mai maggio maio mayo",
+    "juni juin giugno junho junio",
+    "juli juillet luglio julho julio",
+    "augustus août agosto",
+    "septembre settembre setembro septiembre",
+    "oktober octobre ottobre outubro octubre",
+    "novembre novembro noviembre",
+    "dezember décembre dicembre dezembro diciembre",
+)
+
+
+class _DateWords(parser.parserinfo):
+    JUMP = [*parser.parserinfo.JUMP, "de"]
+    MONTHS = [
+        (*english, *others.split())
+        for english, others in zip(parser.parserinfo.MONTHS, _MONTHS, strict=True)
+    ]
 
 
 class Article(NamedTuple):
@@ -74,5 +99,5 @@ def _body(blocks: list[str]) -> list[str]:
 def _date(line: str) -> str:
     if found := _DATE.search(line):
         with suppress(ValueError, OverflowError):
-            return parser.parse(found[0]).date().isoformat()
+            return parser.parse(found[0], _DateWords()).date().isoformat()
     return ""

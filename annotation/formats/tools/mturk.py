@@ -1,5 +1,7 @@
 """Amazon Mechanical Turk: a batch's results, with a row for each assignment."""
 
+import re
+
 from annotation.formats import headers
 from annotation.formats.records import Record
 from annotation.formats.tools.export import Export
@@ -8,13 +10,13 @@ NAME = "Mechanical Turk"
 
 
 def recognises(keys: set[str]) -> bool:
-    names = {key.lower() for key in keys}
+    names = set(map(_plain, keys))
     return {"hitid", "workerid"} <= names and any(name.startswith("answer.") for name in names)
 
 
 def read(export: Export, record: Record) -> None:
     inputs, given = _under(record, "input."), _under(record, "answer.")
-    record = {key.lower(): value for key, value in record.items()}
+    record = {_plain(key): value for key, value in record.items()}
     # An item that was posted again has a new HIT, but keeps the requester's own id.
     own_ids = [inputs.pop(key) for key in headers.matching("item", list(inputs))[:1]]
     if len(inputs) == 1:
@@ -25,6 +27,11 @@ def read(export: Export, record: Record) -> None:
         export.left_out["rejected"] += 1
     else:
         export.answer(item, record["workerid"], _answers(given))
+
+
+def _plain(key: str) -> str:
+    """Return a header without the case and spaces that it is saved with: `HIT Id` is `hitid`."""
+    return re.sub(r"[ _]", "", key.lower())
 
 
 def _under(record: Record, prefix: str) -> Record:

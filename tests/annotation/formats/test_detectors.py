@@ -91,6 +91,26 @@ SEVERAL = {
         ",".join(["Timestamp", *(f"{v} [Text {i}]" for v in CODES for i in ITEMS)]),
         [("2025/02/10", *(c[p][i] for c in CODES.values() for i in ITEMS)) for p in PEOPLE],
     ),
+    "Microsoft Forms": table(
+        "ID,Start time,Completion time,Email,Name,"
+        + ",".join(f"{name} - Text {i}" for name in CODES for i in ITEMS),
+        [
+            (
+                n,
+                "2025-02-10",
+                "2025-02-10",
+                "anonymous",
+                p,
+                *(c[p][i] for c in CODES.values() for i in ITEMS),
+            )
+            for n, p in enumerate(PEOPLE)
+        ],
+    ),
+    "MTurk with spaces": table(
+        "HIT Id,Worker Id,Assignment Status,Input.tweet,Answer.threat,Answer.blame",
+        [(i, p, "Approved", f"T {i}", *codes) for i, p, *codes in LONG]
+        + [(0, "Cy", "Rejected", "T 0", 3, 3)],
+    ),
     "MTurk": table(
         "HITId,WorkerId,AssignmentStatus,Input.tweet,Answer.threat,Answer.blame,Answer.comments",
         [(i, p, "Approved", f"T {i}", *codes, "") for i, p, *codes in LONG]
@@ -149,6 +169,21 @@ def test_a_code_that_may_mean_missing_is_asked_about(codes, mark):
     expected = measured(plain(with_gaps(codes, "")))
     assert measured(sheet, odd_codes="missing") == measured(sheet, missing=(mark,)) == expected
     assert measured(sheet, odd_codes="labels") == measured(plain(with_gaps(codes, "other")))
+
+
+def test_rows_are_skipped_by_their_numbers():
+    sheet = csv("id,coder1,coder2\npilot,b,a\n1,a,a\n2,b,b")
+    assert answers(sheet, skip_rows=("2", "4")) == {("1", "coder1"): "a", ("1", "coder2"): "a"}
+    with pytest.raises(InputError, match="takes numbers of rows"):
+        answers(sheet, skip_rows=("pilot",))
+
+
+def test_files_in_which_the_same_people_answer_the_same_items_are_variables():
+    files = [
+        table("id,coder,label", [(i, p, codes[p][i]) for i in ITEMS for p in PEOPLE], f"{name}.csv")
+        for name, codes in CODES.items()
+    ]
+    assert measured(files) == [measured(plain(codes)) for codes in CODES.values()]
 
 
 def test_a_blank_among_ticks_is_the_codebooks_no():

@@ -82,6 +82,15 @@ def test_a_nexis_uni_export_becomes_its_articles():
     assert (rows.metadata["outlet"].values, len(rows.document.values)) == (["The Courier"], 2)
 
 
+@pytest.mark.parametrize(
+    "date",
+    ["Dienstag 3. März 2020", "3 maart 2020 dinsdag", "mardi 3 mars 2020", "3 de marzo de 2020"],
+)
+def test_an_articles_date_is_read_in_its_own_language(date):
+    article = f"Wall\n\nCourier\n\n{date}\n\nCopyright 2020\n\nBody\n\nIt began.\n\nEnd of Document"
+    assert read_rows(csv(article, "a.txt")).date.values == ["2020-03-03"]
+
+
 @pytest.mark.parametrize("language", ["", "de"])
 def test_german_ordinals_and_abbreviations_end_no_sentence(language):
     said = ["Das ist der 2. Versuch, ca. 3 Mio. Euro zu finden.", "Er ist nicht der letzte."]

@@ -82,7 +82,7 @@ def test_the_api_previews_and_creates_and_says_when_texts_are_lacking():
 
     assert post(SHEET).json()["field"] == "odd_codes"
     shown = post(SHEET, odd_codes="missing").json()
-    assert ([one["name"] for one in shown["questions"]][0], shown["slug"]) == ("tone", None)
+    assert (shown["questions"][0]["name"], shown["slug"]) == ("tone", None)
     assert post(SHEET, odd_codes="missing", create=True).json()["slug"] == "coding"
     catch_up(Project.objects.get(slug="coding").jobs.filter(kind="load"))
     assert Answer.objects.exclude(value=None).count() == 82
