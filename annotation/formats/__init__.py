@@ -10,12 +10,12 @@ for name, variable in read_variables(["ana.csv", "bo.csv"], need="answers").item
     rows = variable.rows()
 """
 
-from annotation.formats.answers import CodedAnswers, code_answers
 from annotation.formats.codebooks import read_codebook
-from annotation.formats.column import Column
+from annotation.formats.files.column import Column
 from annotation.formats.options import ReadOptions, add_read_arguments
+from annotation.formats.plain.answers import CodedAnswers, code_answers
+from annotation.formats.plain.rows import Rows
 from annotation.formats.reader import read_rows, read_variables
-from annotation.formats.rows import Rows
 from annotation.formats.source import Source
 
 __all__ = [

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from annotation.codebook import CANNOT_TELL_NAME, NONE_APPLIES, SEPARATOR, Question, fold
 from annotation.errors import InputError
-from annotation.formats.column import Column
+from annotation.formats.files.column import Column
 
 YES = frozenset({"1", "yes", "y", "true", "x", "✓", "✔", "ja", "wahr", "vrai", "waar"})
 NO = frozenset({"0", "no", "n", "false", "nein", "nee", "falsch", "faux", "onwaar"})

@@ -10,7 +10,7 @@ import numpy as np
 from annotation.codebook import Codebook, Question
 from annotation.errors import ChoiceError, InputError
 from annotation.formats import headers, limits, own
-from annotation.formats.column import Mask
+from annotation.formats.files.column import Mask
 from annotation.formats.files.table import Table
 from annotation.formats.layouts.annotator_tables import rater_headers, with_annotators
 from annotation.formats.layouts.draft import Need

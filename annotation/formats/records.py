@@ -9,7 +9,7 @@ import numpy as np
 from annotation.codebook import NONE_APPLIES, SEPARATOR
 from annotation.errors import InputError
 from annotation.formats import headers, limits
-from annotation.formats.column import Column
+from annotation.formats.files.column import Column
 from annotation.formats.files.table import Table, tidy
 
 Record = dict[str, Any]

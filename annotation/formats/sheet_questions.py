@@ -8,11 +8,11 @@ from typing import Any
 from annotation.codebook import CANNOT_TELL_NAME, Codebook, Question, spec
 from annotation.errors import ChoiceError, InputError
 from annotation.formats import headers
-from annotation.formats.answers import code_answers
 from annotation.formats.cells import is_number, split_labels
 from annotation.formats.options import ReadOptions
+from annotation.formats.plain.answers import code_answers
+from annotation.formats.plain.rows import Rows
 from annotation.formats.reader import File, read_variables
-from annotation.formats.rows import Rows
 from annotation.formats.variables import Variable, naming, scales_of
 
 # More different numbers than this are counts or amounts, and no list to choose from.

@@ -14,7 +14,7 @@ from annotation.formats.layouts.detectors import find_variables
 from annotation.formats.layouts.draft import Draft, Need
 from annotation.formats.layouts.reshape import reshape
 from annotation.formats.options import ReadOptions
-from annotation.formats.rows import Rows
+from annotation.formats.plain.rows import Rows
 
 _OF_AN_ANSWER = ("item", "annotator", "label")
 

@@ -11,7 +11,7 @@ from annotation.codebook import Codebook, Question, TreeDistances, fold, questio
 from annotation.errors import InputError
 from annotation.formats import headers
 from annotation.formats.files.table import Table
-from annotation.formats.provenance import is_stated, provenance
+from annotation.formats.plain.provenance import is_stated, provenance
 from annotation.formats.reader import File
 from annotation.formats.variables import Variable, naming, scales_of
 from reliability.report import Json, methods, verdict

@@ -12,10 +12,10 @@ import numpy as np
 from annotation.db import sql
 from annotation.errors import ChoiceError
 from annotation.formats import Column, ReadOptions, Rows, limits
-from annotation.formats.column import varies_within
-from annotation.formats.dates import read_dates
 from annotation.formats.files import documents
+from annotation.formats.files.column import varies_within
 from annotation.formats.headers import listing, simple
+from annotation.formats.plain.dates import read_dates
 from annotation.items.additions import NewItem
 from annotation.items.blind import fingerprint
 from annotation.models import Project

@@ -7,7 +7,7 @@ from typing import Any
 from annotation.answers.gold import BATCH
 from annotation.db import sql
 from annotation.formats import Rows
-from annotation.formats.column import Ints, varies_within
+from annotation.formats.files.column import Ints, varies_within
 from annotation.models import Item
 from transfer.loading.models import Overwritten, Upload
 from transfer.loading.plan import Plan

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from annotation.codebook import LabelIds, Question, Value
 from annotation.formats import CodedAnswers
-from annotation.formats.provenance import Provenance
+from annotation.formats.plain.provenance import Provenance
 from annotation.items.additions import NewItem
 from annotation.models import Item
 

@@ -10,9 +10,9 @@ from annotation.codebook import CANNOT_TELL, Question, Value
 from annotation.codebook.values import to_cell
 from annotation.db import sql
 from annotation.formats import CodedAnswers, Rows, code_answers, limits
-from annotation.formats.column import Ints
+from annotation.formats.files.column import Ints
 from annotation.formats.files.documents import IN_REPLY_TO
-from annotation.formats.provenance import provenance
+from annotation.formats.plain.provenance import provenance
 from annotation.formats.variables import naming
 from annotation.models import Item, Project
 from annotation.words import counted

@@ -13,8 +13,8 @@ import numpy as np
 
 from annotation.errors import InputError
 from annotation.formats import limits
-from annotation.formats.column import Column, Ints
 from annotation.formats.files import news
+from annotation.formats.files.column import Column, Ints
 from annotation.formats.files.languages import language_of
 from annotation.formats.files.sentences import paragraphs, sentences
 from annotation.formats.files.transcripts import (
@@ -26,7 +26,7 @@ from annotation.formats.files.transcripts import (
 from annotation.formats.headers import listing
 from annotation.formats.isolation import isolated
 from annotation.formats.options import ReadOptions
-from annotation.formats.rows import Rows
+from annotation.formats.plain.rows import Rows
 from annotation.formats.source import Source, unpacked_size
 
 SUFFIXES = (".txt", ".text", ".md", ".markdown", ".docx", ".pdf", *SUBTITLE_SUFFIXES)

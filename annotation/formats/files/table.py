@@ -10,7 +10,7 @@ import numpy as np
 from annotation.codebook import Question
 from annotation.errors import InputError
 from annotation.formats import headers, limits
-from annotation.formats.column import Column, Ints, Mask, numbering
+from annotation.formats.files.column import Column, Ints, Mask, numbering
 from annotation.formats.files.header_rows import HEADER_WITHIN, find_header
 
 # Small enough to stay in the processor's cache and in the garbage collector's first generation.

@@ -11,7 +11,7 @@ from annotation.codebook import Question
 from annotation.errors import InputError
 from annotation.formats import headers, own
 from annotation.formats.cells import LabelNames, plain_ids
-from annotation.formats.column import Column
+from annotation.formats.files.column import Column
 from annotation.formats.files.table import Table
 from annotation.formats.layouts.draft import Draft
 from annotation.formats.layouts.likeness import mean_likeness

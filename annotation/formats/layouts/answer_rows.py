@@ -1,7 +1,7 @@
 """Detectors for a table with a column that says whose answer each row is."""
 
 from annotation.formats import headers
-from annotation.formats.column import group, varies_within
+from annotation.formats.files.column import group, varies_within
 from annotation.formats.headers import listing
 from annotation.formats.layouts.draft import Draft, Variables
 

@@ -5,8 +5,8 @@ import re
 import numpy as np
 
 from annotation.formats.cells import is_number
-from annotation.formats.column import Column, Ints, varies_within
-from annotation.formats.rows import Rows
+from annotation.formats.files.column import Column, Ints, varies_within
+from annotation.formats.plain.rows import Rows
 
 
 def row_per_code(rows: Rows, *, is_given: bool, may_split: bool) -> Rows:

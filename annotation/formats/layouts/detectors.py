@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from annotation.formats import headers, limits
-from annotation.formats.column import group
+from annotation.formats.files.column import group
 from annotation.formats.layouts import answer_rows, item_rows, named_columns, vote_counts
 from annotation.formats.layouts.draft import Draft, Layout, Variables
 from annotation.formats.layouts.roles import find_gold, find_roles, find_valence

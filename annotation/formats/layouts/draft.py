@@ -15,7 +15,7 @@ from annotation.formats.cells import (
     listed_names,
     plain_number,
 )
-from annotation.formats.column import Column
+from annotation.formats.files.column import Column
 from annotation.formats.files.table import Table
 from annotation.formats.headers import simple
 from annotation.formats.options import ReadOptions

@@ -11,10 +11,10 @@ from annotation.formats.cells import (
     plain_number,
     yes_or_no,
 )
-from annotation.formats.column import Column
+from annotation.formats.files.column import Column
 from annotation.formats.headers import listing
 from annotation.formats.options import ReadOptions
-from annotation.formats.rows import Rows
+from annotation.formats.plain.rows import Rows
 
 _MISSING_CODES = frozenset(
     sign * number for sign in (1, -1) for number in (77, 88, 97, 98, 99, 777, 888, 998, 999, 9999)

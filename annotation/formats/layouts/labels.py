@@ -11,12 +11,12 @@ from annotation.formats.cells import (
     split_labels,
     yes_or_no,
 )
-from annotation.formats.column import Column, first_rows
+from annotation.formats.files.column import Column, first_rows
 from annotation.formats.headers import listing
 from annotation.formats.layouts.gaps import are_ticks, meaning_of_empty, not_coded
 from annotation.formats.layouts.spellings import one_spelling_each
 from annotation.formats.options import ReadOptions
-from annotation.formats.rows import Rows
+from annotation.formats.plain.rows import Rows
 
 _UNANSWERED = "\0"  # no cell can hold it
 _VALENCES = {

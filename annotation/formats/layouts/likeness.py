@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from statistics import fmean
 
 from annotation.formats.cells import plain_number
-from annotation.formats.column import Column
+from annotation.formats.files.column import Column
 
 # Fewer rows are no evidence.
 ENOUGH_ROWS = 12

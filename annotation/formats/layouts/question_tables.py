@@ -9,7 +9,7 @@ import numpy as np
 from annotation.codebook import NONE_APPLIES, Question
 from annotation.formats import headers, own
 from annotation.formats.cells import LabelNames, split_labels
-from annotation.formats.column import Column, Mask
+from annotation.formats.files.column import Column, Mask
 from annotation.formats.files.table import Table
 from annotation.formats.layouts.question_columns import QuestionColumns
 from annotation.formats.options import ReadOptions

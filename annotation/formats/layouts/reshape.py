@@ -13,7 +13,7 @@ from annotation.formats.cells import (
     plain_ids,
     plain_number,
 )
-from annotation.formats.column import Column, Ints, group, varies_within
+from annotation.formats.files.column import Column, Ints, group, varies_within
 from annotation.formats.files.table import Table
 from annotation.formats.headers import listing
 from annotation.formats.layouts.code_lists import row_per_code
@@ -26,7 +26,7 @@ from annotation.formats.layouts.labels import (
     with_valence,
 )
 from annotation.formats.own import METADATA_PREFIX, SKIPPED
-from annotation.formats.rows import Rows
+from annotation.formats.plain.rows import Rows
 
 
 def reshape(draft: Draft) -> Rows:

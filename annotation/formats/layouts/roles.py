@@ -1,7 +1,7 @@
 """Work out which columns are not labels: ids, texts, annotators, valences and final decisions."""
 
 from annotation.formats import headers, own
-from annotation.formats.column import group, varies_within
+from annotation.formats.files.column import group, varies_within
 from annotation.formats.headers import listing, simple
 from annotation.formats.layouts.draft import Draft
 from annotation.formats.options import COLUMN_OPTIONS

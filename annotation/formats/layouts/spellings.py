@@ -4,7 +4,7 @@ import re
 
 from annotation.codebook import NONE_APPLIES, SEPARATOR, fold
 from annotation.formats.cells import is_list, is_number, listed_names, loose, split_labels
-from annotation.formats.column import Column
+from annotation.formats.files.column import Column
 from annotation.formats.headers import listing
 
 _LOGICAL = {"true": "1", "false": "0"}

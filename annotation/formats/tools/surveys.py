@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from annotation.formats import headers
-from annotation.formats.column import Column
+from annotation.formats.files.column import Column
 from annotation.formats.files.table import Table
 from annotation.formats.layouts.draft import Draft
 

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from annotation.errors import ChoiceError, InputError
 from annotation.formats import ReadOptions, Source, limits, read_rows
-from annotation.formats.dates import read_dates
 from annotation.formats.formulas import csv_text, escape, unescape
+from annotation.formats.plain.dates import read_dates
 from tests.annotation.formats.files import answers, csv, jsonl, texts, workbook, zipped
 
 CLEAN = "item,annotator,label\n007,José,1\n007,Zoë,2\n8,José,10\n"

@@ -8,7 +8,7 @@ from dateutil import parser
 
 from annotation.errors import ChoiceError, InputError
 from annotation.formats.cells import NOT_AVAILABLE
-from annotation.formats.rows import Rows
+from annotation.formats.plain.rows import Rows
 
 _DAY_AND_MONTH = re.compile(r"(\d\d?)([/.-]) ?(\d\d?)\2 ?(?:\d\d){1,2}(?!\d)")
 _EXCEL_DAY_ZERO = datetime.date(1899, 12, 30)

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotation.formats.answers import CodedAnswers
-from annotation.formats.column import Ints, Mask
+from annotation.formats.files.column import Ints, Mask
 from annotation.formats.own import UNMEASURED, Basis
+from annotation.formats.plain.answers import CodedAnswers
 
 
 class Provenance(NamedTuple):

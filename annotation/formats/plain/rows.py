@@ -8,7 +8,7 @@ import numpy as np
 
 from annotation.codebook import Question
 from annotation.errors import InputError
-from annotation.formats.column import Column, Ints, group
+from annotation.formats.files.column import Column, Ints, group
 
 Kind = Literal["texts", "answers", "gold", "predictions"]
 
