@@ -137,7 +137,9 @@ def make_climate_study(slug="climate", codebook=CLIMATE, *, count=40):
         for n in range(count)
     ]
     project = make_project(slug, codebook=codebook, items=items, blind_share=0)
-    ana, ben = (make_member(project, name) for name in ("ana", "ben by proxy"))
+    ana, ben = (make_member(project, name) for name in ("ana", "ben"))
+    # Names from files have spaces.
+    project.members.filter(pk=ben.pk).update(name="ben by proxy")
     kim = make_member(project, "kim", "admin")
     project.refresh_from_db()
     stored, draw = list(project.items.order_by("id")), random.Random(1)

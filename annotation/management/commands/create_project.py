@@ -1,11 +1,11 @@
 from typing import Any
 
 from django.core.management.base import CommandParser
-from django.template.defaultfilters import pluralize
 
 from annotation.commands import IntercoderCommand
 from annotation.formats.codebooks import read_codebook
 from annotation.projects.lifecycle import create_project
+from annotation.words import counted
 
 
 class Command(IntercoderCommand):
@@ -31,4 +31,4 @@ class Command(IntercoderCommand):
         parts, word = (
             (book.question().labels, "label") if book.is_plain else (book.in_use, "question")
         )
-        self.notice(f"Created {slug} with {len(parts)} {word}{pluralize(len(parts))}.")
+        self.notice(f"Created {slug} with {counted(len(parts), word)}.")

@@ -124,7 +124,7 @@ def test_answers_from_before_a_revision_move_with_their_figures(questions, tmp_p
         "name": "Revised",
         "questions": [{"name": name, "labels": ["A", "B"]} for name in "xy"[:questions]],
     }
-    project = make_project("first", codebook=codebook, items=30, blind_share=0)
+    project = make_project("first", codebook=codebook, items=30)
     people = [make_member(project, name) for name in ("ana", "ben")]
     items = list(project.items.order_by("id"))
     answers = dict.fromkeys(["label"] if questions == 1 else "xy", "A")
@@ -143,7 +143,7 @@ def test_answers_from_before_a_revision_move_with_their_figures(questions, tmp_p
         return [figures(one, FIGURES) for one in report.get("questions", {"": report}).values()]
 
     bases = {row["basis"] for row in records(exported(project, "answers", question="x"))}
-    assert bases == {"unassisted", "earlier version", "earlier version, imported"}
+    assert bases == {"blind", "earlier version", "earlier version, imported"}
     moved = loaded_anew(project, "answers", "second", codebook)
     assert lines(moved, "answers") == lines(project, "answers")
     assert lines(moved, "answers", version="all") == lines(project, "answers", version="all")
