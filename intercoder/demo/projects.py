@@ -42,6 +42,7 @@ NOTES = {
 }
 OBJECTION = "I read the definition the other way. Could you look again?"
 FLAG = "I was torn between two labels here."
+BLIND_SHARES = {"values": 0.5, "headlines": 0.25}
 CODED_AGAIN = {"values": "Power", "headlines": "Sales"}
 WEEKS, TRAINING_ITEMS = 4, 6
 # The other routine headlines come with gold, as if from an earlier study.
@@ -62,7 +63,7 @@ def create_demo() -> None:
 class _Example:
     def __init__(self, scheme: str) -> None:
         self.draw = random.Random(scheme)
-        settings = {"blind_share": 0, "check_every": 12, "repeat_every": 12}
+        settings = {"blind_share": BLIND_SHARES[scheme], "check_every": 12, "repeat_every": 12}
         self.project = start_example(scheme, NAMES[scheme], builtin_codebook(scheme), **settings)
         with (Path(__file__).parent / f"{scheme}.csv").open(encoding="utf-8", newline="") as file:
             rows = list(csv.DictReader(file))
@@ -72,8 +73,6 @@ class _Example:
             routine = routine_headlines(sorted({row["target"] for row in rows}), self.draw)
             self._add_with_gold(routine[ROUTINE_TO_CODE:])
             rows += routine[:ROUTINE_TO_CODE]
-        self.project.blind_share = 0.5
-        self.project.save(update_fields=["blind_share"])
         self._add(rows)
         self.admin = join(self.project, "admin", Role.ADMIN)
         self.curator = join(self.project, "curator", Role.CURATOR)

@@ -19,6 +19,7 @@ _BY = " by "
 
 @dataclass(frozen=True)
 class Columns:
+    codebook: Codebook
     questions: tuple[Question, ...]
     # Whether it is the table of one question, whose columns name none.
     is_alone: bool
@@ -27,8 +28,8 @@ class Columns:
     def of(cls, codebook: Codebook, name: str = "") -> "Columns":
         """Return the columns for the question with this name, or else for every question."""
         if name:
-            return cls((codebook.question(name),), is_alone=True)
-        return cls(codebook.questions, codebook.is_plain)
+            return cls(codebook, (codebook.question(name),), is_alone=True)
+        return cls(codebook, codebook.questions, codebook.is_plain)
 
     def for_each(self, *columns: str) -> list[str]:
         """Return the headers of these columns, for every question."""
@@ -57,7 +58,8 @@ class Columns:
 
     def for_metadata(self, names: Iterable[str], own_headers: Sequence[str]) -> list[str]:
         """Return headers under which these names are read back as metadata."""
-        taken = set(map(simple, own_headers))
+        questions = () if self.codebook.is_plain else self.codebook.questions
+        taken = set(map(simple, [*own_headers, *(question.name for question in questions)]))
         return [
             own.METADATA_PREFIX + name
             if not self.is_alone and (_BY in name or name.startswith(_PREFIXES))

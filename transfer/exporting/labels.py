@@ -1,6 +1,7 @@
 """One row for each item: its gold, or a model's predictions."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from annotation.answers.values import stored_values
@@ -82,7 +83,7 @@ def prediction_sheet(project: Project, question_name: str, *, model_name: str) -
     if columns.is_alone:
         own = columns.for_values((*ITEM_COLUMNS, "model"), ["confidence"])
     else:
-        columns = Columns(project.codebook.with_labels, is_alone=False)
+        columns = replace(columns, questions=project.codebook.with_labels)
         own = columns.for_values(ITEM_COLUMNS, columns.for_each("model", "confidence"))
     predictions = Predictions(project, model_name, filtered=True)
 

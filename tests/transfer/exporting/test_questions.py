@@ -67,7 +67,7 @@ def test_one_question_alone_has_the_shape_of_a_project_with_one():
     for what in ("answers", "history", "gold", "predictions"):
         alone = records(exported(study, what, question="TONE"))
         headers = exported(plain, what).decode().strip().split(",")
-        assert list(alone[0]) == [*headers, "checked by desk", "tone"]
+        assert list(alone[0]) == [*headers, "checked by desk", "metadata.tone"]
         assert [(row["item"], row["label"]) for row in alone if row["label"]] == [
             (row["item"], row["tone"]) for row in records(exported(study, what)) if row["tone"]
         ]
@@ -95,8 +95,7 @@ def test_every_table_loads_back_unchanged(codebook, formats):
             moved = loaded_anew(
                 study, what, f"{format}{number}", codebook, format=format, **options
             )
-            options = options | {"without": remarks, "skips": False} if options else {}
-            options["without"] = remarks
+            options = options | {"without": remarks, "skips": False}
             assert lines(moved, compared, **options) == lines(study, compared, **options) != []
     report = by_question(command_json("report", "climate"))
     assert by_question(command_json("report", "csv0")) == report
