@@ -9,13 +9,18 @@ class Report(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="reports", db_index=False)
     # A digest of the filters, and empty without any.
     key = models.CharField(max_length=64)
+    # The id of one of several questions, whose report is kept apart. 0 is the whole.
+    question = models.PositiveIntegerField(db_default=0, default=0)
     filters = models.JSONField(default=dict)
     # How many changes the project had seen when its answers were read.
     changes = models.BigIntegerField(default=-1)
     computed_at = models.DateTimeField(null=True)
     # JSON as text: the part that the dashboard shows, and the whole, which the API sends as it is.
+    # The whole lacks the reports of questions that are kept apart.
     summary = models.TextField(default="")
     body = models.TextField(default="")
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_report")]
+        constraints = [
+            models.UniqueConstraint(fields=["project", "key", "question"], name="one_report")
+        ]

@@ -16,6 +16,7 @@ from reliability.project import stored
 from reliability.project.filters import ReportFilters
 
 _FILTERS = query_parameters(ReportFilters)
+_FILE_TYPES = {"json": OpenApiTypes.OBJECT, "docx": OpenApiTypes.BINARY}
 _WAITING = OpenApiResponse(shapes.ReportPending, "It is being computed: ask again in a moment.")
 
 
@@ -23,7 +24,7 @@ class ProjectReport(ProjectAPIView):
     role = Role.CURATOR
     pagination_class = None
 
-    @extend_schema(parameters=_FILTERS, responses={200: shapes.ReliabilityReport, 202: _WAITING})
+    @extend_schema(parameters=_FILTERS, responses={200: shapes.ANY_REPORT, 202: _WAITING})
     def get(self, request: Request, slug: str) -> HttpResponse:
         """The reliability report as the worker last computed it; `computed_at` says when."""
         if body := self.stored_body(request):
@@ -32,7 +33,7 @@ class ProjectReport(ProjectAPIView):
 
     def stored_body(self, request: Request) -> str:
         chosen = ReportFilters(request.query_params, self.project).chosen()
-        return stored.latest(self.member, chosen).report.body
+        return stored.read_body(stored.find_latest(self.member, chosen).report)
 
 
 class ProjectReportFile(ProjectReport):
@@ -46,15 +47,16 @@ class ProjectReportFile(ProjectReport):
             OpenApiParameter("name", str, "path", description="`report`, or a table's key."),
         ],
         responses={
-            (200, kind.partition(";")[0]): OpenApiTypes.OBJECT
-            if "json" in kind
-            else OpenApiTypes.STR
-            for kind in html.CONTENT_TYPES.values()
+            (200, kind.partition(";")[0]): _FILE_TYPES.get(suffix, OpenApiTypes.STR)
+            for suffix, kind in html.CONTENT_TYPES.items()
         }
         | {202: _WAITING},
     )
     def get(self, request: Request, slug: str, name: str, suffix: str) -> HttpResponse:  # type: ignore[override]
-        """`report.html`, `report.json`, or a table or chart: `labels.csv`, `labels.svg`."""
+        """`report.html`, `report.json`, or a table or chart: `labels.csv`, `labels.svg`.
+
+        The table of questions is `questions.csv`, `questions.docx` or `questions.tex`.
+        """
         if body := self.stored_body(request):
             return downloads.download(body, name=name, suffix=suffix, prefix=slug)
         return _waiting()
@@ -63,7 +65,7 @@ class ProjectReportFile(ProjectReport):
 class FileReport(APIView):
     parser_classes = [MultiPartParser]
 
-    @extend_schema(request=shapes.upload(), responses=shapes.ReliabilityReport)
+    @extend_schema(request=shapes.upload(), responses=shapes.ANY_REPORT)
     def post(self, request: Request) -> HttpResponse:
         """The report for a file of answers. It needs no project, and nothing is stored."""
         report = FileForm(request.data, request.FILES).report()

@@ -1,7 +1,9 @@
 """The report as HTML: on the dashboard, for an uploaded file, and as a file that stands alone."""
 
+import re
 from base64 import b64encode
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import datetime
 from html import escape
 from pathlib import Path
@@ -12,8 +14,9 @@ from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
 from annotation.formats.formulas import BYTE_ORDER_MARK
-from reliability.report import Json, words
+from reliability.report import Json, papers, words
 from reliability.report.charts import PHONE_WIDTH, Bars, Intervals, Timeline
+from reliability.report.questions import PRINTED_COLUMNS, questions_table
 from reliability.report.sections import PAGE_COLUMNS, PAGE_ROWS, chapters
 from reliability.report.tables import Column, Linker, Row, Section
 
@@ -25,7 +28,12 @@ CONTENT_TYPES = {
     "svg": "image/svg+xml",
     "html": "text/html; charset=utf-8",
     "json": "application/json",
+    "tex": "application/x-tex; charset=utf-8",
+    "docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
 }
+# The forms of the table of questions.
+_PAPER_FORMS = {"csv": "CSV", "docx": "Word", "tex": "LaTeX"}
+_PLACE_IN_A_PAGE = re.compile(r'( id="| href="#| aria-labelledby="|="url\(#)')
 _TONES = {
     "reliable": "success",
     "tentative": "accent",
@@ -52,10 +60,53 @@ def context(report: Json, *, link: Linker | None, download: Downloader) -> dict[
     }
 
 
+def questions_context(
+    report: Json, *, link: Linker | None = None, download: Downloader | None = None
+) -> dict[str, Any]:
+    """Return what templates/reliability/questions.html shows. By default, files are embedded."""
+    table = questions_table(report)
+    reasons = table.reasons(columns=PRINTED_COLUMNS)
+    printed = replace(table, columns=table.columns[:PRINTED_COLUMNS])
+    return {
+        "report": report,
+        "computed_at": datetime.fromisoformat(report["computed_at"]),
+        "section": table,
+        "table": html_table(printed, len(table.rows), reasons, link),
+        "reasons": reasons,
+        "paper_files": paper_files(report, download),
+    }
+
+
+def paper_files(report: Json, download: Downloader | None = None) -> list[tuple[str, str, str]]:
+    """Return the title, suffix and address of each download of the table of questions."""
+    table = questions_table(report)
+    address = download or (lambda _, suffix: data_url(questions_file(report, suffix), suffix))
+    return [(title, suffix, address(table, suffix)) for suffix, title in _PAPER_FORMS.items()]
+
+
+def questions_file(report: Json, suffix: str) -> str | bytes:
+    if suffix == "csv":
+        return section_file(questions_table(report), suffix)
+    return papers.as_word(report) if suffix == "docx" else papers.as_latex(report)
+
+
 def as_html(report: Json) -> str:
-    """One file with its styles, charts and tables inside it."""
-    shown = context(report, link=None, download=embedded)
-    return render_to_string("reliability/alone.html", shown | {"styles": styles(), "open": True})
+    """Return one file with its styles, charts and tables inside it."""
+    alone = {"styles": styles(), "open": True}
+    if "questions" not in report:
+        shown = context(report, link=None, download=embedded)
+        return render_to_string("reliability/alone.html", shown | alone)
+    numbers = {name: number for number, name in enumerate(report["questions"])}
+    parts = [(name, _part(one, f"q{numbers[name]}-")) for name, one in report["questions"].items()]
+    shown = questions_context(report, link=lambda row: f"#question-{numbers[row['question']]}")
+    return render_to_string("reliability/questions_alone.html", shown | alone | {"parts": parts})
+
+
+def _part(report: Json, prefix: str) -> SafeString:
+    """Return one question's report, with ids of its own. Users' text has no bare quote to match."""
+    shown = context(report, link=None, download=embedded) | {"open": True}
+    page = render_to_string("reliability/report.html", shown)
+    return SafeString(_PLACE_IN_A_PAGE.sub(rf"\1{prefix}", page))
 
 
 def styles() -> SafeString:
@@ -73,13 +124,15 @@ def embedded(section: Section, suffix: str) -> str:
     return data_url(section_file(section, suffix), suffix)
 
 
-def data_url(text: str, suffix: str) -> str:
+def data_url(content: str | bytes, suffix: str) -> str:
     kind = CONTENT_TYPES[suffix].replace(" ", "")
-    return f"data:{kind};base64,{b64encode(text.encode()).decode()}"
+    data = content.encode() if isinstance(content, str) else content
+    return f"data:{kind};base64,{b64encode(data).decode()}"
 
 
 def _headline(report: Json) -> list[tuple[str, str, str]]:
-    figures = {"Krippendorff's α": "alpha", words.pi_title(report): "pi"}
+    figures = {"Krippendorff's α": "alpha"}
+    figures |= {words.pi_title(report): "pi"} if report["labels"] else {}
     return [
         (title, *words.interval(report[key]).partition(" ")[::2])
         for title, key in figures.items()

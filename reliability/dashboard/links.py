@@ -14,8 +14,7 @@ def linker(project: Project, view: str, report: Json, chosen: Json) -> Linker:
     """Return a function that joins a cell's own selection to the report's, as an address."""
     address = reverse(view, args=[project.slug])
     shared = filters.as_item_filters(chosen)
-    # A report that was stored before these keys existed is shown until its update is done.
-    shared |= {"basis": report["basis"], "version": report.get("version")}
+    shared |= {name: report.get(name) for name in ("question", "basis", "version")}
 
     def link(items: Json) -> str:
         wanted = shared | items

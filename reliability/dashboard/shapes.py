@@ -1,8 +1,10 @@
 """The report's shape, for the OpenAPI schema. docs/dashboard.md says what each key means."""
 
 from django import forms
+from drf_spectacular.utils import PolymorphicProxySerializer
 from rest_framework import serializers as s
 
+from annotation.codebook import SCALES
 from reliability.agreement.views import FileForm
 from reliability.report.verdict import STATUS_WORDS
 from reliability.report.words import ITEMS_OF_BASIS
@@ -51,10 +53,24 @@ class ReliabilityVerdict(s.Serializer):
     alpha = Coefficient()
 
 
+class NumberSpread(s.Serializer):
+    min, median, max, mean = (s.FloatField() for _ in range(4))
+    sd, mean_difference = s.FloatField(allow_null=True), s.FloatField(allow_null=True)
+    pairs = s.IntegerField(help_text="Unordered pairs of answers to one item.")
+    ranges = s.ListField(child=s.DictField(), help_text="`from`, `below` and `count` of answers.")
+    differences = s.ListField(child=s.DictField(), help_text="`count` of pairs over `apart`.")
+
+
 class ReliabilityReport(FullAgreement):
     title = s.CharField()
     computed_at = s.DateTimeField()
     basis = s.CharField(help_text=f"One of: {', '.join(ITEMS_OF_BASIS)}.")
+    question = s.CharField(required=False, help_text="Its name, in a project with several.")
+    asked_if = s.CharField(required=False, allow_null=True, help_text="Its condition in words.")
+    scale = s.CharField(help_text=f"One of: {', '.join(SCALES)}.")
+    holsti = s.FloatField(allow_null=True, help_text="Agreement, averaged over annotator pairs.")
+    cannot_tell = s.IntegerField(help_text="Such answers, which are missing in all other figures.")
+    numbers = NumberSpread(required=False, allow_null=True, help_text="If it takes a number.")
     verdict = ReliabilityVerdict()
     method = s.DictField()
     methods = s.CharField(allow_blank=True, help_text="A paragraph for a paper.")
@@ -71,6 +87,18 @@ class ReliabilityReport(FullAgreement):
     rounds = BriefAgreement(many=True, required=False)
     progress = s.DictField(child=s.IntegerField(), allow_null=True)
     prevalence = s.DictField(child=Coefficient(), required=False)
+
+
+class QuestionsReport(s.Serializer):
+    title = s.CharField()
+    computed_at = s.DateTimeField()
+    methods = s.CharField(allow_blank=True, help_text="One paragraph for all questions.")
+    questions = s.DictField(child=ReliabilityReport(), help_text="By name. Free text has none.")
+
+
+ANY_REPORT = PolymorphicProxySerializer(
+    "AnyReport", [ReliabilityReport, QuestionsReport], resource_type_field_name=None, many=False
+)
 
 
 class ReportPending(s.Serializer):

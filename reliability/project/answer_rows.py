@@ -1,13 +1,14 @@
 """A project's answers, read from the database straight into integer columns."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, fields
 from datetime import date, datetime
-from functools import cached_property, partial
+from functools import cache, cached_property, partial, reduce
 from typing import Any
 
 import numpy as np
 from django.db import connection
-from django.db.models import BigIntegerField, Case, Func, Q, When
+from django.db.models import BigIntegerField, Case, F, FilteredRelation, Func, Q, When
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
@@ -27,35 +28,38 @@ WORK, CHECK, REPEAT = range(3)
 NOT_COMPARED, AGAINST_GOLD, AGAINST_CURATED_GOLD = range(3)
 _QUARTER_HOUR = 900
 _ROWS_AT_ONCE = 20_000
+_FLAGS = ("assisted", "imported", "item__blind")
 # Of a larger corpus, every so many items show well enough how it is laid out.
 _FRAME_ITEMS = 20_000
 
 
 @dataclass(frozen=True)
-class Rows:
+class AnswerRows:
     """One entry for each measured answer. Ids are the database's, and 0 is none."""
 
     item: Ints
     member: Ints
-    label_set: Ints
+    question: Ints
+    value: Ints
     suggested: Ints
-    assisted: Ints
-    imported: Ints
     round: Ints
-    kind: Ints
     version: Ints
     time: Ints
-    blind: Ints
     document: Ints
     position: Ints
     fingerprint: Ints
     gold: Ints
+    # These are read as the digits of one number, since each column costs time.
+    assisted: Ints
+    imported: Ints
+    blind: Ints
+    kind: Ints
     compared: Ints
 
-    def where(self, keep: Mask) -> "Rows":
+    def where(self, keep: Mask) -> "AnswerRows":
         if keep.all():
             return self
-        return Rows(*(getattr(self, column.name)[keep] for column in fields(self)))
+        return AnswerRows(*(getattr(self, column.name)[keep] for column in fields(self)))
 
     @cached_property
     def item_rows(self) -> Ints:
@@ -92,15 +96,21 @@ class Seconds(Func):
         return self.as_sql(compiler, connection, template=template, **context)
 
 
-def corpus(project: Project, rows: Rows) -> Corpus:
-    """Describe how the items of these rows stand to the rest of the project."""
-    own, repeated = rows.item_rows, repeated_texts(project)
-    weight = None
-    if repeated.chance:
-        chance = [repeated.chance.get(text, 0) for text in rows.fingerprint[own].tolist()]
-        weight = copy_weights(np.array(chance) * rows.blind[own], repeated.usual_chance)
-    place = places(rows.item[own], rows.document[own], rows.position[own])
-    return Corpus(place, weight, partial(_frame, project), repeated.shortfall)
+class CorpusReader:
+    """Reads how a project's items are laid out, once for all its questions."""
+
+    def __init__(self, project: Project) -> None:
+        self.repeated, self.read_frame = repeated_texts(project), cache(partial(_frame, project))
+
+    def describe(self, rows: AnswerRows) -> Corpus:
+        """Describe how the items of these rows stand to the rest of the project."""
+        own, repeated = rows.item_rows, self.repeated
+        weight = None
+        if repeated.chance:
+            chance = [repeated.chance.get(text, 0) for text in rows.fingerprint[own].tolist()]
+            weight = copy_weights(np.array(chance) * rows.blind[own], repeated.usual_chance)
+        place = places(rows.item[own], rows.document[own], rows.position[own])
+        return Corpus(place, weight, self.read_frame, repeated.shortfall)
 
 
 def _frame(project: Project, blind: bool) -> Frame | None:
@@ -109,42 +119,55 @@ def _frame(project: Project, blind: bool) -> Frame | None:
     )
 
 
-def read(project: Project, selection: Q) -> Rows:
-    """In one statement, so that it sees one state of the project."""
-    answers = Assignment.objects.filter(
+def read_answers(project: Project, question_ids: Collection[int], selection: Q) -> AnswerRows:
+    """Read the answers to these questions in one statement, which sees one state of the project.
+
+    `selection` is a condition on assignments, and can look at their `answer`.
+    """
+    joined = Assignment.objects.alias(
+        answer=FilteredRelation("answers"),
+        gold=FilteredRelation(
+            "item__golds", condition=Q(item__golds__question=F("answer__question"))
+        ),
+    )
+    answers = joined.filter(
         selection,
         HAS_MEASURED,
+        answer__question__in=question_ids,
         member__in=list(project.members.values_list("id", flat=True)),
         kind__in=[Kind.WORK, Kind.CHECK, Kind.REPEAT],
         item__lte=project.last_item_id,
     )
-    columns = answers.values_list(
-        "item",
-        "member",
-        "measured",
-        Coalesce("suggested", 0),
-        "assisted",
-        "imported",
-        "round",
+    digits = (
+        *(Case(When(Q((flag, True)), then=1), default=0) for flag in _FLAGS),
         Case(When(kind=Kind.CHECK, then=CHECK), When(kind=Kind.REPEAT, then=REPEAT), default=WORK),
-        "version",
-        Coalesce(Seconds("answered_at"), 0, output_field=BigIntegerField()),
-        "item__blind",
-        Coalesce("item__document", 0),
-        "item__position",
-        "item__fingerprint",
-        Coalesce("item__gold", 0),
         Case(
             When(comparisons.against_gold(project), then=AGAINST_GOLD),
-            When(comparisons.against_curated_gold(project), then=AGAINST_CURATED_GOLD),
+            When(comparisons.against_curated_gold(), then=AGAINST_CURATED_GOLD),
             default=NOT_COMPARED,
         ),
     )
-    width = len(fields(Rows))
+    columns = answers.values_list(
+        "item",
+        "member",
+        "answer__question",
+        "answer__measured",
+        Coalesce("answer__suggested", 0),
+        "round",
+        Coalesce("answer__version", "version"),
+        Coalesce(Seconds("answered_at"), 0, output_field=BigIntegerField()),
+        Coalesce("item__document", 0),
+        "item__position",
+        "item__fingerprint",
+        Coalesce("gold__value", 0),
+        reduce(lambda number, digit: number * 10 + digit, digits),
+    )
+    width = len(fields(AnswerRows)) - len(digits) + 1
     blocks = [np.zeros((width, 0), np.intp)]
     if project.members.exists():
         with connection.chunked_cursor() as cursor:
             cursor.execute(*columns.query.sql_with_params())
             while rows := cursor.fetchmany(_ROWS_AT_ONCE):
                 blocks.append(np.fromiter(rows, (np.intp, width), len(rows)).T)
-    return Rows(*(np.concatenate([block[n] for block in blocks]) for n in range(width)))
+    *plain, packed = (np.concatenate([block[n] for block in blocks]) for n in range(width))
+    return AnswerRows(*plain, *(packed // 10**n % 10 for n in reversed(range(len(digits)))))

@@ -1,59 +1,69 @@
 """Which answers are held against gold, or against the same person's repeat.
 
-Each function gives a condition on assignments. Gold that follows from the answers is never held
-against them.
+Each function gives a condition on assignments that are joined to an `answer` and its `gold`. Gold
+that follows from the answers is never held against them.
 """
 
-from django.db.models import F, OuterRef, Q, Subquery
+from django.db.models import Case, F, OuterRef, Q, Subquery, When
 
-from annotation import label_sets
-from annotation.answers.reader import HAS_MEASURED, MEASURED
-from annotation.answers.selection import COMPARISONS, ExistsPerRow, of_same_item
-from annotation.models import Assignment, Item, Project
-from goldstandard.models import Decision
+from annotation.answers.reader import HAS_MEASURED, MEASURED, with_answer
+from annotation.answers.selection import COMPARISONS, exists, of_same_item
+from annotation.answers.values import uncertain_value_ids
+from annotation.codebook import Question
+from annotation.models import Assignment, Gold, Item, Project
+from goldstandard.models import Decision, Ruling
 
 Kind, State = Assignment.Kind, Item.State
 _UNAIDED = MEASURED & Q(assisted=False)
-_DECIDED = Q(item__state=State.DECIDED)
-_ANSWERED_LATER = Q(item__decided_at__isnull=False, answered_at__gt=F("item__decided_at"))
+_DECIDED = Q(gold__state=State.DECIDED)
+_ANSWERED_LATER = Q(answered_at__gt=F("gold__decided_at"))
+_ANSWERED_BEFORE = Q(gold__decided_at__isnull=True) | Q(answered_at__lte=F("gold__decided_at"))
 
 
 def against_gold(project: Project) -> Q:
-    """Select the answers to items whose gold was made without them."""
+    """Select the answers whose gold was made without them."""
     made_without = (
-        Q(item__state=State.IMPORTED, imported=False)
+        Q(gold__state=State.IMPORTED, imported=False)
         | (_DECIDED & _ANSWERED_LATER)
-        | (Q(item__state=State.PRINCIPAL) & ~Q(member=project.principal_id or 0))
+        | (Q(gold__state=State.PRINCIPAL) & ~Q(member=project.principal_id or 0))
     )
     check = HAS_MEASURED & Q(kind=Kind.CHECK, assisted=False)
-    return _has_gold(project) & ((_UNAIDED & made_without) | check)
+    return (_UNAIDED & made_without) | check
 
 
-def against_curated_gold(project: Project) -> Q:
-    """Select the answers to items whose gold someone else made with them in view."""
-    standing = Decision.objects.filter(
-        undone_at=None, outcome__in=[Decision.Outcome.GOLD, Decision.Outcome.EXAMPLE]
+def against_curated_gold() -> Q:
+    """Select the answers whose gold someone else made with them in view."""
+    standing = Ruling.objects.filter(
+        decision__item=OuterRef("item"),
+        question=OuterRef("answer__question"),
+        decision__undone_at=None,
+        decision__outcome__in=[Decision.Outcome.GOLD, Decision.Outcome.EXAMPLE],
     )
-    last = standing.filter(item=OuterRef("item")).order_by("-id").values("id")[:1]
     # A decision in bulk is a vote that the answer took part in, so it is nobody's.
-    by_another = standing.filter(
-        item=OuterRef("item"), id=Subquery(last), batch=None, author__isnull=False
-    ).exclude(author=OuterRef("member"))
+    author = Case(When(decision__batch=None, then="decision__author"))
+    last = Subquery(standing.order_by("-decision").values_list(author)[:1])
+    by_another = Q(member__lt=last) | Q(member__gt=last)
     # Gold that came in with imported answers may well have been made from them.
-    loaded_together = Q(item__state=State.IMPORTED, imported=True)
-    in_view = loaded_together | (_DECIDED & ~_ANSWERED_LATER & ExistsPerRow(by_another))
-    return _has_gold(project) & _UNAIDED & in_view
+    loaded_together = Q(gold__state=State.IMPORTED, imported=True)
+    return _UNAIDED & (loaded_together | (_DECIDED & _ANSWERED_BEFORE & by_another))
 
 
-def against_self(project: Project) -> Q:
+def against_self(project: Project, question: Question) -> Q:
     """Select the answers to items that their author was served, and answered, again."""
-    repeats = Assignment.objects.filter(HAS_MEASURED, kind=Kind.REPEAT, assisted=False)
-    repeats = repeats.exclude(measured__in=label_sets.lacking_valence(project))
-    return _UNAIDED & ExistsPerRow(of_same_item(repeats).filter(member=OuterRef("member")))
+    repeats = with_answer(Assignment.objects.all(), question).alias(given=F("answer__measured"))
+    repeats = repeats.filter(HAS_MEASURED, kind=Kind.REPEAT, assisted=False)
+    repeats = repeats.exclude(given__in=uncertain_value_ids(project, question))
+    return _UNAIDED & exists(of_same_item(repeats).filter(member=OuterRef("member")))
 
 
-def _has_gold(project: Project) -> Q:
-    return Q(item__gold__isnull=False) & ~Q(item__gold__in=label_sets.lacking_valence(project))
+def _has_gold(project: Project, question: Question) -> Q:
+    """Select the answers whose gold counts in full."""
+    own = Gold.objects.filter(item=OuterRef("item"), question=question.id, value__isnull=False)
+    return exists(own.exclude(value__in=uncertain_value_ids(project, question)))
 
 
-COMPARISONS.update(gold=against_gold, curated_gold=against_curated_gold, self=against_self)
+COMPARISONS.update(
+    gold=lambda project, question: against_gold(project) & _has_gold(project, question),
+    curated_gold=lambda project, question: against_curated_gold() & _has_gold(project, question),
+    self=against_self,
+)

@@ -8,6 +8,8 @@ from django.db.models import Q
 from annotation.answers.reader import ON_BASIS
 from annotation.answers.revised_codebooks import ALL_VERSIONS, parse_version, revising_versions
 from annotation.answers.selection import selected
+from annotation.codebook import Question
+from annotation.errors import InputError
 from annotation.items.conditions import conditions
 from annotation.items.filters import ItemFilters
 from annotation.models import Project
@@ -17,13 +19,14 @@ from classifier.training.examples import every_item
 from reliability.report import Json
 
 # Under these alone, a report is still about the whole corpus.
-OF_WHOLE_CORPUS = {"basis", "version"}
+OF_WHOLE_CORPUS = {"question", "basis", "version"}
 _OF_ITEMS = ("document", "date_from", "date_to", "meta_key", "meta_value")
 _DATES = ("answered_from", "answered_to", "date_from", "date_to")
 _SHARED = ItemFilters.base_fields
 
 
 class ReportFilters(forms.Form):
+    question = forms.CharField(required=False, help_text="One question's name: its report alone.")
     basis = forms.ChoiceField(
         choices=[("", "Headline"), *((one, one.title()) for one in ON_BASIS if one != "assisted")],
         required=False,
@@ -70,10 +73,31 @@ class ReportFilters(forms.Form):
         return [(id, name, str(id) in ticked) for id, name in self.members]
 
     def version_choices(self) -> list[tuple[str, str]]:
-        """None until the codebook has been revised."""
-        numbers = sorted(set(revising_versions(self.project)[1:]))
+        """Return the versions to offer. There are none until a question has been revised."""
+        own = self.chosen_question()
+        questions = [own] if own else self.project.codebook.questions
+        numbers = sorted(
+            {n for one in questions for n in revising_versions(self.project, one)} - {0}
+        )
         each = [(str(number), f"Version {number}") for number in numbers]
         return [("", "In force"), *each, (ALL_VERSIONS, "All, pooled")] if numbers[1:] else []
+
+    def chosen_question(self) -> Question | None:
+        self.is_valid()
+        return self.project.codebook.by_id.get(self.cleaned_data.get("question") or 0)
+
+    def clean_question(self) -> int | None:
+        """Return the question's id, which outlives a rename. A lone question needs none."""
+        codebook = self.project.codebook
+        if given := self.cleaned_data["question"]:
+            with errors_into(self):
+                question = codebook.question(given)
+                if question.kind == "text":
+                    raise InputError(
+                        f'"{question.name}" takes free text, so it has no report.', field="question"
+                    )
+                return None if codebook.is_plain else question.id
+        return None
 
     def clean_version(self) -> int | str | None:
         if given := self.cleaned_data["version"]:
@@ -111,11 +135,17 @@ def as_item_filters(chosen: Json) -> Json:
     return found
 
 
-def of_answers(project: Project, chosen: Json) -> Q:
-    """The condition on assignments. Every version passes, since the report lists them all."""
-    found = selected(project, as_item_filters(chosen) | {"version": None})
+def select_answers(project: Project, questions: list[Question], chosen: Json) -> Q:
+    """Return the condition for `read_answers`. Every version passes, since the report lists all."""
+    shared = as_item_filters(chosen) | {"version": None}
+    if chosen.keys() & {"answered_from", "answered_to"}:
+        # The day of an item's last answer can differ between its questions.
+        each = (Q(answer__question=one.id) & selected(project, one, shared) for one in questions)
+        found = Q(*each, _connector=Q.OR)
+    else:
+        found = selected(project, None, shared)
     if wanted := {name: chosen[name] for name in _OF_ITEMS if name in chosen}:
-        items = every_item(project).filter(*conditions(project, wanted, {}))
+        items = every_item(project).filter(*conditions(project, None, wanted, {}))
         found &= Q(item__in=items.values("id"))
     return found
 

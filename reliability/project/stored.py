@@ -30,15 +30,20 @@ class Latest(NamedTuple):
     failing: bool
 
 
-def latest(member: Member, chosen: Json) -> Latest:
-    """The stored report. If it is behind the project, a worker is asked for a new one."""
+def find_latest(member: Member, chosen: Json) -> Latest:
+    """Return the stored report. If it is behind the project, a worker is asked for a new one."""
     project = member.project
+    # Without other filters, a question's report is stored along with those of the others.
+    question, chosen = (chosen["question"], {}) if [*chosen] == ["question"] else (0, chosen)
     key = hashlib.sha256(json.dumps(chosen, sort_keys=True).encode()).hexdigest() if chosen else ""
-    report = project.reports.defer("summary", "body").filter(key=key).first()
-    if report is None:
-        report = _add(project, key, chosen)
-    if report.computed_at is None and not is_large("report", project.item_count):
-        compute(project, report)
+    reports = project.reports.defer("summary", "body").filter(key=key, question=question)
+    report = reports.first()
+    if report is None or report.computed_at is None:
+        whole = _add(project, key, chosen)
+        size = project.item_count * (1 if "question" in chosen else len(project.codebook.questions))
+        if not is_large("report", size):
+            compute(project, whole)
+        report = reports.first() or Report(project=project)
     if chosen and member.annotates and report.computed_at:
         _check_hides_answers(report)
     if report.computed_at and report.changes == _changes(project):
@@ -54,7 +59,7 @@ def latest(member: Member, chosen: Json) -> Latest:
 def report_job(job: Job, *, report_id: int | None = None) -> None:
     assert job.project
     reports = job.project.reports.defer("summary", "body")
-    report = reports.filter(Q(pk=report_id) if report_id else Q(key="")).first()
+    report = reports.filter(Q(pk=report_id) if report_id else Q(key="", question=0)).first()
     if not report_id:
         _forget_filtered(job.project)
         report = report or _add(job.project, "", {})
@@ -63,16 +68,43 @@ def report_job(job: Job, *, report_id: int | None = None) -> None:
 
 
 def compute(project: Project, report: Report) -> None:
+    """Compute and store the report. Without filters, each of several questions gets its own row."""
     from reliability.project.figures import project_report
 
     changes = _changes(project)
     project.refresh_from_db()
     found = project_report(project, report.filters)
-    values = {"summary": dumps(abridged(found)), "body": dumps(found), "changes": changes}
-    values["computed_at"] = timezone.now()
+    stamp: Json = {"changes": changes, "computed_at": timezone.now()}
+    apart = {} if report.key else found.get("questions", {})
+    ids = {name: project.codebook.question(name).id for name in apart}
+    parts = [Report(project=project, question=ids[n], **stamp, **_texts(apart[n])) for n in apart]
+    head = {key: found[key] for key in found if key != "questions"} | {"question_ids": ids}
+    texts = _texts(found, body=head if parts else None)
     with transaction.atomic():
-        project.reports.filter(pk=report.pk, changes__lte=changes).update(**values)
-    report.__dict__.update(values)
+        is_newer = project.reports.filter(pk=report.pk, changes__lte=changes).update(
+            **stamp, **texts
+        )
+        if is_newer and not report.key:
+            project.reports.filter(question__gt=0).only("id").delete()
+            Report.objects.bulk_create(parts)
+
+
+def read_body(report: Report) -> str:
+    """Return the whole JSON of a stored report, with its questions' reports in their places."""
+    if report.key or report.question or not report.computed_at:
+        return report.body
+    # One statement, so that the parts are of one computation.
+    rows = report.project.reports.filter(key="").order_by("question")
+    bodies = dict(rows.values_list("question", "body"))
+    if len(bodies) < 2:
+        return bodies.get(0, "")
+    whole = json.loads(bodies[0])
+    parts = [f"{json.dumps(name)}:{bodies[id]}" for name, id in whole.pop("question_ids").items()]
+    return f'{dumps(whole)[:-1]},"questions":{{{",".join(parts)}}}}}'
+
+
+def _texts(report: Json, *, body: Json | None = None) -> dict[str, str]:
+    return {"summary": dumps(abridged(report)), "body": dumps(body or report)}
 
 
 def dumps(report: Json) -> str:
@@ -80,9 +112,12 @@ def dumps(report: Json) -> str:
 
 
 def _check_hides_answers(report: Report) -> None:
-    """Counts over a very few chosen items would tell what others answered to them."""
+    """Refuse a selection of so few items that its counts would tell what others answered."""
     found = json.loads(report.summary)
-    parts = (*found["bases"].values(), *found["levels"].values())
+    reports = found.get("questions", {"": found}).values()
+    parts = (
+        part for one in reports for key in ("bases", "levels") for part in one.get(key, {}).values()
+    )
     items = max((part["items"] for part in parts), default=0)
     if 0 < items < MIN_ITEMS_FOR_ANNOTATORS:
         raise InputError(
@@ -99,7 +134,7 @@ def _changes(project: Project) -> int:
 def _add(project: Project, key: str, chosen: Json) -> Report:
     with transaction.atomic():
         _forget_filtered(project)
-        return project.reports.get_or_create(key=key, defaults={"filters": chosen})[0]
+        return project.reports.get_or_create(key=key, question=0, defaults={"filters": chosen})[0]
 
 
 def _forget_filtered(project: Project) -> None:
@@ -117,5 +152,5 @@ def _forget_filtered(project: Project) -> None:
 
 @receiver(pseudonymised)
 def forget_reports(*, member: Member, **signal: Any) -> None:
-    """They name annotators, and would keep the old name until they are next computed."""
+    """Delete the project's reports, which would keep the member's old name until next computed."""
     member.project.reports.only("id").delete()

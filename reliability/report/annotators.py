@@ -26,7 +26,7 @@ def by_annotator(study: Study, categories: Study) -> list[Json]:
     shared, agreed = sums(answers.rater, others > 0, raters), sums(answers.rater, alike, raters)
     excess = shared * agreed.sum() / max(shared.sum(), 1) - agreed
     without, labels = _alpha_without(study, shared, excess), _label_counts(study)
-    explain = _to_explain(categories)
+    explain = [[] for _ in answers.raters] if study.has_numbers else _to_explain(categories)
     return [
         {
             "name": name,

@@ -6,6 +6,8 @@ import numpy as np
 
 from reliability.report import Json, annotators, confusion, figures, history, methods, verdict
 from reliability.report.ledger import History, Ledger
+from reliability.report.numbers import compare_annotators, describe_numbers
+from reliability.report.questions import holsti
 from reliability.stats import Study
 
 
@@ -13,14 +15,15 @@ def build_report(
     ledger: Ledger,
     *,
     title: str,
+    codebook: str = "Codebook",
     basis: str = "",
     by_category: Ledger | None = None,
     **project: object,
 ) -> Json:
     """Return the report on a ledger's answers. `project` adds what only a project knows.
 
-    `basis` overrides the ledger's choice. `by_category` has the same answers at the level of
-    categories, together with those of unknown valence, if there are any.
+    `codebook` is its name, and `basis` overrides the ledger's choice. `by_category` has the same
+    answers at the level of categories, together with those of unknown valence, if there are any.
     """
     basis = basis or (by_category or ledger).headline
     study = ledger.studies[basis]
@@ -30,7 +33,8 @@ def build_report(
         "title": title,
         "computed_at": datetime.now(UTC).isoformat(timespec="seconds"),
         "basis": basis,
-        "method": methods.method(study),
+        "method": methods.describe_method(study, codebook),
+        "scale": study.question.scale,
         **figures.full(study),
         "confusions": confused if categories is study else confusion.confusions(study),
         "merges": confusion.merges(study, confused),
@@ -43,10 +47,16 @@ def build_report(
         "version": None,
         "versions": [],
         "unknown_valence": len(categories.answers) - len(study.answers),
+        "cannot_tell": ledger.count_cannot_tell(basis),
         "progress": None,
         "shortfall": None,
         **project,
     }
+    report["holsti"] = holsti(report)
+    if study.has_numbers:
+        report["numbers"] = describe_numbers(study)
+        for person, own in zip(report["by_annotator"], compare_annotators(study), strict=True):
+            person.update(own)
     if by_category:
         coarse = figures.full(categories)
         del coarse["disagreement_types"]

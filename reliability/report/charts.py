@@ -54,7 +54,7 @@ class Intervals:
     shares: bool = False
 
     def svg(self, title: str, link: Linker | None, width: int = WIDTH) -> str:
-        rows = _Rows.fitting(self.marks, width, most=250)
+        rows = _RowLayout.fitting(self.marks, width, most=250)
         scale, form = Scale(_lowest(self.marks), rows.left, width - 18), ".1f"
         if self.shares:
             largest = max(mark.value["high"] or mark.value["value"] for mark in self.marks)
@@ -97,7 +97,9 @@ class Timeline:
             Point(
                 name,
                 _describe(name, figure),
-                *(figure[key] for key in ("value", "low", "high")),
+                figure["value"],
+                figure["low"],
+                figure["high"],
                 _address(items, link),
             )
             for name, figure, items, _ in self.marks
@@ -112,7 +114,7 @@ class Bars:
     shares: bool = False
 
     def svg(self, title: str, link: Linker | None, width: int = WIDTH) -> str:
-        rows = _Rows.fitting(self.bars, width, most=345)
+        rows = _RowLayout.fitting(self.bars, width, most=345)
         longest = 1 if self.shares else max(bar.value for bar in self.bars) or 1
         parts = []
         for n, (name, value, items, tone) in enumerate(self.bars):
@@ -165,7 +167,7 @@ class HeatMap:
         return picture(title, right + slant, bottom + 2, parts, kind="map")
 
 
-class _Rows(NamedTuple):
+class _RowLayout(NamedTuple):
     """A row's name stands left of its value and mark, or above them where that leaves no room."""
 
     width: int
@@ -175,7 +177,9 @@ class _Rows(NamedTuple):
     room: float
 
     @classmethod
-    def fitting(cls, rows: Sequence[Mark] | Sequence[Bar], width: int, *, most: int) -> "_Rows":
+    def fitting(
+        cls, rows: Sequence[Mark] | Sequence[Bar], width: int, *, most: int
+    ) -> "_RowLayout":
         left = round(min(max(len(row.name) for row in rows) * _CHARACTER + 4, most)) + 60
         if width - left < 135:
             return cls(width, ROW + 16, 60, width * 1.05)

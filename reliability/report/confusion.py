@@ -16,6 +16,8 @@ MAX_MERGES = 6
 
 def confusions(study: Study) -> list[Json]:
     """Pairs of answers in which one has label a but not b and the other b but not a, most first."""
+    if study.has_numbers:
+        return []
     first, second, pairs = disagreements(study)
     names = [label.name for label in study.question.labels]
     width = len(names)

@@ -22,8 +22,13 @@ class Exposure:
     assisted: Mask
     imported: Mask
     # Whether a model has shown a suggestion or ordered the items.
-    steered: bool
+    model_influenced: bool
     accepted: Mask | None = None
+
+    def where(self, keep: Mask) -> "Exposure":
+        accepted = None if self.accepted is None else self.accepted[keep]
+        flags = (self.blind[keep], self.assisted[keep], self.imported[keep])
+        return Exposure(*flags, self.model_influenced, accepted)
 
 
 @dataclass(frozen=True)
@@ -69,6 +74,8 @@ class Ledger:
     exposure: Exposure | None = None
     history: History | None = None
     corpus: Corpus | None = None
+    # The answers of "cannot tell", which are missing from `study`. Their values mean nothing.
+    cannot_tell: "Ledger | None" = None
 
     @cached_property
     def bases(self) -> dict[str, Mask]:
@@ -85,6 +92,9 @@ class Ledger:
         if (weight := self._blind_weight()) is not None:
             found["blind"] = study.with_answers(replace(found["blind"].answers, weight=weight))
         return found
+
+    def count_cannot_tell(self, basis: str) -> int:
+        return int(np.count_nonzero(self.cannot_tell.bases[basis])) if self.cannot_tell else 0
 
     def shortfall(self, basis: str) -> str | None:
         """Say why the answers of this basis cannot speak for the corpus, if they cannot."""
@@ -125,5 +135,5 @@ class Ledger:
         return headline_basis(
             blind_done=int(np.count_nonzero(self.studies["blind"].answers.sizes > 1)),
             imported=int(np.count_nonzero(self.studies["imported"].answers.sizes)),
-            steered=self.exposure.steered,
+            steered=self.exposure.model_influenced,
         )

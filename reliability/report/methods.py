@@ -1,5 +1,8 @@
 """How the figures were made: as data, as warnings, and as a paragraph for a paper."""
 
+from collections import defaultdict
+from collections.abc import Callable
+
 from annotation.words import counted
 from reliability.report import Json
 from reliability.report.figures import MAX_PAIRED_ANNOTATORS
@@ -10,9 +13,9 @@ from reliability.stats.units import MIN_DOCUMENTS
 _SKIPS = ("No item was skipped", "One item was skipped")
 
 
-def method(study: Study) -> Json:
+def describe_method(study: Study, codebook: str) -> Json:
     return {
-        "codebook": study.question.name,
+        "codebook": codebook,
         "multiple": study.question.multiple,
         "distance": _distance(study),
         "interval": "95% jackknife on Fisher's z scale",
@@ -36,7 +39,7 @@ def warnings(report: Json) -> list[str]:
 
 
 def paragraph(report: Json) -> str:
-    """Empty while there is no α to report."""
+    """Return the methods paragraph of one question. It is empty while there is no α."""
     if report["alpha"]["value"] is None:
         return ""
     how, labels = report["method"], len(report["labels"])
@@ -45,20 +48,18 @@ def paragraph(report: Json) -> str:
         pi += (
             f", computed per label and averaged over {report['labels_averaged']} of {labels} labels"
         )
+    agreed = f"answers agreed exactly in {report['percent']['value']:.1%} of pairs."
     sentences = [
-        f"Annotators chose {'any number' if how['multiple'] else 'one'} of "
-        f"{counted(labels, 'label')} for each item.",
+        f"Annotators {_task(report)} for each item{_where_asked(report)}.",
         f"Reliability was measured on {BASIS_MEANINGS[report['basis']]}: "
         f"{counted(report['answers'], 'answer')} by {counted(report['annotators'], 'annotator')} "
         f"on {counted(report['items'], 'item')}{under_version(report)}.",
         "The coefficients use the "
         f"{counted(report['paired_items'], 'item')} with at least two such answers.",
         f"Krippendorff's α with {how['distance']} was {_figure(report['alpha'])}.",
-        f"{pi}, and answers agreed exactly in {report['percent']['value']:.1%} of pairs.",
+        f"{pi}, and {agreed}" if labels else f"The {agreed}",
     ]
-    if report.get("selection"):
-        sentences.insert(0, f"These figures are for part of the project ({report['selection']}).")
-    if report["kappa"]["value"] is not None:
+    if labels and report["kappa"]["value"] is not None:
         sentences.append(f"Cohen's κ was {_figure(report['kappa'])}.")
     if levels := [
         f"{_figure(level['alpha'])} by {name.replace('_', ' and ')}"
@@ -66,11 +67,85 @@ def paragraph(report: Json) -> str:
         if level["alpha"]["value"] is not None
     ]:
         sentences.append(f"At coarser levels α was {'; '.join(levels)}.")
-    sentences += _left_aside(report)
-    sentences.append(
+    if report["cannot_tell"]:
+        sentences.append(_describe_cannot_tell(report))
+    sentences += [*_left_aside(report), *_describe_process(report)]
+    return " ".join([*_describe_selection(report), *sentences])
+
+
+def joint_paragraph(reports: dict[str, Json]) -> str:
+    """Return one methods paragraph for several questions. It is empty while none has an α."""
+    measured = {name: one for name, one in reports.items() if one["alpha"]["value"] is not None}
+    if not measured:
+        return ""
+    sentences = [
+        *_describe_selection(next(iter(measured.values()))),
+        f"Reliability was measured separately for each of {counted(len(reports), 'question')}, on "
+        "the items with at least two answers to it. A question that an annotator was not asked "
+        "was missing for them.",
+        *join_alike(measured, lambda one: [f"The figures rest on {BASIS_MEANINGS[one['basis']]}."]),
+    ]
+    sentences += [
+        f"For {name}, {counted(one['annotators'], 'annotator')} {_task(one)}{_where_asked(one)}: "
+        f"Krippendorff's α with {one['method']['distance']} was {_figure(one['alpha'])} on "
+        f"{counted(one['paired_items'], 'item')}{under_version(one)}, with "
+        f"{one['percent']['value']:.1%} exact agreement."
+        for name, one in measured.items()
+    ]
+    if rest := [name for name in reports if name not in measured]:
+        sentences.append(f"There was no α for {', '.join(rest)}.")
+    sentences += list_cannot_tell(reports)
+    sentences += join_alike(measured, lambda one: _left_aside(one) + _describe_process(one))
+    return " ".join(sentences)
+
+
+def list_cannot_tell(reports: dict[str, Json]) -> list[str]:
+    """Return a sentence that counts "cannot tell" by question, if anyone answered so."""
+    counts = [f"{one['cannot_tell']:,} to {n}" for n, one in reports.items() if one["cannot_tell"]]
+    return [f"Answers of “cannot tell” were treated as missing: {', '.join(counts)}."] * any(counts)
+
+
+def _describe_cannot_tell(report: Json) -> str:
+    count = report["cannot_tell"]
+    were = "was" if count == 1 else "were"
+    return f"A further {counted(count, 'answer')} of “cannot tell” {were} treated as missing."
+
+
+def join_alike(reports: dict[str, Json], describe: Callable[[Json], list[str]]) -> list[str]:
+    """Give each sentence once, and name its questions unless it holds for all."""
+    names = defaultdict(list)
+    for name, report in reports.items():
+        for sentence in describe(report):
+            names[sentence].append(name)
+    return [
+        text if len(own) == len(reports) else f"For {', '.join(own)}: {text[0].lower()}{text[1:]}"
+        for text, own in names.items()
+    ]
+
+
+def _task(report: Json) -> str:
+    if not report["labels"]:
+        return "gave a number"
+    how_many = "any number" if report["method"]["multiple"] else "one"
+    return f"chose {how_many} of {counted(len(report['labels']), 'label')}"
+
+
+def _where_asked(report: Json) -> str:
+    return f" (asked only if {report['asked_if']})" if report.get("asked_if") else ""
+
+
+def _describe_selection(report: Json) -> list[str]:
+    selection = report.get("selection")
+    return [f"These figures are for part of the project ({selection})."] if selection else []
+
+
+def _describe_process(report: Json) -> list[str]:
+    """Say how the intervals were made, and what else happened to the items."""
+    how = report["method"]
+    sentences = [
         f"Intervals are from a jackknife on Fisher's z scale that left out one {how['left_out']} "
         f"at a time{', with all copies of a text as one unit' if how['copies'] else ''}."
-    )
+    ]
     if how["weighted"]:
         sentences.append(
             "Texts with many copies had a higher chance of being blind, and were weighted by the "
@@ -90,7 +165,7 @@ def paragraph(report: Json) -> str:
             f"excluded {counted(excluded, 'item') if excluded else 'no item'} from the gold "
             "standard. Curation did not alter the answers measured."
         )
-    return " ".join(sentences)
+    return sentences
 
 
 def _left_aside(report: Json) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 from annotation.formats.formulas import csv_text
 from annotation.words import printable
 from reliability.report import Json
-from reliability.report.words import MISSING, interval
+from reliability.report.words import MISSING, amount, interval
 
 # From a selection of items, such as {"label": "Wealth"}, to the address of their list.
 Linker = Callable[[Json], str]
@@ -26,7 +26,7 @@ class Chart(Protocol):
 
 class Column(NamedTuple):
     title: str
-    kind: Literal["text", "count", "share", "figure"] = "text"
+    kind: Literal["text", "count", "share", "figure", "amount"] = "text"
     # Narrows the selection of each row, for this column's cells.
     items: Json | None = None
 
@@ -35,6 +35,8 @@ class Column(NamedTuple):
             return MISSING
         if self.kind == "figure":
             return interval(value)
+        if self.kind == "amount":
+            return amount(value)
         return format(value, {"count": ",", "share": ".1%", "text": ""}[self.kind])
 
 
@@ -57,9 +59,9 @@ class Section:
     # Rows that an abridged report no longer has.
     left_out: int = 0
 
-    def reasons(self, rows: int | None = None) -> list[str]:
-        """Why the figures in the first rows that lack a value or an interval do."""
-        at = [n for n, column in enumerate(self.columns) if column.kind == "figure"]
+    def reasons(self, rows: int | None = None, columns: int | None = None) -> list[str]:
+        """Say why figures in the first rows and columns lack a value or an interval."""
+        at = [n for n, column in enumerate(self.columns[:columns]) if column.kind == "figure"]
         figures = (row.cells[n] for row in self.rows[:rows] for n in at)
         return list(dict.fromkeys(one["reason"] for one in figures if one and one["reason"]))
 
@@ -76,7 +78,7 @@ class Section:
         return lines
 
     def text(self, *, max_rows: int, max_columns: int) -> str:
-        columns, reasons = self.columns[:max_columns], self.reasons(max_rows)
+        columns, reasons = self.columns[:max_columns], self.reasons(max_rows, max_columns)
         lines = [[printable(column.title) for column in columns]]
         lines += [
             [_text(column, cell, reasons) for column, cell in zip(columns, row.cells, strict=False)]
@@ -84,7 +86,7 @@ class Section:
         ]
         widths = [max(map(len, cells)) for cells in zip(*lines, strict=True)]
         lines.insert(1, ["-" * width for width in widths])
-        sides = [">" if column.kind in ("count", "share") else "<" for column in columns]
+        sides = [">" if column.kind in ("count", "share", "amount") else "<" for column in columns]
         table = [
             "  ".join(f"{c:{side}{w}}" for c, side, w in zip(line, sides, widths, strict=True))
             for line in lines

@@ -1,11 +1,13 @@
-"""Answers from before their label took a valence. They count at the levels without valence only."""
+"""Which answers count in full. "Cannot tell" counts nowhere, and an answer from before its label
+took a valence counts only at the levels without valence.
+"""
 
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from annotation.codebook import Question
+from annotation.codebook import CANNOT_TELL, Question, Value
 from annotation.codebook.levels import levels
 from reliability.report.ledger import Exposure, Ledger
 from reliability.stats import Answers, Study
@@ -16,31 +18,46 @@ class Coding(NamedTuple):
     # Only where `known` is true does an answer have its real value in `study`.
     study: Study
     known: Mask
-    # Every answer at the level of categories, or None if all valences are known.
+    # True of every answer but "cannot tell".
+    told: Mask
+    # Those answers at the level of categories, or None if all valences are known.
     by_category: Study | None
 
 
-def code(question: Question, answers: Answers) -> Coding:
-    """Code answers whose values are tuples of label ids, as stored."""
-    lacking = [question.lacks_valence(question.resolve(value)) for value in answers.values]
-    known = ~np.array(lacking, bool)[answers.value]
-    stand_in = (question.labels[0].id,)
-    values = [stand_in if no else value for value, no in zip(answers.values, lacking, strict=True)]
-    by_category = None if known.all() else Study.of(levels(question)["category"].question, answers)
-    return Coding(Study.of(question, replace(answers, values=values)), known, by_category)
+def counts_in_full(question: Question, value: Value) -> bool:
+    if not isinstance(value, tuple):
+        return True
+    return value != CANNOT_TELL and not question.lacks_valence(question.resolve(value))
+
+
+def code_answers(question: Question, answers: Answers) -> Coding:
+    """Code answers whose values are numbers, or tuples of label ids as stored."""
+    is_known = [counts_in_full(question, value) for value in answers.values]
+    is_told = [value != CANNOT_TELL for value in answers.values]
+    known, told = (np.array(flags, bool)[answers.value] for flags in (is_known, is_told))
+    real = (value for value, keep in zip(answers.values, is_known, strict=True) if keep)
+    stand_in = (question.labels[0].id,) if question.labels else next(real, 0.0)
+
+    def keeping(flags: list[bool]) -> Answers:
+        pairs = zip(answers.values, flags, strict=True)
+        return replace(answers, values=[value if keep else stand_in for value, keep in pairs])
+
+    by_category = None
+    if (told & ~known).any():
+        by_category = Study.of(levels(question)["category"].question, keeping(is_told))
+    return Coding(Study.of(question, keeping(is_known)), known, told, by_category)
 
 
 def ledgers(
     question: Question, answers: Answers, exposure: Exposure | None
 ) -> tuple[Ledger, Ledger | None]:
     """Return the `ledger` and `by_category` that `build_report` takes for a file's answers."""
-    study, known, by_category = code(question, answers)
-    if by_category is None:
+    study, known, told, by_category = code_answers(question, answers)
+    if known.all():
         return Ledger(study, exposure), None
-    seen = exposure and replace(
-        exposure,
-        blind=exposure.blind[known],
-        assisted=exposure.assisted[known],
-        imported=exposure.imported[known],
-    )
-    return Ledger(study.where(known), seen), Ledger(by_category, exposure)
+
+    def part(whole: Study, keep: Mask) -> Ledger:
+        return Ledger(whole.where(keep), exposure and exposure.where(keep))
+
+    ledger = replace(part(study, known), cannot_tell=part(study, ~told))
+    return ledger, by_category and part(by_category, told)

@@ -8,7 +8,7 @@ from annotation.codebook.levels import LEVEL_TITLES
 from annotation.words import counted
 from reliability.report import Json
 from reliability.report.tables import in_state
-from reliability.report.words import ITEMS_OF_BASIS, interval, number, under_version
+from reliability.report.words import ITEMS_OF_BASIS, amount, interval, number, under_version
 
 TENTATIVE, RELIABLE = 0.667, 0.800
 STATUS_WORDS = {
@@ -50,7 +50,7 @@ def verdict(report: Json) -> Json:
             f"{side} {line:.3f}."
         )
         progress = report["progress"] if report["basis"] == "blind" else None
-        if progress and (left := progress["blind"] - progress["blind_done"]) < more:
+        if progress and (left := _blind_left(progress)) < more:
             outlook += f" The blind sample has {left:,} left: load more texts or raise its share."
     return {"status": status, "text": text, "outlook": outlook, "more_items": more, "alpha": alpha}
 
@@ -59,6 +59,10 @@ def advice(report: Json) -> list[Json]:
     """The three steps that would help most. `items` selects the items behind each."""
     steps = [*_gather(report), *_codebook(report), *_people(report), *_process(report)]
     return [step for _, step in sorted(steps, key=lambda step: -round(step[0], 9))[:3]]
+
+
+def _blind_left(progress: Json) -> int:
+    return progress.get("blind_left", progress["blind"] - progress["blind_done"])
 
 
 def _status(alpha: Json) -> str:
@@ -151,6 +155,15 @@ def _codebook(report: Json) -> Iterator[Step]:
                 f"{counted(worst['count'], 'answer')}.",
                 {"label": name, "level": "category"},
             )
+    if differences := (report.get("numbers") or {}).get("differences"):
+        widest = differences[-1]
+        yield _step(
+            0.01,
+            "Look at the answers that are furthest apart",
+            f"In {counted(widest['count'], 'pair')} of answers, the numbers differ by more than "
+            f"{amount(widest['apart'])}. Slips and other units show there.",
+            {"apart": widest["apart"]},
+        )
     if types := report["disagreement_types"]:
         opposite = sum(types[str(kind)] for kind in SERIOUS_TYPES)
         if opposite > 1:

@@ -32,6 +32,11 @@ def number(value: float | None, decimals: int = 3) -> str:
     return MISSING if value is None else f"{round(value, decimals) + 0.0:.{decimals}f}"
 
 
+def amount(value: float) -> str:
+    """Return an answer or a mean with no more digits than are of use, such as 1,250 or 0.0314."""
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+
+
 def interval(figure: Json, decimals: int = 3) -> str:
     """Such as "0.72 (0.66 to 0.78)"."""
     value, low, high = (number(figure[part], decimals) for part in ("value", "low", "high"))
@@ -54,11 +59,16 @@ def under_version(report: Json) -> str:
     return " of all codebook versions" if len(report["versions"]) > 1 else ""
 
 
+def full_title(report: Json) -> str:
+    return ": ".join(filter(None, [report["title"], report.get("question")]))
+
+
 def summary(report: Json) -> str:
+    asked = f" It is asked only if {report['asked_if']}." if report.get("asked_if") else ""
     return (
         f"{counted(report['answers'], 'answer')} by {counted(report['annotators'], 'annotator')} "
         f"on {counted(report['items'], 'item')}{under_version(report)}. "
-        f"Basis: {BASIS_MEANINGS[report['basis']]}."
+        f"Basis: {BASIS_MEANINGS[report['basis']]}.{asked}"
     )
 
 

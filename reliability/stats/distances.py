@@ -7,6 +7,8 @@ from annotation.codebook import distance as formulas
 from reliability.stats.arrays import BLOCK, Floats, Ints, neighbours, runs, slices, spans
 
 _LARGE_GROUP = 48
+# From this many numbers on, an integral in steps of this size is quicker than comparing every two.
+_MANY_RATIOS, _STEP = 600, 0.25
 
 
 class Distance:
@@ -39,7 +41,17 @@ class Distance:
 
 
 class Nominal(Distance):
-    """Values are equal or they are not."""
+    """The distance for unordered values: 0 if they are equal, and otherwise 1.
+
+    References
+    ----------
+    Krippendorff (2011), Computing Krippendorff's Alpha-Reliability.
+
+    Examples
+    --------
+    >>> Nominal().between(np.array([0, 0]), np.array([0, 3])).tolist()
+    [0.0, 1.0]
+    """
 
     def between(self, a: Ints, b: Ints) -> Floats:
         return (a != b).astype(float)
@@ -49,7 +61,23 @@ class Nominal(Distance):
 
 
 class Table(Distance):
-    """Any difference table, used as given: it is not squared."""
+    """A table of distances between values, used as given: it is not squared.
+
+    Parameters
+    ----------
+    table : array-like of shape (values, values)
+        In the order of `Answers.values`. It is symmetric, with 0 on its diagonal.
+
+    References
+    ----------
+    Artstein and Poesio (2008), Computational Linguistics 34(4), 555-596.
+
+    Examples
+    --------
+    >>> table = Table([[0, 0.2, 1], [0.2, 0, 0.2], [1, 0.2, 0]])
+    >>> table.between(np.array([0, 0]), np.array([1, 2])).tolist()
+    [0.2, 1.0]
+    """
 
     def __init__(self, table: ArrayLike) -> None:
         self.table = np.asarray(table, float)
@@ -71,7 +99,22 @@ class Table(Distance):
 
 
 class Interval(Distance):
-    """The squared difference of the number that each value stands for."""
+    """The distance for an interval scale: the squared difference of two numbers.
+
+    Parameters
+    ----------
+    numbers : array-like of shape (values,)
+        The number that each of `Answers.values` stands for.
+
+    References
+    ----------
+    Krippendorff (2011), Computing Krippendorff's Alpha-Reliability.
+
+    Examples
+    --------
+    >>> Interval([1, 2, 10]).between(np.array([0, 0]), np.array([1, 2])).tolist()
+    [1.0, 81.0]
+    """
 
     def __init__(self, numbers: ArrayLike) -> None:
         self.numbers = np.asarray(numbers, float)
@@ -80,14 +123,26 @@ class Interval(Distance):
         return formulas.interval(self.numbers[a], self.numbers[b])
 
     def pull_one(self, value: Ints, weight: Floats) -> Floats:
-        if not weight.any():
-            return np.zeros(value.size)
-        squares = (self.numbers[value] - np.average(self.numbers[value], weights=weight)) ** 2
-        return weight.sum() * squares + weight @ squares
+        return _pull_squares(self.numbers[value], weight)
 
 
 class Ratio(Distance):
-    """The squared difference of two numbers over their squared sum."""
+    """The distance for a ratio scale: the squared difference of two numbers over their squared sum.
+
+    Parameters
+    ----------
+    numbers : array-like of shape (values,)
+        The number that each of `Answers.values` stands for. None is negative.
+
+    References
+    ----------
+    Krippendorff (2011), Computing Krippendorff's Alpha-Reliability.
+
+    Examples
+    --------
+    >>> Ratio([1, 3, 9]).between(np.array([0, 1]), np.array([1, 2])).tolist()
+    [0.25, 0.25]
+    """
 
     def __init__(self, numbers: ArrayLike) -> None:
         self.numbers = np.asarray(numbers, float)
@@ -97,15 +152,61 @@ class Ratio(Distance):
     def between(self, a: Ints, b: Ints) -> Floats:
         return formulas.ratio(self.numbers[a], self.numbers[b])
 
+    def pull_one(self, value: Ints, weight: Floats) -> Floats:
+        """Sum without comparing every two numbers, since 1 / (a + b)² = ∫ t exp(-ta) exp(-tb) dt.
+
+        For each t that is a sum of squared differences. The trapezoid rule over log t is exact to
+        about 14 digits, with some 130 steps.
+        """
+        numbers = self.numbers[value]
+        if value.size < _MANY_RATIOS or not numbers.any():
+            return super().pull_one(value, weight)
+        with np.errstate(divide="ignore"):
+            logs = np.log(numbers)
+        pulled = np.zeros(value.size)
+        for log_t in np.arange(-logs.max() - 18, 4 - logs[numbers > 0].min(), _STEP):
+            # Past this cap a number's factor is as good as 0, and its square still finite.
+            scaled = np.exp(np.minimum(logs + log_t, 6))
+            factor = np.exp(-scaled)
+            pulled += _STEP * factor * _pull_squares(scaled, weight * factor)
+        return pulled
+
 
 class Ordinal(Distance):
-    """Codes are ranks. α uses Krippendorff's mid-ranks; the others, the squared rank difference."""
+    """The distance for ordered values, in the order of `Answers.values`.
+
+    α uses the squared difference of mid-ranks, which depend on the data. The other coefficients
+    use the squared difference of the values' places in the order.
+
+    References
+    ----------
+    Krippendorff (2011), Computing Krippendorff's Alpha-Reliability.
+
+    Examples
+    --------
+    >>> from reliability.stats import Answers, alpha
+    >>> matrix = [["low", "mid", "high", "high"], ["low", "high", "high", "high"]]
+    >>> answers = Answers.from_matrix(matrix, values=["low", "mid", "high"])
+    >>> round(alpha(answers, Ordinal()).figure().value, 3)
+    0.75
+    """
 
     def between(self, a: Ints, b: Ints) -> Floats:
         return formulas.interval(a, b)
 
+    def pull_one(self, value: Ints, weight: Floats) -> Floats:
+        return _pull_squares(value.astype(float), weight)
+
 
 NOMINAL = Nominal()
+
+
+def _pull_squares(numbers: Floats, weight: Floats) -> Floats:
+    """Return each number's squared differences to all of them, weighted and summed."""
+    if not (total := weight.sum()):
+        return np.zeros(numbers.size)
+    squares = (numbers - weight @ numbers / total) ** 2
+    return total * squares + weight @ squares
 
 
 def just_over(limit: float) -> float:

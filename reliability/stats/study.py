@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from annotation.codebook import LabelIds, Question
+from annotation.codebook import LabelIds, Question, Value
 from annotation.codebook.distance import SET_DISTANCES, label_distances
 from annotation.codebook.levels import levels
 from annotation.codebook.question_spec import scale_values
@@ -22,14 +22,41 @@ from reliability.stats.sets import Members, Sets
 
 # Past this many labels, the mean distance of all possible sets has stopped changing much.
 _MAX_SET_LABELS = 100
+NO_LABELS = "This figure needs a list of labels, and the question takes a number."
 
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """Any raters' answers under a codebook: annotators, gold and models alike.
+    """Answers to one question of a codebook, which supplies their distance, levels and labels.
 
-    `answers.values` are resolved label ids. With single labels they are every label in the
-    codebook's order, then "none applies"; with sets, the sets that occur.
+    The raters can be annotators, gold and models alike. Make one with `from_rows` or `of`.
+
+    Parameters
+    ----------
+    question : Question
+        A question that takes labels or a number.
+    answers : Answers
+        With single labels, its values are every label in the codebook's order, then "none
+        applies". With sets or numbers, they are those that occur, sorted.
+
+    References
+    ----------
+    Nuñez, Duchon and Duong (2019), Reliability and Agreement on Category-Valence Classifications
+    of Headlines.
+
+    Examples
+    --------
+    >>> from annotation.codebook.spec import builtin
+    >>> question = builtin("headlines")
+    >>> given = {"a": ["Sales - Positive", "Spam"], "b": ["Sales - Neutral", "Spam"]}
+    >>> rows = [
+    ...     (item, rater, question.answer([name]))
+    ...     for rater in given
+    ...     for item, name in enumerate(given[rater])
+    ... ]
+    >>> study = Study.from_rows(question, rows)
+    >>> round(study.alpha().value, 3), study.levels["category"].alpha().value
+    (0.857, 1.0)
     """
 
     question: Question
@@ -37,7 +64,10 @@ class Study:
 
     @classmethod
     def of(cls, question: Question, answers: Answers) -> "Study":
-        """From answers whose values are tuples of label ids, as stored."""
+        """Make a study of answers whose values are numbers, or tuples of label ids as stored."""
+        if question.kind == "number":
+            numbers, code = np.unique(np.array(answers.values, float), return_inverse=True)
+            return cls(question, answers.recode(code, numbers.tolist()))
         resolved = [question.resolve(labels) for labels in answers.values]
         if any(len(labels) > 1 for labels in resolved) and not question.multiple:
             question = replace(question, multiple=True)
@@ -65,10 +95,15 @@ class Study:
         code = np.array([position[labels] for labels in meaning], np.intp)
         return cls(question, answers.recode(code, values))
 
-    def codes(self, answers: Iterable[LabelIds]) -> Ints:
-        """The value code of each of these answers, which were among those the study was made of."""
-        position = {labels: code for code, labels in enumerate(self.answers.values)}
-        return np.array([position[self.question.resolve(labels)] for labels in answers], np.intp)
+    def codes(self, values: Iterable[Value]) -> Ints:
+        """Return the code of each of these values, which were among those the study was made of."""
+        position = {value: code for code, value in enumerate(self.answers.values)}
+        resolved = (self.question.resolve(v) if isinstance(v, tuple) else v for v in values)
+        return np.array([position[value] for value in resolved], np.intp)
+
+    @property
+    def has_numbers(self) -> bool:
+        return self.question.kind == "number"
 
     def where(self, keep: Mask | Ints) -> "Study":
         return self.with_answers(self.answers.where(keep))
@@ -105,11 +140,15 @@ class Study:
 
     @cached_property
     def members(self) -> Members:
+        if self.has_numbers:
+            return Members([()] * len(self.answers.values))
         position = self.question.position
         return Members([[position[id] for id in labels] for labels in self.answers.values])
 
     @cached_property
     def distance(self) -> Distance:
+        if self.has_numbers:
+            return _scale_distance(self.question.scale, self.answers.values)
         if self.question.multiple:
             kind = self.question.set_distance
             return NOMINAL if kind == "nominal" else Sets(self.answers.values, kind)
@@ -131,6 +170,8 @@ class Study:
 
     def gwet(self, *, weighted: bool) -> Figure:
         """AC1, or AC2 under the codebook's distance. The scheme is every possible answer."""
+        if self.has_numbers:
+            return Figure(None, reason=NO_LABELS)
         distance = self.distance if weighted else NOMINAL
         weighted = distance is not NOMINAL
         scheme = _set_scheme(self.question, weighted) if self.question.multiple else None
@@ -138,6 +179,8 @@ class Study:
 
     @cached_property
     def labels(self) -> LabelFigures:
+        if self.has_numbers:
+            return LabelFigures({}, Figure(None, reason=NO_LABELS), 0)
         return per_label(self.answers.tally, self.members, len(self.question.labels))
 
 
@@ -152,9 +195,14 @@ def _label_distance(question: Question, *, with_none: bool) -> Distance:
             table = np.pad(table, (0, 1), constant_values=max(table.max(), 1))
             table[-1, -1] = 0
         return NOMINAL if np.array_equal(table, 1 - np.eye(len(table))) else Table(table)
-    if question.scale == "ordinal":
-        return Ordinal()
-    return (Ratio if question.scale == "ratio" else Interval)(scale_values(question))
+    is_ranked = question.scale == "ordinal"
+    return _scale_distance(question.scale, () if is_ranked else scale_values(question))
+
+
+def _scale_distance(scale: str, numbers: Sequence[float]) -> Distance:
+    if scale in ("nominal", "ordinal"):
+        return NOMINAL if scale == "nominal" else Ordinal()
+    return (Ratio if scale == "ratio" else Interval)(numbers)
 
 
 @lru_cache(maxsize=32)

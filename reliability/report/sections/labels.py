@@ -96,12 +96,15 @@ def prevalence(report: Json) -> Iterator[Section]:
     shares = report.get("prevalence") or {}
     known = [name for name, share in shares.items() if share["value"] is not None]
     known.sort(key=lambda name: -shares[name]["value"])
+    among = (
+        f"the items where {report['asked_if']}" if report.get("asked_if") else "the whole corpus"
+    )
     # An estimate counts no items, so it leads to none.
     marks = [Mark(name, shares[name], None) for name in known]
     yield Section(
         "prevalence",
         "Prevalence",
-        "Each label's estimated share of the whole corpus, commonest first.",
+        f"Each label's estimated share of {among}, commonest first.",
         [Column("Label"), Column("Share of the corpus", "figure")],
         [Row([mark.name, mark.value], mark.items) for mark in marks],
         Intervals(marks[:CHART_ROWS], shares=True),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from annotation.codebook import CANNOT_TELL_NAME
 from annotation.codebook.distance import DISAGREEMENT_TYPES, SERIOUS_TYPES
 from annotation.codebook.levels import LEVEL_TITLES
 from annotation.words import counted
@@ -25,9 +26,11 @@ def coefficients(report: Json) -> Iterator[Section]:
     hidden = {"kappa", "kappa_weighted"} if report["annotators"] != 2 else set()
     if report["alpha"] == report["alpha_nominal"]:
         hidden |= {"alpha_nominal", "kappa_weighted", "ac2"}
+    if "numbers" in report:
+        hidden |= {"ac1", "ac2"}
     names = {key: name for key, name in names.items() if key not in hidden}
     lead = f"α uses {how['distance']}, and is read against 0.667 and 0.800."
-    if word := band(report["pi"]["value"]):
+    if report["labels"] and (word := band(report["pi"]["value"])):
         lead += f" On Landis and Koch's scale, π is {word}."
     yield Section(
         "coefficients",
@@ -75,6 +78,18 @@ def disagreement_types(report: Json) -> Iterator[Section]:
     )
 
 
+def cannot_tell(report: Json) -> Iterator[Section]:
+    if count := report["cannot_tell"]:
+        cells = [CANNOT_TELL_NAME, count, count / (count + report["answers"])]
+        yield Section(
+            "cannot-tell",
+            "Cannot tell",
+            "These answers are missing in every other figure.",
+            [Column("Answer"), Column("Answers", "count"), Column("Share of all", "share")],
+            [Row(cells, {"label": CANNOT_TELL_NAME})],
+        )
+
+
 def bases(report: Json) -> Iterator[Section]:
     if len(found := report["bases"]) > 1 and any(part["paired_items"] for part in found.values()):
         lead = " ".join(f"{BASIS_TITLES[name]}: {BASIS_MEANINGS[name]}." for name in found)
@@ -91,7 +106,10 @@ def history(report: Json) -> Iterator[Section]:
     yield _side_by_side("time", "Over time", "Period from", lead, periods, chart=Timeline)
     if len(report["versions"]) > 1:
         versions = [
-            (f"Version {v['version']}", v, {"version": v["version"]}) for v in report["versions"]
+            (f"Version {v['version']}", v, {"version": v["version"]})
+            for v in report["versions"]
+            # Answers that came from a file as those of an earlier version have no number here.
+            if v["version"]
         ]
         lead = "α of the items first answered under each version, with today's merges applied."
         yield _side_by_side("versions", "By codebook version", "Version", lead, versions)

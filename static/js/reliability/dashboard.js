@@ -24,14 +24,14 @@ function replace(shown, fresh) {
   const focused = place(shown).indexOf(document.activeElement);
   const scrolled = [...shown.querySelectorAll("section[id]")].map((section) => [
     section.id,
-    section.querySelector("details").open,
+    section.querySelector("details")?.open,
     [...section.querySelectorAll(".scroll")].map((box) => [box.scrollLeft, box.scrollTop]),
   ]);
   shown.replaceWith(fresh);
   for (const [id, open, offsets] of scrolled) {
     const section = document.getElementById(id);
     if (!section) continue;
-    section.querySelector("details").open = open;
+    section.querySelector("details")?.toggleAttribute("open", open);
     section.querySelectorAll(".scroll").forEach((box, n) => box.scrollTo(...(offsets[n] ?? [0, 0])));
   }
   place(fresh)[focused]?.focus({ preventScroll: true });
