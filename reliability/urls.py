@@ -1,6 +1,7 @@
 from django.urls import path
 
 from reliability.agreement import views as agreement_views
+from reliability.agreement.api import FileReport
 from reliability.dashboard import api as calls
 from reliability.dashboard import views
 
@@ -17,7 +18,7 @@ pages = [
 ]
 
 api = [
-    path("agreement/", calls.FileReport.as_view(), name="file"),
+    path("agreement/", FileReport.as_view(), name="file"),
     path("projects/<slug:slug>/report/", calls.ProjectReport.as_view(), name="report"),
     path(
         "projects/<slug:slug>/report/<slug:name>.<slug:suffix>",

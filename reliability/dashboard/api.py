@@ -1,16 +1,13 @@
-"""The report over REST: of a project, as files, and of an uploaded file."""
+"""A project's report over REST, whole or as files."""
 
 from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
 from annotation.models import Role
 from annotation.web.api import AnyAccept, ProjectAPIView, query_parameters
-from annotation.web.storable import MultiPartParser
-from reliability.agreement.views import FileForm
 from reliability.dashboard import downloads, html, shapes
 from reliability.project import stored
 from reliability.project.filters import ReportFilters
@@ -60,16 +57,6 @@ class ProjectReportFile(ProjectReport):
         if body := self.stored_body(request):
             return downloads.download(body, name=name, suffix=suffix, prefix=slug)
         return _waiting()
-
-
-class FileReport(APIView):
-    parser_classes = [MultiPartParser]
-
-    @extend_schema(request=shapes.upload(), responses=shapes.ANY_REPORT)
-    def post(self, request: Request) -> HttpResponse:
-        """The report for a file of answers. It needs no project, and nothing is stored."""
-        report = FileForm(request.data, request.FILES).report()
-        return HttpResponse(stored.dumps(report), content_type="application/json")
 
 
 def _waiting() -> Response:

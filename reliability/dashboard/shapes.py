@@ -1,11 +1,9 @@
 """The report's shape, for the OpenAPI schema. docs/dashboard.md says what each key means."""
 
-from django import forms
 from drf_spectacular.utils import PolymorphicProxySerializer
 from rest_framework import serializers as s
 
 from annotation.codebook import SCALES
-from reliability.agreement.views import FileForm
 from reliability.report.verdict import STATUS_WORDS
 from reliability.report.words import ITEMS_OF_BASIS
 
@@ -103,15 +101,3 @@ ANY_REPORT = PolymorphicProxySerializer(
 
 class ReportPending(s.Serializer):
     message = s.CharField()
-
-
-def upload() -> type[s.Serializer]:
-    """The fields of the upload form."""
-    kinds = {forms.FileInput: s.FileField, forms.CheckboxInput: s.BooleanField}
-    fields = {}
-    for name, field in FileForm().fields.items():
-        choices = ", ".join(key for key, _ in getattr(field, "choices", ()) if key)
-        about = f"One of: {choices}." if choices else field.help_text or field.label
-        kind = next((kinds[k] for k in kinds if isinstance(field.widget, k)), s.CharField)
-        fields[name] = kind(required=field.required, help_text=about)
-    return type("AgreementFile", (s.Serializer,), fields)

@@ -99,7 +99,7 @@ class RoundRows:
         return [{"version": number, **self.brief(basis, number)} for number in numbers]
 
     def ledger(self, version: int | None, *, by_category: bool = False) -> Ledger:
-        """Return the ledger of one revision, or of all. By category, it has unknown valences too."""
+        """Return the ledger of one revision, or of all. By category, unknown valences count."""
         coded, under = self.coded, self.under(version)
         counted = under & (coded.told if by_category else coded.known)
         study = (by_category and coded.by_category) or coded.study

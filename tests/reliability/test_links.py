@@ -13,13 +13,13 @@ import pytest
 from django.http import QueryDict
 from django.utils import timezone
 
-from annotation import label_sets
+from annotation.answers.values import store_value
 from annotation.codebook.distance import disagreement_types
 from annotation.editor.versions import publish
 from annotation.items.additions import NewItem
 from annotation.items.filters import ItemFilters, narrow
-from annotation.models import Assignment
-from goldstandard.models import Decision
+from annotation.models import Answer, Assignment, Gold
+from goldstandard.models import Decision, Ruling
 from reliability.dashboard.links import linker
 from reliability.project.figures import project_report
 from reliability.project.filters import ReportFilters
@@ -41,24 +41,28 @@ def tangled_project():
     project = make_project(codebook="headlines", items=rows)
     people = [make_member(project, name) for name in ("ana", "bo", "di", "ed")]
     curator = make_member(project, "cy", "curator")
-    publish(project, replace(project.codebook.question(), guidelines="Think twice."), by=None)
+    publish(project, replace(project.codebook, guidelines="Think twice."), by=None)
     project.refresh_from_db()
     project.rounds.create(number=1, name="Again")
     project.model_influenced, project.principal = True, people[0]
     project.save(update_fields=["model_influenced", "principal"])
-    sets = [label_sets.store(project, project.codebook.question().answer([name])) for name in NAMES]
-    draw, given = random.Random(0), []
+    question = project.codebook.question()
+    sets = [store_value(project, question, question.answer([name])) for name in NAMES]
+    draw, given, answers = random.Random(0), [], []
     for n, item in enumerate(project.items.order_by("id")):
         truth, first = draw.choice(sets), draw.choice([1, 2, 2])
         item.blind, item.round, item.labelled_at = n % 5 > 1, int(n % 6 == 0), NOW
         item.state = draw.choice(["disputed", "agreed", "decided", "imported", "principal"])
-        item.gold_id = None if item.state == "disputed" else truth
+        gold = Gold(project=project, item=item, state=item.state)
+        gold.value_id = None if item.state == "disputed" else truth
         if item.state == "decided":
-            item.decided_at, author = NOW - timedelta(days=1.5), draw.choice([curator, people[1]])
-            Decision.objects.create(
+            gold.decided_at, author = NOW - timedelta(days=1.5), draw.choice([curator, people[1]])
+            decision = Decision.objects.create(
                 project=project, item=item, author=author, outcome="gold", version=2
             )
+            Ruling.objects.create(decision=decision, value_id=truth)
         item.save()
+        gold.save()
         for round in range(item.round + 1):
             for member in draw.sample(people, draw.choice([1, 2, 3, 3])):
                 own = truth if draw.random() < 0.7 else draw.choice(sets)
@@ -66,6 +70,13 @@ def tangled_project():
                 kind = draw.choice(["work"] * 10 + ["tiebreak", "check"])
                 for each in [kind, *["repeat"] * (draw.random() < 0.2)]:
                     assisted = not item.blind and draw.random() < 0.5
+                    answers.append(
+                        Answer(
+                            measured_id=own if draw.random() < 0.95 else None,
+                            value_id=own if draw.random() < 0.8 else draw.choice(sets),
+                            suggested_id=truth if assisted else None,
+                        )
+                    )
                     given.append(
                         Assignment(
                             item=item,
@@ -73,16 +84,15 @@ def tangled_project():
                             round=round,
                             kind=each,
                             status="answered",
-                            measured_id=own if draw.random() < 0.95 else None,
-                            label_set_id=own if draw.random() < 0.8 else draw.choice(sets),
                             assisted=assisted,
-                            suggested_id=truth if assisted else None,
                             imported=not item.blind and draw.random() < 0.2,
                             version=draw.choice([first, first, 2]),
                             answered_at=NOW - timedelta(days=draw.randrange(4)),
                         )
                     )
-    Assignment.objects.bulk_create(given)
+    for assignment, one in zip(Assignment.objects.bulk_create(given), answers, strict=True):
+        one.assignment, one.version = assignment, assignment.version
+    Answer.objects.bulk_create(answers)
     curator.project.refresh_from_db()
     return project, people, curator
 
@@ -91,8 +101,9 @@ def measured(project, report, query):
     """The report's answers as {item: {name: label}}, worked out anew from the rules."""
     people, by_item = query.get("annotator", []), defaultdict(list)
     every = Assignment.objects.filter(round=query.get("round", 0))
-    for one in every.select_related("item__document", "member", "measured"):
-        if one.kind == "work" and one.measured and (not people[1:] or one.member_id in people):
+    keys = dict(Answer.objects.values_list("assignment", "measured__key"))
+    for one in every.select_related("item__document", "member"):
+        if one.kind == "work" and keys[one.pk] and (not people[1:] or one.member_id in people):
             by_item[one.item].append(one)
     theirs = every.filter(member__in=people, kind__in=["work", "tiebreak"])
     theirs, found = set(theirs.values_list("item", flat=True)), defaultdict(dict)
@@ -111,7 +122,7 @@ def measured(project, report, query):
             on = {basis, "blind"} if item.blind and basis == "unassisted" else {basis}
             if report["basis"] in on and report["version"] in (None, min(first, one.version)):
                 found[item.pk][one.member.name] = project.codebook.question().label(
-                    int(one.measured.key)
+                    int(keys[one.pk])
                 )
     return found
 
@@ -128,7 +139,7 @@ def counted_by(project, key, row, column, answers):
         disagreement_types(project.codebook.question()),
         project.codebook.question().position,
     )
-    gold = dict(project.items.values_list("id", "gold__key")) if column.title == "Gold" else {}
+    gold = dict(project.golds.values_list("item", "value__key")) if column.title == "Gold" else {}
 
     def count(item, given):
         labels = list(given.values())
