@@ -71,6 +71,7 @@ def for_form(codebook: Codebook) -> dict[str, Any]:
         "plain": codebook.is_plain,
         "field": codebook.answer_field,
         "questions": [describe(question) for question in codebook.in_use],
+        "cannot_tell_key": cannot_tell_key if cannot_tell_key in taken else None,
         "free_keys": [key for key in SPARE if key not in taken],
         "limits": {"number": MAX_NUMBER, "text": MAX_TEXT_ANSWER},
     }

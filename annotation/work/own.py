@@ -79,10 +79,8 @@ def set_flag(member: Member, *, item_id: int, flagged: bool, comment: str = "") 
 
 
 def progress(member: Member) -> dict[str, Any]:
-    held = member.assignments.filter(status=Status.HELD).exclude(kind=Kind.TRAINING).count()
-    left = min(held + hands.count_vacancies(member, at_most=MAX_COUNTED), MAX_COUNTED)
-    if member.quota is not None:
-        left = min(left, max(member.quota - member.answered, 0))
+    """Return how far the member is, and what keeps them from going on."""
+    left = hands.count_left(member, at_most=MAX_COUNTED)
     return {
         "answered": member.answered,
         "left": left,
@@ -91,6 +89,6 @@ def progress(member: Member) -> dict[str, Any]:
         "paused": member.status == Member.Status.PAUSED,
         "items": member.project.item_count,
         "version": member.project.version,
-        "training": practice.standing(member),
+        "training": practice.training_progress(member),
         "now": server_time(),
     }

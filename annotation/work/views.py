@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import ensure_csrf_cookie
 
-from annotation.codebook.keys import for_picker
+from annotation.codebook.keys import for_form
 from annotation.models import Member, Role
 from annotation.web.access import project_view
 from annotation.web.pagination import page_of
@@ -16,8 +16,10 @@ from annotation.work.outboxes import api_root, outboxes_of, server_time
 MODULES = [
     *(f"js/{name}.js" for name in ("api", "dialog", "dom", "double-press", "item-view")),
     *(f"js/{name}.js" for name in ("keyboard", "server-clock")),
+    *(f"js/questions/{name}.js" for name in ("answer-text", "fields", "form", "row")),
     *(f"js/questions/{name}.js" for name in ("picker", "picker-lookup")),
-    *(f"js/work/{name}.js" for name in ("dialogs", "hand", "outbox", "sender", "status", "trail")),
+    *(f"js/work/{name}.js" for name in ("actions", "dialogs", "feedback", "hand", "outbox")),
+    *(f"js/work/{name}.js" for name in ("sender", "status", "trail")),
 ]
 
 
@@ -43,7 +45,7 @@ def annotate(request: HttpRequest, member: Member, assignment: int | None = None
         "outbox": member.storage_key("outbox"),
         "annotates": member.annotates,
         "version": project.version,
-        "codebook": for_picker(project.codebook.question()),
+        "codebook": for_form(project.codebook),
         "revising": revising,
         "progress": own.progress(member),
     }
@@ -59,7 +61,10 @@ def my_answers(request: HttpRequest, member: Member) -> HttpResponse:
     page = page_of(request, found.values_list("id", flat=True), 50)
     context = {
         "form": form,
-        "answers": own.with_answers(member, page.rows),
+        "answers": [
+            row | {"given": row[member.project.codebook.answer_field]}
+            for row in own.with_answers(member, page.rows)
+        ],
         "page": page,
         "filtered": chosen.get("search") or chosen.get("show") in ("skipped", "flagged"),
     }

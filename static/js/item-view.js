@@ -2,7 +2,7 @@
 // It needs css/item-view.css, and a container with a height of its own.
 //
 //   const view = new ItemView(container, "/api/v1/projects/SLUG/");
-//   view.show(item, shown)  at once; an item as `next/` gives it, and its metadata as [name, value] pairs
+//   view.show(item)         at once; an item as `next/` gives it
 //   view.isLong             whether it is a text to read at length. The container then has the class "long"
 //   view.handleKey(event)   give it each keydown; true if it used the key to scroll
 //   view.prefetch(item)     fetch its context ahead of time
@@ -71,7 +71,8 @@ export class ItemView {
     return true;
   }
 
-  show(item, shown = []) {
+  show(item) {
+    const shown = item.shown ?? [];
     const before = this.item;
     this.item = item;
     this.isLong = item.text.length > LONG_CHARACTERS || item.text.split("\n").length > LONG_LINES;

@@ -10,6 +10,6 @@ export const answerIn = (holder) => holder.labels ?? holder.answers ?? null;
 
 // Takes labels, a number, a text, or a mapping of those by question.
 export function answerText(answer) {
-  if (isByQuestion(answer)) return Object.entries(answer).map(([name, value]) => `${name}: ${answerText(value)}`).join(" · ") || "Left empty";
+  if (isByQuestion(answer)) return Object.entries(answer).filter(([, value]) => value !== null).map(([name, value]) => `${name}: ${answerText(value)}`).join(" · ") || "Left empty";
   return Array.isArray(answer) ? answer.join(", ") || "None applies" : `${answer}`;
 }

@@ -112,6 +112,11 @@ export class Form {
     this.#current?.control.define();
   }
 
+  // Puts a label's definition in the hint.
+  describe(name, label) {
+    this.#rows.get(name)?.picker?.describe(label);
+  }
+
   suggest(sent) {
     const byName = new Map(Object.entries(sent?.questions ?? {}));
     for (const row of this.rows) row.picker?.suggest(this.plain ? sent : (byName.get(row.name) ?? null));
@@ -196,7 +201,7 @@ export class Form {
     for (const row of this.rows) row.passed = whole;
     this.#current = this.#open[0] ?? null;
     this.#paint();
-    this.#describe();
+    this.#showHint();
   }
 
   #asks({ question }) {
@@ -258,7 +263,7 @@ export class Form {
     this.#paint();
     if (row === left) return;
     if (left) left.passed = true;
-    this.#describe();
+    this.#showHint();
     const keys = row.question.nodes.slice(0, 12).map((node) => `${node.key} ${node.name}`).join(", ");
     this.spoken.textContent = [row.title, row.value !== null && `Now ${answerText(row.value)}`, keys].filter(Boolean).join(". ");
     this.onMove?.(row.name);
@@ -275,7 +280,7 @@ export class Form {
     if (!document.activeElement.matches("input, textarea, select")) row.control.input?.focus({ preventScroll: true });
   }
 
-  #describe() {
+  #showHint() {
     const row = this.#current;
     const help = row?.inGrid && row.question.help && element("p", {}, row.question.help);
     if (!this.plain) this.hint.replaceChildren(...[help, row?.picker?.hint].filter(Boolean));

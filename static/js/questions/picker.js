@@ -126,6 +126,10 @@ export class Picker {
     this.#changed();
   }
 
+  describe(label) {
+    this.#describe((this.focused = this.categories.find((node) => node.labels.includes(label))));
+  }
+
   define() {
     showDefinitions(this.question, this.#nodes, this.focused);
   }

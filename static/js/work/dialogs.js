@@ -3,8 +3,9 @@
 import { call } from "../api.js";
 import { showDialog } from "../dialog.js";
 import { element } from "../dom.js";
-import { answerText, withTarget } from "../item-view.js";
+import { withTarget } from "../item-view.js";
 import { keyOf } from "../keyboard.js";
+import { answerText } from "../questions/answer-text.js";
 
 const fromTemplate = (id) => document.getElementById(id).content.cloneNode(true);
 
@@ -30,13 +31,13 @@ export function askForFlag({ comment, maySkip }, onFlag) {
     onFlag(submitter === elements.unflag ? null : elements.comment.value.trim(), submitter === elements.skip));
 }
 
-export async function showExamples({ api, member }, { item, suggestion }) {
+export async function showExamples({ api, member }, item, question, suggestion) {
   const list = element("div", { class: "stack", role: "status" }, element("p", { class: "muted" }, "Looking…"));
   const sure = suggestion.confidence === null ? "" : `, ${Math.round(suggestion.confidence * 100)}% sure`;
-  const source = element("p", { class: "hint" }, `Suggested by ${suggestion.source}${sure}. The gold items that are most like this one:`);
+  const source = element("p", { class: "hint" }, `Suggested${question ? ` for ${question}` : ""} by ${suggestion.source}${sure}. The gold items that are most like this one:`);
   showDialog("Why this suggestion?", [source, list], { closeKey: "," });
   try {
-    const { examples } = await call("POST", `${api}suggestion-examples/`, { item: item.id, member });
+    const { examples } = await call("POST", `${api}suggestion-examples/`, { item: item.id, question, member });
     const shown = examples.map(({ text, target, labels }) =>
       element("div", { class: "stack tight" },
         element("p", { class: "item-text", dir: "auto" }, withTarget(text, target)),

@@ -11,6 +11,11 @@ const MAX_AHEAD = 10;
 const RENEW_MS = 4 * 60_000;
 const LOOK_AGAIN_MS = 30_000;
 
+// Whether this person has answered the item, and is asked questions that were added since.
+export const isFollowUp = ({ ask, answers }) => Boolean(ask) && Object.keys(answers ?? {}).length > 0;
+// A follow-up has the assignment of the first answer.
+const taskOf = ({ assignment, ask }) => `${assignment} ${ask ?? ""}`;
+
 export class Hand {
   // Whether the server has said what it holds since the last answer.
   known = false;
@@ -55,7 +60,7 @@ export class Hand {
   }
 
   get items() {
-    return this.#held.filter((served) => !this.#done.has(served.assignment));
+    return this.#held.filter((served) => !this.#done.has(taskOf(served)));
   }
 
   // `path` is answers, skips or my-flags. An entry `counts` if it adds to the number answered.
@@ -68,7 +73,7 @@ export class Hand {
   }
 
   #noteDone(entry) {
-    return entry.path !== "my-flags" && this.#done.add(entry.served.assignment);
+    return entry.path !== "my-flags" && this.#done.add(taskOf(entry.served));
   }
 
   // The server still counts the items whose answers are on their way.
@@ -103,7 +108,9 @@ export class Hand {
     this.#tries.delete(entry.key);
     if (entry.path === "my-flags") return;
     this.latestVersion = Math.max(this.latestVersion, reply.version);
-    this.progress.left = Math.max(0, this.progress.left - (this.progress.more ? 0 : reply.answered - this.progress.answered));
+    const wasDue = isFollowUp(entry.served) && this.#held.some((served) => taskOf(served) === taskOf(entry.served));
+    const fewer = wasDue ? 1 : reply.answered - this.progress.answered;
+    this.progress.left = Math.max(0, this.progress.left - (this.progress.more ? 0 : fewer));
     this.progress.answered = reply.answered;
     if (reply.feedback) this.progress.training = reply.feedback.round;
     if (fresh) this.#held = reply.next ? [reply.next, ...reply.ahead] : [];
@@ -112,10 +119,10 @@ export class Hand {
   }
 
   async #refresh() {
-    const waiting = new Set(this.outbox.waiting.map((entry) => entry.served.assignment));
-    const settled = [...this.#done].filter((assignment) => !waiting.has(assignment));
+    const waiting = new Set(this.outbox.waiting.map((entry) => taskOf(entry.served)));
+    const settled = [...this.#done].filter((task) => !waiting.has(task));
     const reply = await call("POST", `${this.api}next/`, { member: this.member, ahead: this.#ahead });
-    for (const assignment of settled) this.#done.delete(assignment);
+    for (const task of settled) this.#done.delete(task);
     const { ahead = [], ...first } = reply ?? {};
     this.#held = reply ? [first, ...ahead] : [];
     this.#refreshedAt = Date.now();

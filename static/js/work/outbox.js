@@ -67,6 +67,26 @@ export class Outbox {
   }
 }
 
+// The half-filled form of the item that was shown when this tab left the screen.
+export class Drafts {
+  constructor(prefix) {
+    this.name = `draft:${prefix}`;
+  }
+
+  keep({ assignment }, answer) {
+    attempt(() => sessionStorage.setItem(this.name, JSON.stringify({ assignment, answer })));
+  }
+
+  // It can be taken once.
+  take(served) {
+    const kept = (this.kept ??= attempt(() => JSON.parse(sessionStorage.getItem(this.name))) ?? {});
+    if (!served || kept.assignment !== served.assignment) return null;
+    this.kept = {};
+    attempt(() => sessionStorage.removeItem(this.name));
+    return kept.answer;
+  }
+}
+
 function attempt(action) {
   try {
     return action();

@@ -3,20 +3,27 @@
 
 import { pageData } from "../dom.js";
 import { ignoreSecondPress } from "../double-press.js";
-import { answerText, ItemView } from "../item-view.js";
+import { ItemView } from "../item-view.js";
 import { isShortcut, keyOf } from "../keyboard.js";
-import { Picker } from "../questions/picker.js";
+import { answerIn, answerText } from "../questions/answer-text.js";
+import { Form } from "../questions/form.js";
+import { layOutStage, showActions, suggestedText, suggestionsOf } from "./actions.js";
 import { askForFlag, showExamples, showHelp } from "./dialogs.js";
-import { Hand } from "./hand.js";
-import { byId, setText, showProgress, showRefusals, showSaveState, trainingResult, whyEmpty } from "./status.js";
-import { Trail } from "./trail.js";
+import { showFeedback } from "./feedback.js";
+import { Hand, isFollowUp } from "./hand.js";
+import { Drafts } from "./outbox.js";
+import { byId, setText, showProgress, showRefusals, showSaveState, whyEmpty } from "./status.js";
+import { Trail, visitOf } from "./trail.js";
 
 // A second press of Enter must not sweep away feedback that has only just come.
 const READING_MS = 250;
 
 const page = pageData("screen-data");
+const { codebook } = page;
+const names = codebook.questions.map((question) => question.name);
 const view = new ItemView(byId("item"), page.api);
-const picker = new Picker(byId("picker"), page.codebook, { typeToSearch: true, onDone: submit, onChange: onPick });
+const form = new Form(byId("picker"), codebook, { typeToSearch: true, onDone: submit, onChange: onPick });
+const drafts = new Drafts(page.outbox);
 const trail = new Trail(page.api);
 const hand = new Hand(page, { onChange: update, onSaved, onElsewhere });
 
@@ -25,7 +32,8 @@ let revisiting = null; // An earlier item, which is shown instead.
 let draft = null; // What was picked for `current` before going back.
 let lesson = null; // In training, from an answer until its feedback has been read.
 let finished = false; // With the one answer that the page was opened to revise.
-let picked = false; // Whether the picker has been used on the item that is shown.
+let picked = false; // Whether the form has been used on the item that is shown.
+let presented = null; // The answer that it began with.
 let started = false;
 let shownAt = 0;
 let hiddenAt = 0;
@@ -43,48 +51,34 @@ function onPick() {
   say("");
 }
 
-function present(labels = null) {
+function present(answer = null) {
   picked = false;
   const served = shown();
   byId("stage").hidden = !served;
   byId("nothing").hidden = Boolean(served);
-  // Keys would otherwise go on working the button that was pressed for the last item.
-  if (document.activeElement.closest(".picker")) document.activeElement.blur();
   if (served) {
-    const { item, suggestion } = served;
+    const { item, suggestion, ask } = served;
+    byId("stage").scrollTop = 0;
     view.show(item);
-    picker.mark({});
-    picker.set(labels);
-    picker.suggest(suggestion);
+    // It stays so, since the questions must not jump about between long and short texts.
+    if (view.isLong) byId("stage").classList.add("reading");
+    form.set(ask ? { ...served.answers, ...answer } : answer, { locked: names.filter((name) => ask && !ask.includes(name)) });
+    form.suggest(suggestion);
+    presented = JSON.stringify(form.value);
     shownAt = performance.now();
     if (!revisiting) ignoreSecondPress({ harmless: onlyAsksForLabel });
-    setText("spoken", `${item.target ? `For ${item.target}: ` : ""}${item.text}${suggestion ? ` Suggested: ${suggested(suggestion)}.` : ""}`);
+    setText("spoken", `${item.target ? `For ${item.target}: ` : ""}${item.text}${suggestion ? ` Suggested: ${suggestedText(served)}.` : ""}`);
   }
-  showActions();
+  paintActions();
 }
 
 function onlyAsksForLabel(event) {
-  return keyOf(event) === "Enter" && event.target === document.body && picker.value === null;
+  return keyOf(event) === "Enter" && !event.target.closest("a, summary, button") && form.value === null;
 }
 
-function suggested({ labels, partial }) {
-  return partial?.name ?? answerText(labels);
-}
-
-function showActions() {
-  const served = shown();
-  const suggestion = !lesson && served?.suggestion;
-  byId("suggestion").hidden = !suggestion;
-  if (suggestion) setText("accept-text", `${suggestion.partial ? "Narrow to" : "Accept"} ${suggested(suggestion)}`);
-  byId("mode").hidden = !revisiting;
-  setText("submit-text", lesson ? "Continue" : revisiting?.labels ? "Save change" : "Submit");
-  setText("skip-text", revisiting ? "Forward" : "Skip");
-  setText("flag-text", typeof served?.flag === "string" ? "Flagged" : "Flag");
-  byId("flag").classList.toggle("on", typeof served?.flag === "string");
-  byId("submit").disabled = byId("flag").disabled = !served;
-  byId("skip").disabled = !served || Boolean(lesson);
-  byId("back").disabled = !started || Boolean(served?.training);
-  for (const part of document.querySelectorAll(".picker-board, .picker-valences, .picker-search")) part.inert = Boolean(lesson);
+function paintActions() {
+  showActions({ served: shown(), revisiting, inLesson: Boolean(lesson), started, spaceScrolls: view.scrolls });
+  form.freeze(Boolean(lesson));
 }
 
 // Follows everything that the server or another tab has to say.
@@ -101,14 +95,14 @@ function update() {
   const newer = hand.items.find((served) => served.assignment === current?.assignment)?.suggestion;
   if (newer && !current.suggestion) {
     current.suggestion = newer;
-    picker.suggest(shown().suggestion);
-    showActions();
+    form.suggest(shown().suggestion);
+    paintActions();
   }
   for (const served of hand.items) view.prefetch(served.item);
   const unsaved = waiting.filter((entry) => entry.counts).length;
   showProgress(hand.progress, { unsaved, inTraining: current?.training || hand.progress.training?.state === "failed" });
   showSaveState(hand.sender.trouble, entries);
-  showRefusals(entries, { onOpen: (entry) => (discard(entry), revisit({ ...entry.served, labels: null })), onDiscard: discard });
+  showRefusals(entries, { onOpen: reopen, onDiscard: discard });
   if (!shown() && started) whyEmpty(hand, hand.sender.trouble).forEach((text, index) => setText(["nothing-title", "nothing-text"][index], text));
   if (started) byId("nothing-links").hidden = !hand.known;
 }
@@ -128,15 +122,15 @@ function discard(entry) {
 function advance() {
   lesson = draft = null;
   current = hand.items[0] ?? null;
-  if (!revisiting) present();
+  if (!revisiting) present(drafts.take(current));
   if (current?.training) say("Training: you see the gold answer after each of yours.");
 }
 
 function submit() {
   if (lesson) return lesson.since && performance.now() - lesson.since > READING_MS && (say(""), advance(), update());
   if (!shown()) return;
-  if (picker.value === null) return say(picker.missing, "attention");
-  send(picker.value);
+  if (form.value === null) return say(form.pointAtMissing(), "attention");
+  send(form.value);
 }
 
 function skip() {
@@ -146,34 +140,39 @@ function skip() {
 
 // Goes back or forward, and saves what was changed on the earlier item that is left.
 function moveTo(visit) {
-  const [left, labels] = [revisiting, picker.value];
-  const changed = left && picked && JSON.stringify(labels) !== JSON.stringify(left.labels);
-  if (changed && labels) queue(labels);
+  const [left, answer] = [revisiting, form.value];
+  const changed = left && picked && JSON.stringify(answer) !== presented;
+  if (changed && answer) queue(answer);
   // It is the item to answer next as well, if another tab had answered it.
-  if (changed && labels && left.assignment === current?.assignment) advance();
+  if (changed && answer && left.assignment === current?.assignment) advance();
   revisit(visit);
-  if (changed && labels) say(`Changed the item that you left to: ${answerText(labels)}`);
-  else if (changed) say(`The item that you left had no whole new answer, so it keeps: ${answerText(left.labels)}`, "attention");
+  if (changed && answer) say(`Changed the item that you left to: ${answerText(answer)}`);
+  else if (changed) say(`The item that you left had no whole new answer, so it keeps: ${answerText(left.answer)}`, "attention");
 }
 
-// Puts the answer to the shown item in the outbox. `labels` is null for a skip.
-function queue(labels) {
+// Puts the answer to the shown item in the outbox. `answer` is null for a skip.
+function queue(answer) {
   const served = shown();
-  const counts = labels !== null && !served.training && !trail.find(served.assignment)?.labels && !revisiting?.labels;
-  const entry = hand.queue(labels ? "answers" : "skips", served, { ...(labels && { labels }), seconds: seconds() }, { counts });
-  note(served, labels);
+  const isFirst = !served.training && !trail.find(served.assignment)?.answer && !revisiting?.answer && !isFollowUp(served);
+  // A question that is left out would keep an earlier answer.
+  const emptied = Object.fromEntries((served.ask ?? names).map((name) => [name, null]));
+  const given = answer && { [codebook.field]: form.plain ? answer : { ...emptied, ...answer } };
+  const entry = hand.queue(answer ? "answers" : "skips", served, { ...given, seconds: seconds() }, { counts: answer !== null && isFirst });
+  note(served, answer);
+  // A slip onto the skip key must not cost a half-filled form.
+  if (!answer && !form.plain && !served.training) trail.find(served.assignment).draft = form.draft;
   return entry;
 }
 
-function send(labels) {
+function send(answer) {
   const served = shown();
-  say(labels ? `${revisiting?.labels ? "Changed to" : "Last answer"}: ${answerText(labels)}` : "Skipped the last item");
-  const entry = queue(labels);
+  say(answer ? `${revisiting?.answer ? "Changed to" : "Last answer"}: ${answerText(answer)}` : "Skipped the last item");
+  const entry = queue(answer);
   finished = served.assignment === page.revising?.assignment;
   if (served.training && !revisiting) {
     lesson = { key: entry.key };
     say("Checking…");
-    showActions();
+    paintActions();
   } else if (revisiting && revisiting.assignment !== current?.assignment) {
     revisiting = null;
     present(draft);
@@ -184,36 +183,38 @@ function send(labels) {
   update();
 }
 
-function note(served, labels) {
-  trail.record(served, labels);
-  if (labels) view.note(served.item.id, labels);
+function note(served, answer) {
+  const whole = answer && served.ask ? { ...served.answers, ...answer } : answer;
+  trail.record(served, whole);
+  if (whole) view.note(served.item.id, whole);
 }
 
-function onSaved(entry, { feedback, superseded_by: standing }) {
-  if (standing) {
-    note(entry.served, standing);
-    say(`You answered “${entry.served.item.text.slice(0, 40)}” again elsewhere, and that answer stands: ${answerText(standing)}`, "attention");
+function onSaved(entry, { feedback, superseded_by: later }) {
+  if (later) {
+    note(entry.served, later);
+    say(`You answered “${entry.served.item.text.slice(0, 40)}” again elsewhere, and that answer stands: ${answerText(later)}`, "attention");
   }
   if (!feedback || entry.key !== lesson?.key) return;
-  const { gold, right, round } = feedback;
   lesson.since = performance.now();
-  picker.focused = picker.categories.find((node) => node.labels.includes(gold?.[0]));
-  if (gold) picker.mark(Object.fromEntries((gold.length ? gold : ["(none)"]).map((name) => [name, "✓ gold"])));
-  const verdict = right ? "Right." : gold ? `Gold is ${answerText(gold)}.` : "";
-  say(`${verdict} ${round ? trainingResult(round) : ""}`, right ? "right" : "attention");
+  say(showFeedback(form, feedback), feedback.right ? "right" : "attention");
 }
 
 function onElsewhere({ served, body }) {
-  note(served, body.labels ?? null);
+  note(served, answerIn(body));
   if (served.assignment === shown()?.assignment) say("You have dealt with this item in another tab. The last answer stands.", "attention");
 }
 
 function revisit(visit) {
-  if (!revisiting) draft = picker.value;
+  if (!revisiting) draft = form.draft;
   revisiting = visit ?? null;
-  present(visit ? visit.labels : draft);
-  say(!visit ? "" : visit.labels ? `You answered: ${answerText(visit.labels)}` : "You have not answered this item.");
+  present(visit ? (visit.answer ?? visit.draft) : draft);
+  say(!visit ? "" : visit.answer ? `You answered: ${answerText(visit.answer)}` : "You have not answered this item.");
   update();
+}
+
+function reopen(refused) {
+  discard(refused);
+  revisit({ ...refused.served, answer: null, draft: refused.body.answers });
 }
 
 async function back() {
@@ -236,37 +237,42 @@ function flag() {
     hand.queue("my-flags", served, { flagged: comment !== null, comment: comment ?? "" });
     say(comment === null ? "Took the flag back." : "Flagged for the curators.");
     if (andSkip) skip();
-    showActions();
+    paintActions();
     update();
   });
 }
 
 function accept() {
-  picker.accept();
-  if (!shown().suggestion.partial) submit();
+  if (!shown()?.suggestion || lesson) return;
+  form.accept();
+  if (form.plain && !shown().suggestion.partial) submit();
 }
 
 function why() {
-  if (shown()?.suggestion) showExamples(page, shown());
+  const suggestions = suggestionsOf(shown());
+  const [question, suggestion] = suggestions.find(([name]) => name === form.current) ?? suggestions[0] ?? [];
+  if (suggestion) showExamples(page, shown().item, question, suggestion);
 }
 
 function start() {
   started = true;
   byId("start").hidden = true;
-  for (const { served, body, path } of hand.outbox.waiting) if (path !== "my-flags") note(served, body.labels ?? null);
-  if (page.revising) revisit(page.revising);
-  showActions();
+  for (const { served, body, path } of hand.outbox.waiting) if (path !== "my-flags") note(served, answerIn(body));
+  if (page.revising) revisit(visitOf(page.revising));
+  paintActions();
   hand.start();
   update();
 }
 
-const KEYS = { Enter: submit, ArrowRight: skip, ArrowLeft: back, "!": flag, ",": why, "?": showHelp };
+const KEYS = { Enter: submit, ArrowRight: skip, ArrowLeft: back, "!": flag, ",": why, "+": accept, "?": showHelp };
 
 document.addEventListener("keydown", (event) => {
   if (!started || !isShortcut(event)) return;
   const key = keyOf(event);
   const action = KEYS[key];
-  if (!action) return shown() && (!lesson || key === ".") && picker.handleKey(event);
+  const mayAnswer = !lesson || key === "." || (!form.plain && ["ArrowUp", "ArrowDown"].includes(key));
+  // A label's key can begin with "+".
+  if ((shown() && (view.handleKey(event) || (mayAnswer && form.handleKey(event)))) || !action) return;
   if (key === "Enter" && event.target.closest("a, summary, button:not(.pick)")) return;
   event.preventDefault();
   if (!event.repeat) action();
@@ -283,8 +289,10 @@ document.addEventListener("visibilitychange", () => {
   else shownAt += performance.now() - Math.max(hiddenAt, shownAt);
 });
 
-byId("stage").classList.toggle("stacked", picker.board.matches(".nested") || picker.categories.length > 40);
-byId("stage").classList.toggle("few", picker.categories.length <= 12);
+// A half-filled form outlives a reload, a look at the guidelines and a change of the codebook.
+addEventListener("pagehide", () => current && !lesson && !form.plain && drafts.keep(current, revisiting ? draft : form.draft));
+
+layOutStage(form);
 present();
 // Until now, a click on it would have been lost.
 byId("start").disabled = false;

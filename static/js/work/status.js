@@ -1,7 +1,7 @@
 // What the screen says around the item: progress, the state of saving, and why nothing is shown.
 
 import { element } from "../dom.js";
-import { answerText } from "../item-view.js";
+import { answerIn, answerText } from "../questions/answer-text.js";
 
 export const byId = (id) => document.getElementById(id);
 const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
@@ -59,13 +59,14 @@ export function showRefusals(entries, { onOpen, onDiscard }) {
   list.replaceChildren(...refused.map((entry) =>
     element("p", { class: "note error row" },
       element("span", {}, "Not saved: ", element("bdi", {}, `“${entry.served.item.text.slice(0, 80)}”`),
-        entry.body.labels && ` as ${answerText(entry.body.labels)}`, `. ${entry.refusal}`),
+        answerIn(entry.body) && ` as ${answerText(answerIn(entry.body))}`, `. ${entry.refusal}`),
       element("button", { class: "small", onclick: () => onOpen(entry) }, "Open it again"),
       element("button", { class: "small quiet", onclick: () => onDiscard(entry) }, "Discard"))));
 }
 
-export function trainingResult({ state, right, answered, pass_mark }) {
-  const score = `${right} of ${answered} right`;
+export function trainingResult(round) {
+  const { state, pass_mark } = round;
+  const score = round.score ? `${round.score.right} of ${round.score.answered} answers right` : `${round.right} of ${round.answered} right`;
   if (state === "failed") return `Training is over: ${score}, and the pass mark is ${pass_mark}%.`;
   return state === "passed" ? `Training is over: ${score}. The real work starts now.` : "";
 }
