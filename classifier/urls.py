@@ -2,8 +2,11 @@ from django.urls import path
 
 from classifier.predictions import api as prediction_api
 from classifier.predictions import views as prediction_views
+from classifier.prevalence import api as prevalence_api
+from classifier.prevalence import views as prevalence_views
 from classifier.raters import api as rater_api
 from classifier.raters import views as rater_views
+from classifier.tasks import api as task_api
 from classifier.tasks import views as task_views
 
 app_name = "models"
@@ -20,7 +23,7 @@ pages = [
     path(f"{_MODELS}<int:model_id>/use/", rater_views.use, name="use"),
     path(f"{_MODELS}<int:model_id>/delete/", rater_views.delete, name="delete"),
     path(f"{_MODELS}predictions/", prediction_views.predictions, name="predictions"),
-    path(f"{_MODELS}prevalence/", prediction_views.prevalence, name="prevalence"),
+    path(f"{_MODELS}prevalence/", prevalence_views.prevalence, name="prevalence"),
     path(f"{_MODELS}texts/", task_views.texts, name="texts"),
     path(f"{_MODELS}paper/", task_views.paper, name="paper"),
 ]
@@ -32,12 +35,12 @@ api = [
     path(f"{_MODELS}label/", rater_api.LabelAll.as_view(), name="label"),
     path(f"{_MODELS}<int:model_id>/", rater_api.OneModel.as_view(), name="model"),
     path(f"{_MODELS}<int:model_id>/use/", rater_api.Use.as_view(), name="use"),
-    path(f"{_MODELS}predict/", prediction_api.Predict.as_view(), name="predict"),
-    path(f"{_MODELS}paper/", prediction_api.PaperTables.as_view(), name="paper"),
-    path(f"{_MODELS}tasks/<int:task_id>/", prediction_api.OneTask.as_view(), name="task"),
+    path(f"{_MODELS}predict/", task_api.Predict.as_view(), name="predict"),
+    path(f"{_MODELS}paper/", task_api.PaperTables.as_view(), name="paper"),
+    path(f"{_MODELS}tasks/<int:task_id>/", task_api.OneTask.as_view(), name="task"),
     path(f"{_PROJECT}predictions/", prediction_api.Predictions.as_view(), name="predictions"),
     path(
         f"{_PROJECT}predictions/corrections/", prediction_api.Corrections.as_view(), name="correct"
     ),
-    path(f"{_PROJECT}prevalence/", prediction_api.Prevalence.as_view(), name="prevalence"),
+    path(f"{_PROJECT}prevalence/", prevalence_api.Prevalence.as_view(), name="prevalence"),
 ]

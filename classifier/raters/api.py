@@ -11,8 +11,7 @@ from annotation.models import Role
 from annotation.web.api import ProjectAPIView, validated
 from annotation.web.storable import JSONParser
 from classifier.models import ModelOptions, Predictor
-from classifier.raters import outside, status, versions
-from classifier.web import shapes
+from classifier.raters import outside, shapes, status, versions
 
 
 class ModelsView(ProjectAPIView):

@@ -20,6 +20,8 @@ from classifier.training.model_erasure import erase_dropped
 
 # Besides the active and the previous one, an admin can go back to this many of the latest.
 KEPT_VERSIONS = 5
+# Figures this fresh will do, or an open page would keep a worker busy while people annotate.
+LAG = timedelta(seconds=10)
 
 
 def listed(project: Project, question: Question | None = None) -> QuerySet[Predictor]:

@@ -17,9 +17,9 @@ from annotation.web.pagination import page_of
 from classifier.evaluation.against_people import FINEST, MIN_CEILING_ITEMS
 from classifier.models import ModelOptions
 from classifier.raters import outside, status, versions
+from classifier.raters.forms import OptionsForm
+from classifier.raters.versions import LAG
 from classifier.templatetags.model_figures import shown
-from classifier.web import LAG
-from classifier.web.forms import OptionsForm
 
 VERSIONS_A_PAGE, MAX_ANNOTATORS = 15, 200
 CURVE_WIDTH = 400

@@ -12,7 +12,7 @@ from annotation.web.access import project_view
 from annotation.web.forms import errors_into, number_in, submitted
 from classifier.models import Task
 from classifier.tasks import requests, tasks
-from classifier.web.forms import PaperForm, TextsForm
+from classifier.tasks.forms import PaperForm, TextsForm
 
 
 @project_view(Role.CURATOR)

@@ -1,0 +1,46 @@
+"""What the call about prevalence takes and gives."""
+
+from rest_framework import serializers
+
+from annotation.web.api import IdField
+
+
+class PrevalenceQuery(serializers.Serializer):
+    by = serializers.CharField(
+        max_length=300,
+        default="",
+        help_text="document, target, year, month, day or metadata.COLUMN.",
+    )
+    model = IdField(required=False, help_text="An outside model that has labelled every item.")
+    offset = serializers.IntegerField(min_value=0, max_value=10**6, default=0)
+    limit = serializers.IntegerField(min_value=1, max_value=200, default=100)
+
+
+class PrevalenceShare(serializers.Serializer):
+    value = serializers.FloatField(allow_null=True)
+    low = serializers.FloatField(allow_null=True)
+    high = serializers.FloatField(allow_null=True)
+    reason = serializers.CharField(allow_null=True)
+
+
+class LabelPrevalence(serializers.Serializer):
+    name = serializers.CharField()
+    raw_count = serializers.IntegerField(allow_null=True)
+    raw_share = serializers.FloatField(allow_null=True)
+    share = PrevalenceShare()
+
+
+class GroupPrevalence(serializers.Serializer):
+    name = serializers.CharField(allow_blank=True)
+    items = serializers.IntegerField()
+    checked = serializers.IntegerField()
+    reason = serializers.CharField(allow_null=True)
+    labels = LabelPrevalence(many=True)
+
+
+class Prevalence(serializers.Serializer):
+    updating = serializers.BooleanField(help_text="Newer figures are on their way: ask again.")
+    model = serializers.CharField(allow_null=True)
+    count = serializers.IntegerField(help_text="How many groups there are.")
+    items_left_out = serializers.IntegerField(help_text="Those of the smallest groups, if many.")
+    groups = GroupPrevalence(many=True)

@@ -1,0 +1,88 @@
+"""What the calls about models take and give."""
+
+from rest_framework import serializers
+
+from annotation.web.api import IdField, label_names
+from classifier.models import AnnotatorComparison, ModelOptions, Predictor
+
+MAX_PREDICTIONS = 10_000
+
+
+class ModelSummary(serializers.ModelSerializer):
+    outside = serializers.BooleanField(source="is_outside")
+
+    class Meta:
+        model = Predictor
+        fields = [
+            *("id", "name", "number", "outside", "created_at", "example_count", "embedding"),
+            *("codebook_version", "trained_until", "rejection", "stored", "prediction_count"),
+            *("scored_count", "beats_base_rates"),
+        ]
+
+
+class ModelAgainstAnnotator(serializers.ModelSerializer):
+    name = serializers.CharField(source="member.name")
+    figures = serializers.DictField(
+        help_text="`items`; by level, against the `model` and `others`."
+    )
+
+    class Meta:
+        model = AnnotatorComparison
+        fields = ["member", "name", "figures"]
+
+
+class ModelEvaluation(ModelSummary):
+    comparison = serializers.DictField(
+        allow_null=True, help_text="Scores against `gold`, `later` gold and the human `ceiling`."
+    )
+    annotators = ModelAgainstAnnotator(source="annotator_comparisons", many=True)
+    curve = serializers.ListField(child=serializers.DictField())
+    forward_test = serializers.DictField(allow_null=True)
+    updating = serializers.SerializerMethodField(help_text="Newer scores are on their way.")
+
+    class Meta(ModelSummary.Meta):
+        fields = [
+            *ModelSummary.Meta.fields,
+            *("comparison", "annotators", "curve", "forward_test", "updating"),
+        ]
+
+    def get_updating(self, model: Predictor) -> bool:
+        return self.context["updating"]
+
+
+class ModelChoices(serializers.Serializer):
+    suggest = serializers.BooleanField(required=False)
+    outside_source = IdField(
+        required=False, allow_null=True, help_text="An outside model to take suggestions from."
+    )
+    use_unscored = serializers.BooleanField(
+        required=False, help_text="Let a version suggest and order before it has been scored."
+    )
+    retrain = serializers.BooleanField(required=False)
+    order = serializers.ChoiceField(ModelOptions.Order.choices, required=False)
+
+
+class ModelActivity(serializers.Serializer):
+    step = serializers.CharField()
+    progress = serializers.FloatField(allow_null=True)
+    failing = serializers.BooleanField()
+
+
+class ModelStatus(ModelChoices):
+    active = ModelSummary(allow_null=True)
+    activity = ModelActivity(allow_null=True)
+    silence = serializers.CharField(allow_null=True, help_text="Why there are no suggestions.")
+    embedding = serializers.CharField(help_text="Which embedding model is in use, as a sentence.")
+
+
+class OutsidePrediction(serializers.Serializer):
+    item = IdField()
+    labels = label_names()
+    confidence = serializers.FloatField(min_value=0, max_value=1, allow_null=True, default=None)
+
+
+class OutsidePredictions(serializers.Serializer):
+    name = serializers.CharField(max_length=200)
+    predictions = serializers.ListField(
+        child=OutsidePrediction(), min_length=1, max_length=MAX_PREDICTIONS
+    )
