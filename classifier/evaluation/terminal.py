@@ -36,6 +36,13 @@ def render(result: dict[str, Any]) -> str:
     return "\n\n".join(tables)
 
 
+def render_overview(results: dict[str, dict[str, Any]]) -> str:
+    """Return a row for each question's result."""
+    rows = [[name, one["items"], *(one[key] for key in FIGURES)] for name, one in results.items()]
+    table = _table("Cross-validated", ["Question", "Items", *FIGURES.values()], rows)
+    return f"{table}\n\n--question NAME gives one question's labels and levels."
+
+
 def _paper_tables(result: dict[str, Any]) -> list[str]:
     by_k = [(k, list(cells)) for k, cells in groupby(result["table2"], lambda cell: cell["k"])]
     columns = [f"{c['selection'].title()} {c['train']} {c['weighting']}" for c in by_k[0][1]]

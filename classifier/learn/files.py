@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from annotation.codebook import LabelIds, Question
+from annotation.codebook import CANNOT_TELL, LabelIds, Question
 from annotation.errors import InputError
 from annotation.formats import Column, Rows, code_answers
 from annotation.formats.headers import listing
@@ -22,7 +22,7 @@ class Labelled:
 
 
 def examples_in(rows: Rows) -> list[Example]:
-    """One example for each item, with no context: other rows must not change its answer."""
+    """Return an example for each item, with no context: other rows must not change its answer."""
     if rows.text is None:
         raise rows.problem("has no text column: name it with --text.")
 
@@ -33,7 +33,7 @@ def examples_in(rows: Rows) -> list[Example]:
 
 
 def labelled_in(rows: Rows, question: Question | None, principal: str | None = None) -> Labelled:
-    """Where several people answered, gold is the principal's answer, or else the commonest."""
+    """Return a file's examples with their gold: the principal's answer, or else the commonest."""
     examples, coded = examples_in(rows), code_answers(rows, question)
     if rows.kind == "predictions":
         raise rows.problem("holds a model's predictions, which cannot serve as gold.")
@@ -43,16 +43,19 @@ def labelled_in(rows: Rows, question: Question | None, principal: str | None = N
             f'has no annotator "{principal}"' + (f", only {known}." if known else ".")
         )
     given: dict[int, dict[str, LabelIds]] = defaultdict(dict)
-    for item, rater, answer in np.c_[coded.item, coded.annotator, coded.label_set].tolist():
-        if not coded.question.lacks_valence(coded.label_sets[answer]):
-            given[item][coded.annotators[rater]] = coded.label_sets[answer]
+    for item, rater, answer in np.c_[coded.item, coded.annotator, coded.value].tolist():
+        if isinstance(labels := coded.values[answer], tuple) and not coded.question.lacks_valence(
+            labels
+        ):
+            given[item][coded.annotators[rater]] = labels
 
     found = Labelled(coded.question, [], [])
     for item, answers in given.items():
         gold = _commonest(answers) if principal is None else answers.pop(principal, None)
-        if gold is not None and examples[item].text:
+        if gold is not None and gold != CANNOT_TELL and examples[item].text:
             for name, answer in answers.items() if principal is not None else ():
-                found.others.setdefault(name, {})[len(found.answers)] = answer
+                if answer != CANNOT_TELL:
+                    found.others.setdefault(name, {})[len(found.answers)] = answer
             found.examples.append(examples[item])
             found.answers.append(gold)
     if not found.examples:

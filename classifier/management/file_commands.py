@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Any
 from django.conf import settings
 from django.core.management.base import CommandParser
 
+from annotation.codebook import Codebook
 from annotation.commands import IntercoderCommand
 from annotation.errors import InputError
-from annotation.formats import ReadOptions, add_read_arguments, read_codebook, read_rows
+from annotation.formats import ReadOptions, add_read_arguments, read_codebook, read_variables
 from classifier.learn import embeddings
 from classifier.learn.files import Labelled, labelled_in
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 class FileCommand(IntercoderCommand):
     needs_database = False
+    codebook: Codebook | None = None
 
     def add_arguments(self, parser: CommandParser) -> None:
         add = parser.add_argument
@@ -29,16 +31,27 @@ class FileCommand(IntercoderCommand):
         add("--instances", type=int, choices=(1, 2), help="Train 1 (default) or Train 2")
         add_read_arguments(parser)
 
-    def read_labelled(self, file: str, options: dict[str, Any]) -> Labelled:
-        codebook = read_codebook(options["codebook"]) if options["codebook"] else None
-        rows = read_rows(file, ReadOptions.from_arguments(options), codebook, need="labels")
-        labelled = labelled_in(rows, codebook, options["principal"])
-        for notice in rows.notices:
+    def read_labelled(self, file: str, options: dict[str, Any]) -> dict[str, Labelled]:
+        """Return, by name, the gold of each question with labels in the file, or of the chosen."""
+        self.codebook = read_codebook(options["codebook"]) if options["codebook"] else None
+        reading = ReadOptions.from_arguments(options)
+        variables = read_variables([file], reading, self.codebook, need="labels")
+        found, notices = {}, []
+        for name, variable in variables.items():
+            question, is_alone = variable.question, len(variables) == 1
+            if question and self.codebook and question not in self.codebook.with_labels:
+                continue
+            rows = variable.rows()
+            found[name] = labelled_in(rows, question, options["principal"])
+            notices += [notice if is_alone else f"{name}: {notice}" for notice in rows.notices]
+        if not found:
+            raise InputError(f"{file} answers no question that takes labels.")
+        for notice in notices:
             self.notice(notice)
-        return labelled
+        return found
 
     def paper_variant(self, options: dict[str, Any]) -> "Variant | None":
-        """None for the default model."""
+        """Return the variant of the paper's model that was asked for, or None for the default."""
         chosen = {
             "k": options["k"],
             "weighting": options["weighting"],
@@ -53,8 +66,9 @@ class FileCommand(IntercoderCommand):
             raise InputError("--k, --weighting and --instances need --model paper.")
         return None
 
-    def load_embedder(self) -> embeddings.Embedder | None:
-        embedder = embeddings.load(settings.HOME / "embeddings")
+    def load_embedder(self, *, for_several: bool) -> embeddings.Embedder | None:
+        cache = embeddings.VectorsInMemory() if for_several else None
+        embedder = embeddings.load(settings.HOME / "embeddings", cache=cache)
         also = f"characters and {embedder.name}" if embedder else "and characters only"
         self.notice(f"Learning from words{',' if embedder else ''} {also}.")
         return embedder

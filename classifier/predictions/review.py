@@ -17,7 +17,7 @@ from annotation.items.conditions import sets_holding
 from annotation.models import Item, Member, Project
 from classifier.models import Correction, Prediction, Predictor
 from classifier.predictions.reader import names_by_level, not_ruled_out, values_meeting
-from classifier.predictions.sources import companions
+from classifier.predictions.sources import all_models_in_use, companions
 from classifier.raters.questions import conditions_of, filters_of
 from goldstandard.decisions.log import find_replaceable
 from goldstandard.decisions.outcomes import decide, find_item
@@ -45,6 +45,18 @@ def select_predictions(
         return found
     has_gold = Exists(gold_of(project, question).filter(item=OuterRef("item")))
     return found.filter(~has_gold).exclude(item__state=Item.State.EXCLUDED)
+
+
+def count_by_question(project: Project) -> dict[str, dict[str, Any]]:
+    """Return, by question name, the `model` in use and the `count` of its predictions."""
+    in_use, found = all_models_in_use(project), {}
+    for question in project.codebook.with_labels:
+        model = next(iter(in_use.get(question.id, ())), None)
+        count = model.prediction_count if model else 0
+        if model and question.ask_if:
+            count = select_predictions(project, model).count()
+        found[question.name] = {"model": model and model.name, "count": count}
+    return found
 
 
 def _asked_by_gold(project: Project, question: Question) -> tuple[Q, Q]:

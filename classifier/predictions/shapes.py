@@ -32,6 +32,14 @@ class PredictionRow(serializers.Serializer):
     can_confirm = serializers.BooleanField(help_text="Whether today's codebook allows its labels.")
     gold = serializers.ListField(child=serializers.CharField(), allow_null=True)
     decision = StandingDecision(allow_null=True, help_text="What a correction would replace.")
+    levels = serializers.DictField(
+        child=label_names(allow_null=True), required=False, help_text="For a tree, by level."
+    )
+    needs_gold = serializers.ListField(
+        child=serializers.CharField(),
+        required=False,
+        help_text="The questions that it depends on and that must have gold first.",
+    )
 
 
 class PredictionCorrection(serializers.Serializer):

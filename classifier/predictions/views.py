@@ -1,7 +1,7 @@
 """The page on which curators confirm and change predictions."""
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 
 from annotation.codebook import NONE_APPLIES
 from annotation.codebook.groups import label_groups
@@ -12,32 +12,40 @@ from annotation.web.forms import number_in
 from annotation.web.pagination import page_of
 from classifier.predictions import review, sources
 from classifier.raters import versions
+from classifier.raters.pages import page_question, render_page
 
 
 @project_view(Role.CURATOR)
 def predictions(request: HttpRequest, member: Member) -> HttpResponse:
-    """A POST shows the rows that were left out for someone who annotates."""
-    project = member.project
-    choices = [*sources.sources(project)[:1], *versions.listed(project).filter(number=None)]
-    model_id = number_in(request.GET, "model")
-    model = versions.find(project, model_id) if model_id else next(iter(choices), None)
+    """List one model's predictions. A POST shows those hidden from someone who annotates."""
+    project, model_id = member.project, number_in(request.GET, "model")
+    question = page_question(request, project)
+    model = versions.find(project, model_id, question) if model_id else None
+    question = model.asked if model else question
+    if question is None:
+        counts = review.count_by_question(project).values()
+        rows = zip(project.codebook.with_labels, counts, strict=True)
+        return render_page(request, project, None, "predictions_by_question", {"rows": list(rows)})
+    outside = versions.listed(project, question).filter(number=None)
+    choices = [*sources.models_in_use(project, question)[:1], *outside]
+    model = model or next(iter(choices), None)
     if model is None:
-        return render(request, "models/predictions.html")
+        return render_page(request, project, question, "predictions", {})
     label, surest = request.GET.get("label", ""), request.GET.get("order") == "surest"
-    found = review.selected(project, model, label=label, with_gold="gold" in request.GET)
-    ordered = found.order_by("confidence", "item").only("item", "label_set", "confidence")
+    found = review.select_predictions(project, model, label=label, with_gold="gold" in request.GET)
+    ordered = found.order_by("confidence", "item").only("item", "value", "confidence")
     page = page_of(request, ordered.reverse() if surest else ordered)
-    shown = review.shown(member, page.rows, reveal=request.method == "POST")
+    shown = review.show_predictions(member, question, page.rows, reveal=request.method == "POST")
     if request.method == "POST":
         return redirect(request.get_full_path())
-    question = project.codebook.question()
     context = {
         "model": model,
         "choices": dict.fromkeys([*choices, model]),
         "label_names": [*label_groups(question), *[NONE_APPLIES] * question.allow_none],
+        "condition": project.codebook.condition_in_words(question),
         "rows": shown,
         "hidden": len(page.rows) - len(shown),
         "page": page,
         "script_data": {"codebook": for_picker(question), "rows": shown},
     }
-    return render(request, "models/predictions.html", context)
+    return render_page(request, project, question, "predictions", context)

@@ -1,34 +1,51 @@
 """The call that gives each label's share of the corpus."""
 
+from typing import Any
+
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.errors import InputError
-from annotation.models import Role
-from annotation.web.api import ProjectAPIView, validated
+from annotation.web.api import validated
 from classifier.prevalence import breakdown, shapes
+from classifier.prevalence.scope import ALL_ITEMS
+from classifier.raters.calls import QUESTION, QuestionAPIView
+
+_NOT_YET = {"model": None, "share_of": ALL_ITEMS, "items_left_out": 0, "groups": []}
 
 
-class Prevalence(ProjectAPIView):
-    role = Role.CURATOR
-
+class Prevalence(QuestionAPIView):
     @extend_schema(
-        parameters=[shapes.PrevalenceQuery],
-        responses={200: shapes.Prevalence, 202: shapes.Prevalence},
+        parameters=[QUESTION, shapes.PrevalenceQuery],
+        responses={200: shapes.ANY_PREVALENCE, 202: shapes.ANY_PREVALENCE},
     )
     def get(self, request: Request, slug: str) -> Response:
         """Each label's share, overall or by group. 202 until a worker has first computed it."""
         query = validated(shapes.PrevalenceQuery, request.query_params)
-        task, updating = breakdown.latest(self.project, by=query["by"], model_id=query.get("model"))
+        question = self.chosen_question()
+        task, updating = breakdown.find_latest(
+            self.project,
+            question,
+            by=query["by"],
+            level=query["level"],
+            model_id=query.get("model"),
+        )
         if task and task.error and not updating:
             raise InputError(task.error)
         result = task.result if task else None
-        found = result or {"model": None, "items_left_out": 0, "groups": []}
         part = slice(query["offset"], query["offset"] + query["limit"])
-        reply = {key: found[key] for key in ("model", "items_left_out")} | {
-            "updating": updating,
-            "count": len(found["groups"]),
-            "groups": breakdown.described(self.member, found, found["groups"][part]),
+        if question:
+            reply = self._describe(result or _NOT_YET, part)
+        else:
+            each = result["questions"] if result else []
+            reply = {"questions": {one["question"]: self._describe(one, part) for one in each}}
+        return Response({"updating": updating} | reply, status=200 if result else 202)
+
+    def _describe(self, result: dict[str, Any], part: slice) -> dict[str, Any]:
+        is_said = result["share_of"] != ALL_ITEMS
+        keys = ("model", "items_left_out", *["share_of"] * is_said)
+        return {key: result[key] for key in keys} | {
+            "count": len(result["groups"]),
+            "groups": breakdown.describe_groups(self.member, result, result["groups"][part]),
         }
-        return Response(reply, status=200 if result else 202)

@@ -18,6 +18,7 @@ from classifier.raters.questions import filters_of
 
 # What stands in place of a value's id for an answer that is out of scope.
 OUT_OF_SCOPE = 0
+ALL_ITEMS = "all items"
 
 
 def share_of(project: Project, question: Question) -> str:
@@ -27,7 +28,7 @@ def share_of(project: Project, question: Question) -> str:
         *[f"{question.name} was answered"] * (not question.required),
         *["annotators could tell"] * bool(_cannot_tell_ids(project, question)),
     ]
-    return f"items where {' and '.join(limits)}" if limits else "all items"
+    return f"items where {' and '.join(limits)}" if limits else ALL_ITEMS
 
 
 def chances_to_answer(project: Project, question: Question, basis: str) -> QuerySet[Any]:

@@ -1,5 +1,6 @@
 """What the call about prevalence takes and gives."""
 
+from drf_spectacular.utils import PolymorphicProxySerializer
 from rest_framework import serializers
 
 from annotation.web.api import IdField
@@ -10,6 +11,11 @@ class PrevalenceQuery(serializers.Serializer):
         max_length=300,
         default="",
         help_text="document, target, year, month, day or metadata.COLUMN.",
+    )
+    level = serializers.CharField(
+        max_length=30,
+        default="",
+        help_text="Of a tree: label, category, factor_valence, factor or valence.",
     )
     model = IdField(required=False, help_text="An outside model that has labelled every item.")
     offset = serializers.IntegerField(min_value=0, max_value=10**6, default=0)
@@ -38,9 +44,25 @@ class GroupPrevalence(serializers.Serializer):
     labels = LabelPrevalence(many=True)
 
 
-class Prevalence(serializers.Serializer):
-    updating = serializers.BooleanField(help_text="Newer figures are on their way: ask again.")
+class QuestionPrevalence(serializers.Serializer):
     model = serializers.CharField(allow_null=True)
+    share_of = serializers.CharField(
+        required=False, help_text="What the shares are of, unless it is all items."
+    )
     count = serializers.IntegerField(help_text="How many groups there are.")
     items_left_out = serializers.IntegerField(help_text="Those of the smallest groups, if many.")
     groups = GroupPrevalence(many=True)
+
+
+class Prevalence(QuestionPrevalence):
+    updating = serializers.BooleanField(help_text="Newer figures are on their way: ask again.")
+
+
+class PrevalenceByQuestion(serializers.Serializer):
+    updating = serializers.BooleanField()
+    questions = serializers.DictField(child=QuestionPrevalence())
+
+
+ANY_PREVALENCE = PolymorphicProxySerializer(
+    "AnyPrevalence", [Prevalence, PrevalenceByQuestion], None
+)

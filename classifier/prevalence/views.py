@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
 
 from annotation.formats.formulas import BYTE_ORDER_MARK, csv_text
 from annotation.items.filters import ItemFilters
@@ -11,9 +10,11 @@ from annotation.models import Member, Role
 from annotation.web.access import project_view
 from annotation.web.forms import number_in
 from annotation.web.pagination import page_of
+from classifier.predictions.sources import is_complete
 from classifier.prevalence import breakdown
 from classifier.prevalence.census import METADATA
 from classifier.raters import versions
+from classifier.raters.pages import level_context, page_question, render_page
 from classifier.raters.versions import LAG
 
 GROUPS_A_PAGE = 100
@@ -22,36 +23,69 @@ GROUPS_A_PAGE = 100
 @project_view(Role.CURATOR)
 def prevalence(request: HttpRequest, member: Member) -> HttpResponse:
     project, by = member.project, request.GET.get("by", "")
-    task, updating = breakdown.latest(
-        project, by=by, model_id=number_in(request.GET, "model"), lag=LAG
+    question = page_question(request, project)
+    if question is None:
+        return _by_question(request, member)
+    levels = level_context(request, question)
+    task, updating = breakdown.find_latest(
+        project,
+        question,
+        by=by,
+        level=levels["level"],
+        model_id=number_in(request.GET, "model"),
+        lag=LAG,
     )
     result = task.result if task else None
     if result and "csv" in request.GET:
-        return _as_csv(breakdown.described(member, result, result["groups"]))
+        return _as_csv(member, [result])
     of_metadata = [METADATA + key for key in ItemFilters(request.GET, member).metadata_keys()]
     offered = [*(result or {}).get("groupings", ()), *of_metadata, by]
     groupings = {name: name.removeprefix(METADATA) for name in offered if name}
-    outside = versions.listed(project).filter(number=None, prediction_count__gte=project.item_count)
+    outside = versions.listed(project, question).filter(number=None)
     context = {
         "task": task,
         "result": result,
         "updating": updating,
         "by": by,
         "groupings": groupings,
-        "outside": outside,
+        "outside": [model for model in outside if is_complete(project, model)],
+        **levels,
     }
     if result:
         context |= _table(request, member, result, by)
-    return render(request, "models/prevalence.html", context)
+    return render_page(request, project, question, "prevalence", context)
+
+
+def _by_question(request: HttpRequest, member: Member) -> HttpResponse:
+    task, updating = breakdown.find_latest(member.project, None, lag=LAG)
+    results = task.result["questions"] if task and task.result else []
+    if results and "csv" in request.GET:
+        return _as_csv(member, results)
+    tables = [
+        {"result": one, **_lines(breakdown.describe_groups(member, one, one["groups"]), None)}
+        for one in results
+    ]
+    context = {"task": task, "updating": updating, "tables": tables}
+    return render_page(request, member.project, None, "prevalence_by_question", context)
 
 
 def _table(request: HttpRequest, member: Member, result: dict[str, Any], by: str) -> dict[str, Any]:
-    """A row for each label of the whole corpus, or for each group and one label."""
+    """Return a row for each label of the whole corpus, or for each group and one label."""
     page = page_of(request, result["groups"], GROUPS_A_PAGE)
-    groups = breakdown.described(member, result, page.rows)
+    groups = breakdown.describe_groups(member, result, page.rows)
     names, label = result["labels"], request.GET.get("label")
     place = names.index(label) if label in names else 0
-    lines = [group["labels"][place] | group for group in groups] if by else groups[0]["labels"]
+    return _lines(groups, place if by else None) | {
+        "label": names[place],
+        "reasons": dict.fromkeys(filter(None, (group["reason"] for group in groups))),
+        "page": page,
+    }
+
+
+def _lines(groups: list[dict[str, Any]], place: int | None) -> dict[str, Any]:
+    """Return the `lines` of the label at this place in each group, or of the `whole` corpus."""
+    whole = groups[0] if place is None else None
+    lines = whole["labels"] if whole else [group["labels"][place] | group for group in groups]
     # The bars share one scale, from nothing to the highest mark.
     top = max([0.01, *(max(one["share"]["high"] or 0, one["raw_share"] or 0) for one in lines)])
     for line in lines:
@@ -61,27 +95,25 @@ def _table(request: HttpRequest, member: Member, result: dict[str, Any], by: str
             for name, share in marks.items()
             if share is not None
         }
-    return {
-        "lines": lines,
-        "whole": None if by else groups[0],
-        "label": names[place],
-        "reasons": dict.fromkeys(filter(None, (group["reason"] for group in groups))),
-        "page": page,
-    }
+    return {"lines": lines, "whole": whole}
 
 
-def _as_csv(groups: list[dict[str, Any]]) -> HttpResponse:
+def _as_csv(member: Member, results: list[dict[str, Any]]) -> HttpResponse:
+    """Reply with a row for each group and label, and with several questions, for each of those."""
+    named = [] if member.project.codebook.is_plain else ["question", "share_of"]
     header = "group items checked label raw_count raw_share share low high reason"
     lines = (
         [
+            *(result[key] for key in named),
             *(group["name"], group["items"], group["checked"]),
             *(one["name"], one["raw_count"], one["raw_share"], *one["share"].values()),
         ]
-        for group in groups
+        for result in results
+        for group in breakdown.describe_groups(member, result, result["groups"])
         for one in group["labels"]
     )
     return HttpResponse(
-        BYTE_ORDER_MARK + csv_text([header.split(), *lines]),
+        BYTE_ORDER_MARK + csv_text([named + header.split(), *lines]),
         content_type="text/csv; charset=utf-8",
         headers={"Content-Disposition": 'attachment; filename="prevalence.csv"'},
     )

@@ -1,5 +1,7 @@
 """Versions, outside models and options."""
 
+from typing import Any
+
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
@@ -7,21 +9,27 @@ from rest_framework.generics import ListAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotation.codebook import Question
 from annotation.models import Role
-from annotation.web.api import ProjectAPIView, validated
+from annotation.web.api import validated
 from annotation.web.storable import JSONParser
 from classifier.models import ModelOptions, Predictor
 from classifier.raters import outside, shapes, status, versions
+from classifier.raters.calls import QUESTION, QuestionAPIView
 
 
-class ModelsView(ProjectAPIView):
-    role = Role.CURATOR
-
+class ModelsView(QuestionAPIView):
     def model(self, model_id: int) -> Predictor:
         return get_object_or_404(versions.listed(self.project), pk=model_id)
 
-    def status(self, code: int = 200) -> Response:
-        options = ModelOptions.of(self.project)
+    def status(self, question: Question | None, code: int = 200) -> Response:
+        """Reply with one question's status, or with each one's by name."""
+        if question:
+            return Response(self._status_of(ModelOptions.of(self.project, question)), status=code)
+        each = {one.asked.name: self._status_of(one) for one in ModelOptions.of_each(self.project)}
+        return Response({"questions": each}, status=code)
+
+    def _status_of(self, options: ModelOptions) -> dict[str, Any]:
         found = vars(options) | {
             "outside_source": options.outside_source_id,
             "active": options.active,
@@ -29,9 +37,10 @@ class ModelsView(ProjectAPIView):
             "silence": status.silence(self.project, options),
             "embedding": status.embedding_in_words(options.active),
         }
-        return Response(shapes.ModelStatus(found).data, status=code)
+        return shapes.ModelStatus(found).data
 
 
+@extend_schema(parameters=[QUESTION])
 class Models(ModelsView, ListAPIView):
     """The versions of the project's own model, and the outside models."""
 
@@ -40,14 +49,18 @@ class Models(ModelsView, ListAPIView):
     queryset = Predictor.objects.none()
 
     def get_queryset(self) -> QuerySet[Predictor]:
-        return versions.listed(self.project).defer("comparison", "curve", "forward_test")
+        return versions.listed(self.project, self.chosen_question()).defer(
+            "comparison", "curve", "forward_test"
+        )
 
     @extend_schema(request=shapes.OutsidePredictions, responses={201: shapes.ModelSummary})
     def post(self, request: Request, slug: str) -> Response:
         """Store an outside model's predictions. Send the same name again to add more."""
         sent = validated(shapes.OutsidePredictions, request.data)
         rows = [(row["item"], row["labels"], row["confidence"]) for row in sent["predictions"]]
-        model = outside.store_named_labels(self.member, sent["name"], rows)
+        model = outside.store_named_labels(
+            self.member, self.required_question(), sent["name"], rows
+        )
         return Response(shapes.ModelSummary(model).data, status=201)
 
 
@@ -76,39 +89,43 @@ class Use(ModelsView):
     @extend_schema(request=None, responses=shapes.ModelStatus)
     def post(self, request: Request, slug: str, model_id: int) -> Response:
         """Go back to this version."""
-        versions.go_back(self.member, self.model(model_id))
-        return self.status()
+        version = self.model(model_id)
+        versions.go_back(self.member, version)
+        return self.status(version.asked)
 
 
+@extend_schema(parameters=[QUESTION])
 class Status(ModelsView):
     write_role = Role.ADMIN
     # A form would send every switch that it leaves out as off.
     parser_classes = [JSONParser]
 
-    @extend_schema(responses=shapes.ModelStatus)
+    @extend_schema(responses=shapes.ANY_STATUS)
     def get(self, request: Request, slug: str) -> Response:
         """The version in use, what is under way, and the options."""
-        return self.status()
+        return self.status(self.chosen_question())
 
-    @extend_schema(request=shapes.ModelChoices, responses=shapes.ModelStatus)
+    @extend_schema(request=shapes.ModelChoices, responses=shapes.ANY_STATUS)
     def patch(self, request: Request, slug: str) -> Response:
         """Choose the source of suggestions, the order of items, and whether to retrain."""
         changes = validated(shapes.ModelChoices, request.data)
-        versions.change_options(self.member, **changes)
-        return self.status()
+        versions.change_options(self.member, self.chosen_question(), **changes)
+        return self.status(self.chosen_question())
 
 
+@extend_schema(parameters=[QUESTION])
 class Train(ModelsView):
-    @extend_schema(request=None, responses={202: shapes.ModelStatus})
+    @extend_schema(request=None, responses={202: shapes.ANY_STATUS})
     def post(self, request: Request, slug: str) -> Response:
         """Have a worker train a version now, and label every item with it."""
-        versions.request_training(self.member)
-        return self.status(202)
+        versions.request_training(self.member, self.chosen_question())
+        return self.status(self.chosen_question(), 202)
 
 
+@extend_schema(parameters=[QUESTION])
 class LabelAll(ModelsView):
-    @extend_schema(request=None, responses={202: shapes.ModelStatus})
+    @extend_schema(request=None, responses={202: shapes.ANY_STATUS})
     def post(self, request: Request, slug: str) -> Response:
         """Have the version in use label all remaining items."""
-        versions.request_labelling(self.member)
-        return self.status(202)
+        versions.request_labelling(self.member, self.chosen_question())
+        return self.status(self.chosen_question(), 202)

@@ -2,6 +2,7 @@ from typing import Any
 
 from django import forms
 
+from annotation.codebook import Question
 from annotation.models import Project
 from classifier.models import ModelOptions
 from classifier.raters import versions
@@ -33,19 +34,37 @@ class OptionsForm(forms.Form):
         help_text="Turn this off to stay with one version.",
     )
 
-    def __init__(self, data: Any, project: Project) -> None:
-        options = ModelOptions.of(project)
-        source = (options.outside_source_id or OWN) if options.suggest else NOBODY
-        super().__init__(data, initial=vars(options) | {"source": source})
-        outside = versions.listed(project).filter(number=None).values_list("id", "name")
+    def __init__(self, data: Any, project: Project, question: Question | None) -> None:
+        """Show one question's options, or those of all: the first one's, where they differ."""
+        each = ModelOptions.of_each(project, [question] if question else None)
+        outside = versions.listed(project, question).filter(number=None).order_by("-id")
+        # An outside model goes by the id of its first part.
+        ids = dict(outside.values_list("name", "id"))
+        chosen = [
+            {name: getattr(options, name) for name in ("use_unscored", "order", "retrain")}
+            | {"source": _source_of(options, ids)}
+            for options in each
+        ]
+        first = next(iter(chosen), {})
+        self.differing = [name for name in first if any(one[name] != first[name] for one in chosen)]
+        super().__init__(data, initial=first)
         self.fields["source"].choices = [  # type: ignore[attr-defined]
             (OWN, "The project's own model"),
-            *outside,
+            *((id, name) for name, id in sorted(ids.items())),
             (NOBODY, "Nowhere: show no suggestions"),
         ]
 
     def changes(self) -> dict[str, Any]:
-        given = dict(self.cleaned_data)
-        source = given.pop("source")
+        """Return the options to set: all but those that differ by question and were left alone."""
+        kept = set(self.differing) - set(self.changed_data)
+        given = {name: value for name, value in self.cleaned_data.items() if name not in kept}
+        if (source := given.pop("source", None)) is None:
+            return given
         outside = None if source in (OWN, NOBODY) else int(source)
         return given | {"suggest": source != NOBODY, "outside_source": outside}
+
+
+def _source_of(options: ModelOptions, outside_ids: dict[str, int]) -> int | str:
+    if not options.suggest:
+        return NOBODY
+    return outside_ids.get(options.outside_source.name, OWN) if options.outside_source else OWN

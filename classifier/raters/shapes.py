@@ -1,5 +1,8 @@
 """What the calls about models take and give."""
 
+from typing import Any
+
+from drf_spectacular.utils import PolymorphicProxySerializer
 from rest_framework import serializers
 
 from annotation.web.api import IdField, label_names
@@ -10,14 +13,23 @@ MAX_PREDICTIONS = 10_000
 
 class ModelSummary(serializers.ModelSerializer):
     outside = serializers.BooleanField(source="is_outside")
+    question = serializers.CharField(
+        source="asked.name", required=False, help_text="Only in a project with several."
+    )
 
     class Meta:
         model = Predictor
         fields = [
             *("id", "name", "number", "outside", "created_at", "example_count", "embedding"),
             *("codebook_version", "trained_until", "rejection", "stored", "prediction_count"),
-            *("scored_count", "beats_base_rates"),
+            *("scored_count", "beats_base_rates", "question"),
         ]
+
+    def to_representation(self, model: Predictor) -> dict[str, Any]:
+        found = super().to_representation(model)
+        if model.project.codebook.is_plain:
+            del found["question"]
+        return found
 
 
 class ModelAgainstAnnotator(serializers.ModelSerializer):
@@ -73,6 +85,13 @@ class ModelStatus(ModelChoices):
     activity = ModelActivity(allow_null=True)
     silence = serializers.CharField(allow_null=True, help_text="Why there are no suggestions.")
     embedding = serializers.CharField(help_text="Which embedding model is in use, as a sentence.")
+
+
+class ModelStatuses(serializers.Serializer):
+    questions = serializers.DictField(child=ModelStatus())
+
+
+ANY_STATUS = PolymorphicProxySerializer("AnyModelStatus", [ModelStatus, ModelStatuses], None)
 
 
 class OutsidePrediction(serializers.Serializer):

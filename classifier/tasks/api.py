@@ -9,31 +9,34 @@ from rest_framework.response import Response
 from annotation.models import Role
 from annotation.web.api import ProjectAPIView, validated
 from classifier.models import Task
+from classifier.raters.calls import QUESTION, QuestionAPIView
 from classifier.tasks import requests, shapes
 
 
-class _Asking(ProjectAPIView):
-    role = Role.CURATOR
-
+class _Submission(QuestionAPIView):
     def accepted(self, task: Task) -> Response:
         address = reverse("api:models:task", args=[self.project.slug, task.pk])
         return Response(shapes.ModelTask(task).data, status=202, headers={"Location": address})
 
 
-class Predict(_Asking):
+@extend_schema(parameters=[QUESTION])
+class Predict(_Submission):
     @extend_schema(request=shapes.NewTexts, responses={202: shapes.ModelTask})
     def post(self, request: Request, slug: str) -> Response:
         """Predict for new texts. Ask the `Location` until the task is done."""
         texts = validated(shapes.NewTexts, request.data)["texts"]
-        return self.accepted(requests.ask_about_texts(self.member, texts))
+        return self.accepted(requests.submit_texts(self.member, self.chosen_question(), texts))
 
 
-class PaperTables(_Asking):
+@extend_schema(parameters=[QUESTION])
+class PaperTables(_Submission):
     @extend_schema(request=shapes.PaperTablesOrder, responses={202: shapes.ModelTask})
     def post(self, request: Request, slug: str) -> Response:
         """Tables 2, 3 and 4 of Ishita et al. Ask the `Location` until the task is done."""
         sent = validated(shapes.PaperTablesOrder, request.data)
-        return self.accepted(requests.ask_for_paper_tables(self.member, **sent))
+        return self.accepted(
+            requests.submit_paper_tables(self.member, self.required_question(), **sent)
+        )
 
 
 class OneTask(ProjectAPIView):
@@ -41,7 +44,7 @@ class OneTask(ProjectAPIView):
 
     @extend_schema(responses=shapes.ModelTask)
     def get(self, request: Request, slug: str, task_id: int) -> Response:
-        """A question to a worker, with its `result` once it is done."""
+        """A task for a worker, with its `result` once it is done."""
         asked = self.project.model_tasks.exclude(kind=Task.Kind.PREVALENCE).defer("upload")
         task = get_object_or_404(asked, pk=task_id)
         if task.kind == Task.Kind.TEXTS:

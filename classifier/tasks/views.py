@@ -1,23 +1,25 @@
-"""The pages that put a question to a worker and wait for its answer."""
+"""The pages that hand a task to a worker and wait for its result."""
 
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 
-from annotation.models import Member, Role
+from annotation.models import Member, Project, Role
 from annotation.web.access import project_view
 from annotation.web.forms import errors_into, number_in, submitted
 from classifier.models import Task
+from classifier.raters.pages import address_of, page_question, render_page
 from classifier.tasks import requests, tasks
 from classifier.tasks.forms import PaperForm, TextsForm
 
 
 @project_view(Role.CURATOR)
 def texts(request: HttpRequest, member: Member) -> HttpResponse:
-    asked = tasks.of_kind(member.project, Task.Kind.TEXTS)
+    project, question = member.project, page_question(request, member.project)
+    asked = tasks.of_kind(project, Task.Kind.TEXTS)
     task, initial = asked.filter(pk=number_in(request.GET, "task")).first(), {}
     if task:
         requests.reveal_texts(member, task)
@@ -26,25 +28,42 @@ def texts(request: HttpRequest, member: Member) -> HttpResponse:
     form = TextsForm(submitted(request), initial=initial)
     if form.is_valid():
         with errors_into(form):
-            return redirect(
-                f"{request.path}?task={requests.ask_about_texts(member, form.lines()).pk}"
-            )
-    return render(request, "models/texts.html", {"form": form, "task": task})
+            task = requests.submit_texts(member, question, form.lines())
+            return redirect(address_of("texts", project, question, task=task.pk))
+    context: dict[str, Any] = {"form": form, "task": task}
+    if task and task.result:
+        context["rows"] = [
+            (one["text"], _by_question(project, one)) for one in task.result["predictions"]
+        ]
+    return render_page(request, project, question, "texts", context)
+
+
+def _by_question(project: Project, predicted: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
+    """Return a text's predictions in the codebook's order, which PostgreSQL does not keep."""
+    if "questions" not in predicted:
+        return [("", predicted)]
+    made = predicted["questions"]
+    return [(one.name, made[one.name]) for one in project.codebook.questions if one.name in made]
 
 
 @project_view(Role.CURATOR)
 def paper(request: HttpRequest, member: Member) -> HttpResponse:
+    project = member.project
+    # The tables are of one question, so with none named they are of the first.
+    question = page_question(request, project) or next(iter(project.codebook.with_labels), None)
+    if question is None:
+        return render_page(request, project, None, "paper", {})
     form = PaperForm(submitted(request), request.FILES or None)
     if form.is_valid():
         with errors_into(form):
-            asked = requests.ask_for_paper_tables(member, **form.cleaned_data)
-            return redirect(f"{request.path}?task={asked.pk}")
-    runs = tasks.of_kind(member.project, Task.Kind.PAPER)
+            asked = requests.submit_paper_tables(member, question, **form.cleaned_data)
+            return redirect(address_of("paper", project, question, task=asked.pk))
+    runs = tasks.of_kind(project, Task.Kind.PAPER).filter(question=question.id)
     task = runs.filter(pk=number_in(request.GET, "task")).first() or runs.first()
     tables = _layout(task.result) if task and task.result else {}
-    job = member.project.jobs.filter(kind=Task.Kind.PAPER).first()
-    context = {"form": form, "task": task, "job": job, **tables}
-    return render(request, "models/paper.html", context)
+    job = project.jobs.filter(kind=Task.Kind.PAPER).first()
+    context = {"form": form, "task": task, "job": job, "needs_question": True, **tables}
+    return render_page(request, project, question, "paper", context)
 
 
 def _layout(result: dict[str, Any]) -> dict[str, Any]:

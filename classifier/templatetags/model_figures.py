@@ -5,6 +5,8 @@ from typing import Any
 from django import template
 from django.utils.html import format_html
 
+from annotation.codebook.levels import LEVEL_TITLES
+
 register = template.Library()
 
 MISSING = "–"
@@ -28,7 +30,7 @@ def shown(value: Any, kind: str = "number") -> str:
 
 @register.filter
 def figure(found: dict[str, Any] | None, kind: str = "number") -> str:
-    """The value over its interval. Where either is missing, the reason is its tooltip."""
+    """Show the value over its interval. Where either is missing, the reason is its tooltip."""
     if not found:
         return MISSING
     value, low, high = (shown(found[part], kind) for part in ("value", "low", "high"))
@@ -39,7 +41,7 @@ def figure(found: dict[str, Any] | None, kind: str = "number") -> str:
 
 @register.filter
 def verdict(gap: dict[str, Any] | None) -> str:
-    """What the interval of a model's α less the annotators' says."""
+    """Say what the interval of a model's α less the annotators' shows."""
     if not gap or gap["low"] is None:
         return ""
     tone, words = (
@@ -56,5 +58,11 @@ def verdict(gap: dict[str, Any] | None) -> str:
 
 @register.filter
 def at(scores: dict[str, Any] | None, level: str) -> Any:
-    """One level of some scores, which have none if they are older than it."""
+    """Return one level of some scores, which have none if they are older than it."""
     return scores["levels"].get(level) if scores else None
+
+
+@register.filter
+def titled_levels(names: dict[str, list[str] | None]) -> list[tuple[str, list[str]]]:
+    """Return a prediction's names at each level of its tree, under the level's title."""
+    return [(title, found) for level, title in LEVEL_TITLES.items() if (found := names.get(level))]

@@ -13,7 +13,7 @@ const list = document.getElementById("predictions");
 const DECIDED = { more: "asked for one more answer", exclude: "excluded this item" };
 const saving = new Set();
 
-rows.forEach((row, place) => say(list.children[place], standing(row)));
+rows.forEach((row, place) => say(list.children[place], goldInWords(row)));
 
 list.addEventListener("click", (event) => {
   const action = event.target.dataset.action;
@@ -31,7 +31,7 @@ list.addEventListener("click", (event) => {
 list.addEventListener("keydown", (event) => event.repeat && event.key !== "Tab" && event.target.dataset.action && event.preventDefault());
 
 // The item's gold, and what a curator did to it, in words.
-function standing({ gold, decision }) {
+function goldInWords({ gold, decision }) {
   const did = decision && `${decision.author ?? "A curator"} ${DECIDED[decision.outcome] ?? "decided it"}.`;
   return [gold && `Gold: ${answerText(gold)}.`, did].filter(Boolean).join(" ");
 }
@@ -51,14 +51,14 @@ async function save(line, row, labels) {
   try {
     await call("POST", list.dataset.correct, { item: row.item, labels, gold_seen: row.gold, replaces: row.decision?.id ?? 0 });
     if (!(await refresh(row))) Object.assign(row, { gold: labels, decision: null });
-    say(line, standing(row));
+    say(line, goldInWords(row));
     if (line.contains(document.activeElement)) {
       ignoreSecondPress();
-      line.nextElementSibling?.querySelector("button").focus();
+      line.nextElementSibling?.querySelector("button")?.focus();
     }
   } catch (error) {
     const isNews = error.status === 409 && (await refresh(row));
-    const reason = isNews ? `This item changed meanwhile. ${standing(row) || "It has no gold now."}` : error.message;
+    const reason = isNews ? `This item changed meanwhile. ${goldInWords(row) || "It has no gold now."}` : error.message;
     // Without a reply, the request may have arrived all the same.
     say(line, `${error.status ? "Not saved." : "Perhaps not saved."} ${reason}`, { isProblem: true });
   } finally {
@@ -78,7 +78,7 @@ function askToReplace(line, row) {
   const replace = () => (closeDialog(dialog), save(line, row, row.labels));
   const dialog = showDialog("Replace what stands?", [
     element("p", { class: "item-text" }, row.text),
-    element("p", { class: "note warning" }, standing(row)),
+    element("p", { class: "note warning" }, goldInWords(row)),
     element("div", { class: "row" },
       element("button", { class: "primary", onclick: replace }, `Make ${answerText(row.labels)} gold`),
       element("button", { onclick: () => closeDialog(dialog) }, "Keep it")),
@@ -90,7 +90,7 @@ function change(line, row) {
   const problem = element("span", { class: "field-error", role: "alert" });
   const dialog = showDialog(row.target ? `Gold for ${row.target}` : "Gold for this item", [
     element("p", { class: "item-text" }, row.text),
-    standing(row) && element("p", { class: "note warning" }, standing(row)),
+    goldInWords(row) && element("p", { class: "note warning" }, goldInWords(row)),
     board,
     element("div", { class: "row" }, element("button", { class: "primary", onclick: done }, "Make it gold", element("kbd", {}, "Enter")), problem),
   ]);

@@ -1,13 +1,18 @@
 import json
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.core.management.base import CommandParser
 
 from annotation.errors import InputError
-from annotation.progress import progress_bar
+from annotation.progress import Progress, progress_bar
 from classifier.evaluation import terminal
+from classifier.learn.embeddings import Embedder
+from classifier.learn.files import Labelled
 from classifier.learn.folds import text_keys
 from classifier.management.file_commands import FileCommand
+
+if TYPE_CHECKING:
+    from classifier.learn.paper import Variant
 
 FEWEST = 10
 
@@ -23,29 +28,46 @@ class Command(FileCommand):
 
     def handle(self, *, file: str, **options: Any) -> None:
         variant = self.paper_variant(options)
-        gold = self.read_labelled(file, options)
-        if len({*text_keys(gold.examples)}) < FEWEST:
-            raise InputError(f"Cross-validation needs at least {FEWEST} different labelled texts.")
-        data = gold.codebook, gold.examples, gold.answers
-        if variant:
-            from classifier.learn.paper_tables import tables
-
+        golds = self.read_labelled(file, options)
+        for name, gold in golds.items():
+            if len({*text_keys(gold.examples)}) < FEWEST:
+                fewer = f', and "{name}" has fewer' if len(golds) > 1 else ""
+                raise InputError(
+                    f"Cross-validation needs at least {FEWEST} different labelled texts{fewer}."
+                )
+        embedder = None if variant else self.load_embedder(for_several=len(golds) > 1)
+        results = {}
+        for name, gold in golds.items():
             with progress_bar() as show:
-                details = tables(*data, gold.others, variant=variant, progress=show)
-            scores = details.pop("scores")
+                found = _paper(gold, variant, show) if variant else _default(gold, embedder, show)
+            results[name] = {"model": options["model"], **found}
+        (first, *others) = results.values()
+        if options["json"]:
+            self.stdout.write(json.dumps({"questions": results} if others else first, indent=2))
         else:
-            from classifier.learn.trainer import train
+            self.stdout.write(
+                terminal.render_overview(results) if others else terminal.render(first)
+            )
 
-            embedder = self.load_embedder()
-            with progress_bar() as show:
-                trained = train(*data, embedder=embedder, progress=show)
-            scores, model = trained.scores, trained.model
-            details = {
-                "embedding": model.embedding,
-                "weights": model.weights,
-                "curve": trained.curve,
-            }
-        result = {"model": options["model"], **scores, **details}
-        self.stdout.write(
-            json.dumps(result, indent=2) if options["json"] else terminal.render(result)
-        )
+
+def _paper(gold: Labelled, variant: "Variant", progress: Progress) -> dict[str, Any]:
+    from classifier.learn.paper_tables import tables
+
+    found = tables(
+        gold.question, gold.examples, gold.answers, gold.others, variant=variant, progress=progress
+    )
+    return {**found.pop("scores"), **found}
+
+
+def _default(gold: Labelled, embedder: Embedder | None, progress: Progress) -> dict[str, Any]:
+    from classifier.learn.trainer import train
+
+    trained = train(
+        gold.question, gold.examples, gold.answers, embedder=embedder, progress=progress
+    )
+    model = trained.model
+    return trained.scores | {
+        "embedding": model.embedding,
+        "weights": model.weights,
+        "curve": trained.curve,
+    }

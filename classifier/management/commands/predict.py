@@ -2,18 +2,27 @@ import codecs
 import csv
 import sys
 from collections import defaultdict
-from typing import Any
+from collections.abc import Sequence
+from functools import cache
+from typing import TYPE_CHECKING, Any
 
 from django.core.management.base import CommandParser
 
-from annotation.codebook import LabelIds, fold
+from annotation.codebook import LabelIds, Question, fold
+from annotation.codebook.levels import levels
 from annotation.formats import ReadOptions, read_rows
 from annotation.formats.formulas import escape
 from annotation.progress import progress_bar
 from classifier.learn import Example
+from classifier.learn.embeddings import Embedder
 from classifier.learn.files import Labelled, examples_in
 from classifier.management.file_commands import FileCommand
 
+if TYPE_CHECKING:
+    from classifier.learn.paper import Variant
+
+# An answer with its confidence, or None where the question is not asked.
+Labelling = tuple[LabelIds, float] | None
 FOR_BOTH_FILES = ("item", "text", "document", "target", "encoding", "no_header")
 
 
@@ -24,61 +33,99 @@ class Command(FileCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--train", required=True, metavar="FILE", help="texts with labels")
         parser.add_argument("--input", required=True, metavar="FILE", help="texts to label")
+        parser.add_argument(
+            "--levels", action="store_true", help="add a column for each level of a tree"
+        )
         super().add_arguments(parser)
 
     def handle(self, **options: Any) -> None:
         variant = self.paper_variant(options)
-        gold = self.read_labelled(options["train"], options)
+        golds = self.read_labelled(options["train"], options)
         reading = ReadOptions.from_arguments({name: options[name] for name in FOR_BOTH_FILES})
-        rows = read_rows(options["input"], reading, gold.codebook, need="texts")
-        inputs = examples_in(rows)
+        rows = read_rows(options["input"], reading, need="texts")
+        inputs, is_alone = examples_in(rows), len(golds) == 1
         for notice in rows.notices:
             self.notice(notice)
-        if any(e.target for e in gold.examples) != any(e.target for e in inputs):
+        has_targets = any(one.target for gold in golds.values() for one in gold.examples)
+        if has_targets != any(one.target for one in inputs):
             self.notice("Only one of the two files has targets, so expect poor predictions.")
 
+        embedder = None if variant else self.load_embedder(for_several=not is_alone)
+        columns: dict[str, list[str]] = {}
+        answers: dict[int, list[LabelIds | None]] = {}
+        for name, gold in golds.items():
+            found = self.label_inputs(gold, inputs, variant, embedder, "" if is_alone else name)
+            if self.codebook:
+                found = _where_asked(gold.question, found, answers)
+                answers[gold.question.id] = [one and one[0] for one in found]
+            prefix = "" if is_alone else f"{name}_"
+            columns["label" if is_alone else name] = _cells(gold.question, found)
+            columns[f"{prefix}confidence"] = [f"{one[1]:.4f}" if one else "" for one in found]
+            for level_name, level in levels(gold.question).items() if options["levels"] else ():
+                coarser = [one and (level.project(one[0]), one[1]) for one in found]
+                columns[prefix + level_name] = _cells(level.question, coarser)
+
+        writer = csv.writer(codecs.getwriter("utf-8")(sys.stdout.buffer), lineterminator="\n")
+        writer.writerow(["item", *map(escape, columns)])
+        for item, number in zip(rows.item.cells(), rows.item_index.tolist(), strict=True):
+            writer.writerow([escape(item), *(cells[number] for cells in columns.values())])
+
+    def label_inputs(
+        self,
+        gold: Labelled,
+        inputs: list[Example],
+        variant: "Variant | None",
+        embedder: Embedder | None,
+        name: str,
+    ) -> Sequence[Labelling]:
         if variant:
             from classifier.learn.paper import predict
 
-            found = predict(gold.codebook, gold.examples, gold.answers, inputs, variant)
+            found = predict(gold.question, gold.examples, gold.answers, inputs, variant)
         else:
-            found = self.predict(gold, inputs)
+            found = _predict(gold, inputs, embedder)
         if known := known_answers(gold, inputs):
-            found = [(known[n], 1.0) if n in known else one for n, one in enumerate(found)]
             self.notice(
-                f"Texts in both files ({len(known):,}) keep their gold; "
+                f"{name and name + ': '}Texts in both files ({len(known):,}) keep their gold; "
                 "to score the model, use evaluate."
             )
-        cells = {answer: escape(gold.codebook.format(answer)) for answer in {a for a, _ in found}}
-        writer = csv.writer(codecs.getwriter("utf-8")(sys.stdout.buffer), lineterminator="\n")
-        writer.writerow(["item", "label", "confidence"])
-        for item, number in zip(rows.item.cells(), rows.item_index.tolist(), strict=True):
-            answer, confidence = found[number]
-            writer.writerow([escape(item), cells[answer], f"{confidence:.4f}"])
+        return [(known[n], 1.0) if n in known else one for n, one in enumerate(found)]
 
-    def predict(self, gold: Labelled, inputs: list[Example]) -> list[tuple[LabelIds, float]]:
-        from classifier.learn.trainer import train
 
-        embedder = self.load_embedder()
-        found: list[tuple[LabelIds, float]] = []
-        with progress_bar() as show:
-            model = train(
-                gold.codebook,
-                gold.examples,
-                gold.answers,
-                embedder=embedder,
-                progress=show,
-                curve=False,
-            ).model
-            for prediction in model.predict(inputs, embedder):
-                if len(found) % 1000 == 0:
-                    show("Labelling", len(found) / len(inputs))
-                found.append((prediction.answer, prediction.confidence))
-        return found
+def _predict(
+    gold: Labelled, inputs: list[Example], embedder: Embedder | None
+) -> list[tuple[LabelIds, float]]:
+    from classifier.learn.trainer import train
+
+    found: list[tuple[LabelIds, float]] = []
+    with progress_bar() as show:
+        data = gold.question, gold.examples, gold.answers
+        model = train(*data, embedder=embedder, progress=show, curve=False).model
+        for prediction in model.predict(inputs, embedder):
+            if len(found) % 1000 == 0:
+                show("Labelling", len(found) / len(inputs))
+            found.append((prediction.answer, prediction.confidence))
+    return found
+
+
+def _where_asked(
+    question: Question, found: Sequence[Labelling], earlier: dict[int, list[LabelIds | None]]
+) -> Sequence[Labelling]:
+    """Drop each prediction that those for the earlier questions rule out."""
+    conditions = [one for one in question.ask_if if one.question in earlier]
+    return [
+        made if all(one.is_met(earlier[one.question][n]) for one in conditions) else None
+        for n, made in enumerate(found)
+    ]
+
+
+def _cells(question: Question, found: Sequence[Labelling]) -> list[str]:
+    cell = cache(lambda answer: escape(question.format(answer)))
+    return [cell(one[0]) if one else "" for one in found]
 
 
 def known_answers(gold: Labelled, inputs: list[Example]) -> dict[int, LabelIds]:
-    """By input, the one answer that gold gives its text and target. A model would not use it."""
+    """Return, by input, the one answer that gold gives its text and target. No model uses it."""
     given = defaultdict(set)
     for example, answer in zip(gold.examples, gold.answers, strict=True):
         given[fold(example.text), fold(example.target)].add(answer)

@@ -1,0 +1,58 @@
+"""What all the models' pages share: which question they are about."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.utils.http import urlencode
+
+from annotation.codebook import Question
+from annotation.codebook.levels import LEVEL_TITLES, levels
+from annotation.models import Project
+from classifier.evaluation.against_people import FINEST
+from classifier.raters.questions import choose_question
+
+
+def page_question(request: HttpRequest, project: Project) -> Question | None:
+    """Return the question that the address names, or the only one with labels. None is for all."""
+    with_labels = project.codebook.with_labels
+    only = with_labels[0] if len(with_labels) == 1 else None
+    return choose_question(project.codebook, request.GET.get("question")) or only
+
+
+def render_page(
+    request: HttpRequest,
+    project: Project,
+    question: Question | None,
+    template: str,
+    context: dict[str, Any],
+) -> HttpResponse:
+    """Render a page in the models' frame, whose links and buttons keep to its question."""
+    with_labels = project.codebook.with_labels
+    frame = {
+        "question": question,
+        "questions": with_labels if len(with_labels) > 1 else (),
+        "for_question": _query(project, question),
+    }
+    name = f"models/{template}.html" if with_labels else "models/no_labels.html"
+    return render(request, name, frame | context)
+
+
+def address_of(page: str, project: Project, question: Question | None, **query: Any) -> str:
+    return reverse(f"models:{page}", args=[project.slug]) + _query(project, question, **query)
+
+
+def level_context(request: HttpRequest, question: Question) -> dict[str, Any]:
+    """Return the `levels` of the question's tree by name, finest first, and the chosen `level`."""
+    finest_first = ("category", "factor_valence", "factor", "valence")
+    titles = {FINEST: "Label"}
+    titles |= {name: LEVEL_TITLES[name] for name in finest_first if name in levels(question)}
+    chosen = request.GET.get("level")
+    return {"levels": titles, "level": chosen if chosen in titles else FINEST}
+
+
+def _query(project: Project, question: Question | None, **query: Any) -> str:
+    if question and not project.codebook.is_plain:
+        query["question"] = question.name
+    return f"?{urlencode(query)}" if query else ""
