@@ -14,15 +14,15 @@ def main() -> None:
     arguments = parser.parse_args()
     embedder = corpora.embedder(arguments)
     gold, rest = corpora.sentfin(arguments.data)
-    codebook, examples = gold.codebook, gold.examples + rest.examples
+    question, examples = gold.question, gold.examples + rest.examples
     for seed in range(arguments.runs):
         draw, answers = random.Random(seed), gold.answers + rest.answers
         changed = draw.sample(range(len(answers)), len(answers) // 20)
         for index in changed:
-            others = [(label.id,) for label in codebook.labels if (label.id,) != answers[index]]
+            others = [(label.id,) for label in question.labels if (label.id,) != answers[index]]
             answers[index] = draw.choice(others)
-        held_out = corpora.Corpus(codebook, examples, answers).train(embedder).held_out
-        flagged = [doubt.index for doubt in consistency.doubts(codebook, answers, held_out)]
+        held_out = corpora.Corpus(question, examples, answers).train(embedder).held_out
+        flagged = [doubt.index for doubt in consistency.doubts(question, answers, held_out)]
         print(
             f"Run {seed + 1}: {len({*flagged[:FIRST]} & {*changed}) / FIRST:.1%} of the first "
             f"{FIRST} flags were changed; all {len(flagged)} flags hold "

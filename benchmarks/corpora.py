@@ -11,25 +11,24 @@ from pathlib import Path
 from typing import Any
 
 from annotation.codebook import LabelIds, Question
-from annotation.codebook.question_spec import from_names
-from annotation.codebook.spec import from_spec
+from annotation.codebook.question_spec import from_names, question_from_spec
 from classifier.learn import Example, Prediction, embeddings
 from classifier.learn.trainer import Trained, train
 
 
 @dataclass
 class Corpus:
-    codebook: Question
+    question: Question
     examples: list[Example]
     answers: list[LabelIds]
 
     def take(self, chosen: Any) -> "Corpus":
         return Corpus(
-            self.codebook, [self.examples[i] for i in chosen], [self.answers[i] for i in chosen]
+            self.question, [self.examples[i] for i in chosen], [self.answers[i] for i in chosen]
         )
 
     def train(self, embedder: embeddings.Embedder | None) -> Trained:
-        return train(self.codebook, self.examples, self.answers, embedder=embedder, curve=False)
+        return train(self.question, self.examples, self.answers, embedder=embedder, curve=False)
 
     def predict(self, test: "Corpus", embedder: embeddings.Embedder | None) -> list[Prediction]:
         return list(self.train(embedder).model.predict(test.examples, embedder))
@@ -69,8 +68,8 @@ def _rows(path: Path) -> list[dict[str, str]]:
 
 def _corpus(examples: list[Example], names: list[list[str]]) -> Corpus:
     multiple = any(len(some) > 1 for some in names)
-    codebook = from_names({name for some in names for name in some}, multiple=multiple)
-    return Corpus(codebook, examples, [codebook.answer(some) for some in names])
+    question = from_names({name for some in names for name in some}, multiple=multiple)
+    return Corpus(question, examples, [question.answer(some) for some in names])
 
 
 def _split(corpus: Corpus, in_test: list[bool]) -> tuple[Corpus, Corpus]:
@@ -90,7 +89,7 @@ def valueeval(data: Path) -> tuple[Corpus, Corpus]:
     return _split(_corpus(examples, names), in_test)
 
 
-def valueeval_codebook(data: Path, plain: Question) -> Question:
+def valueeval_question(data: Path, plain: Question) -> Question:
     """The same labels, with the corpus's finer values as definitions and its example phrases."""
     values = json.loads((data / "valueeval/value-categories.json").read_bytes())
     labels = [
@@ -101,21 +100,21 @@ def valueeval_codebook(data: Path, plain: Question) -> Question:
         }
         for label in plain.labels
     ]
-    return from_spec({"labels": labels, "multiple": True})
+    return question_from_spec({"labels": labels, "multiple": True})
 
 
 def cebab_stars(data: Path) -> tuple[Corpus, Corpus]:
     """Each review's commonest rating, in a tree. Rewrites of one review share a document."""
     groups = {"Bad": ["1", "2"], "Mixed": ["3"], "Good": ["4", "5"]}
-    codebook = from_spec({"labels": [{"name": n, "labels": s} for n, s in groups.items()]})
+    question = question_from_spec({"labels": [{"name": n, "labels": s} for n, s in groups.items()]})
     votes: dict[str, Counter[str]] = defaultdict(Counter)
     for row in _rows(data / "cebab/stars.csv"):
         votes[row["item_id"]][row["label"]] += 1
     rows = [row for row in _rows(data / "cebab/texts.csv") if row["item_id"] in votes]
     examples = [Example(row["text"], document=row["item_id"].split("_")[0]) for row in rows]
-    answers = [codebook.answer([votes[row["item_id"]].most_common(1)[0][0]]) for row in rows]
+    answers = [question.answer([votes[row["item_id"]].most_common(1)[0][0]]) for row in rows]
     in_test = [int(example.document) % 5 == 0 for example in examples]
-    return _split(Corpus(codebook, examples, answers), in_test)
+    return _split(Corpus(question, examples, answers), in_test)
 
 
 def sentfin(data: Path) -> tuple[Corpus, Corpus]:

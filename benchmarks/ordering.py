@@ -21,8 +21,8 @@ def simulate(
     for size in SIZES:
         model = pool.take(order[:size]).train(embedder).model
         given = [prediction.answer for prediction in model.predict(test.examples, embedder)]
-        scores = score(pool.codebook, test.answers, given)
-        figures.append(scores["f" if pool.codebook.multiple else "accuracy"])
+        scores = score(pool.question, test.answers, given)
+        figures.append(scores["f" if pool.question.multiple else "accuracy"])
         if ordered and size != SIZES[-1]:
             rest = order[size:]
             priorities = [p.priority for p in model.predict(pool.take(rest).examples, embedder)]

@@ -4,11 +4,13 @@ python -m benchmarks.prevalence [--runs N]
 """
 
 import argparse
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from reliability.stats.prevalence import Sample, estimate
+from classifier.prevalence.shares import estimate_within
+from reliability.stats.prevalence import Sample
 
 ITEMS, DOCUMENT_SIZE, BLIND_SHARE = 10_000, 50, 0.2
 
@@ -23,6 +25,8 @@ class Case(NamedTuple):
     documents: bool = False
     # Whether half the corpus, with more of the label, is drawn at four times the chance.
     unequal: bool = False
+    # The share of items that a filter leads to the question. Its model is right 9 times in 10.
+    asked: float = 1
 
 
 class Outcome(NamedTuple):
@@ -41,25 +45,29 @@ CASES = [
     Case(0.2, 100, recall=0.3, false_alarms=0.3),
     *(Case(rate, checked, documents=True) for rate in (0.05, 0.3) for checked in (60, 100, 400)),
     Case(0.2, 200, unequal=True),
+    *(Case(rate, 200, asked=asked) for rate in (0.05, 0.5) for asked in (0.15, 0.6)),
+    Case(0.3, 200, recall=0.98, false_alarms=0.01, asked=0.3),
+    Case(0.3, 400, documents=True, asked=0.4),
 ]
 
 
 def simulate(case: Case, *, runs: int, random: np.random.Generator) -> Outcome:
     results = []
     for _ in range(runs):
-        truth, predicted, sample = _draw(case, random)
+        truth, predicted, sample, asked = _draw(case, random)
         figure, alone = (
-            estimate(sample, shares)[0] for shares in (np.array([predicted.mean()]), None)
+            estimate_within(one, np.array([predicted.mean()]), asked)[0]
+            for one in (sample, replace(sample, predicted=np.zeros((asked.size, 1), bool)))
         )
         if figure.reason is None:
             value, low, high, _, alone_low, alone_high = np.array([*figure[:3], *alone[:3]])
-            errors = abs(value - truth), abs(predicted.mean() - truth)
+            errors = abs(value - truth), abs(predicted.mean() / case.asked - truth)
             results.append((low <= truth <= high, high - low, alone_high - alone_low, *errors))
     return Outcome(*np.mean(results, axis=0).tolist())
 
 
-def _draw(case: Case, random: np.random.Generator) -> tuple[float, np.ndarray, Sample]:
-    """A corpus's true share, a simulated model's answers, and the items checked so far."""
+def _draw(case: Case, random: np.random.Generator) -> tuple[float, np.ndarray, Sample, np.ndarray]:
+    """Draw a true share, a simulated model's answers, the checked items, and which were asked."""
     document = np.arange(ITEMS) // (DOCUMENT_SIZE if case.documents else 1)
     rate, chance = np.full(ITEMS, case.rate), np.full(ITEMS, BLIND_SHARE)
     if case.documents:
@@ -70,6 +78,10 @@ def _draw(case: Case, random: np.random.Generator) -> tuple[float, np.ndarray, S
         chance *= np.repeat([2, 0.5], ITEMS // 2)
     applies = random.random(ITEMS) < rate
     predicted = random.random(ITEMS) < np.where(applies, case.recall, case.false_alarms)
+    asked = np.ones(ITEMS, bool)
+    if case.asked < 1:
+        asked = random.random(ITEMS) < case.asked
+        predicted &= asked ^ (random.random(ITEMS) < 0.1)
     blind = np.flatnonzero(random.random(ITEMS) < chance)
     turn = random.random(document[-1] + 1)[document[blind]]
     done = blind[np.argsort(turn, kind="stable")[: case.checked]]
@@ -80,20 +92,23 @@ def _draw(case: Case, random: np.random.Generator) -> tuple[float, np.ndarray, S
         document_share=np.unique(document[done]).size / (document[-1] + 1),
         predicted=predicted[done, None],
     )
-    return float(applies.mean()), predicted, sample
+    return float(applies[asked].mean()), predicted, sample, asked[done].astype(float)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=1_000, help="corpora for each case")
     runs, random = parser.parse_args().runs, np.random.default_rng(0)
-    print("share checked recall alarms design     covers  width  alone  error  raw error")
+    print(
+        "share checked recall alarms design                covers  width  alone  error  raw error"
+    )
     for case in CASES:
         design = "documents" if case.documents else "unequal" if case.unequal else "items"
+        design += f", {case.asked:.0%} asked" * (case.asked < 1)
         coverage, *points = simulate(case, runs=runs, random=random)
         print(
             f"{case.rate:5.0%} {case.checked:7} {case.recall:6.2f} {case.false_alarms:6.2f} "
-            f"{design:10} {coverage:6.1%}",
+            f"{design:21} {coverage:6.1%}",
             *(f"{100 * point:6.1f}" for point in points),
         )
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from annotation.codebook.spec import builtin
+from annotation.codebook.spec import builtin_codebook
 from benchmarks import corpora
 from benchmarks.corpora import Corpus
 from classifier.learn import paper, storage
@@ -17,15 +17,15 @@ from classifier.learn.trainer import train
 
 
 def compare(name: str, gold: Corpus, test: Corpus, embedder: Embedder | None) -> None:
-    codebook = gold.codebook
+    question = gold.question
     predictions = gold.predict(test, embedder)
     given = [prediction.answer for prediction in predictions]
-    baseline = paper.predict(codebook, gold.examples, gold.answers, test.examples)
-    ours = score(codebook, test.answers, given)
-    theirs = score(codebook, test.answers, [answer for answer, _ in baseline])
-    key = "f" if codebook.multiple else "accuracy"
+    baseline = paper.predict(question, gold.examples, gold.answers, test.examples)
+    ours = score(question, test.answers, given)
+    theirs = score(question, test.answers, [answer for answer, _ in baseline])
+    key = "f" if question.multiple else "accuracy"
     ratios = [label["predicted"] / max(label["gold"], 1) for label in ours["labels"].values()]
-    truth, guess = indicators(codebook, test.answers), indicators(codebook, given)
+    truth, guess = indicators(question, test.answers), indicators(question, given)
     hits = (truth & guess).sum(axis=1) / np.maximum(guess.sum(axis=1), 1)
     right = np.where(guess.any(axis=1), hits, ~truth.any(axis=1))
     confidence = np.array([prediction.confidence for prediction in predictions])
@@ -41,10 +41,10 @@ def compare(name: str, gold: Corpus, test: Corpus, embedder: Embedder | None) ->
 
 
 def cold_start(test: Corpus, embedder: Embedder | None) -> None:
-    truth = indicators(test.codebook, test.answers)
+    truth = indicators(test.question, test.answers)
     predictions = test.take([]).predict(test, embedder)
     shown = np.array([prediction.suggest for prediction in predictions])
-    given = indicators(test.codebook, [prediction.answer for prediction in predictions])[shown]
+    given = indicators(test.question, [prediction.answer for prediction in predictions])[shown]
     print(
         f"ValueEval from definitions alone: suggests on {shown.mean():.0%} of items, and "
         f"{truth[shown][given].mean():.0%} of its labels are right (at random: {truth.mean():.0%})"
@@ -67,9 +67,9 @@ def cost(source: Corpus, size: int, embedder: Embedder | None, *, tree: bool) ->
     draw = random.Random(0)
     some = source.take(draw.choices(range(len(source.examples)), k=size))
     if tree:
-        codebook = builtin("headlines")
+        question = builtin_codebook("headlines").question()
         some = Corpus(
-            codebook, some.examples, [(draw.choice(codebook.labels).id,) for _ in range(size)]
+            question, some.examples, [(draw.choice(question.labels).id,) for _ in range(size)]
         )
     examples = [replace(e, text=f"{e.text} \n{n}") for n, e in enumerate(some.examples)]
     if embedder:
@@ -79,12 +79,12 @@ def cost(source: Corpus, size: int, embedder: Embedder | None, *, tree: bool) ->
             [replace(e, text=e.text.partition(" \n")[0]) for e in examples]
         )
     start = time.perf_counter()
-    model = train(some.codebook, examples, some.answers, embedder=embedder).model
+    model = train(some.question, examples, some.answers, embedder=embedder).model
     trained = time.perf_counter()
     new = [replace(e, text=f"{e.text}x") for e in examples[:10_000]]
     count = sum(1 for _ in model.predict(new, embedder))
     print(
-        f"{size:,} examples, {len(some.codebook.labels)} labels, once embedded: trained in "
+        f"{size:,} examples, {len(some.question.labels)} labels, once embedded: trained in "
         f"{trained - start:.0f} s, labels {count / (time.perf_counter() - trained):.0f} "
         f"items/s, stored in {len(storage.to_bytes(model)) / 1e6:.0f} MB, "
         f"peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f} GB"
@@ -105,8 +105,8 @@ def main() -> None:
     for seed in range(3):
         few = gold.take(random.Random(seed).sample(range(len(gold.examples)), 200))
         compare(f"ValueEval from 200 examples, draw {seed + 1}", few, test, embedder)
-    defined = corpora.valueeval_codebook(arguments.data, test.codebook)
-    cold_start(replace(test, codebook=defined), embedder)
+    defined = corpora.valueeval_question(arguments.data, test.question)
+    cold_start(replace(test, question=defined), embedder)
     back_off(*corpora.cebab_stars(arguments.data), embedder)
     compare("SEntFiN", *corpora.sentfin(arguments.data), embedder)
     compare("BRIGHTER Afrikaans", *corpora.brighter(arguments.data, "afr"), embedder)

@@ -115,7 +115,7 @@ def job(job: Job) -> None:
 
 
 def _break_down(project: Project, question: Question, request: dict[str, Any]) -> dict[str, Any]:
-    level = request["level"]
+    level = request.get("level", "")
     labels = labels_at(question, level)
     if request["model"]:
         model: Predictor | None = _complete_model(project, request["model"], question)

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import chain
 from typing import Any
@@ -20,10 +20,12 @@ from django.db.models import (
     TextField,
     Value,
     When,
+    Window,
 )
 from django.db.models.functions import Cast, Coalesce, Left
 
 from annotation.codebook import Question
+from annotation.db import sql
 from annotation.errors import InputError
 from annotation.items.conditions import MetadataValue
 from annotation.models import Item, Project
@@ -136,7 +138,9 @@ def _count(project: Project, question: Question, model: Predictor | None, by: st
         for group, count in items.filter(known=False).values_list("group").annotate(units=units):
             groups[group].documents = count
     if any(counts.known_predicted for counts in groups.values()):
-        for group, value, share in _imported_shares(project, imported, by):
+        # Files often have other people for each question, who did not leave the rest empty.
+        deciding = chances_to_answer(project, replace(question, required=True), "imported")
+        for group, value, share in _imported_shares(project, deciding.filter(round=0), by):
             groups[group].known_answers[value] += share
     return Census(ends, dict(groups))
 
@@ -148,15 +152,15 @@ def _imported_shares(
     group: Any = Value("")
     if by:
         group = Subquery(Item.objects.filter(pk=OuterRef("item")).values(name=group_of(by)))
-    among: Any = F("item__answer_count")
-    if not project.codebook.is_plain:
-        # Different people may have answered each question.
-        of_item = imported.filter(item=OuterRef("item")).values("item")
-        among = Subquery(of_item.annotate(count=Count("id")).values("count"))
     known = imported.filter(item__chance=0, item__lte=project.last_item_id)
-    given = known.annotate(group=group, among=among).values_list("group", "in_scope", "among")
-    for name, value, answer_count, count in given.annotate(Count("id")).order_by():
-        yield name, value, count / max(answer_count, 1)
+    among = Window(Count("id"), partition_by="item")
+    given = known.annotate(name=group, among=among).values_list("name", "in_scope", "among")
+    query, parameters = given.query.sql_with_params()
+    # The ORM cannot group by a window function.
+    for name, value, answer_count, count in sql.rows(
+        f"SELECT name, in_scope, among, COUNT(*) FROM ({query}) given GROUP BY 1, 2, 3", parameters
+    ):
+        yield name, value, count / answer_count
 
 
 def _intake_ends(project: Project) -> list[int]:

@@ -96,10 +96,9 @@ class CheckedItems:
         if not answered:
             return drawn
         known = table.totals(counts.known_answers) / answered
-        known_size = counts.known_predicted.total() * answered / sum(counts.known_answers.values())
         # The drawn items' share of those in scope: its estimate, and the ends of its interval.
         sizes = counts.predicted.total() * np.array(in_scope[:3], float)
-        share = (sizes / (sizes + known_size))[:, None, None]
+        share = (sizes / (sizes + answered))[:, None, None]
         if not drawn[0].reason:
             bounds = np.array([figure[:3] for figure in drawn])
         elif share.max() <= NEGLIGIBLE:
@@ -124,7 +123,8 @@ class CheckedItems:
         units = np.unique(document).size
         document_share = min(units / counts.documents, 1) if counts.documents else 0
         usable = in_scope > 0
-        if reason := self.shortfall or too_little(document[usable], document_share, text[usable]):
+        too_few = too_little(document[usable], document_share, copy_codes(self.text[own][usable]))
+        if reason := self.shortfall or too_few:
             return [Figure(None, reason=reason)] * labels, _EVERY_ITEM
         least = drawn_from * LEAST_EXPECTED / units
         strata = _strata(counts.by_intake, self.intake[own], least=least)

@@ -26,11 +26,12 @@ def estimate_within(sample: Sample, raw_shares: Floats, in_scope: Floats) -> lis
     keep = in_scope > 0
     within = replace(
         sample,
+        checked=sample.checked[keep],
         weight=(sample.weight * in_scope)[keep],
-        **{
-            name: getattr(sample, name)[keep]
-            for name in ("checked", "document", "predicted", "text", "chance")
-        },
+        document=sample.document[keep],
+        predicted=sample.predicted[keep],
+        text=None if sample.text is None else sample.text[keep],
+        chance=None if sample.chance is None else sample.chance[keep],
     )
     share, error = _class_shares(sample, raw_shares, in_scope)
     # An error in a class's share matters as far as the two classes' rates differ.
@@ -44,7 +45,7 @@ def estimate_within(sample: Sample, raw_shares: Floats, in_scope: Floats) -> lis
 
 def _class_shares(sample: Sample, raw_shares: Floats, in_scope: Floats) -> tuple[Floats, Floats]:
     """Return the share of the items in scope that were given each label, and its standard error."""
-    assert sample.predicted is not None and sample.text is not None
+    assert sample.predicted is not None
     # From here on the first axis is the class.
     classes = np.array([sample.predicted, ~sample.predicted])
     weight = classes * sample.weight[:, None]
@@ -54,9 +55,10 @@ def _class_shares(sample: Sample, raw_shares: Floats, in_scope: Floats) -> tuple
     share = sizes[0] / sizes.sum(axis=0)
     # How much each item moves the log odds of that share. Documents and copies move it together.
     moves = weight * (in_scope[:, None] / rate[:, None] - 1)
-    copies = np.where(sample.text >= 0, sample.text, -1 - np.arange(in_scope.size))
-    variances = []
-    for unit in (sample.document, copies):
+    units, variances = [sample.document], []
+    if sample.text is not None:
+        units.append(np.where(sample.text >= 0, sample.text, -1 - np.arange(in_scope.size)))
+    for unit in units:
         totals = np.zeros(moves.shape[1:])
         np.add.at(totals, np.unique(unit, return_inverse=True)[1], moves[0] - moves[1])
         variances.append((totals**2).sum(axis=0))

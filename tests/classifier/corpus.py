@@ -8,6 +8,8 @@ from annotation.answers.saves import save_answer
 from annotation.codebook import question_spec
 from annotation.db.locks import locked
 from annotation.items.additions import NewItem
+from classifier.models import ModelOptions
+from classifier.training.new_version import train_project
 from tests.factories import make_member, make_project
 
 WORDS = {
@@ -33,9 +35,9 @@ def topic_of(item):
 
 
 def topic_project(items=150, gold=60, **options):
-    codebook = question_spec.from_names(set(TOPICS), multiple=False, scale="nominal")
+    question = question_spec.from_names(set(TOPICS), multiple=False, scale="nominal")
     items = topic_items(items) if isinstance(items, int) else items
-    project = make_project(codebook=codebook, items=items, **options)
+    project = make_project(codebook=question, items=items, **options)
     give_gold(project, project.items.order_by("id")[:gold])
     return project
 
@@ -43,8 +45,19 @@ def topic_project(items=150, gold=60, **options):
 def give_gold(project, items, label=topic_of):
     with locked(project):
         for item in list(items):
-            gold = project.codebook.question().answer([label(item)])
-            set_by_hand(project, [item.pk], state="imported", gold=gold)
+            question = project.codebook.question()
+            set_by_hand(
+                project, [item.pk], {question.id: question.answer([label(item)])}, state="imported"
+            )
+
+
+def options_of(project, question=None):
+    return ModelOptions.of(project, project.codebook.question(question))
+
+
+def train_one(project):
+    (version,) = train_project(project)
+    return version
 
 
 def answer_blind(project, names=("ann", "ben"), *, limit=None, label=None):

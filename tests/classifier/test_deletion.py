@@ -10,10 +10,9 @@ from annotation.db.purge import purge
 from annotation.jobs.runner import catch_up
 from annotation.models import Suggestion
 from classifier.learn import embeddings
-from classifier.models import ModelOptions, Prediction, Vector, WeightsPiece
+from classifier.models import Prediction, Vector, WeightsPiece
 from classifier.training import new_version, weights
-from classifier.training.new_version import train_project
-from tests.classifier.corpus import give_gold, topic_items, topic_project
+from tests.classifier.corpus import give_gold, options_of, topic_items, topic_project, train_one
 from tests.classifier.learn.test_network import tiny_model
 from tests.transfer.loading.helpers import load
 from transfer.loading.rollback import undo
@@ -39,9 +38,9 @@ def vector_keys():
 
 def test_an_undone_load_is_gone_at_once_and_the_version_before_it_returns():
     project = topic_project(items=90, gold=45)
-    before, keys = train_project(project), vector_keys()
+    before, keys = train_one(project), vector_keys()
     upload = load(project, SECRETS)
-    during = train_project(project)
+    during = train_one(project)
     assert is_in_a_model()
     assert len(vector_keys()) == len(keys) + 9
 
@@ -50,9 +49,9 @@ def test_an_undone_load_is_gone_at_once_and_the_version_before_it_returns():
     assert vector_keys() == keys
     assert not during.examples.exists()
     assert not during.predictions.exists()
-    assert ModelOptions.of(project).active == before
+    assert options_of(project).active == before
     catch_up()
-    assert (project.predictors.count(), ModelOptions.of(project).active.example_count) == (3, 45)
+    assert (project.predictors.count(), options_of(project).active.example_count) == (3, 45)
     assert during.name not in Suggestion.objects.values_list("source", flat=True)
 
 
@@ -60,19 +59,19 @@ def test_it_is_gone_from_every_version_though_none_can_be_trained_again():
     project = topic_project(items=0, gold=0)
     upload = load(project, SECRETS)
     for _ in range(3):
-        train_project(project)
+        train_one(project)
     undo(upload, None)
     assert not WeightsPiece.objects.exists()
     catch_up()
     assert not Prediction.objects.exists()
-    assert ModelOptions.of(project).active is None
+    assert options_of(project).active is None
 
 
 def test_a_text_that_was_only_the_context_of_an_example_is_gone():
     project = topic_project([item._replace(document="talk") for item in topic_items(6)], gold=0)
     give_gold(project, project.items)
     upload = load(project, "item,document,text\n7,talk,Zyzzyva follows\n")
-    train_project(project)
+    train_one(project)
     assert is_in_a_model()
     undo(upload, None)
     assert not is_in_a_model()
@@ -84,7 +83,7 @@ def test_a_text_that_was_only_the_context_of_an_example_is_gone():
 )
 def test_a_training_under_way_starts_again(monkeypatch, module, step):
     project = topic_project(items=45, gold=45)
-    train_project(project)
+    train_one(project)
     keys, uploads, original = vector_keys(), [load(project, SECRETS)], getattr(module, step)
 
     def overtaken(*arguments, **options):
@@ -93,16 +92,16 @@ def test_a_training_under_way_starts_again(monkeypatch, module, step):
         return original(*arguments, **options)
 
     monkeypatch.setattr(module, step, overtaken)
-    assert train_project(project).example_count == 45
+    assert train_one(project).example_count == 45
     assert not is_in_a_model()
     assert vector_keys() == keys
 
 
 def test_an_upgrade_erases_what_earlier_deletions_left_in_models():
     project = topic_project(items=45, gold=45)
-    clean = train_project(project)
+    clean = train_one(project)
     load(project, SECRETS)
-    train_project(project)
+    train_one(project)
     purge(project.items.filter(key__startswith="s"))
     assert is_in_a_model()
     migration = import_module("classifier.migrations.0003_check_stored_versions")

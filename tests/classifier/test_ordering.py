@@ -5,9 +5,9 @@ from django.db.models import F
 
 from annotation.jobs.runner import catch_up
 from annotation.work.hands import next_items
-from classifier.models import ModelOptions, Prediction
+from classifier.models import Prediction
 from classifier.raters import versions
-from tests.classifier.corpus import topic_items, topic_project
+from tests.classifier.corpus import options_of, topic_items, topic_project
 from tests.factories import make_member
 
 pytestmark = pytest.mark.django_db
@@ -39,7 +39,7 @@ def test_informative_items_come_first_and_blind_or_served_ones_stay():
     assert project.model_influenced
     assert ranks(fixed).items() <= before.items()
     assert sorted(ranks(project.items).values()) == sorted(before.values())
-    moved = ModelOptions.of(project).active.predictions.filter(item__gold=None)
+    moved = options_of(project).active.predictions.filter(item__golds__value=None)
     priorities = [one.priority for one in moved.exclude(item__in=fixed).order_by("item__rank")]
     assert priorities == sorted(priorities, reverse=True)
 
@@ -54,7 +54,7 @@ def test_documents_move_whole():
     before = ranks(project.items)
     order(project, "informative")
     assert ranks(project.items) != before
-    served = project.items.filter(blind=False, gold=None).order_by("rank")
+    served = project.items.filter(blind=False, golds__value=None).order_by("rank")
     runs = [list(run) for _, run in groupby(served, lambda item: item.document_id)]
     assert len(runs) == 24
     for run in runs:

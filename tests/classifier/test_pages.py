@@ -4,12 +4,18 @@ from playwright.sync_api import expect
 
 from annotation.jobs.runner import catch_up
 from annotation.work.hands import next_items
-from classifier.models import ModelOptions
 from classifier.templatetags.model_figures import shown, verdict
 from classifier.training.examples import read_gold
 from goldstandard.decisions.outcomes import decide, undo
 from tests.browser import serious_violations
-from tests.classifier.corpus import answer_blind, give_gold, topic_items, topic_of, topic_project
+from tests.classifier.corpus import (
+    answer_blind,
+    give_gold,
+    options_of,
+    topic_items,
+    topic_of,
+    topic_project,
+)
 from tests.factories import api_client, make_member, make_project, signed_in
 
 pytestmark = pytest.mark.django_db
@@ -95,7 +101,7 @@ def test_a_curator_reads_the_pages_and_corrects_a_prediction(page_for):
     answer_blind(project)
     catch_up()
     page = page_for(make_member(project, "ada", "admin"))
-    for section in [*SECTIONS, "options/", f"{ModelOptions.of(project).active_id}/"]:
+    for section in [*SECTIONS, "options/", f"{options_of(project).active_id}/"]:
         page.goto(PAGES + section)
         if "prevalence" in section:
             catch_up()
@@ -103,7 +109,7 @@ def test_a_curator_reads_the_pages_and_corrects_a_prediction(page_for):
             expect(page.locator("#prevalence table")).to_be_visible()
         assert serious_violations(page) == []
 
-    expect(page.locator(".curve circle")).to_have_count(len(ModelOptions.of(project).active.curve))
+    expect(page.locator(".curve circle")).to_have_count(len(options_of(project).active.curve))
 
     page.goto(f"{PAGES}predictions/?label=Sport")
     first, second = (page.locator("#predictions li").nth(n) for n in (0, 1))
@@ -114,7 +120,11 @@ def test_a_curator_reads_the_pages_and_corrects_a_prediction(page_for):
     page.keyboard.press("Enter")
     expect(second).to_contain_text("Gold: Money")
     assert project.items.filter(state="decided").count() == 2
-    assert sum(read_gold(project).assisted) == project.decisions.count() == 2
+    assert (
+        sum(read_gold(project, project.codebook.question()).assisted)
+        == project.decisions.count()
+        == 2
+    )
 
     # Meanwhile one item gets gold from a load, and another from a second curator.
     keys = [hint.split()[0] for hint in page.locator("#predictions p.hint").all_inner_texts()]
@@ -146,4 +156,4 @@ def test_a_correction_sent_twice_is_one_decision_which_undo_takes_back():
     first, second = (client.post(f"{API}predictions/corrections/", sent).json() for _ in "12")
     assert first == second
     undo(project.members.get(), decision_id=first["decision"])
-    assert not project.items.exclude(gold=None).exists()
+    assert not project.golds.exclude(value=None).exists()

@@ -9,7 +9,12 @@ from benchmarks.prevalence import Case, simulate
 from classifier.prevalence import report_figures
 from classifier.prevalence.corpus import estimate_groups
 from classifier.raters import outside
-from tests.classifier.corpus import answer_blind, topic_items, topic_of, topic_project
+from tests.classifier.corpus import (
+    answer_blind,
+    topic_items,
+    topic_of,
+    topic_project,
+)
 from tests.factories import api_client, make_member, make_project, signed_in
 from tests.study import table
 from transfer.loading.loads import load_files
@@ -18,7 +23,7 @@ pytestmark = pytest.mark.django_db
 
 
 def share(project, label="Sport"):
-    return report_figures(project)[label]
+    return report_figures(project, project.codebook.question())[label]
 
 
 def note_loads(project):
@@ -35,11 +40,11 @@ def test_intervals_cover_and_the_model_narrows_them(case):
 def test_the_sample_alone_gives_the_mean_of_its_answers():
     project = topic_project(gold=0)
     answer_blind(project)
-    sport = project.label_sets.get(key=str(project.codebook.question().find("Sport").id))
+    sport = project.values.get(key=str(project.codebook.question().find("Sport").id))
     answers = Assignment.objects.filter(status="answered")
     figure = share(project)
     assert figure["value"] == pytest.approx(
-        answers.filter(measured=sport).count() / answers.count()
+        answers.filter(answers__measured=sport).count() / answers.count()
     )
     assert figure["low"] < figure["value"] < figure["high"]
 
@@ -60,8 +65,9 @@ def test_a_model_that_overcounts_is_corrected():
             ["Sport" if int(item.key) % 6 == 1 else topic_of(item)]
         )
 
-    model = outside.store_predictions(project, "x", [(i.pk, eager(i), None) for i in project.items])
-    (whole,) = estimate_groups(project, model)
+    rows = [(item.pk, eager(item), None) for item in project.items]
+    model = outside.store_predictions(project, project.codebook.question(), "x", rows)
+    (whole,) = estimate_groups(project, model.asked, model)
     place = project.codebook.question().position[project.codebook.question().find("Sport").id]
     figure, checked = whole.figures[place], project.items.filter(blind=True)
     flagged = [item for item in checked if int(item.key) % 6 in (0, 1, 3)]

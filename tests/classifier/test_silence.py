@@ -9,8 +9,8 @@ from annotation.items.additions import NewItem, add_items
 from annotation.jobs.runner import catch_up
 from annotation.models import Suggestion
 from annotation.work.hands import next_items
-from classifier.models import Correction, ModelOptions
-from tests.classifier.corpus import TOPICS, WORDS, give_gold, topic_items
+from classifier.models import Correction
+from tests.classifier.corpus import TOPICS, WORDS, give_gold, options_of, topic_items
 from tests.factories import api_client, make_member, make_project, signed_in
 
 pytestmark = pytest.mark.django_db
@@ -41,7 +41,7 @@ def test_suggestions_begin_once_the_model_is_scored(project, admin):
     assert not any(one["suggestion"] for one in next_items(make_member(project, "ann"), ahead=10))
     project.refresh_from_db()
     assert not project.model_influenced
-    assert ModelOptions.of(project).trusted_version is None
+    assert options_of(project).trusted_version is None
 
     give_gold(project, project.items.order_by("id")[:45])
     assert silence(admin) is None

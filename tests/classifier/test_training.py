@@ -1,12 +1,17 @@
 import pytest
 from django.core.management import call_command
 
-from annotation import label_sets
+from annotation.answers.values import stored_labels
 from annotation.items.additions import add_items
 from annotation.jobs.runner import catch_up
-from classifier.models import ModelOptions
 from classifier.prevalence import report_figures
-from tests.classifier.corpus import give_gold, topic_items, topic_of, topic_project
+from tests.classifier.corpus import (
+    give_gold,
+    options_of,
+    topic_items,
+    topic_of,
+    topic_project,
+)
 from tests.factories import api_client, make_member
 
 pytestmark = pytest.mark.django_db
@@ -15,12 +20,11 @@ pytestmark = pytest.mark.django_db
 def test_train_gives_every_item_a_prediction_and_suggests_where_not_blind():
     project = topic_project()
     call_command("train", project.slug)
-    answers, items = label_sets.answers(project), project.items.in_bulk()
-    found = ModelOptions.of(project).active.predictions.order_by("item")
+    answers, items = stored_labels(project, project.codebook.question()), project.items.in_bulk()
+    found = options_of(project).active.predictions.order_by("item")
     assert [row.item_id for row in found] == sorted(items)
     right = [
-        project.codebook.question().format(answers[row.label_set_id])
-        == topic_of(items[row.item_id])
+        project.codebook.question().format(answers[row.value_id]) == topic_of(items[row.item_id])
         for row in found
     ]
     assert sum(right) > 0.9 * len(items)
@@ -29,19 +33,19 @@ def test_train_gives_every_item_a_prediction_and_suggests_where_not_blind():
     hand = client.post("/api/v1/projects/study/next/", {"ahead": 10}).json()
     for served in [hand, *hand["ahead"]]:
         assert (served["suggestion"] is None) == items[served["item"]["id"]].blind
-    assert report_figures(project)["Sport"]["value"] is None
+    assert report_figures(project, project.codebook.question())["Sport"]["value"] is None
 
 
 def test_the_worker_retrains_as_gold_grows_but_not_for_each_item():
     project = topic_project()
     catch_up()
-    assert ModelOptions.of(project).active.example_count == 60
-    give_gold(project, project.items.filter(gold=None)[:2])
+    assert options_of(project).active.example_count == 60
+    give_gold(project, project.items.filter(golds__value=None)[:2])
     catch_up()
     assert project.predictors.count() == 1
-    give_gold(project, project.items.filter(gold=None)[:4])
+    give_gold(project, project.items.filter(golds__value=None)[:4])
     catch_up()
-    assert ModelOptions.of(project).active.example_count == 66
+    assert options_of(project).active.example_count == 66
 
 
 def test_new_items_get_suggestions_without_a_new_version():
@@ -50,4 +54,4 @@ def test_new_items_get_suggestions_without_a_new_version():
     add_items(project, topic_items(30, start=150))
     catch_up()
     assert project.predictors.count() == 1
-    assert project.items.filter(suggestion__isnull=False).count() == 180
+    assert project.items.filter(suggestions__isnull=False).count() == 180

@@ -7,12 +7,18 @@ from annotation.jobs.runner import catch_up
 from annotation.models import Suggestion
 from annotation.work.hands import next_items
 from classifier.learn import Example
-from classifier.models import ModelOptions
 from classifier.raters import versions
 from classifier.training import jobs as training_jobs
-from classifier.training.new_version import train_project
 from classifier.training.takeover import reason_to_keep
-from tests.classifier.corpus import TOPICS, answer_blind, give_gold, topic_of, topic_project
+from tests.classifier.corpus import (
+    TOPICS,
+    answer_blind,
+    give_gold,
+    options_of,
+    topic_of,
+    topic_project,
+    train_one,
+)
 from tests.factories import answer, api_client, make_member
 
 pytestmark = pytest.mark.django_db
@@ -28,14 +34,14 @@ def scores(client, model):
 
 
 def test_a_clearly_worse_version_is_passed_over():
-    codebook = topic_project(items=3, gold=0).codebook
-    gold = [codebook.answer([TOPICS[n % 3]]) for n in range(90)]
+    question = topic_project(items=3, gold=0).codebook.question()
+    gold = [question.answer([TOPICS[n % 3]]) for n in range(90)]
 
     examples = [Example(f"Text {n}") for n in range(90)]
 
     def reason(wrong):
         new = [gold[n - 1] if n < wrong else gold[n] for n in range(90)]
-        return reason_to_keep(codebook, "v1", gold=gold, old=gold, new=new, examples=examples)
+        return reason_to_keep(question, "v1", gold=gold, old=gold, new=new, examples=examples)
 
     assert reason(0) == reason(1) == ""
     assert "0.67 against 1.00" in reason(30)
@@ -43,20 +49,20 @@ def test_a_clearly_worse_version_is_passed_over():
 
 def test_a_version_that_learnt_from_bad_assisted_gold_does_not_take_over():
     project = topic_project(items=400, gold=45, per_item=1, blind_share=0)
-    first = train_project(project)
+    first = train_one(project)
     member = make_member(project, "ann")
-    for item in project.items.filter(gold=None):
+    for item in project.items.filter(golds__value=None):
         answer(member, item, TOPICS[(int(item.key) + 1) % 3])
     member.assignments.update(assisted=True)
-    second = train_project(project)
+    second = train_one(project)
     assert second.rejection
-    assert ModelOptions.of(project).active == first
+    assert options_of(project).active == first
     assert set(Suggestion.objects.values_list("source", flat=True)) == {first.name}
 
 
 def test_an_admin_goes_back_and_only_two_versions_keep_predictions():
     project = topic_project(items=90, gold=45)
-    first, second, third = (train_project(project) for _ in range(3))
+    first, second, third = (train_one(project) for _ in range(3))
     assert [one.predictions.count() for one in (first, second, third)] == [0, 90, 90]
 
     address = f"{MODELS}{first.pk}/use/"
@@ -70,7 +76,7 @@ def test_an_admin_goes_back_and_only_two_versions_keep_predictions():
 def test_old_versions_keep_their_scores_but_not_their_weights(monkeypatch):
     monkeypatch.setattr(versions, "KEPT_VERSIONS", 2)
     project = topic_project(items=45, gold=45)
-    first, *_ = (train_project(project) for _ in range(3))
+    first, *_ = (train_one(project) for _ in range(3))
     first.refresh_from_db()
     assert first.comparison["gold"]["items"] == 45
     assert not first.weights.exists()
@@ -82,10 +88,10 @@ def test_a_large_corpus_is_labelled_in_parts(monkeypatch):
     monkeypatch.setattr(training_jobs, "BLOCK_SIZE", 1_000)
     project = topic_project(items=2_200, blind_share=0)
     catch_up(project.jobs.exclude(kind="label"))
-    assert ModelOptions.of(project).active.prediction_count == 60 + training_jobs.FRONT_SIZE
+    assert options_of(project).active.prediction_count == 60 + training_jobs.FRONT_SIZE
     assert project.jobs.filter(kind="label").count() > 1
     catch_up()
-    assert ModelOptions.of(project).active.prediction_count == 2_200
+    assert options_of(project).active.prediction_count == 2_200
 
 
 def test_an_item_is_not_predicted_from_its_own_gold_or_a_duplicate():
@@ -94,9 +100,9 @@ def test_an_item_is_not_predicted_from_its_own_gold_or_a_duplicate():
     add_items(project, [NewItem(str(900 + 3 * n), text) for n in range(9)])
     copies = project.items.filter(text=text)
     give_gold(project, copies[:8], lambda item: "Weather")
-    version = train_project(project)
-    sport = project.label_sets.get(key=str(project.codebook.question().find("Sport").id))
-    assert {one.label_set for one in version.predictions.filter(item__in=copies)} == {sport}
+    version = train_one(project)
+    sport = project.values.get(key=str(project.codebook.question().find("Sport").id))
+    assert {one.value for one in version.predictions.filter(item__in=copies)} == {sport}
     for suggestion in Suggestion.objects.filter(item__in=copies):
         assert not copies.filter(id__in=suggestion.examples).exists()
 
@@ -143,7 +149,7 @@ def test_the_ceiling_is_the_dashboards_after_coding_again():
         while served := next_items(member):
             save_answer(member, item_id=served[0]["item"]["id"], labels=["Sport"])
     assert project.items.filter(assignments__round=1, assignments__status="answered").exists()
-    client, version = api_client(admin), train_project(project)
+    client, version = api_client(admin), train_one(project)
     ceiling = scores(client, version)["comparison"]["ceiling"]
     catch_up()
     report = client.get("/api/v1/projects/study/report/").json()
@@ -165,9 +171,9 @@ def test_versions_are_scored_on_later_items():
     project = topic_project(items=150, gold=120)
     client = api_client(make_member(project, "ada", "admin"))
     client.patch(f"{MODELS}status/", {"retrain": False})
-    version = train_project(project)
+    version = train_one(project)
     catch_up()
-    give_gold(project, project.items.filter(gold=None))
+    give_gold(project, project.items.filter(golds__value=None))
     found = scores(client, version)
     assert found["comparison"]["later"]["items"] == 30
     assert (found["forward_test"]["examples"], found["forward_test"]["items"]) == (96, 24)
@@ -178,7 +184,7 @@ def test_suggestions_can_be_turned_off():
     catch_up()
     api_client(make_member(project, "ada", "admin")).patch(f"{MODELS}status/", {"suggest": False})
     catch_up()
-    train_project(project)
+    train_one(project)
     assert not Suggestion.objects.exists()
 
 

@@ -51,7 +51,7 @@ class Command(FileCommand):
             self.notice("Only one of the two files has targets, so expect poor predictions.")
 
         embedder = None if variant else self.load_embedder(for_several=not is_alone)
-        columns: dict[str, list[str]] = {}
+        columns: list[tuple[str, list[str]]] = []
         answers: dict[int, list[LabelIds | None]] = {}
         for name, gold in golds.items():
             found = self.label_inputs(gold, inputs, variant, embedder, "" if is_alone else name)
@@ -59,16 +59,17 @@ class Command(FileCommand):
                 found = _where_asked(gold.question, found, answers)
                 answers[gold.question.id] = [one and one[0] for one in found]
             prefix = "" if is_alone else f"{name}_"
-            columns["label" if is_alone else name] = _cells(gold.question, found)
-            columns[f"{prefix}confidence"] = [f"{one[1]:.4f}" if one else "" for one in found]
+            columns.append(("label" if is_alone else name, _cells(gold.question, found)))
+            confidences = [f"{one[1]:.4f}" if one else "" for one in found]
+            columns.append((f"{prefix}confidence", confidences))
             for level_name, level in levels(gold.question).items() if options["levels"] else ():
                 coarser = [one and (level.project(one[0]), one[1]) for one in found]
-                columns[prefix + level_name] = _cells(level.question, coarser)
+                columns.append((prefix + level_name, _cells(level.question, coarser)))
 
         writer = csv.writer(codecs.getwriter("utf-8")(sys.stdout.buffer), lineterminator="\n")
-        writer.writerow(["item", *map(escape, columns)])
+        writer.writerow(["item", *(escape(header) for header, _ in columns)])
         for item, number in zip(rows.item.cells(), rows.item_index.tolist(), strict=True):
-            writer.writerow([escape(item), *(cells[number] for cells in columns.values())])
+            writer.writerow([escape(item), *(cells[number] for _, cells in columns)])
 
     def label_inputs(
         self,

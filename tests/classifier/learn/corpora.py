@@ -21,14 +21,14 @@ def sentence(draw, words):
     return " ".join(draw.sample([*words, *draw.sample(FILLER, 4)], len(words) + 4))
 
 
-def corpus(codebook, size, seed=0):
+def corpus(question, size, seed=0):
     draw = random.Random(seed)
     examples, answers = [], []
     for _ in range(size):
-        topics = draw.sample(list(TOPICS), draw.choice([0, 1, 1, 2]) if codebook.multiple else 1)
+        topics = draw.sample(list(TOPICS), draw.choice([0, 1, 1, 2]) if question.multiple else 1)
         words = [word for topic in topics for word in draw.sample(TOPICS[topic], 2)]
         examples.append(Example(sentence(draw, words)))
-        answers.append(codebook.answer(topics))
+        answers.append(question.answer(topics))
     return examples, answers
 
 

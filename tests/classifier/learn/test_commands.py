@@ -15,9 +15,9 @@ def write(path, header, rows):
     return str(path)
 
 
-def gold_file(folder, codebook, size=90):
-    pairs = enumerate(zip(*corpus(codebook, size), strict=True))
-    rows = [(n, example.text, codebook.format(answer)) for n, (example, answer) in pairs]
+def gold_file(folder, question, size=90):
+    pairs = enumerate(zip(*corpus(question, size), strict=True))
+    rows = [(n, example.text, question.format(answer)) for n, (example, answer) in pairs]
     return write(folder / "gold.csv", ["item", "text", "label"], rows)
 
 

@@ -3,7 +3,7 @@ import sys
 import numpy as np
 import pytest
 
-from annotation.codebook.spec import builtin
+from annotation.codebook.spec import builtin_codebook
 from annotation.errors import InputError
 from benchmarks.corpora import Vectors
 from classifier.learn import Example, embeddings
@@ -31,7 +31,7 @@ def test_vectors_follow_meaning_and_are_cached(embedder):
 
 
 def test_definitions_suggest_before_there_is_gold(embedder):
-    model = train(builtin("values"), [], [], embedder=embedder).model
+    model = train(builtin_codebook("values").question(), [], [], embedder=embedder).model
     (made,) = model.predict([Example("We must protect forests and wildlife.")], embedder)
     assert (model.question.format(made.answer), made.suggest) == ("Nature", True)
     with pytest.raises(InputError, match="needs the embedding model"):

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from annotation.codebook.question_spec import from_names
-from annotation.codebook.spec import builtin, from_spec, to_spec
+from annotation.codebook.question_spec import from_names, question_from_spec, question_to_spec
+from annotation.codebook.spec import builtin_codebook
 from classifier.learn import Example, consistency, storage
 from classifier.learn.folds import assign_folds
 from classifier.learn.trainer import train
@@ -14,14 +14,14 @@ from tests.classifier.learn.corpora import SETS, SINGLE, TOPICS, accuracy, corpu
 from tests.stored.models import Letters
 
 
-def fit(codebook, examples, answers, **options):
-    return train(codebook, examples, answers, curve=False, **options)
+def fit(question, examples, answers, **options):
+    return train(question, examples, answers, curve=False, **options)
 
 
-@pytest.mark.parametrize(("codebook", "least"), [(SINGLE, 0.95), (SETS, 0.75)])
-def test_it_learns_and_survives_storage(codebook, least):
-    trained = fit(codebook, *corpus(codebook, 200))
-    examples, answers = corpus(codebook, 100, seed=1)
+@pytest.mark.parametrize(("question", "least"), [(SINGLE, 0.95), (SETS, 0.75)])
+def test_it_learns_and_survives_storage(question, least):
+    trained = fit(question, *corpus(question, 200))
+    examples, answers = corpus(question, 100, seed=1)
     before = list(trained.model.predict(examples))
     assert accuracy(before, answers) >= least
     data = storage.to_bytes(trained.model)
@@ -57,7 +57,7 @@ def test_folds_keep_documents_whole_and_duplicates_together():
 
 
 def test_one_headline_is_good_for_one_company_and_bad_for_another():
-    codebook, draw = from_names(["Good", "Bad"]), random.Random(0)
+    question, draw = from_names(["Good", "Bad"]), random.Random(0)
     examples, answers = [], []
     for n in range(60):
         firms = [f"Firm{n}a", f"Firm{n}b"]
@@ -66,11 +66,11 @@ def test_one_headline_is_good_for_one_company_and_bad_for_another():
             f"{firm} {verb} today" for firm, (verb, _) in zip(firms, moves, strict=True)
         )
         examples += [Example(text, firm) for firm in firms]
-        answers += [codebook.answer([name]) for _, name in moves]
+        answers += [question.answer([name]) for _, name in moves]
     text = "Acme plunges today; C++ (Holdings) soars today"
     targets = [Example(text, "acme"), Example(text, "C++ (Holdings)")]
-    predictions = fit(codebook, examples, answers).model.predict(targets)
-    assert [codebook.format(p.answer) for p in predictions] == ["Bad", "Good"]
+    predictions = fit(question, examples, answers).model.predict(targets)
+    assert [question.format(p.answer) for p in predictions] == ["Bad", "Good"]
 
 
 def test_the_surrounding_sentences_count_only_where_they_help():
@@ -83,11 +83,11 @@ def test_the_surrounding_sentences_count_only_where_they_help():
 
 
 def test_a_tree_backs_off_to_what_the_text_tells():
-    codebook, draw = builtin("headlines"), random.Random(0)
-    labels = [label for label in codebook.labels if label.valence][:21]
+    question, draw = builtin_codebook("headlines").question(), random.Random(0)
+    labels = [label for label in question.labels if label.valence][:21]
     chosen = draw.choices(labels, k=400)
     examples = [Example(sentence(draw, [label.factor, label.valence])) for label in chosen]
-    trained = fit(codebook, examples, [(label.id,) for label in chosen])
+    trained = fit(question, examples, [(label.id,) for label in chosen])
     partial = [
         (p.partial, label) for p, label in zip(trained.held_out, chosen, strict=True) if p.partial
     ]
@@ -98,7 +98,7 @@ def test_a_tree_backs_off_to_what_the_text_tells():
 
 def test_with_no_gold_it_speaks_only_from_definitions():
     texts = [Example("the bank raised the price of a loan"), Example("zzz qqq")]
-    defined = from_spec(
+    defined = question_from_spec(
         {"labels": [{"name": n, "definition": " ".join(w)} for n, w in TOPICS.items()]}
     )
     known, unknown = storage.from_bytes(storage.to_bytes(train(defined, [], []).model)).predict(
@@ -108,15 +108,18 @@ def test_with_no_gold_it_speaks_only_from_definitions():
     assert not any(p.suggest for p in train(SINGLE, [], []).model.predict(texts))
 
 
-@pytest.mark.parametrize("codebook", [SINGLE, SETS, builtin("headlines"), builtin("values")])
+@pytest.mark.parametrize(
+    "question",
+    [SINGLE, SETS, builtin_codebook("headlines").question(), builtin_codebook("values").question()],
+)
 @pytest.mark.parametrize("texts", [["one"], ["", " ", "?"], ["同じ文"] * 40, ["a" * 99_999, "😀"]])
-def test_odd_gold_gives_valid_answers(codebook, texts):
-    answer = (codebook.labels[1].id,)
-    trained = train(codebook, [Example(t, "x") for t in texts], [answer] * len(texts))
+def test_odd_gold_gives_valid_answers(question, texts):
+    answer = (question.labels[1].id,)
+    trained = train(question, [Example(t, "x") for t in texts], [answer] * len(texts))
     for prediction in [*trained.held_out, *trained.model.predict([Example(""), Example("new")])]:
         assert 0 <= prediction.confidence <= 1
         assert 0 <= prediction.priority <= 1
-        assert codebook.answer(codebook.names(prediction.answer)) == prediction.answer
+        assert question.answer(question.names(prediction.answer)) == prediction.answer
 
 
 def test_assisted_gold_neither_scores_nor_calibrates():
@@ -128,9 +131,9 @@ def test_assisted_gold_neither_scores_nor_calibrates():
 
 
 def test_a_retired_label_is_never_the_answer():
-    spec = to_spec(SINGLE)
+    spec = question_to_spec(SINGLE)
     spec["labels"][0]["retired"] = True
-    trained = fit(from_spec(spec), *corpus(SINGLE, 90))
+    trained = fit(question_from_spec(spec), *corpus(SINGLE, 90))
     assert SINGLE.answer(["Food"]) not in {p.answer for p in trained.held_out}
 
 
@@ -143,10 +146,10 @@ def test_progress_rises_and_the_curve_grows():
     assert trained.curve[-1]["f"] > trained.curve[0]["f"]
 
 
-@pytest.mark.parametrize("codebook", [SINGLE, SETS])
-def test_a_prediction_is_the_same_to_the_last_digit_in_any_batch(codebook):
-    model = fit(codebook, *corpus(codebook, 120), embedder=Letters()).model
-    texts = [*corpus(codebook, 40, seed=1)[0], Example(""), Example("soup for Acme", "Acme")]
+@pytest.mark.parametrize("question", [SINGLE, SETS])
+def test_a_prediction_is_the_same_to_the_last_digit_in_any_batch(question):
+    model = fit(question, *corpus(question, 120), embedder=Letters()).model
+    texts = [*corpus(question, 40, seed=1)[0], Example(""), Example("soup for Acme", "Acme")]
     for text, together in zip(texts, model.predict(texts, Letters()), strict=True):
         (alone,) = model.predict([text], Letters())
         assert np.array_equal(alone.probabilities, together.probabilities)
@@ -160,13 +163,13 @@ def test_a_new_topic_is_more_novel_and_comes_first():
     assert new.priority > usual.priority
 
 
-@pytest.mark.parametrize("codebook", [SINGLE, SETS])
-def test_changed_gold_is_doubted_first(codebook):
-    examples, answers = corpus(codebook, 300)
-    changed = [i for i, answer in enumerate(answers) if answer == codebook.answer(["Food"])][:4]
+@pytest.mark.parametrize("question", [SINGLE, SETS])
+def test_changed_gold_is_doubted_first(question):
+    examples, answers = corpus(question, 300)
+    changed = [i for i, answer in enumerate(answers) if answer == question.answer(["Food"])][:4]
     for index in changed:
-        answers[index] = codebook.answer(["Sport"])
-    found = consistency.doubts(codebook, answers, fit(codebook, examples, answers).held_out)
+        answers[index] = question.answer(["Sport"])
+    found = consistency.doubts(question, answers, fit(question, examples, answers).held_out)
     assert {doubt.index for doubt in found[:4]} == {*changed}
 
 
