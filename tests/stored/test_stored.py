@@ -1,31 +1,22 @@
 """Data that an earlier version wrote must open with the same figures."""
 
 import gzip
+import io
 import json
+from functools import partial
 
 import numpy as np
 import pytest
+from django.core.management import call_command
 
+from annotation.models import Project
 from tests.stored import models
 from tests.stored.make import HERE
-from tests.study import figures, records
+from tests.study import command_json, exported, figures, records
 
 
 def unzipped(name):
     return gzip.decompress((HERE / name).read_bytes())
-
-
-def open_database(installation):
-    installation.home.mkdir()
-    (installation.home / "intercoder.sqlite3").write_bytes(unzipped("intercoder.sqlite3.gz"))
-
-
-def restore_backup(installation):
-    installation.run("restore", HERE / "backup.intercoder")
-
-
-def load_archive(installation):
-    installation.run("load", "study", HERE / "archive.intercoder")
 
 
 def within(now, then):
@@ -37,17 +28,36 @@ def within(now, then):
     return now
 
 
-@pytest.mark.parametrize("bring", [open_database, restore_backup, load_archive])
-def test_stored_data_gives_the_same_figures(installation, tmp_path, bring):
+def assert_same_figures(report, export):
     expected = json.loads(unzipped("expected.json.gz"))
     del expected["models"]
-    bring(installation)
-    report = json.loads(installation.run("report", "study", "--json").stdout)
-    found = {"report": figures(report, expected["report"]), "exports": {}}
-    for what in expected["exports"]:
-        installation.run("export", "study", "--what", what, "--output", tmp_path / "out.csv")
-        found["exports"][what] = records((tmp_path / "out.csv").read_bytes())
+    found = {
+        "report": figures(report, expected["report"]),
+        "exports": {what: records(export(what)) for what in expected["exports"]},
+    }
     assert within(found, expected) == expected
+
+
+def test_a_stored_database_gives_the_same_figures(new_installation):
+    run = new_installation.run
+    new_installation.home.mkdir()
+    (new_installation.home / "intercoder.sqlite3").write_bytes(unzipped("intercoder.sqlite3.gz"))
+
+    def export(what):
+        run("export", "study", "--what", what, "--output", out := new_installation.home / "out.csv")
+        return out.read_bytes()
+
+    assert_same_figures(json.loads(run("report", "study", "--json").stdout), export)
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize(
+    ("command", "file"),
+    [(["restore"], "backup.intercoder"), (["load", "study"], "archive.intercoder")],
+)
+def test_so_do_a_stored_backup_and_archive(command, file):
+    call_command(*command, str(HERE / file), stdout=io.StringIO(), stderr=io.StringIO())
+    assert_same_figures(command_json("report", "study"), partial(exported, Project.objects.get()))
 
 
 @pytest.mark.parametrize("name", models.CODEBOOKS)

@@ -73,6 +73,8 @@ def test_all_that_was_stored_opens_whole_and_can_be_undone(form, database, tmp_p
         installation.home.mkdir()
         stored = gzip.decompress((HERE / "intercoder.sqlite3.gz").read_bytes())
         (installation.home / "intercoder.sqlite3").write_bytes(stored)
+    elif (form, database) == ("archive", "sqlite"):
+        installation.migrated()
     command = {
         "database": [],
         "backup": ["restore", HERE / "backup.intercoder"],

@@ -14,22 +14,24 @@ from classifier.training.new_version import train_project
 from goldstandard.decisions.outcomes import undo
 from tests.classifier.corpus import topic_project
 from tests.factories import api_client, make_member, make_project
-from tests.study import command_json, exported, figures, make_study
+from tests.study import command_json, exported, figures, make_climate_study, make_study
 from transfer.archive import archive_writer, tables
 from transfer.archive.archive_loader import unpack
 
-# Columns that could hold the ids of rows, and have been checked not to.
+# Columns that could hold the ids of rows, and have been checked not to. Questions' ids stay.
 WITHOUT_IDS = {
-    "annotation.project": {"seed"},
+    "annotation.project": {"seed", "shown_metadata"},
     "annotation.member": {"cursor", "former_names"},
     "annotation.codebookversion": {"spec"},
     "annotation.round": {"sending"},
-    "annotation.item": {"metadata", "fingerprint", "rank"},
+    "annotation.item": {"metadata", "fingerprint", "rank", "ask"},
+    "annotation.value": {"digest"},
+    "annotation.revision": {"answers"},
     "annotation.seentext": {"fingerprint"},
-    "annotation.assignment": {"suggestion"},
+    "annotation.assignment": {"suggestion", "asked", "due"},
     "annotation.suggestion": {"partial"},
     "goldstandard.batch": {"histogram"},
-    "classifier.predictor": {"curve", "forward_test", "counts", "comparison"},
+    "classifier.predictor": {"curve", "forward_test", "comparison"},
     "classifier.weightspiece": {"data"},
     "classifier.prediction": {"partial"},
     "classifier.annotatorcomparison": {"figures"},
@@ -95,6 +97,25 @@ def test_a_project_arrives_whole_with_every_figure():
     undo(copy.principal, decision_id=decision.pk)
     assert Item.objects.get(pk=decision.item_id).state != "decided"
     assert study.decisions.get(outcome="gold").item.state == "decided"
+
+
+@pytest.mark.django_db
+def test_so_does_one_with_several_questions():
+    study = make_climate_study()
+    copy = moved(study)
+    catch_up(copy.jobs.filter(kind__in=["settle", "redraw"]))
+    for what, options in (
+        *((what, {}) for what in ("answers", "history", "gold", "predictions")),
+        ("analysis", {"predictions": True}),
+        ("gold", {"release": "First cut", "splits": True}),
+    ):
+        assert exported(copy, what, **options) == exported(study, what, **options)
+    before, after = (command_json("report", slug)["questions"] for slug in ("climate", "moved"))
+    assert list(map(figures, after.values())) == list(map(figures, before.values())) != []
+
+    decision = copy.decisions.get(outcome="gold")
+    undo(copy.members.get(name="kim"), decision_id=decision.pk)
+    assert decision.item.golds.get(question=4).state == "disputed"
 
 
 @pytest.mark.django_db(transaction=True)

@@ -13,7 +13,7 @@ from annotation.errors import InputError
 from annotation.models import Revision
 from tests.factories import answer, make_member, make_project
 from tests.installation import Installation
-from tests.study import exported, make_study
+from tests.study import exported, make_climate_study, make_study
 from transfer.archive import dump, tables
 from transfer.archive.backups import back_up
 
@@ -61,6 +61,7 @@ def test_a_backup_shows_one_moment_while_people_work(tmp_path):
 def test_an_installation_moves_to_postgresql_and_back(tmp_path, postgres_url, installation):
     study = make_study()
     history, release = exported(study, "history"), exported(study, "gold", release="First cut")
+    analysis = exported(make_climate_study(), "analysis", predictions=True)
     back_up(first := tmp_path / "first")
     server = Installation(tmp_path / "server", DATABASE_URL=postgres_url)
     server.run("restore", first)
@@ -72,6 +73,8 @@ def test_an_installation_moves_to_postgresql_and_back(tmp_path, postgres_url, in
     server.run("load", "copy", tmp_path / "archive")
     server.run("export", "copy", "--what", "history", "--output", out)
     assert out.read_bytes()[3:] == history
+    server.run("export", "climate", "--what", "analysis", "--predictions", "--output", out)
+    assert out.read_bytes()[3:] == analysis
     server.run("restore", first, "--replace")
 
     installation.run("restore", second)

@@ -4,14 +4,13 @@ import io
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
 from annotation.errors import InputError
 from annotation.models import Project
 from tests.factories import make_member, make_project, signed_in
-from tests.study import exported, make_study
+from tests.study import exported, make_climate_study, make_study
 from tests.transfer.archive.test_archives import edited, moved
 from transfer.archive.backups import back_up, restore
 
@@ -64,28 +63,23 @@ def assert_migrated(slug):
     assert project.audit_entries.filter(detail="Created the project").exists()
 
 
-def test_an_old_archive_goes_through_the_migrations_from_command_and_page(later_version, tmp_path):
+def test_an_old_archive_goes_through_the_migrations(later_version):
     study = make_study()
-    (path := tmp_path / "old.intercoder").write_bytes(
-        as_written_earlier(exported(study, "archive"))
-    )
-    call_command("load", "by-command", str(path), stdout=io.StringIO(), stderr=io.StringIO())
+    file = SimpleUploadedFile("old.intercoder", as_written_earlier(exported(study, "archive")))
     boss = make_member(study, "boss", "admin")
     boss.user.is_superuser = True
     boss.user.save()
-    file = SimpleUploadedFile(path.name, path.read_bytes())
-    assert signed_in(boss).post("/archives/", {"slug": "by-page", "file": file}).status_code == 302
+    assert signed_in(boss).post("/archives/", {"slug": "moved", "file": file}).status_code == 302
 
-    for slug in ("by-command", "by-page"):
-        assert contents(slug) == contents("study")
-        assert_migrated(slug)
+    assert contents("moved") == contents("study")
+    assert_migrated("moved")
     assert not study.documents.filter(name="Minutes").exists()
-    assert not Project.objects.get(slug="by-command").members.exclude(user=None).exists()
+    assert Project.objects.get(slug="moved").members.exclude(user=None).get().name == "boss"
 
 
 @pytest.mark.django_db(transaction=True)
 def test_an_old_backup_goes_through_the_migrations(later_version, tmp_path):
-    make_study()
+    make_climate_study("study")
     before = contents("study")
     back_up(path := tmp_path / "backup")
     restore(io.BytesIO(as_written_earlier(path.read_bytes())), name="backup", replace=True)
