@@ -60,8 +60,8 @@ def observed(installation, tmp_path, *command):
         ("database", "sqlite"),
         ("backup", "sqlite"),
         ("archive", "sqlite"),
-        ("backup", "postgresql"),
-        ("archive", "postgresql"),
+        pytest.param("backup", "postgresql", marks=pytest.mark.only_on_postgresql),
+        pytest.param("archive", "postgresql", marks=pytest.mark.only_on_postgresql),
     ],
 )
 def test_all_that_was_stored_opens_whole_and_can_be_undone(form, database, tmp_path, request):
