@@ -1,68 +1,42 @@
 """Reading what the gold rules need to know of items, and what they last said of them."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 from annotation.answers.gold_rules import Facts, Summary, Verdict, Vote
 from annotation.answers.places import Form
 from annotation.answers.reader import from_json
-from annotation.codebook import Codebook, Value
-from annotation.codebook.values import from_key
+from annotation.codebook import Value
 from annotation.db import sql
+from annotation.models import Project
 
-# True of an assignment `a` whose answers count towards the gold of its item `i`.
-_COUNTS = "a.round = i.round AND a.kind IN ('work', 'tiebreak')"
+# True of a member `m` who can be given items now. It takes whether the project has training.
+CAN_WORK = (
+    "(m.status = 'active' AND m.annotates AND m.user_id IS NOT NULL "
+    "AND NOT (%s AND m.training = 'failed'))"
+)
+Row = tuple[Any, ...]
+# An item's row, its gold, and each assignment with its answers. It names no item and no member,
+# so items that stand alike have equal cases, and a large project needs few of them judged.
+Case = tuple[Row, tuple[Row, ...], tuple[tuple[Row, tuple[Row, ...]], ...]]
 
 
 class StoredItem(NamedTuple):
+    id: int
     rank: int
-    summary: Summary
-    facts: Facts
-    # By assignment id, as `Places.due`.
-    due: dict[int, list[int]]
+    # In the order of the case's assignments.
+    assignment_ids: list[int]
+    case: Case
 
 
-def read_facts(codebook: Codebook, item_ids: Sequence[int]) -> dict[int, StoredItem]:
+def read_cases(project: Project, item_ids: Sequence[int]) -> list[StoredItem]:
     """Return what is stored of each item, from two statements however many questions there are."""
     if not item_ids:
-        return {}
-    items: dict[int, StoredItem] = {}
-    forms: dict[int, tuple[Form, Facts]] = {}
-    for id, assignment, status, member, asked, due, skipped, *item in sql.rows(
-        f"SELECT i.id, a.id, CASE WHEN {_COUNTS} THEN a.status END, a.member_id, a.asked, a.due, "
-        'a.follow_up_skipped_at IS NOT NULL, i."rank", i.blind, i.public, i.min_answers, '
-        "i.state, i.doubted, i.severity, i.answer_count, i.vacancies, i.ask "
-        "FROM annotation_item i LEFT JOIN annotation_assignment a ON a.item_id = i.id "
-        f"WHERE i.id IN ({sql.marks(item_ids)}) ORDER BY a.answered_at, a.id",
-        item_ids,
-    ):
-        if id not in items:
-            rank, blind, public, least, state, doubted, severity, count, vacancies, ask = item
-            summary = Summary(state, doubted, severity, count, vacancies, from_json(ask))
-            items[id] = StoredItem(rank, summary, Facts(blind, public, least, [], [], {}, {}), {})
-        stored = items[id]
-        if due is not None:
-            stored.due[assignment] = from_json(due)
-        if status == "held":
-            stored.facts.holds.append(from_json(asked))
-        elif status == "answered":
-            form = Form(assignment, member, skipped, {})
-            stored.facts.forms.append(form)
-            forms[assignment] = form, stored.facts
-    _read_values(codebook, items, forms)
-    return items
-
-
-def _read_values(
-    codebook: Codebook, items: dict[int, StoredItem], forms: dict[int, tuple[Form, Facts]]
-) -> None:
-    """Fill in the items' gold, and the answers of each form, which are by assignment id."""
-    if not items:
-        return
-    ids = sql.marks([*items])
-    values: dict[int | None, Value | None] = {None: None}
-    votes: dict[int, list[tuple[int, Vote]]] = {assignment: [] for assignment in forms}
-    for owner, question, value_id, key, flag, state, severity, decided_at in sql.rows(
+        return []
+    ids = sql.marks(item_ids)
+    golds, answers = defaultdict(list), defaultdict(list)
+    for row in sql.rows(
         'SELECT g.item_id, g.question, g.value_id, v."key", g.doubted, g.state, g.severity, '
         "g.decided_at FROM annotation_gold g LEFT JOIN annotation_value v ON v.id = g.value_id "
         f"WHERE g.item_id IN ({ids}) UNION ALL "
@@ -71,19 +45,53 @@ def _read_values(
         "LEFT JOIN annotation_value v ON v.id = x.value_id "
         "LEFT JOIN annotation_gold g ON g.item_id = a.item_id AND g.question = x.question "
         f"WHERE a.item_id IN ({ids}) AND x.changed_at IS NOT NULL",
-        [*items, *items],
+        [*item_ids, *item_ids],
     ):
-        if value_id not in values:
-            values[value_id] = from_key(codebook.by_id[question], key)
-        value = values[value_id]
-        if state:
-            verdict = Verdict(state, value_id, value, decided_at, flag, severity)
-            items[owner].facts.verdicts[question] = verdict
-        elif owner in forms:
-            form = forms[owner][0]
-            form.values[question] = value
-            if value is not None:
-                votes[owner].append((question, Vote(form.member_id, value_id, value, flag)))
-    for assignment, (_, facts) in forms.items():
-        for question, vote in votes[assignment]:
-            facts.votes.setdefault(question, []).append(vote)
+        if row[5]:
+            golds[row[0]].append(row[1:])
+        else:
+            answers[row[0]].append(row[1:5])
+    items: dict[int, tuple[Row, list[int], list[tuple[Row, tuple[Row, ...]]]]] = {}
+    for row in sql.rows(
+        'SELECT i.id, i."rank", a.id, '
+        "CASE WHEN a.round = i.round AND a.kind IN ('work', 'tiebreak') THEN a.status END, "
+        f"a.asked, a.due, m.id = %s, {CAN_WORK}, a.follow_up_skipped_at IS NOT NULL, "
+        "i.blind, i.public, i.min_answers, "
+        "i.state, i.doubted, i.severity, i.answer_count, i.vacancies, i.ask "
+        "FROM annotation_item i LEFT JOIN annotation_assignment a ON a.item_id = i.id "
+        "LEFT JOIN annotation_member m ON m.id = a.member_id "
+        f"WHERE i.id IN ({ids}) ORDER BY a.answered_at, a.id",
+        [project.principal_id or 0, project.has_training, *item_ids],
+    ):
+        _, assignment_ids, assignments = items.setdefault(row[0], (row, [], []))
+        assignment_ids.append(row[2])
+        assignments.append((row[3:9], tuple(answers.get(row[2], ()))))
+    return [
+        StoredItem(id, row[1], own, (row[9:], tuple(golds.get(id, ())), tuple(assignments)))
+        for id, (row, own, assignments) in items.items()
+    ]
+
+
+def open_case(
+    case: Case, value_of: Callable[[int, str | None], Value | None]
+) -> tuple[Facts, Summary, dict[int, list[int]]]:
+    """Return an item's facts, with its stored summary and its stored `Places.due`."""
+    (blind, public, least, state, doubted, severity, count, vacancies, ask), golds, people = case
+    verdicts = {
+        id: Verdict(how, value_id, value_of(id, key), decided_at, is_doubted, apart)
+        for id, value_id, key, is_doubted, how, apart, decided_at in golds
+    }
+    facts, due = Facts(blind, public, least, [], [], defaultdict(list), verdicts), {}
+    for place, ((status, asked, follow_up, is_principal, *can), answers) in enumerate(people):
+        if follow_up is not None:
+            due[place] = from_json(follow_up)
+        if status == "held":
+            facts.holds.append(from_json(asked))
+        elif status == "answered":
+            values = {}
+            for id, value_id, key, after_decision in answers:
+                value = values[id] = value_of(id, key)
+                if value is not None:
+                    facts.votes[id].append(Vote(is_principal, value_id, value, after_decision))
+            facts.forms.append(Form(place, values, is_principal, *can))
+    return facts, Summary(state, doubted, severity, count, vacancies, from_json(ask)), due

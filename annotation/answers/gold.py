@@ -8,14 +8,13 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
-from functools import cache
 from typing import Any, NamedTuple
 
 from django.db import connection
 from django.utils import timezone
 
-from annotation.answers.facts import read_facts
-from annotation.answers.gold_rules import Verdict, judge_item
+from annotation.answers.facts import StoredItem, open_case, read_cases
+from annotation.answers.gold_rules import Facts, Summary, Verdict, judge_item
 from annotation.answers.values import store_values
 from annotation.codebook import Value
 from annotation.codebook.values import from_key
@@ -37,6 +36,20 @@ class NewGold(NamedTuple):
     state: str
     value_id: int | None = None
     decided_at: datetime | None = None
+
+
+class _Plan(NamedTuple):
+    """What is to be written for an item, with values ready for the database."""
+
+    # None if the item's own row stays as it is.
+    summary: tuple[Any, ...] | None
+    golds: list[tuple[Any, ...]]
+    # The ids of the questions that lose their row of gold.
+    dropped: set[int]
+    # By an assignment's place, its new follow-up.
+    due: dict[int, str | None]
+    reopens: bool
+    moves_gold: bool
 
 
 def settle(project: Project, item_ids: Sequence[int], *also: Change, afresh: bool = False) -> None:
@@ -123,73 +136,89 @@ def _settle(
     *,
     afresh: bool,
 ) -> None:
-    codebook, changes = project.codebook, {*also}
-    summaries, written, dropped, reopened, follow_ups = [], [], [], [], []
-    workers = cache(lambda: set(project.workers.values_list("id", flat=True)))
-    for id, (rank, old, facts, old_due) in read_facts(codebook, item_ids).items():
-        before = facts.verdicts
-        if id in given:
-            still = {q: one for q, one in before.items() if one.state != State.EXCLUDED}
-            facts = facts._replace(verdicts=still | given[id])
-        new, verdicts, due = judge_item(
-            project, codebook, facts, lambda member_id: member_id in workers(), afresh=afresh
-        )
-        rows = {q: one for q, one in verdicts.items() if one.state != State.OPEN}
-        labelled = bool(new.answer_count) or any(one.value_id for one in rows.values())
-        if new != old or id in given:
-            summaries.append((labelled, *new[:-1], _to_json(new.ask), id))
-        if due != old_due:
-            news = (one for one in due | old_due if due.get(one) != old_due.get(one))
-            follow_ups += [(_to_json(due.get(one)), one) for one in news]
-        if new.vacancies > old.vacancies:
-            reopened.append((rank, id))
-        if rows != before:
-            written += [(id, q, one) for q, one in rows.items() if one != before.get(q)]
-            dropped += [(id, q) for q in before if q not in rows]
-            if _outcomes(rows) != _outcomes(before):
-                changes.add("gold")
-    _write(project, summaries, written, dropped)
-    if follow_ups:
-        sql.execute_many("UPDATE annotation_assignment SET due = %s WHERE id = %s", follow_ups)
-    if reopened:
+    questions, values = project.codebook.by_id, dict[tuple[int, str | None], Value | None]()
+
+    def value_of(question: int, key: str | None) -> Value | None:
+        if (value := values.get((question, key))) is None and key is not None:
+            value = values[question, key] = from_key(questions[question], key)
+        return value
+
+    plans: dict[object, _Plan] = {}
+    planned = []
+    for item in read_cases(project, item_ids):
+        by_hand = given.get(item.id)
+        key = item.case, by_hand and tuple(by_hand.items())
+        if (plan := plans.get(key)) is None:
+            plan = plans[key] = _plan(project, *open_case(item.case, value_of), by_hand, afresh)
+        planned.append((item, plan))
+    _write(project, planned)
+    if reopened := [(item.rank, item.id) for item, plan in planned if plan.reopens]:
         _rewind(project, reopened)
-    changed(project, *changes)
+    moves_gold = any(plan.moves_gold for plan in plans.values())
+    changed(project, *also, *(("gold",) if moves_gold else ()))
+
+
+def _plan(
+    project: Project,
+    facts: Facts,
+    old: Summary,
+    old_due: dict[int, list[int]],
+    by_hand: dict[int, Verdict] | None,
+    afresh: bool,
+) -> _Plan:
+    """Judge an item, and return how that differs from what is stored."""
+    before = facts.verdicts
+    if by_hand:
+        still = {id: one for id, one in before.items() if one.state != State.EXCLUDED}
+        facts = facts._replace(verdicts=still | by_hand)
+    new, verdicts, due = judge_item(project, project.codebook, facts, afresh=afresh)
+    rows = {id: one for id, one in verdicts.items() if one.state != State.OPEN}
+    summary = None
+    if new != old or by_hand:
+        is_labelled = new.answer_count or any(one.value_id for one in rows.values())
+        summary = (sql.now() if is_labelled else None, *new[:-1], _to_json(new.ask))
+    written = {id: one for id, one in rows.items() if one != before.get(id)}
+    dropped = before.keys() - rows.keys()
+    stored_time = connection.ops.adapt_datetimefield_value
+    return _Plan(
+        summary=summary,
+        golds=[
+            (id, str(state), value_id, at and stored_time(at), doubted, severity)
+            for id, (state, value_id, _, at, doubted, severity) in written.items()
+        ],
+        dropped=dropped,
+        due={at: _to_json(due.get(at)) for at in due | old_due if due.get(at) != old_due.get(at)},
+        reopens=new.vacancies > old.vacancies,
+        moves_gold=bool(dropped)
+        or any(id not in before or one[:2] != before[id][:2] for id, one in written.items()),
+    )
 
 
 def _to_json(question_ids: list[int] | None) -> str | None:
     return None if question_ids is None else json.dumps(question_ids)
 
 
-def _outcomes(verdicts: dict[int, Verdict]) -> dict[int, tuple[str, int | None]]:
-    return {id: (one.state, one.value_id) for id, one in verdicts.items()}
-
-
-def _write(
-    project: Project,
-    summaries: list[tuple[Any, ...]],
-    written: list[tuple[int, int, Verdict]],
-    dropped: list[tuple[int, int]],
-) -> None:
-    if summaries:
-        now = sql.now()
+def _write(project: Project, planned: list[tuple[StoredItem, _Plan]]) -> None:
+    if summaries := [(*plan.summary, item.id) for item, plan in planned if plan.summary]:
         sql.execute_many(
             "UPDATE annotation_item SET labelled_at = COALESCE(labelled_at, %s), state = %s, "
             "doubted = %s, severity = %s, answer_count = %s, vacancies = %s, ask = %s "
             "WHERE id = %s",
-            [(now if labelled else None, *rest) for labelled, *rest in summaries],
+            summaries,
         )
-    if dropped:
+    if follow_ups := [
+        (due, item.assignment_ids[at]) for item, plan in planned for at, due in plan.due.items()
+    ]:
+        sql.execute_many("UPDATE annotation_assignment SET due = %s WHERE id = %s", follow_ups)
+    if dropped := [(item.id, id) for item, plan in planned for id in plan.dropped]:
         sql.execute_many(
             "DELETE FROM annotation_gold WHERE item_id = %s AND question = %s", dropped
         )
-    stored_time = connection.ops.adapt_datetimefield_value
+    project_id = project.pk
     sql.insert_rows(
         "annotation_gold (project_id, item_id, question, state, value_id, decided_at, doubted, "
         "severity)",
-        [
-            (project.pk, item, question, str(state), value_id, at and stored_time(at), *rest)
-            for item, question, (state, value_id, _, at, *rest) in written
-        ],
+        [(project_id, item.id, *gold) for item, plan in planned for gold in plan.golds],
         "ON CONFLICT (item_id, question) DO UPDATE SET state = excluded.state, "
         "value_id = excluded.value_id, decided_at = excluded.decided_at, "
         "doubted = excluded.doubted, severity = excluded.severity",

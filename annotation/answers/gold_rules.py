@@ -1,7 +1,6 @@
 """The rules that give an item its gold, its state and its free places. Nothing here is stored."""
 
 from collections import Counter
-from collections.abc import Callable
 from datetime import datetime
 from itertools import combinations
 from typing import NamedTuple
@@ -31,7 +30,7 @@ _MAX_COMPARED = 50
 class Vote(NamedTuple):
     """One member's answer to one question."""
 
-    member_id: int
+    is_principal: bool
     value_id: int
     value: Value
     after_decision: bool
@@ -77,7 +76,7 @@ class Judgement(NamedTuple):
     summary: Summary
     # By question id, for each question that applies to the item.
     verdicts: dict[int, Verdict]
-    # By assignment id, as `Places.due`.
+    # As `Places.due`.
     due: dict[int, list[int]]
 
 
@@ -95,7 +94,6 @@ def judge_item(
     project: Project,
     codebook: Codebook,
     facts: Facts,
-    can_work: Callable[[int], bool],
     *,
     afresh: bool = False,
 ) -> Judgement:
@@ -103,7 +101,6 @@ def judge_item(
 
     Questions are judged in order, so the gold of a filter decides which later ones apply.
     Single and agreed gold stand when another answer comes, unless they are judged `afresh`.
-    `can_work` tells whether the member with an id can be given a follow-up.
     """
     required, people = required_answers(project, blind=facts.blind), len(facts.forms)
     excluded = next((one for one in facts.verdicts.values() if one.state == State.EXCLUDED), None)
@@ -155,14 +152,13 @@ def judge_item(
     if facts.public or (excluded and not facts.blind):
         places = NO_PLACES
     else:
-        owing.sort(key=lambda pair: pair[0].member_id != project.principal_id)
+        owing.sort(key=lambda pair: not pair[0].is_principal)
         places = share_places(
             codebook,
             lacking=lacking,
             waived=waived,
             holds=facts.holds,
             owing=owing,
-            can_work=can_work,
         )
     if facts.public and len(states) > 1:
         # Nobody will be asked the questions that it lacks.
@@ -217,7 +213,7 @@ def _from_votes(
     if project.principal_id:
         # Others differ from a principal annotator all the time; the project chose to go by one.
         for vote in votes:
-            if vote.member_id == project.principal_id:
+            if vote.is_principal:
                 return Verdict(State.PRINCIPAL, vote.value_id, vote.value)
 
     one_is_enough = (project.per_item == 1 or project.lone_annotator) and not project.principal_id

@@ -4,7 +4,7 @@ Someone who answered the item before, but not all that it asks today, gets a fol
 rest. What they cannot supply makes free places, for which others are asked no more than is lacking.
 """
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from annotation.codebook import Codebook, Value
@@ -13,18 +13,20 @@ from annotation.codebook import Codebook, Value
 class Form(NamedTuple):
     """One member's answers to an item."""
 
-    assignment_id: int
-    member_id: int
-    skipped_follow_up: bool
+    # What tells it from the item's other forms.
+    place: int
     # By question id. None where it was left empty.
     values: dict[int, Value | None]
+    is_principal: bool
+    can_work: bool
+    skipped_follow_up: bool
 
 
 class Places(NamedTuple):
     vacancies: int
     # The questions for the next free place. None if all lack as many answers.
     ask: list[int] | None
-    # By assignment id, the questions of each follow-up. It is empty while its member cannot work.
+    # By a form's place, the questions of each follow-up. It is empty while its member cannot work.
     due: dict[int, list[int]]
 
 
@@ -55,7 +57,6 @@ def share_places(
     waived: Mapping[int, int],
     holds: Sequence[Collection[int] | None],
     owing: Iterable[tuple[Form, set[int]]],
-    can_work: Callable[[int], bool],
 ) -> Places:
     """Share out the answers that each question is `lacking`, less those that are on hold.
 
@@ -70,11 +71,11 @@ def share_places(
     for form, owed in owing:
         if form.skipped_follow_up or all(free[id] <= waived.get(id, 0) for id in owed):
             continue
-        due[form.assignment_id] = []
-        if can_work(form.member_id):
+        due[form.place] = []
+        if form.can_work:
             for id in _with_filters(codebook, {id for id in owed if free[id] > 0}):
                 if id in owed:
-                    due[form.assignment_id].append(id)
+                    due[form.place].append(id)
                     free[id] -= 1
     counts = {count - waived.get(id, 0) for id, count in free.items()} if waived else free.values()
     vacancies = max(*counts, 0)

@@ -65,12 +65,6 @@ class Project(models.Model):
         # "+ 0" keeps SQLite from walking this range of ids instead of using a better index.
         return self.stored_items.filter(LessThanOrEqual(models.F("id") + 0, self.last_item_id))
 
-    @property
-    def workers(self) -> "models.QuerySet[Member]":
-        """The members who can be given items now."""
-        able = self.members.filter(status=Member.Status.ACTIVE, annotates=True, user__isnull=False)
-        return able.exclude(training=Member.Training.FAILED) if self.has_training else able
-
 
 @lru_cache(maxsize=64)
 def _stored_codebook(project_id: int, seed: int, version: int) -> Codebook:

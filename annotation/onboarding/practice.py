@@ -65,9 +65,6 @@ def training_progress(member: Member) -> dict[str, Any] | None:
     }
 
 
-standing = training_progress
-
-
 def give_feedback(member: Member, assignment_id: int) -> dict[str, Any]:
     """Return the gold of a training item that the member has just answered or skipped."""
     codebook = member.project.codebook

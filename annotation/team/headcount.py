@@ -1,10 +1,10 @@
 """The facts about a team on which the rules for items depend."""
 
-from django.db.models import Q
-
+from annotation.answers.facts import CAN_WORK
 from annotation.answers.gold import rules_changed, settle_all
+from annotation.db import sql
 from annotation.jobs.due import want_if_large
-from annotation.models import Assignment, Member, Project, Role
+from annotation.models import Member, Project, Role
 
 
 def recount_team(project: Project) -> None:
@@ -30,15 +30,17 @@ def recount_team(project: Project) -> None:
     if now_alone or everyone_changed:
         rules_changed(project)
     elif not project.codebook.is_plain:
-        _hand_over_follow_ups(project, members)
+        _hand_over_follow_ups(project)
 
 
-def _hand_over_follow_ups(project: Project, members: list[Member]) -> None:
+def _hand_over_follow_ups(project: Project) -> None:
     """Free the follow-ups of those who can no longer work, and return them to those who can."""
-    can_work = Q(member__in=project.workers)
-    misplaced = Assignment.objects.filter(member__in=members, due__isnull=False).filter(
-        (can_work & Q(due=[])) | (~can_work & ~Q(due=[]))
+    misplaced = sql.rows(
+        "SELECT DISTINCT a.item_id FROM annotation_member m "
+        "JOIN annotation_assignment a ON a.member_id = m.id "
+        f"WHERE m.project_id = %s AND a.due IS NOT NULL AND (a.due = '[]') = {CAN_WORK}",
+        [project.pk, project.has_training],
     )
-    items = set(misplaced.values_list("item", flat=True))
+    items = [id for (id,) in misplaced]
     if not want_if_large(project, "settle", len(items) * len(project.codebook.in_use)):
         settle_all(project, items)

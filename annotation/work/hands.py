@@ -105,13 +105,13 @@ def count_left(member: Member, *, at_most: int) -> int:
     """Return how many items the member could answer now, follow-ups included."""
     held = member.assignments.filter(status=Assignment.Status.HELD)
     new = held.exclude(kind=Assignment.Kind.TRAINING).count()
-    new += count_vacancies(member, at_most=at_most)
+    new += _count_vacancies(member, at_most=at_most)
     if member.quota is not None:
         new = min(new, max(member.quota - member.answered, 0))
     return min(new + sql.rows(f"SELECT COUNT(*) {_FOLLOW_UPS}", [member.pk])[0][0], at_most)
 
 
-def count_vacancies(member: Member, *, at_most: int) -> int:
+def _count_vacancies(member: Member, *, at_most: int) -> int:
     source, parameters = _open_items(member, 'i."rank" >= %s', [member.cursor])
     counted = f"SELECT COUNT(*) FROM (SELECT 1 {source} LIMIT %s) AS found"
     return sql.rows(counted, [*parameters, at_most])[0][0]

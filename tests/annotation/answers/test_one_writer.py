@@ -7,7 +7,7 @@ APPS = ("annotation", "goldstandard", "classifier", "reliability", "transfer", "
 COLUMNS = ("state", "decided_at")
 STATEMENT = re.compile(
     r"UPDATE annotation_item SET((?!WHERE).)*\bstate\b"
-    r"|(^|INTO |UPDATE |DELETE FROM )annotation_gold\b"
+    r"|^annotation_gold \(|(INTO|UPDATE|DELETE FROM) annotation_gold\b"
 )
 
 

@@ -51,15 +51,30 @@ def draw_project(draw):
 
 
 def make_facts(
-    codebook, forms, verdicts, *, later=(), holds=(), blind=False, public=False, least=0
+    project,
+    codebook,
+    forms,
+    verdicts,
+    *,
+    gone=(),
+    later=(),
+    holds=(),
+    blind=False,
+    public=False,
+    least=0,
 ):
     """`forms` has each member's values by member id, in the order in which they answered."""
     votes = {one.id: [] for one in codebook.questions}
     for member, values in forms.items():
         for id, value in values.items():
             if value is not None:
-                votes[id].append(Vote(member, value_id(value), value, member in later))
-    listed = [Form(member, member, False, values) for member, values in forms.items()]
+                votes[id].append(
+                    Vote(member == project.principal_id, value_id(value), value, member in later)
+                )
+    listed = [
+        Form(member, values, member == project.principal_id, member not in gone, False)
+        for member, values in forms.items()
+    ]
     return Facts(blind, public, least, list(holds), listed, votes, verdicts)
 
 
@@ -72,7 +87,7 @@ def judge_one_question(project, facts, afresh):
     stood = not afresh and old.state in ("agreed", "single")
     deciding = values[: max(needed, 1 + (old.state == "agreed"))] if stood else values
     one_is_enough = (project.per_item == 1 or project.lone_annotator) and not project.principal_id
-    principal = [vote.value for vote in votes if vote.member_id == project.principal_id]
+    principal = [vote.value for vote in votes if vote.is_principal]
     checked = values
     if old.state in ("excluded", "decided", "imported") or (facts.public and old.value):
         state, gold = old.state, old.value
@@ -105,6 +120,7 @@ def test_one_question_is_judged_as_if_there_could_be_no_others():
         gold = draw_value(draw, question) if state in Item.STATES_WITH_GOLD else None
         members = draw.sample(range(1, 6), draw.randint(0, 4))
         facts = make_facts(
+            project,
             PLAIN,
             {member: {1: draw_value(draw, question)} for member in members},
             {} if state == "open" else {1: Verdict(state, value_id(gold), gold)},
@@ -115,7 +131,7 @@ def test_one_question_is_judged_as_if_there_could_be_no_others():
             least=draw.choice([0, 0, 2, 3, 4]),
         )
         afresh = draw.random() < 0.2
-        summary, verdicts, due = judge_item(project, PLAIN, facts, bool, afresh=afresh)
+        summary, verdicts, due = judge_item(project, PLAIN, facts, afresh=afresh)
         assert (verdicts[1].value, summary) == judge_one_question(project, facts, afresh), facts
         assert not due
         seen.add(summary.state)
@@ -149,43 +165,44 @@ def check_gold(project, forms, verdicts, decided):
             assert verdict.state != "principal" or given[project.principal_id] == verdict.value
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_any_item_is_finished_with_no_more_answers_than_it_needs(seed):
+def finish_item(draw):
     """People have answered any part of the questions. Then each gets what the rules give them."""
-    draw, everything = random.Random(seed), SEVERAL.by_id.keys()
-    for _ in range(400):
-        project, blind = draw_project(draw), draw.random() < 0.3
-        required = required_answers(project, blind=blind)
-        forms = {
-            member: fill_in(draw, {}, {4, *draw.sample([*everything], draw.randint(2, 6))})
-            for member in range(1, draw.randint(1, 4))
-        }
-        gone = set(draw.sample(range(1, 4), draw.randint(0, 2)))
-        chosen = {one.id: draw_value(draw, one) for one in SEVERAL.in_use if draw.random() < 0.1}
-        stored = decided = {id: Verdict("decided", value_id(v), v) for id, v in chosen.items()}
+    project, blind, everything = draw_project(draw), draw.random() < 0.3, [*SEVERAL.by_id]
+    required = required_answers(project, blind=blind)
+    forms = {
+        member: fill_in(draw, {}, {4, *draw.sample(everything, draw.randint(2, 6))})
+        for member in range(1, draw.randint(1, 4))
+    }
+    gone = set(draw.sample(range(1, 4), draw.randint(0, 2)))
+    chosen = {one.id: draw_value(draw, one) for one in SEVERAL.in_use if draw.random() < 0.1}
+    stored = decided = {id: Verdict("decided", value_id(one), one) for id, one in chosen.items()}
 
-        def judge(holds=(), verdicts=None):
-            facts = make_facts(SEVERAL, forms, verdicts or stored, holds=holds, blind=blind)  # noqa: B023
-            return judge_item(project, SEVERAL, facts, lambda member: member not in gone)  # noqa: B023
+    def judge(*holds):
+        facts = make_facts(project, SEVERAL, forms, stored, gone=gone, holds=holds, blind=blind)
+        return judge_item(project, SEVERAL, facts)
 
-        for newcomer in range(10, 40):
-            summary, verdicts, due = judged = judge()
-            stored = {id: one for id, one in verdicts.items() if one.state != "open"}
-            assert judge() == judged
-            check_gold(project, forms, verdicts, decided)
-            assert {member for member, ask in due.items() if not ask} == due.keys() & gone
-            turns = [(member, ask) for member, ask in due.items() if ask]
-            if summary.vacancies:
-                turns.append((newcomer, summary.ask or everything))
-                assert judge([summary.ask]).summary.vacancies == summary.vacancies - 1
-            if not turns:
-                break
-            member, ask = draw.choice(turns)
-            filters = {one.question for id in ask for one in SEVERAL.by_id[id].ask_if}
-            assert all(count_covered(forms, id) < required for id in set(ask) - filters)
-            if member in forms:
-                assert not forms[member].keys() & ask
-            fill_in(draw, forms.setdefault(member, {}), ask)
-        assert not turns
-        # With a principal who has not answered, one answer is never enough.
-        assert summary.state != "open" or (project.principal_id and required == 1), forms
+    for newcomer in range(10, 40):
+        summary, verdicts, due = judged = judge()
+        stored = {id: one for id, one in verdicts.items() if one.state != "open"}
+        assert judge() == judged
+        check_gold(project, forms, verdicts, decided)
+        assert {member for member, ask in due.items() if not ask} == due.keys() & gone
+        turns = [(member, ask) for member, ask in due.items() if ask]
+        if summary.vacancies:
+            turns.append((newcomer, summary.ask or everything))
+            assert judge(summary.ask).summary.vacancies == summary.vacancies - 1
+        if not turns:
+            break
+        member, ask = draw.choice(turns)
+        filters = {one.question for id in ask for one in SEVERAL.by_id[id].ask_if}
+        assert all(count_covered(forms, id) < required for id in set(ask) - filters)
+        assert not forms.get(member, {}).keys() & ask
+        fill_in(draw, forms.setdefault(member, {}), ask)
+    assert not turns
+    # With a principal who has not answered, one answer is never enough.
+    assert summary.state != "open" or (project.principal_id and required == 1), forms
+
+
+def test_any_item_is_finished_with_no_more_answers_than_it_needs():
+    for seed in range(1_500):
+        finish_item(random.Random(seed))

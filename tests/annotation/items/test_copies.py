@@ -13,6 +13,7 @@ from annotation.onboarding.setup import add_training_items
 from annotation.projects.project_settings import change_settings
 from annotation.work import hands
 from annotation.work.examples import suggestion_examples
+from goldstandard.decisions.focus import Focus
 from goldstandard.feedback import own_feedback
 from goldstandard.queues import cases
 from tests.annotation.work.gold import decide
@@ -74,7 +75,9 @@ def test_a_served_text_that_becomes_common_is_checked_by_those_who_saw_no_sugges
 
 
 def read_feedback(member, item):
-    assert own_feedback.describe(member, list(own_feedback.differences(member)))
+    assert own_feedback.describe_differences(
+        Focus.of(member), list(own_feedback.differences(member))
+    )
 
 
 def export(what):
@@ -98,7 +101,7 @@ WAYS = {
     "export of gold": export("gold"),
     "export of answers": export("answers"),
     "export of predictions": lambda member, item: exposure.reveal_all(member, predictions=True),
-    "curator's page": lambda member, item: cases.cases(member, [item.pk]),
+    "curator's page": lambda member, item: cases.describe_cases(Focus.of(member), [item.pk]),
     "example of a suggestion": read_example_of_a_suggestion,
     "training item": lambda member, item: add_training_items(member, keys=[item.key]),
     "stored earlier": seen_before_texts_were_recorded,
