@@ -1,7 +1,8 @@
 """Reading what the gold rules need to know of items, and what they last said of them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from annotation.answers.gold_rules import Facts, Summary, Verdict, Vote
@@ -30,8 +31,13 @@ class StoredItem(NamedTuple):
     case: Case
 
 
-def read_cases(project: Project, item_ids: Sequence[int]) -> list[StoredItem]:
-    """Return what is stored of each item, from two statements however many questions there are."""
+def read_cases(
+    project: Project, item_ids: Sequence[int], given: Mapping[int, Mapping[int, Verdict]]
+) -> list[StoredItem]:
+    """Return what is stored of each item, from two statements however many questions there are.
+
+    `given` has gold that is about to be stored, by item and question id.
+    """
     if not item_ids:
         return []
     ids = sql.marks(item_ids)
@@ -41,7 +47,8 @@ def read_cases(project: Project, item_ids: Sequence[int]) -> list[StoredItem]:
         "g.decided_at FROM annotation_gold g LEFT JOIN annotation_value v ON v.id = g.value_id "
         f"WHERE g.item_id IN ({ids}) UNION ALL "
         'SELECT a.id, x.question, x.value_id, v."key", x.changed_at > g.decided_at, NULL, NULL, '
-        "NULL FROM annotation_assignment a JOIN annotation_answer x ON x.assignment_id = a.id "
+        f"{'x.changed_at' if given else 'NULL'} FROM annotation_assignment a "
+        "JOIN annotation_answer x ON x.assignment_id = a.id "
         "LEFT JOIN annotation_value v ON v.id = x.value_id "
         "LEFT JOIN annotation_gold g ON g.item_id = a.item_id AND g.question = x.question "
         f"WHERE a.item_id IN ({ids}) AND x.changed_at IS NOT NULL",
@@ -50,7 +57,7 @@ def read_cases(project: Project, item_ids: Sequence[int]) -> list[StoredItem]:
         if row[5]:
             golds[row[0]].append(row[1:])
         else:
-            answers[row[0]].append(row[1:5])
+            answers[row[0]].append(row)
     items: dict[int, tuple[Row, list[int], list[tuple[Row, tuple[Row, ...]]]]] = {}
     for row in sql.rows(
         'SELECT i.id, i."rank", a.id, '
@@ -65,11 +72,27 @@ def read_cases(project: Project, item_ids: Sequence[int]) -> list[StoredItem]:
     ):
         _, assignment_ids, assignments = items.setdefault(row[0], (row, [], []))
         assignment_ids.append(row[2])
-        assignments.append((row[3:9], tuple(answers.get(row[2], ()))))
+        own, by_hand = answers.get(row[2], ()), given.get(row[0])
+        shortened = [_date_against(one, by_hand) if by_hand else one[1:5] for one in own]
+        assignments.append((row[3:9], tuple(shortened)))
     return [
         StoredItem(id, row[1], own, (row[9:], tuple(golds.get(id, ())), tuple(assignments)))
         for id, (row, own, assignments) in items.items()
     ]
+
+
+def _date_against(answer: Row, by_hand: Mapping[int, Verdict]) -> Row:
+    """Return the answer as a case has it, saying whether it came after the gold that is given."""
+    _, question, value_id, key, is_later, _, _, changed_at = answer
+    if question in by_hand:
+        decided_at = by_hand[question].decided_at
+        is_later = decided_at is not None and _in_utc(changed_at) > _in_utc(decided_at)
+    return question, value_id, key, is_later
+
+
+def _in_utc(time: datetime) -> datetime:
+    """Plain SQL reads times from SQLite without their zone."""
+    return time if time.tzinfo else time.replace(tzinfo=UTC)
 
 
 def open_case(

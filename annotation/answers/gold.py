@@ -145,7 +145,7 @@ def _settle(
 
     plans: dict[object, _Plan] = {}
     planned = []
-    for item in read_cases(project, item_ids):
+    for item in read_cases(project, item_ids, given):
         by_hand = given.get(item.id)
         key = item.case, by_hand and tuple(by_hand.items())
         if (plan := plans.get(key)) is None:

@@ -5,7 +5,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from annotation.answers.gold import NewGold, exclude, set_by_hand, write_gold
+from annotation.answers.values import erase_unused_texts, stored_values
 from annotation.db.locks import locked
+from annotation.db.purge import purge
 from annotation.models import Answer
 from tests.factories import CLIMATE, answer, api_client, gold_of, make_member, make_project
 
@@ -80,6 +82,14 @@ def test_changing_one_answer_puts_no_decision_on_another_question_in_doubt():
     decide(item, tone=["4"])
     assert not answer(b, item, **YES | {"tone": ["(cannot tell)"]}, note="Hard.").doubted
     assert answer(b, item, **YES | {"tone": ["1"]}).doubted
+    before = item.golds.values_list("item", "question", "state", "value", "decided_at").get(
+        question=3
+    )
+    decide(item, tone=["4"])
+    assert not item.doubted
+    with locked(item.project):
+        write_gold(item.project, [NewGold(*before)])
+    assert item.golds.get(question=3).doubted
 
 
 def test_an_exclusion_covers_every_question_until_it_is_taken_back():
@@ -128,3 +138,18 @@ def test_a_save_takes_as_many_statements_for_twenty_questions_as_for_one():
                     answer(member, item, **{one["name"]: ["Yes"] for one in questions})
         counts.append(len(statements))
     assert counts[0] == counts[1]
+
+
+def test_a_text_is_erased_once_no_answer_or_gold_has_it():
+    project, item, (a, _) = team()
+    other = project.items.exclude(pk=item.pk).first()
+    for note in ("Kept for an undo", "Revised away", "Deleted"):
+        answer(a, item, **NO, note=note)
+    answer(a, other, **NO, note="In use")
+    decide(other, note="Gold")
+    purge(project.items.filter(pk=item.pk))
+    erase_unused_texts(project, keep=[project.values.get(key__contains="undo").pk])
+    texts = stored_values(project, project.codebook.question("note")).values()
+    assert set(texts) == {"", "Kept for an undo", "In use", "Gold"}
+    answer(a, other, **NO, note="Deleted")
+    assert a.assignments.get().answers.get(question=5).value.key.endswith("Deleted")

@@ -89,7 +89,7 @@ def read_example_of_a_suggestion(member, item):
     hands.give_back(member, [one["assignment"] for one in hands.next_items(member)])
     suggest(item.project, other, [item.pk])
     hold(member, other)
-    assert suggestion_examples(member, other.pk)
+    assert suggestion_examples(member, item.project.codebook.question(), other.pk)
 
 
 def seen_before_texts_were_recorded(member, item):
