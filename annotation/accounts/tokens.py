@@ -1,6 +1,8 @@
+from django.db import DEFAULT_DB_ALIAS
 from rest_framework import authentication, exceptions
 
 from annotation.accounts.secrets import digest, new_secret
+from annotation.db import sql
 from annotation.models import User
 
 
@@ -13,11 +15,12 @@ def issue_token(user: User, *, name: str) -> str:
 
 class TokenAuthentication(authentication.TokenAuthentication):
     def authenticate_credentials(self, key: str) -> tuple[User, None]:
-        owners = User.objects.raw(
-            "SELECT u.id, u.username, u.is_superuser FROM annotation_user u "
+        owner = sql.row(
+            "SELECT u.id, u.is_superuser, u.username FROM annotation_user u "
             "JOIN annotation_token t ON t.user_id = u.id WHERE t.digest = %s AND u.is_active",
             [digest(key)],
         )
-        for user in owners:
-            return user, None
-        raise exceptions.AuthenticationFailed("This token is unknown or has been revoked.")
+        if owner is None:
+            raise exceptions.AuthenticationFailed("This token is unknown or has been revoked.")
+        # It takes the columns in the model's order.
+        return User.from_db(DEFAULT_DB_ALIAS, ["id", "is_superuser", "username"], owner), None

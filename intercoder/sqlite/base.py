@@ -7,6 +7,7 @@ waits for over a second. Waiting on a lock wakes it as soon as the writer before
 import threading
 from collections import defaultdict
 from contextlib import ExitStack
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,22 @@ from filelock import FileLock
 
 from intercoder import home
 
+# Longer statements are those of bulk work, which seldom repeat.
+_MAX_REMEMBERED = 4_000
 _thread_locks: dict[str, threading.Lock] = defaultdict(threading.Lock)
+
+
+class _Cursor(base.SQLiteCursorWrapper):
+    def convert_query(self, query: str, *, param_names: Any = None) -> str:
+        if param_names is None and len(query) < _MAX_REMEMBERED:
+            return _with_question_marks(query)
+        return super().convert_query(query, param_names=param_names)
+
+
+@lru_cache(maxsize=512)
+def _with_question_marks(query: str) -> str:
+    """Rewrite a statement's placeholders once: that takes as long as running a short one."""
+    return base.FORMAT_QMARK_REGEX.sub("?", query).replace("%%", "%")
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
@@ -32,6 +48,9 @@ class DatabaseWrapper(base.DatabaseWrapper):
         # Deleted rows are overwritten. Only some builds of SQLite do that by default.
         connection.execute("PRAGMA secure_delete = ON")
         return connection
+
+    def create_cursor(self, name: Any = None) -> Any:
+        return self.connection.cursor(factory=_Cursor)
 
     def _start_transaction_under_autocommit(self) -> None:
         with ExitStack() as locks:

@@ -57,6 +57,7 @@ _TABLE = {
     """,
     (INSTALLATION_ADMIN, INSTALLATION_ADMIN): """
         projects:new projects:join api:projects:join exports:load_archive api:exports:archives
+        loads:from_sheet api:loads:from_sheet
     """,
 }
 NEEDS = {name: needs for needs, names in _TABLE.items() for name in names.split()}
