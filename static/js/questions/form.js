@@ -75,8 +75,9 @@ export class Form {
     if (this.container.contains(document.activeElement)) document.activeElement.blur();
     this.#start(answer, locked);
     if (this.plain) return;
-    this.list.scrollTop = 0;
-    this.#bringUp();
+    // Only the list scrolls, since on a phone the text above it is still to be read.
+    this.list.scrollTop = (this.#current?.element.offsetTop ?? 0) - this.list.clientHeight / 2;
+    this.#focusField();
   }
 
   get(name) {
@@ -250,11 +251,12 @@ export class Form {
   #moveTo(row) {
     if (!row) return;
     const moved = row !== this.#current;
-    const focused = this.list.contains(document.activeElement) && document.activeElement;
+    const focused = this.list.contains(document.activeElement) ? document.activeElement : null;
     this.#setCurrent(row);
     if (moved && focused?.matches("button") && row.picker) row.body.querySelector(".pick").focus({ preventScroll: true });
     else if (moved && focused) focused.blur();
-    this.#bringUp();
+    if (!this.#pointing) row.element.scrollIntoView({ block: "nearest" });
+    this.#focusField();
   }
 
   #setCurrent(row) {
@@ -269,15 +271,9 @@ export class Form {
     this.onMove?.(row.name);
   }
 
-  #bringUp() {
-    const row = this.#current;
-    if (this.#pointing || !row) return;
-    const [box, view] = [row.element, this.list].map((part) => part.getBoundingClientRect());
-    // A little of the next question shows too, if there is room.
-    const below = box.bottom + Math.min(48, view.height - box.height) - view.bottom;
-    this.list.scrollTop += box.top < view.top ? box.top - view.top : Math.max(0, below);
-    // Keys that were meant for a dialog or another field must not land here.
-    if (!document.activeElement.matches("input, textarea, select")) row.control.input?.focus({ preventScroll: true });
+  #focusField() {
+    // Someone who is typing in another field keeps the cursor.
+    if (!this.#pointing && !document.activeElement.matches("input, textarea, select")) this.#current?.control.input?.focus({ preventScroll: true });
   }
 
   #showHint() {

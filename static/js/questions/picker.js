@@ -274,6 +274,7 @@ export class Picker {
     const node = { ...spec, parent, labels: spec.labels ?? [] };
     this.#nodes.push(node);
     node.element = node.button = this.#button(node.key, node.name, () => this.#click(node));
+    node.button.classList.toggle("own-key", node.key === node.name);
     if (this.compact && node.definition) node.button.title = node.definition;
     for (const type of ["pointerenter", "focus"]) node.button.addEventListener(type, () => this.#describe((this.focused = node)));
     if (spec.children) {
