@@ -98,7 +98,7 @@ def exclude(project: Project, item_ids: Sequence[int]) -> None:
 
 
 def settle_all(project: Project, item_ids: Iterable[int], *, afresh: bool = False) -> None:
-    """`settle` any number of items, taking the lock for a batch at a time."""
+    """Settle any number of items, taking the lock for a batch at a time."""
     for batch in sql.batches(item_ids, batch_size(project)):
         with locked(project):
             settle(project, batch, afresh=afresh)

@@ -22,7 +22,7 @@ class Draw(NamedTuple):
 
 
 def fingerprint(project: Project, text: str) -> int:
-    """The same for texts that differ only in case and spacing."""
+    """Return a text's draw, which is the same for texts that differ only in case and spacing."""
     return draw(project.seed, fold(text))
 
 
@@ -31,7 +31,7 @@ def is_blind(fingerprint: int, chance: float) -> bool:
 
 
 def share_changed(project: Project) -> None:
-    """The caller holds the project's lock. Until a job reaches an item, its old draw stands."""
+    """Draw again for a new blind share, in a job if need be. The caller holds the lock."""
     if not want_if_large(project, "redraw", project.item_count):
         redraw(project)
 
@@ -73,12 +73,12 @@ def _draw_again(project: Project) -> None:
 
 
 def _touched() -> Q:
-    """Someone has been served this item, or has seen its labels."""
+    """Return the condition that someone has been served an item, or has seen its labels."""
     return Q(Exists(Assignment.objects.filter(item=OuterRef("pk"))))
 
 
 def _chance_needed(project: Project) -> float:
-    """The blind share, or as much more as it takes to reach the least number of blind texts."""
+    """Return the blind share, or as much more as the least number of blind texts takes."""
     share = project.blind_share
     if not share:
         return 0
@@ -141,7 +141,7 @@ def _kept_draws(items: QuerySet[Item]) -> dict[int, Draw]:
 
 
 def _store_draws(project: Project, draws: dict[int, Draw]) -> None:
-    """The caller holds the project's lock."""
+    """Store the draws of the items that are still untouched. The caller holds the lock."""
     untouched = Item.objects.filter(id__in=sql.listed(list(draws))).exclude(_touched())
     found = list(untouched.values_list("id", "blind", "labelled_at"))
     sql.execute_many(

@@ -18,12 +18,12 @@ POSITION_BITS = 20
 
 
 def unit(document: str | None, key: str, target: str) -> str:
-    """The name of what is served as one: the item's document, or the item."""
+    """Return the name of what is served as one: the item's document, or the item."""
     return document or f"{key}\n{target}"
 
 
 def rank(project: Project, unit: str, position: int) -> int:
-    """Documents, or items without one, come in random order; sentences in their own."""
+    """Return an item's turn. Units come in random order, and sentences in their own."""
     return (draw(project.seed, f"rank {unit}") >> 12 << POSITION_BITS) + position
 
 

@@ -62,7 +62,7 @@ class SeenText(models.Model):
 
 
 class Item(models.Model):
-    """Every column has its default in the database, so bulk loads can insert only a few."""
+    """One text to answer. Defaults are in the database, so bulk loads insert few columns."""
 
     class State(models.TextChoices):
         OPEN = "open"

@@ -68,12 +68,12 @@ class Project(models.Model):
 
 @lru_cache(maxsize=64)
 def _stored_codebook(project_id: int, seed: int, version: int) -> Codebook:
-    """Versions never change. The seed tells apart projects that had the same id."""
+    """Read a version, which never changes. The seed tells apart projects that had one id."""
     return from_spec(CodebookVersion.objects.get(project=project_id, number=version).spec)
 
 
 class Role(models.TextChoices):
-    """In rising order: each role may do all that those before it may."""
+    """What a member may do, in rising order: each role includes those before it."""
 
     ANNOTATOR = "annotator"
     CURATOR = "curator"
@@ -133,7 +133,7 @@ class Member(models.Model):
         return Role.values.index(own) >= Role.values.index(role)
 
     def storage_key(self, purpose: str) -> str:
-        """For the browser's storage. Ids alone could be another installation's at this address."""
+        """Return a key for the browser's storage that no other installation here would use."""
         return f"{purpose}:{self.project.created_at.timestamp():.0f}:{self.pk}:"
 
     @property

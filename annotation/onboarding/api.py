@@ -68,7 +68,7 @@ class _ForAdmins(ProjectAPIView):
     role = Role.ADMIN
 
 
-class Settings(_ForAdmins):
+class TrainingSetup(_ForAdmins):
     serializer_class = TrainingSettings
 
     def get(self, request: Request, slug: str) -> Response:
@@ -81,7 +81,7 @@ class Settings(_ForAdmins):
         return self.get(request, slug)
 
 
-class Items(_ForAdmins):
+class TrainingItems(_ForAdmins):
     queryset: QuerySet[Item] = Item.objects.none()
 
     @extend_schema(responses=TrainingItem(many=True))
@@ -96,7 +96,7 @@ class Items(_ForAdmins):
         return Response({"added": added}, status=201)
 
 
-class OneItem(_ForAdmins):
+class OneTrainingItem(_ForAdmins):
     @extend_schema(responses={204: None})
     def delete(self, request: Request, slug: str, item: int) -> Response:
         """Take an item out of the round."""
@@ -104,7 +104,7 @@ class OneItem(_ForAdmins):
         return Response(status=204)
 
 
-class Results(_ForAdmins):
+class TrainingResults(_ForAdmins):
     queryset: QuerySet[Member] = Member.objects.none()
 
     @extend_schema(responses=TrainingResult(many=True))
@@ -114,7 +114,7 @@ class Results(_ForAdmins):
         return self.get_paginated_response(list_results(self.project, page))
 
 
-class OneResult(_ForAdmins):
+class OneTrainingResult(_ForAdmins):
     @extend_schema(request=TrainingChange, responses=TrainingResult)
     def put(self, request: Request, slug: str, member: int) -> Response:
         """Have a member take the round again, or excuse them from it."""

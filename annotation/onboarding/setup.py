@@ -54,7 +54,7 @@ def change_training(admin: Member, **changes: int) -> None:
 def add_training_items(admin: Member, *, count: int = 0, keys: Sequence[str] = ()) -> int:
     """Add the items with these ids of the user's, or `count` that spread over the labels.
 
-    They count as seen by everyone from then on. Gives how many were added.
+    They count as seen by everyone from then on. Returns how many were added.
     """
     project = admin.project
     if bool(count) == bool(keys):
@@ -74,7 +74,7 @@ def add_training_items(admin: Member, *, count: int = 0, keys: Sequence[str] = (
 
 
 def remove_training_item(admin: Member, item_id: int) -> None:
-    """The item stays public, since people may have seen its gold."""
+    """Take an item out of the round. It stays public, since people may have seen its gold."""
     with locked(admin.project):
         if not training_items(admin.project).filter(id=item_id).update(training=False):
             raise InputError(f"Item {item_id} is not in the training round.", field="item")

@@ -1,4 +1,4 @@
-"""These join the team's URLs."""
+"""The addresses of training, checks and repeats, which join the team's."""
 
 from django.urls import path
 
@@ -9,9 +9,11 @@ pages = [path("projects/<slug:slug>/team/training/", views.training, name="train
 
 _ROOT = "projects/<slug:slug>/training/"
 api = [
-    path(_ROOT, calls.Settings.as_view(), name="training"),
-    path(f"{_ROOT}items/", calls.Items.as_view(), name="training-items"),
-    path(f"{_ROOT}items/<int:item>/", calls.OneItem.as_view(), name="training-item"),
-    path(f"{_ROOT}results/", calls.Results.as_view(), name="training-results"),
-    path(f"{_ROOT}results/<int:member>/", calls.OneResult.as_view(), name="training-result"),
+    path(_ROOT, calls.TrainingSetup.as_view(), name="training"),
+    path(f"{_ROOT}items/", calls.TrainingItems.as_view(), name="training-items"),
+    path(f"{_ROOT}items/<int:item>/", calls.OneTrainingItem.as_view(), name="training-item"),
+    path(f"{_ROOT}results/", calls.TrainingResults.as_view(), name="training-results"),
+    path(
+        f"{_ROOT}results/<int:member>/", calls.OneTrainingResult.as_view(), name="training-result"
+    ),
 ]

@@ -22,13 +22,13 @@ def item_counts(project: Project) -> dict[str, int]:
 
 
 def people(project: Project) -> QuerySet[Member]:
-    """Those who can sign in or are invited, as against names from a file."""
+    """Return those who can sign in or are invited, as against names from a file."""
     present = project.members.exclude(status=Member.Status.REMOVED)
     return present.filter(Q(user__isnull=False) | Q(links__isnull=False)).distinct()
 
 
 def obstacles(project: Project) -> list[str]:
-    """What in the team keeps items from being finished."""
+    """Say what in the team keeps items from being finished."""
     able = people(project).filter(status=Member.Status.ACTIVE).count()
     needed = gold_rules.required_answers(project, blind=bool(project.blind_share))
     found = []
@@ -44,7 +44,7 @@ def obstacles(project: Project) -> list[str]:
 
 
 def next_view(member: Member, counts: dict[str, int]) -> str:
-    """The URL name of the one thing that this member should do now."""
+    """Return the URL name of the one thing that this member should do now."""
     if not member.project.item_count:
         return "loads:upload" if member.is_admin else "codebook:read"
     if counts.get("disputed"):

@@ -24,7 +24,7 @@ def documents_named(project: Project, query: str) -> QuerySet[Document]:
 def assign(
     project: Project, *, document_ids: Collection[int], member_ids: Collection[int], by: Member
 ) -> None:
-    """Only these members will be served these documents; with no members, everyone will."""
+    """Keep these documents for these members, or with no members open them to everyone."""
     present = project.members.exclude(status=Member.Status.REMOVED).values_list("id", flat=True)
     if strangers := {*member_ids} - {*present}:
         raise InputError(f"The team has no member {min(strangers)}.", field="members")

@@ -23,7 +23,7 @@ from annotation.web.access import memberships
 
 
 def invite(*, name: str, role: str, by: Member) -> tuple[Member, str]:
-    """The new member and their link's path. They count as one of the team from now on."""
+    """Add a member, who counts as one of the team at once; return them and their link's path."""
     project = by.project
     with locked(project):
         name = checked_name(project, name)
@@ -33,7 +33,7 @@ def invite(*, name: str, role: str, by: Member) -> tuple[Member, str]:
 
 
 def link_for(member: Member, *, by: Member) -> str:
-    """The path of an invitation for a member without an account, or else of a password reset."""
+    """Return the path of an invitation, or for a member with an account of a password reset."""
     with locked(by.project):
         member.refresh_from_db(fields=["user", "status"])
         if member.status == Member.Status.REMOVED:
@@ -52,7 +52,7 @@ def administered(user: User | int | None) -> QuerySet[Member]:
 
 
 def why_no_reset(account: User, *, by: Member) -> str | None:
-    """A password link is a way into the account, so it must open nothing new to its maker."""
+    """Return why `by` may not reset this password: its link must open nothing new to them."""
     if by.user and by.user.is_superuser:
         return None
     own = administered(by.user).values_list("project", flat=True) if by.user else []
@@ -65,7 +65,7 @@ def why_no_reset(account: User, *, by: Member) -> str | None:
 
 
 def accept(invited: Member, account: User) -> None:
-    """Someone who was removed earlier comes back as the member that they were."""
+    """Give the account the invited place. Someone who was removed comes back as themselves."""
     project = invited.project
     with locked(project):
         invited.refresh_from_db(fields=["role"])
@@ -86,7 +86,7 @@ class Handover(TypedDict):
 
 
 def hand_over(request: HttpRequest, member: Member, path: str, *, email: str = "") -> Handover:
-    """The address is used once and not stored. If the mail fails, the link still works."""
+    """Describe a link, and mail it if asked. It works even if the mail fails."""
     url = settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
     project = " ".join(member.project.name.split())
     subject = f"A new password for {project}" if member.user_id else f"Join {project}"

@@ -18,9 +18,9 @@ ANSWERED = Assignment.Status.ANSWERED
 
 
 def absorb(name: Member, *, into: Member, by: Member | None) -> bool:
-    """Everything of `name`, a member without an account, becomes `into`'s, and `name` goes.
+    """Give `into` everything of `name`, a member without an account, and delete `name`.
 
-    Tells whether that is done. A job does it for a name with many answers.
+    Returns whether that is done. A job does it for a name with many answers.
     """
     project = name.project
     _check(name, into)
@@ -115,7 +115,7 @@ def _move_most(name: Member, into: Member, progress: Progress) -> None:
 
 
 def _clear_overlap(name: Member, into: Member) -> list[int]:
-    """One person has one place on an item: an answer wins over a hold, a skip or a look."""
+    """Leave one place on each item that both had: an answer wins over a hold, skip or look."""
     name.assignments.filter(_also(into)).exclude(status=ANSWERED).delete()
     outdone = into.assignments.filter(_also(name), item__in=name.assignments.values("item"))
     freed = list(outdone.filter(status=Assignment.Status.HELD).values_list("item", flat=True))

@@ -70,7 +70,7 @@ def change_member(member: Member, *, by: Member | None, **values: Any) -> None:
 
 
 def remove_member(member: Member, *, by: Member | None) -> None:
-    """Their work stays. An invitation that nobody took up leaves no trace in the team."""
+    """Remove a member and keep their work. An unused invitation leaves no trace in the team."""
     with locked(member.project):
         change_member(member, by=by, status=Status.REMOVED)
         is_principal = member.pk == member.project.principal_id

@@ -146,7 +146,7 @@ def _show_link(request: HttpRequest, person: Member, path: str, email: str) -> H
 
 
 def _done(request: HttpRequest, member: Member, message: str) -> HttpResponse:
-    """Admins who have just given up their own role can no longer see the team."""
+    """Go back to the team, or to the projects for an admin who has just given up that role."""
     messages.success(request, message)
     if administered(member.user_id).filter(pk=member.pk).exists():
         return redirect("team:members", member.project.slug)

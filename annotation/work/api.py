@@ -131,7 +131,7 @@ class LoopView(ProjectAPIView):
     role = Role.ANNOTATOR
 
 
-class Next(LoopView):
+class NextItem(LoopView):
     @extend_schema(request=NextRequest, responses={200: NextReply, 204: None})
     def post(self, request: Request, slug: str) -> Response:
         """The item that you hold, until you answer or skip it. 204 when nothing is left for you."""
@@ -156,7 +156,7 @@ class _Saving(LoopView):
         return Response(reply, status=201 if stored else 200)
 
 
-class Answers(_Saving):
+class AnswerItem(_Saving):
     @extend_schema(request=AnswerRequest, responses={200: SavedReply, 201: SavedReply})
     def post(self, request: Request, slug: str) -> Response:
         """Answer an item, or change your answer. A repeated `key` gives 200 and stores nothing."""
@@ -167,7 +167,7 @@ class Answers(_Saving):
         return self.save(sent)
 
 
-class Skips(_Saving):
+class SkipItem(_Saving):
     @extend_schema(request=SkipRequest, responses={200: SavedReply, 201: SavedReply})
     def post(self, request: Request, slug: str) -> Response:
         """Pass an item on to someone else."""

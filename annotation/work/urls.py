@@ -15,9 +15,9 @@ pages = [
 api = [
     path(f"projects/<slug:slug>/{route}/", view.as_view(), name=route.split("/")[-1])
     for route, view in (
-        ("answers", calls.Answers),
-        ("next", calls.Next),
-        ("skips", calls.Skips),
+        ("answers", calls.AnswerItem),
+        ("next", calls.NextItem),
+        ("skips", calls.SkipItem),
         ("returns", screen_api.Returns),
         ("my-answers", screen_api.MyAnswers),
         ("my-flags", screen_api.Flags),

@@ -152,4 +152,4 @@ def test_a_text_is_erased_once_no_answer_or_gold_has_it():
     texts = stored_values(project, project.codebook.question("note")).values()
     assert set(texts) == {"", "Kept for an undo", "In use", "Gold"}
     answer(a, other, **NO, note="Deleted")
-    assert a.assignments.get().answers.get(question=5).value.key.endswith("Deleted")
+    assert a.assignments.get(item=other).answers.get(question=5).value.key.endswith("Deleted")
