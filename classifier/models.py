@@ -110,19 +110,17 @@ class ModelOptions(models.Model):
 
         A question that has none stored starts with the switches of the first that has.
         """
+        ids = [one.id for one in (project.codebook.with_labels if questions is None else questions)]
         rows = project.model_options.select_related("active", "previous", "outside_source")
-        stored = {row.question: row for row in rows}
-        for row in stored.values():
+        found = {row.question: row for row in rows.filter(question__in=ids)}
+        for row in found.values():
             for model in filter(None, (row.active, row.previous, row.outside_source)):
                 # They would each read the project and its codebook again.
                 model.project = project
-        with_labels = project.codebook.with_labels
-        in_order = [stored[one.id] for one in with_labels if one.id in stored] or [*stored.values()]
-        switches = {name: getattr(in_order[0], name) for name in cls.SWITCHES if in_order}
-        return [
-            stored.get(one.id) or cls(project=project, question=one.id, **switches)
-            for one in (with_labels if questions is None else questions)
-        ]
+        if missing := set(ids) - found.keys():
+            switches = project.model_options.order_by("question").values(*cls.SWITCHES).first()
+            found |= {id: cls(project=project, question=id, **switches or {}) for id in missing}
+        return [found[id] for id in ids]
 
     @property
     def asked(self) -> Question:

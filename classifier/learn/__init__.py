@@ -1,13 +1,18 @@
 """The suggestion models, with no Django.
 
-This module holds plain data only, so the web process may import it. Every module below it needs
-SciPy or onnxruntime and belongs in a worker or a command:
+A model learns one question. This module holds plain data only, so the web process may import it.
+Every module below it needs SciPy or onnxruntime, and belongs in a worker, a command or a notebook.
 
-    embedder = embeddings.load(folder, cache=cache)   # None: words and characters only
-    trained = training.train(codebook, examples, answers, embedder=embedder)
-    trained.held_out[0].answer                        # from a model that never saw examples[0]
-    model = storage.from_bytes(storage.to_bytes(trained.model))
-    for prediction in model.predict(other_examples, embedder): ...
+>>> from annotation.codebook.question_spec import from_names
+>>> from classifier.learn import storage, trainer
+>>> topic = from_names(["Sport", "Weather"])
+>>> texts = {"a late goal": "Sport", "heavy rain": "Weather"}
+>>> examples = [Example(f"Day {day}: {text}") for day in range(20) for text in texts]
+>>> answers = [topic.answer([label]) for day in range(20) for label in texts.values()]
+>>> trained = trainer.train(topic, examples, answers, curve=False)
+>>> model = storage.from_bytes(storage.to_bytes(trained.model))
+>>> [topic.format(made.answer) for made in model.predict([Example("More rain")])]
+['Weather']
 
 `scores` measures answers against gold, and `consistency` finds gold that looks wrong. `paper` is
 the classifier of Ishita et al. (2010), and `paper_tables` gives their Tables 2 to 4.
@@ -31,7 +36,7 @@ MIN_SCORED = 30
 
 
 def precise(values: Floats) -> np.ndarray:
-    """The values in 64 bits, for a matrix product that a prediction rests on.
+    """Return the values in 64 bits, for a matrix product that a prediction rests on.
 
     A product adds in an order that depends on its number of rows. In 32 bits, that would let the
     size of a batch show in a text's confidence.
@@ -41,7 +46,11 @@ def precise(values: Floats) -> np.ndarray:
 
 @dataclass(frozen=True, slots=True)
 class Example:
-    """An item as the models see it. Examples with equal `fold(text)` are duplicates."""
+    """An item as the models see it. Examples with equal `fold(text)` are duplicates.
+
+    >>> Example("Acme wins its case against Bolt", target="Bolt").target
+    'Bolt'
+    """
 
     text: str
     target: str = ""
@@ -80,7 +89,7 @@ class Prediction:
     answer: LabelIds
     # The chance that the answer is right. For a set of labels, the share expected to be right.
     confidence: float
-    # The chance that each label applies, in the order of `model.codebook.labels`.
+    # The chance that each label applies, in the order of `model.question.labels`.
     probabilities: Floats
     suggest: bool
     partial: Partial | None
@@ -96,6 +105,6 @@ class VectorCache(Protocol):
     """Keeps embeddings between runs. A key is `embeddings.text_key`, then the model's 8 digits."""
 
     def get_many(self, keys: Sequence[str]) -> Mapping[str, bytes]:
-        """The entries that exist, of at most 500 keys."""
+        """Return the entries that exist, of at most 500 keys."""
 
     def set_many(self, entries: Mapping[str, bytes]) -> object: ...

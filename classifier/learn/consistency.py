@@ -42,7 +42,13 @@ class Clash:
 def doubts(
     question: Question, answers: Sequence[LabelIds], held_out: Sequence[Prediction]
 ) -> list[Doubt]:
-    """The gold that out-of-fold predictions confidently contradict, most doubtful first."""
+    """Return the gold that a model confidently contradicts, most doubtful first.
+
+    Args:
+        question: A question with labels.
+        answers: The gold that the model was trained on.
+        held_out: `Trained.held_out`: predictions from parts that never saw their example.
+    """
     if not held_out:
         return []
     answers = [question.resolve(answer) for answer in answers]
@@ -66,7 +72,18 @@ def doubts(
 
 
 def clashes(examples: Sequence[Example], answers: Sequence[LabelIds]) -> list[Clash]:
-    """Most similar first. It needs no model. Repeats of one text and answer are paired once."""
+    """Return pairs of like texts with different gold, most similar first. It needs no model.
+
+    Repeats of one text and answer are paired once.
+
+    Args:
+        examples: The texts that have gold.
+        answers: Each example's gold.
+
+    >>> examples = [Example("Shares fell"), Example("Rain"), Example("shares FELL")]
+    >>> clashes(examples, [(4,), (4,), (8,)])
+    [Clash(first=0, second=2, similarity=1.0)]
+    """
     versions: dict[tuple[str, str], dict[LabelIds, int]] = defaultdict(dict)
     for index, (example, answer) in enumerate(zip(examples, answers, strict=True)):
         versions[fold(example.text), fold(example.target)].setdefault(answer, index)

@@ -124,7 +124,7 @@ class Embedder:
 
 
 def text_key(example: Example) -> str:
-    """24 hex digits that name what is embedded, so that a deleted text's vectors can be found."""
+    """Return 24 hex digits that name what is embedded, by which a text's vectors are found."""
     return hashlib.blake2b(repr(masked(example)).encode(), digest_size=12).hexdigest()
 
 
@@ -159,9 +159,16 @@ def unit(vectors: Floats) -> Floats:
 def load(
     download_to: Path | None = None, *, cache: VectorCache | None = None, source: str | None = None
 ) -> Embedder | None:
-    """The model that INTERCODER_EMBEDDINGS names, or None if it is `off` or cannot be had.
+    """Return an embedding model, or None if it is `off` or cannot be had.
 
-    A model given by name is downloaded once, to `download_to` or Hugging Face's usual cache.
+    Args:
+        download_to: Where a model given by name is downloaded, once. Without it, that is Hugging
+            Face's usual cache.
+        cache: Keeps vectors, so that no text is embedded twice.
+        source: A model's name, a folder, or "off". By default, what INTERCODER_EMBEDDINGS says.
+
+    >>> load(source="off") is None
+    True
     """
     source = (source or os.environ.get(SETTING, "")).strip() or DEFAULT_MODEL
     if source.lower() == "off":

@@ -60,7 +60,7 @@ class Part:
 
 
 def gold_table(question: Question, answers: Sequence[LabelIds]) -> Flags:
-    """Answers × labels, with a last column for "none applies"."""
+    """Return answers × labels, with a last column for "none applies"."""
     table = indicators(question, answers)
     return np.c_[table, ~table.any(axis=1)]
 
@@ -90,15 +90,19 @@ class Model:
         return dict(zip(part.terms.names, part.blend.weights.tolist(), strict=True))
 
     def fits(self, embedder: Embedder | None) -> bool:
-        """Whether it can predict with this embedder. If not, train again."""
+        """Tell whether it can predict with this embedder. If not, train again."""
         return not self.digest or (embedder is not None and embedder.digest == self.digest)
 
     def predict(
         self, examples: Iterable[Example], embedder: Embedder | None = None
     ) -> Iterator[Prediction]:
-        """One prediction for each example, in order. It reads them lazily, a chunk at a time.
+        """Yield one prediction for each example, in order.
 
         A text that it was trained on is predicted by the part of the model that never saw it.
+
+        Args:
+            examples: The texts. It reads them lazily, a chunk at a time.
+            embedder: The one that it was trained with, if any.
         """
         for rows in self._chunks(examples, embedder):
             yield from self.predict_rows(rows)
@@ -117,7 +121,7 @@ class Model:
     def neighbours(
         self, examples: Sequence[Example], embedder: Embedder | None = None, *, count: int = SHOWN
     ) -> list[tuple[Neighbour, ...]]:
-        """Precedents: the gold examples nearest to each example, leaving out its duplicates."""
+        """Return the gold examples nearest to each example, leaving out its duplicates."""
         searches = (self._index.search(rows, count) for rows in self._chunks(examples, embedder))
         return [found.of(row, count) for found in searches for row in range(len(found.indices))]
 

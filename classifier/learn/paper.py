@@ -137,7 +137,26 @@ def predict(
     inputs: Sequence[Example],
     variant: Variant = BEST,
 ) -> list[tuple[LabelIds, float]]:
-    """Each input's answer, and its labels' mean share of the votes, which is not calibrated."""
+    """Label texts with the nearest-neighbour classifier of Ishita et al. (2010).
+
+    Args:
+        question: A question with labels.
+        examples: The texts that have gold.
+        answers: Each example's gold, from `question.answer`.
+        inputs: The texts to label.
+        variant: The number of neighbours, their weighting, and Train 1 or 2.
+
+    Returns:
+        Each input's answer, and its labels' mean share of the votes, which is not calibrated.
+
+    >>> from annotation.codebook.question_spec import from_names
+    >>> topic = from_names(["Sport", "Weather"])
+    >>> examples = [Example(f"{word} {n}") for n in range(20) for word in ("goals", "rain")]
+    >>> answers = [topic.answer([name]) for name in 20 * ["Sport", "Weather"]]
+    >>> [(answer, votes)] = predict(topic, examples, answers, [Example("a goal")], Variant(k=5))
+    >>> topic.format(answer), round(votes, 2)
+    ('Sport', 1.0)
+    """
     collection = Collection(examples, inputs)
     gold = indicators(question, answers)
     labelled = np.flatnonzero(gold.any(axis=1))

@@ -27,14 +27,23 @@ def tables(
     variant: paper.Variant = paper.BEST,
     progress: Progress = no_progress,
 ) -> dict[str, Any]:
-    """The three tables as plain data. `others` holds each annotator's answers by example index.
-
-    - `table2`: rows of `k`, `selection`, `train`, `weighting` and `f`.
-    - `table3`: rows of `rater`, `items`, `f` and `macro_f1`; the classifier's comes last.
-    - `table4`: rows of `rater`, `items` and `counts` by label name; gold's comes first.
-    - `threshold`, and `scores`: `scores.score` of the classifier in Tables 3 and 4.
+    """Compute Tables 2, 3 and 4 of Ishita et al. (2010).
 
     Tables 3 and 4 cover the examples that another annotator answered, or all if there is none.
+
+    Args:
+        question: A question with labels.
+        examples: The texts that have gold.
+        answers: Each example's gold, from `question.answer`.
+        others: By annotator's name, their answers by the example's index.
+        variant: The classifier of Tables 3 and 4. Table 2 tries them all.
+        progress: Is told the name of each step, and the share of the work that is done.
+
+    Returns:
+        - `table2`: rows of `k`, `selection`, `train`, `weighting` and `f`.
+        - `table3`: rows of `rater`, `items`, `f` and `macro_f1`; the classifier's comes last.
+        - `table4`: rows of `rater`, `items` and `counts` by label name; gold's comes first.
+        - `threshold`, and `scores`: `scores.score` of the classifier in Tables 3 and 4.
     """
     gold = indicators(question, answers)
     collection = paper.Collection(examples)

@@ -11,7 +11,7 @@ from classifier.learn import Flags
 
 
 def indicators(question: Question, answers: Sequence[LabelIds]) -> Flags:
-    """Resolved answers as a table of answers × labels."""
+    """Return resolved answers as a table of answers × labels."""
     table = np.zeros((len(answers), len(question.labels)), bool)
     rows = np.repeat(np.arange(len(answers)), [len(answer) for answer in answers])
     table[rows, [question.position[id] for answer in answers for id in answer]] = True
@@ -23,13 +23,13 @@ def harmonic_mean(a: Any, b: Any) -> Any:
 
 
 def precision_recall(gold: Flags, given: Flags) -> tuple[np.ndarray, np.ndarray]:
-    """Of each label. A label that was never given has precision 0."""
+    """Return both for each label. A label that was never given has precision 0."""
     right = (gold & given).sum(axis=0)
     return right / np.maximum(given.sum(axis=0), 1), right / np.maximum(gold.sum(axis=0), 1)
 
 
 def summary(gold: Flags, given: Flags) -> dict[str, float]:
-    """Macro averages over the labels that occur in gold, and the share of exact matches.
+    """Return macro averages over the labels that occur in gold, and the share of exact matches.
 
     `f` is the harmonic mean of macro precision and macro recall; `macro_f1` is the mean F1.
     """
@@ -48,7 +48,23 @@ def summary(gold: Flags, given: Flags) -> dict[str, float]:
 def score(
     question: Question, gold: Sequence[LabelIds], given: Sequence[LabelIds]
 ) -> dict[str, Any]:
-    """`summary` as plain data, with `items`, `labels` by name, and `levels` for a tree."""
+    """Measure a rater's answers against gold.
+
+    Args:
+        question: The question that both answer.
+        gold: The right answer for each item, from `question.answer`.
+        given: The rater's answer for each item, in the same order.
+
+    Returns:
+        What `summary` gives, with `items`, `labels` by name, and `levels` for a tree.
+
+    >>> from annotation.codebook.question_spec import from_names
+    >>> question = from_names(["A", "B"])
+    >>> a, b = question.answer(["A"]), question.answer(["B"])
+    >>> found = score(question, [a, a, b, b], [a, b, b, b])
+    >>> found["accuracy"], found["labels"]["A"]["recall"], round(found["macro_f1"], 3)
+    (0.75, 0.5, 0.733)
+    """
     truth, guess = indicators(question, gold), indicators(question, given)
     precision, recall = precision_recall(truth, guess)
     columns = zip(precision, recall, truth.sum(axis=0), guess.sum(axis=0), strict=True)

@@ -61,10 +61,28 @@ def train(
     progress: Progress = no_progress,
     curve: bool = True,
 ) -> Trained:
-    """Learn from gold. With no examples, the model rests on the codebook's definitions.
+    """Learn one question from gold, and score the model by cross-validation.
 
-    Examples marked `assisted`, whose gold came from an accepted suggestion, are learnt from but
-    never used to choose settings, calibrate or score.
+    Args:
+        question: A question with labels. With no examples, the model rests on their definitions.
+        examples: The texts that have gold.
+        answers: Each example's gold, from `question.answer`. None may be "cannot tell".
+        assisted: Which examples got their gold with a suggestion in view. They are learnt from,
+            but never used to choose settings, calibrate or score.
+        embedder: From `embeddings.load`. Without one, the model reads words and characters only.
+        progress: Is told the name of each step, and the share of the work that is done.
+        curve: Whether to train on smaller parts too, for a learning curve.
+
+    Returns:
+        The model, with its held-out predictions and their scores.
+
+    >>> from annotation.codebook.question_spec import from_names
+    >>> tone = from_names(["Good", "Bad"])
+    >>> examples = [Example(f"{word} meal {n}") for n in range(20) for word in ("Fine", "Vile")]
+    >>> answers = [tone.answer([name]) for name in 20 * ["Good", "Bad"]]
+    >>> trained = train(tone, examples, answers, curve=False)
+    >>> trained.scores["accuracy"], trained.beats_base_rates
+    (1.0, True)
     """
     answers = [question.resolve(answer) for answer in answers]
     trusted = np.ones(len(examples), bool) if assisted is None else ~np.array(assisted, bool)
@@ -171,7 +189,7 @@ def _floor(question: Question, terms: blend.Terms, chances: Floats, gold: Flags)
 
 
 def _curve(model: Model, held_out: list[Prediction], trusted: Flags) -> list[dict[str, float]]:
-    """Models trained on less and less of four folds, all scored on the same fifth."""
+    """Score models that are trained on less and less of four folds, all on the same fifth."""
     question, features = model.question, model.features
     test = np.flatnonzero((model.folds == 0) & trusted)[:CHUNK]
     rest = np.flatnonzero(model.folds != 0)

@@ -65,4 +65,9 @@ class Migration(migrations.Migration):
             "question",
             models.PositiveIntegerField(null=True, default=1, help_text="None for all."),
         ),
+        # A stored version may have learnt "Neutral" from gold whose valence now reads as unknown.
+        migrations.RunSQL(
+            "UPDATE annotation_job SET wanted = wanted + 1 WHERE kind = 'watch_models'",
+            migrations.RunSQL.noop,
+        ),
     ]

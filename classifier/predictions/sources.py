@@ -89,6 +89,3 @@ def shortfall(project: Project, question: Question | None = None) -> str | None:
 
 def _in_use(options: ModelOptions) -> list[Predictor]:
     return options.versions_in_use or ([options.outside_source] if options.outside_source else [])
-
-
-sources = models_in_use  # until transfer/exporting/labels.py calls models_in_use

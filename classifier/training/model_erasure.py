@@ -35,7 +35,7 @@ class DeletionWatch:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """The project's lock, or `ItemsDeletedError` if any of its items has been deleted."""
+        """Take the project's lock, or raise `ItemsDeletedError` if items have been deleted."""
         with locked(self.project):
             if self._deletions() != self._count:
                 raise ItemsDeletedError("Items were deleted while the model was at work.")
@@ -85,7 +85,7 @@ def erase_job(job: Job) -> None:
 
 
 def _may_have_read(items: QuerySet[Item], loaded_at: datetime) -> Q:
-    """True of versions that learnt from the items, had one as context, or are half stored."""
+    """Match versions that learnt from the items, had one as context, or are half stored."""
     places = set(items.exclude(document=None).values_list("document", "position"))
     around = {(document, at + step) for document, at in places for step in (-1, 1)} - places
     near = Item.objects.filter(

@@ -26,7 +26,7 @@ def reason_to_keep(
     new: Sequence[LabelIds],
     examples: Sequence[Example],
 ) -> str:
-    """A sentence if the whole interval of the new version's gain is below zero, otherwise "".
+    """Return why the old version should stay, or "" unless the new one's loss is beyond doubt.
 
     The score is F1 over all labels at once, which for single labels is accuracy. Unlike exact
     matches, it does not reward a model of label sets for staying silent.
