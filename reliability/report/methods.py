@@ -172,9 +172,9 @@ def _left_aside(report: Json) -> list[str]:
     """What a change to the codebook did to the answers that were measured."""
     found = []
     others = [one for one in report["versions"] if one["version"] != report["version"]]
-    if others and not report["version"]:
+    if len(report["versions"]) > 1 and not report["version"]:
         found.append("The codebook was revised during coding, and these figures pool its versions.")
-    elif items := sum(one["items"] for one in others):
+    elif report["version"] and (items := sum(one["items"] for one in others)):
         found.append(
             f"The codebook was revised during coding, and these figures leave out the "
             f"{counted(items, 'item')} first answered under another version."

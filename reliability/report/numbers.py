@@ -72,12 +72,13 @@ def _count_differences(study: Study, values: Floats) -> Json:
         typical = np.geomspace(np.quantile(apart, 0.1), apart.max(), MAX_LIMITS)
         limits += sorted({_round_up(limit / 2) for limit in typical.tolist()})
     counted = [(limit, int(pairs[apart > just_over(limit)].sum())) for limit in limits]
-    # A limit that parts no pairs from those of the one before says nothing new.
-    first_with = {count: limit for limit, count in reversed(counted) if count}
+    # Of the limits that the same pairs are over, the highest says most.
+    highest = {count: limit for limit, count in counted[1:] if 0 < count < counted[0][1]}
+    rows = [(limit, count) for count, limit in highest.items()]
     return {
         "pairs": total,
         "mean_difference": _tidy(apart @ pairs / total) if total else None,
-        "differences": [{"apart": limit, "count": n} for n, limit in reversed(first_with.items())],
+        "differences": [{"apart": limit, "count": n} for limit, n in counted[:1] + rows if n],
     }
 
 

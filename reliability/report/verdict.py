@@ -155,13 +155,13 @@ def _codebook(report: Json) -> Iterator[Step]:
                 f"{counted(worst['count'], 'answer')}.",
                 {"label": name, "level": "category"},
             )
-    if differences := (report.get("numbers") or {}).get("differences"):
+    if differences := (report.get("numbers") or {}).get("differences", [])[1:]:
         widest = differences[-1]
         yield _step(
             0.01,
             "Look at the answers that are furthest apart",
             f"In {counted(widest['count'], 'pair')} of answers, the numbers differ by more than "
-            f"{amount(widest['apart'])}. Slips and other units show there.",
+            f"{amount(widest['apart'])}. Look for slips and for different units.",
             {"apart": widest["apart"]},
         )
     if types := report["disagreement_types"]:

@@ -19,11 +19,30 @@ from reliability.stats.units import (
 
 @dataclass(frozen=True, eq=False)
 class Answers:
-    """One entry per answer. Codes count from 0, and a rater answers an item at most once.
+    """Who gave which value to which item. Make one with `from_rows` or `from_matrix`.
 
-    `values` holds what each value code stands for, unused ones included. The last three are
-    indexed by item code: `document` is negative for an item that stands alone, `text` is equal for
-    copies of one text and negative for other items, and `weight` says how much an item counts.
+    Parameters
+    ----------
+    item, rater, value : arrays of int
+        One entry for each answer. Codes count from 0, and a rater answers an item at most once.
+    values : sequence
+        What each value code stands for, unused ones included.
+    raters : sequence, optional
+        What each rater code stands for.
+    document, text : arrays of int, optional
+        By item code: its document, and a code that the copies of its text share. Negative is none.
+    weight : array of float, optional
+        By item code: how much it counts.
+
+    References
+    ----------
+    Krippendorff (2011), Computing Krippendorff's Alpha-Reliability.
+
+    Examples
+    --------
+    >>> answers = Answers(np.array([0, 0]), np.array([0, 1]), np.array([1, 1]), ["no", "yes"])
+    >>> len(answers), answers.sizes.tolist()
+    (2, [2])
     """
 
     item: Ints
@@ -44,10 +63,24 @@ class Answers:
         documents: Mapping[Any, Hashable] | None = None,
         texts: Mapping[Any, Hashable] | None = None,
     ) -> "Answers":
-        """From (item, rater, value) rows. A value of None or NaN is a missing answer.
+        """Make answers from a row for each, such as `frame.itertuples(index=False)`.
 
-        `values` lists the whole scheme in order; by default it is the sorted values found.
-        `documents` and `texts` say, by item, which items an interval leaves out together.
+        Parameters
+        ----------
+        rows : iterable of (item, rater, value)
+            A value of None or NaN is a missing answer.
+        values : sequence, optional
+            The whole scheme in order, for ordinal data and Gwet's coefficients. By default, the
+            sorted values found.
+        documents, texts : mapping, optional
+            Each item's document and text. An interval leaves out together the items that share
+            one.
+
+        Examples
+        --------
+        >>> answers = Answers.from_rows([(1, "ana", "yes"), (1, "bo", "no"), (2, "bo", None)])
+        >>> len(answers), answers.values, answers.raters
+        (2, ['no', 'yes'], ['ana', 'bo'])
         """
         given = [row for row in rows if row[2] is not None and row[2] == row[2]]
         item, items = encode(row[0] for row in given)
@@ -72,7 +105,21 @@ class Answers:
     def from_matrix(
         cls, matrix: Iterable[Iterable[Any]], *, values: Sequence[Hashable] | None = None
     ) -> "Answers":
-        """From one row per rater and one column per item, with None or NaN where missing."""
+        """Make answers from a row for each rater and a column for each item.
+
+        Parameters
+        ----------
+        matrix : array-like of shape (raters, items)
+            None or NaN is a missing answer.
+        values : sequence, optional
+            The whole scheme in order, for ordinal data and Gwet's coefficients. By default, the
+            sorted values found.
+
+        Examples
+        --------
+        >>> Answers.from_matrix([[1, 2, None], [1, 3, 3]]).sizes.tolist()
+        [2, 2, 1]
+        """
         if isinstance(matrix, np.ndarray) and matrix.dtype.kind in "iuf" and values is None:
             given = matrix == matrix
             rater, item = np.nonzero(given)

@@ -19,10 +19,35 @@ Data = Answers | Tally
 
 
 def alpha(data: Data, distance: Distance = NOMINAL) -> Estimate:
-    """Krippendorff's α: 1 - (N - 1) Σ c'Dc / (m - 1) ÷ n'Dn, over items with two answers.
+    """Compute Krippendorff's α: agreement beyond chance, for any number of raters and any gaps.
 
-    c is an item's count of each value, m its sum, n the sum of all c, and N the sum of n.
-    See Krippendorff (2011), Computing Krippendorff's Alpha-Reliability.
+    It is 1 - (N - 1) Σ c'Dc / (m - 1) ÷ n'Dn over the items with two answers or more, where c is
+    an item's count of each value, m its sum, n the sum of all c, and N the sum of n.
+
+    Parameters
+    ----------
+    data : Answers or Tally
+        The answers, or the tally of several pairs of raters from `pair_tallies`.
+    distance : Distance, default=Nominal()
+        How far apart two values are.
+
+    Returns
+    -------
+    Estimate
+        Its `figure()` has the value and the 95% interval, or the reason why one is missing.
+
+    References
+    ----------
+    Krippendorff (2011), Computing Krippendorff's Alpha-Reliability.
+
+    Examples
+    --------
+    >>> answers = Answers.from_matrix([[1, 2, 2, 3, 3, 1], [1, 2, 3, 3, 3, 2]])
+    >>> round(alpha(answers).figure().value, 3)
+    0.532
+    >>> from reliability.stats import Interval
+    >>> round(alpha(answers, Interval(answers.values)).figure().value, 3)
+    0.761
     """
     tally = _tally(data)
     answers = tally.with_and_without(tally.size * tally.paired_weight)
@@ -37,7 +62,32 @@ def alpha(data: Data, distance: Distance = NOMINAL) -> Estimate:
 
 
 def multi_pi(data: Data, distance: Distance = NOMINAL) -> Estimate:
-    """Multi-π (Fleiss 1971), with every item that has two answers weighted alike."""
+    """Compute multi-π, which is Scott's π for two raters and is also known as Fleiss' κ.
+
+    Every item with two answers or more has the same weight.
+
+    Parameters
+    ----------
+    data : Answers or Tally
+        The answers, or the tally of several pairs of raters from `pair_tallies`.
+    distance : Distance, default=Nominal()
+        How far apart two values are.
+
+    Returns
+    -------
+    Estimate
+        Its `figure()` has the value and the 95% interval, or the reason why one is missing.
+
+    References
+    ----------
+    Fleiss (1971), Psychological Bulletin 76(5), 378-382.
+
+    Examples
+    --------
+    >>> answers = Answers.from_matrix([[1, 2, 2, 3, 3, 1], [1, 2, 3, 3, 3, 2]])
+    >>> round(multi_pi(answers).figure().value, 3)
+    0.489
+    """
     tally = _tally(data)
     chance = _chance(tally, distance, tally.paired_weight / tally.size)
     with np.errstate(all="ignore"):
@@ -46,7 +96,32 @@ def multi_pi(data: Data, distance: Distance = NOMINAL) -> Estimate:
 
 
 def percent(data: Data, distance: Distance = NOMINAL) -> Estimate:
-    """The share of an item's pairs of answers that agree, averaged over items: from 0 to 1."""
+    """Compute raw agreement: the share of an item's pairs of answers that agree, over all items.
+
+    It runs from 0 to 1, and makes no allowance for chance.
+
+    Parameters
+    ----------
+    data : Answers or Tally
+        The answers, or the tally of several pairs of raters from `pair_tallies`.
+    distance : Distance, default=Nominal()
+        How far apart two values are.
+
+    Returns
+    -------
+    Estimate
+        Its `figure()` has the value and the 95% interval, or the reason why one is missing.
+
+    References
+    ----------
+    Artstein and Poesio (2008), Computational Linguistics 34(4), 555-596.
+
+    Examples
+    --------
+    >>> answers = Answers.from_matrix([[1, 2, 2, 3, 3, 1], [1, 2, 3, 3, 3, 2]])
+    >>> round(percent(answers).figure().value, 3)
+    0.667
+    """
     tally = _tally(data)
     agreement = 1 - disagreement(tally, distance)
     never = np.zeros(tally.samples, bool)
@@ -58,10 +133,34 @@ def percent(data: Data, distance: Distance = NOMINAL) -> Estimate:
 def gwet(
     data: Data, distance: Distance = NOMINAL, *, scheme: tuple[float, float] | None = None
 ) -> Estimate:
-    """Gwet's (2014) AC1, or AC2 with the weights 1 - distance / largest distance.
+    """Compute Gwet's AC1, or with a distance AC2, whose weights are 1 - distance / the largest.
 
-    Chance counts every value of the scheme, used or not, and items with one answer too. For a
-    scheme too large to list, `scheme` is its largest distance and its T / (q (q - 1)).
+    Chance counts every one of `Answers.values`, used or not, and items with one answer too.
+
+    Parameters
+    ----------
+    data : Answers or Tally
+        The answers, or the tally of several pairs of raters from `pair_tallies`.
+    distance : Distance, default=Nominal()
+        How far apart two values are.
+    scheme : (float, float), optional
+        For q values that are too many to list: their largest distance, and the sum of their
+        weights over q (q - 1).
+
+    Returns
+    -------
+    Estimate
+        Its `figure()` has the value and the 95% interval, or the reason why one is missing.
+
+    References
+    ----------
+    Gwet (2014), Handbook of Inter-Rater Reliability, 4th edition.
+
+    Examples
+    --------
+    >>> answers = Answers.from_matrix([[1, 2, 2, 3, 3, 1], [1, 2, 3, 3, 3, 2]])
+    >>> round(gwet(answers).figure().value, 3)
+    0.505
     """
     tally = _tally(data)
     largest, share = scheme or scheme_weights(distance, tally.width)
@@ -84,9 +183,32 @@ def scheme_weights(distance: Distance, width: int) -> tuple[float, float]:
 
 
 def difference(measure: Callable[[Tally], Estimate], a: Answers, b: Answers) -> Figure:
-    """`measure` of a less that of b, with an interval that leaves each unit out of both.
+    """Compute a coefficient of one set of answers less that of another, with a 95% interval.
 
-    The two must share their item codes, or their document codes if they have documents.
+    The jackknife leaves each item or document out of both sets at once.
+
+    Parameters
+    ----------
+    measure : callable
+        A coefficient, such as `alpha`.
+    a, b : Answers
+        They share their item codes, and their document codes if they have documents.
+
+    Returns
+    -------
+    Figure
+
+    References
+    ----------
+    docs/statistics.md, "Intervals", has the formula and its coverage in simulation.
+
+    Examples
+    --------
+    >>> rows = [[1, 2, 2, 3, 3, 1], [1, 2, 2, 3, 3, 2], [1, 3, 1, 3, 2, 2]]
+    >>> answers = Answers.from_matrix(rows)
+    >>> first, second = (answers.where(answers.rater != gone) for gone in (2, 1))
+    >>> difference(percent, first, second).value
+    0.5
     """
     by_document = a.by_document and b.by_document
     tallies = [answers.count(answers.units(by_document)) for answers in (a, b)]

@@ -22,7 +22,26 @@ AT_LIMIT = "No interval: the figure is at the end of its range."
 
 
 class Figure(NamedTuple):
-    """A value with its 95% interval. Where either is missing, `reason` says why."""
+    """A value with its 95% interval.
+
+    Parameters
+    ----------
+    value, low, high : float or None
+        The value, and the ends of its interval.
+    reason : str or None
+        Why the value or the interval is missing, if either is.
+    se : float or None
+        The jackknife's standard error.
+
+    References
+    ----------
+    docs/statistics.md, "Intervals", has the formula and its coverage in simulation.
+
+    Examples
+    --------
+    >>> Figure(None, reason=NO_PAIRS).as_dict()
+    {'value': None, 'low': None, 'high': None, 'reason': 'No item has two answers.'}
+    """
 
     value: float | None
     low: float | None = None
@@ -36,9 +55,32 @@ class Figure(NamedTuple):
 
 @dataclass(frozen=True)
 class Estimate:
-    """A coefficient in each of several samples, and its value without each unit of them.
+    """What a coefficient returns: its value in one or more samples, and without each unit.
 
-    `units.py` says what a unit is. `copies` says how many alike units an entry stands for.
+    A unit is what an interval leaves out at a time: an item, a document, or the copies of a text.
+    `figure()` gives the first sample's value and interval, and `figures()` those of all.
+
+    Parameters
+    ----------
+    value, reason : arrays
+        For each sample: the coefficient, and why it or its interval is missing, or None.
+    left_out, sample, copies : arrays
+        For each unit: the coefficient without it, its sample, and how many units are like it.
+    floor : float, default=-1
+        The least value possible. Without a finite one, the interval is not on Fisher's z scale.
+    observed, expected : arrays, optional
+        For each sample: the disagreement seen, and that expected by chance.
+
+    References
+    ----------
+    docs/statistics.md, "Intervals", has the formula and its coverage in simulation.
+
+    Examples
+    --------
+    >>> from reliability.stats import Answers, alpha
+    >>> estimate = alpha(Answers.from_matrix([[1, 2, 2, 3], [1, 2, 3, 3]]))
+    >>> estimate.observed.tolist(), estimate.expected.tolist(), round(estimate.figure().value, 3)
+    ([0.25], [0.75], 0.667)
     """
 
     value: Floats
@@ -47,7 +89,6 @@ class Estimate:
     sample: Ints
     copies: Floats
     floor: float = -1.0
-    # Disagreement seen, and expected by chance, for the coefficients that compare the two.
     observed: Floats | None = None
     expected: Floats | None = None
 
@@ -97,9 +138,32 @@ class Estimate:
 
 
 def jackknife(value: float, left_out: ArrayLike, *, fisher: bool = True) -> Figure:
-    """The interval of any figure, from its value without each item or document in turn.
+    """Give any figure a 95% interval, from its value without each item or document in turn.
 
-    Pass `fisher=False` for a figure that is not bounded by -1 and 1, such as a difference.
+    Parameters
+    ----------
+    value : float
+        The figure of all the data.
+    left_out : array-like of shape (units,)
+        The figure without each unit.
+    fisher : bool, default=True
+        Whether to work on Fisher's z scale. Pass False for a figure that is not bounded by -1
+        and 1, such as a difference.
+
+    Returns
+    -------
+    Figure
+
+    References
+    ----------
+    docs/statistics.md, "Intervals", has the formula and its coverage in simulation.
+
+    Examples
+    --------
+    >>> numbers = np.array([2, 4, 4, 5, 7, 8])
+    >>> figure = jackknife(numbers.mean(), (numbers.sum() - numbers) / 5, fisher=False)
+    >>> round(figure.low, 2), round(figure.high, 2)
+    (2.7, 7.3)
     """
     values = np.asarray(left_out, float)
     reason = first_reason((np.isnan([value]), "The figure is undefined."))

@@ -103,8 +103,8 @@ class _Spans:
             own, near = slice(starts[n], starts[n] + sizes[n]), slice(begin[n], end[n])
             low, high = self.low[near], self.high[near]
             origin = min(low.min(initial=self.places), held.place[own][0])
-            counts = sums(held.place[own] - origin, held.count[own], high.max(initial=0) + 1)
-            rank = _mid_ranks(counts)
+            width = high.max(initial=origin) - origin + 1
+            rank = _mid_ranks(sums(held.place[own] - origin, held.count[own], width))
             inside = rank[high - origin] - rank[low - origin]
             found[held.unit[starts[n]]] = self.weight[near] @ inside**2
         return found

@@ -24,7 +24,32 @@ class Pairs:
 
 
 def cohen_kappa(data: Answers | Tally, distance: Distance = NOMINAL) -> Estimate:
-    """Cohen's (1960) κ on the items that both of two raters answered; weighted by a distance."""
+    """Compute Cohen's κ on the items that both of two raters answered.
+
+    With a distance, it is weighted κ. More than two raters need `pair_tallies`.
+
+    Parameters
+    ----------
+    data : Answers or Tally
+        The answers, or the tally of several pairs of raters from `pair_tallies`.
+    distance : Distance, default=Nominal()
+        How far apart two values are.
+
+    Returns
+    -------
+    Estimate
+        Its `figure()` has the value and the 95% interval, or the reason why one is missing.
+
+    References
+    ----------
+    Cohen (1960), Educational and Psychological Measurement 20(1), 37-46.
+
+    Examples
+    --------
+    >>> answers = Answers.from_matrix([[1, 2, 2, 3, 3, 1], [1, 2, 3, 3, 3, 2]])
+    >>> round(cohen_kappa(answers).figure().value, 3)
+    0.5
+    """
     if isinstance(data, Answers):
         if np.count_nonzero(np.bincount(data.rater)) > 2:
             raise ValueError("Cohen's κ compares two raters; use pair_tallies for more.")
@@ -43,7 +68,30 @@ def cohen_kappa(data: Answers | Tally, distance: Distance = NOMINAL) -> Estimate
 
 
 def pair_tallies(answers: Answers) -> Iterator[Pairs]:
-    """Every two raters who share an item, in order, in batches of bounded size."""
+    """Yield every two raters who share an item, so that a coefficient measures many pairs at once.
+
+    Parameters
+    ----------
+    answers : Answers
+
+    Yields
+    ------
+    Pairs
+        A batch of pairs, in order: the raters' codes `a` and `b`, and a `tally` for a coefficient.
+
+    References
+    ----------
+    Artstein and Poesio (2008), Computational Linguistics 34(4), 555-596.
+
+    Examples
+    --------
+    >>> answers = Answers.from_matrix([[1, 2, 2, 3], [1, 2, 3, 3], [1, 2, 2, 3]])
+    >>> (pairs,) = pair_tallies(answers)
+    >>> pairs.a.tolist(), pairs.b.tolist()
+    ([0, 0, 1], [1, 2, 2])
+    >>> [round(figure.value, 3) for figure in cohen_kappa(pairs.tally).figures()]
+    [0.636, 1.0, 0.636]
+    """
     raters = int(answers.rater.max(initial=0)) + 1
     order = np.argsort(answers.item.astype(np.intp) * raters + answers.rater, kind="stable")
     item, rater, value = (of.take(order) for of in (answers.item, answers.rater, answers.value))

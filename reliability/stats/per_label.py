@@ -23,7 +23,36 @@ class LabelFigures:
 
 
 def per_label(tally: Tally, members: Members, labels: int) -> LabelFigures:
-    """Figures for labels 0 to `labels - 1` of one sample. An answer without a label is a no."""
+    """Measure each label as a yes or no question. An answer without the label is a no.
+
+    Parameters
+    ----------
+    tally : Tally
+        One sample, such as `Answers.tally`.
+    members : Members
+        The labels, numbered from 0, that each value holds.
+    labels : int
+        How many labels there are, used or not.
+
+    Returns
+    -------
+    LabelFigures
+        `figures` has each label's "alpha", "pi", "ac1" and "percent". `macro_pi` is the mean π of
+        the `averaged` labels that have one.
+
+    References
+    ----------
+    Ishita, Oard, Fleischmann, Cheng and Templeton (2010), Investigating Multi-Label
+    Classification for Human Values.
+
+    Examples
+    --------
+    >>> from reliability.stats import Answers
+    >>> answers = Answers.from_matrix([[(0,), (0, 1), (), (1,)], [(0,), (1,), (), (1,)]])
+    >>> found = per_label(answers.tally, Members(answers.values), 3)
+    >>> [figure.value for figure in found.figures["percent"]], found.averaged
+    ([0.75, 1.0, 1.0], 2)
+    """
     found: dict[str, list[Figure]] = {name: [] for name in COEFFICIENTS}
     # The sum of the labels' π and their number: in the whole, then without each unit.
     macro = np.zeros((2, 1 + tally.sample.size))

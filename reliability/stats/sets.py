@@ -36,7 +36,25 @@ class Members:
 
 
 class Sets(Distance):
-    """MASI or Jaccard between the sets that the values stand for."""
+    """The distance for answers that are sets of labels. Two empty sets are at 0.
+
+    Parameters
+    ----------
+    sets : sequence of collections
+        The labels that each of `Answers.values` stands for.
+    kind : {"masi", "jaccard"}, default="masi"
+        MASI is Jaccard's distance, with less credit the less two sets nest.
+
+    References
+    ----------
+    Passonneau (2006), Measuring Agreement on Set-valued Items, LREC.
+
+    Examples
+    --------
+    >>> distance = Sets([("Power",), ("Power", "Wealth"), ("Nature",)])
+    >>> distance.between(np.array([0, 0]), np.array([1, 2])).round(3).tolist()
+    [0.667, 1.0]
+    """
 
     def __init__(self, sets: Sequence[Collection[Hashable]], kind: str = "masi") -> None:
         number = {name: n for n, name in enumerate(dict.fromkeys(chain(*sets)))}

@@ -82,7 +82,16 @@ class Study:
         documents: Mapping[Any, Hashable] | None = None,
         texts: Mapping[Any, Hashable] | None = None,
     ) -> "Study":
-        """From (item, rater, tuple of label ids) rows, and any documents and texts by item."""
+        """Make a study from a row for each answer.
+
+        Parameters
+        ----------
+        question : Question
+        rows : iterable of (item, rater, value)
+            A value is a number, or the label ids that `question.answer(names)` gives.
+        documents, texts : mapping, optional
+            As for `Answers.from_rows`.
+        """
         return cls.of(question, Answers.from_rows(rows, documents=documents, texts=texts))
 
     @classmethod

@@ -4,12 +4,15 @@ import doctest
 import itertools
 from dataclasses import replace
 from functools import partial
+from inspect import getdoc, signature
 
 import numpy as np
 import pytest
 
-from annotation.codebook.distance import masi
+import intercoder
+from annotation.codebook.distance import interval, masi, ratio
 from reliability import stats
+from reliability.report.from_file import file_report
 from reliability.stats import Answers, intervals
 from reliability.stats.sets import Members
 from tests.needs import ROOT
@@ -199,3 +202,46 @@ def test_the_examples_in_the_docs_run():
     page = doctest.testfile(str(ROOT / "docs" / "statistics.md"), False, encoding="utf-8")
     assert page.attempted
     assert not page.failed + doctest.testmod(stats).failed
+
+
+NOTEBOOK_NAMES = {name: getattr(stats, name) for name in stats.__all__}
+NOTEBOOK_NAMES |= {"file_report": file_report, "agreement": intercoder.agreement}
+
+
+@pytest.mark.parametrize("name", NOTEBOOK_NAMES)
+def test_all_that_a_notebook_imports_has_parameters_a_reference_and_an_example_that_runs(name):
+    thing = NOTEBOOK_NAMES[name]
+    headings = ["References", "Examples"] + ["Parameters"] * bool(signature(thing).parameters)
+    assert [title for title in headings if f"{title}\n---" not in getdoc(thing)] == []
+    assert [word for word in signature(thing).parameters if word not in getdoc(thing)] == []
+    runner = doctest.DocTestRunner()
+    for example in doctest.DocTestFinder().find(thing):
+        runner.run(example)
+    assert runner.tries
+    assert not runner.failures
+
+
+@pytest.mark.parametrize("documents", [0, 12, 70])
+@pytest.mark.parametrize("scale", ["ordinal", "ratio"])
+def test_a_thousand_numbers_give_the_same_jackknife_as_leaving_each_unit_out(scale, documents):
+    random, items = np.random.default_rng(4), 420 if documents else 150
+    noise = random.normal(1, 0.2, (3 if documents else 7, items))
+    matrix = abs(random.lognormal(3, 2, items) * noise).round(2) * (noise > 0.6)
+    answers = Answers.from_matrix(np.where(random.random(noise.shape) < 0.1, np.nan, matrix))
+    answers = replace(answers, document=np.arange(items) % documents if documents else None)
+    distance = stats.Ordinal() if scale == "ordinal" else stats.Ratio(answers.values)
+    numbers = np.array(answers.values)
+    assert numbers.size > 700
+
+    def by_definition(part):
+        part = part.where(part.sizes[part.item] > 1)
+        totals = np.bincount(part.value, minlength=numbers.size)
+        ranks = totals.cumsum() - totals / 2
+        a, b = np.nonzero(part.item[:, None] == part.item)
+        table = interval(ranks[:, None], ranks) if scale == "ordinal" else ratios
+        seen = table[part.value[a], part.value[b]] @ (1 / (part.sizes[part.item[a]] - 1))
+        return 1 - (len(part) - 1) * seen / (totals @ table @ totals)
+
+    ratios = ratio(numbers[:, None], numbers)
+    expected = brute_force(by_definition, answers)
+    assert stats.alpha(answers, distance).figure()[:3] == pytest.approx(expected[:3], abs=1e-9)

@@ -13,7 +13,7 @@ from django.utils import timezone
 from annotation.answers.exposure import reveal
 from annotation.editor.versions import add_example, publish
 from annotation.jobs.runner import catch_up
-from annotation.models import Assignment, Item
+from annotation.models import Answer, Assignment, Item
 from goldstandard.decisions.outcomes import decide
 from reliability.project.figures import project_report
 from reliability.report.from_file import file_report
@@ -35,8 +35,9 @@ def run_reports(project):
 
 def steer(project):
     """As if every item but the blind ones had been answered with "Spam" suggested."""
-    spam = project.label_sets.get(key=project.codebook.question().find("Spam").id)
-    Assignment.objects.filter(item__blind=False).update(assisted=True, suggested=spam)
+    spam = project.values.get(key=project.codebook.question().find("Spam").id)
+    Assignment.objects.filter(item__blind=False).update(assisted=True)
+    Answer.objects.filter(assignment__assisted=True).update(suggested=spam)
     project.model_influenced = True
     project.save(update_fields=["model_influenced"])
 
@@ -57,7 +58,7 @@ def test_bases_are_kept_apart_and_an_export_gives_the_same_figures(tmp_path):
     report, blind = project_report(project), project.items.filter(blind=True).count()
     assert (report["basis"], report["items"]) == ("blind", blind)
     assert report["assisted"]["items"] == 90 - blind
-    taken = Assignment.objects.filter(assisted=True, measured=F("suggested")).count()
+    taken = Answer.objects.filter(assignment__assisted=True, measured=F("suggested")).count()
     assert report["assisted"]["accepted"] == taken / (2 * (90 - blind)) > 0
     exported = exported_report(project, tmp_path)
     assert figures(exported) == figures(report)
@@ -101,7 +102,9 @@ def test_a_principal_is_not_compared_with_their_own_gold():
     project.principal = ana
     project.save(update_fields=["principal"])
     for own in ana.assignments.all():
-        project.items.filter(pk=own.item_id).update(state="principal", gold=own.label_set)
+        project.golds.filter(item=own.item_id).update(
+            state="principal", value=own.answers.get().value
+        )
     report = project_report(project)
     first, second = (person["gold"] for person in report["by_annotator"])
     assert (first, second["alpha"]) == (None, report["alpha"])
@@ -113,10 +116,14 @@ def test_repeats_and_rounds_have_figures_of_their_own():
     project.rounds.create(number=1, name="Again")
     copies = [(own, {"round": 1}) for own in Assignment.objects.order_by("item")[:40]]
     copies += [(own, {"kind": "repeat"}) for own in ana.assignments.order_by("item")[:10]]
-    copies[-1][1]["measured_id"] = project.label_sets.exclude(pk=copies[-1][0].measured_id)[0].pk
     for own, changes in copies:
+        given = own.answers.get()
         own.__dict__.update(changes, id=None)
         own.save()
+        given.id, given.assignment = None, own
+        given.save()
+    given.measured = project.values.exclude(pk=given.measured_id)[0]
+    given.save()
     report = project_report(project)
     assert figures(report) == figures(before)
     assert report["by_annotator"][0]["self"]["percent"]["value"] == 0.9
@@ -128,10 +135,10 @@ def test_a_revision_needs_its_own_verdict_but_a_new_example_does_not():
     project, *_ = worked_project()
     verdict = project_report(project)["verdict"]
     add_example(
-        project, project.items.first(), project.codebook.question().answer(["Spam"]), by=None
+        project, project.items.first(), project.codebook.parse({"label": ["Spam"]}), by=None
     )
     assert project_report(project)["verdict"] == verdict
-    publish(project, replace(project.codebook.question(), guidelines="Think twice."), by=None)
+    publish(project, replace(project.codebook, guidelines="Think twice."), by=None)
     report = project_report(project)
     assert [(one["version"], one["items"]) for one in report["versions"]] == [(1, 60), (3, 0)]
     assert report["verdict"]["status"] == "unknown"
@@ -229,5 +236,5 @@ def test_a_file_is_measured_over_rest():
 def test_no_rate_of_acceptance_is_given_where_the_suggestions_are_unknown():
     project, *_ = worked_project(90)
     steer(project)
-    Assignment.objects.update(suggested=None)
+    Answer.objects.update(suggested=None)
     assert project_report(project)["assisted"]["accepted"] is None

@@ -29,7 +29,7 @@ def revised_project(before=30, after=40):
                 answer(member, item, truth if draw.random() < care else draw.choice(NAMES))
 
     work(items[:before], 0.3)
-    publish(project, replace(project.codebook.question(), guidelines="Think twice."), by=None)
+    publish(project, replace(project.codebook, guidelines="Think twice."), by=None)
     work(items[before:], 0.9)
     project.refresh_from_db()
     return project, cy
