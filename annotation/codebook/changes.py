@@ -71,7 +71,12 @@ def meaning(question: Question) -> object:
     """Return all that says what an answer means, and how far it is from every other."""
     labels = [(one.id, one.groups) for one in question.labels]
     merges = [(node.id, node.merged_into) for node in question.categories.values()]
-    points = [(one.name, one.node.value) for one in question.labels if question.scale != "nominal"]
+    is_measured = question.scale in ("interval", "ratio")
+    points = [
+        (one.name, one.node.value if is_measured else None)
+        for one in question.labels
+        if question.scale != "nominal"
+    ]
     return labels, merges, points, question.multiple, question.scale, _distances(question)
 
 
@@ -111,8 +116,13 @@ def _of_codebook(old: Codebook, new: Codebook) -> Iterator[Change]:
 
 
 def _wording(question: Question, codebook: Codebook) -> str:
-    condition = question.ask_if and f"Asked only if {codebook.condition_in_words(question)}."
-    return "\n".join(line for line in (question.prompt, question.help, condition) if line)
+    """Return what an annotator needs to know of a question that is new to them."""
+    lines = [question.prompt, question.help]
+    if question.ask_if:
+        lines.append(f"Asked only if {codebook.condition_in_words(question)}.")
+    lines.append(f"An answer is {answer_in_words(question)}.")
+    lines += [f"{node.name}: {node.definition}" for node in question.nodes if node.definition]
+    return "\n".join(filter(None, lines))
 
 
 def _of_name_and_use(old: Question, new: Question) -> Iterator[Change]:

@@ -56,7 +56,7 @@ class Codebook:
         """Return the question with this name, now or formerly. A lone question needs no name."""
         if not name and len(self.in_use) == 1:
             return self.in_use[0]
-        if found := self._by_name.get(fold(name or "")):
+        if found := self._by_name.get(name or "") or self._by_name.get(fold(name or "")):
             return found
         names = [question.name for question in self.questions]
         if not name:
@@ -73,7 +73,8 @@ class Codebook:
 
     def asks(self, question: Question, values: Mapping[int, Value | None]) -> bool:
         """Whether someone who gave these values to the earlier questions is asked this one."""
-        return all(one.is_met(values.get(one.question)) for one in question.ask_if)
+        conditions = question.ask_if
+        return not conditions or all(one.is_met(values.get(one.question)) for one in conditions)
 
     def parse(self, sent: Mapping[str, Any], *, allow_retired: bool = False) -> Values:
         """Return the values that a caller gave by question name, less those left empty."""
@@ -112,12 +113,13 @@ class Codebook:
                 raise InputError(f'"{question.name}" needs an answer.', field="answers")
 
     def condition_in_words(self, question: Question) -> str:
-        """Such as "relevant is Yes and topic is Health or Work"."""
-        return " and ".join(
-            f"{earlier.name} is {' or '.join(condition.label_names(earlier))}"
-            for condition in question.ask_if
-            for earlier in [self.by_id[condition.question]]
-        )
+        """Say when the question is asked, such as "relevant is Yes and topic is Health or Work"."""
+        clauses = []
+        for condition in question.ask_if:
+            earlier = self.by_id[condition.question]
+            names = (earlier.find(n).name if earlier.has(n) else n for n in condition.names)
+            clauses.append(f"{earlier.name} is {' or '.join(dict.fromkeys(names))}")
+        return " and ".join(clauses)
 
     @cached_property
     def _by_name(self) -> dict[str, Question]:

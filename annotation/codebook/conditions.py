@@ -11,6 +11,7 @@ from annotation.codebook.question import (
     NONE_APPLIES,
     VALENCES,
     Condition,
+    Node,
     Question,
     fold,
 )
@@ -55,7 +56,8 @@ def _read_condition(labels: Any, earlier: Question, was: Question) -> Condition:
     typed = plain_data.texts(labels, 'Each label in "ask_if"')
     if not typed or not all(typed):
         raise InputError(f'"ask_if" needs the labels of "{earlier.name}" that lead here.')
-    names = tuple(dict.fromkeys(_name_today(name, earlier, was) for name in typed))
+    nodes = _nodes_by_name(earlier, was)
+    names = tuple(dict.fromkeys(_name_today(name, earlier, nodes) for name in typed))
     on_none = NONE_APPLIES in names
     ids = frozenset(id for n in names if n != NONE_APPLIES for id in labels_under(earlier, n))
     if (on_none and not earlier.allow_none) or (ids >= {*CANNOT_TELL} and not earlier.cannot_tell):
@@ -63,22 +65,21 @@ def _read_condition(labels: Any, earlier: Question, was: Question) -> Condition:
     return Condition(earlier.id, ids, on_none, names)
 
 
-def _name_today(typed: str, question: Question, was: Question) -> str:
+def _nodes_by_name(question: Question, was: Question) -> dict[str, Node]:
+    """Return the nodes by every name that they have had. Today's names win."""
+    nodes = question.by_id
+    same = nodes.keys() & was.by_id.keys() - question.unnumbered
+    named = [(was.by_id[id].name, nodes[id]) for id in same]
+    named += [(name, node) for node in nodes.values() for name in node.former_names]
+    return {fold(name): node for name, node in [*named, *((n.name, n) for n in nodes.values())]}
+
+
+def _name_today(typed: str, question: Question, nodes: dict[str, Node]) -> str:
     """Return what a label, category or group is called now. A merged label stays itself."""
-    wanted, nodes = fold(typed), question.by_id.values()
-    if wanted == NONE_APPLIES:
-        return NONE_APPLIES
-    named = [(node.name, node) for node in nodes]
-    named += [(name, node) for node in nodes for name in node.former_names]
-    named += [
-        (was.by_id[id].name, question.by_id[id])
-        for id in question.by_id.keys() & was.by_id.keys() - question.unnumbered
-    ]
-    for name, node in named:
-        if fold(name) == wanted:
-            return node.name
-    category, _, last_word = wanted.rpartition("-")
-    for name, node in named:
-        if fold(name) == category and last_word.title() in VALENCES:
-            return f"{node.name} - {last_word.title()}" if node.valence else node.name
+    wanted = fold(typed)
+    if wanted == NONE_APPLIES or wanted in nodes:
+        return nodes[wanted].name if wanted in nodes else NONE_APPLIES
+    category, _, valence = wanted.rpartition("-")
+    if (node := nodes.get(category)) and valence.title() in VALENCES:
+        return f"{node.name} - {valence.title()}" if node.valence else node.name
     return question.find(typed).name if question.has(typed) else typed

@@ -199,6 +199,11 @@ class Question:
         return {label.id: index for index, label in enumerate(self.labels)}
 
     @cached_property
+    def choices(self) -> dict[str, LabelIds]:
+        """Each label that can be chosen today, as an answer, by its exact name."""
+        return {label.name: (label.id,) for label in self.labels if not label.node.retired}
+
+    @cached_property
     def is_nested(self) -> bool:
         return any(label.groups for label in self.labels)
 

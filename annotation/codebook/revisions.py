@@ -11,7 +11,7 @@ from annotation.codebook.codes import check_codes
 from annotation.codebook.keys import check_keys
 from annotation.codebook.label_revisions import revise_labels
 from annotation.codebook.matches import Named, former_names, match_by_name
-from annotation.codebook.question import LONE_NAME, LabelIds, Question, fold
+from annotation.codebook.question import LONE_NAME, Question, Value, fold
 from annotation.codebook.question_spec import MAX_QUESTION_NAME, question_to_spec
 from annotation.codebook.spec import from_spec, question_specs
 from annotation.errors import InputError
@@ -69,10 +69,12 @@ def check_same_ids(old: Codebook, new: Codebook) -> None:
             _check_ids(old.by_id[old_id].categories, numbered)
 
 
-def check_answers_fit(codebook: Codebook, question: Question, answers: Iterable[LabelIds]) -> None:
+def check_answers_fit(codebook: Codebook, question: Question, answers: Collection[Value]) -> None:
     """Refuse settings under which answers that were given would not be answers."""
-    sizes = {len(answer) for answer in answers}
+    sizes = {len(answer) for answer in answers if isinstance(answer, tuple)}
     with _naming(codebook, question):
+        if question.scale == "ratio" and any(isinstance(a, float) and a < 0 for a in answers):
+            raise InputError("Some answers are negative, which a ratio scale cannot hold.")
         if not question.multiple and max(sizes, default=0) > 1:
             raise InputError("Some answers hold several labels, so several must be allowed.")
         if question.scale != "nominal" and 0 in sizes:

@@ -27,6 +27,10 @@ def parse_value(question: Question, sent: Any, *, allow_retired: bool = False) -
 
     Labels come as a list of names, a number as a number, and free text as a string.
     """
+    # The usual answer, one label named as it was served, needs none of the checks below.
+    is_one_name = isinstance(sent, list) and len(sent) == 1 and isinstance(sent[0], str)
+    if is_one_name and (ids := question.choices.get(sent[0])):
+        return ids
     if sent is None or (isinstance(sent, str) and not sent.strip()):
         return None
     parts = sent if isinstance(sent, list) else [sent]
@@ -34,6 +38,11 @@ def parse_value(question: Question, sent: Any, *, allow_retired: bool = False) -
         raise InputError("An answer is a list of labels, a number or a text.", field="labels")
     words = [str(part) for part in parts]
     if question.kind == "labels":
+        # R and pandas send the label 4 as 4.0.
+        words = [
+            f"{p:.15g}" if isinstance(p, float) and not question.has(str(p)) else str(p)
+            for p in parts
+        ]
         is_left_out = not words and not question.allow_none and not question.required
         return None if is_left_out else question.answer(words, allow_retired=allow_retired)
     if len(words) > 1:
@@ -99,7 +108,7 @@ def answer_in_words(question: Question) -> str:
 
 def _number(question: Question, typed: str) -> float:
     try:
-        number = float(fold(typed))
+        number = math.nan if "_" in typed else float(fold(typed))
     except ValueError:
         number = math.nan
     if not abs(number) <= MAX_NUMBER:

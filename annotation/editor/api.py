@@ -11,6 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.codebook import Codebook
+from annotation.codebook.keys import for_form
 from annotation.codebook.revisions import check_same_ids
 from annotation.codebook.spec import from_spec, to_spec
 from annotation.editor import descriptions, files, rounds
@@ -69,6 +70,7 @@ class CodebookPreview(serializers.Serializer):
     codebook = serializers.DictField(help_text="What publishing would store.")
     changes = CodebookChange(many=True)
     guidelines_html = serializers.CharField()
+    form = serializers.DictField(help_text="The questions as the annotator's screen takes them.")
 
 
 class CodebookNews(serializers.Serializer):
@@ -150,6 +152,7 @@ class Preview(_Codebook):
                 "codebook": to_spec(new),
                 "changes": descriptions.described_changes(self.project.codebook, new),
                 "guidelines_html": descriptions.guidelines_html(new.guidelines),
+                "form": for_form(new),
             }
         )
 

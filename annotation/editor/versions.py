@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from annotation import audit
 from annotation.answers.gold import rules_changed, settle
-from annotation.answers.values import stored_labels
+from annotation.answers.values import stored_values
 from annotation.codebook import CANNOT_TELL, Codebook, Node, Question, Values
 from annotation.codebook.changes import changes, reads_alike
 from annotation.codebook.instructions import NONE_EXAMPLES
@@ -66,8 +66,9 @@ def as_next_version(project: Project, codebook: Codebook, *, by: Member | None) 
     everything = {question.id: {*question.categories} for question in old.questions}
     keep = everything if _answers_on_their_way(project, by) else used_categories(project)
     new = revise(old, codebook, keep=keep, highest_ids=_highest_ids(project))
-    for question in new.with_labels:
-        check_answers_fit(new, question, stored_labels(project, question).values())
+    for question in new.questions:
+        if question.kind == "labels" or question.scale == "ratio":
+            check_answers_fit(new, question, stored_values(project, question).values())
     check_keys_and_codes(new, old)
     questions = [_with_unmerged_differences(project, question) for question in new.questions]
     return replace(new, questions=tuple(questions))
@@ -143,7 +144,7 @@ def add_example(project: Project, item: Item, values: Values, *, by: Member | No
 
 
 def _answers_on_their_way(project: Project, by: Member | None) -> bool:
-    """An open screen, a load or a suggestion may name a label that no answer has yet."""
+    """Whether an open screen, a load or a suggestion may name what no answer has yet."""
     holds = Assignment.objects.filter(
         member__in=project.members.exclude(pk=by.pk if by else 0),
         status=Assignment.Status.HELD,

@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from annotation.answers.gold_rules import SET_BY_HAND
 from annotation.answers.reader import gold_of
 from annotation.codebook.groups import label_groups
-from annotation.codebook.spec import to_spec
+from annotation.codebook.spec import MAX_QUESTIONS, to_spec
 from annotation.editor import descriptions, rounds
 from annotation.editor.versions import used_categories
 from annotation.jobs.due import behind
@@ -69,6 +69,7 @@ def edit(request: HttpRequest, member: Member) -> HttpResponse:
         "codebook": to_spec(project.codebook),
         "version": project.version,
         "used": {id: sorted(nodes) for id, nodes in used_categories(project).items()},
+        "maxQuestions": MAX_QUESTIONS,
         "draftKey": member.storage_key("codebook-draft"),
     }
     return render(request, "codebook/edit.html", {"data": data})

@@ -1,4 +1,4 @@
-"""Codebooks as files: `--codebook values|headlines|FILE`, where a file is YAML or a spreadsheet."""
+"""Codebooks as files: `--codebook values|headlines|FILE`, from YAML, a spreadsheet or a .qdc."""
 
 from pathlib import Path
 from typing import IO, Any
@@ -8,6 +8,7 @@ import yaml
 from annotation.codebook import Codebook, spec
 from annotation.errors import InputError
 from annotation.formats import codebook_sheets, limits
+from annotation.formats.codebook_qdc import read_qdc
 from annotation.formats.files import workbooks
 from annotation.formats.isolation import isolated
 from annotation.formats.source import Source
@@ -52,6 +53,8 @@ def read_codebook(name_or_file: str | Path | Source, base: Codebook | None = Non
     limits.check_size(source.name, len(source.data), MAX_BYTES)
     if source.suffix in codebook_sheets.SUFFIXES:
         return codebook_sheets.read_sheet(source, base)
+    if source.suffix == ".qdc":
+        return read_qdc(source)
     try:
         read = yaml.load(source.text(), _TextLoader)
     except yaml.YAMLError as error:

@@ -1,3 +1,4 @@
+import re
 from typing import Any
 
 from django import forms
@@ -14,6 +15,8 @@ _KINDS: dict[str, tuple[str, dict[str, Any]]] = {
     "many": ("Any number of labels, or none", {"multiple": True}),
     "scale": ("One point on an ordered scale, lowest first", {"scale": "ordinal"}),
 }
+_EXAMPLE_QUESTIONS = "relevant: Yes, No\ntopic: Health, Work, Crime\nsources: number\nnote: text"
+_SOURCES = ("typed", "questions", "file", *spec.BUILTIN)
 
 
 class _Percent(forms.FloatField):
@@ -45,7 +48,7 @@ class _SamplingForm(forms.Form):
 
 
 class NewProjectForm(_SamplingForm):
-    source = forms.ChoiceField(choices=[(key, key) for key in ("typed", "file", *spec.BUILTIN)])
+    source = forms.ChoiceField(choices=[(key, key) for key in _SOURCES])
     labels = forms.CharField(
         required=False,
         widget=forms.Textarea({"rows": 4, "dir": "auto"}),
@@ -56,10 +59,16 @@ class NewProjectForm(_SamplingForm):
         choices=[(key, title) for key, (title, _) in _KINDS.items()],
         required=False,
     )
+    questions = forms.CharField(
+        required=False,
+        widget=forms.Textarea({"rows": 5, "dir": "auto", "placeholder": _EXAMPLE_QUESTIONS}),
+        help_text="One to a line: a short name, and after a colon its labels, or “number” or "
+        "“text”. The editor opens next, for prompts, scales and conditions.",
+    )
     file = forms.FileField(
         required=False,
-        help_text="YAML, or a spreadsheet with a column “label” and, if you like, “group”, "
-        "“definition” and “examples”.",
+        help_text="YAML, or a spreadsheet with a column “label” and, if you like, “question”, "
+        "“code”, “group”, “definition” and “examples”.",
     )
     slug = forms.CharField(
         label="Short name",
@@ -75,10 +84,33 @@ class NewProjectForm(_SamplingForm):
             if not sent["file"]:
                 raise InputError("Choose the codebook's file.", field="file")
             return read_upload(sent["file"])
+        if sent["source"] == "questions":
+            lines = list(filter(str.strip, sent["questions"].splitlines()))
+            if not lines:
+                raise InputError("Type the questions, one to a line.", field="questions")
+            return spec.from_spec(
+                {"name": sent["name"], "questions": [*map(_read_question, lines)]}
+            )
         names = sent["labels"].splitlines()
         if not (labels := [name for name in names if name.strip()]):
             raise InputError("Type the labels, one to a line.", field="labels")
         return spec.from_spec({"labels": labels, **_KINDS[sent["kind"] or "one"][1]})
+
+
+def _read_question(line: str) -> dict[str, Any]:
+    """Return the question of a line such as "topic: Health, Work". A bare name is yes or no."""
+    name, _, answers = (part.strip() for part in line.partition(":"))
+    if (kind := answers.lower()) in ("number", "text"):
+        return {"name": name, "kind": kind, "required": kind == "number"}
+    labels = list(
+        filter(str.strip, re.split(r"[;|]" if re.search(r"[;|]", answers) else ",", answers))
+    )
+    if len(labels) == 1:
+        raise InputError(
+            f'"{name[:80]}" needs two labels with a comma between them, or "number" or "text".',
+            field="questions",
+        )
+    return {"name": name, "labels": labels or ["Yes", "No"]}
 
 
 class SettingsForm(_SamplingForm):

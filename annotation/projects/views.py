@@ -36,7 +36,8 @@ def new_project(request: HttpRequest) -> HttpResponse:
                 admin=request.user,  # type: ignore[arg-type]
                 **{name: sent[name] for name in ("name", "per_item", "blind_share")},
             )
-            return redirect("projects:overview", project.slug)
+            is_outline = sent["source"] == "questions"
+            return redirect("codebook:edit" if is_outline else "projects:overview", project.slug)
     return render(request, "projects/new.html", {"form": form})
 
 

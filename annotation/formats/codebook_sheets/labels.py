@@ -13,7 +13,7 @@ Spec = dict[str, Any]
 
 # The headers that each column can have. Of several that can name the label, the first does.
 NAMES = ("label", "labels", "name", "labelname", "codename", "subcategory", "subcode")
-NAMES_OR_ELSE = ("code", "category", "topic", "theme", "value")
+NAMES_OR_ELSE = ("code", "category", "topic", "theme", "tag", "value")
 GROUPS = ("factor", "theme", "group", "parent", "category", "subgroup")
 FIELDS = {
     "definition": ("definition", "description", "meaning"),

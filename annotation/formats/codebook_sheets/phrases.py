@@ -75,7 +75,7 @@ def split_entries(cell: str, *, is_list: bool) -> list[dict[str, str]]:
 
 def read_condition(typed: str, earlier: Sequence[Question]) -> dict[str, list[str]]:
     """Return `ask_if` for a cell such as `relevant = Yes and topic is Health or Work`."""
-    if fold(typed) in ("always", "all", "none", "no", *cells.NOT_AVAILABLE):
+    if fold(typed) in ("always", "all", "none", "no"):
         return {}
     by_name = {question.name.lower(): question for question in earlier}
     names = "|".join(map(re.escape, sorted(by_name, key=len, reverse=True))) or "(?!)"

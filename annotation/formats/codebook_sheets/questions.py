@@ -31,6 +31,8 @@ _FLAGS = {"required", "optional", "cannot_tell", "multiple", "allow_none", "reti
 _CODES = ("code", "codes", "value", "values", "numericcode")
 _LISTS = ("values", "codes", "valuelabels", "categories", "options", "choices", "answers", "coding")
 _NAMES = ("valuelabel", *labels.NAMES, "answer", "option", "response", "choice", "category")
+# What people type where a setting does not apply.
+_BLANKS = ("-", "n/a", "na", ".")
 _WORDING = ("prompt", "help")
 _RANGE = re.compile(r"(-?\d{1,9}) ?(?:-|–|to|\.\.) ?(-?\d{1,9})")
 _MAX_POINTS = 100
@@ -131,6 +133,7 @@ def _claim_columns(columns: Columns) -> dict[str, str]:
 
 def _add_row(question: QuestionRows, row: Row) -> None:
     own = {key: row.fields.pop(key) for key in _SETTINGS if key in row.fields}
+    own = {key: cell for key, cell in own.items() if key in _WORDING or fold(cell) not in _BLANKS}
     if "range" in row.fields:
         # Among codes, such a cell is a range like 0-100, or a word that stands for the label.
         code = row.fields.pop("range")

@@ -41,6 +41,20 @@ export function button(id, title, onclick, attributes = {}) {
   return element("button", { id, class: "small", onclick, ...attributes }, title);
 }
 
+// An entry of the list of questions, or of the tree of labels.
+export function listEntry(id, name, status, isCurrent, onclick) {
+  const title = [element("bdi", {}, name || "(no name yet)"), status && element("span", { class: "badge" }, status)];
+  return button(id, title, onclick, { class: null, "aria-current": isCurrent && "true" });
+}
+
+// A control's `changed` that stores its value in the object.
+export function into(object, name, changed, read = (value) => value) {
+  return (value) => {
+    object[name] = read(value);
+    changed();
+  };
+}
+
 // Draws a part of the page again, and leaves the keyboard where it was.
 export function fill(id, ...children) {
   const focused = document.activeElement?.id;

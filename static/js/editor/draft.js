@@ -1,34 +1,52 @@
-// The codebook being edited, in the shape of its YAML file. It outlives a reload.
+// The codebook being edited, as a list of questions in the shape of its YAML file. It outlives a reload.
 
-const VALENCES = ["Positive", "Neutral", "Negative"];
-// New nodes get ids that no published version has; the server then gives them real ones.
-const FIRST_NEW_ID = 90_000_000;
+import { FIRST_NEW_ID, QuestionDraft, walk } from "./question-draft.js";
+
+export const LONE_NAME = "label";
 
 export class Draft {
-  constructor({ codebook, version, used, draftKey }) {
-    Object.assign(this, { published: codebook, version, used: new Set(used), draftKey });
-    const kept = JSON.parse(localStorage.getItem(draftKey));
+  constructor({ codebook, version, used, draftKey, maxQuestions }) {
+    Object.assign(this, { published: withQuestions(codebook), version, used, draftKey, maxQuestions });
     this.reset();
     this.unchanged = this.snapshot();
-    if (kept) Object.assign(this, kept);
+    const kept = JSON.parse(localStorage.getItem(draftKey));
+    if (!kept) return;
+    this.spec = withQuestions({ ...kept.spec, ...(kept.pairs && { pairs: kept.pairs, conditions: [] }) });
+    this.basedOn = kept.basedOn;
   }
 
-  reset(spec = this.published) {
-    this.spec = structuredClone(spec);
+  reset(codebook = this.published) {
+    this.spec = structuredClone(withQuestions(codebook));
     this.basedOn = this.version;
-    const known = new Set(walk(this.published).map(({ node }) => node.id));
-    const renumbered = (id) => (known.has(id) ? id : FIRST_NEW_ID + id);
-    for (const { node } of walk(this.spec)) {
-      node.id = renumbered(node.id);
-      if (node.merged_into) node.merged_into = renumbered(node.merged_into);
+    for (const spec of this.spec.questions) {
+      const published = this.published.questions.find(({ id }) => id === spec.id);
+      const known = new Set(walk(published ?? {}).map(({ node }) => node.id));
+      const renumbered = (id) => (known.has(id) ? id : FIRST_NEW_ID + id);
+      for (const { node } of walk(spec)) {
+        node.id = renumbered(node.id);
+        if (node.merged_into) node.merged_into = renumbered(node.merged_into);
+      }
+      if (!published) spec.id += FIRST_NEW_ID;
+      this.edit(spec).takeReferences(this.questions);
     }
-    // Held by reference, so that a pair follows its labels through a rename.
-    const refs = new Map(this.labels().map(([ref, name]) => [name, ref]));
-    this.pairs = spec.differences.map(([a, b, distance]) => ({ a: refs.get(a), b: refs.get(b), distance }));
+  }
+
+  get questions() {
+    return this.spec.questions.map((spec) => this.edit(spec));
+  }
+
+  edit(spec) {
+    return new QuestionDraft(spec, this.used[spec.id]);
+  }
+
+  // One question with labels and no name of its own: the editor then asks for none.
+  get isPlain() {
+    const [first, ...others] = this.questions;
+    return !others.length && first.hasLabels && first.spec.name === LONE_NAME;
   }
 
   snapshot() {
-    return JSON.stringify({ spec: this.spec, pairs: this.pairs, basedOn: this.basedOn });
+    return JSON.stringify({ spec: this.spec, basedOn: this.basedOn });
   }
 
   get isChanged() {
@@ -45,74 +63,58 @@ export class Draft {
   }
 
   toSend() {
-    const names = new Map(this.labels());
-    const differences = this.pairs
-      .filter(({ a, b }) => names.has(a) && names.has(b) && !this.spec.multiple)
-      .map(({ a, b, distance }) => [names.get(a), names.get(b), distance]);
-    return { ...this.spec, differences };
+    const { questions } = this;
+    if (!this.isPlain) return { ...this.spec, questions: questions.map((one) => one.toSend(questions)) };
+    const { id, name, kind, former_names, required, retired, ask_if, ...own } = questions[0].toSend(questions);
+    return { name: this.spec.name, guidelines: this.spec.guidelines, ...own };
   }
 
-  nodes() {
-    return walk(this.spec);
-  }
-
-  categories() {
-    return this.nodes().map(({ node }) => node).filter((node) => !node.labels);
-  }
-
-  // Every label as [reference, name].
-  labels() {
-    return this.categories()
-      .filter((node) => !node.merged_into)
-      .flatMap(({ id, name, valence }) =>
-        valence ? VALENCES.map((one) => [`${id} ${one}`, `${name} - ${one}`]) : [[`${id}`, name]],
-      );
-  }
-
-  parentOf(node) {
-    return this.nodes().find((entry) => entry.node === node)?.parent ?? this.spec;
-  }
-
-  add(parent, fields) {
-    const id = Math.max(FIRST_NEW_ID, ...this.nodes().map(({ node }) => node.id)) + 1;
-    parent.labels.push({ id, name: "", ...fields });
-    return parent.labels.at(-1);
-  }
-
-  shift(node, step) {
-    const siblings = this.parentOf(node).labels;
-    const from = siblings.indexOf(node);
-    if (siblings[from + step]) siblings.splice(from + step, 0, ...siblings.splice(from, 1));
-  }
-
-  move(node, parent) {
-    const old = this.parentOf(node);
-    parent.labels.push(node);
-    this.takeOut(node, old);
-  }
-
-  // Whether answers refer to it, directly or through a merge.
-  isUsed(node) {
-    const sources = node.labels ?? this.categories().filter((one) => one.merged_into === node.id);
-    return this.used.has(node.id) || sources.some((one) => this.isUsed(one));
-  }
-
-  remove(node) {
-    if (node.labels) for (const child of [...node.labels]) this.remove(child);
-    else if (this.isUsed(node)) node.retired = true;
-    else {
-      for (const one of this.categories()) if (one.merged_into === node.id) delete one.merged_into;
-      this.takeOut(node, this.parentOf(node));
+  // The first question or label that has no name yet.
+  get unnamed() {
+    for (const question of this.questions) {
+      if (!question.spec.name.trim()) return { spec: question.spec };
+      const node = question.hasLabels && question.nodes().find((one) => !one.name.trim());
+      if (node) return { spec: question.spec, node };
     }
+    return null;
   }
 
-  // A group goes with its last label.
-  takeOut(node, parent) {
-    parent.labels.splice(parent.labels.indexOf(node), 1);
-    if (!parent.labels.length && parent !== this.spec) this.takeOut(parent, this.parentOf(parent));
+  // Adds a yes/no question after this one, or a copy of it.
+  add(after, { asCopy = false } = {}) {
+    const { questions } = this.spec;
+    const id = Math.max(FIRST_NEW_ID, ...questions.map((one) => one.id)) + 1;
+    const spec = { ...structuredClone(asCopy ? after : { conditions: [], pairs: [] }), id, name: "", former_names: [], retired: false };
+    if (!asCopy) this.edit(spec).setKind("nominal");
+    questions.splice(questions.indexOf(after) + 1, 0, spec);
+    return spec;
+  }
+
+  // The questions in use that are asked only after some answer to this one.
+  dependants(spec) {
+    return this.spec.questions.filter((one) => !one.retired && one.conditions.some(({ question }) => question === spec.id));
+  }
+
+  // Conditions point backwards, so a question never passes one that it depends on.
+  canShift(spec, step) {
+    const other = this.spec.questions[this.spec.questions.indexOf(spec) + step];
+    return Boolean(other) && !this.dependants(spec).includes(other) && !this.dependants(other).includes(spec);
+  }
+
+  shift(spec, step) {
+    const { questions } = this.spec;
+    const from = questions.indexOf(spec);
+    questions.splice(from + step, 0, ...questions.splice(from, 1));
+  }
+
+  remove(spec) {
+    const { questions } = this.spec;
+    questions.splice(questions.indexOf(spec), 1);
+    for (const one of questions) one.conditions = one.conditions.filter(({ question }) => question !== spec.id);
   }
 }
 
-export function walk(parent) {
-  return (parent.labels ?? []).flatMap((node) => [{ node, parent }, ...walk(node)]);
+// A codebook of one question has that question's settings at its top.
+function withQuestions(codebook) {
+  const { name, guidelines, questions, ...lone } = codebook;
+  return { name, guidelines, questions: questions ?? [{ id: 1, name: LONE_NAME, ...lone }] };
 }

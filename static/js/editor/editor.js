@@ -2,23 +2,30 @@
 
 import { call } from "../api.js";
 import { element, pageData } from "../dom.js";
+import { drawDifferences } from "./differences.js";
 import { Draft } from "./draft.js";
 import { Labels } from "./labels.js";
-import { drawAnswers, drawDifferences } from "./rules.js";
+import { Preview } from "./preview.js";
+import { Questions } from "./questions.js";
 
-const PREVIEW_AFTER_MS = 400;
 const part = (id) => document.getElementById(id);
 const urls = part("editor").dataset;
 const draft = new Draft(pageData("editor-data"));
-const labels = new Labels(draft, () => {
-  drawDifferences(draft, changed);
+const preview = new Preview(draft, urls.preview);
+const questions = new Questions(draft, changed, redraw);
+const labels = new Labels(() => {
+  drawDifferences(questions.current, changed);
   changed();
 });
-let reviewed, previewTimer;
+let reviewed;
 
 function changed() {
   draft.keep();
   say("problem", "");
+  const { name } = questions.current.spec;
+  for (const place of document.querySelectorAll(".of-question")) place.textContent = draft.isPlain || !name ? "" : ` of “${name}”`;
+  preview.update();
+  preview.follow(name);
   part("discard").hidden = part("review").disabled = !draft.isChanged;
   part("draft-state").textContent = draft.isChanged
     ? "Your draft is kept in this browser until you publish it."
@@ -26,11 +33,15 @@ function changed() {
 }
 
 function redraw() {
-  labels.draw();
-  drawAnswers(draft, changed, redraw);
-  drawDifferences(draft, changed);
+  const question = questions.current;
+  questions.draw();
+  part("labels-card").hidden = part("differences-card").hidden = !question.hasLabels;
+  if (question.hasLabels) {
+    labels.draw(question);
+    drawDifferences(question, changed);
+  }
   part("guidelines").value = draft.spec.guidelines;
-  previewGuidelines();
+  part("codebook-name").value = draft.spec.name;
   changed();
 }
 
@@ -43,23 +54,13 @@ function reporting(id, work) {
   return () => work().catch((error) => say(id, error.message));
 }
 
-function previewGuidelines() {
-  clearTimeout(previewTimer);
-  const preview = async () => {
-    const codebook = { ...draft.published, guidelines: draft.spec.guidelines };
-    const reply = await call("POST", urls.preview, { codebook });
-    // The server has made this HTML safe.
-    if (codebook.guidelines === draft.spec.guidelines) part("guidelines-preview").innerHTML = reply.guidelines_html;
-  };
-  previewTimer = setTimeout(reporting("problem", preview), PREVIEW_AFTER_MS);
-}
-
 async function review() {
-  const unnamed = draft.nodes().find(({ node }) => !node.name.trim());
+  const { unnamed } = draft;
   if (unnamed) {
-    labels.choose(unnamed.node);
-    part("node-name").focus();
-    throw new Error("Give this label a name, or delete it.");
+    questions.choose(unnamed.spec);
+    if (unnamed.node) labels.choose(unnamed.node);
+    part(unnamed.node ? "node-name" : "question-name").focus();
+    throw new Error(unnamed.node ? "Give this label a name, or delete it." : "Give this question a name, or remove it.");
   }
   reviewed = await call("POST", urls.preview, { codebook: draft.toSend() });
   if (!reviewed.changes.length) throw new Error("This is the same as the version in force.");
@@ -70,10 +71,11 @@ async function review() {
   part("dialog").showModal();
 }
 
-function changeEntry({ summary, pieces }) {
+function changeEntry({ summary, question, pieces }) {
   const tags = { same: "span", added: "ins", removed: "del" };
   const marked = pieces.map(({ kind, text }) => element(tags[kind], {}, text));
-  return element("li", {}, summary, element("p", { class: "lines", dir: "auto" }, marked));
+  const where = question ? [element("span", { class: "badge", dir: "auto" }, question), " "] : [];
+  return element("li", {}, where, summary, element("p", { class: "lines", dir: "auto" }, marked));
 }
 
 async function publish() {
@@ -94,16 +96,18 @@ async function load() {
   await review();
 }
 
-part("guidelines").addEventListener("input", ({ target }) => {
-  draft.spec.guidelines = target.value;
-  previewGuidelines();
-  changed();
-});
+for (const [id, name] of [["guidelines", "guidelines"], ["codebook-name", "name"]]) {
+  part(id).addEventListener("input", ({ target }) => {
+    draft.spec[name] = target.value;
+    changed();
+  });
+}
 part("discard").addEventListener("click", () => {
   if (!confirm("Discard your changes?")) return;
   draft.reset();
   redraw();
 });
+part("add-question").addEventListener("click", () => questions.add());
 part("add-label").addEventListener("click", () => labels.add());
 part("add-group").addEventListener("click", () => labels.add({ asGroup: true }));
 part("load").addEventListener("click", () => part("file").click());

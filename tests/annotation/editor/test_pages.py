@@ -1,11 +1,25 @@
 import pytest
+from playwright.sync_api import expect
 
 from annotation.codebook.spec import from_spec, to_spec
 from annotation.editor.descriptions import guidelines_html
 from tests.browser import serious_violations
-from tests.factories import answer, api_client, make_member, make_project, signed_in
+from tests.factories import (
+    CLIMATE,
+    answer,
+    api_client,
+    gold_of,
+    make_member,
+    make_project,
+    signed_in,
+)
 
 API = "/api/v1/projects/study/codebook/"
+
+
+def press(page, name):
+    """Press one of the editor's buttons, and not its namesake in the preview."""
+    page.get_by_role("button", name=name, exact=True).and_(page.locator(":not(.pick)")).click()
 
 
 def test_guidelines_run_no_script_and_fetch_nothing():
@@ -47,13 +61,13 @@ def test_editing_in_the_browser(page_for, tmp_path):
     page.goto("/projects/study/codebook/edit/")
 
     def click(name):
-        page.get_by_role("button", name=name, exact=True).click()
+        press(page, name)
 
     def publish():
         click("Publish")
         page.wait_for_url("**/versions/")
         project.refresh_from_db()
-        return {node.name: node for node in project.codebook.categories.values()}
+        return {node.name: node for node in project.codebook.question().categories.values()}
 
     page.get_by_label("Name", exact=True).fill("Advert")
     click("Junk")
@@ -67,6 +81,7 @@ def test_editing_in_the_browser(page_for, tmp_path):
     page.get_by_label("Guidelines").fill("Be **quick**")
     page.locator("#guidelines-preview strong").wait_for()
     page.reload()
+    page.locator("#form-preview .pick", has_text="<b>Scam").wait_for()
     assert serious_violations(page) == []
     click("Review and publish")
     nodes = publish()
@@ -83,3 +98,89 @@ def test_editing_in_the_browser(page_for, tmp_path):
     nodes = publish()
     assert [*nodes] == ["Spam", "Junk", "Ham", "Unused"]
     assert (nodes["Junk"].merged_into, nodes["Ham"].retired) == (None, False)
+
+
+def test_one_question_grows_into_a_study_in_the_browser(page_for):
+    project = make_project(codebook=from_spec({"labels": ["Yes", "Nope"]}), items=1)
+    admin = make_member(project, "boss", "admin")
+    item = answer(admin, project.items.get(), "Yes")
+    page = page_for(admin)
+    page.goto("/projects/study/codebook/edit/")
+    preview = page.locator("#form-preview")
+
+    def add(name, kind):
+        press(page, "Add a question")
+        page.keyboard.type(name)
+        page.get_by_label("An answer is").select_option(kind)
+
+    add("tone", "One point on an ordinal scale, lowest first")
+    page.get_by_label("“Cannot tell” is an answer too").check()
+    press(page, "Add a condition")
+    expect(page.get_by_role("button", name="Ask earlier")).to_be_disabled()
+    add("note", "Free text")
+    add("sources", "A number")
+    page.get_by_label("Least").fill("0")
+    press(page, "Ask earlier")
+    press(page, "Copy")
+    press(page, "Review and publish")
+    expect(page.get_by_role("alert")).to_contain_text("Give this question a name")
+    press(page, "Remove the question")
+
+    # The condition follows both new names.
+    press(page, "label")
+    page.get_by_label("Name of the question").fill("relevant")
+    page.get_by_label("Prompt").fill("Is it about <b>climate?")
+    page.get_by_label("Name", exact=True).fill("It is")
+    page.get_by_label("Code", exact=True).fill("7")
+    expect(page.get_by_role("button", name="Retire the question")).to_be_disabled()
+    page.reload()
+    expect(preview).to_contain_text("Is it about <b>climate?")
+    expect(preview.get_by_role("button", name="5")).to_be_hidden()
+    preview.focus()
+    page.keyboard.press("1")
+    expect(preview.get_by_role("button", name="5")).to_be_visible()
+    page.locator("#question-list button", has_text="tone").click()
+    assert serious_violations(page) == []
+    press(page, "Review and publish")
+    expect(page.get_by_role("dialog")).to_contain_text("New question “tone”")
+    press(page, "Publish")
+    page.wait_for_url("**/versions/")
+
+    project.refresh_from_db()
+    relevant, tone, sources, note = project.codebook.questions
+    assert [one.id for one in project.codebook.questions] == [1, 2, 3, 4]
+    assert (relevant.name, relevant.find("7").name) == ("relevant", "It is")
+    assert project.codebook.condition_in_words(tone) == "relevant is It is"
+    assert (tone.scale, len(tone.labels), tone.cannot_tell) == ("ordinal", 5, True)
+    assert (sources.kind, sources.min, note.kind, note.required) == ("number", 0, "text", False)
+    assert gold_of(item, "relevant") == ["It is"]
+
+    page.goto("/projects/study/codebook/edit/")
+    expect(page.get_by_role("button", name="Review and publish")).to_be_disabled()
+    press(page, "note")
+    press(page, "Retire the question")
+    press(page, "Review and publish")
+    expect(page.locator("#dialog-changes li")).to_have_text(["The question “note” is retired"])
+    press(page, "Publish")
+    page.wait_for_url("**/versions/")
+
+
+@pytest.mark.django_db
+def test_the_pages_of_a_codebook_with_several_questions():
+    project = make_project(codebook=CLIMATE, items=1)
+    admin = make_member(project, "boss", "admin")
+    answer(admin, project.items.get(), relevant=["Yes"], frames=[], tone=["2"], sources=3)
+    client, pages = signed_in(admin), "/projects/study/codebook/"
+    read = client.get(pages).text
+    assert "Asked only if <bdi>relevant is Yes</bdi>" in read
+    assert "An answer is a number from 0." in read
+
+    rounds = f"{pages}rounds/"
+    assert "Choose a question" in client.get(rounds).text
+    assert "No item has this label" in client.get(rounds, {"question": "tone", "label": "5"}).text
+    assert "<b>1 item has</b>" in client.get(rounds, {"question": "sources"}).text
+    assert client.post(rounds, {"question": "sources"}).url == rounds
+    assert project.rounds.get().name == "sources again"
+    assert "No item is under" in client.post(rounds, {"question": "sources"}).text
+    refused = api_client(admin).post(f"{API}rounds/", {"label": "Yes"})
+    assert refused.json()["message"].startswith("Name one of the questions")

@@ -118,7 +118,7 @@ def test_variables_and_their_values_on_two_sheets():
 
 def test_kinds_that_need_no_rows_of_labels():
     sheet = csv(
-        "variable,kind,values,optional,description,condition\nabout,yes/no,,,,\n"
+        "variable,kind,values,optional,description,condition\nabout,yes/no,,–,,n/a\n"
         "tone,scale,1-3,,Of the lead.,\nframes,select all that apply,War; Trade or aid,,,\n"
         "note,free text,,x,,about = Yes and frames is Trade or aid and tone = 1 or 3"
     )

@@ -8,7 +8,7 @@ from annotation.jobs.runner import catch_up
 from annotation.models import Job, Project, User
 from annotation.projects.project_settings import change_settings
 from annotation.work.hands import next_items
-from tests.factories import answer, api_client, make_member, make_project, signed_in
+from tests.factories import CLIMATE, answer, api_client, make_member, make_project, signed_in
 
 pytestmark = pytest.mark.django_db
 API = "/api/v1/projects/"
@@ -38,6 +38,25 @@ def test_only_an_installation_admin_creates_or_joins_projects(owner):
     assert (last["actor"], "installation admin" in last["detail"]) == ("owner", True)
 
 
+def test_a_new_project_with_several_questions(owner):
+    def create(questions):
+        sent = {"name": "News", "source": "questions", "per_item": 2, "blind_share": 20}
+        return signed_in(owner).post("/new-project/", sent | {"questions": questions})
+
+    assert "Type the questions" in create(" ").text
+    assert "needs two labels" in create("sources: numbr").text
+    assert "Two questions are named" in create("a\nA").text
+    typed = "relevant\r\n\r\ntopic: Work; Law, order\r\nsources: Number\r\nnote: text"
+    assert create(typed).url == "/projects/news/codebook/edit/"
+    questions = Project.objects.get(slug="news").codebook.questions
+    assert [[label.name for label in one.labels] or one.kind for one in questions] == [
+        *(["Yes", "No"], ["Work", "Law, order"], "number", "text")
+    ]
+    made = api_client(owner).post(API, {"name": "Climate", "codebook": CLIMATE}).json()
+    stored = api_client(owner).get(f"{API}{made['slug']}/codebook/").json()["codebook"]
+    assert stored["questions"][2]["ask_if"] == {"relevant": ["Yes"]}
+
+
 def test_a_new_project_from_a_file_and_a_bad_one(owner):
     def create(content):
         file = SimpleUploadedFile("book.csv", content)
@@ -47,7 +66,7 @@ def test_a_new_project_from_a_file_and_a_bad_one(owner):
     assert "Two labels are named" in create(b"label\nA\na").text
     assert create(b"label\nNo\n010").url == "/projects/project/"
     project = Project.objects.get(name="数据")
-    assert [label.name for label in project.codebook.labels] == ["No", "010"]
+    assert [label.name for label in project.codebook.question().labels] == ["No", "010"]
     assert (project.per_item, project.blind_share) == (3, 0.1)
 
 
