@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from classifier.learn import Flags, Floats, precise
-from classifier.learn.features import Features, Rows
+from classifier.learn.features import FeatureRows, Features
 from classifier.learn.lexical import Matrix
 from classifier.learn.neighbours import Nearest
 from classifier.learn.ridge import kernel
@@ -22,7 +22,7 @@ class Experts:
     context_duals: np.ndarray
     meaning_weights: Floats
 
-    def scores(self, rows: Rows, nearest: Nearest) -> Floats:
+    def scores(self, rows: FeatureRows, nearest: Nearest) -> Floats:
         """`blend.EXPERTS` × rows × labels: how far each label is above its share of gold."""
         seen = self.gold[~self.unseen]
         share = (seen.sum(axis=0) / max(len(seen), 1)).astype(np.float32)

@@ -18,7 +18,7 @@ _VALENCE_WORDS = {"Positive": "good news, a gain", "Negative": "bad news, a loss
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
+class FeatureRows:
     """Some examples as vectors. `meaning` has no columns if there is no embedding model."""
 
     keys: np.ndarray
@@ -34,8 +34,8 @@ class Rows:
     def __len__(self) -> int:
         return len(self.keys)
 
-    def __getitem__(self, chosen: Indices | slice) -> "Rows":
-        return Rows(*(getattr(self, field.name)[chosen] for field in fields(self)))
+    def __getitem__(self, chosen: Indices | slice) -> "FeatureRows":
+        return FeatureRows(*(getattr(self, field.name)[chosen] for field in fields(self)))
 
 
 def descriptions(question: Question) -> list[tuple[int, Example]]:
@@ -67,7 +67,7 @@ class Features:
         # What all texts of a corpus share says nothing about their labels.
         self._centre = vectors[:size].sum(axis=0) / (size + 10)
         self.frequency = self._words.frequency
-        self.rows = Rows(
+        self.rows = FeatureRows(
             text_keys(examples),
             self._words.vectors[:size],
             self._context.vectors[:size],
@@ -82,8 +82,8 @@ class Features:
         self._label_meaning = unit(of_label @ vectors[size:, 0])
         del self._words.vectors, self._context.vectors
 
-    def transform(self, examples: Sequence[Example], vectors: Floats) -> Rows:
-        return Rows(
+    def transform(self, examples: Sequence[Example], vectors: Floats) -> FeatureRows:
+        return FeatureRows(
             text_keys(examples),
             self._words.transform(examples),
             self._context.transform(examples),
@@ -93,7 +93,7 @@ class Features:
     def _centred(self, vectors: Floats) -> Floats:
         return unit(vectors - self._centre)
 
-    def likeness(self, rows: Rows) -> Floats:
+    def likeness(self, rows: FeatureRows) -> Floats:
         """How much more each row is like each label's descriptions than the average label's."""
         by_words = (rows.words @ self._label_words.T).toarray()
         scores = by_words + precise(rows.topic) @ self._label_meaning.T

@@ -13,7 +13,7 @@ from classifier.learn import Example, Flags, Floats, Indices, Neighbour, Predict
 from classifier.learn.blend import Blend, Terms
 from classifier.learn.embeddings import Embedder
 from classifier.learn.experts import Experts
-from classifier.learn.features import Features, Rows
+from classifier.learn.features import FeatureRows, Features
 from classifier.learn.neighbours import Index, Nearest
 from classifier.learn.scores import indicators
 
@@ -107,7 +107,7 @@ class Model:
         for rows in self._chunks(examples, embedder):
             yield from self.predict_rows(rows)
 
-    def predict_rows(self, rows: Rows) -> list[Prediction]:
+    def predict_rows(self, rows: FeatureRows) -> list[Prediction]:
         numbers = np.array([self._fold_of.get(key, -1) for key in rows.keys.tolist()])
         found: dict[int, Prediction] = {}
         for number in np.unique(numbers):
@@ -125,7 +125,9 @@ class Model:
         searches = (self._index.search(rows, count) for rows in self._chunks(examples, embedder))
         return [found.of(row, count) for found in searches for row in range(len(found.indices))]
 
-    def _chunks(self, examples: Iterable[Example], embedder: Embedder | None) -> Iterator[Rows]:
+    def _chunks(
+        self, examples: Iterable[Example], embedder: Embedder | None
+    ) -> Iterator[FeatureRows]:
         if not self.fits(embedder):
             raise InputError(f"This version needs the embedding model {self.embedding}.")
         remaining = iter(examples)

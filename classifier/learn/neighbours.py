@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from classifier.learn import Flags, Floats, Indices, Neighbour
-from classifier.learn.features import Rows
+from classifier.learn.features import FeatureRows
 from classifier.learn.lexical import Matrix
 
 CELLS = 8_000_000
@@ -38,14 +38,14 @@ class Nearest:
 
 
 class Index:
-    def __init__(self, rows: Rows, frequency: np.ndarray) -> None:
+    def __init__(self, rows: FeatureRows, frequency: np.ndarray) -> None:
         self._keys, self._meaning = rows.keys, _rounded(rows.topic)
         # The commonest words and characters would take nearly all the time, and say the least.
         self._common = int((frequency > max(200, len(rows) / 40)).sum())
         self._words = self._telling(rows.words).T.tocsr()
         self._meaning_share = 0.5 if rows.topic.shape[1] else 0.0
 
-    def search(self, rows: Rows, count: int, barred: Flags | None = None) -> Nearest:
+    def search(self, rows: FeatureRows, count: int, barred: Flags | None = None) -> Nearest:
         """Duplicates of a query, and the `barred` examples, are never its neighbours."""
         count = min(count, len(self._keys))
         shape = len(rows), count

@@ -11,7 +11,7 @@ from annotation.web.pagination import Pages
 from classifier.models import Prediction
 from classifier.predictions import review, shapes, sources
 from classifier.raters import versions
-from classifier.raters.calls import QUESTION, QuestionAPIView
+from classifier.raters.web import QUESTION, QuestionAPIView
 
 
 class ByItem(Pages):

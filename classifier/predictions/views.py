@@ -12,7 +12,7 @@ from annotation.web.forms import number_in
 from annotation.web.pagination import page_of
 from classifier.predictions import review, sources
 from classifier.raters import versions
-from classifier.raters.pages import page_question, render_page
+from classifier.raters.web import page_question, render_page
 
 
 @project_view(Role.CURATOR)
@@ -33,6 +33,8 @@ def predictions(request: HttpRequest, member: Member) -> HttpResponse:
         return render_page(request, project, question, "predictions", {})
     label, surest = request.GET.get("label", ""), request.GET.get("order") == "surest"
     found = review.select_predictions(project, model, label=label, with_gold="gold" in request.GET)
+    if item_id := number_in(request.GET, "item"):
+        found = found.filter(item=item_id)
     ordered = found.order_by("confidence", "item").only("item", "value", "confidence")
     page = page_of(request, ordered.reverse() if surest else ordered)
     shown = review.show_predictions(member, question, page.rows, reveal=request.method == "POST")

@@ -10,7 +10,7 @@ from annotation.errors import InputError
 from annotation.web.api import validated
 from classifier.prevalence import breakdown, shapes
 from classifier.prevalence.scope import ALL_ITEMS
-from classifier.raters.calls import QUESTION, QuestionAPIView
+from classifier.raters.web import QUESTION, QuestionAPIView
 
 _NOT_YET = {"model": None, "share_of": ALL_ITEMS, "items_left_out": 0, "groups": []}
 

@@ -14,8 +14,8 @@ from classifier.predictions.sources import is_complete
 from classifier.prevalence import breakdown
 from classifier.prevalence.census import METADATA
 from classifier.raters import versions
-from classifier.raters.pages import level_context, page_question, render_page
 from classifier.raters.versions import LAG
+from classifier.raters.web import level_context, page_question, render_page
 
 GROUPS_A_PAGE = 100
 

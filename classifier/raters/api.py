@@ -15,7 +15,7 @@ from annotation.web.api import validated
 from annotation.web.storable import JSONParser
 from classifier.models import ModelOptions, Predictor
 from classifier.raters import outside, shapes, status, versions
-from classifier.raters.calls import QUESTION, QuestionAPIView
+from classifier.raters.web import QUESTION, QuestionAPIView
 
 
 class ModelsView(QuestionAPIView):
@@ -33,9 +33,9 @@ class ModelsView(QuestionAPIView):
         found = vars(options) | {
             "outside_source": options.outside_source_id,
             "active": options.active,
-            "activity": status.activity(self.project, options),
+            "activity": status.describe_activity(self.project, options),
             "silence": status.silence(self.project, options),
-            "embedding": status.embedding_in_words(options.active),
+            "embedding": status.describe_embedding(options.active),
         }
         return shapes.ModelStatus(found).data
 

@@ -13,7 +13,9 @@ from classifier.models import ModelOptions, Predictor
 NEXT_ITEMS = 500
 
 
-def activity(project: Project, options: ModelOptions | None = None) -> dict[str, Any] | None:
+def describe_activity(
+    project: Project, options: ModelOptions | None = None
+) -> dict[str, Any] | None:
     """Return the `step` under way, its `progress` from 0 to 1, and whether it is `failing`."""
     behind = project.jobs.filter(wanted__gt=F("done")).order_by("-failures", "-started_at")
     job = behind.filter(kind="train").first() or behind.filter(kind="label").first()
@@ -54,10 +56,13 @@ def silence(project: Project, options: ModelOptions) -> str | None:
         return None
     if project.jobs.filter(kind__in=["train", "label", "suggest"], wanted__gt=F("done")).exists():
         return "A worker has yet to make them."
-    return f"{source.name} has no answer that is sure enough for the items that come next."
+    unsure = f"{source.name} has no answer that is sure enough for the items that come next"
+    if options.asked.ask_if:
+        return f"{unsure}, or they are predicted not to be asked this question."
+    return f"{unsure}."
 
 
-def embedding_in_words(version: Predictor | None) -> str:
+def describe_embedding(version: Predictor | None) -> str:
     setting = os.environ.get(embeddings.SETTING, "").strip()
     if version and version.embedding:
         return f"It reads words, characters and sentence embeddings from {version.embedding}."

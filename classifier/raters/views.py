@@ -17,8 +17,8 @@ from classifier.evaluation.against_people import MIN_CEILING_ITEMS
 from classifier.models import ModelOptions
 from classifier.raters import outside, status, versions
 from classifier.raters.forms import OptionsForm
-from classifier.raters.pages import address_of, level_context, page_question, render_page
 from classifier.raters.versions import LAG
+from classifier.raters.web import address_of, level_context, page_question, render_page
 from classifier.templatetags.model_figures import shown
 
 VERSIONS_A_PAGE, MAX_ANNOTATORS = 15, 200
@@ -44,9 +44,9 @@ def overview(request: HttpRequest, member: Member) -> HttpResponse:
         "options": options,
         "page": page_of(request, models.exclude(number=None).order_by("-number"), VERSIONS_A_PAGE),
         "outside": models.filter(number=None).order_by("name"),
-        "activity": status.activity(project, options),
+        "activity": status.describe_activity(project, options),
         "silence": status.silence(project, options),
-        "embedding": status.embedding_in_words(options.active),
+        "embedding": status.describe_embedding(options.active),
         "updating": versions.refresh_scores(project, lag=LAG),
         **level_context(request, question),
     }
@@ -56,7 +56,7 @@ def overview(request: HttpRequest, member: Member) -> HttpResponse:
 def _overview_by_question(request: HttpRequest, project: Project) -> HttpResponse:
     context = {
         "rows": [(one, status.silence(project, one)) for one in ModelOptions.of_each(project)],
-        "activity": status.activity(project),
+        "activity": status.describe_activity(project),
         "updating": versions.refresh_scores(project, lag=LAG),
     }
     return render_page(request, project, None, "versions_by_question", context)
@@ -130,5 +130,5 @@ def options(request: HttpRequest, member: Member) -> HttpResponse:
     newest = versions.listed(project, question).filter(
         id__in=project.model_options.values("active")
     )
-    context = {"form": form, "embedding": status.embedding_in_words(newest.order_by("id").last())}
+    context = {"form": form, "embedding": status.describe_embedding(newest.order_by("id").last())}
     return render_page(request, project, question, "options", context)

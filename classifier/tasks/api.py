@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from annotation.models import Role
 from annotation.web.api import ProjectAPIView, validated
 from classifier.models import Task
-from classifier.raters.calls import QUESTION, QuestionAPIView
+from classifier.raters.web import QUESTION, QuestionAPIView
 from classifier.tasks import requests, shapes
 
 

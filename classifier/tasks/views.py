@@ -11,7 +11,7 @@ from annotation.models import Member, Project, Role
 from annotation.web.access import project_view
 from annotation.web.forms import errors_into, number_in, submitted
 from classifier.models import Task
-from classifier.raters.pages import address_of, page_question, render_page
+from classifier.raters.web import address_of, page_question, render_page
 from classifier.tasks import requests, tasks
 from classifier.tasks.forms import PaperForm, TextsForm
 

@@ -115,7 +115,7 @@ def test_each_question_learns_from_its_own_items_and_follows_its_filter():
         if item.blind:
             assert served["suggestion"] is None
         else:
-            assert list(served["suggestion"]["questions"]) == list(answers_for(item))
+            assert served["suggestion"]["questions"].keys() == answers_for(item).keys()
     plain = next(items[one["item"]["id"]] for one in hand if one["suggestion"])
     save_answer(member, item_id=plain.pk, answers=answers_for(plain))
     assert member.assignments.get(item=plain).assisted
@@ -339,6 +339,24 @@ def test_prevalence_and_predictions_at_every_level_of_a_tree():
     }
 
 
+def test_an_outside_model_needs_predictions_only_where_a_question_is_asked():
+    project = news_project(gold=0)
+    answer_blind(project)
+    client = api_client(make_member(project, "ada", "admin"))
+    client.patch(f"{API}models/status/", {"retrain": False})
+    given = {item.pk: answers_for(item) for item in project.items}
+    for name in ("outdoors", "topic"):
+        rows = [{"item": id, "labels": one[name]} for id, one in given.items() if name in one]
+        model = client.post(
+            f"{API}models/?question={name}", {"name": "LLM", "predictions": rows}
+        ).json()
+    client.patch(f"{API}models/status/", {"outside_source": model["id"]})
+    found = when_done(client, f"{API}prevalence/?question=topic&model={model['id']}").json()
+    # Of the 50 items on the weather, it cannot tell 13.
+    assert [one["raw_count"] for one in found["groups"][0]["labels"]] == [50, 37]
+    assert [Suggestion.objects.filter(question=id).count() for id in (1, 2)] == [150, 87]
+
+
 def test_commands_on_a_file_with_several_questions(tmp_path, capsys):
     codebook, gold, texts = (tmp_path / name for name in ("news.json", "gold.csv", "texts.csv"))
     codebook.write_text(json.dumps(NEWS))
@@ -388,9 +406,28 @@ def test_a_curator_goes_from_the_overviews_to_one_question(page_for):
     expect(page.locator("#prevalence")).to_contain_text("of the items where outdoors is Yes")
     page.get_by_role("link", name="Predictions").click()
     expect(page.locator("#predictions li").first).to_contain_text("Needs gold for outdoors first")
-    page.get_by_label("Question").select_option("outdoors")
+    page.get_by_role("link", name="outdoors").first.click()
+    expect(page.locator("#predictions li")).to_have_count(1)
     expect(page.get_by_role("heading", level=1)).to_have_text("Predictions for outdoors")
     line = page.locator("#predictions li").first
     line.get_by_role("button", name="Confirm").dblclick()
     expect(line).to_contain_text("ada decided it")
     assert project.golds.get(state="decided").question == 1
+    page.get_by_label("Question").select_option("topic")
+    expect(line.get_by_role("button", name="Confirm")).to_be_visible()
+    page.goto(f"{PAGES}texts/")
+    page.get_by_label("Texts").fill("Rain, frost and wind.")
+    page.get_by_role("button", name="Predict").click()
+    expect(page.locator("#result")).to_be_visible()
+    catch_up()
+    expect(page.locator("#result")).to_contain_text("topic Weather")
+
+
+def test_predict_gives_a_column_for_each_level(tmp_path, capsys):
+    label = next(one for one in spec.builtin_codebook("headlines").question().labels if one.valence)
+    gold = tmp_path / "gold.csv"
+    gold.write_text(f'item,text,label\n1,Shares fell,"{label.name}"\n')
+    call_command("predict", "--levels", "--codebook=headlines", train=gold, input=gold)
+    (row,) = csv.DictReader(io.StringIO(capsys.readouterr().out))
+    assert list(row)[3:] == ["factor", "factor_valence", "category", "valence"]
+    assert row["factor_valence"] == f"{label.factor} - {label.valence}"

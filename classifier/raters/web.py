@@ -1,4 +1,4 @@
-"""What all the models' pages share: which question they are about."""
+"""What the models' pages and calls share: the question that `?question=` names."""
 
 from typing import Any
 
@@ -6,12 +6,27 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 from django.utils.http import urlencode
+from drf_spectacular.utils import OpenApiParameter
 
 from annotation.codebook import Question
 from annotation.codebook.levels import LEVEL_TITLES, levels
-from annotation.models import Project
+from annotation.models import Project, Role
+from annotation.web.api import ProjectAPIView
 from classifier.evaluation.against_people import FINEST
-from classifier.raters.questions import choose_question
+from classifier.raters.questions import choose_question, require_question
+
+QUESTION = OpenApiParameter("question", str, description="This question alone, by name.")
+
+
+class QuestionAPIView(ProjectAPIView):
+    role = Role.CURATOR
+
+    def chosen_question(self) -> Question | None:
+        """Return the question that the address names, or None for all of several."""
+        return choose_question(self.project.codebook, self.request.query_params.get("question"))
+
+    def required_question(self) -> Question:
+        return require_question(self.project.codebook, self.request.query_params.get("question"))
 
 
 def page_question(request: HttpRequest, project: Project) -> Question | None:
