@@ -7,7 +7,11 @@ from annotation.editor.versions import publish
 from annotation.jobs.runner import catch_up
 from annotation.models import Answer
 from goldstandard.releases.gold_rows import gold_values
-from tests.factories import answer, api_client, make_member, make_project
+from tests.factories import CLIMATE, answer, api_client, make_member, make_project
+
+# Whole answers under the codebook CLIMATE.
+YES = {"relevant": ["Yes"], "frames": ["Economy"], "tone": ["1"], "sources": 2}
+NO = {"relevant": ["No"], "sources": 2}
 
 
 def make_team(**options):
@@ -27,6 +31,19 @@ def make_team(**options):
     return team
 
 
+def make_climate_team(**options):
+    team = make_team(codebook=CLIMATE, **options)
+
+    def coded(index, *answers):
+        """Ana, Ben and Cy answer in turn, each by question name."""
+        for member, given in zip((team.ana, team.ben, team.cy), answers, strict=False):
+            answer(member, team.items[index], **given)
+        return team.items[index]
+
+    team.coded = coded
+    return team
+
+
 @pytest.fixture
 def team(db):
     return make_team()
@@ -37,6 +54,16 @@ def gold_of(item):
     item = type(item).objects.get(pk=item.pk)
     gold = gold_values(item.project, [item.pk]).get(item.pk)
     return item.state, gold and gold[1].cell
+
+
+def states_of(item):
+    """By question name, the state and the gold as a cell. Open questions are left out."""
+    project = type(item).objects.get(pk=item.pk).project
+    gold = gold_values(project, [item.pk]).get(item.pk, {})
+    return {
+        project.codebook.by_id[id].name: (state, gold[id].cell if id in gold else None)
+        for id, state in item.golds.values_list("question", "state")
+    }
 
 
 def call(member, method, route, body=None, status=None):

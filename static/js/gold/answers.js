@@ -32,7 +32,7 @@ export function remarks({ answers }, plain) {
 
 export class Answers {
   // `offered` is the names that can be picked today: an old answer may hold a retired one.
-  constructor({ question, given, doubts, gold }, keys, offered, { onPick }) {
+  constructor({ question, given, doubts, gold }, keys, offered, { lone, onPick }) {
     Object.assign(this, { given, offered, onPick, ticks: new Map(), options: [] });
     for (const answer of given) this.#option(answer.value).answers.push(answer);
     this.options.sort((a, b) => b.answers.length - a.answers.length || compare(a.value, b.value));
@@ -42,7 +42,7 @@ export class Answers {
     }
     this.options.forEach((option, index) => (option.key = keys[index]));
     const body = !this.options.length ? element("p", { class: "muted" }, "Nobody has answered it.")
-      : question.multiple ? this.#grid(gold ?? []) : this.options.map((option) => this.#button(option, answerText(option.value), element("small", { dir: "auto" }, whose(option))));
+      : question.multiple && (lone || this.options.length > 1) ? this.#grid(gold ?? []) : this.options.map((option) => this.#button(option, answerText(option.value), element("small", { dir: "auto" }, whose(option))));
     this.also = element("p", { class: "small", dir: "auto" });
     this.nodes = [body, this.also].flat();
   }

@@ -1,7 +1,7 @@
 // The questions of the item on the desk: which are open, what they start with, and what is decided.
 
 import { element } from "../dom.js";
-import { answerIn } from "../questions/answer-text.js";
+import { answerIn, answerText } from "../questions/answer-text.js";
 import { Form } from "../questions/form.js";
 import { Answers, isSame, notes, startingValue } from "./answers.js";
 
@@ -26,13 +26,15 @@ export class CaseForm {
     this.form.set(this.plain ? null : Object.fromEntries(start), { locked: parts.filter((part) => !part.isOpen).map((part) => part.name) });
     for (const part of parts) {
       if (part.question.kind !== "text") {
-        part.answers = new Answers(part, this.keys, this.form.labelsOf(part.name), { onPick: (value) => this.#pick(part.name, value) });
+        part.answers = new Answers(part, this.keys, this.form.labelsOf(part.name), { lone: this.plain, onPick: (value) => this.#pick(part.name, value) });
         this.form.mark(part.name, part.answers.marks);
       }
       if (!this.plain) this.form.beside(part.name, this.#beside(part));
     }
     if (this.plain) return this.#pick(start[0][0], draft ?? start[0][1]);
-    for (const [name, value] of Object.entries(draft ?? {})) if (this.#parts.has(name)) this.form.put(name, value);
+    const drafted = parts.filter(({ name }) => own(draft, name) !== null);
+    for (const { name } of drafted) this.form.put(name, draft[name]);
+    if (drafted.length) this.form.goTo(drafted[0].name);
     this.#paint();
   }
 
@@ -136,7 +138,7 @@ export class CaseForm {
   }
 
   #beside(part) {
-    const origin = part.state !== "open" && element("p", { class: `gold-origin ${part.state}` }, this.origin(part));
+    const origin = part.state !== "open" && element("p", { class: `gold-origin ${part.state}` }, part.gold !== null && element("span", { class: "badge accent", dir: "auto" }, answerText(part.gold)), " ", this.origin(part));
     return [origin, part.answers ? element("div", { class: "given" }, part.answers.nodes) : notes(part)];
   }
 

@@ -43,6 +43,7 @@ let undoing = false;
 function show(draft = {}) {
   const shown = hand.current;
   byId("work").hidden = !shown;
+  byId("decide-some").hidden = true;
   ignoreSecondPress();
   paintNews();
   if (!shown) return;
@@ -102,6 +103,7 @@ function submit(outcome, { partly }) {
   sender.add({ served: { item }, body: { item: item.id, outcome, ...(setsGold && questions.body), reason, note, revision, replaces: toReplace(hand.current) } });
   sender.wantsItems = true;
   byId("notice").hidden = true;
+  byId("decide-some").hidden = true;
   if (setup.item) byId("work").inert = true;
   else moveOn();
   paintSaving();
