@@ -66,7 +66,7 @@ def _check_question(
     else:
         redefined = {
             leaf: f"“{node.name}” was defined anew in version {number}."
-            for node in _redefined(old, new)
+            for node in _find_redefined(old, new)
             for leaf in _leaves(node)
         }
         notes = _note_values(project, question, redefined)
@@ -100,7 +100,7 @@ def _is_merged(question: Question | None, id: int) -> bool:
     return node is not None and node.merged_into is not None
 
 
-def _redefined(old: Question, new: Question) -> Iterator[Node]:
+def _find_redefined(old: Question, new: Question) -> Iterator[Node]:
     earlier = {node.id: node for _, node in old.walk()}
     for _, node in new.walk():
         was = earlier.get(node.id, node)

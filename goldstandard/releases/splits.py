@@ -35,7 +35,7 @@ def assign_splits(documents: Integers, texts: Integers) -> NDArray[np.int8]:
 
 
 def _bound(unit: Integers, text: Integers) -> Integers:
-    """For each unit, the one that stands for all that its texts bind it to."""
+    """Return, for each unit, the one that stands for all that its texts bind it to."""
     sizes = np.bincount(unit)
     parent = np.arange(len(sizes))
 

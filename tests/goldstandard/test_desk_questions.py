@@ -30,7 +30,9 @@ def test_only_disputed_questions_are_open_and_a_filter_opens_its_own(transaction
 
     press(page, "z")
     assert open_questions(page) == ["relevant", "frames", "tone", "sources"]
-    expect(page.locator("[data-question=frames] .pick[aria-pressed=true]")).to_contain_text("Economy")
+    expect(page.locator("[data-question=frames] .pick[aria-pressed=true]")).to_contain_text(
+        "Economy"
+    )
     assert serious_violations(page) == []
     page.screenshot(path="/tmp/gold-2.png")
     press(page, "Enter", "v", "v", "Enter")

@@ -54,8 +54,8 @@ export function evidence({ titles, pages, codebook: { plain } }) {
     const twins = shown.doubts.map((doubt) => doubt.other?.item.id);
     const found = shown.precedents.filter((one) => !twins.includes(one.item.id) && goldFor(one, names).length).map((one) => {
       const target = one.item.target !== shown.item.target && element("bdi", { class: "small muted" }, ` · for ${one.item.target}`);
-      return element("div", { class: "precedent" }, text(one.item), goldFor(one, names),
-        element("span", { class: "small muted" }, one.score >= 1 ? " · same text" : ` · ${Math.round(one.score * 100)}% alike`), target);
+      const likeness = element("span", { class: "small muted" }, plain && " · ", one.score >= 1 ? "same text" : `${Math.round(one.score * 100)}% alike`);
+      return element("div", { class: "precedent" }, text(one.item), goldFor(one, names), likeness, target);
     });
     return [...doubts(shown), element("h2", {}, "Precedents"), ...(found.length ? found : [element("p", { class: "muted" }, "None found.")])];
   }
