@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 from django.db.models import Exists, F, OuterRef, Subquery, Window
 from django.db.models.functions import RowNumber
@@ -47,11 +48,7 @@ def describe_precedents(focus: Focus, items: Sequence[Item]) -> dict[int, list[P
 
     wanted = {id for found in scores.values() for id in found}
     others = with_gold.select_related("document").in_bulk(wanted)
-    best = {}
-    for item in items:
-        found = [(others[id], score) for id, score in scores[item.pk].items() if id in others]
-        ranked = sorted(found, key=lambda pair: _rate(item, *pair), reverse=True)
-        best[item.pk] = ranked[:MAX_PRECEDENTS]
+    best = {item.pk: _choose_best(item, scores[item.pk], others) for item in items}
     shown = {other.pk: other for found in best.values() for other, _ in found}
     exposure.reveal(focus.member, list(shown))
     described = dict(zip(shown, describe_gold(focus, list(shown.values())), strict=True))
@@ -61,12 +58,19 @@ def describe_precedents(focus: Focus, items: Sequence[Item]) -> dict[int, list[P
     }
 
 
-def _rate(item: Item, other: Item, score: float) -> tuple[bool, bool, float, float]:
-    """Return what makes a precedent count: the same text and target, a curator's word, likeness."""
-    decided_at = getattr(other, "decided_at", None)
-    return (
-        score == 1 and other.target == item.target,
-        other.state == Item.State.DECIDED,
-        score,
-        decided_at.timestamp() if decided_at else 0,
-    )
+def _choose_best(
+    item: Item, scores: dict[int, float], others: dict[int, Any]
+) -> list[tuple[Item, float]]:
+    """Prefer the same text and target, then a curator's decision, then likeness, then the newer."""
+
+    def rate(id: int) -> tuple[bool, bool, float, float]:
+        other = others[id]
+        return (
+            scores[id] == 1 and other.target == item.target,
+            other.decided_at is not None and other.state != Item.State.IMPORTED,
+            scores[id],
+            other.decided_at.timestamp() if other.decided_at else 0,
+        )
+
+    ranked = sorted((id for id in scores if id in others), key=rate, reverse=True)
+    return [(others[id], scores[id]) for id in ranked[:MAX_PRECEDENTS]]

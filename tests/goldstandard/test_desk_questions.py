@@ -26,7 +26,6 @@ def test_only_disputed_questions_are_open_and_a_filter_opens_its_own(transaction
     expect(page.locator("[data-question=note]")).to_contain_text("<i>Hard</i>")
     press(page, "Space")
     assert page.locator(".item-body").evaluate("(body) => body.scrollTop") > 200
-    page.screenshot(path="/tmp/gold-1.png")
 
     press(page, "z")
     assert open_questions(page) == ["relevant", "frames", "tone", "sources"]
@@ -34,7 +33,6 @@ def test_only_disputed_questions_are_open_and_a_filter_opens_its_own(transaction
         "Economy"
     )
     assert serious_violations(page) == []
-    page.screenshot(path="/tmp/gold-2.png")
     press(page, "Enter", "v", "v", "Enter")
     expect(page.locator("#last")).to_contain_text("relevant: Yes · tone: 4 · sources: 0")
     assert states_of(first) == {
@@ -45,7 +43,6 @@ def test_only_disputed_questions_are_open_and_a_filter_opens_its_own(transaction
     }
 
     assert open_questions(page) == ["tone"]
-    page.screenshot(path="/tmp/gold-3.png")
     page.locator("#decide").click()
     expect(page.locator("#hint")).to_have_text("“tone” needs an answer.")
     page.locator("[data-question=sources]").click()
@@ -74,14 +71,12 @@ def test_curators_share_an_item_by_question_and_a_spot_check_keeps_all(transacti
     assert (states_of(first)["tone"][1], states_of(first)["sources"][1]) == ("1", "5")
     page.get_by_role("button", name="Open it again").click()
     expect(page.locator("[data-question=tone]")).to_contain_text("5 Decided by lee · Shrill.")
-    page.screenshot(path="/tmp/gold-4.png")
     page.get_by_role("button", name="Overrule").click()
     expect(page.locator("#last")).to_contain_text("tone: 3")
 
     page.goto(f"{QUEUE}?queue=spot_check")
     expect(page.locator("#decide")).to_contain_text("Keep")
     assert open_questions(page) == []
-    page.screenshot(path="/tmp/gold-5.png")
     press(page, "Enter")
     expect(page.get_by_text("Nothing to spot-check")).to_be_visible()
     assert states_of(agreed) == {"relevant": ("decided", "No"), "sources": ("decided", "2")}
