@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import IO
 
 from django.core.exceptions import PermissionDenied
 from django.utils.text import slugify
@@ -122,7 +121,7 @@ class Export:
         if self.is_text or self.is_archive:
             pieces = self._streamed()
         else:
-            pieces = writers.file_pieces(self._whole_file())
+            pieces = self._made_whole()
         if self.by and self.choice.what != "predictions":
             reveal_all(self.by)
         if self.by and self.choice.shows_predictions and self.project.predictors.exists():
@@ -177,12 +176,15 @@ class Export:
             else:
                 yield from writers.jsonl_pieces(self._sheet(project))
 
-    def _whole_file(self) -> IO[bytes]:
+    def _made_whole(self) -> Iterator[bytes]:
         with snapshot():
             project, choice = Project.objects.get(pk=self.project.pk), self.choice
             if choice.format == "xlsx":
-                return writers.workbook(self._sheet(project), title=choice.what)
-            return labelled_file(self._analysis(project), format=choice.format, title=project.name)
+                return writers.file_pieces(
+                    writers.workbook(self._sheet(project), title=choice.what)
+                )
+            analysis = self._analysis(project)
+            return iter([labelled_file(analysis, format=choice.format, title=project.name)])
 
     def _sheet(self, project: Project) -> Sheet:
         choice = self.choice

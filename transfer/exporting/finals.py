@@ -1,16 +1,17 @@
 """Each item's final value for every question, with where it came from or why there is none."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
+
+from django.db.models import Count, QuerySet
 
 from annotation.codebook import CANNOT_TELL, Codebook, Question, Value
 from annotation.codebook.values import from_key, to_cell
 from annotation.db import sql
-from annotation.models import Item, Project
+from annotation.models import Answer, Assignment, Item, Project
 from goldstandard.releases.gold_rows import gold_values
-from transfer.exporting.answers import COUNTED_KINDS
 from transfer.exporting.labels import ModelValue, Predictions, item_pieces
 from transfer.exporting.sheets import REMEMBERED, Row, pack_rows, unpack_rows
 
@@ -48,7 +49,8 @@ def final_values(
     )
     for items in item_pieces(project, "i.state", golds):
         ids = [id for id, *_ in items]
-        notes, predicted = _notes(codebook, ids), predictions.of(ids) if predictions else {}
+        notes, empty = _notes(codebook, ids), _left_empty(project, ids)
+        predicted = predictions.of(ids) if predictions else {}
         decided = [id for id, _, packed, *_ in items if f'"{State.DECIDED}"' in (packed or "")]
         # These also say whether a decision was made in bulk, and how.
         origins = gold_values(project, decided) if decided else {}
@@ -62,23 +64,19 @@ def final_values(
                 else:
                     origin = origins[id][question].origin if id in origins else source
                     known[question] = Final(value, origin)
-            yield item, _completed(codebook, state, known, predicted.get(id, {}))
-
-
-def _completed(
-    codebook: Codebook, state: str, known: dict[int, Final], predicted: Mapping[int, ModelValue]
-) -> dict[int, Final]:
-    """Add a final for each question without gold. Earlier ones decide which later ones apply."""
-    if state == State.EXCLUDED:
-        return dict.fromkeys(codebook.by_id, _EXCLUDED)
-    for question in codebook.questions:
-        if question.id not in known:
-            known[question.id] = _without_gold(question, state, known, predicted.get(question.id))
-    return known
+            if state == State.EXCLUDED:
+                known = dict.fromkeys(codebook.by_id, _EXCLUDED)
+            # In order, since earlier questions decide which later ones apply.
+            for one in codebook.questions:
+                if one.id not in known:
+                    is_empty = not one.required and (state != State.OPEN or (id, one.id) in empty)
+                    guess = predicted.get(id, {}).get(one.id)
+                    known[one.id] = _without_gold(one, known, guess, is_left_empty=is_empty)
+            yield item, known
 
 
 def _without_gold(
-    question: Question, state: str, earlier: dict[int, Final], predicted: ModelValue | None
+    question: Question, earlier: dict[int, Final], guess: ModelValue | None, *, is_left_empty: bool
 ) -> Final:
     if question.retired:
         return _RETIRED
@@ -89,30 +87,41 @@ def _without_gold(
     ]
     if unmet:
         return _OPEN if all(source in _UNSETTLED for source in unmet) else _NOT_ASKED
-    if state != State.OPEN and not question.required:
+    if is_left_empty:
         return _LEFT_EMPTY
-    if predicted and predicted.value != CANNOT_TELL:
-        return Final(predicted.value, "model")
-    return _OPEN
+    return Final(guess.value, "model") if guess and guess.value != CANNOT_TELL else _OPEN
+
+
+def _left_empty(project: Project, item_ids: list[int]) -> set[tuple[int, int]]:
+    """Return the pairs of an item and an optional question that enough people have left empty."""
+    optional = [one.id for one in project.codebook.in_use if not one.required]
+    blanks = _answers(item_ids, optional).filter(value=None, changed_at__isnull=False)
+    counted = blanks.values_list("assignment__item", "question").annotate(count=Count("id"))
+    return {(item, id) for item, id, count in counted if count >= project.per_item}
 
 
 def _notes(codebook: Codebook, item_ids: list[int]) -> dict[int, dict[int, Final]]:
     """Return, by item and question id, all that annotators wrote, each one's on a new line."""
-    questions = [one.id for one in codebook.questions if one.kind == "text"]
-    if not questions:
-        return {}
-    written: dict[tuple[int, int], dict[int, Any]] = defaultdict(dict)
-    for item, question, member, key in sql.rows(
-        'SELECT a.item_id, x.question, a.member_id, v."key" FROM annotation_assignment a '
-        "JOIN annotation_answer x ON x.assignment_id = a.id "
-        "JOIN annotation_value v ON v.id = x.value_id "
-        f"WHERE a.item_id IN ({sql.marks(item_ids)}) AND x.question IN ({sql.marks(questions)}) "
-        "AND a.kind IN (%s, %s) AND a.status = 'answered' ORDER BY a.item_id, a.round, a.id",
-        [*item_ids, *questions, *COUNTED_KINDS],
+    texts = [one.id for one in codebook.questions if one.kind == "text"]
+    given = (
+        _answers(item_ids, texts).exclude(value=None).order_by("assignment__round", "assignment")
+    )
+    written: dict[tuple[int, int], dict[int, str]] = defaultdict(dict)
+    for item, id, member, key in given.values_list(
+        "assignment__item", "question", "assignment__member", "value__key"
     ):
-        asked = codebook.by_id[question]
-        written[item, question][member] = to_cell(asked, from_key(asked, key))
+        written[item, id][member] = to_cell(codebook.by_id[id], from_key(codebook.by_id[id], key))
     notes: dict[int, dict[int, Final]] = defaultdict(dict)
-    for (item, question), texts in written.items():
-        notes[item][question] = Final("\n".join(dict.fromkeys(texts.values())), "annotators")
+    for (item, id), by_member in written.items():
+        notes[item][id] = Final("\n".join(dict.fromkeys(by_member.values())), "annotators")
     return notes
+
+
+def _answers(item_ids: list[int], question_ids: list[int]) -> QuerySet[Any]:
+    """Select the answers that count for gold. With no questions, the database is not asked."""
+    return Answer.objects.filter(
+        question__in=question_ids,
+        assignment__item__in=sql.listed(item_ids),
+        assignment__kind__in=Assignment.KINDS_FOR_GOLD,
+        assignment__status=Assignment.Status.ANSWERED,
+    )

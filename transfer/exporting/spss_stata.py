@@ -2,15 +2,13 @@
 
 import datetime
 import re
-import shutil
 import tempfile
 import unicodedata
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from annotation.codebook import CANNOT_TELL
 from annotation.codebook.codes import CANNOT_TELL_CODE
@@ -49,8 +47,8 @@ class _Column:
     missing: Any = None
 
 
-def labelled_file(analysis: Analysis, *, format: str, title: str) -> IO[bytes]:
-    """Return a temporary file in the format "sav" or "dta"."""
+def labelled_file(analysis: Analysis, *, format: str, title: str) -> bytes:
+    """Return the file in the format "sav" or "dta"."""
     is_spss = format == "sav"
     by_variable = list(zip(*analysis.rows, strict=True)) or [()] * len(analysis.variables)
     columns = [
@@ -59,16 +57,13 @@ def labelled_file(analysis: Analysis, *, format: str, title: str) -> IO[bytes]:
         for column in _columns(variable, cells, is_spss=is_spss)
     ]
     _give_legal_names(columns, is_spss=is_spss)
-    with tempfile.TemporaryDirectory() as scratch, ExitStack() as on_failure:
+    if not is_spss:
+        _part_value_labels(columns)
+    with tempfile.TemporaryDirectory() as scratch:
         # pyreadstat writes only to a path.
         path = Path(scratch) / f"analysis.{format}"
         (_write_spss if is_spss else _write_stata)(columns, path, title)
-        file = on_failure.enter_context(tempfile.TemporaryFile())
-        with path.open("rb") as written:
-            shutil.copyfileobj(written, file)
-        on_failure.pop_all()
-    file.seek(0)
-    return file
+        return path.read_bytes()
 
 
 def _columns(variable: Variable, cells: Sequence[Any], *, is_spss: bool) -> Iterator[_Column]:
@@ -94,6 +89,7 @@ def _coded(variable: Variable, cells: Sequence[Any], *, is_spss: bool) -> _Colum
         code: name
         for name, code in variable.codes.items()
         if name in used or not (name == NONE_APPLIES or name.endswith(f" - {UNKNOWN}"))
+        if is_spss or _are_whole([code])
     }
     codes: dict[Any, Any] = dict(variable.codes) if variable.kind == "labels" else {}
     missing = None
@@ -139,6 +135,19 @@ def _give_legal_names(columns: list[_Column], *, is_spss: bool) -> None:
         taken.add(column.name.casefold())
 
 
+def _part_value_labels(columns: list[_Column]) -> None:
+    """Keep two variables from sharing their value labels in Stata.
+
+    pyreadstat names those after the variable and its place, so "q11" at 0 would meet "q1" at 10.
+    """
+    label_names = set()
+    for place, column in enumerate(column for column in columns if column.value_labels):
+        if f"{column.name}{place}" in label_names:
+            # No other name ends like this.
+            column.name += "_"
+        label_names.add(f"{column.name}{place}")
+
+
 def _legal_stem(name: str) -> str:
     composed = unicodedata.normalize("NFKC", name)
     letters = "".join(c if c.isalpha() or c in "0123456789_" else " " for c in composed)
@@ -182,10 +191,7 @@ def _write_stata(columns: list[_Column], path: Path, title: str) -> None:
         # The first that stores Unicode.
         version=14,
         column_labels=[column.title[:_STATA_TITLE] for column in columns],
-        variable_value_labels={
-            c.name: {code: name for code, name in c.value_labels.items() if _are_whole([code])}
-            for c in columns
-        },
+        variable_value_labels={column.name: column.value_labels for column in columns},
         missing_user_values={c.name: [c.missing] for c in columns if c.missing is not None},
     )
 

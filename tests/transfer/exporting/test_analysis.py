@@ -10,6 +10,8 @@ import pytest
 from django.core.management import call_command
 
 from annotation.answers.saves import save_answer
+from annotation.codebook import spec
+from annotation.editor.versions import publish
 from annotation.items.additions import NewItem
 from classifier.raters.outside import store_predictions
 from goldstandard.decisions.outcomes import decide
@@ -105,6 +107,28 @@ def test_a_models_labels_fill_only_what_is_open_and_only_if_asked_for(climate):
         assert response.status_code == 200 and response.getvalue()
         kim.refresh_from_db()
         assert kim.saw_labels_at and kim.saw_predictions_to == seen_to
+
+
+def test_a_retired_question_keeps_its_column_and_a_new_one_is_open(climate):
+    revised = spec.to_spec(climate.codebook)
+    revised["questions"][2]["retired"] = True
+    revised["questions"].append({"name": "local", "labels": ["Yes", "No"]})
+    publish(climate, spec.from_spec(revised), by=None)
+    assert cells(climate, "tone", "tone_source", "local_source", "note_source")[::2] == [
+        "4 / agreed / open / annotators",
+        " / cannot tell / open / left empty",
+        "3 / decided / open / left empty",
+        " / retired / open / open",
+    ]
+
+
+def test_no_two_stata_variables_share_their_value_labels():
+    names = ["q11", *"abcdefghi", "q1"]
+    questions = [{"name": name, "labels": [f"{name}?", "No"]} for name in names]
+    _, about = read(make_project(codebook={"name": "Many", "questions": questions}), "dta")
+    assert [labels[1] for labels in about.variable_value_labels.values()] == [
+        f"{n}?" for n in names
+    ]
 
 
 @pytest.mark.parametrize(("format", "missing"), [("sav", -99), ("dta", "a")])

@@ -5,7 +5,7 @@ from annotation.errors import InputError
 from annotation.models import Assignment
 from tests.browser import serious_violations
 from tests.factories import answer, api_client, make_member, make_project
-from tests.study import exported, make_study, records
+from tests.study import exported, make_climate_study, make_study, records
 from transfer.exporting.exports import Choice, Export
 
 URL = "/api/v1/projects/study/exports/"
@@ -36,6 +36,10 @@ def test_a_download_is_audited_and_ends_its_readers_independence():
         ("admin", "archive/?pseudonyms=1", 400, "pseudonyms"),
         ("curator", "everything/", 404, None),
         ("curator", "gold/?format=doc", 400, "format"),
+        ("curator", "gold/?format=sav", 400, "format"),
+        ("curator", "gold/?codes=1", 400, "codes"),
+        ("curator", "analysis/?question=tone", 400, "question"),
+        ("curator", "analysis/?model=none", 400, "model"),
         ("curator", "gold/?wide=true", 400, "wide"),
         ("curator", "gold/?release=none", 400, "release"),
         ("curator", "answers/?round=3", 400, "round"),
@@ -86,6 +90,19 @@ def test_the_page_downloads_what_is_ticked_and_loads_an_archive(page_for, tmp_pa
     page.get_by_role("button", name="Load the project").click()
     page.wait_for_url("**/projects/moved/")
     assert kim.user.memberships.get(project__slug="moved").project.item_count == study.item_count
+
+    climate = make_climate_study()
+    page.goto("/projects/climate/export/")
+    assert serious_violations(page) == []
+    assert download("Download analysis for SPSS").read_bytes().startswith(b"$FL2")
+    page.get_by_label("Numeric codes").check()
+    page.get_by_label("Fill open items").check()
+    expected = exported(climate, "analysis", codes=True, predictions=True, bom=True)
+    assert download("Download analysis as CSV").read_bytes() == expected
+    assert download("Download answers as CSV").name == "climate-answers.csv"
+    page.get_by_role("form", name="Gold").get_by_label("Question").select_option("tone")
+    expected = exported(climate, "gold", question="tone", bom=True)
+    assert download("Download gold as CSV").read_bytes() == expected
 
 
 @pytest.mark.django_db
