@@ -118,10 +118,7 @@ class Export:
 
     def start(self) -> Iterator[bytes]:
         """Record the export, and give its bytes. Whatever can be refused is refused first."""
-        if self.is_text or self.is_archive:
-            pieces = self._streamed()
-        else:
-            pieces = self._made_whole()
+        pieces = self._streamed() if self.is_text or self.is_archive else self._made_whole()
         if self.by and self.choice.what != "predictions":
             reveal_all(self.by)
         if self.by and self.choice.shows_predictions and self.project.predictors.exists():
@@ -221,7 +218,8 @@ def shortfall(project: Project, what: str, question_name: str = "") -> str | Non
     """Return why an export of this kind would be empty or lack rows, if it would."""
     question = project.codebook.question(question_name) if question_name else None
     if what == "predictions":
-        return sources.shortfall(project, question)
+        is_only_loaded = not sources.all_models_in_use(project) and sources.find_models(project)
+        return None if is_only_loaded else sources.shortfall(project, question)
     gold = project.golds.filter(value__isnull=False)
     if question:
         gold = gold.filter(question=question.id)

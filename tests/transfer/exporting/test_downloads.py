@@ -94,6 +94,7 @@ def test_the_page_downloads_what_is_ticked_and_loads_an_archive(page_for, tmp_pa
     climate = make_climate_study()
     page.goto("/projects/climate/export/")
     assert serious_violations(page) == []
+    assert "No model has been trained" not in page.content()
     assert download("Download analysis for SPSS").read_bytes().startswith(b"$FL2")
     page.get_by_label("Numeric codes").check()
     page.get_by_label("Fill open items").check()
