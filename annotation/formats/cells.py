@@ -19,6 +19,12 @@ NOT_AVAILABLE = ERRORS | {"na", "n/a", "null", ".", "-"}
 _NUMBER = re.compile(r"[-−+]?\d+(?:[.,]\d+)?")
 _ZERO_DECIMALS = re.compile(r"([-−+]?\d+)[.,]00?")
 _EXPONENT = re.compile(r"-?\d(?:[.,]\d+)?[eE][-+]\d\d")
+_GROUPED = re.compile(
+    r"-?[1-9]\d{0,2}(?P<mark>[.,' \xa0\u202f])\d{3}(?:(?P=mark)\d{3})*"
+    r"(?P<decimals>(?!(?P=mark))[.,]\d+)?"
+)
+# A number whose last mark cannot be one between thousands.
+_DECIMALS = re.compile(r"-?(?:\d+|\d[\d.,' \xa0\u202f]+\d{3})([.,])(?:\d\d?|\d{4,})")
 _WIDE_DIGITS = str.maketrans("０１２３４５６７８９．－−", "0123456789.--")
 _AROUND_A_NAME = " \"'“”„‘’\u200b\u200e\u200f\u2060\ufeff"
 
@@ -41,6 +47,24 @@ def plain_number(cell: str) -> str:
     if match := _ZERO_DECIMALS.fullmatch(cell):
         return match[1]
     return cell.replace(",", ".") if re.fullmatch(r"-?\d+,\d\d?", cell) else cell
+
+
+def without_thousands(column: Column) -> Column:
+    """Return a column of numbers with `1 200` as 1200, and `1.200` too if another is `2,5`.
+
+    A mark that no other cell explains is left as it is.
+    """
+    grouped = [found for cell in column.values if (found := _GROUPED.fullmatch(cell))]
+    if not grouped:
+        return column
+    decimal_marks = {found[1] for cell in column.values if (found := _DECIMALS.fullmatch(cell))}
+    plain = {
+        found[0]: found[0].replace(mark, "")
+        for found in grouped
+        if (mark := found["mark"]) not in decimal_marks
+        if mark not in ".," or decimal_marks or found["decimals"] or found[0].count(mark) > 1
+    }
+    return column.map(lambda cell: plain.get(cell, cell))
 
 
 def plain_ids(column: Column) -> Column:

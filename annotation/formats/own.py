@@ -15,6 +15,7 @@ HISTORY_COLUMNS = ("event", "kind", "round", "version", "seconds", "time", "note
 GOLD_COLUMNS = ("gold_origin", "gold_reason", "gold_note")
 # With several questions, each has these columns of its own, headed `COLUMN.NAME`.
 QUESTION_COLUMNS = ("label", "independent_label", "basis", "model", "confidence", *GOLD_COLUMNS)
+_MARKS = ("basis.", "gold_origin.", "model.")
 
 
 class Basis(StrEnum):
@@ -35,7 +36,10 @@ UNMEASURED = (Basis.TIEBREAK, Basis.EXPOSED, Basis.LATER_ROUND)
 
 
 def metadata_header(name: str, taken: set[str]) -> str:
-    """`taken` holds the export's own columns, as `headers.simple` writes them."""
+    """Return the header under which an export's metadata reads back as metadata.
+
+    `taken` holds the export's own columns, as `headers.simple` writes them.
+    """
     roles = ("annotator", "model", "confidence", "blind", "assisted", "independent_label")
     is_misread = (
         headers.simple(name) in taken
@@ -48,7 +52,7 @@ def metadata_header(name: str, taken: set[str]) -> str:
 
 
 def without_remarks(table: Table) -> Table:
-    """An export less what is neither label nor metadata. Of a history, the answers that stand."""
+    """Return an export's labels and metadata only; of a history, the answers that stand."""
     note = "event_note" if "event_note" in table.columns else "note"
     history = tuple(note if name == "note" else name for name in HISTORY_COLUMNS)
     if set(history) <= set(table.columns) and any(
@@ -58,6 +62,41 @@ def without_remarks(table: Table) -> Table:
         current = table.take(table.columns["current"].where(lambda cell: cell == "1"))
         return _without(current, history)
     return _without(table, GOLD_COLUMNS) if set(GOLD_COLUMNS) <= set(table.columns) else table
+
+
+def split_export(table: Table) -> dict[str, Table]:
+    """Return an export of several questions as a plain one for each that is not free text.
+
+    Any other table gives nothing.
+    """
+    names = [header.partition(".")[2] for header in table.columns if header.startswith(_MARKS)]
+    plain = {
+        name: {c: h for c in QUESTION_COLUMNS if (h := f"{c}.{name}") in table.columns}
+        for name in names
+    }
+    for name, columns in plain.items():
+        columns.setdefault("label", name)
+    if not all(columns["label"] in table.columns for columns in plain.values()):
+        return {}
+    plain = plain or _wide_columns(table)
+    taken = tuple(header for columns in plain.values() for header in columns.values())
+    shared = _without(table, taken).columns
+    return {
+        name: replace(table, columns=shared | {new: table.columns[h] for new, h in columns.items()})
+        for name, columns in plain.items()
+        if "independent_label" in columns or "basis" not in columns
+    }
+
+
+def _wide_columns(table: Table) -> dict[str, dict[str, str]]:
+    """Return each question's headers, if there is a `NAME by PERSON` for everyone and each."""
+    found: dict[str, dict[str, str]] = {}
+    for header in table.columns:
+        name, by, person = header.partition(" by ")
+        if by and not header.startswith(METADATA_PREFIX):
+            found.setdefault(name, {})[WIDE_PREFIX + person] = header
+    is_grid = len(found) > 1 and len({tuple(columns) for columns in found.values()}) == 1
+    return found if is_grid and {"item", "text", "document"} <= set(table.columns) else {}
 
 
 def _without(table: Table, names: tuple[str, ...]) -> Table:

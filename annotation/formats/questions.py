@@ -91,6 +91,8 @@ class QuestionReader:
 
     def variables(self, table: Table, options: ReadOptions) -> dict[str, Variable]:
         """Return each question that the table answers, by name. With none, it holds texts."""
+        if not len(table):
+            raise InputError(f"{table.name} has a header but no rows.")
         found = {}
         options = replace(options, question="", label=options.label and self.options.label)
         for question, part in self._split(own.without_remarks(table), options).items():

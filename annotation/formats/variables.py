@@ -160,6 +160,8 @@ def _drafts(table: Table, options: ReadOptions, names: LabelNames, need: Need) -
     table = own.without_remarks(table)
     if not len(table):
         raise InputError(f"{table.name} has a header but no rows.")
+    if not options.texts_only and (exported := own.split_export(table)):
+        return _drafts_of_export(table.name, exported, options, names, need)
 
     def detect(options: ReadOptions) -> dict[str, Draft]:
         draft = Draft(replace(table, notices=list(table.notices)), options, names, need)
@@ -180,10 +182,38 @@ def _drafts(table: Table, options: ReadOptions, names: LabelNames, need: Need) -
         return {chosen: drafts[chosen]}
     if len(drafts) == 1:
         table.header(wanted, "question" if options.question else "label")
-    raise ChoiceError(
-        f'{table.name} has no variable "{wanted}"; it has {headers.listing(list(drafts))}.',
+    raise _no_variable(table.name, wanted, list(drafts), options)
+
+
+def _drafts_of_export(
+    name: str, tables: dict[str, Table], options: ReadOptions, names: LabelNames, need: Need
+) -> dict[str, Draft]:
+    if wanted := options.question or options.label:
+        chosen = headers.find(wanted, tables)
+        if chosen is None:
+            raise _no_variable(name, wanted, list(tables), options)
+        tables = {chosen: tables[chosen]}
+    # Such an export leaves a cell empty where the question was not asked.
+    options = replace(options, question="", label="", empty="missing")
+    drafts = {
+        key: draft
+        for key, table in tables.items()
+        for draft in _drafts(table, options, names, need).values()
+    }
+    notes = {
+        key
+        for key, draft in drafts.items()
+        if draft.layout.wide and not wanted
+        if headers.is_remark(key) or any(map(draft.is_prose, draft.layout.wide.values()))
+    }
+    return {key: draft for key, draft in drafts.items() if key not in notes} or drafts
+
+
+def _no_variable(name: str, wanted: str, found: list[str], options: ReadOptions) -> ChoiceError:
+    return ChoiceError(
+        f'{name} has no variable "{wanted}"; it has {headers.listing(found)}.',
         field="question" if options.question else "label",
-        choices=list(drafts),
+        choices=found,
     )
 
 

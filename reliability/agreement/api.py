@@ -27,9 +27,7 @@ def upload_shape(name: str, form: forms.Form) -> type[serializers.Serializer]:
 class FileReport(APIView):
     parser_classes = [MultiPartParser]
 
-    @extend_schema(
-        request=upload_shape("AgreementFile", FileForm()), responses=shapes.ReliabilityReport
-    )
+    @extend_schema(request=upload_shape("AgreementFile", FileForm()), responses=shapes.ANY_REPORT)
     def post(self, request: Request) -> HttpResponse:
         """The report for a file of answers. It needs no project, and nothing is stored."""
         report = FileForm(request.data, request.FILES).report()

@@ -16,9 +16,10 @@ from annotation.formats.files.workbooks import cell_text
 from annotation.formats.reader import ways_to_read
 from annotation.formats.records import label_cell
 from annotation.formats.tools import from_table
-from reliability.agreement.outputs import file_html, file_table, file_text
+from reliability.dashboard.html import as_html
 from reliability.report.from_file import file_report
-from reliability.report.sections import sections
+from reliability.report.sections import section, sections
+from reliability.report.text import as_text
 
 _FRAME = "The frame"
 
@@ -37,12 +38,12 @@ class Report(dict[str, Any]):
     @property
     def tables(self) -> dict[str, Any]:
         """Every table as a frame, by its key."""
-        keys = [] if "questions" in self else [section.key for section in sections(self)]
+        keys = [] if "questions" in self else [one.key for one in sections(self)]
         return {key: self.table(key) for key in ("questions", *keys)}
 
     def table(self, key: str = "questions") -> Any:
         """One table, such as "labels" or "pairs", as a frame of the library that was given."""
-        header, *rows = file_table(self, key).lines()
+        header, *rows = section(self, key).lines()
         columns = {name: [row[n] for row in rows] for n, name in enumerate(header)}
         if self.library == "polars":
             import polars
@@ -53,14 +54,14 @@ class Report(dict[str, Any]):
         return pandas.DataFrame(columns)
 
     def __repr__(self) -> str:
-        return file_text(self)
+        return as_text(self)
 
     def _repr_html_(self) -> str:
-        """In a frame of its own, so that its styles leave the notebook alone."""
+        """Return the page in a frame of its own, so that its styles leave the notebook alone."""
         os.environ.setdefault("DJANGO_SETTINGS_MODULE", "intercoder.settings")
         django.setup()
         style = "width: 100%; height: 40rem; border: 0"
-        page = escape(file_html(self))
+        page = escape(as_html(self))
         return f'<iframe title="Reliability" style="{style}" srcdoc="{page}"></iframe>'
 
 
@@ -69,11 +70,33 @@ def agreement(
 ) -> Report:
     """Measure how far annotators agree.
 
-    `answers` is a pandas or polars frame, a path, or a list of paths, in any layout that the
-    `agreement` command reads. `options` are that command's, with underscores. `scale` is one for
-    all variables, or one for each by name. Where the answers can be read in two ways, it raises a
-    `ChoiceError` with the `field` to give and its `choices`.
+    Parameters
+    ----------
+    answers : pandas or polars frame, path, or list of paths
+        In any layout that the `agreement` command reads.
+    codebook : str, optional
+        "values", "headlines" or a file. Without it, the labels are those in the answers.
+    scale : str or mapping, optional
+        "nominal", "ordinal", "interval" or "ratio": one for all variables, or for each by name.
+    **options
+        The `agreement` command's options, with underscores.
 
+    Returns
+    -------
+    Report
+        The report's JSON as a dict, which a notebook shows and which gives its tables as frames.
+
+    Raises
+    ------
+    ChoiceError
+        If the answers can be read in two ways. It has the `field` to give and its `choices`.
+
+    References
+    ----------
+    Krippendorff, K. (2011). Computing Krippendorff's alpha-reliability.
+
+    Examples
+    --------
     >>> import pandas
     >>> frame = pandas.DataFrame({"coder1": [1, 2, 2, 3], "coder2": [1, 2, 3, 3]})
     >>> round(agreement(frame)["alpha"]["value"], 3)

@@ -8,7 +8,6 @@ from annotation.codebook import SCALES
 from annotation.errors import InputError
 from annotation.web.forms import submitted
 from reliability.agreement.forms import FileForm, problem_context, worded
-from reliability.agreement.outputs import file_html, questions_context
 from reliability.dashboard import html
 from reliability.project import stored
 from reliability.report import Json
@@ -29,12 +28,13 @@ def file_page(request: HttpRequest) -> HttpResponse:
 def _shown(report: Json, given: Json) -> Json:
     if "questions" in report:
         scales = [(name, one["scale"]) for name, one in report["questions"].items()]
-        shown = questions_context(report) | {"variables": scales, "scales": SCALES}
+        shown = html.questions_context(report) | {"variables": scales, "scales": SCALES}
     else:
         shown = html.context(report, link=None, download=html.embedded)
+        shown["paper_files"] = html.paper_files(report)
     return shown | {
         "notices": [worded(notice) for notice in report["notices"]],
         "variable": given["question"] or given["label"],
-        "html_url": html.data_url(file_html(report), "html"),
+        "html_url": html.data_url(html.as_html(report), "html"),
         "json_url": html.data_url(stored.dumps(report), "json"),
     }

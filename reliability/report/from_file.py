@@ -17,7 +17,7 @@ from annotation.formats.variables import Variable, naming, scales_of
 from reliability.report import Json, methods, verdict
 from reliability.report.build import build_report
 from reliability.report.ledger import Exposure
-from reliability.report.questions import holsti
+from reliability.report.questions import holsti, join_reports
 from reliability.report.valence import ledgers
 from reliability.stats import Answers, Figure
 from reliability.stats.arrays import Ints
@@ -30,11 +30,35 @@ def file_report(
     codebook: Codebook | Question | None = None,
     scale: str | Sequence[str] = "",
 ) -> Json:
-    """The report of the files' one variable, or `questions` with that of each of several.
+    """Return the report of the files' one variable, or `questions` with one for each of several.
 
-    A scale is for all variables, or for one as `NAME=ordinal`. `notices` in the report says how
-    the files were read, wherever that was not plain.
+    Parameters
+    ----------
+    files : path, Source, Table, or a list of paths or Sources
+        The answers, in any layout that the `agreement` command reads.
+    options : ReadOptions, optional
+        What the command's options say about the files.
+    codebook : Codebook or Question, optional
+        Gives each question its labels and scale. Without it, the labels are those in the files.
+    scale : str or list of str, optional
+        One scale for all variables, or `NAME=ordinal` for one.
+
+    Returns
+    -------
+    dict
+        The report as JSON. Its `notices` say how the files were read, wherever that was not plain.
+
+    References
+    ----------
+    Krippendorff, K. (2011). Computing Krippendorff's alpha-reliability.
+
+    Examples
+    --------
+    >>> sheet = formats.Source("a.csv", b"id,coder1,coder2\\n1,1,1\\n2,2,2\\n3,2,3\\n4,3,3")
+    >>> round(file_report(sheet)["alpha"]["value"], 3)
+    0.667
     """
+    book = codebook.name if isinstance(codebook, Codebook) else "Codebook"
     sources: Sequence[File | Table] = [files] if isinstance(files, File | Table) else files
     variables = formats.read_variables(sources, options, codebook, need="answers")
     variables = _without_texts(variables)
@@ -47,10 +71,10 @@ def file_report(
         with naming(name if len(variables) > 1 else ""):
             rows = variable.rows(is_ordered=scales[name] not in ("", "nominal"))
         if len(variables) == 1:
-            return _report(rows, scales[name])
+            return _report(rows, scales[name], book)
         if rows.has_answers:
             with naming(name):
-                reports[name] = _report(rows, scales[name])
+                reports[name] = _report(rows, scales[name], book)
         else:
             notices.append(f'"{name}" holds no answers.')
     if not reports:
@@ -58,12 +82,7 @@ def file_report(
     told = Counter(notice for report in reports.values() for notice in set(report["notices"]))
     for name, report in reports.items():
         notices += [n if told[n] == len(reports) else f"{name}: {n}" for n in report["notices"]]
-    return {
-        "title": rows.name,
-        "computed_at": report["computed_at"],
-        "notices": list(dict.fromkeys(notices)),
-        "questions": reports,
-    }
+    return join_reports(rows.name, reports, notices=list(dict.fromkeys(notices)))
 
 
 def _without_texts(variables: dict[str, Variable]) -> dict[str, Variable]:
@@ -74,7 +93,7 @@ def _without_texts(variables: dict[str, Variable]) -> dict[str, Variable]:
     raise InputError(f"{headers.listing(list(variables))} is free text, which has no agreement.")
 
 
-def _report(rows: formats.Rows, scale: str) -> Json:
+def _report(rows: formats.Rows, scale: str, codebook: str) -> Json:
     question = rows.question
     if scale not in ("", "nominal"):
         question = question and _on_scale(question, scale)
@@ -92,18 +111,20 @@ def _report(rows: formats.Rows, scale: str) -> Json:
     if (value < 0).any():
         answers = answers.where(value >= 0)
     ledger, by_category = ledgers(question, answers, exposure)
-    report = build_report(ledger, title=rows.name, by_category=by_category, notices=rows.notices)
+    report = build_report(
+        ledger, title=rows.name, codebook=codebook, by_category=by_category, notices=rows.notices
+    )
     if rows.is_anonymous:
         _forget_annotators(report)
-    return report | {"scale": question.scale, "holsti": holsti(report)}
+    return report
 
 
 def _forget_annotators(report: Json) -> None:
-    """Counts of votes say nothing of who gave them, so no figure may rest on that."""
+    """Drop the figures that rest on who gave an answer, which counts of votes do not say."""
     unknown = Figure(None, reason="Cohen's κ needs to know who gave each answer.").as_dict()
     for part in (report, *report["levels"].values()):
         part.update(pairs=[], kappa=unknown, kappa_weighted=unknown)
-    report["by_annotator"] = []
+    report["by_annotator"], report["holsti"] = [], holsti(report)
     report["advice"], report["methods"] = verdict.advice(report), methods.paragraph(report)
 
 
@@ -127,7 +148,7 @@ def _documents(rows: formats.Rows) -> Ints | None:
 
 
 def _texts(rows: formats.Rows) -> Ints | None:
-    """Copies of a text are one unit in intervals."""
+    """Return a code for each item's text, since its copies are one unit in intervals."""
     if rows.text is None:
         return None
     folded = rows.text.take(rows.item_rows).map(fold)
@@ -142,7 +163,7 @@ def _exact_match(question: Question) -> Question:
 
 
 def _on_scale(question: Question, scale: str) -> Question:
-    """`--scale` replaces the codebook's own distance, its difference table included."""
+    """Return the question on this scale, in place of its own distances."""
     if question.kind == "number":
         return replace(question, scale=scale)
     if question.multiple or question.is_nested or question.has_valence:

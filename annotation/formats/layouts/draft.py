@@ -213,14 +213,18 @@ class Draft:
     def is_free_text(self, header: str) -> bool:
         """Notes, times and durations: most cells differ, which labels do not."""
         column = self.table.columns[header]
-        filled = int(column.where(bool).sum())
-        is_unique = len(column.filled) >= 0.9 * filled and filled > 12
         return (
             headers.is_remark(header)
             or header.endswith("_TEXT")  # what Qualtrics calls the box beside "Other"
             or len(column.values) > max(30, len(column) // 2)
-            or (is_unique and not all(map(is_number, column.filled)))
+            or self.is_prose(header)
         )
+
+    def is_prose(self, header: str) -> bool:
+        column = self.table.columns[header]
+        filled = int(column.where(bool).sum())
+        is_unique = len(column.filled) >= 0.9 * filled and filled > 12
+        return is_unique and not all(map(is_number, column.filled))
 
     def is_yes_no(self, header: str) -> bool:
         column = self.table.columns[header]

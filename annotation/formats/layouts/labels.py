@@ -9,6 +9,7 @@ from annotation.formats.cells import (
     is_number,
     plain_number,
     split_labels,
+    without_thousands,
     yes_or_no,
 )
 from annotation.formats.files.column import Column, first_rows
@@ -72,6 +73,8 @@ def read_labels(
 ) -> Column:
     if names.question and names.question.kind == "text":
         return column.map(lambda cell: "" if fold(cell) in missing else cell)
+    if names.question is None or names.question.kind == "number":
+        column = without_thousands(column)
     if rows.annotator is not None and "" in rows.annotator.values:
         # A row with neither annotator nor label only lists an item.
         column = Column.combine([rows.annotator, column], _mark_unanswered)

@@ -6,7 +6,6 @@ from django.core.management.base import CommandParser
 from annotation import formats
 from annotation.commands import IntercoderCommand
 from annotation.formats.options import add_scale_argument
-from reliability.agreement.outputs import file_html, file_table, file_text
 from reliability.management.output import add_output_arguments, printed
 from reliability.report.from_file import file_report
 
@@ -40,8 +39,4 @@ class Command(IntercoderCommand):
         report = file_report(options["files"], reading, codebook, options["scale"])
         for notice in report["notices"]:
             self.notice(notice)
-        if options["csv"]:
-            return file_table(report, options["csv"]).csv()
-        if options["json"]:
-            return printed(report, options)
-        return file_html(report) if options["html"] else file_text(report)
+        return printed(report, options)

@@ -10,8 +10,10 @@ import intercoder
 from annotation.codebook import spec
 from annotation.errors import ChoiceError, InputError, UnknownLabelsError
 from annotation.formats import ReadOptions, read_rows
-from reliability.agreement.outputs import file_html, file_table, file_text
+from reliability.dashboard.html import as_html
 from reliability.report.from_file import file_report
+from reliability.report.sections import section
+from reliability.report.text import as_text
 from tests.annotation.formats.files import VALUES, answers, csv, jsonl, workbook, zipped
 
 ITEMS, PEOPLE = range(30), ("Ana", "Bo")
@@ -140,9 +142,9 @@ def test_several_variables_make_one_table_with_holstis_agreement():
     report = file_report(SEVERAL["columns"])
     same = sum(a == b for a, b in zip(*THREAT.values(), strict=True)) / len(ITEMS)
     assert report["questions"]["threat"]["holsti"] == pytest.approx(same)
-    assert f"{same:.1%}" in file_text(report)
-    assert [row[0] for row in file_table(report, "questions").lines()[1:]] == list(CODES)
-    assert 'id="q1-labels"' in file_html(report)
+    assert f"{same:.1%}" in as_text(report)
+    assert [row[0] for row in section(report, "questions").lines()[1:]] == list(CODES)
+    assert 'id="q1-labels"' in as_html(report)
 
 
 def wide(codes, header="id,coder1,coder2"):
@@ -169,6 +171,21 @@ def test_a_code_that_may_mean_missing_is_asked_about(codes, mark):
     expected = measured(plain(with_gaps(codes, "")))
     assert measured(sheet, odd_codes="missing") == measured(sheet, missing=(mark,)) == expected
     assert measured(sheet, odd_codes="labels") == measured(plain(with_gaps(codes, "other")))
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        (("1.200", "2,5"), [1200, 2.5]),
+        (("1,200", "2.5"), [1200, 2.5]),
+        (("1.200", "2.5"), [1.2, 2.5]),
+        (("1\xa0200", "1.234.567"), [1200, 1234567]),
+        (("1,200", "1,234.5"), [1200, 1234.5]),
+    ],
+)
+def test_thousands_are_told_from_decimals_by_the_other_numbers(cells, numbers):
+    sheet = csv("id\tcoder1\tcoder2\n1\t" + "\t".join(cells), "a.tsv")
+    assert list(map(float, answers(sheet).values())) == numbers
 
 
 def test_rows_are_skipped_by_their_numbers():
@@ -272,7 +289,7 @@ def test_other_shapes_give_the_plain_tables_figures(shape):
 def test_counts_of_votes_say_nothing_about_annotators():
     report = file_report(ONE["counts"])
     assert (report["pairs"], report["by_annotator"], report["kappa"]["value"]) == ([], [], None)
-    assert file_text(report) and file_html(report)
+    assert as_text(report) and as_html(report)
 
 
 @pytest.mark.parametrize(
@@ -359,7 +376,7 @@ def test_a_frame_is_measured_shown_and_gives_frames():
     frame = pandas.DataFrame(LONG, columns=["id", "coder", *CODES]).astype({"threat": float})
     report = intercoder.agreement(frame, scale={"blame": "ordinal"})
     assert figures(report) == measured(SEVERAL["columns"], "blame=ordinal")
-    assert report.table()["Variable"].tolist() == list(CODES)
+    assert report.table()["Question"].tolist() == list(CODES)
     assert len(report.questions["threat"].tables["labels"]) == 3
     assert "Holsti" in report._repr_html_()
     by_person = frame.pivot(index="id", columns="coder", values="threat")
