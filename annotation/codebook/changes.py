@@ -85,7 +85,7 @@ def _conditions(question: Question) -> object:
 
 
 def _phrases(before: str, after: str) -> list[tuple[bool, str, str]]:
-    """Changed words with only spaces between them are one change, so that each side reads whole."""
+    """Compare by word, and join changes with only spaces between, so that each reads whole."""
     phrases: list[tuple[bool, str, str]] = []
     for kept, old, new in _runs(*(re.findall(r"\w+|\W", text) for text in (before, after))):
         if not kept and len(phrases) > 1 and not phrases[-1][1].strip(" "):
@@ -211,7 +211,7 @@ def _of_codes(old: Question, new: Question) -> Iterator[Change]:
 
 
 def _of_keys(old: Question, new: Question) -> Iterator[Change]:
-    """Automatic keys move when a label is added, removed or moved, and fingers need telling."""
+    """Name the keys that moved, as automatic ones do when a label is added, removed or moved."""
     before, after = assign_keys(old), assign_keys(new)
     moved = [
         f"{node.name}: {after[id]}"

@@ -16,7 +16,7 @@ Values = dict[int, Value]
 
 @dataclass(frozen=True, eq=False)
 class Codebook:
-    """Immutable. Build one with `annotation.codebook.spec`, which checks it."""
+    """One version of a project's questions. Build one with `spec`, which checks it."""
 
     name: str
     # Retired questions are among them, since their answers are kept.

@@ -58,7 +58,7 @@ def disagreement_types(question: Question) -> NDArray[np.int8]:
 
 @lru_cache(maxsize=256)
 def label_distances(question: Question) -> Floats:
-    """The distance of every pair of single labels, in the order of `codebook.labels`.
+    """The distance of every pair of single labels, in the order of `question.labels`.
 
     Krippendorff's ordinal distance depends on the data, so this gives the squared difference of
     ranks for that scale: right for ranking disputes, but not for α.

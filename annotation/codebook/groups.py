@@ -24,7 +24,10 @@ def label_groups(question: Question) -> dict[str, frozenset[int]]:
 
 
 def labels_under(question: Question, name: str, level: str = "") -> frozenset[int]:
-    """The finest meaning of the name wins, unless `level` is one of `levels` that knows it."""
+    """Return the ids of the labels that the name stands for.
+
+    Its finest meaning wins, unless `level` is one of `levels` that knows it.
+    """
     coarser = levels(question)
     if not (level in coarser and coarser[level].question.has(name)):
         if question.has(name):

@@ -1,4 +1,4 @@
-"""The coarser levels of a tree. Each is a codebook itself, so the same code measures them all."""
+"""The coarser levels of a tree. Each is a question itself, so the same code measures them all."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -25,7 +25,7 @@ LEVEL_TITLES = {
 @dataclass(frozen=True, eq=False)
 class Level:
     question: Question
-    # From each label id of the full codebook to the id that it has at this level.
+    # From each label id of the full question to the id that it has at this level.
     # Labels of unknown valence have one only at the levels without valence.
     coarse_id: dict[int, int]
 
@@ -35,7 +35,7 @@ class Level:
 
 @lru_cache(maxsize=256)
 def levels(question: Question) -> dict[str, Level]:
-    """The levels that are coarser than this codebook's labels; none for a flat list."""
+    """The levels that are coarser than this question's labels; none for a flat list."""
     found = {}
     if question.is_nested:
         found["factor"] = _factors(question, with_valence=False)

@@ -42,7 +42,7 @@ def fold(name: str) -> str:
 
 
 def label_id(node_id: int, valence: str | None) -> int:
-    """Ids come from the node's id, so they outlive renames and moves."""
+    """Return a label's id. It comes from the node's, so it outlives renames and moves."""
     return node_id * 4 + (VALENCES.index(valence) + 1 if valence else 0)
 
 
@@ -116,7 +116,7 @@ class Condition:
 
 @dataclass(frozen=True, eq=False)
 class Question:
-    """Immutable. Build one with `annotation.codebook.spec`, which checks it."""
+    """One thing that is asked of each item. Build one with `spec`, which checks it."""
 
     # Answers refer to it, so it outlives renames.
     id: int = 1

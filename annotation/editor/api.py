@@ -3,6 +3,7 @@
 from django.db.models import QuerySet
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404
+from django.utils.http import content_disposition_header
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_field
 from rest_framework import serializers
@@ -14,14 +15,19 @@ from annotation.codebook import Codebook
 from annotation.codebook.keys import for_form
 from annotation.codebook.revisions import check_same_ids
 from annotation.codebook.spec import from_spec, to_spec
-from annotation.editor import descriptions, files, rounds
+from annotation.editor import descriptions, rounds
 from annotation.editor.versions import as_next_version, publish
 from annotation.errors import InputError
-from annotation.formats.codebooks import read_upload
+from annotation.formats.codebook_sheets import as_workbook
+from annotation.formats.codebooks import as_yaml, read_upload
 from annotation.models import CodebookVersion, Role, Round
 from annotation.web.api import ProjectAPIView, validated
 
 _AS_IN_YAML = "As in a YAML file."
+_FILE_KINDS = {
+    "yaml": (as_yaml, "application/yaml"),
+    "xlsx": (as_workbook, "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
+}
 
 
 class CodebookChange(serializers.Serializer):
@@ -179,17 +185,23 @@ class OneVersion(_Codebook):
 
 class VersionFile(_Codebook):
     @extend_schema(
-        parameters=[OpenApiParameter("kind", location="path", enum=[*files.FORMATS])],
+        parameters=[OpenApiParameter("kind", location="path", enum=[*_FILE_KINDS])],
         responses={
             (200, media): OpenApiTypes.OBJECT if "yaml" in media else OpenApiTypes.BINARY
-            for _, media in files.FORMATS.values()
+            for _, media in _FILE_KINDS.values()
         },
     )
     def get(self, request: Request, slug: str, number: int, kind: str) -> HttpResponse:
         """One version as YAML or a workbook."""
-        if kind not in files.FORMATS:
+        if kind not in _FILE_KINDS:
             raise Http404
-        return files.download(self.numbered(number), kind)
+        write, content_type = _FILE_KINDS[kind]
+        name = f"{self.project.slug}-codebook-{number}.{kind}"
+        return HttpResponse(
+            write(self.project.codebook_at(self.numbered(number).number)),
+            content_type=content_type,
+            headers={"Content-Disposition": content_disposition_header(True, name)},
+        )
 
 
 class News(ProjectAPIView):
@@ -220,7 +232,7 @@ class Rounds(ListModelMixin, ProjectAPIView):
 
     @extend_schema(request=NewRound, responses={201: BegunRound})
     def post(self, request: Request, slug: str) -> Response:
-        """Send the items under a label for coding again. They lose their gold until then."""
+        """Send the items under a label or question for coding again. They lose its gold."""
         sent = validated(NewRound, request.data)
         round, count = rounds.code_again(self.project, by=self.member, **sent)
         return Response(CodingRound(round).data | {"items": count}, status=201)

@@ -1,3 +1,5 @@
+"""Creating, joining and deleting a project."""
+
 import math
 import re
 from typing import Any
@@ -85,7 +87,7 @@ def check_installation_admin(user: Any) -> None:
 
 
 def join_as_admin(slug: str, user: Any) -> Member:
-    """An installation's admins may enter any project, and its audit log says that they did."""
+    """Make an admin of the installation an admin of the project, and log that."""
     check_installation_admin(user)
     project = get_object_or_404(Project, slug=slug)
     with locked(project):
@@ -103,7 +105,7 @@ _DELETED = ".deleted-"
 
 
 def live_projects() -> QuerySet[Project]:
-    """Not those being deleted, or being made from an archive."""
+    """Return all projects but those being deleted, or being made from an archive."""
     return Project.objects.exclude(slug__startswith=".")
 
 

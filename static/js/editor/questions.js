@@ -81,7 +81,7 @@ export class Questions {
       this.drawList();
       this.changed();
     };
-    const advice = spec.name === LONE_NAME ? "Give it a name of its own. Its answers follow." : "It heads the question's column in tables.";
+    const advice = spec.name === LONE_NAME ? "Give it a name of its own. Its answers follow." : "It heads its column in tables.";
     const name = text("input", { id: "question-name", maxlength: 64, autocomplete: "off" }, spec.name, rename);
     return [
       element("div", { class: "fields" }, field("Name of the question", name, advice), this.kindField(question)),
@@ -151,7 +151,7 @@ export class Questions {
           : spec.id < FIRST_NEW_ID && button("question-retire", "Retire the question", this.change(() => (spec.retired = true)), leaving),
         !hasAnswers && button("question-remove", "Remove the question", this.change(() => draft.remove(spec)), leaving),
       ),
-      dependants.length > 0 && element("p", { class: "hint" }, `It has to stay, and come first, while these depend on it: ${dependants.join(", ")}.`),
+      dependants.length > 0 && element("p", { class: "hint" }, `It has to stay, and come first, while these depend on it: ${dependants.slice(0, 5).join(", ")}${dependants.length > 5 ? ` and ${dependants.length - 5} more` : ""}.`),
     );
   }
 }

@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 
 from annotation.codebook.spec import from_spec, to_spec
 from annotation.editor.descriptions import guidelines_html
+from annotation.editor.versions import publish as publish_version
 from tests.browser import serious_violations
 from tests.factories import (
     CLIMATE,
@@ -184,3 +185,37 @@ def test_the_pages_of_a_codebook_with_several_questions():
     assert "No item is under" in client.post(rounds, {"question": "sources"}).text
     refused = api_client(admin).post(f"{API}rounds/", {"label": "Yes"})
     assert refused.json()["message"].startswith("Name one of the questions")
+
+
+def test_a_sheet_of_questions_replaces_a_draft_from_before_an_upgrade(page_for):
+    project = make_project(codebook=from_spec({"labels": ["Yes", "No"]}), items=1)
+    admin = make_member(project, "boss", "admin")
+    item = answer(admin, project.items.get(), "No")
+    page = page_for(admin)
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.goto("/projects/study/codebook/edit/")
+    kept = {"spec": to_spec(project.codebook) | {"guidelines": "Kept"}, "pairs": [], "basedOn": 1}
+    store = "([key, kept]) => localStorage.setItem(key, JSON.stringify(kept))"
+    page.evaluate(store, [admin.storage_key("codebook-draft"), kept])
+    page.reload()
+    expect(page.get_by_label("Guidelines")).to_have_value("Kept")
+
+    rows = "".join(f"v{number},yes/no,about = No\n" for number in range(99))
+    sheet = f"variable,kind,condition\nabout,yes/no,\n{rows}".encode()
+    page.set_input_files("#file", {"name": "book.csv", "mimeType": "text/csv", "buffer": sheet})
+    press(page, "Keep editing")
+    expect(page.get_by_role("button", name="Add a question")).to_be_disabled()
+    press(page, "Review and publish")
+    page.get_by_role("dialog").wait_for()
+    # Another admin publishes meanwhile.
+    publish_version(project, from_spec({"labels": ["Yes", "No", "Maybe"]}), by=None)
+    press(page, "Publish")
+    expect(page.locator("#dialog-warning")).to_contain_text("Version 2 was published while")
+    press(page, "Keep editing")
+    press(page, "Review and publish")
+    expect(page.get_by_role("dialog")).to_contain_text("Removed “Maybe”")
+    press(page, "Publish")
+    page.wait_for_url("**/versions/")
+    project.refresh_from_db()
+    assert project.codebook.condition_in_words(project.codebook.questions[99]) == "about is No"
+    assert gold_of(item, "about") == ["No"]
