@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from classifier.prevalence.shares import estimate_within
+from classifier.learn.prevalence import estimate_within
 from reliability.stats.prevalence import Sample
 
 ITEMS, DOCUMENT_SIZE, BLIND_SHARE = 10_000, 50, 0.2

@@ -10,13 +10,13 @@ from annotation.db import sql
 from annotation.items.sample import repeated_texts
 from annotation.models import Project
 from classifier.evaluation.independent import Independent
+from classifier.learn.prevalence import estimate_within
 from classifier.models import Predictor
 from classifier.predictions.reader import not_ruled_out, predicted_values
 from classifier.predictions.sources import companions
 from classifier.prevalence.census import Counts
 from classifier.prevalence.label_table import LabelTable
 from classifier.prevalence.scope import OUT_OF_SCOPE
-from classifier.prevalence.shares import estimate_within
 from classifier.training.examples import BATCH
 from reliability.stats import Figure
 from reliability.stats.arrays import Floats, Ints, spans

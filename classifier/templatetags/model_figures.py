@@ -5,8 +5,6 @@ from typing import Any
 from django import template
 from django.utils.html import format_html
 
-from annotation.codebook.levels import LEVEL_TITLES
-
 register = template.Library()
 
 MISSING = "–"
@@ -60,9 +58,3 @@ def verdict(gap: dict[str, Any] | None) -> str:
 def at(scores: dict[str, Any] | None, level: str) -> Any:
     """Return one level of some scores, which have none if they are older than it."""
     return scores["levels"].get(level) if scores else None
-
-
-@register.filter
-def titled_levels(names: dict[str, list[str] | None]) -> list[tuple[str, list[str]]]:
-    """Return a prediction's names at each level of its tree, under the level's title."""
-    return [(title, found) for level, title in LEVEL_TITLES.items() if (found := names.get(level))]
