@@ -7,6 +7,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable
+from itertools import chain
 from typing import Any
 
 # Excel reads a CSV file as UTF-8 only if it starts with this.
@@ -32,7 +33,11 @@ def escape(text: str) -> str:
 
 
 def csv_text(rows: Iterable[Iterable[Any]]) -> str:
-    table = [[escape(c) if isinstance(c, str) and _is_risky(c) else c for c in row] for row in rows]
+    table = list(map(list, rows))
+    # Most cells come many times, and few need escaping.
+    distinct = set(chain.from_iterable(table))
+    if escaped := {c: escape(c) for c in distinct if isinstance(c, str) and _is_risky(c)}:
+        table = [list(map(escaped.get, row, row)) for row in table]
     for row in table:
         if row and str(row[0])[:1] == "-" and _NUMBER_RUNS_ON.match(",".join(map(str, row[:2]))):
             row[0] = f"'{row[0]}"
