@@ -65,6 +65,8 @@ def find_question_columns(
 ) -> dict[Question, QuestionColumns]:
     """Return the columns of each question that the table has, in the codebook's order."""
     found = {question: QuestionColumns() for question in names.codebook.questions}
+    if pairs := _pairs_in_order(table, names.codebook, options):
+        return pairs
     given = [*options.metadata, *(getattr(options, role) for role in _RESERVED[:-1])]
     free = [h for h in table.columns if h not in {table.find(one) for one in given if one}]
     left = []
@@ -85,6 +87,20 @@ def find_question_columns(
         question: columns
         for question, columns in found.items()
         if "label" in columns.plain or columns.wide or columns.flags
+    }
+
+
+def _pairs_in_order(
+    table: Table, codebook: Codebook, options: ReadOptions
+) -> dict[Question, QuestionColumns]:
+    """Return ReCal2's columns, which have no header: a pair for each question that is measured."""
+    measured = [question for question in codebook.in_use if question.kind != "text"]
+    numbered = [f"column {n + 1}" for n in range(2 * len(measured))]
+    if len(measured) < 2 or list(table.columns) != numbered or options.layout not in ("", "pairs"):
+        return {}
+    return {
+        question: QuestionColumns(wide={"first": first, "second": second})
+        for question, first, second in zip(measured, numbered[::2], numbered[1::2], strict=True)
     }
 
 

@@ -25,6 +25,13 @@ document.addEventListener("change", ({ target }) => {
   form.requestSubmit();
 });
 
+// Enter in the project's name would press the form's first button, and not the one beside it.
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || event.isComposing || event.target.name !== "name") return;
+  event.preventDefault();
+  form.requestSubmit(form.elements.create);
+});
+
 form.elements.file.addEventListener("change", () => {
   for (const field of chosenFields) field.value = "";
   chosenFields.clear();
@@ -38,11 +45,8 @@ form.addEventListener("submit", async (event) => {
   event.preventDefault();
   if (button.disabled) return;
   const { submitter } = event;
-  // Enter in the project's name presses the form's first button, but is meant for the one beside it.
-  const isNaming = document.activeElement.name === "name";
-  const pressed = isNaming ? document.querySelector("[name=create]") : submitter;
-  if (pressed) address = pressed.getAttribute("formaction") ?? location.href;
-  const body = new FormData(form, pressed);
+  if (submitter) address = submitter.getAttribute("formaction") ?? location.href;
+  const body = new FormData(form, submitter);
   button.disabled = true;
   button.textContent = "Reading…";
   for (const [name, scale] of scales) body.append("scale", `${name}=${scale}`);

@@ -135,6 +135,13 @@ def test_agreement_measures_each_question_on_its_own_scale(layout):
     assert list(report["tone"]["labels"]) == list("12345")
 
 
+def test_pairs_without_a_header_follow_the_codebooks_order():
+    questions = [{"name": "a", "labels": [0, 1]}, {"name": "b", "kind": "number"}]
+    sheet, codebook = csv("0,0,1,1\n1,1,0,1\n0,0,0,0"), spec.from_spec({"questions": questions})
+    found = file_report(sheet, None, codebook)["questions"]
+    assert [round(one["alpha"]["value"], 3) for one in found.values()] == [1, 0.444]
+
+
 def test_one_question_can_be_picked_or_named(project):
     load(project, COLUMNS, question="Relevant")
     assert set(map(tuple, stored(project).values())) == {("relevant",)}

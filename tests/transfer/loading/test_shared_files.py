@@ -3,11 +3,13 @@
 import json
 from io import StringIO
 from typing import NamedTuple
+from urllib.request import urlopen
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.core.management import CommandError, call_command
+from django.core.management import call_command
 
+from annotation.errors import InputError
 from annotation.formats import ReadOptions, read_variables
 from annotation.formats.sheet_questions import read_sheet_codebook
 from annotation.items.additions import NewItem
@@ -46,10 +48,10 @@ TABLES = {
     "cases/prodigy-ignore.jsonl": Case(),
     "cases/prodigy-two-targets.jsonl": Case(),
     "cases/qualtrics.csv": Case(),
-    "cases/recal2-a.csv": Case(unloadable="does not say which of"),
+    "cases/recal2-a.csv": Case(unloadable=NO_ITEMS),
     "cases/several-variables-a.csv": Case(),
     "cases/sheet-per-coder-a.xlsx": Case(),
-    "cases/stats-package-a.sav": Case(),
+    "cases/stats-package-a.sav": Case(unloadable=NO_ITEMS),
     "cases/survey-a.csv": Case(),
     "cases/ticks-a.csv": Case(),
     "cases/vote-counts-a.csv": Case(unloadable="holds counts of votes"),
@@ -97,8 +99,8 @@ def command(name, *arguments, **options):
     flags = [f"--{option.replace('_', '-')}={value}" for option, value in options.items()]
     try:
         call_command(name, *arguments, *flags, stdout=(printed := StringIO()), stderr=StringIO())
-    except CommandError as error:
-        raise RefusedError(str(error), getattr(error.__context__, "field", None)) from None
+    except InputError as error:
+        raise RefusedError(str(error), error.field) from None
     return printed.getvalue()
 
 
@@ -110,13 +112,15 @@ def measure_by_page(member, path, options):
     shown = signed_in(member).post("/agreement/", {"file": uploaded(path), **options}).context
     if "problem" in shown:
         raise RefusedError(shown["problem"], "question" in shown and shown["question"].field)
-    return shown["report"]
+    with urlopen(shown["json_url"]) as embedded:
+        return json.load(embedded)
 
 
 def measure_by_api(member, path, options):
-    reply = api_client(member).post("/api/v1/agreement/", {"file": uploaded(path), **options})
+    sent = {"file": uploaded(path), **options}
+    reply = api_client(member).post("/api/v1/agreement/", sent, "multipart")
     if reply.status_code != 200:
-        raise RefusedError(reply.json()["message"], reply.json()["field"])
+        raise RefusedError(reply.json()["message"], next(iter(reply.json()["fields"]), None))
     return reply.json()
 
 
@@ -141,7 +145,8 @@ def load_by_page(member, path, options):
 
 def load_by_api(member, path, options):
     sent = {"files": uploaded(path), **options}
-    assert api_client(member).post("/api/v1/projects/study/loads/", sent).status_code == 202
+    reply = api_client(member).post("/api/v1/projects/study/loads/", sent, "multipart")
+    assert reply.status_code == 202
     check_loaded(member)
 
 

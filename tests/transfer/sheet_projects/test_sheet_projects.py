@@ -2,9 +2,10 @@
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.core.management import CommandError, call_command
+from django.core.management import call_command
 from playwright.sync_api import expect
 
+from annotation.errors import InputError
 from annotation.formats import ReadOptions
 from annotation.formats.sheet_questions import read_sheet_codebook
 from annotation.jobs.runner import catch_up
@@ -45,14 +46,14 @@ def test_the_command_previews_and_then_loads_what_it_showed(tmp_path, capsys):
     assert not Project.objects.exists()
     call_command(*arguments)
     assert "Loaded 14 items and 82 answers." in capsys.readouterr().out
-    with pytest.raises(CommandError, match='There is a project "new" already'):
+    with pytest.raises(InputError, match='There is a project "new" already'):
         call_command(*arguments)
     assert Project.objects.get().item_count == 14
 
 
 def test_a_sheet_that_cannot_be_loaded_leaves_no_project(tmp_path):
     (path := tmp_path / "a.csv").write_text("id,text,coder,label\n1,A,Ana,x\n1,B,Bo,y")
-    with pytest.raises(CommandError, match="has two texts"):
+    with pytest.raises(InputError, match="has two texts"):
         call_command("start_project", "new", path)
     assert not Project.objects.exists()
 
@@ -78,9 +79,9 @@ def test_the_api_previews_and_creates_and_says_when_texts_are_lacking():
 
     def post(text, **options):
         sent = {"file": SimpleUploadedFile("coding.csv", text.encode()), **options}
-        return client.post("/api/v1/sheet-projects/", sent)
+        return client.post("/api/v1/sheet-projects/", sent, "multipart")
 
-    assert post(SHEET).json()["field"] == "odd_codes"
+    assert post(SHEET).json()["choices"] == {"odd_codes": ["missing", "labels"]}
     shown = post(SHEET, odd_codes="missing").json()
     assert (shown["questions"][0]["name"], shown["slug"]) == ("tone", None)
     assert post(SHEET, odd_codes="missing", create=True).json()["slug"] == "coding"
@@ -98,7 +99,6 @@ def test_a_measured_file_becomes_a_project(page_for, transactional_db):
     page.get_by_label("File of answers").set_input_files(file)
     page.get_by_role("button", name="Measure").click()
     page.get_by_role("button", name="Not coded").click()
-    page.screenshot(path="/tmp/loader-0.png", full_page=True)
     page.get_by_role("button", name="Start a project from it").click()
     expect(page.get_by_role("heading", name="The new project's questions")).to_be_visible()
     page.get_by_label("The project's name").fill("Speeches")
@@ -107,11 +107,9 @@ def test_a_measured_file_becomes_a_project(page_for, transactional_db):
     expect(page.get_by_role("rowheader", name="<b>topic")).to_be_visible()
     assert serious_violations(page) == []
     assert Project.objects.count() == 1
-    page.screenshot(path="/tmp/loader-1.png", full_page=True)
     page.get_by_label("The project's name").press("Enter")
     page.wait_for_url("**/projects/speeches/loads/*/")
     project = Project.objects.get(slug="speeches")
     catch_up(project.jobs.filter(kind="load"))
     expect(page.get_by_text("Loaded 14 items and 82 answers.")).to_be_visible()
-    page.screenshot(path="/tmp/loader-2.png", full_page=True)
     assert project.codebook.question("tone").scale == "ordinal"
