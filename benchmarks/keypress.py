@@ -14,7 +14,12 @@ from benchmarks import timing
 
 TEXT = ".sentence[aria-current] .item-text"
 READING_MS, KILOBITS = 500, 400
-KEYS = {"values": ("1", "3", "Enter"), "headlines": ("4", "2", "3", "Enter")}
+KEYS = {
+    "values": ("1", "3", "Enter"),
+    "headlines": ("4", "2", "3", "Enter"),
+    "articles": (*"1" * 23, "Enter"),
+}
+YES_OR_NO = {"questions": [{"name": f"q{n}", "labels": ["yes", "no"]} for n in range(23)]}
 
 _WATCH = """(selector) => {
     const text = () => document.querySelector(selector)?.textContent;
@@ -58,19 +63,20 @@ def slow_down(page: Page, *, latency: float) -> None:
 
 
 def _made_up_projects() -> str:
-    """One project for each scheme. Gives their annotator's session key."""
+    """Make a project for each of `KEYS`, and return their annotator's session key."""
     from annotation.items.additions import NewItem
     from tests.factories import make_member, make_project, signed_in
 
     words = "the committee heard that a new rule would cost small firms more than it saves " * 2
-    for name in KEYS:
-        items = [
-            NewItem(str(n), f"{n}: {words}", document=str(n // 100))
-            if name == "values"
-            else NewItem(str(n), f"{n}: {words}", target="small firms")
-            for n in range(10_000)
-        ]
-        member = make_member(make_project(name, codebook=name, items=items), "simulated")
+    article, many = "\n\n".join([words * 2] * 10), range(10_000)
+    corpora = {
+        "values": [NewItem(str(n), f"{n}: {words}", document=str(n // 100)) for n in many],
+        "headlines": [NewItem(str(n), f"{n}: {words}", target="small firms") for n in many],
+        "articles": [NewItem(str(n), f"{n}: {article}") for n in range(1_000)],
+    }
+    for name, items in corpora.items():
+        codebook = YES_OR_NO if name == "articles" else name
+        member = make_member(make_project(name, codebook=codebook, items=items), "simulated")
     return str(signed_in(member).session.session_key)
 
 

@@ -37,7 +37,7 @@ def check_keys(question: Question) -> None:
 
 
 def assign_keys(question: Question) -> dict[int, str]:
-    """By node id, what to type for it within its group. No key is the start of a sibling's."""
+    """Return what to type for each node within its group. No key begins a sibling's."""
     keys: dict[int, str] = {}
     for siblings in (question.nodes, *(node.children for _, node in question.walk())):
         keys |= _sibling_keys(question, siblings)
@@ -122,7 +122,7 @@ def _sibling_keys(question: Question, siblings: tuple[Node, ...]) -> dict[int, s
 
 
 def _automatic(count: int, *, taken: set[str]) -> Iterator[str]:
-    """Single keys if there are enough; otherwise sequences, all of one length."""
+    """Return single keys if there are enough, and otherwise sequences of one length."""
     free = [key for key in AUTOMATIC if key not in taken]
     if count <= len(free):
         return iter(free)

@@ -6,12 +6,12 @@ from django.db.models import F
 from django.http import Http404
 
 from annotation.models import Assignment, Item, Member
-from annotation.work.own import given_answers
+from annotation.work.own import read_given_answers
 
 MAX_SENTENCES = 200
 
 
-def document_window(member: Member, document_id: int, *, start: int, count: int) -> dict[str, Any]:
+def read_window(member: Member, document_id: int, *, start: int, count: int) -> dict[str, Any]:
     """Return part of a document, with the member's own answers and nobody else's.
 
     An annotator may read only documents from which they have been given an item.
@@ -30,7 +30,7 @@ def document_window(member: Member, document_id: int, *, start: int, count: int)
     # An item that is to be coded again, or is held as a repeat, shows no earlier answer.
     own = Assignment.objects.filter(member=member, item__in=ids, round=F("item__round"))
     latest = dict(own.order_by("id").values_list("item", "id"))
-    answers, field = given_answers(project.codebook, own), project.codebook.answer_field
+    answers, field = read_given_answers(project.codebook, own), project.codebook.answer_field
     return {
         "sentences": [{**one, field: answers.get(latest.get(one["id"], 0))} for one in sentences],
         "more": len(found) > len(sentences),

@@ -25,8 +25,8 @@ MAX_COMMENT = 2_000
 MAX_COUNTED = 10_000
 
 
-def own_answers(member: Member, *, show: str = "all", search: str = "") -> QuerySet[Assignment]:
-    """What the member has answered or skipped, less what is being asked of them again."""
+def find_answers(member: Member, *, show: str = "all", search: str = "") -> QuerySet[Assignment]:
+    """Return what the member has answered or skipped, less what is asked of them again."""
     again = member.assignments.filter(kind=Kind.REPEAT, status__in=[Status.HELD, Status.RELEASED])
     statuses = [Status.SKIPPED] if show == "skipped" else [Status.ANSWERED, Status.SKIPPED]
     found = member.assignments.filter(status__in=statuses, round=F("item__round"))
@@ -38,11 +38,11 @@ def own_answers(member: Member, *, show: str = "all", search: str = "") -> Query
     return found.filter(with_words(search, "item__text", "comment")) if search else found
 
 
-def with_answers(member: Member, assignment_ids: Sequence[int]) -> list[dict[str, Any]]:
+def describe_answers(member: Member, assignment_ids: Sequence[int]) -> list[dict[str, Any]]:
     """Return these assignments as they were served, each with the member's answer."""
     codebook = member.project.codebook
     rows = Assignment.objects.filter(id__in=assignment_ids)
-    answers = given_answers(codebook, rows)
+    answers = read_given_answers(codebook, rows)
     vacancies = dict(rows.values_list("id", "item__vacancies"))
     return [
         {
@@ -56,7 +56,7 @@ def with_answers(member: Member, assignment_ids: Sequence[int]) -> list[dict[str
     ]
 
 
-def given_answers(codebook: Codebook, assignments: QuerySet[Assignment]) -> dict[int, Any]:
+def read_given_answers(codebook: Codebook, assignments: QuerySet[Assignment]) -> dict[int, Any]:
     """Return, by assignment id, the answers as the API gives them. A skip has none."""
     ids = list(assignments.filter(status=Status.ANSWERED).values_list("id", flat=True))
     keys = answer_keys(ids)
@@ -78,7 +78,7 @@ def set_flag(member: Member, *, item_id: int, flagged: bool, comment: str = "") 
         Item.objects.filter(id=item_id).update(flagged=by_anyone)
 
 
-def progress(member: Member) -> dict[str, Any]:
+def describe_progress(member: Member) -> dict[str, Any]:
     """Return how far the member is, and what keeps them from going on."""
     left = hands.count_left(member, at_most=MAX_COUNTED)
     return {

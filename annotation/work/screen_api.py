@@ -17,7 +17,7 @@ from annotation.web.api import (
 from annotation.web.pagination import NewestFirst
 from annotation.work import own
 from annotation.work.api import LoopView, Served, TrainingStanding
-from annotation.work.context import MAX_SENTENCES, document_window
+from annotation.work.context import MAX_SENTENCES, read_window
 from annotation.work.examples import suggestion_examples
 from annotation.work.hands import MAX_AHEAD, give_back
 
@@ -47,7 +47,7 @@ class Sentences(ProjectAPIView):
     def get(self, request: Request, slug: str, document: int) -> Response:
         """Part of a document, by position, with your own answers."""
         query = validated(WindowQuery, request.query_params)
-        return Response(document_window(self.member, document, **query))
+        return Response(read_window(self.member, document, **query))
 
 
 class OwnQuery(serializers.Serializer):
@@ -69,9 +69,9 @@ class MyAnswers(ProjectAPIView):
     @extend_schema(parameters=[OwnQuery], responses=OwnAnswer(many=True))
     def get(self, request: Request, slug: str) -> Response:
         """What you have answered or skipped, newest first. Post to `answers/` to revise."""
-        found = own.own_answers(self.member, **validated(OwnQuery, request.query_params))
+        found = own.find_answers(self.member, **validated(OwnQuery, request.query_params))
         ids = [one.pk for one in self.paginate_queryset(found.only("id", "member")) or []]
-        return self.get_paginated_response(own.with_answers(self.member, ids))
+        return self.get_paginated_response(own.describe_answers(self.member, ids))
 
 
 class OwnProgress(serializers.Serializer):
@@ -92,7 +92,7 @@ class MyProgress(ProjectAPIView):
     @extend_schema(responses=OwnProgress)
     def get(self, request: Request, slug: str) -> Response:
         """How far you are."""
-        return Response(own.progress(self.member))
+        return Response(own.describe_progress(self.member))
 
 
 class ReturnRequest(FromMember):

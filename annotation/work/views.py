@@ -1,3 +1,5 @@
+"""The annotator's pages: the screen, and the list of their own answers."""
+
 from django import forms
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -17,7 +19,7 @@ MODULES = [
     *(f"js/{name}.js" for name in ("api", "dialog", "dom", "double-press", "item-view")),
     *(f"js/{name}.js" for name in ("keyboard", "server-clock")),
     *(f"js/questions/{name}.js" for name in ("answer-text", "fields", "form", "row")),
-    *(f"js/questions/{name}.js" for name in ("picker", "picker-lookup")),
+    *(f"js/questions/{name}.js" for name in ("picker", "picker-lookup", "picker-paint")),
     *(f"js/work/{name}.js" for name in ("actions", "dialogs", "feedback", "hand", "outbox")),
     *(f"js/work/{name}.js" for name in ("sender", "status", "trail")),
 ]
@@ -37,8 +39,8 @@ def annotate(request: HttpRequest, member: Member, assignment: int | None = None
         return redirect("codebook:changes", project.slug)
     revising = None
     if assignment is not None:
-        found = get_object_or_404(own.own_answers(member), id=assignment)
-        (revising,) = own.with_answers(member, [found.pk])
+        found = get_object_or_404(own.find_answers(member), id=assignment)
+        (revising,) = own.describe_answers(member, [found.pk])
     screen = {
         "api": api_root(member),
         "member": member.pk,
@@ -47,7 +49,7 @@ def annotate(request: HttpRequest, member: Member, assignment: int | None = None
         "version": project.version,
         "codebook": for_form(project.codebook),
         "revising": revising,
-        "progress": own.progress(member),
+        "progress": own.describe_progress(member),
     }
     context = {"screen": screen, "modules": MODULES, "max_comment": own.MAX_COMMENT}
     return render(request, "work/annotate.html", context)
@@ -57,13 +59,13 @@ def annotate(request: HttpRequest, member: Member, assignment: int | None = None
 def my_answers(request: HttpRequest, member: Member) -> HttpResponse:
     form = AnswersFilter(request.GET)
     chosen = form.cleaned_data if form.is_valid() else {}
-    found = own.own_answers(member, **chosen).order_by("-id")
+    found = own.find_answers(member, **chosen).order_by("-id")
     page = page_of(request, found.values_list("id", flat=True), 50)
     context = {
         "form": form,
         "answers": [
             row | {"given": row[member.project.codebook.answer_field]}
-            for row in own.with_answers(member, page.rows)
+            for row in own.describe_answers(member, page.rows)
         ],
         "page": page,
         "filtered": chosen.get("search") or chosen.get("show") in ("skipped", "flagged"),

@@ -44,6 +44,8 @@ export class ItemView {
   #range = null;
   #width = 0;
   isLong = false;
+  // Whether Space is for scrolling. A short text can outgrow a small window.
+  scrolls = false;
 
   constructor(container, api) {
     Object.assign(this, { container, api });
@@ -55,11 +57,6 @@ export class ItemView {
     container.replaceChildren(this.head, this.body, this.more);
     new ResizeObserver(() => this.item && this.#resized()).observe(container);
     document.addEventListener("scroll", () => this.item && this.#showIfMore(), { capture: true, passive: true });
-  }
-
-  // Whether Space is for scrolling. A short text can outgrow a small window.
-  get scrolls() {
-    return this.isLong || (Boolean(this.item) && this.#node.offsetHeight > this.body.clientHeight);
   }
 
   handleKey(event) {
@@ -195,7 +192,9 @@ export class ItemView {
   #showIfMore() {
     const scroller = this.#scroller;
     const edge = scroller === document.scrollingElement ? innerHeight : scroller.getBoundingClientRect().bottom;
-    this.more.hidden = this.#node.firstChild.getBoundingClientRect().bottom <= edge + 2;
+    const goesOn = this.#node.firstChild.getBoundingClientRect().bottom > edge + 2;
+    this.scrolls = this.isLong || this.#node.offsetHeight > this.body.clientHeight;
+    this.more.toggleAttribute("hidden", !(this.scrolls && goesOn));
   }
 }
 

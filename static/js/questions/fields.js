@@ -44,6 +44,10 @@ class Field {
     this.input.value = value === CANNOT_TELL ? "" : (value ?? "");
   }
 
+  focus() {
+    this.input.focus({ preventScroll: true });
+  }
+
   define() {
     showDefinitions(this.question, []);
   }
@@ -56,7 +60,7 @@ class Field {
     else if (key === "Escape" && event.target === this.input) this.input.blur();
     else if (["Escape", "Backspace"].includes(key) && this.#cannotTell) this.#changed(false);
     // After a click elsewhere, typing goes on in the field.
-    else return this.resumesOn(event) && (this.input.focus(), false);
+    else return this.resumesOn(event) && (this.focus(), false);
     event.preventDefault();
     return true;
   }
@@ -85,6 +89,12 @@ export class NumberField extends Field {
   get missing() {
     if (hasThousandsComma(this.typed)) return `Write ${this.typed.replace(",", "")} or ${this.typed.replace(",", ".")}, without the comma.`;
     return `Type a number${range(this.question) && ` (${range(this.question)})`}.`;
+  }
+
+  // A number that is typed replaces the one before.
+  focus() {
+    super.focus();
+    this.input.select();
   }
 
   parse() {

@@ -28,8 +28,8 @@ import { gridQuestions, Row } from "./row.js";
 export class Form {
   #rows = new Map();
   #current = null;
-  // Under the pointer nothing may scroll, and under a finger no keyboard may spring up.
-  #pointing = matchMedia("(pointer: coarse)").matches;
+  // What was used last. Under a pointer nothing may scroll, and under a finger no keyboard may spring up.
+  #device = matchMedia("(pointer: coarse)").matches ? "touch" : "keyboard";
 
   constructor(container, codebook, { onChange, onDone, onMove, typeToSearch = false, mayUnlock = false } = {}) {
     const { plain, questions, limits } = codebook;
@@ -45,8 +45,8 @@ export class Form {
     }
     this.rows = [...this.#rows.values()];
     this.list = element("div", { class: "questions", tabindex: !plain && 0, role: !plain && "group", "aria-label": !plain && "Questions" }, this.rows.map((row) => row.element));
-    this.list.addEventListener("pointerdown", () => (this.#pointing = true));
-    this.list.addEventListener("keydown", () => (this.#pointing = false), true);
+    this.list.addEventListener("pointerdown", (event) => (this.#device = event.pointerType));
+    this.list.addEventListener("keydown", () => (this.#device = "keyboard"), true);
     this.hint = element("div", { class: "form-hint", dir: "auto" });
     this.spoken = element("p", { class: "visually-hidden", role: "status" });
     const define = element("button", { type: "button", class: "quiet small", onmousedown: (event) => event.preventDefault(), onclick: () => this.define() }, "Definitions", element("kbd", {}, "."));
@@ -156,7 +156,7 @@ export class Form {
   handleKey(event) {
     if (this.plain) return this.rows[0].picker.handleKey(event);
     if (!isShortcut(event, this.list)) return false;
-    this.#pointing = false;
+    this.#device = "keyboard";
     const used = this.#press(keyOf(event), event) ?? this.#current?.control.handleKey(event) ?? false;
     if (used) event.preventDefault();
     return used;
@@ -245,7 +245,9 @@ export class Form {
   // The buttons of a control say for themselves what was chosen, and may have moved on already.
   #touch(row, event) {
     const isChoice = event.type === "click" && event.composedPath().some((part) => part.matches?.("button, [role=option]"));
-    if (!isChoice && this.#canVisit(row) && row !== this.#current) this.#setCurrent(row);
+    if (isChoice || !this.#canVisit(row) || row === this.#current) return;
+    this.#setCurrent(row);
+    if (event.type === "click") this.#focusField();
   }
 
   #moveTo(row) {
@@ -255,7 +257,7 @@ export class Form {
     this.#setCurrent(row);
     if (moved && focused?.matches("button") && row.picker) row.body.querySelector(".pick").focus({ preventScroll: true });
     else if (moved && focused) focused.blur();
-    if (!this.#pointing) row.element.scrollIntoView({ block: "nearest" });
+    if (this.#device === "keyboard") row.element.scrollIntoView({ block: "nearest" });
     this.#focusField();
   }
 
@@ -273,7 +275,7 @@ export class Form {
 
   #focusField() {
     // Someone who is typing in another field keeps the cursor.
-    if (!this.#pointing && !document.activeElement.matches("input, textarea, select")) this.#current?.control.input?.focus({ preventScroll: true });
+    if (this.#device !== "touch" && !document.activeElement.matches("input, textarea, select")) this.#current?.control.focus?.();
   }
 
   #showHint() {

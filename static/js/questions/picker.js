@@ -26,6 +26,7 @@ import { isSecondClick } from "../double-press.js";
 import { isShortcut, keyOf } from "../keyboard.js";
 import { answerText, CANNOT_TELL, NONE_APPLIES } from "./answer-text.js";
 import { LabelSearch, showDefinitions } from "./picker-lookup.js";
+import { paintPicker, smallestWith } from "./picker-paint.js";
 
 const MAX_UNSEARCHED = 12;
 
@@ -298,52 +299,10 @@ export class Picker {
   }
 
   #paint() {
-    const sent = this.suggestion;
-    const suggested = new Set(sent?.partial?.labels ?? sent?.labels);
-    // A suggestion that backed off to a group lights the group, and not each label in it.
-    const scope = sent?.partial && smallestWith(this.root, sent.partial.labels);
-    const trail = new Set();
-    for (let node = this.#open; node; node = node.parent) trail.add(node);
-    for (const node of this.#nodes) {
-      const among = (names) => node.labels.filter((name) => names.has(name));
-      const picked = among(this.#picked);
-      const offered = scope && scope !== node && scope !== this.root ? [] : among(suggested);
-      const live = node.parent === this.#open && node.key.startsWith(this.#typed);
-      const dim = !trail.has(node) && (this.#narrowed ? !among(this.#narrowed).length : !trail.has(node.parent) && this.#open !== this.root);
-      if (node.children) {
-        paint(node.button, { live, dim, open: trail.has(node), offered: offered.length > 0, scope: node === scope }, "aria-expanded", trail.has(node), picked.join(", "));
-        continue;
-      }
-      const valence = (name) => (node.labels.length > 1 ? this.question.valences[node.labels.indexOf(name)] : "");
-      const shown = picked.length ? picked : offered.length === 1 ? offered : [];
-      const marks = node.labels.filter((name) => Object.hasOwn(this.#marks, name)).map((name) => `${valence(name)} ${this.#marks[name]}`.trim());
-      const note = (marks.length ? marks : shown.map(valence)).filter(Boolean).join(" · ");
-      paint(node.button, { live, dim, open: trail.has(node), offered: offered.length > 0, marked: marks.length > 0 }, "aria-pressed", picked.length > 0, note);
-    }
-    const category = this.#valenced;
-    this.valenceButtons.forEach((button, index) => {
-      const label = category?.labels[index];
-      button.disabled = !category;
-      paint(button, { live: this.#awaitingValence, offered: suggested.has(label) }, "aria-pressed", this.#picked.has(label));
-    });
-    for (const [name, button] of this.specialButtons) {
-      const offered = name === NONE_APPLIES && Boolean(sent) && !suggested.size;
-      paint(button, { live: true, offered, marked: name in this.#marks }, "aria-pressed", this.#special === name, this.#marks[name]);
-    }
+    const state = { picked: this.#picked, special: this.#special, open: this.#open, typed: this.#typed, narrowed: this.#narrowed, marks: this.#marks, category: this.#valenced };
+    paintPicker(this, this.#nodes, state);
     this.#describe(this.focused);
   }
 }
 
 const letterOf = (event) => event.key.toLowerCase();
-
-function smallestWith(node, labels) {
-  const child = node.children?.find((one) => labels.every((name) => one.labels.includes(name)));
-  return child ? smallestWith(child, labels) : node;
-}
-
-function paint(button, classes, attribute, state, note = "") {
-  for (const [name, on] of Object.entries(classes)) button.classList.toggle(name, on);
-  button.ariaDescription = classes.offered ? "suggested" : null;
-  if (button.getAttribute(attribute) !== `${state}`) button.setAttribute(attribute, state);
-  if (button.lastChild.textContent !== note) button.lastChild.textContent = note;
-}

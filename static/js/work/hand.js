@@ -14,7 +14,7 @@ const LOOK_AGAIN_MS = 30_000;
 // Whether this person has answered the item, and is asked questions that were added since.
 export const isFollowUp = ({ ask, answers }) => Boolean(ask) && Object.keys(answers ?? {}).length > 0;
 // A follow-up has the assignment of the first answer.
-const taskOf = ({ assignment, ask }) => `${assignment} ${ask ?? ""}`;
+export const taskOf = ({ assignment, ask }) => `${assignment} ${ask ?? ""}`;
 
 export class Hand {
   // Whether the server has said what it holds since the last answer.

@@ -73,14 +73,14 @@ export class Drafts {
     this.name = `draft:${prefix}`;
   }
 
-  keep({ assignment }, answer) {
-    attempt(() => sessionStorage.setItem(this.name, JSON.stringify({ assignment, answer })));
+  keep(task, answer) {
+    attempt(() => sessionStorage.setItem(this.name, JSON.stringify({ task, answer })));
   }
 
   // It can be taken once.
-  take(served) {
+  take(task) {
     const kept = (this.kept ??= attempt(() => JSON.parse(sessionStorage.getItem(this.name))) ?? {});
-    if (!served || kept.assignment !== served.assignment) return null;
+    if (kept.task !== task) return null;
     this.kept = {};
     attempt(() => sessionStorage.removeItem(this.name));
     return kept.answer;

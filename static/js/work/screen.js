@@ -10,7 +10,7 @@ import { Form } from "../questions/form.js";
 import { layOutStage, showActions, suggestedText, suggestionsOf } from "./actions.js";
 import { askForFlag, showExamples, showHelp } from "./dialogs.js";
 import { showFeedback } from "./feedback.js";
-import { Hand, isFollowUp } from "./hand.js";
+import { Hand, isFollowUp, taskOf } from "./hand.js";
 import { Drafts } from "./outbox.js";
 import { byId, setText, showProgress, showRefusals, showSaveState, whyEmpty } from "./status.js";
 import { Trail, visitOf } from "./trail.js";
@@ -73,12 +73,11 @@ function present(answer = null) {
 }
 
 function onlyAsksForLabel(event) {
-  return keyOf(event) === "Enter" && !event.target.closest("a, summary, button") && form.value === null;
+  return form.plain && keyOf(event) === "Enter" && event.target === document.body && form.value === null;
 }
 
 function paintActions() {
   showActions({ served: shown(), revisiting, inLesson: Boolean(lesson), started, spaceScrolls: view.scrolls });
-  form.freeze(Boolean(lesson));
 }
 
 // Follows everything that the server or another tab has to say.
@@ -120,9 +119,10 @@ function discard(entry) {
 }
 
 function advance() {
+  if (lesson) form.freeze(false);
   lesson = draft = null;
   current = hand.items[0] ?? null;
-  if (!revisiting) present(drafts.take(current));
+  if (!revisiting) present(current && drafts.take(taskOf(current)));
   if (current?.training) say("Training: you see the gold answer after each of yours.");
 }
 
@@ -171,6 +171,7 @@ function send(answer) {
   finished = served.assignment === page.revising?.assignment;
   if (served.training && !revisiting) {
     lesson = { key: entry.key };
+    form.freeze(true);
     say("Checking…");
     paintActions();
   } else if (revisiting && revisiting.assignment !== current?.assignment) {
@@ -290,7 +291,7 @@ document.addEventListener("visibilitychange", () => {
 });
 
 // A half-filled form outlives a reload, a look at the guidelines and a change of the codebook.
-addEventListener("pagehide", () => current && !lesson && !form.plain && drafts.keep(current, revisiting ? draft : form.draft));
+addEventListener("pagehide", () => current && !lesson && !form.plain && drafts.keep(taskOf(current), revisiting ? draft : form.draft));
 
 layOutStage(form);
 present();

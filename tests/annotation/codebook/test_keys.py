@@ -3,12 +3,12 @@ from itertools import pairwise
 import pytest
 
 from annotation.codebook import spec
-from annotation.codebook.keys import assign_keys, check_keys, for_picker
+from annotation.codebook.keys import assign_keys, check_keys, for_form, for_picker
 from annotation.errors import InputError
 
 
 def flat(*labels, **options):
-    return spec.from_spec({"labels": list(labels), **options})
+    return spec.from_spec({"labels": list(labels), **options}).question()
 
 
 def keys_of(codebook):
@@ -43,3 +43,14 @@ def test_a_spare_key_that_a_label_takes_is_no_longer_free():
 def test_clashing_and_reserved_keys_are_refused(key, cause):
     with pytest.raises(InputError, match=cause):
         check_keys(flat({"name": "a", "key": "p"}, {"name": "b", "key": key}, multiple=True))
+
+
+def test_cannot_tell_has_one_key_in_all_questions_and_no_label_or_other_screen_has_it():
+    questions = [
+        {"name": "topic", "labels": [{"name": "Cats", "key": "c"}, "Dogs"]},
+        {"name": "legs", "kind": "number", "cannot_tell": True, "ask_if": {"topic": ["Dogs"]}},
+    ]
+    form = for_form(spec.from_spec({"questions": questions}))
+    assert [one["cannot_tell_key"] for one in form["questions"]] == [None, "n"]
+    assert form["free_keys"] == list("zvbm")
+    assert form["questions"][1]["ask_if"] == [{"question": "topic", "labels": ["Dogs"]}]

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from annotation.models import Assignment
-from annotation.work.own import given_answers
+from annotation.work.own import read_given_answers
 
 in_chromium = pytest.mark.django_db(transaction=True)
 ANSWERS = "**/api/v1/projects/study/answers/"
@@ -42,5 +42,5 @@ def stored(member):
     """The member's answers as the API gives them, by text, with None for a skip."""
     done = Assignment.objects.filter(member=member, status__in=["answered", "skipped"])
     member.project.refresh_from_db()
-    answers = given_answers(member.project.codebook, done)
+    answers = read_given_answers(member.project.codebook, done)
     return {text: answers.get(id) for text, id in done.values_list("item__text", "id")}
