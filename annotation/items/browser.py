@@ -9,7 +9,7 @@ from annotation.answers.exposure import may_still_be_given, names_shown, reveal
 from annotation.answers.reader import answer_keys, gold_keys
 from annotation.answers.values import keys_to_json
 from annotation.codebook import Question
-from annotation.items.filters import ItemFilters, LeftOut, left_out, narrow
+from annotation.items.filters import ItemFilters, LeftOut, count_left_out, narrow
 from annotation.models import Assignment, Gold, Item, Member, Project, Revision
 from annotation.work.payloads import describe_item
 
@@ -49,7 +49,9 @@ def find_items(filters: ItemFilters, *, after: int, limit: int, count: bool = Fa
     searched = project.stored_items.filter(
         id__gt=after, id__lte=reached if count else next_after or reached
     )
-    return Found(ids[:limit], next_after, len(ids), reached >= last, left_out(searched, filters))
+    return Found(
+        ids[:limit], next_after, len(ids), reached >= last, count_left_out(searched, filters)
+    )
 
 
 def describe_items(

@@ -61,7 +61,7 @@ OF_VALUES = {"label", "pair", "type", *OF_NUMBERS}
 
 
 class MetadataValue(Func):
-    """Django's own key lookup would read a column named 2020 as a place in a list."""
+    """A metadata column as text. Django's own lookup would read 2020 as a place in a list."""
 
     output_field = TextField()
 

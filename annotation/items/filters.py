@@ -234,7 +234,7 @@ class ItemFilters(forms.Form):
         return self.project.documents.filter(pk=self.given.get("document", 0)).first()
 
     def metadata_keys(self) -> list[str]:
-        """Those of the first and the last item: the columns of one table are on all its rows."""
+        """Return the metadata columns to offer, which are those of the first and last item."""
         ends = (
             self.project.items.order_by(order).values("metadata")[:1] for order in ("id", "-id")
         )
@@ -268,8 +268,8 @@ class LeftOut(NamedTuple):
     is_exact: bool
 
 
-def left_out(items: QuerySet[Item], filters: ItemFilters) -> LeftOut:
-    """Count them, unless so few pass the other filters that the count would tell their labels."""
+def count_left_out(items: QuerySet[Item], filters: ItemFilters) -> LeftOut:
+    """Count the items that `narrow` hides, unless so few pass that it would tell their labels."""
     if not filters.tells_labels:
         return LeftOut(0, is_exact=True)
     hidden = items.filter(may_still_be_given(filters.member), labelled_at__isnull=False)

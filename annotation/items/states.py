@@ -1,6 +1,7 @@
 """Which items are in a state, such as disputed: as a whole, or for one question."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 
 from django.db.models import Count, OuterRef, Q
 
@@ -28,21 +29,36 @@ def in_state(project: Project, question: Question | None, state: str) -> Q:
     return exists(own.filter(special.get(state, Q(state=state)), question=question.id))
 
 
-def count_states(project: Project, question: Question) -> dict[str, int]:
-    """Count the items that `in_state` selects. Those that a filter rules out are in no state."""
-    is_plain, golds = (
-        project.codebook.is_plain,
-        project.golds.filter(item__lte=project.last_item_id),
-    )
+def count_states(project: Project, questions: Sequence[Question]) -> dict[int, dict[str, int]]:
+    """Count, by question id, the items that `in_state` selects.
+
+    An item whose gold rules a question out is in no state for it.
+    """
     # Most of a large corpus is open, so that is what is not counted.
     others = project.items.filter(state__in=[state for state in State if state != State.OPEN])
-    rows = others if is_plain else golds.filter(question=question.id)
-    by_state = Counter(dict(rows.values_list("state").annotate(Count("id")).order_by()))
-    closed = by_state.total()
-    if not is_plain:
-        closing = golds.filter(_closing_gold(project, question), item__state__in=UNFINISHED)
-        closed = others.exclude(state=State.DISPUTED).count()
-        closed += closing.values("item").distinct().count()
+    whole = Counter(dict(others.values_list("state").annotate(Count("id")).order_by()))
+    if project.codebook.is_plain:
+        return {one.id: _name_counts(project, whole, closed=whole.total()) for one in questions}
+    golds = project.golds.filter(item__lte=project.last_item_id)
+    is_unfinished = Q(item__state__in=UNFINISHED)
+    by_state: dict[int, Counter[str]] = defaultdict(Counter)
+    closing = Counter[int]()
+    own = golds.filter(question__in=[one.id for one in questions]).values_list("question", "state")
+    counted = own.annotate(count=Count("id"), unfinished=Count("id", filter=is_unfinished))
+    for id, state, count, unfinished in counted.order_by():
+        by_state[id][state] = count
+        closing[id] += unfinished
+    for question in (one for one in questions if one.ask_if):
+        ruled = golds.filter(_closing_gold(project, question), is_unfinished)
+        closing[question.id] = ruled.values("item").distinct().count()
+    finished = whole.total() - whole[State.DISPUTED]
+    return {
+        one.id: _name_counts(project, by_state[one.id], closed=finished + closing[one.id])
+        for one in questions
+    }
+
+
+def _name_counts(project: Project, by_state: Counter[str], *, closed: int) -> dict[str, int]:
     return {
         "items": project.item_count,
         "open": project.item_count - closed,

@@ -45,7 +45,7 @@ _ROWS_OF = {"annotators": 200, "labels": 100}
 
 
 def context(report: Json, *, link: Linker | None, download: Downloader) -> dict[str, Any]:
-    """What templates/reliability/report.html shows."""
+    """Return what templates/reliability/report.html shows."""
     return {
         "report": report,
         "computed_at": datetime.fromisoformat(report["computed_at"]),
@@ -156,14 +156,14 @@ def _shown(section: Section, link: Linker | None, download: Downloader) -> dict[
 
 
 def _for_phones(section: Section, link: Linker | None) -> SafeString | None:
-    """Drawn anew, since shrinking the chart would shrink its text. A heat map scrolls instead."""
+    """Draw the chart narrower, since shrinking it would shrink its text. A heat map scrolls."""
     if not isinstance(section.chart, Bars | Intervals | Timeline):
         return None
     return SafeString(section.chart.svg(section.title, link, PHONE_WIDTH))
 
 
 def html_table(section: Section, rows: int, reasons: list[str], link: Linker | None) -> SafeString:
-    """Written here, since a template would take ten times as long over thousands of cells."""
+    """Return the first rows as HTML. A template would take ten times as long over them."""
     columns = section.columns[:PAGE_COLUMNS]
     head = "".join(f'<th scope="col"{_side(one)}>{escape(one.title)}</th>' for one in columns)
     body = "".join(_row(row, columns, reasons, link) for row in section.rows[:rows])

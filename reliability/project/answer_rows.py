@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 from django.db import connection
-from django.db.models import BigIntegerField, Case, F, FilteredRelation, Func, Q, When
+from django.db.models import BigIntegerField, Case, F, FilteredRelation, Func, Q, QuerySet, When
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from annotation.answers.reader import HAS_MEASURED
+from annotation.db import sql
 from annotation.items.sample import repeated_texts
 from annotation.models import Assignment, Project
 from classifier.prevalence.frames import read_frame
@@ -27,7 +28,6 @@ Kind = Assignment.Kind
 WORK, CHECK, REPEAT = range(3)
 NOT_COMPARED, AGAINST_GOLD, AGAINST_CURATED_GOLD = range(3)
 _QUARTER_HOUR = 900
-_ROWS_AT_ONCE = 20_000
 _FLAGS = ("assisted", "imported", "item__blind")
 # Of a larger corpus, every so many items show well enough how it is laid out.
 _FRAME_ITEMS = 20_000
@@ -70,11 +70,11 @@ class AnswerRows:
         return row
 
     def texts(self) -> Ints | None:
-        """Which items are copies of one text, as `Answers.text` takes it."""
+        """Say which items are copies of one text, as `Answers.text` takes it."""
         return copy_codes(self.fingerprint[self.item_rows])
 
     def days(self) -> Ints:
-        """The day of each answer in the installation's time zone, counted from 1970."""
+        """Return the day of each answer in the installation's time zone, counted from 1970."""
         quarters, position = np.unique(self.time // _QUARTER_HOUR, return_inverse=True)
         zone = timezone.get_current_timezone()
         days = [datetime.fromtimestamp(q * _QUARTER_HOUR, zone).date() for q in quarters.tolist()]
@@ -134,7 +134,7 @@ def read_answers(project: Project, question_ids: Collection[int], selection: Q) 
         selection,
         HAS_MEASURED,
         answer__question__in=question_ids,
-        member__in=list(project.members.values_list("id", flat=True)),
+        member__in=[*project.members.values_list("id", flat=True)] or [0],
         kind__in=[Kind.WORK, Kind.CHECK, Kind.REPEAT],
         item__lte=project.last_item_id,
     )
@@ -162,12 +162,18 @@ def read_answers(project: Project, question_ids: Collection[int], selection: Q) 
         Coalesce("gold__value", 0),
         reduce(lambda number, digit: number * 10 + digit, digits),
     )
-    width = len(fields(AnswerRows)) - len(digits) + 1
-    blocks = [np.zeros((width, 0), np.intp)]
-    if project.members.exists():
-        with connection.chunked_cursor() as cursor:
-            cursor.execute(*columns.query.sql_with_params())
-            while rows := cursor.fetchmany(_ROWS_AT_ONCE):
-                blocks.append(np.fromiter(rows, (np.intp, width), len(rows)).T)
-    *plain, packed = (np.concatenate([block[n] for block in blocks]) for n in range(width))
+    *plain, packed = _read_columns(columns, len(fields(AnswerRows)) - len(digits) + 1)
     return AnswerRows(*plain, *(packed // 10**n % 10 for n in reversed(range(len(digits)))))
+
+
+def _read_columns(rows: QuerySet[Any, Any], width: int) -> list[Ints]:
+    """Fetch each column of whole numbers as one text, which is quicker than fetching rows."""
+    statement, parameters = rows.query.sql_with_params()
+    names = [f"c{number}" for number in range(width)]
+    join = "STRING_AGG({}::text, ',')" if connection.vendor == "postgresql" else "GROUP_CONCAT({})"
+    (texts,) = sql.rows(
+        f"WITH found ({', '.join(names)}) AS ({statement}) "
+        f"SELECT {', '.join(map(join.format, names))} FROM found",
+        parameters,
+    )
+    return [np.fromstring(text or "", np.int64, sep=",") for text in texts]

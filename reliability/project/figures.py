@@ -27,10 +27,9 @@ def project_report(project: Project, chosen: Json | None = None) -> Json:
     ids = [one.id for one in codebook.questions if one.kind != "text"]
     ids = [chosen["question"]] if "question" in chosen else ids
     reporter = _Reporter(project, ids, chosen)
-    questions = [project.codebook.by_id[id] for id in ids]
-    reports = {question.name: reporter.report(question) for question in questions}
+    reports = {question.name: reporter.report(question) for question in reporter.questions}
     if codebook.is_plain or "question" in chosen:
-        return reports[questions[0].name]
+        return reports[reporter.questions[0].name]
     return join_reports(project.name, reports, **reporter.about)
 
 
@@ -46,6 +45,7 @@ class _Reporter:
         self.rows = read_answers(project, read, selection)
         # Read second, so that the codebook knows every label in the answers.
         project.refresh_from_db()
+        self.questions = [project.codebook.by_id[id] for id in question_ids]
         self.corpus, self._coded = CorpusReader(project), dict[int, CodedRows]()
         self.rounds = list(project.rounds.order_by("number").values_list("number", "name"))
         self.about = {"notice": project.notice, "selection": filters.describe(project, chosen)}
@@ -114,11 +114,15 @@ class _Reporter:
 
     def _count_progress(self, question: Question, ledger: Ledger) -> Json:
         done = int(np.count_nonzero(ledger.studies["blind"].answers.sizes > 1))
-        found = count_states(self.project, question) | self._shared_progress | {"blind_done": done}
+        found = self._states[question.id] | self._shared_progress | {"blind_done": done}
         if not self.project.codebook.is_plain:
             # Many blind items never get two answers to a question that depends on a filter.
             found["blind_left"] = self._blind_left
         return found
+
+    @cached_property
+    def _states(self) -> dict[int, Json]:
+        return count_states(self.project, self.questions)
 
     @cached_property
     def _blind_left(self) -> int:

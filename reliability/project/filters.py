@@ -119,7 +119,7 @@ class ReportFilters(forms.Form):
             self.add_error("meta_key", "Name the metadata column that has this value.")
 
     def chosen(self) -> Json:
-        """The filters that are set, as plain data."""
+        """Return the filters that are set, as plain data."""
         refuse_unknown(self.data, self.fields)
         found = {name: value for name, value in checked(self).items() if value}
         if "annotator" in found:
@@ -128,7 +128,7 @@ class ReportFilters(forms.Form):
 
 
 def as_item_filters(chosen: Json) -> Json:
-    """The same filters under the names that the item browser has for them."""
+    """Return the same filters under the names that the item browser has for them."""
     found = {name: value for name, value in chosen.items() if name != "annotator"}
     if people := chosen.get("annotator"):
         found |= {"among": people} if people[1:] else {"answered_by": people[0]}
@@ -151,7 +151,7 @@ def select_answers(project: Project, questions: list[Question], chosen: Json) ->
 
 
 def describe(project: Project, chosen: Json) -> str:
-    """The filters in words, for a report that leaves the page."""
+    """Return the filters in words, for a report that leaves the page."""
     shown = {name: str(value) for name, value in chosen.items() if name not in OF_WHOLE_CORPUS}
     names = {
         "annotator": project.members.filter(id__in=chosen.get("annotator", ())),

@@ -1,4 +1,4 @@
-"""Reports are computed by a worker and stored, so that pages and the API only read them."""
+"""Stored reports. A worker computes them, so that pages and the API only read them."""
 
 import hashlib
 import json
@@ -127,7 +127,7 @@ def _check_hides_answers(report: Report) -> None:
 
 
 def _changes(project: Project) -> int:
-    """Every change that bears on a report bumps its job's counter."""
+    """Count the changes that bear on a report. Each one bumps its job's counter."""
     return project.jobs.filter(kind="report").values_list("wanted", flat=True).first() or 0
 
 

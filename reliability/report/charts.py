@@ -204,7 +204,7 @@ def _describe(name: str, figure: Json) -> str:
 
 
 def _shorten(name: str, length: int) -> str:
-    """Cut in the middle, since labels often differ only in the valence at their end."""
+    """Shorten a name in its middle, since labels often differ only in their valence."""
     return name if len(name) <= length else f"{name[: length - 12]}…{name[-11:]}"
 
 

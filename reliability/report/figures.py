@@ -25,7 +25,7 @@ def counts(study: Study) -> Json:
 
 
 def brief(study: Study) -> Json:
-    """Enough to set one part of the answers beside another."""
+    """Return the few figures with which one part of the answers is set beside another."""
     return {
         **counts(study),
         "alpha": study.alpha().as_dict(),
@@ -53,7 +53,7 @@ def coefficients(study: Study) -> Json:
 
 
 def full(study: Study) -> Json:
-    """Everything that the report gives for its headline basis, and again for assisted answers."""
+    """Return every figure of a study, as for the headline basis and for assisted answers."""
     found = coefficients(study) | by_label(study)
     levels = {name: coefficients(level) | by_label(level) for name, level in study.levels.items()}
     paired = list(levels) if found["annotators"] <= MAX_ANNOTATORS_PAIRED_BY_LEVEL else []
@@ -120,7 +120,7 @@ def disagreements(study: Study) -> tuple[Ints, Ints, Floats]:
 
 
 def count_types(study: Study) -> dict[str, int] | None:
-    """The second paper's nine types. They compare single labels, so sets have none."""
+    """Count the second paper's nine types of disagreement. Sets of labels have none."""
     question, tally = study.question, study.answers.tally
     if not question.has_valence or question.multiple:
         return None

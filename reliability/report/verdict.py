@@ -74,7 +74,7 @@ def _status(alpha: Json) -> str:
 
 
 def _decimals(alpha: Json) -> int:
-    """Two, unless rounding would put an end of the interval on the wrong side of a line."""
+    """Return how many decimals keep both ends of the interval on their side of each line."""
     ends = [alpha[end] for end in ("low", "high") if alpha[end] is not None]
     sides = [(end, line) for end in ends for line in (TENTATIVE, RELIABLE)]
     return next(
@@ -83,7 +83,10 @@ def _decimals(alpha: Json) -> int:
 
 
 def _items_to_settle(alpha: Json, items: int) -> tuple[int | None, float | None]:
-    """On the z scale, the interval narrows with the square root of the items."""
+    """Return how many more items would clear a line, and that line.
+
+    On the z scale, the interval narrows with the square root of the items.
+    """
     if alpha["low"] is None:
         return None, None
     crossed = [line for line in (TENTATIVE, RELIABLE) if alpha["low"] < line <= alpha["high"]]

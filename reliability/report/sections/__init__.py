@@ -28,7 +28,7 @@ _PARTS = {
 
 
 def chapters(report: Json) -> dict[str, list[Section]]:
-    """Sections with nothing in them are left out, and so are chapters without sections."""
+    """Return the sections by chapter title, less the sections and chapters that are empty."""
     found = {
         title: [section for part in parts for section in part(report) if section.rows]
         for title, parts in _PARTS.items()

@@ -112,7 +112,7 @@ def prevalence(report: Json) -> Iterator[Section]:
 
 
 def _rank(label: Json) -> tuple[bool, float]:
-    """Labels too rare for an interval would lead by chance: they follow, by their disagreement."""
+    """Order labels by α. Those too rare for an interval follow, by their disagreement."""
     unsure = label["alpha"]["low"] is None
     return unsure, label["percent" if unsure else "alpha"]["value"]
 
