@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from annotation.answers.bases import on_each_basis
+from annotation.codebook import Question
+from annotation.db import sql
 from annotation.formats.own import SKIPPED, Basis
 from annotation.models import Assignment, Project
 from transfer.exporting.columns import ITEM_COLUMNS, Columns
@@ -44,8 +46,8 @@ class Given(NamedTuple):
     assisted: bool
     imported: bool
     blind: bool
-    # For each question, packed: its id, and the keys of its latest and its measured value.
-    keys: str | None
+    # For each question, packed: its id, and the ids of its latest and its measured value.
+    values: str | None
 
 
 class QuestionCells(NamedTuple):
@@ -58,12 +60,11 @@ class QuestionCells(NamedTuple):
 def select_given(columns: Columns) -> str:
     """Return the SQL that selects a `Given` from an assignment `a` and its item `i`."""
     only = f" AND x.question = {columns.questions[0].id:d}" if columns.is_alone else ""
-    keys = pack_rows(
-        'x.question, v."key", m."key"',
-        "annotation_answer x LEFT JOIN annotation_value v ON v.id = x.value_id "
-        f"LEFT JOIN annotation_value m ON m.id = x.measured_id WHERE x.assignment_id = a.id{only}",
+    values = pack_rows(
+        "x.question, x.value_id, x.measured_id",
+        f"annotation_answer x WHERE x.assignment_id = a.id{only}",
     )
-    return f"a.round, a.kind, a.status = 'answered', a.assisted, a.imported, i.blind, {keys}"
+    return f"a.round, a.kind, a.status = 'answered', a.assisted, a.imported, i.blind, {values}"
 
 
 class AnswerCells:
@@ -81,6 +82,7 @@ class AnswerCells:
             *columns.for_each("basis"),
             "steered",
         ]
+        self._cell = lru_cache(REMEMBERED)(_stored_cell)
         self.by_question = lru_cache(REMEMBERED)(self._by_question)
         self.row = lru_cache(REMEMBERED)(self._row)
 
@@ -89,16 +91,16 @@ class AnswerCells:
         return tuple([scope.has_item(item_id) for scope in self.scopes])
 
     def _by_question(self, packed: str | None) -> list[QuestionCells]:
-        keys = {id: pair for id, *pair in unpack_rows(packed)}
+        ids = {question: pair for question, *pair in unpack_rows(packed)}
         return [
-            QuestionCells(*(key_cell(one, key) for key in keys.get(one.id, (None, None))))
+            QuestionCells(*(id and self._cell(one, id) for id in ids.get(one.id, (None, None))))
             for one in self.columns.questions
         ]
 
     def _row(self, first: Given, last: Given, in_scope: tuple[bool, ...]) -> Row | None:
         """Return the cells after `annotator`, or None if the one question was not answered."""
         latest, independent, bases = [], [], []
-        firsts, lasts = self.by_question(first.keys), self.by_question(last.keys)
+        firsts, lasts = self.by_question(first.values), self.by_question(last.values)
         for number, scope in enumerate(self.scopes):
             value, measured = lasts[number].latest, firsts[number].measured
             basis: str | None = bases_of(first, firsts[number], scope, in_scope[number])[0]
@@ -112,6 +114,11 @@ class AnswerCells:
             return None
         flags = int(first.blind), int(first.assisted and last.is_answered)
         return *latest, *flags, *independent, *bases, self._steered
+
+
+def _stored_cell(question: Question, value_id: int) -> Any:
+    ((key,),) = sql.rows('SELECT "key" FROM annotation_value WHERE id = %s', [value_id])
+    return key_cell(question, key)
 
 
 def long_sheet(
@@ -164,12 +171,12 @@ def _wide_cells(
     scope, found = cells.scopes[number], {}
     if scope.basis == LATEST:
         for member, (_, last) in first_and_last(given).items():
-            value = cells.by_question(last.keys)[number].latest if last.is_answered else SKIPPED
+            value = cells.by_question(last.values)[number].latest if last.is_answered else SKIPPED
             if value is not None:
                 found[member] = value
         return found
     for member, one in given:
-        answer = cells.by_question(one.keys)[number]
+        answer = cells.by_question(one.values)[number]
         if not one.is_answered and one.round == scope.round:
             found[member] = SKIPPED
         elif scope.basis in bases_of(one, answer, scope, scope.has_item(item_id)):

@@ -129,7 +129,7 @@ class _History:
         if not sent.is_answer:
             values = [SKIPPED] * len(self.columns.questions)
         elif sent.keys is None:
-            values = [one.latest for one in self.cells.by_question(sent.given.keys)]
+            values = [one.latest for one in self.cells.by_question(sent.given.values)]
         else:
             values = self.sent_values(sent.keys)
         return None if self._lacks_the_question(values) else (*values, *self.not_current)
