@@ -22,6 +22,7 @@ from annotation.onboarding.setup import add_training_items
 from annotation.work.hands import next_items
 from annotation.work.holds import release
 from annotation.work.own import set_flag
+from annotation.work.payloads import Served
 from classifier.raters.outside import store_named_labels
 from classifier.training.new_version import train_project
 from goldstandard.bulk import steps
@@ -118,17 +119,20 @@ class _Example:
         return question.names(question.answer(self.rows[key]["label"].split(SEPARATOR)))
 
     def _annotate(self, turns: list[Member]) -> None:
+        # A save hands over the next item.
+        hands: dict[Member, list[Served]] = {}
         for member in turns:
             simulated = SimulatedAnnotator(
                 self.project.codebook.question(), ERROR_RATES[member.name], self.draw
             )
-            for served in next_items(member):
+            for served in hands.get(member) or next_items(member):
                 item, suggestion = served["item"], served["suggestion"]
                 labels = simulated.answer(self._intended(item["key"]))
                 if suggestion and suggestion["labels"] and self.draw.random() < 0.2:
                     labels = suggestion["labels"]
                 seconds = round(self.draw.uniform(3, 14), 1)
-                save_answer(member, item_id=item["id"], labels=labels, seconds=seconds)
+                saved = save_answer(member, item_id=item["id"], labels=labels, seconds=seconds)
+                hands[member] = saved.hand
 
     def _train_annotators(self) -> None:
         add_training_items(self.admin, count=TRAINING_ITEMS)
