@@ -18,7 +18,7 @@ def test_the_visitor_gets_suggestions_for_headlines_and_whole_articles_to_code(m
     )
     assert any(served["suggestion"] for served in next_items(headlines, ahead=9))
 
-    assert set(next_items(news)[0]["item"]["metadata"]) == {"title", "outlet"}
+    assert list(dict(next_items(news)[0]["item"]["shown"])) == ["title", "outlet"]
     rows = records(exported(news.project, "analysis"))
     assert sum(len(row["text"].split()) > 550 for row in rows) == 3
     sources = {cell for row in rows for name, cell in row.items() if name.endswith("_source")}
