@@ -64,7 +64,7 @@ def test_models_neither_learn_nor_estimate_a_valence_that_nobody_gave():
     catch_up()
     check_pages()
     assert not project.jobs.filter(failures__gt=0).exists()
-    model = ModelOptions.of(project).active
+    model = ModelOptions.of(project, project.codebook.question()).active
     learnt = project.items.filter(id__in=model.examples.values("item"))
     assert {int(key) % 3 for key in learnt.values_list("key", flat=True)} == {0, 2}
     shares = report_figures(project)
