@@ -67,6 +67,6 @@ def test_models_neither_learn_nor_estimate_a_valence_that_nobody_gave():
     model = ModelOptions.of(project, project.codebook.question()).active
     learnt = project.items.filter(id__in=model.examples.values("item"))
     assert {int(key) % 3 for key in learnt.values_list("key", flat=True)} == {0, 2}
-    shares = report_figures(project)
+    shares = report_figures(project, project.codebook.question())
     assert shares["Money - Neutral"]["value"] is None
     assert shares["Sport"]["value"] == pytest.approx(1 / 3, abs=0.1)
