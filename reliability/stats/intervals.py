@@ -118,7 +118,6 @@ class Estimate:
 
     def _spread(self) -> tuple[Floats, Floats]:
         """The standard error, and that times Student's t. Heavy tails lower t's degrees."""
-        from scipy.special import stdtrit
 
         def total(terms: Floats) -> Floats:
             return sums(self.sample, terms, self.value.size)
@@ -133,8 +132,23 @@ class Estimate:
             se = np.where(units > 1, np.sqrt((units - 1) / units * second), np.nan)
         wanted = np.isfinite(se) & ~self.reason.astype(bool)
         t = np.full(se.size, np.nan)
-        t[wanted] = stdtrit(degrees[wanted], 0.975)
+        t[wanted] = _students_t(degrees[wanted])
         return se, t * se
+
+
+def _students_t(degrees: Floats) -> Floats:
+    """Return t's 97.5% quantile. With many degrees, a series spares SciPy's slow import."""
+    if (degrees < 1_000).any():
+        from scipy.special import stdtrit
+
+        return stdtrit(degrees, 0.975)
+    z = 1.959963984540054
+    return (
+        z
+        + (z**3 + z) / (4 * degrees)
+        + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * degrees**2)
+        + (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / (384 * degrees**3)
+    )
 
 
 def jackknife(value: float, left_out: ArrayLike, *, fisher: bool = True) -> Figure:

@@ -8,6 +8,7 @@ from inspect import getdoc, signature
 
 import numpy as np
 import pytest
+from scipy.special import stdtrit
 
 import intercoder
 from annotation.codebook.distance import interval, masi, ratio
@@ -196,6 +197,12 @@ def test_thousands_of_sets_give_the_same_sums_as_comparing_every_two(kind):
     group, weight = value // 700, random.random(value.size)
     table = distance.between(value[:, None], value) * (group[:, None] == group)
     assert distance.pull(group, value, weight) == pytest.approx(table @ weight)
+
+
+@pytest.mark.parametrize("units", [1_000, 1_002, 50_000])
+def test_an_interval_of_many_units_uses_students_t(units):
+    figure = stats.jackknife(0, np.resize([-1.0, 1.0], units), fisher=False)
+    assert figure.high / figure.se == pytest.approx(stdtrit(units - 1, 0.975), abs=1e-10)
 
 
 def test_the_examples_in_the_docs_run():

@@ -103,7 +103,7 @@ def measured(project, report, query):
     every = Assignment.objects.filter(round=query.get("round", 0))
     keys = dict(Answer.objects.values_list("assignment", "measured__key"))
     for one in every.select_related("item__document", "member"):
-        if one.kind == "work" and keys[one.pk] and (not people[1:] or one.member_id in people):
+        if one.kind == "work" and keys.get(one.pk) and (not people[1:] or one.member_id in people):
             by_item[one.item].append(one)
     theirs = every.filter(member__in=people, kind__in=["work", "tiebreak"])
     theirs, found = set(theirs.values_list("item", flat=True)), defaultdict(dict)
