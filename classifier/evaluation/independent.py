@@ -92,5 +92,5 @@ def ceiling_answers(project: Project, question: Question) -> tuple[str, Independ
     imported = first_round(answers_of(project, question, "imported"))
     # Lone imported answers give no ceiling, so they count only where there are no others.
     usable = imported.paired() if own.item_count else imported
-    basis = headline_basis(blind_done=done, imported=usable.item_count, steered=influenced)
+    basis = headline_basis(blind_done=done, imported=usable.item_count, model_influenced=influenced)
     return basis, imported if basis == "imported" else own

@@ -135,5 +135,5 @@ class Ledger:
         return headline_basis(
             blind_done=int(np.count_nonzero(self.studies["blind"].answers.sizes > 1)),
             imported=int(np.count_nonzero(self.studies["imported"].answers.sizes)),
-            steered=self.exposure.model_influenced,
+            model_influenced=self.exposure.model_influenced,
         )

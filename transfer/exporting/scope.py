@@ -33,7 +33,7 @@ class Scope:
         return headline_basis(
             blind_done=blind.filter(given__gt=1).count() if imported else 0,
             imported=imported,
-            steered=self.project.model_influenced,
+            model_influenced=self.project.model_influenced,
         )
 
     @cached_property
