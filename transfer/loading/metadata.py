@@ -62,6 +62,16 @@ def was_changed_since(changes: list[Change]) -> bool:
     return any(id in stored and stored[id].get(name) != new for id, name, _, new in changes)
 
 
+def was_added_to(upload: Upload) -> bool:
+    """Whether a later load has changed the metadata of any item that this one brought."""
+    own = range(upload.after_item_id + 1, (upload.last_item_id or 0) + 1)
+    later = Overwritten.objects.filter(
+        upload__project=upload.project, upload__load__gt=upload.load_id
+    )
+    batches = later.values_list("metadata", flat=True).iterator(1)
+    return bool(own) and any(id in own for changes in batches for id, *_ in changes or ())
+
+
 def restore_metadata(changes: list[Change]) -> None:
     """Put back what a batch replaced. The caller holds the project's lock."""
     stored = _stored_metadata({id for id, *_ in changes})

@@ -65,7 +65,7 @@ def _check_untouched(upload: Upload) -> None:
             "by another load since."
         )
     changes = upload.overwritten.values_list("metadata", flat=True).iterator(1)
-    if any(map(metadata.was_changed_since, filter(None, changes))):
+    if metadata.was_added_to(upload) or any(map(metadata.was_changed_since, filter(None, changes))):
         raise ConflictError("This load cannot be undone: a later one has changed its metadata.")
 
 

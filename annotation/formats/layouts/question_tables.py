@@ -41,7 +41,19 @@ def for_question(
         options = replace(options, empty="missing")
     if options.layout == "file-per-variable":
         options = replace(options, layout="")
-    return QuestionTable(table, replace(options, missing=(*options.missing, _NOT_ASKED)))
+    missing, renames = (*options.missing, _NOT_ASKED), _renames_for(question, options)
+    return QuestionTable(table, replace(options, missing=missing, map=renames))
+
+
+def _renames_for(question: Question, options: ReadOptions) -> tuple[str, ...]:
+    """Return those of `--map` that fit the question: `1=Yes` leaves a scale's 1 alone."""
+    names = LabelNames(question)
+    return tuple(
+        rename
+        for rename in options.map
+        for old, _, new in [rename.rpartition("=")]
+        if not names.is_answer(old) or (new and names.is_answer(new))
+    )
 
 
 def from_columns(
@@ -96,7 +108,7 @@ def _is_asked(
     asked = np.logical_or.reduce([column.where(bool) for column in cells.values()])
     asked |= len(cells) == 1
     for earlier, column in cells.items():
-        names = LabelNames(earlier, options.map)
+        names = LabelNames(earlier, _renames_for(earlier, options))
         for condition in (one for one in question.ask_if if one.question == earlier.id):
             leading = {
                 cell

@@ -36,6 +36,8 @@ def test_a_later_load_adds_and_corrects_and_can_be_undone(project):
 
 def test_answers_do_not_prevent_undoing_it_but_a_later_correction_does(project):
     first, second = (load(project, f"item,outlet\n1,{name}") for name in ("Times", "Sun"))
+    with pytest.raises(ConflictError, match="a later one has changed its metadata"):
+        uploads.remove(project.uploads.earliest("id"), by=None)
     answer(make_member(project, "ana"), project.items.get(key="1"), "Power")
     with pytest.raises(ConflictError, match="a later one has changed its metadata"):
         uploads.remove(first, by=None)

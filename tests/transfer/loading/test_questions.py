@@ -212,6 +212,11 @@ def test_replacing_a_filter_withdraws_what_followed_and_keeps_what_reliability_c
     assert everything(project) == before
 
 
+def test_a_label_is_mapped_only_in_the_questions_that_it_fits(project):
+    load(project, "item,coder,relevant,tone,sources\n1,Bo,1,1,1", map=("1=Yes",))
+    assert stored(project) == {("1", "Bo"): {"relevant": ["Yes"], "tone": ["1"], "sources": 1}}
+
+
 def test_an_optional_question_left_empty_has_a_row_without_a_value(project):
     load(project, "item,coder,relevant,sources\n2,Bo,No,0")
     rows = Answer.objects.order_by("question").values_list("question", "value__key")
