@@ -34,12 +34,12 @@ def is_number(cell: str) -> bool:
 
 
 def has_lost_digits(cell: str) -> bool:
-    """Excel shows a long id as 1.23457E+17, and saves it so."""
+    """Whether it is a long id as Excel shows and saves it: 1.23457E+17."""
     return bool(_EXPONENT.fullmatch(cell)) and int(cell[-3:]) > 10
 
 
 def plain_number(cell: str) -> str:
-    """`1.0` and `1,0` are 1, and `2,5` is 2.5. Other text stays as it is."""
+    """Return `1.0` and `1,0` as 1, `2,5` as 2.5, and other text as it is."""
     if not cell.isascii() and _NUMBER.fullmatch(narrow := cell.translate(_WIDE_DIGITS)):
         cell = narrow
     if _EXPONENT.fullmatch(cell):

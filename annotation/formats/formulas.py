@@ -51,7 +51,7 @@ def _is_risky(cell: str) -> bool:
 
 
 def unescape(cell: str) -> str:
-    """`unescape(escape(text)) == text` for every text."""
+    """Undo `escape`, for any text."""
     if "'" not in cell:
         return cell
     cell = _ESCAPED_INNER_FORMULA.sub(r"\1", cell)

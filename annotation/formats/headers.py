@@ -86,7 +86,7 @@ _WORD_BREAK = re.compile(r"(?<=\w)[ _.:/(\[-]+(?=\w)|(?<=[^\W\d_])(?=\d)|(?<=[a-
 
 
 def simple(header: str) -> str:
-    """`Item_ID`, `item id` and `ItemId` are one name."""
+    """Return the one form of `Item_ID`, `item id` and `ItemId`."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", header))
     return " ".join(re.split(r"[\W_]+", words.casefold())).strip()
 
@@ -98,7 +98,7 @@ def find(wanted: str, names: Iterable[str]) -> str | None:
 
 
 def stem(header: str) -> str:
-    """`Code 2` is one of the columns `code`."""
+    """Return a header's name without its number: `code` for `Code 2`."""
     return simple(header).rstrip("0123456789 ")
 
 

@@ -36,7 +36,7 @@ def check_shape(name: str, rows: int, columns: int) -> None:
 
 
 def check_padding(name: str, cells: int, held: int) -> None:
-    """A tiny file can describe a huge, nearly empty table."""
+    """Refuse a huge, nearly empty table, which a tiny file can describe."""
     if cells - held > max(MAX_PADDING, 50 * held):
         raise InputError(
             f"{name} is over the limit of {MAX_PADDING:,} empty cells in a nearly empty table: "

@@ -142,7 +142,7 @@ def choice_titles(field: str | None, choices: list[str]) -> list[tuple[str, str]
 
 
 def in_page_words(message: str, names: Mapping[str, str]) -> str:
-    """Messages name the command's options. On a page, they call its menus and boxes by `names`."""
+    """Return a message with the command's options called by their `names` on a page."""
     message = re.sub(r"give --(layout|empty|odd-codes) \S.*", "choose below.", message)
     message = re.sub(r'give --label (".*")', r"choose \1 below", message)
     message = re.sub(

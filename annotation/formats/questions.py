@@ -140,7 +140,7 @@ class QuestionReader:
         return self.chosen if is_bare or self.need == "answers" else None
 
     def _question_in_name(self, name: str) -> Question | None:
-        """Such as in `tone.csv`, `tone_Ana.csv` or `tone/Ana.csv`."""
+        """Return the question in a name such as `tone.csv`, `tone_Ana.csv` or `tone/Ana.csv`."""
         path = PurePosixPath(name)
         for part in (name, path.stem, path.parent.name):
             if part and (question := self.names.find(part)):

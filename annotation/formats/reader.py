@@ -104,7 +104,7 @@ def ways_to_read(
 
 
 def is_document(source: Source, options: ReadOptions, need: Need = "anything") -> bool:
-    """Excel and SPSS save tables as .txt too: those have a header that names a known column."""
+    """Whether it is prose. A .txt whose header names a known column is a table."""
     if source.suffix != ".txt":
         return source.suffix in documents.SUFFIXES
     if need in ("answers", "labels") or options.text or options.label or options.wide:
@@ -229,7 +229,7 @@ def unpack(source: Source, notices: list[str]) -> Iterator[Source]:
 
 
 def _name_in(archive: zipfile.ZipFile, name: str) -> str:
-    """A Mac writes names in UTF-8 without saying so, and with each accent apart."""
+    """Return a packed file's name, which a Mac writes in UTF-8 without saying so."""
     if not archive.getinfo(name).flag_bits & _NAMES_ARE_UTF8:
         with suppress(UnicodeError):
             name = name.encode("cp437").decode()

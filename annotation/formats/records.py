@@ -69,7 +69,7 @@ def _split_by_pandas(names: Any, rows: Any) -> list[Record] | None:
 
 
 def _is_keyed_by_id(value: Record) -> bool:
-    """`{"a1": {"text": …}, "a2": {"text": …}}`, as against one record made of parts."""
+    """Whether it is like `{"a1": {"text": …}, "a2": {"text": …}}`, and no single record."""
     return not set(value) & {*_WRAPPERS, "fields"} and all(
         isinstance(record, dict) for record in value.values()
     )

@@ -75,7 +75,7 @@ def unpacked_size(archive: zipfile.ZipFile) -> int:
 
 
 def _without_fence(text: str) -> str:
-    """A file copied from a chat comes between two lines of backticks."""
+    """Return the text without the lines of backticks that a chat puts around it."""
     if text[:100].lstrip().startswith("```"):
         return "\n" + text.lstrip().partition("\n")[2].rstrip().removesuffix("```")
     return text

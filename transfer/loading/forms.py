@@ -150,7 +150,7 @@ class CorrectionForm(forms.Form):
             self.initial["variable"] = options.question or options.label
 
     def _add_label_menus(self, upload: Upload, options: ReadOptions) -> None:
-        """One for each label that the codebook lacks, or that is read as another already."""
+        """Add a menu for each label that the codebook lacks, or that is read as another already."""
         chosen = {
             old: new or _NOT_CODED for old, _, new in (m.rpartition("=") for m in options.map)
         }
@@ -173,7 +173,7 @@ class CorrectionForm(forms.Form):
         return list(self.unknown_labels.values())
 
     def column_list(self) -> list[tuple[str, dict[str, Any]]]:
-        """A template's `columns.items` would find a column of that name."""
+        """Return the columns for a template, where `columns.items` could find one of that name."""
         return list(self.columns.items())
 
     def read_options(self) -> ReadOptions:

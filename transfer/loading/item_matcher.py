@@ -150,7 +150,7 @@ class Matcher:
 
 
 def _one_per_item(rows: Rows, column: Column, plural: str) -> list[str]:
-    """An item's rows may leave the cell empty, but may not disagree."""
+    """Return each item's cell. Its rows may leave it empty, but may not disagree."""
     filled = np.flatnonzero(column.where(bool))[::-1]
     source = rows.item_rows.copy()
     source[rows.item_index[filled]] = filled
@@ -201,7 +201,7 @@ def _with_text(item: NewItem, known: list[_Known], claimed: set[Ref]) -> Ref | N
 
 
 def _made_up_key(item: NewItem, seen: Counter[str]) -> str:
-    """Not a number, which could clash with the ids of a later file."""
+    """Return an id from the item's content. A number could clash with a later file's ids."""
     identity = f"{item.document}\n{item.date}\n{item.target}\n{item.text}"
     key = "t" + blake2b(identity.encode(), digest_size=7).hexdigest()
     seen[key] += 1

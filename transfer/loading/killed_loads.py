@@ -13,7 +13,7 @@ from annotation.models import Job, Project
 
 @receiver(project_opened)
 def tidy(*, project: Project, **signal: Any) -> bool:
-    """False while a load is still running."""
+    """Take back what a killed load left. Return False while a load is still running."""
     if not project.uploads.filter(load__isnull=False, last_item_id=None).exists():
         return True
     # Only now, so that no command waits for the file readers.

@@ -128,7 +128,7 @@ def _describe(table: Table) -> dict[str, Any]:
 
 
 def _for_table(options: ReadOptions, table: Table, tables: list[Table]) -> ReadOptions:
-    """Among several files, an option that names a column is for those that have it."""
+    """Return the options less those that name a column of another of the files."""
 
     def is_for_another(header: str) -> bool:
         return bool(header) and not table.find(header) and any(t.find(header) for t in tables)

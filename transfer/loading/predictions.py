@@ -52,7 +52,7 @@ def were_added_to(upload: Upload) -> bool:
 
 
 def take_back(upload: Upload) -> None:
-    """A model that is left without predictions goes."""
+    """Take back a load's predictions, and delete any model that is left without some."""
     project = upload.project
     for id in list(upload.prediction_batches.values_list("id", flat=True)):
         with locked(project):

@@ -24,7 +24,7 @@ _SHORTEST_IN_PROSE = 3
 
 @receiver(pseudonymised)
 def replace_names(*, member: Member, names: set[str], **signal: Any) -> None:
-    """`member.name` is the pseudonym by now. The caller holds the project's lock."""
+    """Put the member's pseudonym in place of these names. The caller holds the project's lock."""
     project = member.project
     replacer = _Replacer(member, names | ({member.user.username} if member.user else set()))
     loads, uploads = list(project.loads.all()), list(project.uploads.all())

@@ -264,7 +264,7 @@ def _problem(error: InputError) -> dict[str, Any]:
 
 
 def _record(upload: Upload, **values: Any) -> None:
-    """It may have been discarded meanwhile."""
+    """Change an upload's record, which may have been discarded meanwhile."""
     with transaction.atomic():
         Upload.objects.filter(pk=upload.pk).update(**values)
     vars(upload).update(values)

@@ -35,7 +35,7 @@ class _RaggedError(Exception):
 
 
 def _split(name: str, text: str, separator: str, no_header: bool) -> Table | None:
-    """Without quotes or ragged rows, `str.split` reads a file twice as fast as `csv` does."""
+    """Read a file without quotes or ragged rows by `str.split`, twice as fast as `csv`."""
     if '"' in text or len(text) < _SAMPLE:
         return None
     text = text.replace("\r\n", "\n").replace("\r", "\n")

@@ -59,7 +59,7 @@ def read_document(source: Source, options: ReadOptions) -> Rows:
 
 
 def _plain_text(source: Source, options: ReadOptions, notices: list[str]) -> str:
-    """Where a format marks its paragraphs, an empty line stands between them."""
+    """Return a document's text, with an empty line between the paragraphs that it marks."""
     if source.suffix == ".docx":
         return "\n\n".join(_html_blocks(_word_html(source)))
     if source.suffix == ".pdf":
@@ -249,7 +249,7 @@ def _pdf_text(source: Source) -> tuple[str, list[str]]:
 
 
 def _without_running_heads(texts: list[str]) -> list[str]:
-    """Page numbers, and lines that top or tail most pages, would cut sentences in two."""
+    """Drop page numbers and the lines that top or tail most pages, which cut sentences."""
     pages = [[line for line in text.splitlines() if line.strip()] for text in texts]
 
     def shape(line: str) -> str:

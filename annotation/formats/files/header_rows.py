@@ -49,7 +49,7 @@ def find_header(top: Grid) -> tuple[list[str], range]:
 
 
 def _is_two_tiers(upper: list[str], lower: list[str], *data: list[str]) -> bool:
-    """Such as `Tone` and `Topic`, each over `Ana` and `Bo`."""
+    """Whether the header has two rows, such as `Tone` and `Topic`, each over `Ana` and `Bo`."""
     groups, names = (list(filter(None, row[1:])) for row in (upper, lower))
     if not (groups and data) or len(names) < 2 or not set(names).isdisjoint(itertools.chain(*data)):
         return False
@@ -63,7 +63,7 @@ def _is_two_tiers(upper: list[str], lower: list[str], *data: list[str]) -> bool:
 
 
 def _joined(upper: list[str], lower: list[str]) -> list[str]:
-    """A name that occurs twice takes its group's too, which a merged cell holds at its left."""
+    """Join a header's two rows: a name that occurs twice takes its group's too."""
     counts, group, names = Counter(lower), "", []
     for above, name in itertools.zip_longest(upper, lower, fillvalue=""):
         group = above or group

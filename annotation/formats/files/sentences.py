@@ -37,7 +37,7 @@ def paragraphs(text: str) -> list[str]:
 
 
 def _wrap_width(lines: list[str]) -> int | None:
-    """Wrapped prose breaks in mid-sentence at an even width; a list of headlines does not."""
+    """Return the width at which prose was wrapped, which a list of headlines lacks."""
     broken = sorted(
         len(before)
         for before, line in itertools.pairwise(lines)
@@ -76,7 +76,7 @@ def _unwrap(lines: list[str]) -> str:
 
 
 def sentences(paragraph: str, language: str = "en") -> list[str]:
-    """Only spaces are lost: the sentences, joined, are the paragraph."""
+    """Split a paragraph into sentences, losing only spaces."""
     import sentencex
 
     # The library keeps a quotation whole however long it is, so it is shown none.
@@ -94,7 +94,7 @@ def sentences(paragraph: str, language: str = "en") -> list[str]:
 
 
 def _start_of_sentence(paragraph: str, masked: str, first: int) -> int | None:
-    """An opening quote goes with the next sentence, and "[Applause]" with the last."""
+    """Return where the next sentence starts: at an opening quote, and after "[Applause]"."""
     if note := _STAGE_NOTE.match(paragraph, first):
         return note.end()
     gap = first
@@ -107,7 +107,7 @@ def _start_of_sentence(paragraph: str, masked: str, first: int) -> int | None:
 
 
 def _ends_in_ordinal(sentence: str, language: str) -> bool:
-    """`der 12. Antrag`: the library knows an ordinal only before a month."""
+    """Whether the break is in `der 12. Antrag`. The library knows only ordinals of dates."""
     return language == "de" and bool(_GERMAN_ORDINAL.search(sentence[-30:]))
 
 

@@ -132,7 +132,7 @@ def from_grid(
 
 
 def _is_data(first: list[str], below: list[Sequence[str]]) -> bool:
-    """A bare matrix of codes: its first row holds nothing that the others do not."""
+    """Whether the first row is no header, since it holds nothing that the others do not."""
     cells = {cell.strip() for row in below for cell in row}
     # Annotators 1, 2, 3 or A, B may well use the codes 1, 2, 3 or A, B.
     counts_up = first == sorted(set(first)) and (len(first) > 2 or not first[0].isdigit())
@@ -151,7 +151,7 @@ def _is_data(first: list[str], below: list[Sequence[str]]) -> bool:
 
 
 def _without_totals(table: Table) -> Table:
-    """Sums and coefficients under a sheet, named in its first column and otherwise numbers."""
+    """Drop the sums and coefficients under a sheet, which its first column names."""
     end, columns = len(table), list(table.columns.values())
     while end > 1 and len(columns) > 1 and _is_summary(columns, end - 1):
         table.notices.append(f"{table.name}, row {table.lines[end - 1]} holds totals: skipped.")

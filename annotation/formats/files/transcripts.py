@@ -34,7 +34,7 @@ class Turn(NamedTuple):
 
 
 def subtitle_turns(name: str, text: str) -> list[Turn]:
-    """A sentence often runs over several cues, so those of one speaker are joined."""
+    """Join the cues of each speaker into turns, since a sentence often runs over several."""
     import pysubs2
 
     kind = "vtt" if text.lstrip().startswith("WEBVTT") else "srt"
@@ -74,7 +74,7 @@ def transcript_turns(lines: list[str]) -> list[Turn] | None:
 
 
 def _without_numbers(lines: list[str]) -> list[str]:
-    """Paragraph numbers count up from the top, on a line or in a cell of their own, or by a tab."""
+    """Drop the paragraph numbers that count up from the top."""
     marks = [(n, m) for n, line in enumerate(lines) if (m := _NUMBERED.match(line))]
     # Headlines may start with a number too, but do not end as sentences do.
     is_all = sum(bool(_ENDS_SENTENCE.search(lines[n][-8:])) for n, _ in marks) >= 0.8 * len(lines)
@@ -97,7 +97,7 @@ def _without_times(line: str) -> str:
 
 
 def _with_names_marked(lines: list[str]) -> list[str]:
-    """In a table, a speaker has a cell of their own, and so no colon."""
+    """Give a colon to each speaker who has a table's cell to themselves."""
     counts = Counter(line for line in lines if len(line) < 30 and re.fullmatch(_NAME, line))
     names = {name for name, n in counts.items() if n > 1 and not _ENDS_SENTENCE.search(name)}
     return [f"{line}:" if line in names else line for line in lines if line]

@@ -31,7 +31,7 @@ def sheets_of_notes(sheets: dict[str, list[list[str]]]) -> list[str]:
 
 
 def _holds_notes(grid: list[list[str]]) -> bool:
-    """A "Read me" sheet: a few lines of prose, under no column name."""
+    """Whether it is a "Read me" sheet: a few lines of prose, under no column name."""
     lines = [cells for row in grid[:100] if (cells := list(filter(None, row)))]
     return len(grid) < 100 and all(len(c) == 1 and not headers.is_known(c[0]) for c in lines)
 
@@ -80,7 +80,7 @@ def _read_sheets(source: Source, only: str) -> dict[str, list[list[str]]]:
 
 
 def _check_extent(source: Source) -> None:
-    """One stray cell in the far corner would make the library allocate all cells up to it."""
+    """Refuse a sheet with a stray cell far away, before the library allocates all up to it."""
     archive = source.unzip()
     for name in archive.namelist():
         if name.startswith("xl/worksheets/") and name.endswith(".xml"):

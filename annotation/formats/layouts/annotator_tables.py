@@ -154,7 +154,7 @@ def _key_header(parts: list[Table]) -> str | None:
 
 
 def _share_items(parts: list[Table]) -> bool:
-    """Parts of a corpus may number their rows alike, or repeat a stock line, and share nothing."""
+    """Whether the tables are about the same items, and not parts of a corpus numbered alike."""
     if (key := _key_header(parts)) is None:
         return len({len(part) for part in parts}) == 1
     common = [h for h in parts[0].columns if all(h in part.columns for part in parts)]

@@ -7,7 +7,7 @@ from annotation.formats.layouts.draft import Draft, Variables
 
 
 def numbered_label_columns(draft: Draft) -> Variables | None:
-    """`code 1`, `code 2` and `code 3` are the labels of one answer, or three variables."""
+    """Detect `code 1`, `code 2` and `code 3`: the labels of one answer, or three variables."""
     parts, question = draft.numbered_labels(), draft.names.question
     if not parts:
         return None
@@ -21,7 +21,7 @@ def numbered_label_columns(draft: Draft) -> Variables | None:
 
 
 def row_per_annotator(draft: Draft) -> Variables | None:
-    """Nothing names an item, and nobody has two rows, so the columns are the items."""
+    """Detect items in columns: nothing names an item, and nobody has two rows."""
     if draft.keys or draft.named_labels or len(draft.rater.values) < len(draft.table):
         return None
     return draft.single(annotators_in_rows=True)
@@ -52,7 +52,7 @@ def coded_columns(draft: Draft) -> Variables | None:
 
 
 def _coded(draft: Draft, filled: list[str]) -> list[str]:
-    """What describes an item, or an annotator, is the same in all their rows. Codes are not."""
+    """Return the columns that vary both within items and within annotators, as codes do."""
     columns, named, rater = draft.table.columns, draft.named_labels, draft.rater
     if not draft.keys:
         return filled

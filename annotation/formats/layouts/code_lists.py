@@ -10,7 +10,7 @@ from annotation.formats.plain.rows import Rows
 
 
 def row_per_code(rows: Rows, *, is_given: bool, may_split: bool) -> Rows:
-    """A set never names a label twice, so a cell that does is a list. Each place is an item."""
+    """Make an item of each place in a list of codes. A cell that repeats a label is one."""
     assert rows.label
     lists = [_codes(cell) for cell in rows.label.values]
     repeating = [

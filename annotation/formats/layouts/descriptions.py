@@ -30,7 +30,7 @@ def without_descriptions(table: Table, skipped_rows: tuple[str, ...]) -> Table:
 
 
 def _describes(table: Table, row: int, below: list[set[str]]) -> bool:
-    """It has prose where the other rows have numbers or a few codes, and little that they have."""
+    """Whether the row has prose where others have numbers or a few codes, and little else."""
     sampled, known = min(len(table), _SAMPLE) - _MOST_ROWS, set().union(*below)
     # For each phrase among codes: whether it is plainly no label.
     has_word_for_number, phrases, ordinary = False, [], 0

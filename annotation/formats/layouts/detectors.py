@@ -41,7 +41,7 @@ def _detect(draft: Draft) -> Variables:
 
 
 def _variable_column(draft: Draft) -> Variables | None:
-    """A column such as `variable` says which one each row is about. The rest has any layout."""
+    """Detect a column such as `variable`, which says what each row is about, in any layout."""
     columns = draft.table.columns
     keys = [columns[draft.roles[role]].codes for role in ("item", "text") if role in draft.roles]
     keys += [columns[draft.roles[r]].codes for r in ("annotator", "target") if r in draft.roles]

@@ -114,7 +114,7 @@ class Draft:
         return [header for header in self.named_labels if simple(header) in headers.SURE_LABELS]
 
     def numbered_labels(self) -> list[str]:
-        """Such as `code 1`, `code 2` and `code 3`."""
+        """Return the free columns such as `code 1`, `code 2` and `code 3`."""
         stems = dict.fromkeys(map(headers.stem, self.sure_labels or self.free))
         for stem in headers.matching("label", list(stems)):
             parts = [header for header in self.free if headers.stem(header) == stem]
@@ -162,7 +162,7 @@ class Draft:
         return ""
 
     def holds_labels(self, header: str) -> bool:
-        """Most cells are labels or categories. The rest are then mistakes, and will be named."""
+        """Whether most cells answer the question. The rest are then mistakes, and will be named."""
         question, column = self.names.question, self.table.columns[header]
         if question is None or len(column.values) > 20_000:
             return False
@@ -211,7 +211,7 @@ class Draft:
         )
 
     def is_free_text(self, header: str) -> bool:
-        """Notes, times and durations: most cells differ, which labels do not."""
+        """Whether it holds notes, times or durations, whose cells mostly differ."""
         column = self.table.columns[header]
         return (
             headers.is_remark(header)

@@ -51,7 +51,7 @@ def not_coded(rows: Rows, cells: list[str], names: LabelNames, options: ReadOpti
 
 
 def _far_codes(numbers: list[str]) -> list[str]:
-    """99 among 1 to 5 is a code for missing. Among percentages it is a value."""
+    """Return the codes for missing that lie far from the rest, as 99 does from 1 to 5."""
     values = {
         cell: float(plain_number(cell).replace(",", ".").replace("−", "-")) for cell in numbers
     }

@@ -19,7 +19,7 @@ _SURVEY_QUESTION = re.compile(r"(?:Q|item|text)[ _]?\d[\w.]*|.*\?.*", re.IGNOREC
 
 
 def columns_named_for_coders(draft: Draft) -> Variables | None:
-    """`coder 1, coder 2`, or `tone_c1, tone_c2, topic_c1, topic_c2`."""
+    """Detect `coder 1, coder 2`, or `tone_c1, tone_c2, topic_c1, topic_c2`."""
     variables = headers.coder_columns(draft.free)
     if len(variables) == 1:
         (coders,) = variables.values()
@@ -30,7 +30,7 @@ def columns_named_for_coders(draft: Draft) -> Variables | None:
 
 
 def crossed_names(draft: Draft) -> Variables | None:
-    """`tone_Ana, tone_Bo, topic_Ana, topic_Bo`, with either half first."""
+    """Detect `tone_Ana, tone_Bo, topic_Ana, topic_Bo`, with either half first."""
     halves = headers.crossed_halves([h for h in draft.free if not draft.is_free_text(h)])
     has_labels = any(map(draft.holds_labels, halves)) or not draft.names.question
     if not halves or not has_labels or (not draft.names.question and draft.need != "answers"):
@@ -89,7 +89,7 @@ def _side_by_side(draft: Draft, variables: dict[str, dict[str, str]]) -> Variabl
 
 
 def numbered_label_columns(draft: Draft) -> Variables | None:
-    """`label1, label2` are two annotators, or two labels of one answer."""
+    """Detect `label1, label2`: two annotators, or two labels of one answer."""
     parts, question = draft.numbered_labels(), draft.names.question
     if not parts or headers.stem(parts[0]) in headers.ONE_PERSONS:
         return None
@@ -102,7 +102,7 @@ def numbered_label_columns(draft: Draft) -> Variables | None:
 
 
 def coders_beside_a_final_decision(draft: Draft) -> Variables | None:
-    """`Ana, Bo, gold`: the plain column of labels is not the only one."""
+    """Detect `Ana, Bo, gold`, where the plain column of labels is not the only one."""
     if not (sure := draft.sure_labels) or draft.need == "labels":
         return None
     named = draft.named_labels
@@ -137,7 +137,7 @@ def columns_of_the_codebooks_labels(draft: Draft) -> Variables | None:
 
 
 def matrix_with_a_row_per_annotator(draft: Draft) -> Variables | None:
-    """An item's few answers are too few to tell whether its column is like the others."""
+    """Detect items in columns by the empty corner, since each has too few answers to compare."""
     free = draft.filled
     has_empty_corner = free[:1] == ["column 1"] and "column 2" not in free
     if draft.need == "answers" and has_empty_corner and _lists_items_across(draft, free[1:]):
@@ -146,7 +146,7 @@ def matrix_with_a_row_per_annotator(draft: Draft) -> Variables | None:
 
 
 def pairs_without_a_header(draft: Draft) -> Variables | None:
-    """ReCal2 has a pair of columns for each variable. ReCal3 looks the same, and has one."""
+    """Detect ReCal2's pair of columns for each variable, or ReCal3's one variable."""
     names = [header for header in draft.table.columns if not draft.is_row_name(header)]
     is_even = len(names) >= 4 and not len(names) % 2
     if not (_has_no_header(draft) and is_even) or len(names) > 2 * len(draft.table) - 2:
@@ -174,7 +174,7 @@ def pairs_without_a_header(draft: Draft) -> Variables | None:
 
 
 def columns_that_are_alike(draft: Draft) -> Variables | None:
-    """`Meg, Owen`: columns that draw on the same values are annotators."""
+    """Detect annotators such as `Meg, Owen` by their columns, which draw on the same values."""
     if draft.need != "answers":
         return None
     free = draft.filled
@@ -213,7 +213,7 @@ def _has_no_header(draft: Draft) -> bool:
 
 
 def _lists_items_across(draft: Draft, chosen: list[str]) -> bool:
-    """A matrix from R or pandas has no word in its corner, and more items than annotators."""
+    """Whether the columns are items, as in a matrix from R or pandas with many of them."""
     if draft.roles.keys() & {"item", "text"} or draft.options.layout == "columns":
         return False
     first, names = next(iter(draft.table.columns.items()))

@@ -12,7 +12,7 @@ from annotation.formats.cells import (
     without_thousands,
     yes_or_no,
 )
-from annotation.formats.files.column import Column, first_rows
+from annotation.formats.files.column import Column
 from annotation.formats.headers import listing
 from annotation.formats.layouts.gaps import are_ticks, meaning_of_empty, not_coded
 from annotation.formats.layouts.spellings import one_spelling_each
@@ -87,18 +87,18 @@ def read_labels(
     tidied = {cell: names.tidy(cell) or empty for cell in cells}
     if not names.question and empty and are_ticks(cells):
         tidied = dict.fromkeys(cells, tidied[cells[0]])
-    typed, column = column, column.map(lambda cell: tidied.get(cell, "") if cell else empty)
     if names.question:
-        return column
+        return column.map(lambda cell: tidied.get(cell, "") if cell else empty)
     rows.notices += _doubts_about_numbers(cells)
+    distinct = Column.of(tidied.get(cell, "") if cell else empty for cell in column.values)
     # Intercoder's own exports hold a codebook's names.
     if rows.independent_label is None:
-        column = one_spelling_each(column, rows.notices)
-    read_as = zip(typed.values, column.cells(first_rows(typed.codes)), strict=True)
+        distinct = one_spelling_each(distinct, rows.notices)
+    read_as = dict(zip(column.values, distinct.cells(), strict=True))
     rows.respelt = {
-        old: new for old, new in read_as if old != new and (old in tidied or old in absent)
+        old: new for old, new in read_as.items() if old != new and (old in tidied or old in absent)
     }
-    return column
+    return column.map(read_as.__getitem__)
 
 
 def _doubts_about_numbers(cells: list[str]) -> Iterator[str]:

@@ -116,7 +116,7 @@ def reshape(draft: Draft) -> Rows:
 
 
 def _one_spelling(annotator: Column, item: Column | None, notices: list[str]) -> Column:
-    """`Ana` and `ana` are one person, unless both have answered one item."""
+    """Make one person of `Ana` and `ana`, unless both have answered one item."""
     spellings: dict[str, str] = {}
     merged = annotator.map(lambda name: spellings.setdefault(fold(loose(name)), name))
     if merged is annotator:
@@ -259,7 +259,7 @@ def _interleaved(table: Table, headers: list[str]) -> Column:
 
 
 def _check_one_row_per_item(rows: Rows, wide: dict[str, str]) -> None:
-    """A sheet with a row for each text and label must not pass for one with a row per item."""
+    """Ask about a sheet that has a row for each text and label, and not for each item."""
     key = rows.item if rows.has_ids else rows.text
     if key is None or rows.target is not None or len(key.values) * 2 > len(rows):
         return

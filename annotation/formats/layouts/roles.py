@@ -95,7 +95,7 @@ def _find_rater(draft: Draft) -> None:
 
 
 def _guess_item(draft: Draft) -> None:
-    """A column such as `Argument ID` is the id, unless one of its values has two texts."""
+    """Take a column such as `Argument ID` as the id, unless one of its values has two texts."""
     if "item" in draft.roles:
         return
     columns = draft.table.columns
@@ -126,7 +126,7 @@ def _guess_item_of_answers(draft: Draft) -> None:
 
 
 def _doubt_item(draft: Draft) -> None:
-    """A form or database numbers the answers themselves, in a column that it calls `ID`."""
+    """Give a notice if the column `ID` numbers the answers themselves, as a form's does."""
     columns, roles = draft.table.columns, draft.roles
     if draft.options.item or draft.table.tool or not {"item", "annotator"} <= set(roles):
         return
@@ -160,7 +160,7 @@ def find_valence(draft: Draft) -> None:
 
 
 def valence_columns(draft: Draft, coders: dict[str, str]) -> list[str]:
-    """One for each coder, or none. `Ana valence` goes with `Ana category`, or with `Ana`."""
+    """Return a column of valences for each coder, such as `Ana valence`, or none at all."""
 
     def whose(header: str, role: str) -> str:
         return " ".join(w for w in simple(header).split() if w not in headers.SYNONYMS[role])
@@ -173,7 +173,7 @@ def valence_columns(draft: Draft, coders: dict[str, str]) -> list[str]:
 
 
 def find_gold(draft: Draft, variable: str) -> None:
-    """A final decision beside the annotators' columns. Among several, it names its variable."""
+    """Find a final decision beside the annotators' columns. It names any variable of its own."""
     layout = draft.layout
     if (
         draft.need != "anything"

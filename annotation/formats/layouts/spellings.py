@@ -11,7 +11,7 @@ _LOGICAL = {"true": "1", "false": "0"}
 
 
 def one_spelling_each(column: Column, notices: list[str]) -> Column:
-    """`Wealth.` is `Wealth`, and `Wealth, Power` is both, if the file has those alone too."""
+    """Read `Wealth.` as `Wealth`, and `Wealth, Power` as both, if the file has those alone."""
     names = sorted({name for cell in column.filled for name in split_labels(cell)})
     usual: dict[str, str] = {}
     for name in sorted(names, key=lambda name: (len(name), "_" in name)):

@@ -13,7 +13,7 @@ from annotation.formats.layouts.likeness import ENOUGH_ROWS
 
 
 def vote_counts(draft: Draft) -> Variables | None:
-    """Annotators' codes rise and fall together. Counts add up to the size of the team."""
+    """Detect counts of votes, which add up to the team's size as annotators' codes do not."""
     chosen = [h for h in draft.filled if _holds_counts(draft, h) and not headers.is_no_coder(h)]
     if draft.names.question and draft.need != "answers":
         chosen = list(filter(draft.label_in, chosen))

@@ -77,7 +77,7 @@ def _flat(export: Export, record: Record) -> list[tuple[str, Any, Any, Any]]:
 
 
 def _value(value: Any) -> Any:
-    """In a CSV file, pandas writes lists and mappings as Python prints them. NaN is none."""
+    """Return a cell's value, which pandas writes in CSV as Python prints it. NaN is none."""
     if isinstance(value, str) and value:
         value = ast.literal_eval(value)
     return value if isinstance(value, list | dict) else None

@@ -28,7 +28,7 @@ def read(export: Export, record: Record) -> None:
 
 
 def _split(export: Export, cell: str) -> list[str]:
-    """doccano does not escape the `#` that it joins with, so `C##Java` needs the codebook."""
+    """Split labels at doccano's unescaped `#`. `C##Java` needs the codebook."""
     parts, labels = cell.split("#"), []
     while parts:
         lengths = range(min(len(parts), 5), 0, -1)

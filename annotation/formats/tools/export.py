@@ -51,7 +51,7 @@ class Export:
         return cell(id) in self._items
 
     def answer(self, item: str, annotator: Any, answers: Record, order: Any = 0) -> None:
-        """Of two answers by one person, the one with the higher order, or further down, stands."""
+        """Record an answer. Of one person's two, the higher order or the later one stands."""
         given = self._answers.setdefault(item, {})
         name = cell(annotator) or "unknown"
         if not cell(annotator) and not self.holds_gold:
@@ -62,12 +62,12 @@ class Export:
             given[name] = order, self.row, answers
 
     def skip(self, item: str, annotator: Any, fields: Record | None = None) -> None:
-        """It stands only if the person gave no answer."""
+        """Record a skip, which stands only if the person gave no answer."""
         self.left_out["skipped"] += 1
         self._skips.setdefault(item, {})[cell(annotator) or "unknown"] = self.row, fields or {}
 
     def answers_of(self, item: str, annotator: Any) -> Record:
-        """For tools that write one answer over several lines: the answer so far, to add to."""
+        """Return a person's answer so far, for tools that write it over several lines."""
         if (cell(annotator) or "unknown") not in self._answers.get(item, {}):
             self.answer(item, annotator, {})
         return self._answers[item][cell(annotator) or "unknown"][2]

@@ -86,7 +86,7 @@ def _labels(export: Export, value: Record) -> list[str]:
 
 
 def _leaf(export: Export, path: list[str]) -> str:
-    """A path ends in a label, or in a category and its valence."""
+    """Return the label at the end of a path, which may be a category and its valence."""
     if export.names.question is None:
         # Two branches may each have an "Other", and nothing says where a name begins.
         return " - ".join(path)

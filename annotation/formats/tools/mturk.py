@@ -39,7 +39,7 @@ def _under(record: Record, prefix: str) -> Record:
 
 
 def _answers(given: Record) -> Record:
-    """A radio button or box has its own column, such as `tone.positive`, with true or false."""
+    """Return the answers by question. A button or box has a column such as `tone.positive`."""
     answers: Record = {}
     for key, value in given.items():
         question, _, option = key.partition(".")

@@ -49,7 +49,7 @@ def from_survey(draft: Draft) -> Table:
 
 
 def _qualtrics_responses(table: Table) -> tuple[Table, dict[str, str]]:
-    """Under the header come a row of the questions' texts and, in CSV, a row of ids for import."""
+    """Return the real responses, and the questions' texts from the row under the header."""
     is_response = table.columns["StartDate"].where(lambda cell: cell[:1].isdigit())
     has_prompts = len(table) and not is_response[0]
     prompts = {
@@ -67,7 +67,7 @@ def _qualtrics_responses(table: Table) -> tuple[Table, dict[str, str]]:
 
 
 def _row_per_answer(draft: Draft, prompts: dict[str, str]) -> Table | None:
-    """None for a form that is sent once for each item, which has such rows already."""
+    """Return the table with a row for each answer, or None if it has such rows already."""
     table, asked = draft.table, list(prompts)
     if any(headers.matching(role, asked) for role in ("item", "text", "label")):
         return None
