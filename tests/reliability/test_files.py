@@ -231,15 +231,15 @@ def test_names_stay_text_in_every_form():
             assert ElementTree.fromstring(one.chart.svg(one.title, None)).tag.endswith("svg")
 
 
-def test_the_command_needs_no_database(installation, tmp_path):
+def test_the_command_needs_no_database(new_installation, tmp_path):
     path = tmp_path / "answers.csv"
     path.write_bytes(rows := as_csv(simulated("abc")))
-    printed = json.loads(installation.run("agreement", path, "--json").stdout)
+    printed = json.loads(new_installation.run("agreement", path, "--json").stdout)
     assert printed["alpha"] == file_report(Source("", rows))["alpha"]
     assert (printed["basis"], printed["assisted"], printed["levels"]) == ("file", None, {})
-    assert printed["verdict"]["text"] in installation.run("agreement", path, "--html").stdout
-    assert not installation.home.exists() or not list(installation.home.glob("*.sqlite*"))
-    failed = installation.run("agreement", path, "--scale", "ratio", check=False)
+    assert printed["verdict"]["text"] in new_installation.run("agreement", path, "--html").stdout
+    assert not new_installation.home.exists() or not list(new_installation.home.glob("*.sqlite*"))
+    failed = new_installation.run("agreement", path, "--scale", "ratio", check=False)
     assert (failed.returncode, failed.stdout, failed.stderr.count("\n")) == (1, "", 1)
 
 
