@@ -13,8 +13,6 @@ import { element } from "./dom.js";
 import { isShortcut } from "./keyboard.js";
 import { answerIn, answerText } from "./questions/answer-text.js";
 
-export { answerText };
-
 const BLOCK = 50;
 const AROUND = 20;
 const KEPT_BLOCKS = 60;

@@ -1,7 +1,8 @@
 // What stands beside the answers: the item's gold, the doubts about it, and precedents.
 
 import { element } from "../dom.js";
-import { answerText, withTarget } from "../item-view.js";
+import { withTarget } from "../item-view.js";
+import { answerText } from "../questions/answer-text.js";
 
 export function evidence({ titles, pages, codebook: { plain } }) {
   const badge = (labels, tone = "accent") => element("span", { class: `badge ${tone}`, dir: "auto" }, answerText(labels));
