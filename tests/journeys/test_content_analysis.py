@@ -1,4 +1,4 @@
-"""A study with five questions, from the editor to the analysis file, in Chromium against `serve`."""
+"""Five questions, from the editor to the analysis file, in Chromium against `serve`."""
 
 import re
 
@@ -21,11 +21,6 @@ KEYS = {
 }
 
 
-def shot(page, name):
-    page.wait_for_timeout(300)
-    page.screenshot(path=f"/tmp/lead/{name}.png")
-
-
 def build_codebook(admin):
     admin.get_by_role("link", name="New project").click()
     admin.get_by_label("Name", exact=True).fill("Study")
@@ -37,7 +32,6 @@ def build_codebook(admin):
         menu = admin.get_by_label("An answer is")
         menu.select_option(menu.locator("option", has_text=kind).inner_text())
         admin.get_by_role("button", name="Add a condition").click()
-    shot(admin, "editor")
     admin.get_by_role("button", name="Review and publish").click()
     admin.get_by_role("button", name="Publish", exact=True).click()
     admin.wait_for_url("**/versions/")
@@ -56,10 +50,13 @@ def annotate(page, turn):
 
 def test_from_the_editor_to_the_analysis_file(installation, new_page):
     admin = people.create_account(new_page(), installation.serve().links[0], "admin")
-    admin.set_default_timeout(15000)
     build_codebook(admin)
     rows = "".join(f'{word},"{word} today. ' + f"{FILLER}\n\n" * 6 + '",Herald\n' for word in KEYS)
-    sheet = {"name": "news.csv", "mimeType": "text/csv", "buffer": f"id,text,outlet\n{rows}".encode()}
+    sheet = {
+        "name": "news.csv",
+        "mimeType": "text/csv",
+        "buffer": f"id,text,outlet\n{rows}".encode(),
+    }
     assert "3 items" in people.upload(admin, [sheet])
     team = [people.invite(admin, new_page(), name, "annotator") for name in "ab"]
     for turn, annotator in enumerate(team):
@@ -67,17 +64,14 @@ def test_from_the_editor_to_the_analysis_file(installation, new_page):
 
     people.open_tab(admin, "Gold")
     expect(admin.locator(people.CURRENT)).to_contain_text("Taxes")
-    shot(admin, "desk")
     for key in ("3", "Enter"):
         admin.keyboard.press(key)
     expect(admin.get_by_text("No disputes to decide")).to_be_visible()
 
     people.open_tab(admin, "Reliability")
     expect(admin.get_by_role("row", name=re.compile("^tone"))).to_contain_text("rdinal")
-    shot(admin, "dashboard")
 
     by_item = {row["item"]: row for row in people.download(admin, "analysis")}
-    shot(admin, "export")
     columns = ("relevant", "frames_Conflict", "frames_Economy", "tone", "tone_source", "sources")
     assert {item: [row[name] for name in (*columns, "note")] for item, row in by_item.items()} == {
         "Floods": ["Yes", "1", "1", "4", "agreed", "3", "a"],
