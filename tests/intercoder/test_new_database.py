@@ -9,7 +9,8 @@ from django.db import connection
 from annotation.db.installation import prepare
 prepare()
 look, cursor = connection.introspection, connection.cursor()
-for table in sorted(look.table_names()):
+# Django's own migrations give the ids of this table, which is never used, another width.
+for table in sorted({*look.table_names()} - {"auth_group_permissions"}):
     for one in sorted(look.get_table_description(cursor, table), key=lambda one: one.name):
         print(table, one.name, one.type_code, one.null_ok, one.default)
     rules = look.get_constraints(cursor, table).values()

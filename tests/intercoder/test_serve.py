@@ -110,7 +110,9 @@ def test_the_wheel_runs_the_demo_outside_the_checkout(new_installation, tmp_path
         ("codebook/rounds/", "Power again"),
     ]:
         assert shown in admin.get(f"{new_installation.url}/projects/values/{page}").text
-    assert requests.get(f"{new_installation.url}/static/css/base.css").ok
+    styles = requests.get(f"{new_installation.url}/static/css/base.css")
+    assert styles.content == (ROOT / "static/css/base.css").read_bytes()
+    assert styles.headers["Content-Encoding"] == "gzip"
     assert not (new_installation.home / "intercoder.sqlite3").exists()
 
 
