@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from django.db import connection
@@ -24,7 +23,7 @@ from annotation.onboarding import practice
 from annotation.team.headcount import recount_team
 from annotation.web.access import PAUSED
 from annotation.work import hands, payloads
-from annotation.work.outboxes import server_time
+from annotation.work.outboxes import time_given
 
 Status, Kind = Assignment.Status, Assignment.Kind
 _FINISHED = (Status.ANSWERED, Status.SKIPPED)
@@ -87,7 +86,7 @@ def save_answer(
     """
     project = member.project
     with locked(project, member):
-        given = _time_given(given_at)
+        given = connection.ops.adapt_datetimefield_value(time_given(given_at))
         own = _find_own(member, item_id, assignment, key=key, given=given)
         if (own is None or own.key_is_used) and (replayed := _replay(member, key, ahead=ahead)):
             return replayed
@@ -139,13 +138,6 @@ def save_answer(
             if own.has_later_answer
             else None,
         )
-
-
-def _time_given(given_at: int | None) -> Any:
-    """Return the time as the database takes it. It is never in the future."""
-    if given_at is None or given_at >= server_time():
-        return sql.now()
-    return connection.ops.adapt_datetimefield_value(datetime.fromtimestamp(given_at / 1000, UTC))
 
 
 def _feedback(member: Member, assignment_id: int, kind: str) -> dict[str, Any] | None:

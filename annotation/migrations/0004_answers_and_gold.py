@@ -195,6 +195,11 @@ class Migration(migrations.Migration):
         migrations.AddField("assignment", "asked", models.JSONField(null=True)),
         migrations.AddField("assignment", "due", models.JSONField(null=True)),
         migrations.AddField("assignment", "follow_up_skipped_at", models.DateTimeField(null=True)),
+        migrations.AddField(
+            "assignment",
+            "flag_given_at",
+            models.DateTimeField(null=True, help_text="When it was set or taken back."),
+        ),
         migrations.AddIndex(
             "assignment",
             models.Index(

@@ -77,6 +77,7 @@ class Assignment(models.Model):
     seconds = models.FloatField(null=True, help_text="Taken for the first answer.")
     flagged = models.BooleanField(db_default=False)
     comment = models.TextField(db_default="")
+    flag_given_at = models.DateTimeField(null=True, help_text="When it was set or taken back.")
     served_at = models.DateTimeField(null=True)
     answered_at = models.DateTimeField(null=True)
     changed_at = models.DateTimeField(null=True)

@@ -19,7 +19,17 @@ class NextRequest(FromMember):
     )
 
 
-class SkipRequest(NextRequest):
+class Dated(serializers.Serializer):
+    given_at = serializers.IntegerField(
+        min_value=0,
+        max_value=2**53,
+        required=False,
+        help_text="When it was given, if earlier than now: milliseconds since 1970 by the "
+        "server's clock. What you gave after that still stands.",
+    )
+
+
+class SkipRequest(NextRequest, Dated):
     item = IdField()
     assignment = IdField(
         required=False, help_text="As served. It tells apart the times that you had this item."
@@ -30,13 +40,6 @@ class SkipRequest(NextRequest):
     seconds = serializers.FloatField(min_value=0, max_value=10**7, required=False)
     version = serializers.IntegerField(
         min_value=1, required=False, help_text="Of the codebook used, if not the current one."
-    )
-    given_at = serializers.IntegerField(
-        min_value=0,
-        max_value=2**53,
-        required=False,
-        help_text="When it was given, if earlier than now: milliseconds since 1970 by the "
-        "server's clock. An answer that you gave after that still stands.",
     )
 
 

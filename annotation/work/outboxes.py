@@ -1,5 +1,6 @@
 """What a browser needs to send, from any page, the answers and decisions that wait in it."""
 
+from datetime import UTC, datetime
 from typing import Any
 
 from django.urls import reverse
@@ -15,6 +16,13 @@ _OUTBOXES = (("outbox", "answer", "work:annotate"), ("decisions", "decision", "g
 def server_time() -> int:
     """Return the time in milliseconds since 1970, by which browsers date their answers."""
     return int(timezone.now().timestamp() * 1000)
+
+
+def time_given(given_at: int | None) -> datetime:
+    """Return the moment that a browser means by such a time. It is never in the future."""
+    if given_at is None or given_at >= server_time():
+        return timezone.now()
+    return datetime.fromtimestamp(given_at / 1000, UTC)
 
 
 def api_root(member: Member) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.db.models import F, QuerySet
+from django.utils import timezone
 
 from annotation.answers.reader import answer_keys
 from annotation.answers.values import keys_to_json
@@ -15,7 +16,7 @@ from annotation.models import Assignment, Item, Member
 from annotation.onboarding import practice
 from annotation.web.access import PAUSED
 from annotation.work import hands, payloads
-from annotation.work.outboxes import server_time
+from annotation.work.outboxes import server_time, time_given
 
 Status, Kind = Assignment.Status, Assignment.Kind
 
@@ -63,19 +64,29 @@ def read_given_answers(codebook: Codebook, assignments: QuerySet[Assignment]) ->
     return {id: keys_to_json(codebook, keys.get(id, {})) for id in ids}
 
 
-def set_flag(member: Member, *, item_id: int, flagged: bool, comment: str = "") -> None:
-    """Ask the curators to look at an item that the member has been given, or take that back."""
+def set_flag(
+    member: Member, *, item_id: int, flagged: bool, comment: str = "", given_at: int | None = None
+) -> bool:
+    """Ask the curators to look at an item that the member has been given, or take that back.
+
+    What they said last stands, in whatever order it arrives. Return whether that is a flag.
+    """
     with locked(member.project, member):
         if member.status == Member.Status.PAUSED:
             raise InputError(PAUSED)
         given = member.assignments.filter(item=item_id).exclude(status=Status.SEEN, served_at=None)
         if not given.exists():
             raise InputError(f"You have not been given item {item_id}.", field="item")
-        given.update(flagged=False, comment="")
+        at = time_given(given_at)
+        # A time after now is from before the server's clock was set back.
+        if given.filter(flag_given_at__gt=at, flag_given_at__lte=timezone.now()).exists():
+            return given.filter(flagged=True).exists()
+        given.update(flagged=False, comment="", flag_given_at=at)
         latest = given.order_by("-id").values_list("id", flat=True)[0]
         given.filter(id=latest).update(flagged=flagged, comment=comment if flagged else "")
         by_anyone = Assignment.objects.filter(item=item_id, flagged=True).exists()
         Item.objects.filter(id=item_id).update(flagged=by_anyone)
+        return flagged
 
 
 def describe_progress(member: Member) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from annotation.web.api import (
 )
 from annotation.web.pagination import NewestFirst
 from annotation.work import own
-from annotation.work.api import LoopView, Served, TrainingStanding
+from annotation.work.api import Dated, LoopView, Served, TrainingStanding
 from annotation.work.context import MAX_SENTENCES, read_window
 from annotation.work.examples import suggestion_examples
 from annotation.work.hands import MAX_AHEAD, give_back
@@ -107,14 +107,14 @@ class Returns(LoopView):
         return Response(status=204)
 
 
-class FlagRequest(FromMember):
+class FlagRequest(FromMember, Dated):
     item = IdField()
     flagged = serializers.BooleanField(default=True, help_text="False takes your flag back.")
     comment = serializers.CharField(max_length=own.MAX_COMMENT, allow_blank=True, default="")
 
 
 class FlagReply(serializers.Serializer):
-    flagged = serializers.BooleanField()
+    flagged = serializers.BooleanField(help_text="Whether your flag stands now.")
 
 
 class Flags(LoopView):
@@ -122,8 +122,7 @@ class Flags(LoopView):
     def post(self, request: Request, slug: str) -> Response:
         """Ask the curators to look at an item that you have been given."""
         sent = self.sent(FlagRequest)
-        own.set_flag(self.member, item_id=sent.pop("item"), **sent)
-        return Response({"flagged": sent["flagged"]})
+        return Response({"flagged": own.set_flag(self.member, item_id=sent.pop("item"), **sent)})
 
 
 class ExamplesRequest(FromMember):

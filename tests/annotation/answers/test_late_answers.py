@@ -84,3 +84,16 @@ def test_after_a_pause_a_first_answer_is_kept_but_nothing_can_be_changed(ann):
     for refused in (post(ann, "B"), post(ann, path="my-flags")):
         assert "paused you" in refused.json()["message"]
     assert stored(ann) == {"Text": ["A"]}
+
+
+@pytest.mark.parametrize("newer", [{"comment": "Newer"}, {"flagged": False}])
+def test_a_flag_that_arrives_late_leaves_a_newer_one_alone(ann, newer):
+    post(ann, "A")
+    flagged = post(ann, path="my-flags", ago=10, **newer).json()["flagged"]
+    for older in ({"comment": "Older"}, {"flagged": False}):
+        assert post(ann, path="my-flags", ago=20, **older).json() == {"flagged": flagged}
+        stands = ann.assignments.values_list("flagged", "item__flagged", "comment").get()
+        assert stands == (flagged, flagged, newer.get("comment", ""))
+    ann.assignments.update(flag_given_at=timezone.now() + timedelta(hours=1))
+    post(ann, path="my-flags", comment="After the clock was set back")
+    assert ann.assignments.get().comment == "After the clock was set back"
