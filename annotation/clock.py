@@ -1,4 +1,4 @@
-"""Judging the age of a stored time, on a machine whose clock may have been set back since."""
+"""The age and order of stored times, on a machine whose clock may have been set back since."""
 
 from datetime import datetime, timedelta
 
@@ -18,3 +18,8 @@ def is_recent(moment: datetime, span: timedelta) -> bool:
     """Whether it is less than `span` old."""
     earliest, latest = last(span)
     return earliest < moment <= latest
+
+
+def now_after(*earlier: datetime | None) -> datetime:
+    """Return the time for an event that must count as later than those, whatever the clock says."""
+    return max([timezone.now(), *(one + timedelta.resolution for one in earlier if one)])

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from django.db.models import Exists, OuterRef, Q
-from django.utils import timezone
+from django.db.models import Exists, Max, OuterRef, Q
 
+from annotation import clock
 from annotation.answers.gold import BATCH, settle
 from annotation.db import sql
 from annotation.db.locks import locked
@@ -67,11 +67,12 @@ def cover_copies(project: Project) -> None:
 def reveal_all(member: Member, *, predictions: bool = False) -> None:
     """Record that a member is about to get every answer and gold label, or every prediction."""
     project = member.project
+    latest = project.stored_items.aggregate(at=Max("labelled_at"))["at"]
     with locked(project):
         if predictions:
             member.saw_predictions_to = project.last_item_id
         else:
-            member.saw_labels_at = timezone.now()
+            member.saw_labels_at = clock.now_after(latest, member.saw_labels_at)
         member.save(update_fields=["saw_predictions_to" if predictions else "saw_labels_at"])
         held = member.assignments.filter(status=Status.HELD)
         seen = held if predictions else held.exclude(item__labelled_at=None)

@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
+from django.db.models import Max
 from django.utils import timezone
 
+from annotation import clock
 from annotation.answers.gold import NewGold, write_gold
 from annotation.db import sql
-from annotation.models import Gold, Item, Project
+from annotation.models import Assignment, Gold, Item, Project
 from goldstandard.decisions.log import find_undoable
 from goldstandard.models import Decision, Ruling
 
@@ -34,8 +36,9 @@ def apply_decisions(project: Project, drafts: Sequence[Draft]) -> None:
     The caller holds the project's lock.
     """
     item_ids = [decision.item_id for decision, _ in drafts]
-    golds = [gold for draft in drafts for gold in _list_new_gold(project, *draft)]
     before = _read_gold(item_ids)
+    _date_decisions([decision for decision, _ in drafts], before)
+    golds = [gold for draft in drafts for gold in _list_new_gold(project, *draft)]
     write_gold(project, golds, "gold")
     after = _read_gold(item_ids)
     Decision.objects.bulk_create(decision for decision, _ in drafts)
@@ -84,6 +87,15 @@ def revert_decisions(project: Project, decisions: Sequence[Decision]) -> int:
     others = [one.item_id for one in undone]
     write_gold(project, [NewGold(*row) for row in before], "gold", others=others)
     return len(undone)
+
+
+def _date_decisions(decisions: Sequence[Decision], golds: dict[int, dict[int, NewGold]]) -> None:
+    """Date each after its item's answers and gold, since times tell which answers it rests on."""
+    answered = Assignment.objects.filter(item__in=[one.item_id for one in decisions])
+    latest = dict(answered.values_list("item").annotate(Max("changed_at")))
+    for one in decisions:
+        earlier = (gold.decided_at for gold in golds.get(one.item_id, {}).values())
+        one.created_at = clock.now_after(latest.get(one.item_id), *earlier)
 
 
 def _list_new_gold(
