@@ -269,14 +269,19 @@ class LeftOut(NamedTuple):
 
 
 def count_left_out(items: QuerySet[Item], filters: ItemFilters) -> LeftOut:
-    """Count the items that `narrow` hides, unless so few pass that it would tell their labels."""
+    """Count the items that `narrow` hides."""
     if not filters.tells_labels:
         return LeftOut(0, is_exact=True)
-    hidden = items.filter(may_still_be_given(filters.member), labelled_at__isnull=False)
+    return count_still_to_give(items.filter(labelled_at__isnull=False), filters)
+
+
+def count_still_to_give(items: QuerySet[Item], filters: ItemFilters) -> LeftOut:
+    """Count the items that pass and that the member may yet be given, telling no item's labels."""
+    hidden = items.filter(may_still_be_given(filters.member))
     others = {name: value for name, value in filters.given.items() if name not in OF_VALUES}
     candidates = _passing(hidden, filters, others)[:MIN_ITEMS_FOR_ANNOTATORS].count()
     if candidates < MIN_ITEMS_FOR_ANNOTATORS:
-        return LeftOut(candidates, is_exact=not candidates)
+        return LeftOut(candidates, is_exact=not (candidates and filters.tells_labels))
     return LeftOut(_passing(hidden, filters, filters.given).count(), is_exact=True)
 
 

@@ -43,6 +43,12 @@ class QueueRequest(GroundQuery, FromMember):
     whole = serializers.BooleanField(
         default=False, help_text="Give every question of the items that `question` selects."
     )
+    count_hidden = serializers.BooleanField(default=False, help_text="Give `hidden` too.")
+
+
+class Hidden(serializers.Serializer):
+    items = serializers.IntegerField(help_text="Kept from you, who may still be given them.")
+    is_exact = serializers.BooleanField(help_text="Otherwise, the most that there can be.")
 
 
 class QueueReply(serializers.Serializer):
@@ -50,6 +56,7 @@ class QueueReply(serializers.Serializer):
     left = serializers.IntegerField(help_text="Items in the queue, other curators' included.")
     at_least = serializers.BooleanField(help_text="The counting stopped at `left`.")
     version = serializers.IntegerField(help_text="The codebook version in force.")
+    hidden = Hidden(required=False)
 
 
 class CaseQuery(serializers.Serializer):
@@ -91,7 +98,10 @@ class NextCases(_Filtered):
         left, at_least = queue.count_left()
         focus = Focus.of(self.member) if sent["whole"] else self.focus
         found, version = cases.describe_cases(focus, ids), self.project.version
-        return Response({"cases": found, "left": left, "at_least": at_least, "version": version})
+        reply = {"cases": found, "left": left, "at_least": at_least, "version": version}
+        if sent["count_hidden"]:
+            reply["hidden"] = queue.count_hidden()._asdict()
+        return Response(reply)
 
 
 class Suspects(_Filtered):

@@ -13,7 +13,7 @@ from annotation.answers.exposure import may_still_be_given
 from annotation.codebook import Question
 from annotation.db.locks import locked
 from annotation.errors import InputError
-from annotation.items.filters import ItemFilters, narrow
+from annotation.items.filters import ItemFilters, LeftOut, count_still_to_give, narrow
 from annotation.models import Gold, Item, Member, Project
 from goldstandard.decisions.focus import Focus
 from goldstandard.decisions.same_values import find_lacking_valence
@@ -85,9 +85,21 @@ class Queue:
         count = len(self._first(most + 1))
         return Left(min(count, most), count > most)
 
+    def count_hidden(self) -> LeftOut:
+        """Count the items that the queue keeps from the member, who may still be given them."""
+        items = self._select(self.project.items)
+        if self.kind == Kind.CONSISTENCY:
+            flagged = self._of_ground(suspects.find_suspects(self.focus))
+            doubts = Q(id__in=flagged.values("item")) | self._lacks_valence()
+            items = items.filter(doubts | self._has_late_answer())
+        return count_still_to_give(items.order_by(), self.filters)
+
     def items(self) -> QuerySet[Item]:
         """Return the items in the queue's order, unless it is the consistency queue."""
-        items = self._with_rating(filter_items(self.member, self.filters))
+        return self._select(filter_items(self.member, self.filters))
+
+    def _select(self, items: QuerySet[Item]) -> QuerySet[Item]:
+        items = self._with_rating(items)
         worst_first = ("-queue_severity", "id")
         if self.kind == Kind.CONSISTENCY:
             return items
@@ -110,7 +122,18 @@ class Queue:
         found = suspects.find_suspects(self.focus, among).filter(
             Exists(filter_items(self.member, self.filters).filter(pk=OuterRef("item")))
         )
-        return (found.filter(reason=self.ground) if self.ground else found).order_by("-score", "id")
+        return self._of_ground(found).order_by("-score", "id")
+
+    def _of_ground(self, found: QuerySet[Suspect]) -> QuerySet[Suspect]:
+        return found.filter(reason=self.ground) if self.ground else found
+
+    def _has_late_answer(self) -> Q:
+        return Q(queue_doubted=True) if self.ground in ("", LATE_ANSWER) else Q(pk__in=[])
+
+    def _lacks_valence(self) -> Q:
+        questions = self.focus.questions if self.ground in ("", suspects.NO_VALENCE) else ()
+        lacking = Gold.objects.filter(value__in=find_lacking_valence(self.project, questions))
+        return Q(Exists(lacking.filter(item=OuterRef("pk"))))
 
     def _with_rating(self, items: QuerySet[Item]) -> QuerySet[Any]:
         """Add the state, doubt and severity of the question in focus, or of the whole item."""
@@ -132,11 +155,7 @@ class Queue:
         items = items.filter(id__in=among).order_by() if among else items
         if self.kind != Kind.CONSISTENCY:
             return list(items.values_list("id", flat=True)[:limit])
-        wants_late = self.ground in ("", LATE_ANSWER)
-        late = items.filter(queue_doubted=True) if wants_late else items.none()
-        questions = self.focus.questions if self.ground in ("", suspects.NO_VALENCE) else ()
-        lacking = Gold.objects.filter(value__in=find_lacking_valence(self.project, questions))
-        unknown = items.filter(Exists(lacking.filter(item=OuterRef("pk"))))
+        late, unknown = items.filter(self._has_late_answer()), items.filter(self._lacks_valence())
         flagged = self.suspects(among or None).exclude(item__in=without)
         # An item can be suspect on several grounds, for each of its questions.
         repeats = (len(GROUNDS) if among else 2) * len(self.focus.questions)

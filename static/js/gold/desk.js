@@ -161,15 +161,22 @@ async function open(id, draft) {
   show(draft);
 }
 
+function paintHidden({ items, is_exact }) {
+  const [are, them] = items === 1 ? ["item is", "it"] : ["items are", "them"];
+  byId("left-out").hidden = !items;
+  setText("left-out", `${is_exact ? "" : "Up to "}${items.toLocaleString("en")} ${are} hidden from this queue, since you may still be given ${them} to annotate.`);
+}
+
 async function fill() {
   const reply = await hand.fill();
+  if (reply.hidden) paintHidden(reply.hidden);
   // With all that it brought decided meanwhile, the next reply is on its way.
   if (reply.cases.length && !hand.current) return;
   setText("left", `${reply.left.toLocaleString("en")}${reply.at_least ? "+" : ""} left`);
   byId("new-codebook").hidden = reply.version === setup.version;
   byId("done").hidden = Boolean(hand.current);
-  byId("nothing").hidden = reply.left > 0;
-  byId("elsewhere").hidden = !reply.left;
+  byId("nothing").hidden = reply.left > 0 || !byId("left-out").hidden;
+  byId("elsewhere").hidden = !byId("nothing").hidden;
   if (byId("work").hidden) show();
   else byId("precedents").replaceChildren(...beside.precedents(hand.current, questions.openNames));
   paintNews();

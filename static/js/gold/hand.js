@@ -23,7 +23,8 @@ export class Hand {
 
   async fill() {
     const holding = this.cases.slice(0, SIZE).map((one) => one.item.id);
-    const reply = await this.request({ count: SIZE, holding, without: this.#without.slice(-MAX_WITHOUT) });
+    // Counting is slow in a large project, so it is done only as the queue opens and runs out.
+    const reply = await this.request({ count: SIZE, holding, count_hidden: !holding.length, without: this.#without.slice(-MAX_WITHOUT) });
     // The answers on show stay as they are, so that a decision says which ones it saw.
     const { current } = this;
     const fresh = reply.cases.find((one) => one.item.id === current?.item.id);
