@@ -8,7 +8,10 @@ import os
 import pickle
 import subprocess
 import sys
+import threading
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from annotation.errors import InputError
@@ -16,6 +19,9 @@ from annotation.formats import limits
 
 Result = TypeVar("Result")
 _IS_ISOLATED = "INTERCODER_ISOLATED"
+# Windows has no limit on a process's address space, and macOS does not enforce it.
+_SYSTEM_LIMITS_MEMORY = sys.platform == "linux"
+_WATCH_SECONDS = 0.02
 
 
 def isolated(name: str, size: int, read: Callable[..., Result], *arguments: Any) -> Result:
@@ -29,30 +35,48 @@ def isolated(name: str, size: int, read: Callable[..., Result], *arguments: Any)
         # Each of NumPy's threads would reserve memory of its own.
         "OPENBLAS_NUM_THREADS": "1",
     }
-    try:
-        ended = subprocess.run(
-            [sys.executable, "-P", "-c", f"import {__name__} as it; it.answer({memory})"],
-            input=pickle.dumps((read, arguments)),
-            capture_output=True,
-            env=environment,
-            timeout=seconds,
-        )
-    except subprocess.TimeoutExpired:
-        raise InputError(f"{name} is over the limit of {seconds:,} seconds to read.") from None
-    if ended.returncode:
+    limit = memory if _SYSTEM_LIMITS_MEMORY else None
+    command = [sys.executable, "-P", "-c", f"import {__name__} as it; it.answer({limit})"]
+    call, pipe = pickle.dumps((read, arguments)), subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment) as reader:
+        try:
+            if not limit:
+                threading.Thread(target=_kill_past, args=(reader, memory), daemon=True).start()
+            output, _ = reader.communicate(call, seconds)
+        except subprocess.TimeoutExpired:
+            raise InputError(f"{name} is over the limit of {seconds:,} seconds to read.") from None
+        finally:
+            reader.kill()
+    if reader.returncode:
         raise InputError(
             f"{name} is damaged, or over the limit of {memory // limits.MEGABYTE:,} MB of memory "
             "to read; in a workbook, look for a stray cell far from the table (Ctrl+End)."
         )
-    result = pickle.loads(ended.stdout)
+    result = pickle.loads(output)
     if isinstance(result, Exception):
         raise result
     return result
 
 
-def answer(memory: int) -> None:
+def _kill_past(reader: "subprocess.Popen[bytes]", memory: int) -> None:
+    """Watch the reader until it ends, and kill it if it uses more memory than this."""
+    import psutil
+
+    with suppress(psutil.Error):
+        started = psutil.Process(reader.pid)
+        while reader.returncode is None:
+            # In a virtual environment on Windows, what was started only launches the real Python.
+            family = [started, *started.children()]
+            if sum(process.memory_info().rss for process in family) > memory:
+                for process in reversed(family):
+                    process.kill()
+                return
+            time.sleep(_WATCH_SECONDS)
+
+
+def answer(memory: int | None) -> None:
     """The other process: read a call from standard input, and write its result or its error."""
-    if sys.platform == "linux":  # Windows has no such limit, and macOS does not enforce it
+    if memory:
         import resource
 
         allowed = resource.getrlimit(resource.RLIMIT_AS)[0]

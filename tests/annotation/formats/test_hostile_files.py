@@ -10,7 +10,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils.datastructures import MultiValueDict
 
 from annotation.errors import InputError
-from annotation.formats import read_rows
+from annotation.formats import isolation, limits, read_rows
 from annotation.formats.codebooks import read_upload
 from annotation.formats.isolation import isolated
 from reliability.agreement.views import FileForm
@@ -55,6 +55,15 @@ def test_a_codebook_and_a_file_to_measure_are_read_as_safely():
         read_upload(upload())
     with pytest.raises(InputError, match="stray cell"):
         FileForm({}, MultiValueDict({"file": [upload()]})).report()
+
+
+def test_where_the_system_sets_no_limit_the_reader_is_watched(monkeypatch):
+    """Unwatched, this reader would take 2.6 GB, and then name another limit."""
+    monkeypatch.setattr(isolation, "_SYSTEM_LIMITS_MEMORY", False)
+    monkeypatch.setattr(limits, "reading_memory", lambda size: 200 * limits.MEGABYTE)
+    assert len(read_rows(workbook(A={0: ["item", "text"], 1: ["1", "Words."]}))) == 1
+    with pytest.raises(InputError, match="200 MB of memory"):
+        read_rows(HUGE["no stated extent"])
 
 
 def test_a_reader_that_aborts_is_a_refusal():
