@@ -33,3 +33,5 @@ class AnnotationConfig(AppConfig):
         register(JobKind("delete", "Delete a project", deleting, heavy=True))
         emptying = "annotation.db.disk.empty_log_job"
         register(JobKind("empty_log", "Wipe deleted rows from the log", emptying, rest=1))
+        rewriting = "annotation.db.disk.rewrite_job"
+        register(JobKind("rewrite", "Wipe deleted rows from the file", rewriting, rest=60))

@@ -72,7 +72,8 @@ def build(count: int, slug: str) -> Project:
 
 
 def runnable_jobs() -> QuerySet[Job]:
-    return Job.objects.exclude(kind__in=_MODEL_JOBS)
+    # A large file is rewritten only after minutes in which nothing happens.
+    return Job.objects.exclude(kind__in=[*_MODEL_JOBS, "rewrite"])
 
 
 def _add_items(project: Project, count: int) -> None:

@@ -11,7 +11,7 @@ from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.db import connection
 
-from annotation.db import installation
+from annotation.db import disk, installation
 from annotation.errors import InputError
 from annotation.jobs.processes import keep_worker_running
 from intercoder.connections import Server
@@ -21,6 +21,7 @@ def serve(*, host: str, port: int, on_ready: Callable[[str], None]) -> None:
     """Serve until stopped. `on_ready` gets the address, once the database can be used."""
     with installation.only_server(), _listen(host, port) as listener:
         installation.prepare()
+        disk.finish_deletions()
         address = _address(host, listener.getsockname()[1])
         server = Server(
             get_wsgi_application(),

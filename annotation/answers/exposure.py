@@ -95,10 +95,10 @@ def may_still_be_given(member: Member) -> Q:
         | Q(vacancies__gt=0)
         | Exists(Assignment.objects.filter(item=OuterRef("pk"), status=Status.HELD))
     )
-    new = unfinished & ~Exists(finished) & Q(public=False, id__gt=member.saw_predictions_to)
+    new: Q = unfinished & ~Exists(finished) & Q(public=False, id__gt=member.saw_predictions_to)
     if member.project.codebook.is_plain:
         return new
-    return new | Exists(own.filter(due__isnull=False, exposed=False))
+    return new | Q(Exists(own.filter(due__isnull=False, exposed=False)))
 
 
 def _record(member: Member, item_rounds: list[tuple[int, int]]) -> None:

@@ -7,10 +7,14 @@ import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 
 from django.conf import settings
 from django.db import DatabaseError, connection, transaction
+from django.db.models import F, Q
+from django.utils import timezone
 
+from annotation import clock
 from annotation.db import sql
 from annotation.errors import InputError
 from annotation.jobs.due import want
@@ -20,6 +24,8 @@ from annotation.models import Job
 AMPLE_BYTES = 500_000_000
 # Saves wait while the file is rewritten, which takes a second or two at this size.
 MAX_REWRITTEN_BYTES = 100_000_000
+# A larger file waits until nobody has changed anything for this long.
+QUIET = timedelta(minutes=5)
 _WAIT_FOR_READERS_MS = 50
 
 
@@ -63,13 +69,43 @@ def empty_log_soon() -> None:
 
 def empty_log_job(job: Job) -> None:
     """Remove the last traces of deleted rows, or try again later if a long export is reading."""
-    if connection.vendor != "sqlite" or connection.in_atomic_block:
+    if not _can_rewrite():
         return
-    if _empty_log():
-        _rewrite_if_small()
-        if _empty_log():
-            return
-    empty_log_soon()
+    if not _empty_log():
+        empty_log_soon()
+    elif not (_is_small() and _rewrite()):
+        _rewrite_later()
+
+
+def rewrite_job(job: Job) -> None:
+    """Rewrite the file. A large one waits while people work, which makes other jobs run."""
+    if not _can_rewrite():
+        return
+    lately = Q(finished_at__range=clock.last(QUIET)) | Q(leased_until__gt=timezone.now())
+    must_wait = not _is_small() and Job.objects.filter(lately).exclude(pk=job.pk).exists()
+    if must_wait or not _rewrite():
+        _rewrite_later()
+
+
+def finish_deletions(*, only_if_quick: bool = False) -> None:
+    """Do here and now what those two jobs have yet to do. If it cannot be done, they stay due."""
+    if not _can_rewrite():
+        return
+    due = Job.objects.filter(kind__in=["empty_log", "rewrite"], wanted__gt=F("done"))
+    wanted = dict(due.values_list("id", "wanted"))
+    if wanted and (_is_small() or not only_if_quick) and _rewrite():
+        with transaction.atomic():
+            for id, count in wanted.items():
+                due.filter(pk=id, done__lt=count).update(done=count)
+
+
+def _can_rewrite() -> bool:
+    return connection.vendor == "sqlite" and not connection.in_atomic_block
+
+
+def _rewrite_later() -> None:
+    with transaction.atomic():
+        want(None, "rewrite")
 
 
 def _empty_log() -> bool:
@@ -79,9 +115,27 @@ def _empty_log() -> bool:
         return not sql.pragma("wal_checkpoint(TRUNCATE)")
 
 
-def _rewrite_if_small() -> None:
-    """A row that SQLite once moved between pages can leave pieces that no deletion overwrites."""
-    used = (sql.pragma("page_count") - sql.pragma("freelist_count")) * sql.pragma("page_size")
+def _rewrite() -> bool:
+    """Write the file anew, and tell whether readers and the disk's free space allowed it.
+
+    A row that SQLite once moved between pages can leave pieces that no deletion overwrites.
+    """
     # The new file is written twice: to a temporary file, and to the log.
-    if used <= min(MAX_REWRITTEN_BYTES, shutil.disk_usage(settings.HOME).free // 3):
+    if not _empty_log() or _used_bytes() > shutil.disk_usage(settings.HOME).free // 3:
+        return False
+    try:
         sql.execute("VACUUM")
+    except DatabaseError as error:
+        # The temporary file may be on another disk.
+        if not _comes_of_full_disk(error):
+            raise
+        return False
+    return _empty_log()
+
+
+def _is_small() -> bool:
+    return _used_bytes() <= MAX_REWRITTEN_BYTES
+
+
+def _used_bytes() -> int:
+    return (sql.pragma("page_count") - sql.pragma("freelist_count")) * sql.pragma("page_size")

@@ -118,6 +118,14 @@ def only_server() -> Iterator[None]:
         yield
 
 
+def is_served() -> bool:
+    try:
+        with only_server():
+            return False
+    except InputError:
+        return True
+
+
 def _is_behind() -> bool:
     executor = MigrationExecutor(connection)
     loader = executor.loader

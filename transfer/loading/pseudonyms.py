@@ -12,6 +12,7 @@ from django.dispatch import receiver
 
 from annotation import audit
 from annotation.db import disk
+from annotation.errors import ConflictError
 from annotation.models import Member
 from annotation.team.members import pseudonymised
 from transfer.loading.models import Upload
@@ -28,6 +29,12 @@ def replace_names(*, member: Member, names: set[str], **signal: Any) -> None:
     project = member.project
     replacer = _Replacer(member, names | ({member.user.username} if member.user else set()))
     loads, uploads = list(project.loads.all()), list(project.uploads.all())
+    # Its worker has the name in memory, and would write it back or make a new member of it.
+    if busy := next((one for one in uploads if one.is_busy), None):
+        raise ConflictError(
+            f"{busy.name} is being read, loaded or undone, and may name this person: "
+            "try again when that has finished."
+        )
     for old in {one.name for one in loads} | {one.name for one in uploads}:
         if (new := replacer.in_file_name(old)) != old:
             project.loads.filter(name=old).update(name=new)
@@ -77,7 +84,7 @@ def _replace_in_upload(upload: Upload, replacer: _Replacer) -> None:
         detail = f"{values['name']}: discarded unloaded, since it named a pseudonymised person"
         audit.record(upload.project, "data", detail, by=None)
         upload.delete()
-    elif not upload.is_busy:
+    else:
         Upload.objects.filter(pk=upload.pk).update(**values)
 
 

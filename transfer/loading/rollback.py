@@ -42,6 +42,8 @@ def undo(upload: Upload, by: Member | None, progress: Progress = no_progress) ->
         # Its record can quote the files, and a worker that was killed may have left them whole.
         upload.pieces.all().delete()
         upload.documents.all().delete()
+        # Someone in its name may have been pseudonymised meanwhile.
+        upload.refresh_from_db(fields=["name"])
         upload.status = Upload.Status.UNDONE
         counts = upload.summary | {"annotators": [], "notices": []}
         record = Upload.objects.filter(pk=upload.pk)
@@ -121,8 +123,15 @@ def _new_items(upload: Upload) -> QuerySet[Item]:
 def _worked_on(upload: Upload, items: QuerySet[Item]) -> QuerySet[Item]:
     assert upload.load
     since = upload.load.created_at
-    later = Assignment.objects.filter(item=OuterRef("pk"), status__in=_WORKED, changed_at__gt=since)
-    decided = Gold.objects.filter(item=OuterRef("pk"), decided_at__gt=since)
+
+    def is_later(time: str) -> Q:
+        """Nothing on a new item precedes its load, even if the clock was set back since."""
+        return Q((f"{time}__gt", since)) | Q((f"{time}__lt", since), item__gt=upload.after_item_id)
+
+    later = Assignment.objects.filter(
+        is_later("changed_at"), item=OuterRef("pk"), status__in=_WORKED
+    )
+    decided = Gold.objects.filter(is_later("decided_at"), item=OuterRef("pk"))
     return items.filter(
         Exists(later) | Exists(decided) | Q(public=True, id__gt=upload.after_item_id)
     )

@@ -4,14 +4,19 @@ import gzip
 import random
 import sqlite3
 from contextlib import closing
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import call_command
 from django.db import connection
+from django.utils import timezone
 
 from annotation.db import disk, sql
+from annotation.db.installation import only_server
 from annotation.db.purge import purge
+from annotation.errors import ConflictError
 from annotation.formats import Source
 from annotation.jobs.runner import catch_up, run
 from annotation.models import Item, Job
@@ -23,6 +28,7 @@ from tests.transfer.loading.helpers import load
 
 pytestmark = pytest.mark.django_db(transaction=True)
 API = "/api/v1/projects/study/"
+only_sqlite = pytest.mark.skipif(connection.vendor != "sqlite", reason="Only its files are ours.")
 
 
 def places_with(word, project=None):
@@ -89,7 +95,7 @@ def test_nothing_of_a_deleted_project_is_left():
     assert places_with(b"zebra") == {}
 
 
-@pytest.mark.skipif(connection.vendor != "sqlite", reason="Only SQLite's log is ours to empty.")
+@only_sqlite
 def test_stray_copies_go_too_once_nobody_is_reading():
     make_project(items=["A zebra."])
     with sql.pragmas(secure_delete=0):
@@ -104,6 +110,64 @@ def test_stray_copies_go_too_once_nobody_is_reading():
         assert job.is_behind and not job.failures and places_with(b"zebra")
     catch_up(Job.objects.filter(kind="empty_log"))
     assert places_with(b"zebra") == {}
+
+
+def undo_leaving_stray_copies(monkeypatch):
+    """Undo a load by the command, in a file that counts as large."""
+    monkeypatch.setattr(disk, "MAX_REWRITTEN_BYTES", 0)
+    load(make_project(), "item,text\n" + "".join(f"z{n},A zebra {n}.\n" for n in range(200)))
+    with sql.pragmas(secure_delete=0):
+        call_command("undo_load", "study")
+
+
+@only_sqlite
+def test_without_a_server_the_command_rewrites_a_file_of_any_size(monkeypatch):
+    undo_leaving_stray_copies(monkeypatch)
+    assert places_with(b"zebra") == {}
+    assert not Job.objects.get(kind="empty_log").is_behind
+
+
+@only_sqlite
+def test_a_server_rewrites_a_large_file_once_nobody_is_at_work(monkeypatch):
+    with only_server():
+        undo_leaving_stray_copies(monkeypatch)
+    catch_up(Job.objects.filter(kind="empty_log"))
+    job = Job.objects.get(kind="rewrite")
+    run(job.pk)
+    job.refresh_from_db()
+    assert job.is_behind and not job.failures and places_with(b"zebra")
+    earlier = timezone.now() - disk.QUIET - timedelta(seconds=1)
+    Job.objects.update(finished_at=earlier, not_before=earlier)
+    run(job.pk)
+    job.refresh_from_db()
+    assert not job.is_behind and places_with(b"zebra") == {}
+
+
+@only_sqlite
+def test_serve_rewrites_the_file_as_it_starts_if_that_is_due(installation):
+    installation.run("create_project", "study", "--codebook", "values")
+    path = installation.home / "intercoder.sqlite3"
+    with closing(sqlite3.connect(path)) as database:
+        database.executescript(
+            "PRAGMA secure_delete = OFF; CREATE TABLE old AS SELECT 'zebra'; DROP TABLE old; "
+            "INSERT INTO annotation_job (name, kind, arguments, wanted, not_before) "
+            "VALUES ('rewrite:None:', 'rewrite', '{}', 1, '2999-01-01')"
+        )
+    assert b"zebra" in path.read_bytes()
+    installation.serve()
+    assert b"zebra" not in path.read_bytes()
+
+
+def test_nobody_is_pseudonymised_under_a_load_that_would_bring_the_name_back():
+    project = make_project()
+    kim, person = make_member(project, "kim", "admin"), make_member(project, "zoltan")
+    upload(api_client(kim), "more.csv", "item,annotator,label\n5,zoltan,Power")
+    with pytest.raises(ConflictError, match=r"more\.csv is being"):
+        pseudonymise(person, by=kim)
+    catch_up(project.jobs.filter(kind="load"))
+    pseudonymise(project.members.get(name="zoltan"), by=kim)
+    catch_up(Job.objects.filter(kind="empty_log"))
+    assert places_with(b"zoltan", project) == {}
 
 
 def test_a_pseudonym_replaces_the_name_in_files_names_too():

@@ -3,6 +3,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from annotation.commands import IntercoderCommand, project_named
+from annotation.db import disk, installation
 from annotation.errors import InputError
 from annotation.progress import progress_bar
 from transfer.loading import uploads
@@ -24,4 +25,6 @@ class Command(IntercoderCommand):
             raise InputError(f"{slug} has no load to undo.")
         with progress_bar() as progress:
             uploads.remove(upload, by=None, wait=True, progress=progress)
+        # A running server picks a moment at which nobody has to wait.
+        disk.finish_deletions(only_if_quick=installation.is_served())
         self.stdout.write(f"Undid the load of {upload.name}.")
