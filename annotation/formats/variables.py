@@ -12,6 +12,7 @@ from annotation.formats.cells import LabelNames
 from annotation.formats.files.table import Table
 from annotation.formats.layouts.detectors import find_variables
 from annotation.formats.layouts.draft import Draft, Need
+from annotation.formats.layouts.gaps import empty_means_not_asked
 from annotation.formats.layouts.reshape import reshape
 from annotation.formats.options import ReadOptions
 from annotation.formats.plain.rows import Rows
@@ -160,6 +161,7 @@ def _drafts(table: Table, options: ReadOptions, names: LabelNames, need: Need) -
     table = own.without_remarks(table)
     if not len(table):
         raise InputError(f"{table.name} has a header but no rows.")
+    table = _without_name_of(names.question, table)
     if not options.texts_only and (exported := own.split_export(table)):
         return _drafts_of_export(table.name, exported, options, names, need)
 
@@ -183,6 +185,17 @@ def _drafts(table: Table, options: ReadOptions, names: LabelNames, need: Need) -
     if len(drafts) == 1:
         table.header(wanted, "question" if options.question else "label")
     raise _no_variable(table.name, wanted, list(drafts), options)
+
+
+def _without_name_of(question: Question | None, table: Table) -> Table:
+    """Return the table less a column such as `question` that names this one in every row."""
+    naming_it = [
+        header
+        for header in headers.variable_columns([*table.columns])
+        for cells in [table.columns[header].values]
+        if question and len(cells) == 1 and headers.find(question.name, cells)
+    ]
+    return replace(table, columns={h: c for h, c in table.columns.items() if h not in naming_it})
 
 
 def _drafts_of_export(
@@ -220,7 +233,10 @@ def _no_variable(name: str, wanted: str, found: list[str], options: ReadOptions)
 def _rows_of(draft: Draft, is_ordered: bool) -> Rows:
     own = draft.with_layout(draft.layout)
     own.table = replace(draft.table, notices=list(draft.table.notices))
-    if is_ordered:
+    is_unasked = not is_ordered and empty_means_not_asked(draft)
+    if is_unasked:
+        own.notice("Empty cells are read as not asked; --empty changes that.")
+    if is_ordered or is_unasked:
         own.options = replace(draft.options, empty="missing")
     with _previewed(draft):
         rows = reshape(own)

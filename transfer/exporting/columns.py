@@ -14,6 +14,8 @@ from annotation.formats.headers import simple
 ITEM_COLUMNS = ("item", "text", "document", "target", "date")
 _OF_A_QUESTION = ("label", "independent_label", "basis", "model", "confidence", *own.GOLD_COLUMNS)
 _PREFIXES = (*(f"{column}." for column in _OF_A_QUESTION), own.METADATA_PREFIX)
+# The reader takes these for whose answers a table holds, also in a table that has neither.
+_RATER_COLUMNS = ("annotator", "model")
 _BY = " by "
 
 
@@ -41,7 +43,7 @@ class Columns:
         """Return a table's own headers, with the questions' values between these others."""
         if self.is_alone:
             return [*before, "label", *after]
-        taken = {simple(header) for header in (*before, *after)}
+        taken = {simple(header) for header in (*before, *after, *_RATER_COLUMNS)}
         names = (
             f"label.{name}" if simple(name) in taken or name.startswith(_PREFIXES) else name
             for name in (question.name for question in self.questions)

@@ -11,8 +11,9 @@ from annotation.formats.cells import (
     plain_number,
     yes_or_no,
 )
-from annotation.formats.files.column import Column
-from annotation.formats.headers import listing
+from annotation.formats.files.column import Column, group
+from annotation.formats.headers import SURE_LABELS, listing, simple
+from annotation.formats.layouts.draft import Draft
 from annotation.formats.options import ReadOptions
 from annotation.formats.plain.rows import Rows
 
@@ -22,6 +23,8 @@ _MISSING_CODES = frozenset(
 _MISSING_WORDS = frozenset(
     {"none", "missing", "not coded", "uncoded", "skip", "skipped", "nil", "?", "x", "dk", "--"}
 )
+# A column with more different values than this is not taken for a filter question.
+_MOST_FILTER_VALUES = 20
 
 
 def not_coded(rows: Rows, cells: list[str], names: LabelNames, options: ReadOptions) -> set[str]:
@@ -84,6 +87,27 @@ def _label_for_no(question: Question | None) -> str:
         return NONE_APPLIES
     named = (label.name for label in question.labels if yes_or_no(label.name) is False)
     return next(named, NONE_APPLIES if question.allow_none else "")
+
+
+def empty_means_not_asked(draft: Draft) -> bool:
+    """Whether one of a table's variables is empty because of a filter, and no codebook says so.
+
+    It is if it spells "none applies" out, or if another column tells which of its cells are empty.
+    """
+    header, options, columns = draft.roles.get("label"), draft.options, draft.table.columns
+    is_settled = draft.names.question or options.empty_is_missing or options.empty_means_none
+    if is_settled or not header or "annotator" not in draft.roles:
+        return False
+    column = columns[header]
+    is_only_variable = simple(header) in SURE_LABELS and draft.layout.table is None
+    if is_only_variable or "" not in column.values or are_ticks(column.filled):
+        return False
+    is_filled = column.map(lambda cell: cell and "1").codes
+    most = min(_MOST_FILTER_VALUES, len(column) // 2)
+    return NONE_APPLIES in column.values or any(
+        len(other.values) <= most and len(group(other.codes, is_filled)[1]) == len(other.values)
+        for other in map(columns.__getitem__, draft.free)
+    )
 
 
 def meaning_of_empty(

@@ -13,7 +13,7 @@ from annotation.formats.headers import simple
 from annotation.formats.layouts.draft import Draft
 from annotation.formats.options import ReadOptions
 
-# A question with one of these names has its answers under `label.NAME`.
+# An export has the answers to a question with one of these names under `label.NAME`.
 _RESERVED = ("item", "text", "document", "target", "date", "annotator", "model")
 _BREAK = re.compile(r"[ _.:/(\[-]+|(?<=[^\W\d_])(?=\d)|(?<=[a-z])(?=[A-Z])")
 
@@ -76,7 +76,7 @@ def find_question_columns(
         question = names.find(header)
         if role in own.QUESTION_COLUMNS and (owner := names.find(name)):
             found[owner].plain[role] = header
-        elif question and simple(header) not in _RESERVED:
+        elif question and _holds_answers(table, options, header, question, found[question]):
             found[question].plain.setdefault("label", header)
         elif " by " in header and (owner := names.find(header.partition(" by ")[0])):
             found[owner].wide[header.partition(" by ")[2]] = header
@@ -88,6 +88,17 @@ def find_question_columns(
         for question, columns in found.items()
         if "label" in columns.plain or columns.wide or columns.flags
     }
+
+
+def _holds_answers(
+    table: Table, options: ReadOptions, header: str, question: Question, known: QuestionColumns
+) -> bool:
+    """Whether the column named after a question is its own. `target` may be the item's."""
+    if simple(header) not in _RESERVED:
+        return True
+    is_possible = simple(header) not in ("item", "annotator") and question.kind == "labels"
+    draft = Draft(table, options, LabelNames(question, options.map), "anything")
+    return is_possible and "label" not in known.plain and draft.holds_labels(header)
 
 
 def _pairs_in_order(
