@@ -9,6 +9,7 @@ from annotation.codebook import Codebook
 from annotation.commands import IntercoderCommand
 from annotation.errors import InputError
 from annotation.formats import ReadOptions, add_read_arguments, read_codebook, read_variables
+from annotation.formats.headers import is_remark
 from classifier.learn import embeddings
 from classifier.learn.files import Labelled, labelled_in
 
@@ -42,6 +43,8 @@ class FileCommand(IntercoderCommand):
             if question and self.codebook and question not in self.codebook.with_labels:
                 continue
             rows = variable.rows()
+            if not is_alone and (not rows.has_answers or (not question and is_remark(name))):
+                continue
             found[name] = labelled_in(rows, question, options["principal"])
             notices += [notice if is_alone else f"{name}: {notice}" for notice in rows.notices]
         if not found:

@@ -431,3 +431,18 @@ def test_predict_gives_a_column_for_each_level(tmp_path, capsys):
     (row,) = csv.DictReader(io.StringIO(capsys.readouterr().out))
     assert list(row)[3:] == ["factor", "factor_valence", "category", "valence"]
     assert row["factor_valence"] == f"{label.factor} - {label.valence}"
+
+
+def test_predict_learns_from_an_export_of_gold_and_says_which_column_of_a_sheet(tmp_path, capsys):
+    gold, sheet = tmp_path / "gold.csv", tmp_path / "sheet.csv"
+    rows = [f"Story {n} of {word}.,{word},{n % 3}" for n in range(8) for word in ("Yes", "No")]
+    sheet.write_text("\n".join(["text,outdoors,tone", *rows]))
+    call_command("predict", train=sheet, input=sheet)
+    assert '"tone" is read as the label, not "outdoors"' in capsys.readouterr().err
+
+    make_project(codebook=NEWS, items=0)
+    call_command("load", "study", sheet)
+    call_command("export", "study", what="gold", output=gold)
+    capsys.readouterr()
+    call_command("predict", train=gold, input=sheet)
+    assert capsys.readouterr().out.startswith("item,label,confidence\n1,Yes,")

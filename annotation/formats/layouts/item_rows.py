@@ -205,6 +205,11 @@ def gold_without_a_codebook(draft: Draft) -> Variables | None:
     flags = list(filter(draft.is_yes_no, draft.free))
     if not named and draft.need == "labels" and len(flags) > 1:
         return draft.flags(flags)
+    others = [h for h in draft.filled if h not in named and not draft.is_free_text(h)]
+    if draft.need == "labels" and len(named) == 1 and others and not draft.sure_labels:
+        draft.notice(
+            f"{listing(named)} is read as the label, not {listing(others)}; --label changes that."
+        )
     return draft.column_each([h for h in named if not headers.matching("valence", [h])] or named)
 
 
