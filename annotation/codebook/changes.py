@@ -43,7 +43,7 @@ class Change:
 
 def changes(old: Codebook, new: Codebook) -> list[Change]:
     """Return all that differs: question by question, and then in the codebook as a whole."""
-    found = []
+    found: list[Change] = []
     for question in new.questions:
         if before := old.by_id.get(question.id):
             where = "" if new.is_plain else question.name

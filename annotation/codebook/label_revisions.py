@@ -41,7 +41,7 @@ def revise_labels(
 
 def _match(old: Question, new: Question) -> dict[int, int]:
     """Return old ids by new. Categories match categories, and groups match groups."""
-    ids = {}
+    ids: dict[int, int] = {}
     for is_group in (False, True):
         before, now = (
             {id: node for id, node in one.by_id.items() if bool(node.children) == is_group}

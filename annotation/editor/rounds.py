@@ -1,6 +1,6 @@
 """Sending items for coding again, as a named round with its own figures."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import F, Max, QuerySet
 
@@ -95,7 +95,7 @@ def code_again_job(job: Job) -> None:
     assert job.project
     for round in job.project.rounds.filter(sending__isnull=False):
         # A round that was begun before codebooks had questions holds only its labels.
-        sent = round.sending if isinstance(round.sending, dict) else {"labels": round.sending}
+        sent: Any = round.sending if isinstance(round.sending, dict) else {"labels": round.sending}
         recoding = Recoding(job.project.codebook.by_id[sent.get("question", 1)], sent["labels"])
         ids = sorted(recoding.items(job.project).values_list("id", flat=True))
         _send_back(round, recoding.question, ids, job.show_progress)

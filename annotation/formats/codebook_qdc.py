@@ -28,7 +28,10 @@ def read_qdc(source: Source) -> Codebook:
             name = code.get("name", "").strip()
             # These tools let each branch have its own "Other", and a label's name is unique.
             unique = ": ".join([*above, name]) if counts[fold(name)] > 1 else name
-            own = {"name": unique, "definition": code.findtext("{*}Description", "")}
+            own: dict[str, Any] = {
+                "name": unique,
+                "definition": code.findtext("{*}Description", ""),
+            }
             itself = [own] if code.get("isCodable", "true") in ("true", "1") else []
             if below := read_codes(code.findall("{*}Code"), (*above, name)):
                 # Only the innermost are chosen, so a parent that can be chosen joins its group.

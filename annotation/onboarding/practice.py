@@ -39,13 +39,18 @@ def hold_training_items(member: Member, *, size: int) -> list[int]:
         for id, round in _still_to_do(member).order_by("rank").values_list("id", "round")[:size]
     ]
     if not hand:
-        score, mark = score_marks(_marks(member)), member.project.pass_mark
-        failed = 100 * score.right < mark * score.answered
-        outcome = Training.FAILED if failed else Training.PASSED
-        member.training = outcome if score.answered else Training.EXCUSED
-        member.save(update_fields=["training"])
-        recount_team(member.project)
+        _pass_or_fail(member)
     return hand
+
+
+def _pass_or_fail(member: Member) -> None:
+    """Hold the member's finished round against the project's pass mark."""
+    score, mark = score_marks(_marks(member)), member.project.pass_mark
+    failed = 100 * score.right < mark * score.answered
+    outcome = Training.FAILED if failed else Training.PASSED
+    member.training = outcome if score.answered else Training.EXCUSED
+    member.save(update_fields=["training"])
+    recount_team(member.project)
 
 
 def training_progress(member: Member) -> dict[str, Any] | None:

@@ -75,8 +75,8 @@ class AnyAccept(DefaultContentNegotiation):
 
 def answers_by_name(**options: Any) -> serializers.DictField:
     """Return the field for answers to several questions. The codebook checks what it holds."""
-    help_text = "By question name: a list of label names, a number, or a text."
-    return serializers.DictField(**{"help_text": help_text} | options)
+    options.setdefault("help_text", "By question name: a list of label names, a number, or a text.")
+    return serializers.DictField(**options)
 
 
 def label_names(**options: Any) -> serializers.ListField:

@@ -77,4 +77,4 @@ class Index:
 
 def _rounded(vectors: Floats) -> Floats:
     """Unit vectors whose dot products are exact in 32 bits, and so the same in any batch."""
-    return np.rint(vectors * EXACT_STEPS) / EXACT_STEPS
+    return (np.rint(vectors * EXACT_STEPS) / EXACT_STEPS).astype(vectors.dtype, copy=False)

@@ -12,7 +12,7 @@ from classifier.prevalence import breakdown, shapes
 from classifier.prevalence.scope import ALL_ITEMS
 from classifier.raters.web import QUESTION, QuestionAPIView
 
-_NOT_YET = {"model": None, "share_of": ALL_ITEMS, "items_left_out": 0, "groups": []}
+_NOT_YET: dict[str, Any] = {"model": None, "share_of": ALL_ITEMS, "items_left_out": 0, "groups": []}
 
 
 class Prevalence(QuestionAPIView):

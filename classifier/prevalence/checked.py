@@ -81,7 +81,7 @@ class CheckedItems:
         """Return the share of each label in a group whose checked items have the indices `own`."""
         given = np.unique(self.given[spans(self.starts[own], self.sizes[own])]).tolist()
         left_open = table.may_have[table.rows([*given, *counts.known_answers])].any(axis=0)
-        pairs = zip(self._of_all_items(table, own, counts, due), left_open, strict=True)
+        pairs = zip(self._of_all_items(table, own, counts, due), np.ravel(left_open), strict=True)
         return [
             Figure(None, reason=figure.reason or NO_VALENCE) if is_open else figure
             for figure, is_open in pairs

@@ -54,8 +54,9 @@ def model_named(project: Project, question: Question, name: str) -> Predictor:
     The caller holds the project's lock. A new model is out of sight until it is announced.
     """
     check_has_model(question)
-    own = {"question": question.id, "number": None, "stored": True, "name": name.strip()}
-    return project.predictors.get_or_create(**own)[0]
+    return project.predictors.get_or_create(
+        question=question.id, number=None, stored=True, name=name.strip()
+    )[0]
 
 
 def announce(project: Project, model: Predictor, *, by: Member | None) -> None:

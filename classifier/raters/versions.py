@@ -66,7 +66,7 @@ def request_labelling(member: Member, question: Question | None = None) -> None:
     """Have the question's active version, or each one's, label every item however many."""
     project = member.project
     each = ModelOptions.of_each(project, or_all(project.codebook, question))
-    active = [options.active_id for options in each if options.active]
+    active = [options.active.pk for options in each if options.active]
     if not active:
         raise InputError("There is no model yet: train one first.")
     with transaction.atomic():
@@ -108,7 +108,7 @@ def change_options(member: Member, question: Question | None = None, **changes: 
     with locked(project):
         each = ModelOptions.of_each(project)
         parts = _outside_parts(project, changes.get("outside_source"), question)
-        logged = {}
+        logged: dict[str, Any] = {}
         for options in each:
             if question is None or options.question == question.id:
                 own = {"outside_source": parts.get(options.question)}

@@ -1,4 +1,7 @@
-"""When a heavy job is worth its process. This runs in the light worker, so it imports no model."""
+"""Deciding when to retrain, label the corpus or look for precedents, and the job that trains.
+
+The deciding runs in the light worker, so this module imports no model.
+"""
 
 from collections.abc import Sequence
 from datetime import timedelta
@@ -21,10 +24,11 @@ from classifier.raters.questions import with_id
 from classifier.training.examples import every_item, learnable_gold
 from goldstandard.models import Precedent
 
-# Gold must have changed by this share and this many items; or at all, after the wait.
+# To retrain, gold must have changed by this share and this many items; or at all, after the wait.
 GROWTH, LEAST_CHANGES, LONGEST_WAIT = 0.1, 5, timedelta(minutes=30)
 # A version that is still labelling the corpus gives way only to a much better informed one.
 GROWTH_WHILE_LABELLING = 0.5
+NEW_DISPUTES_FOR_PRECEDENTS = 0.1
 # One labelling job takes a block of this many item ids, or the front: the items served next.
 BLOCK_SIZE = 25_000
 FRONT_SIZE = 2_000
@@ -143,7 +147,7 @@ def _precedents_are_due(project: Project, question: Question) -> bool:
     if last_run and last_run <= timezone.now():
         answers = Assignment.objects.filter(item=OuterRef("item"), changed_at__gt=last_run)
         lacking = lacking.filter(Exists(answers))
-    return lacking.count() >= max(1, GROWTH * disputes.count())
+    return lacking.count() >= max(1, NEW_DISPUTES_FOR_PRECEDENTS * disputes.count())
 
 
 def _has_prediction(version: Predictor) -> Exists:

@@ -26,7 +26,7 @@ def reason_to_keep(
     new: Sequence[LabelIds],
     examples: Sequence[Example],
 ) -> str:
-    """Return why the old version should stay, or "" unless the new one's loss is beyond doubt.
+    """If the new version is worse than the old beyond doubt, return why; otherwise "".
 
     The score is F1 over all labels at once, which for single labels is accuracy. Unlike exact
     matches, it does not reward a model of label sets for staying silent.

@@ -41,7 +41,7 @@ class DecisionRequest(FromMember):
 
 
 class DecisionReply(shapes.LoggedDecision):
-    answers = shapes.ShownAnswer(many=True, help_text="With names, once the item is decided.")
+    answers = shapes.ShownAnswer(many=True, help_text="With names, once the item is decided.")  # type: ignore[assignment]
     gold = shapes.value("With several questions: what was decided, by name.", required=False)
 
 

@@ -141,7 +141,7 @@ def _read_values(
     answers: Mapping[str, Any] | None,
 ) -> Values:
     if question and labels is not None and answers is None:
-        labels, answers = None, {question.name: list(labels)}
+        answers, labels = {question.name: list(labels)}, None
     values = codebook.parse(by_question(codebook, labels=labels, answers=answers))
     if not values:
         needed = "its labels" if codebook.is_plain else "an answer to at least one question"

@@ -1,6 +1,6 @@
 """A project's answers, read from the database straight into integer columns."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields
 from datetime import date, datetime
 from functools import cache, cached_property, partial, reduce
@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from django.db import connection
 from django.db.models import BigIntegerField, Case, F, FilteredRelation, Func, Q, QuerySet, When
+from django.db.models.expressions import Combinable
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
@@ -138,7 +139,7 @@ def read_answers(project: Project, question_ids: Collection[int], selection: Q) 
         kind__in=[Kind.WORK, Kind.CHECK, Kind.REPEAT],
         item__lte=project.last_item_id,
     )
-    digits = (
+    digits: Sequence[Combinable] = (
         *(Case(When(Q((flag, True)), then=1), default=0) for flag in _FLAGS),
         Case(When(kind=Kind.CHECK, then=CHECK), When(kind=Kind.REPEAT, then=REPEAT), default=WORK),
         Case(

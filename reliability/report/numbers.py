@@ -77,7 +77,7 @@ def _count_differences(study: Study, values: Floats) -> Json:
     rows = [(limit, count) for count, limit in highest.items()]
     return {
         "pairs": total,
-        "mean_difference": _tidy(apart @ pairs / total) if total else None,
+        "mean_difference": _tidy(float(apart @ pairs) / total) if total else None,
         "differences": [{"apart": limit, "count": n} for limit, n in counted[:1] + rows if n],
     }
 

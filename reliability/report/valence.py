@@ -60,4 +60,4 @@ def ledgers(
         return Ledger(whole.where(keep), exposure and exposure.where(keep))
 
     ledger = replace(part(study, known), cannot_tell=part(study, ~told))
-    return ledger, by_category and part(by_category, told)
+    return ledger, part(by_category, told) if by_category else None

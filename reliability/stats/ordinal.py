@@ -50,8 +50,8 @@ def _observed(tally: Tally, totals: Floats, held: _Held) -> Floats:
     item, unit, units = tally.item[first], tally.cell_unit[first], tally.sample.size
     weight = 2 * tally.count[first] * tally.count[second] / (tally.size[item] - 1)
     weight *= tally.weight[item]
-    ends = np.sort([place[first], place[second]], axis=0)
-    spanned = _Spans(*ends, weight * tally.copies[unit], sample.size)
+    low, high = np.sort([place[first], place[second]], axis=0)
+    spanned = _Spans(low, high, weight * tally.copies[unit], sample.size)
 
     rank, own_rank = _mid_ranks(totals), _mid_ranks(held.count)
     length = rank[spanned.high] - rank[spanned.low]

@@ -83,7 +83,7 @@ def _concentration(sample: Sample, weight: Floats) -> Floats:
     code = np.unique(sample.text[copied], return_inverse=True)[1]
     own = weight[:, copied]
     of_text = np.zeros_like(own)
-    np.add.at(of_text, (slice(None), code), own)
+    np.add.at(np.swapaxes(of_text, 0, 1), code, np.swapaxes(own, 0, 1))
     doubt = 1 - sample.chance[copied, None]
     return total + (doubt * own * (of_text[:, code] - own)).sum(axis=1)
 

@@ -197,6 +197,7 @@ def test_a_headline_takes_an_answer_or_any_other_label(transactional_db, page_fo
     ]
 
 
+@pytest.mark.also_on_postgresql
 def test_the_second_curator_sees_the_first_decision_before_replacing_it(team, page_for):
     page = desk(page_for, team.kim)
     decide(team.lee, item_id=team.items[0].pk, labels=["Nature"], note="Green.")

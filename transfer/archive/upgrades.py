@@ -4,9 +4,10 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from django.db import DEFAULT_DB_ALIAS, ConnectionHandler, connection, connections, transaction
+from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
+from django.db.utils import ConnectionHandler
 
 from annotation.db import sql
 from annotation.models import Project

@@ -120,6 +120,6 @@ def item_pieces(project: Project, *also: str) -> Iterator[list[tuple[Any, ...]]]
     )
 
 
-def _by_column(cells: list[Row]) -> Row:
+def _by_column(cells: Sequence[Row]) -> Row:
     """Return every question's first cell, then every question's second, and so on."""
     return cells[0] if len(cells) == 1 else [c for same in zip(*cells, strict=True) for c in same]

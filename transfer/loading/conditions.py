@@ -40,8 +40,8 @@ def _check(project: Project, plan: Plan, tables: list[Entries], kind: str) -> No
         if question.ask_if or question.id in filters:
             for place, value in _stored(project, question, item_ids, kind):
                 stored[place][question.id] = value
-            for place, value in _planned(plan, question, kind):
-                planned[place][question.id] = value
+            for place, new in _planned(plan, question, kind):
+                planned[place][question.id] = new
     for rows, answers, items, names, beside in tables:
         question = answers.question
         places = zip(items, names, strict=True)

@@ -21,6 +21,7 @@ def sentences(count):
     return [NewItem(str(n), f"Sentence {n}.", document="Speech") for n in range(count)]
 
 
+@pytest.mark.also_on_postgresql
 def test_values_none_and_skip_are_three_states_and_enter_alone_sends_nothing(start):
     ann, page = start(make_project(items=4))
     two = press(page, "1", "0", "5", "5", "Enter", "Enter")

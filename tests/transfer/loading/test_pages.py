@@ -27,6 +27,7 @@ def finish(page, project):
     project.refresh_from_db()
 
 
+@pytest.mark.also_on_postgresql
 def test_a_sheet_is_asked_about_corrected_loaded_and_undone(page, project):
     sheet = (
         b"items,a_c1,a_c2,b_c1,b_c2\n<script>alert(1)</script>,Power,99,1,2\nTwo,Power,Nature,1,1"
