@@ -9,9 +9,11 @@ from annotation.answers.gold import BATCH, settle
 from annotation.db import sql
 from annotation.db.locks import locked
 from annotation.items.sample import with_copies
-from annotation.models import Assignment, Item, Member, Project
+from annotation.models import Assignment, Item, Member, Project, SeenText
 
 Status = Assignment.Status
+# Stands for the target of a seen text once its item is deleted.
+_ANY_TARGET = "*"
 
 # True of an item `i` that its member `m` has seen without a row of their own saying so.
 SEEN_IN_BULK = (
@@ -21,7 +23,7 @@ SEEN_IN_BULK = (
 # True of an item `i` if `m` has seen any copy of its text. It is still served, since it needs gold.
 SEEN_AS_A_COPY = (
     "(EXISTS (SELECT 1 FROM annotation_seentext s WHERE s.member_id = m.id "
-    "AND s.fingerprint = i.fingerprint AND s.target = i.target) "
+    f"AND s.fingerprint = i.fingerprint AND s.target IN (i.target, '{_ANY_TARGET}')) "
     "OR EXISTS (SELECT 1 FROM annotation_item twin WHERE twin.project_id = i.project_id "
     "AND twin.fingerprint = i.fingerprint AND twin.target = i.target AND twin.public))"
 )
@@ -43,6 +45,24 @@ def note_seen_texts(member: Member, texts: Iterable[tuple[int, str]]) -> None:
     Their answers to any item with such a text no longer count, whenever that item is loaded.
     """
     _store_seen_texts(member.project, ((member.pk, *text) for text in texts))
+
+
+def forget_targets(project: Project, item_ids: Sequence[int]) -> None:
+    """Drop the targets of items that are about to be deleted, and keep that their texts were seen.
+
+    The caller holds the project's lock.
+    """
+    ids = sql.listed(item_ids)
+    deleted = Item.objects.filter(id__in=ids).exclude(target="")
+    staying = project.stored_items.exclude(id__in=ids)
+    seen = SeenText.objects.filter(
+        ~Exists(staying.filter(fingerprint=OuterRef("fingerprint"), target=OuterRef("target"))),
+        member__in=project.members.all(),
+        fingerprint__in=deleted.values("fingerprint"),
+    ).exclude(target__in=["", _ANY_TARGET])
+    texts = [(*text, _ANY_TARGET) for text in seen.values_list("member", "fingerprint")]
+    seen.delete()
+    _store_seen_texts(project, texts)
 
 
 def cover_copies(project: Project) -> None:

@@ -147,5 +147,6 @@ class Examples(LoopView):
     def post(self, request: Request, slug: str) -> Response:
         """The gold items behind a suggestion that you were sent. They count as seen by you."""
         sent = self.sent(ExamplesRequest)
-        question = self.project.codebook.question(sent.get("question"))
+        name = sent.get("question") or request.query_params.get("question")
+        question = self.project.codebook.question(name)
         return Response({"examples": suggestion_examples(self.member, question, sent["item"])})

@@ -5,6 +5,7 @@ from itertools import chain
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotation import audit
+from annotation.answers.exposure import forget_targets
 from annotation.answers.values import erase_unused_texts
 from annotation.db import disk, sql
 from annotation.db.locks import locked
@@ -155,6 +156,7 @@ def _delete(upload: Upload, item_ids: list[int]) -> None:
     assert upload.load
     model_erasure.forget_items(project, ids, loaded_at=upload.load.created_at)
     release_erasure.forget_items(project, ids)
+    forget_targets(project, ids)
     purge(Item.objects.filter(id__in=sql.listed(ids)))
     project.item_count -= sum(id <= project.last_item_id for id in ids)
     project.save(update_fields=["item_count"])

@@ -19,10 +19,10 @@ from annotation.db.purge import purge
 from annotation.errors import ConflictError
 from annotation.formats import Source
 from annotation.jobs.runner import catch_up, run
-from annotation.models import Item, Job
+from annotation.models import Answer, Item, Job
 from annotation.team.members import pseudonymise
 from tests.classifier.corpus import TOPICS, topic_project
-from tests.factories import api_client, make_member, make_project
+from tests.factories import answer, api_client, make_member, make_project
 from tests.study import exported, records
 from tests.transfer.loading.helpers import load
 
@@ -80,6 +80,20 @@ def test_nothing_of_an_undone_load_is_left():
     assert records(exported(project, "gold", release="During"))[-1]["item"] == "last"
     compared = admin.get(f"{API}releases/{before['id']}/to/{during['id']}/").json()["counts"]
     assert (compared["added"], compared["same"]) == (1, 45)
+
+
+def test_a_target_goes_with_its_load_and_its_gold_still_counts_as_seen():
+    project = make_project(items=0)
+    kim = make_member(project, "kim", "admin")
+    admin = api_client(kim)
+    loaded = upload(admin, "a.csv", "item,text,target,gold\n1,Some words.,Zebra Ltd,Wealth")
+    catch_up(project.jobs.filter(kind="load"))
+    assert admin.delete(f"{API}loads/{loaded['id']}/").status_code == 204
+    catch_up(Job.objects.filter(kind="empty_log"))
+    assert places_with(b"zebra", project) == {}
+    load(project, "item,text,target\n2,Some words.,Zebra Ltd")
+    answer(kim, Item.objects.get(), "Wealth")
+    assert Answer.objects.get().measured_id is None
 
 
 def test_nothing_of_a_deleted_project_is_left():
