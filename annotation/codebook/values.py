@@ -49,7 +49,9 @@ def parse_value(question: Question, sent: Any, *, allow_retired: bool = False) -
         raise InputError(f"This question takes one {question.kind}, not {len(words)}.")
     if not words:
         return None
-    if (question.cannot_tell or allow_retired) and fold(words[0]) == CANNOT_TELL_NAME:
+    # It may have been allowed once, but in free text it is otherwise only words.
+    may_be_unsure = question.cannot_tell or (allow_retired and question.kind == "number")
+    if may_be_unsure and fold(words[0]) == CANNOT_TELL_NAME:
         return CANNOT_TELL
     return _number(question, words[0]) if question.kind == "number" else _text(words[0])
 
@@ -126,4 +128,5 @@ def _text(typed: str) -> str:
         raise InputError(f"A text answer can have at most {MAX_TEXT_ANSWER:,} characters.")
     if re.search(r"[\0\ud800-\udfff]", typed):
         raise InputError("A text answer cannot hold a NUL or a broken character.")
-    return typed.strip()
+    # Files are read with one kind of line break.
+    return re.sub(r"\r\n?", "\n", typed.strip())

@@ -38,3 +38,10 @@ def test_the_figures_are_the_same_without_the_codebook(text, options):
 def test_empty_cells_mean_none_if_the_user_says_so_or_no_filter_explains_them():
     assert frames_in(SHEET, empty="none")[0] == 10
     assert frames_in(SHEET.replace("5,bo,Yes,Morality", "5,bo,Yes,"))[0] == 10
+
+
+@pytest.mark.parametrize("name", ["label", "relevant"])
+def test_a_wide_export_that_only_says_yes_gains_no_answers(name):
+    text = f"item,{name} by ana,{name} by bo\n1,Yes,Yes\n2,Yes,\n3,,Yes\n"
+    codebook = spec.from_spec(CLIMATE if name == "relevant" else {"labels": ["Yes", "No"]})
+    assert file_report(Source("a.csv", text.encode()), None, codebook)["answers"] == 4

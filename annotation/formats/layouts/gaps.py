@@ -15,6 +15,7 @@ from annotation.formats.files.column import Column, group
 from annotation.formats.headers import SURE_LABELS, listing, simple
 from annotation.formats.layouts.draft import Draft
 from annotation.formats.options import ReadOptions
+from annotation.formats.own import WIDE_PREFIX
 from annotation.formats.plain.rows import Rows
 
 _MISSING_CODES = frozenset(
@@ -116,6 +117,8 @@ def meaning_of_empty(
     """Return a label, "(none)", or "" for not coded. `cells` are the column's distinct answers."""
     question, is_wide = names.question, "wide" in rows.roles.values()
     if "" not in column.values or rows.annotator is None or options.empty_is_missing:
+        return ""
+    if any(header.startswith(WIDE_PREFIX) for header in rows.roles):
         return ""
     count = f"Empty labels ({int(column.where(lambda cell: not cell).sum()):,})"
     if are_ticks(cells) and (is_wide or not question) and (no := _label_for_no(question)):

@@ -71,6 +71,9 @@ def from_columns(
         renamed = {"gold" if name == "label" else name: h for name, h in renamed.items()}
         renamed |= mine.wide
         options = replace(options, wide=tuple(mine.wide))
+        # In an export, a column that only ever says "Yes" is no column of ticks.
+        if all(" by " in h for h in mine.wide.values()) and not options.empty_means_none:
+            options = replace(options, empty="missing")
     elif "label" in renamed:
         options = replace(options, label="label")
     else:

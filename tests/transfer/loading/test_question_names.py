@@ -5,7 +5,7 @@ from django.core.management import call_command
 
 from annotation.answers.saves import save_answer
 from annotation.formats import ReadOptions, Source
-from tests.factories import gold_of, make_member, make_project
+from tests.factories import CLIMATE, gold_of, make_member, make_project
 from transfer.loading.loads import load_files
 
 pytestmark = pytest.mark.django_db
@@ -49,3 +49,13 @@ def test_the_column_that_names_a_lone_question_is_no_metadata():
     item = project.items.get()
     assert gold_of(item) == ["A"]
     assert not item.metadata
+
+
+@pytest.mark.parametrize("note", ["(cannot tell)", "One line\r\nand another"])
+def test_an_exported_note_loads_as_the_same_note(note, tmp_path, capsys):
+    project, file = make_project(codebook=CLIMATE, items=1), tmp_path / "table.csv"
+    answers = {"relevant": ["No"], "sources": 0, "note": note}
+    save_answer(make_member(project, "ana"), item_id=project.items.get().pk, answers=answers)
+    call_command("export", "study", what="answers", output=file)
+    call_command("load", "study", file)
+    assert capsys.readouterr().out.startswith("Nothing new to load.")
