@@ -98,7 +98,7 @@ class Queue:
         """Return the items in the queue's order, unless it is the consistency queue."""
         return self._select(filter_items(self.member, self.filters))
 
-    def _select(self, items: QuerySet[Item]) -> QuerySet[Item]:
+    def _select(self, items: QuerySet[Any]) -> QuerySet[Item]:
         items = self._with_rating(items)
         worst_first = ("-queue_severity", "id")
         if self.kind == Kind.CONSISTENCY:
