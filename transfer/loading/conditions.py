@@ -49,7 +49,13 @@ def _check(project: Project, plan: Plan, tables: list[Entries], kind: str) -> No
             if planned.get(place, {}).get(question.id) is None:
                 continue
             values = stored.get(place, {}) | planned[place]
-            if is_ruled_out(codebook, question, dict.fromkeys(beside) | values):
+            if rows.basis is not None:
+                # An export's answers may be older than their filter, or than its condition.
+                known = {id: one for id, one in values.items() if id not in planned[place]}
+            else:
+                # A filter without gold may yet get the gold that leads here.
+                known = values if kind == "gold" else dict.fromkeys(beside) | values
+            if is_ruled_out(codebook, question, known):
                 raise rows.error(row, _only_if(codebook, question) + ".")
             # Gold that no longer applies goes by itself.
             if question.id in filters and kind == "answers" and not plan.replace:
