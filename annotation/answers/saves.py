@@ -19,7 +19,7 @@ from annotation.db import sql
 from annotation.db.locks import locked
 from annotation.errors import InputError
 from annotation.models import Assignment, Member, Project
-from annotation.onboarding import practice
+from annotation.onboarding import training_round
 from annotation.team.headcount import recount_team
 from annotation.web.access import PAUSED
 from annotation.work import hands, payloads
@@ -141,7 +141,7 @@ def save_answer(
 
 
 def _feedback(member: Member, assignment_id: int, kind: str) -> dict[str, Any] | None:
-    return practice.give_feedback(member, assignment_id) if kind == Kind.TRAINING else None
+    return training_round.give_feedback(member, assignment_id) if kind == Kind.TRAINING else None
 
 
 def _replay(member: Member, key: str | None, *, ahead: int) -> Saved | None:
@@ -182,7 +182,7 @@ def _hold_free_place(member: Member, item_id: int) -> None:
     may_work = (
         member.status == Member.Status.ACTIVE
         and (member.quota is None or member.answered < member.quota)
-        and not practice.is_held_back(member)
+        and not training_round.is_held_back(member)
     )
     if not (may_work and hands.hold_item(member, item_id)):
         raise InputError(

@@ -12,11 +12,11 @@ for name, variable in read_variables(["ana.csv", "bo.csv"], need="answers").item
 
 from annotation.formats.codebooks import read_codebook
 from annotation.formats.files.column import Column
+from annotation.formats.files.source import Source
 from annotation.formats.options import ReadOptions, add_read_arguments
 from annotation.formats.plain.answers import CodedAnswers, code_answers
 from annotation.formats.plain.rows import Rows
 from annotation.formats.reader import read_rows, read_variables
-from annotation.formats.source import Source
 
 __all__ = [
     "CodedAnswers",

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 from annotation.codebook import Codebook, fold, spec
 from annotation.codebook.question_spec import MAX_DEPTH
 from annotation.errors import InputError
-from annotation.formats.source import Source
+from annotation.formats.files.source import Source
 
 
 def read_qdc(source: Source) -> Codebook:

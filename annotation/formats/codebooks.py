@@ -10,8 +10,8 @@ from annotation.errors import InputError
 from annotation.formats import codebook_sheets, limits
 from annotation.formats.codebook_qdc import read_qdc
 from annotation.formats.files import workbooks
-from annotation.formats.isolation import isolated
-from annotation.formats.source import Source
+from annotation.formats.files.isolation import isolated
+from annotation.formats.files.source import Source
 
 MAX_BYTES = 5 * limits.MEGABYTE
 _SMALL_FILE = 100_000

@@ -9,7 +9,7 @@ import numpy as np
 
 from annotation.codebook import Codebook, Question
 from annotation.errors import ChoiceError, InputError
-from annotation.formats import headers, limits, own
+from annotation.formats import export_columns, headers, limits
 from annotation.formats.files.column import Mask
 from annotation.formats.files.table import Table
 from annotation.formats.layouts.annotator_tables import rater_headers, with_annotators
@@ -95,7 +95,7 @@ class QuestionReader:
             raise InputError(f"{table.name} has a header but no rows.")
         found = {}
         options = replace(options, question="", label=options.label and self.options.label)
-        for question, part in self._split(own.without_remarks(table), options).items():
+        for question, part in self._split(export_columns.without_remarks(table), options).items():
             with naming(question.name):
                 plain = part.table.with_labels_of(question)
                 one = variables_of(table.name, [plain], part.options, question, self.need)
@@ -174,7 +174,9 @@ class QuestionReader:
 
     def _check_unnamed(self, table: Table, is_unnamed: Mask, header: str) -> None:
         for label in headers.matching("label", [*table.columns])[:1]:
-            has_label = table.columns[label].where(lambda cell: cell not in ("", own.SKIPPED))
+            has_label = table.columns[label].where(
+                lambda cell: cell not in ("", export_columns.SKIPPED)
+            )
             if (rows := np.flatnonzero(is_unnamed & has_label)).size:
                 with _in_row(table, int(rows[0])):
                     raise InputError(f'it has a label, but "{header}" is empty.')
@@ -199,5 +201,5 @@ def _has_labels(table: Table, options: ReadOptions) -> bool:
         or set(rater_headers(table)) & set(names)
         or headers.coder_columns(names)
         or any(headers.simple(header) in headers.SURE_LABELS for header in names)
-        or any(header.startswith(own.WIDE_PREFIX) for header in names)
+        or any(header.startswith(export_columns.WIDE_PREFIX) for header in names)
     )

@@ -14,14 +14,14 @@ from annotation.errors import ChoiceError, InputError
 from annotation.formats import headers, limits, tools
 from annotation.formats.files import documents, statistics, workbooks
 from annotation.formats.files.delimited import read_delimited
+from annotation.formats.files.records import parse_records
+from annotation.formats.files.source import Source, unpacked_size
 from annotation.formats.files.table import Table, from_grid
 from annotation.formats.layouts.annotator_tables import drafts_of, join_annotators, with_annotators
 from annotation.formats.layouts.draft import Need
 from annotation.formats.options import ReadOptions
 from annotation.formats.plain.rows import Rows
 from annotation.formats.questions import QuestionReader
-from annotation.formats.records import parse_records
-from annotation.formats.source import Source, unpacked_size
 from annotation.formats.variables import Variable, only_variable, variables_of
 
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")

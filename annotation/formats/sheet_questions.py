@@ -8,7 +8,7 @@ from typing import Any
 from annotation.codebook import CANNOT_TELL_NAME, Codebook, Question, spec
 from annotation.errors import ChoiceError, InputError
 from annotation.formats import headers
-from annotation.formats.cells import is_number, split_labels
+from annotation.formats.layouts.cells import is_number, split_labels
 from annotation.formats.options import ReadOptions
 from annotation.formats.plain.answers import code_answers
 from annotation.formats.plain.rows import Rows

@@ -7,9 +7,9 @@ from pathlib import PurePosixPath
 
 from annotation.codebook import SCALES, Question
 from annotation.errors import ChoiceError, InputError
-from annotation.formats import headers, own
-from annotation.formats.cells import LabelNames
+from annotation.formats import export_columns, headers
 from annotation.formats.files.table import Table
+from annotation.formats.layouts.cells import LabelNames
 from annotation.formats.layouts.detectors import find_variables
 from annotation.formats.layouts.draft import Draft, Need
 from annotation.formats.layouts.gaps import empty_means_not_asked
@@ -158,11 +158,11 @@ def naming(name: str) -> Iterator[None]:
 
 def _drafts(table: Table, options: ReadOptions, names: LabelNames, need: Need) -> dict[str, Draft]:
     """A draft with the finished layout of each variable."""
-    table = own.without_remarks(table)
+    table = export_columns.without_remarks(table)
     if not len(table):
         raise InputError(f"{table.name} has a header but no rows.")
     table = _without_name_of(names.question, table)
-    if not options.texts_only and (exported := own.split_export(table)):
+    if not options.texts_only and (exported := export_columns.split_export(table)):
         return _drafts_of_export(table.name, exported, options, names, need)
 
     def detect(options: ReadOptions) -> dict[str, Draft]:
@@ -231,15 +231,15 @@ def _no_variable(name: str, wanted: str, found: list[str], options: ReadOptions)
 
 
 def _rows_of(draft: Draft, is_ordered: bool) -> Rows:
-    own = draft.with_layout(draft.layout)
-    own.table = replace(draft.table, notices=list(draft.table.notices))
+    export_columns = draft.with_layout(draft.layout)
+    export_columns.table = replace(draft.table, notices=list(draft.table.notices))
     is_unasked = not is_ordered and empty_means_not_asked(draft)
     if is_unasked:
-        own.notice("Empty cells are read as not asked; --empty changes that.")
+        export_columns.notice("Empty cells are read as not asked; --empty changes that.")
     if is_ordered or is_unasked:
-        own.options = replace(draft.options, empty="missing")
+        export_columns.options = replace(draft.options, empty="missing")
     with _previewed(draft):
-        rows = reshape(own)
+        rows = reshape(export_columns)
     if tool := draft.table.tool:
         rows.tool, rows.layout = tool, f"an export of {tool}"
     return rows

@@ -9,8 +9,8 @@ from rest_framework.response import Response
 
 from annotation.models import Item, Member, Role
 from annotation.onboarding import setup
-from annotation.onboarding.practice import training_items
 from annotation.onboarding.results import list_results
+from annotation.onboarding.training_round import training_items
 from annotation.web.api import IdField, ProjectAPIView, validated
 
 

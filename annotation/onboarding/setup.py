@@ -13,8 +13,8 @@ from annotation.codebook.values import from_key
 from annotation.db.locks import locked
 from annotation.errors import InputError
 from annotation.models import Answer, Assignment, Item, Member, Project
-from annotation.onboarding.practice import has_gold, training_items
 from annotation.onboarding.probes import TRUSTED_GOLD
+from annotation.onboarding.training_round import has_gold, training_items
 from annotation.team.headcount import recount_team
 from annotation.words import counted
 from annotation.work import holds

@@ -12,8 +12,8 @@ from annotation.codebook import Codebook
 from annotation.errors import InputError
 from annotation.models import Member, Role
 from annotation.onboarding import setup
-from annotation.onboarding.practice import training_items
 from annotation.onboarding.results import list_results
+from annotation.onboarding.training_round import training_items
 from annotation.web.access import project_view
 from annotation.web.forms import errors_into
 from annotation.words import counted

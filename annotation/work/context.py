@@ -6,7 +6,7 @@ from django.db.models import F
 from django.http import Http404
 
 from annotation.models import Assignment, Item, Member
-from annotation.work.own import read_given_answers
+from annotation.work.own_work import read_given_answers
 
 MAX_SENTENCES = 200
 

@@ -11,7 +11,7 @@ from annotation.answers.reader import from_json
 from annotation.db import sql
 from annotation.db.locks import locked
 from annotation.models import Assignment, Member
-from annotation.onboarding import practice, probes
+from annotation.onboarding import probes, training_round
 from annotation.team.headcount import recount_team
 from annotation.work import holds, payloads
 from annotation.work.suggestions import find_offer, record_offer
@@ -69,9 +69,9 @@ def fill_hand(member: Member, *, size: int) -> list[int]:
     """
     if member.status != Member.Status.ACTIVE:
         return []
-    if practice.is_held_back(member):
-        training = practice.hold_training_items(member, size=size)
-        if practice.is_held_back(member):
+    if training_round.is_held_back(member):
+        training = training_round.hold_training_items(member, size=size)
+        if training_round.is_held_back(member):
             return training
     found = sql.rows(
         "SELECT id, TRUE FROM annotation_assignment WHERE member_id = %s AND status = 'held' "

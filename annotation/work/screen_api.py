@@ -15,7 +15,7 @@ from annotation.web.api import (
     validated,
 )
 from annotation.web.pagination import NewestFirst
-from annotation.work import own
+from annotation.work import own_work
 from annotation.work.api import Dated, LoopView, Served, TrainingStanding
 from annotation.work.context import MAX_SENTENCES, read_window
 from annotation.work.examples import suggestion_examples
@@ -51,7 +51,7 @@ class Sentences(ProjectAPIView):
 
 
 class OwnQuery(serializers.Serializer):
-    show = serializers.ChoiceField(list(own.SHOWN), default="all")
+    show = serializers.ChoiceField(list(own_work.SHOWN), default="all")
     search = serializers.CharField(max_length=200, default="", allow_blank=True)
 
 
@@ -69,9 +69,9 @@ class MyAnswers(ProjectAPIView):
     @extend_schema(parameters=[OwnQuery], responses=OwnAnswer(many=True))
     def get(self, request: Request, slug: str) -> Response:
         """What you have answered or skipped, newest first. Post to `answers/` to revise."""
-        found = own.find_answers(self.member, **validated(OwnQuery, request.query_params))
+        found = own_work.find_answers(self.member, **validated(OwnQuery, request.query_params))
         ids = [one.pk for one in self.paginate_queryset(found.only("id", "member")) or []]
-        return self.get_paginated_response(own.describe_answers(self.member, ids))
+        return self.get_paginated_response(own_work.describe_answers(self.member, ids))
 
 
 class OwnProgress(serializers.Serializer):
@@ -92,7 +92,7 @@ class MyProgress(ProjectAPIView):
     @extend_schema(responses=OwnProgress)
     def get(self, request: Request, slug: str) -> Response:
         """How far you are."""
-        return Response(own.describe_progress(self.member))
+        return Response(own_work.describe_progress(self.member))
 
 
 class ReturnRequest(FromMember):
@@ -110,7 +110,7 @@ class Returns(LoopView):
 class FlagRequest(FromMember, Dated):
     item = IdField()
     flagged = serializers.BooleanField(default=True, help_text="False takes your flag back.")
-    comment = serializers.CharField(max_length=own.MAX_COMMENT, allow_blank=True, default="")
+    comment = serializers.CharField(max_length=own_work.MAX_COMMENT, allow_blank=True, default="")
 
 
 class FlagReply(serializers.Serializer):
@@ -122,7 +122,9 @@ class Flags(LoopView):
     def post(self, request: Request, slug: str) -> Response:
         """Ask the curators to look at an item that you have been given."""
         sent = self.sent(FlagRequest)
-        return Response({"flagged": own.set_flag(self.member, item_id=sent.pop("item"), **sent)})
+        return Response(
+            {"flagged": own_work.set_flag(self.member, item_id=sent.pop("item"), **sent)}
+        )
 
 
 class ExamplesRequest(FromMember):

@@ -11,7 +11,7 @@ from annotation.codebook.keys import for_form
 from annotation.models import Member, Role
 from annotation.web.access import project_view
 from annotation.web.pagination import page_of
-from annotation.work import own
+from annotation.work import own_work
 from annotation.work.outboxes import api_root, outboxes_of, server_time
 
 # Named up front, so that a slow link fetches them side by side and not import by import.
@@ -27,7 +27,7 @@ MODULES = [
 
 class AnswersFilter(forms.Form):
     search = forms.CharField(label="Text", required=False, max_length=200, widget=forms.SearchInput)
-    show = forms.ChoiceField(choices=own.SHOWN, required=False)
+    show = forms.ChoiceField(choices=own_work.SHOWN, required=False)
 
 
 @never_cache
@@ -39,8 +39,8 @@ def annotate(request: HttpRequest, member: Member, assignment: int | None = None
         return redirect("codebook:changes", project.slug)
     revising = None
     if assignment is not None:
-        found = get_object_or_404(own.find_answers(member), id=assignment)
-        (revising,) = own.describe_answers(member, [found.pk])
+        found = get_object_or_404(own_work.find_answers(member), id=assignment)
+        (revising,) = own_work.describe_answers(member, [found.pk])
     screen = {
         "api": api_root(member),
         "member": member.pk,
@@ -49,9 +49,9 @@ def annotate(request: HttpRequest, member: Member, assignment: int | None = None
         "version": project.version,
         "codebook": for_form(project.codebook),
         "revising": revising,
-        "progress": own.describe_progress(member),
+        "progress": own_work.describe_progress(member),
     }
-    context = {"screen": screen, "modules": MODULES, "max_comment": own.MAX_COMMENT}
+    context = {"screen": screen, "modules": MODULES, "max_comment": own_work.MAX_COMMENT}
     return render(request, "work/annotate.html", context)
 
 
@@ -59,13 +59,13 @@ def annotate(request: HttpRequest, member: Member, assignment: int | None = None
 def my_answers(request: HttpRequest, member: Member) -> HttpResponse:
     form = AnswersFilter(request.GET)
     chosen = form.cleaned_data if form.is_valid() else {}
-    found = own.find_answers(member, **chosen).order_by("-id")
+    found = own_work.find_answers(member, **chosen).order_by("-id")
     page = page_of(request, found.values_list("id", flat=True), 50)
     context = {
         "form": form,
         "answers": [
             row | {"given": row[member.project.codebook.answer_field]}
-            for row in own.describe_answers(member, page.rows)
+            for row in own_work.describe_answers(member, page.rows)
         ],
         "page": page,
         "filtered": chosen.get("search") or chosen.get("show") in ("skipped", "flagged"),

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 
-from annotation.formats.formulas import BYTE_ORDER_MARK, csv_text
+from annotation.formats.files.formulas import BYTE_ORDER_MARK, csv_text
 from annotation.items.filters import ItemFilters
 from annotation.models import Member, Role
 from annotation.web.access import project_view

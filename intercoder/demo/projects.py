@@ -21,7 +21,7 @@ from annotation.models import Assignment, Item, Member, Project, Revision, Role,
 from annotation.onboarding.setup import add_training_items
 from annotation.work.hands import next_items
 from annotation.work.holds import release
-from annotation.work.own import set_flag
+from annotation.work.own_work import set_flag
 from annotation.work.payloads import Served
 from classifier.raters.outside import store_named_labels
 from classifier.training.new_version import train_project

@@ -11,7 +11,7 @@ from annotation import formats
 from annotation.codebook import SCALES, spec
 from annotation.errors import ChoiceError, InputError
 from annotation.formats.codebooks import read_upload
-from annotation.formats.isolation import isolated
+from annotation.formats.files.isolation import isolated
 from annotation.formats.limits import MEGABYTE
 from annotation.formats.options import CHOICES, choice_titles, in_page_words
 from annotation.web.forms import checked

@@ -11,10 +11,10 @@ import numpy as np
 
 from annotation import formats
 from annotation.formats import headers
+from annotation.formats.files.records import label_cell
 from annotation.formats.files.table import Table, tidy
 from annotation.formats.files.workbooks import cell_text
 from annotation.formats.reader import ways_to_read
-from annotation.formats.records import label_cell
 from annotation.formats.tools import from_table
 from reliability.dashboard.html import as_html
 from reliability.report.from_file import file_report

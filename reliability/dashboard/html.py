@@ -13,7 +13,7 @@ from django.contrib.staticfiles import finders
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
-from annotation.formats.formulas import BYTE_ORDER_MARK
+from annotation.formats.files.formulas import BYTE_ORDER_MARK
 from reliability.report import Json, papers, words
 from reliability.report.charts import PHONE_WIDTH, Bars, Intervals, Timeline
 from reliability.report.questions import PRINTED_COLUMNS, questions_table

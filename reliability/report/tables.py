@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, Protocol
 
-from annotation.formats.formulas import csv_text
+from annotation.formats.files.formulas import csv_text
 from annotation.words import printable
 from reliability.report import Json
 from reliability.report.words import MISSING, amount, interval

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from annotation.codebook import CANNOT_TELL, Question
 from annotation.codebook.question import LONE_NAME
-from annotation.formats.own import METADATA_PREFIX
+from annotation.formats.export_columns import METADATA_PREFIX
 from annotation.models import Project
 from transfer.exporting.columns import ITEM_COLUMNS, Columns
 from transfer.exporting.finals import Final, final_values

@@ -11,7 +11,7 @@ import numpy as np
 from annotation.answers.bases import on_each_basis
 from annotation.codebook import Question
 from annotation.db import sql
-from annotation.formats.own import SKIPPED, Basis
+from annotation.formats.export_columns import SKIPPED, Basis
 from annotation.models import Assignment, Project
 from transfer.exporting.columns import ITEM_COLUMNS, Columns
 from transfer.exporting.scope import Scope

@@ -8,12 +8,19 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from annotation.codebook import Codebook, Question
-from annotation.formats import own
+from annotation.formats import export_columns
 from annotation.formats.headers import simple
 
 ITEM_COLUMNS = ("item", "text", "document", "target", "date")
-_OF_A_QUESTION = ("label", "independent_label", "basis", "model", "confidence", *own.GOLD_COLUMNS)
-_PREFIXES = (*(f"{column}." for column in _OF_A_QUESTION), own.METADATA_PREFIX)
+_OF_A_QUESTION = (
+    "label",
+    "independent_label",
+    "basis",
+    "model",
+    "confidence",
+    *export_columns.GOLD_COLUMNS,
+)
+_PREFIXES = (*(f"{column}." for column in _OF_A_QUESTION), export_columns.METADATA_PREFIX)
 # The reader takes these for whose answers a table holds, also in a table that has neither.
 _RATER_COLUMNS = ("annotator", "model")
 _BY = " by "
@@ -53,7 +60,7 @@ class Columns:
     def for_people(self, names: Sequence[str]) -> list[str]:
         """Return the headers of a wide table: each question by each person."""
         if self.is_alone:
-            return [own.WIDE_PREFIX + name for name in names]
+            return [export_columns.WIDE_PREFIX + name for name in names]
         # The reader splits a header at its first " by ".
         starts = (f"{one.name} ".replace(_BY, "_by_").rstrip() for one in self.questions)
         return [f"{start}{_BY}{name}" for start in starts for name in names]
@@ -63,8 +70,8 @@ class Columns:
         questions = () if self.codebook.is_plain else self.codebook.questions
         taken = set(map(simple, [*own_headers, *(question.name for question in questions)]))
         return [
-            own.METADATA_PREFIX + name
+            export_columns.METADATA_PREFIX + name
             if not self.is_alone and (_BY in name or name.startswith(_PREFIXES))
-            else own.metadata_header(name, taken)
+            else export_columns.metadata_header(name, taken)
             for name in names
         ]

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from annotation.formats.own import HISTORY_COLUMNS, SKIPPED
+from annotation.formats.export_columns import HISTORY_COLUMNS, SKIPPED
 from annotation.models import Project
 from transfer.exporting.answers import (
     COUNTED_KINDS,

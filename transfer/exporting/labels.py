@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from annotation.answers.values import stored_values
 from annotation.codebook import Question, Value
-from annotation.formats.own import GOLD_COLUMNS
+from annotation.formats.export_columns import GOLD_COLUMNS
 from annotation.models import Project
 from classifier.predictions.reader import predictions_of
 from classifier.predictions.sources import find_models

@@ -10,7 +10,7 @@ from django.db import connection
 from annotation.codebook import Question, Value
 from annotation.codebook.values import from_key, to_cell, to_json
 from annotation.db import sql
-from annotation.formats.records import cell
+from annotation.formats.files.records import cell
 from annotation.models import Project
 from transfer.exporting.columns import Columns
 

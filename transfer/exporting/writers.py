@@ -9,7 +9,7 @@ from itertools import chain, islice
 from typing import IO, Any
 
 from annotation.errors import InputError
-from annotation.formats.formulas import BYTE_ORDER_MARK, csv_text
+from annotation.formats.files.formulas import BYTE_ORDER_MARK, csv_text
 from transfer.exporting.sheets import Row, Sheet
 
 _ROWS_PER_PIECE = 500

@@ -8,7 +8,7 @@ from annotation.db import disk
 from annotation.db.locks import exclusive
 from annotation.errors import InputError
 from annotation.formats import ReadOptions, Source
-from annotation.formats.records import from_records
+from annotation.formats.files.records import from_records
 from annotation.models import Member, Project
 from annotation.progress import Progress, no_progress
 from transfer.loading import rollback

@@ -15,7 +15,7 @@ from annotation.db import disk
 from annotation.errors import ChoiceError, ConflictError, InputError, UnknownLabelsError
 from annotation.formats import ReadOptions, Source, limits
 from annotation.formats.files import documents
-from annotation.formats.source import unpacked_size
+from annotation.formats.files.source import unpacked_size
 from annotation.jobs.due import find_job, is_large, want
 from annotation.models import Job, Member
 from annotation.progress import Progress, no_progress

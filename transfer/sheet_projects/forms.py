@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 
-from annotation.formats.isolation import isolated
+from annotation.formats.files.isolation import isolated
 from annotation.formats.sheet_questions import SheetCodebook, read_sheet_codebook
 from annotation.models import Project, User
 from annotation.projects import lifecycle

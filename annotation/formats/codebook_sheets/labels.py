@@ -5,9 +5,10 @@ from typing import Any
 
 from annotation.codebook import fold
 from annotation.errors import InputError
-from annotation.formats import cells, headers
+from annotation.formats import headers
 from annotation.formats.codebook_sheets.rows import Columns, Row, read_rows
 from annotation.formats.files.table import Table
+from annotation.formats.layouts import cells
 
 Spec = dict[str, Any]
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from annotation.codebook import Question, fold
 from annotation.codebook.groups import label_groups
 from annotation.errors import InputError
-from annotation.formats import cells
 from annotation.formats.codebook_sheets.labels import Spec
+from annotation.formats.layouts import cells
 
 _KIND_WORDS = {
     "one": "labels label single one nominal categorical category choice radio dropdown tree",

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 from annotation.codebook import CANNOT_TELL_NAME, fold
 from annotation.codebook.question_spec import MAX_QUESTION_NAME
 from annotation.errors import InputError
-from annotation.formats import cells
 from annotation.formats.codebook_sheets import labels, phrases
 from annotation.formats.codebook_sheets.labels import Spec
 from annotation.formats.codebook_sheets.rows import Columns, Row, read_rows
 from annotation.formats.files.table import Table
+from annotation.formats.layouts import cells
 
 TREE_DISTANCES = ("neutral_valence", "opposite_valence", "sibling", "sibling_other_valence")
 _QUESTIONS = ("variable", "variablename", "variables", "var", "varname", "questionname", "question")

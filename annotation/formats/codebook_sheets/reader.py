@@ -5,13 +5,14 @@ from dataclasses import replace
 from annotation.codebook import Codebook, Node, Question, fold, spec
 from annotation.codebook.question_spec import question_to_spec
 from annotation.errors import InputError
-from annotation.formats import cells, limits
+from annotation.formats import limits
 from annotation.formats.codebook_sheets import labels, phrases, questions
 from annotation.formats.codebook_sheets.labels import Spec
 from annotation.formats.files import workbooks
 from annotation.formats.files.delimited import read_delimited
+from annotation.formats.files.source import Source
 from annotation.formats.files.table import Table, from_grid
-from annotation.formats.source import Source
+from annotation.formats.layouts import cells
 
 SUFFIXES = (".csv", ".tsv", ".tab", *workbooks.SUFFIXES)
 Grid = list[list[str]]

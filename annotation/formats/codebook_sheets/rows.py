@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from annotation.errors import InputError
-from annotation.formats import cells
 from annotation.formats.files.table import Table
+from annotation.formats.layouts import cells
 
 
 class Columns:

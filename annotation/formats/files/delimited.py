@@ -9,9 +9,9 @@ from contextlib import suppress
 
 from annotation.errors import InputError
 from annotation.formats import headers, limits
+from annotation.formats.files.formulas import unescape
 from annotation.formats.files.header_rows import HEADER_WITHIN, header_row
 from annotation.formats.files.table import Block, Table, from_grid
-from annotation.formats.formulas import unescape
 
 _SEPARATORS = ",\t;|"
 _ONE_COLUMN = "\x1f"

@@ -15,8 +15,10 @@ from annotation.errors import InputError
 from annotation.formats import limits
 from annotation.formats.files import news
 from annotation.formats.files.column import Column, Ints
+from annotation.formats.files.isolation import isolated
 from annotation.formats.files.languages import language_of
 from annotation.formats.files.sentences import paragraphs, sentences
+from annotation.formats.files.source import Source, unpacked_size
 from annotation.formats.files.transcripts import (
     SUBTITLE_SUFFIXES,
     Turn,
@@ -24,10 +26,8 @@ from annotation.formats.files.transcripts import (
     transcript_turns,
 )
 from annotation.formats.headers import listing
-from annotation.formats.isolation import isolated
 from annotation.formats.options import ReadOptions
 from annotation.formats.plain.rows import Rows
-from annotation.formats.source import Source, unpacked_size
 
 SUFFIXES = (".txt", ".text", ".md", ".markdown", ".docx", ".pdf", *SUBTITLE_SUFFIXES)
 # The metadata that holds the turn of a speaker who is only context.

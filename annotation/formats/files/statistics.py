@@ -8,10 +8,10 @@ import numpy as np
 from annotation.errors import InputError
 from annotation.formats import limits
 from annotation.formats.files.column import Column
+from annotation.formats.files.isolation import isolated
+from annotation.formats.files.source import Source
 from annotation.formats.files.table import Table, tidy
 from annotation.formats.files.workbooks import cell_text
-from annotation.formats.isolation import isolated
-from annotation.formats.source import Source
 
 SUFFIXES = (".sav", ".zsav", ".dta")
 

@@ -9,9 +9,9 @@ from typing import Any
 
 from annotation.errors import InputError
 from annotation.formats import headers, limits
-from annotation.formats.isolation import isolated
-from annotation.formats.records import cell
-from annotation.formats.source import Source
+from annotation.formats.files.isolation import isolated
+from annotation.formats.files.records import cell
+from annotation.formats.files.source import Source
 
 SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 SIGNATURES = (b"PK\3\4", b"\xd0\xcf\x11\xe0")

@@ -9,10 +9,10 @@ import numpy as np
 
 from annotation.codebook import Question
 from annotation.errors import InputError
-from annotation.formats import headers, own
-from annotation.formats.cells import LabelNames, plain_ids
+from annotation.formats import export_columns, headers
 from annotation.formats.files.column import Column
 from annotation.formats.files.table import Table
+from annotation.formats.layouts.cells import LabelNames, plain_ids
 from annotation.formats.layouts.draft import Draft
 from annotation.formats.layouts.likeness import mean_likeness
 from annotation.formats.options import ReadOptions
@@ -100,7 +100,7 @@ def _is_one_persons(draft: Draft) -> bool:
         is_model = bool(headers.matching("model", raters))
         return table.is_sheet and not is_model and len(table.columns[raters[0]].values) == 1
     is_wide = headers.coder_columns(draft.free) or any(
-        header.startswith(own.WIDE_PREFIX) for header in draft.free
+        header.startswith(export_columns.WIDE_PREFIX) for header in draft.free
     )
     if is_wide or options.annotator or "gold" in headers.simple(table.name).split():
         return False

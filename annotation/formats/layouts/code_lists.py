@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from annotation.formats.cells import is_number
 from annotation.formats.files.column import Column, Ints, varies_within
+from annotation.formats.layouts.cells import is_number
 from annotation.formats.plain.rows import Rows
 
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from annotation.errors import InputError
 from annotation.formats import headers
-from annotation.formats.cells import NOT_AVAILABLE, is_number
 from annotation.formats.files.table import Table
+from annotation.formats.layouts.cells import NOT_AVAILABLE, is_number
 
 _MOST_ROWS, _SAMPLE = 4, 200
 

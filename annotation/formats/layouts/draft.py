@@ -5,8 +5,11 @@ from typing import Any, Literal
 
 from annotation.codebook import SEPARATOR
 from annotation.errors import ChoiceError, InputError
-from annotation.formats import headers, own
-from annotation.formats.cells import (
+from annotation.formats import export_columns, headers
+from annotation.formats.files.column import Column
+from annotation.formats.files.table import Table
+from annotation.formats.headers import simple
+from annotation.formats.layouts.cells import (
     NOT_AVAILABLE,
     LabelNames,
     is_list,
@@ -15,9 +18,6 @@ from annotation.formats.cells import (
     listed_names,
     plain_number,
 )
-from annotation.formats.files.column import Column
-from annotation.formats.files.table import Table
-from annotation.formats.headers import simple
 from annotation.formats.options import ReadOptions
 
 # What the caller is after. It settles sheets that could otherwise be read two ways.
@@ -68,7 +68,7 @@ class Draft:
         self.table, self.options, self.names, self.need = table, options, names, need
         in_rows = options.annotators_in_rows or options.layout.startswith("rows")
         self.layout = Layout(annotators_in_rows=in_rows and not table.has_variables)
-        self.kept = {own.SKIPPED, *filter(None, map(table.find, options.metadata))}
+        self.kept = {export_columns.SKIPPED, *filter(None, map(table.find, options.metadata))}
 
     def with_table(self, table: Table) -> "Draft":
         return Draft(table, self.options, self.names, self.need)
@@ -192,9 +192,9 @@ class Draft:
         }
         return [
             header
-            for header, own in values.items()
+            for header, export_columns in values.items()
             if any(
-                len(own & other) >= overlap * len(own | other)
+                len(export_columns & other) >= overlap * len(export_columns | other)
                 for h, other in values.items()
                 if h != header
             )

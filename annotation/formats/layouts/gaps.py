@@ -2,7 +2,10 @@
 
 from annotation.codebook import NONE_APPLIES, SEPARATOR, Question
 from annotation.errors import ChoiceError
-from annotation.formats.cells import (
+from annotation.formats.export_columns import WIDE_PREFIX
+from annotation.formats.files.column import Column, group
+from annotation.formats.headers import SURE_LABELS, listing, simple
+from annotation.formats.layouts.cells import (
     ERRORS,
     NOT_AVAILABLE,
     LabelNames,
@@ -11,11 +14,8 @@ from annotation.formats.cells import (
     plain_number,
     yes_or_no,
 )
-from annotation.formats.files.column import Column, group
-from annotation.formats.headers import SURE_LABELS, listing, simple
 from annotation.formats.layouts.draft import Draft
 from annotation.formats.options import ReadOptions
-from annotation.formats.own import WIDE_PREFIX
 from annotation.formats.plain.rows import Rows
 
 _MISSING_CODES = frozenset(

@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from annotation.codebook import NONE_APPLIES, SEPARATOR, VALENCES, fold
-from annotation.formats.cells import (
+from annotation.formats.files.column import Column
+from annotation.formats.headers import listing
+from annotation.formats.layouts.cells import (
     NOT_AVAILABLE,
     LabelNames,
     is_number,
@@ -12,8 +14,6 @@ from annotation.formats.cells import (
     without_thousands,
     yes_or_no,
 )
-from annotation.formats.files.column import Column
-from annotation.formats.headers import listing
 from annotation.formats.layouts.gaps import are_ticks, meaning_of_empty, not_coded
 from annotation.formats.layouts.spellings import one_spelling_each
 from annotation.formats.options import ReadOptions

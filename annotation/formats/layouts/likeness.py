@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable
 from statistics import fmean
 
-from annotation.formats.cells import plain_number
 from annotation.formats.files.column import Column
+from annotation.formats.layouts.cells import plain_number
 
 # Fewer rows are no evidence.
 ENOUGH_ROWS = 12

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from annotation.codebook import Codebook, Question
-from annotation.formats import headers, own
-from annotation.formats.cells import LabelNames
+from annotation.formats import export_columns, headers
 from annotation.formats.files.table import Table
 from annotation.formats.headers import simple
+from annotation.formats.layouts.cells import LabelNames
 from annotation.formats.layouts.draft import Draft
 from annotation.formats.options import ReadOptions
 
@@ -74,13 +74,13 @@ def find_question_columns(
     for header in sorted(free, key=lambda header: not header.startswith("label.")):
         role, _, name = header.partition(".")
         question = names.find(header)
-        if role in own.QUESTION_COLUMNS and (owner := names.find(name)):
+        if role in export_columns.QUESTION_COLUMNS and (owner := names.find(name)):
             found[owner].plain[role] = header
         elif question and _holds_answers(table, options, header, question, found[question]):
             found[question].plain.setdefault("label", header)
         elif " by " in header and (owner := names.find(header.partition(" by ")[0])):
             found[owner].wide[header.partition(" by ")[2]] = header
-        elif not header.startswith(own.METADATA_PREFIX):
+        elif not header.startswith(export_columns.METADATA_PREFIX):
             left.append(header)
     _add_compound_headers(found, table, names, options, left)
     return {

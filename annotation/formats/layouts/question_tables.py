@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from annotation.codebook import NONE_APPLIES, Question
-from annotation.formats import headers, own
-from annotation.formats.cells import LabelNames, split_labels
+from annotation.formats import export_columns, headers
 from annotation.formats.files.column import Column, Mask
 from annotation.formats.files.table import Table
+from annotation.formats.layouts.cells import LabelNames, split_labels
 from annotation.formats.layouts.question_columns import QuestionColumns
 from annotation.formats.options import ReadOptions
 
@@ -65,7 +65,7 @@ def from_columns(
     notices = list(table.notices)
     if unknown := [header for header in table.questions if header not in taken]:
         notices.append(f"The codebook has no question for {headers.listing(unknown)}: left out.")
-    renamed = {name: h for name, h in mine.plain.items() if name not in own.GOLD_COLUMNS}
+    renamed = {name: h for name, h in mine.plain.items() if name not in export_columns.GOLD_COLUMNS}
     options = replace(options, label="", wide=(), label_columns=())
     if mine.wide:
         renamed = {"gold" if name == "label" else name: h for name, h in renamed.items()}
@@ -80,7 +80,7 @@ def from_columns(
         renamed |= mine.flags
         options = replace(options, label_columns=tuple(mine.flags))
     columns = {
-        own.METADATA_PREFIX * (header in renamed) + header: column
+        export_columns.METADATA_PREFIX * (header in renamed) + header: column
         for header, column in table.columns.items()
         if header not in taken and header not in table.questions
     }

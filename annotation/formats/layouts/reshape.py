@@ -7,15 +7,11 @@ import numpy as np
 from annotation.codebook import NONE_APPLIES, fold
 from annotation.errors import ChoiceError, InputError
 from annotation.formats import headers
-from annotation.formats.cells import (
-    has_lost_digits,
-    loose,
-    plain_ids,
-    plain_number,
-)
+from annotation.formats.export_columns import METADATA_PREFIX, SKIPPED
 from annotation.formats.files.column import Column, Ints, group, varies_within
 from annotation.formats.files.table import Table
 from annotation.formats.headers import listing
+from annotation.formats.layouts.cells import has_lost_digits, loose, plain_ids, plain_number
 from annotation.formats.layouts.code_lists import row_per_code
 from annotation.formats.layouts.draft import Draft, Layout
 from annotation.formats.layouts.labels import (
@@ -25,7 +21,6 @@ from annotation.formats.layouts.labels import (
     read_ticks,
     with_valence,
 )
-from annotation.formats.own import METADATA_PREFIX, SKIPPED
 from annotation.formats.plain.rows import Rows
 
 

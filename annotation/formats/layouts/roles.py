@@ -1,6 +1,6 @@
 """Work out which columns are not labels: ids, texts, annotators, valences and final decisions."""
 
-from annotation.formats import headers, own
+from annotation.formats import export_columns, headers
 from annotation.formats.files.column import group, varies_within
 from annotation.formats.headers import listing, simple
 from annotation.formats.layouts.draft import Draft
@@ -19,8 +19,12 @@ def find_roles(draft: Draft) -> None:
         _guess_item(draft)
         return
     if not draft.layout.has_labels:
-        exported = [header for header in draft.free if header.startswith(own.WIDE_PREFIX)]
-        draft.layout.wide = {header.removeprefix(own.WIDE_PREFIX): header for header in exported}
+        exported = [
+            header for header in draft.free if header.startswith(export_columns.WIDE_PREFIX)
+        ]
+        draft.layout.wide = {
+            header.removeprefix(export_columns.WIDE_PREFIX): header for header in exported
+        }
     if not draft.layout.wide:
         _find_rater(draft)
     _guess_item(draft)
@@ -182,7 +186,7 @@ def find_gold(draft: Draft, variable: str) -> None:
         or layout.wide_valences
     ):
         return
-    if any(header.startswith(own.WIDE_PREFIX) for header in layout.wide.values()):
+    if any(header.startswith(export_columns.WIDE_PREFIX) for header in layout.wide.values()):
         return
     sure = [] if draft.options.wide else draft.sure_labels
     for header in (*filter(headers.is_gold, draft.free), *sure):

@@ -3,9 +3,9 @@
 import re
 
 from annotation.codebook import NONE_APPLIES, SEPARATOR, fold
-from annotation.formats.cells import is_list, is_number, listed_names, loose, split_labels
 from annotation.formats.files.column import Column
 from annotation.formats.headers import listing
+from annotation.formats.layouts.cells import is_list, is_number, listed_names, loose, split_labels
 
 _LOGICAL = {"true": "1", "false": "0"}
 

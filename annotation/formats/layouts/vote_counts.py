@@ -6,8 +6,8 @@ import numpy as np
 
 from annotation.errors import InputError
 from annotation.formats import headers, limits
-from annotation.formats.cells import NOT_AVAILABLE, plain_number
 from annotation.formats.files.column import Column, Ints
+from annotation.formats.layouts.cells import NOT_AVAILABLE, plain_number
 from annotation.formats.layouts.draft import Draft, Layout, Variables
 from annotation.formats.layouts.likeness import ENOUGH_ROWS
 

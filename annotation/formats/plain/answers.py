@@ -16,10 +16,10 @@ from annotation.codebook import (
 )
 from annotation.codebook.values import parse_value
 from annotation.errors import InputError, UnknownLabelsError
-from annotation.formats.cells import split_labels, yes_or_no
+from annotation.formats.export_columns import Basis
 from annotation.formats.files.column import Column, Ints, Mask, group
 from annotation.formats.headers import listing
-from annotation.formats.own import Basis
+from annotation.formats.layouts.cells import split_labels, yes_or_no
 from annotation.formats.plain.rows import Rows
 
 _MAY_MEAN_NONE = {"none", "none applies", "nothing", "no label", "0", "99", "999", "?"}

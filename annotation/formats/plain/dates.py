@@ -7,7 +7,7 @@ import warnings
 from dateutil import parser
 
 from annotation.errors import ChoiceError, InputError
-from annotation.formats.cells import NOT_AVAILABLE
+from annotation.formats.layouts.cells import NOT_AVAILABLE
 from annotation.formats.plain.rows import Rows
 
 _DAY_AND_MONTH = re.compile(r"(\d\d?)([/.-]) ?(\d\d?)\2 ?(?:\d\d){1,2}(?!\d)")

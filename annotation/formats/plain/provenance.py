@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from annotation.formats.export_columns import UNMEASURED, Basis
 from annotation.formats.files.column import Ints, Mask
-from annotation.formats.own import UNMEASURED, Basis
 from annotation.formats.plain.answers import CodedAnswers
 
 

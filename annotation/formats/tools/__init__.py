@@ -3,12 +3,12 @@
 from types import ModuleType
 
 from annotation.codebook import Question
-from annotation.formats.cells import LabelNames
+from annotation.formats.files.records import Records, from_records
 from annotation.formats.files.table import Table
+from annotation.formats.layouts.cells import LabelNames
 from annotation.formats.layouts.descriptions import without_descriptions
 from annotation.formats.layouts.draft import Draft
 from annotation.formats.options import ReadOptions
-from annotation.formats.records import Records, from_records
 from annotation.formats.tools import argilla, doccano, label_studio, mturk, potato, prodigy
 from annotation.formats.tools.export import Export
 from annotation.formats.tools.surveys import from_survey

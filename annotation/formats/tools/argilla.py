@@ -9,7 +9,7 @@ import re
 from typing import Any
 
 from annotation.errors import InputError
-from annotation.formats.records import Record, cell
+from annotation.formats.files.records import Record, cell
 from annotation.formats.tools.export import Export
 
 NAME = "Argilla"

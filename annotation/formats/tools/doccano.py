@@ -2,7 +2,7 @@
 
 from pathlib import PurePosixPath
 
-from annotation.formats.records import Record
+from annotation.formats.files.records import Record
 from annotation.formats.tools.export import Export
 
 NAME = "doccano"

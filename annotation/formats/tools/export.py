@@ -6,11 +6,11 @@ from typing import Any
 
 from annotation.errors import InputError
 from annotation.formats import headers
-from annotation.formats.cells import LabelNames
+from annotation.formats.export_columns import SKIPPED
+from annotation.formats.files.records import Record, Records, cell, from_records, label_cell
 from annotation.formats.files.table import Table
+from annotation.formats.layouts.cells import LabelNames
 from annotation.formats.options import ReadOptions
-from annotation.formats.own import SKIPPED
-from annotation.formats.records import Record, Records, cell, from_records, label_cell
 
 
 class Export:

@@ -5,7 +5,7 @@ from typing import Any
 
 from annotation.codebook import VALENCES
 from annotation.errors import InputError
-from annotation.formats.records import Record, cell
+from annotation.formats.files.records import Record, cell
 from annotation.formats.tools.export import Export
 
 NAME = "Label Studio"

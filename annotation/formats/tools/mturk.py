@@ -3,7 +3,7 @@
 import re
 
 from annotation.formats import headers
-from annotation.formats.records import Record
+from annotation.formats.files.records import Record
 from annotation.formats.tools.export import Export
 
 NAME = "Mechanical Turk"

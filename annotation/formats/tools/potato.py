@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from annotation.formats.records import Record, cell
+from annotation.formats.files.records import Record, cell
 from annotation.formats.tools.export import Export
 
 NAME = "Potato"

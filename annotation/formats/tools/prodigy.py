@@ -4,7 +4,7 @@ import zlib
 from collections import Counter, defaultdict
 
 from annotation.formats import headers
-from annotation.formats.records import Record, Records, cell
+from annotation.formats.files.records import Record, Records, cell
 from annotation.formats.tools.export import Export
 
 NAME = "Prodigy"

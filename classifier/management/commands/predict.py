@@ -11,7 +11,7 @@ from django.core.management.base import CommandParser
 from annotation.codebook import LabelIds, Question, fold
 from annotation.codebook.levels import levels
 from annotation.formats import ReadOptions, read_rows
-from annotation.formats.formulas import escape
+from annotation.formats.files.formulas import escape
 from annotation.progress import progress_bar
 from classifier.learn import Example
 from classifier.learn.embeddings import Embedder

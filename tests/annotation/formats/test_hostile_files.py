@@ -10,9 +10,10 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils.datastructures import MultiValueDict
 
 from annotation.errors import InputError
-from annotation.formats import isolation, limits, read_rows
+from annotation.formats import limits, read_rows
 from annotation.formats.codebooks import read_upload
-from annotation.formats.isolation import isolated
+from annotation.formats.files import isolation
+from annotation.formats.files.isolation import isolated
 from reliability.agreement.views import FileForm
 from tests.annotation.formats.files import csv, jsonl, workbook, zipped
 from tests.annotation.formats.test_tables import ods

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from annotation.errors import ChoiceError, InputError
 from annotation.formats import ReadOptions, Source, limits, read_rows
-from annotation.formats.formulas import csv_text, escape, unescape
+from annotation.formats.files.formulas import csv_text, escape, unescape
 from annotation.formats.plain.dates import read_dates
 from tests.annotation.formats.files import answers, csv, jsonl, texts, workbook, zipped
 

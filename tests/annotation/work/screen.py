@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from annotation.models import Assignment
-from annotation.work.own import read_given_answers
+from annotation.work.own_work import read_given_answers
 
 in_chromium = pytest.mark.django_db(transaction=True)
 ANSWERS = "**/api/v1/projects/study/answers/"

@@ -10,7 +10,7 @@ import pytest
 from annotation.answers.saves import save_answer
 from annotation.errors import InputError
 from annotation.formats import Source
-from annotation.formats.own import Basis
+from annotation.formats.export_columns import Basis
 from annotation.items.additions import NewItem, add_items
 from classifier.models import ModelOptions
 from classifier.predictions import prediction_rows

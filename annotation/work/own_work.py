@@ -13,7 +13,7 @@ from annotation.db.locks import locked
 from annotation.errors import InputError
 from annotation.items.search import with_words
 from annotation.models import Assignment, Item, Member
-from annotation.onboarding import practice
+from annotation.onboarding import training_round
 from annotation.web.access import PAUSED
 from annotation.work import hands, payloads
 from annotation.work.outboxes import server_time, time_given
@@ -100,6 +100,6 @@ def describe_progress(member: Member) -> dict[str, Any]:
         "paused": member.status == Member.Status.PAUSED,
         "items": member.project.item_count,
         "version": member.project.version,
-        "training": practice.training_progress(member),
+        "training": training_round.training_progress(member),
         "now": server_time(),
     }
