@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from annotation.answers.gold_rules import Facts, Summary, Verdict, Vote
-from annotation.answers.places import Form
+from annotation.answers.gold_rules import Facts, Finding, Summary, Vote
+from annotation.answers.places import MemberAnswers
 from annotation.answers.reader import from_json
 from annotation.codebook import Value
 from annotation.db import sql
@@ -32,7 +32,7 @@ class StoredItem(NamedTuple):
 
 
 def read_cases(
-    project: Project, item_ids: Sequence[int], given: Mapping[int, Mapping[int, Verdict]]
+    project: Project, item_ids: Sequence[int], given: Mapping[int, Mapping[int, Finding]]
 ) -> list[StoredItem]:
     """Return what is stored of each item, from two statements however many questions there are.
 
@@ -81,7 +81,7 @@ def read_cases(
     ]
 
 
-def _date_against(answer: Row, by_hand: Mapping[int, Verdict]) -> Row:
+def _date_against(answer: Row, by_hand: Mapping[int, Finding]) -> Row:
     """Return the answer as a case has it, saying whether it came after the gold that is given."""
     _, question, value_id, key, is_later, _, _, changed_at = answer
     if question in by_hand:
@@ -100,11 +100,11 @@ def open_case(
 ) -> tuple[Facts, Summary, dict[int, list[int]]]:
     """Return an item's facts, with its stored summary and its stored `Places.due`."""
     (blind, public, least, state, doubted, severity, count, vacancies, ask), golds, people = case
-    verdicts = {
-        id: Verdict(how, value_id, value_of(id, key), decided_at, is_doubted, apart)
+    findings = {
+        id: Finding(how, value_id, value_of(id, key), decided_at, is_doubted, apart)
         for id, value_id, key, is_doubted, how, apart, decided_at in golds
     }
-    facts, due = Facts(blind, public, least, [], [], defaultdict(list), verdicts), {}
+    facts, due = Facts(blind, public, least, [], [], defaultdict(list), findings), {}
     for place, ((status, asked, follow_up, is_principal, *can), answers) in enumerate(people):
         if follow_up is not None:
             due[place] = from_json(follow_up)
@@ -116,5 +116,5 @@ def open_case(
                 value = values[id] = value_of(id, key)
                 if value is not None:
                     facts.votes[id].append(Vote(is_principal, value_id, value, after_decision))
-            facts.forms.append(Form(place, values, is_principal, *can))
+            facts.forms.append(MemberAnswers(place, values, is_principal, *can))
     return facts, Summary(state, doubted, severity, count, vacancies, from_json(ask)), due

@@ -14,7 +14,7 @@ from django.db import connection
 from django.utils import timezone
 
 from annotation.answers.facts import StoredItem, open_case, read_cases
-from annotation.answers.gold_rules import Facts, Summary, Verdict, judge_item
+from annotation.answers.gold_rules import Facts, Finding, Summary, judge_item
 from annotation.answers.values import store_values
 from annotation.codebook import Value
 from annotation.codebook.values import from_key
@@ -71,10 +71,10 @@ def write_gold(
     ids = {one.value_id for one in golds if one.value_id}
     keys = dict(project.values.filter(id__in=ids).values_list("id", "key"))
     questions = project.codebook.by_id
-    by_item: dict[int, dict[int, Verdict]] = defaultdict(dict)
+    by_item: dict[int, dict[int, Finding]] = defaultdict(dict)
     for item_id, question, state, value_id, at in golds:
         value = from_key(questions[question], keys[value_id]) if value_id else None
-        by_item[item_id][question] = Verdict(state, value_id, value, at)
+        by_item[item_id][question] = Finding(state, value_id, value, at)
     _settle(project, list({*others, *by_item}), by_item, also, afresh=False)
 
 
@@ -131,7 +131,7 @@ def rewind_everyone(project: Project) -> None:
 def _settle(
     project: Project,
     item_ids: Sequence[int],
-    given: Mapping[int, dict[int, Verdict]],
+    given: Mapping[int, dict[int, Finding]],
     also: Sequence[Change],
     *,
     afresh: bool,
@@ -163,16 +163,16 @@ def _plan(
     facts: Facts,
     old: Summary,
     old_due: dict[int, list[int]],
-    by_hand: dict[int, Verdict] | None,
+    by_hand: dict[int, Finding] | None,
     afresh: bool,
 ) -> _Plan:
     """Judge an item, and return how that differs from what is stored."""
-    before = facts.verdicts
+    before = facts.findings
     if by_hand:
         still = {id: one for id, one in before.items() if one.state != State.EXCLUDED}
-        facts = facts._replace(verdicts=still | by_hand)
-    new, verdicts, due = judge_item(project, project.codebook, facts, afresh=afresh)
-    rows = {id: one for id, one in verdicts.items() if one.state != State.OPEN}
+        facts = facts._replace(findings=still | by_hand)
+    new, findings, due = judge_item(project, project.codebook, facts, afresh=afresh)
+    rows = {id: one for id, one in findings.items() if one.state != State.OPEN}
     summary = None
     if new != old or by_hand:
         is_labelled = new.answer_count or any(one.value_id for one in rows.values())

@@ -5,7 +5,7 @@ from datetime import datetime
 from itertools import combinations
 from typing import NamedTuple
 
-from annotation.answers.places import NO_PLACES, Form, find_owed, share_places
+from annotation.answers.places import NO_PLACES, MemberAnswers, find_owed, share_places
 from annotation.codebook import Codebook, Question, Value
 from annotation.codebook.distance import value_distance
 from annotation.codebook.values import values_agree
@@ -36,7 +36,7 @@ class Vote(NamedTuple):
     after_decision: bool
 
 
-class Verdict(NamedTuple):
+class Finding(NamedTuple):
     """How one question of an item stands. It is a row of `Gold`, unless it is open."""
 
     state: str
@@ -55,10 +55,10 @@ class Facts(NamedTuple):
     min_answers: int
     # For each member who holds it: the ids of the questions that they are asked, or None for all.
     holds: list[list[int] | None]
-    forms: list[Form]
+    forms: list[MemberAnswers]
     # By question id, in the order in which they first came.
     votes: dict[int, list[Vote]]
-    verdicts: dict[int, Verdict]
+    findings: dict[int, Finding]
 
 
 class Summary(NamedTuple):
@@ -75,12 +75,12 @@ class Summary(NamedTuple):
 class Judgement(NamedTuple):
     summary: Summary
     # By question id, for each question that applies to the item.
-    verdicts: dict[int, Verdict]
+    findings: dict[int, Finding]
     # As `Places.due`.
     due: dict[int, list[int]]
 
 
-_OPEN, _DISPUTED = Verdict(State.OPEN), Verdict(State.DISPUTED)
+_OPEN, _DISPUTED = Finding(State.OPEN), Finding(State.DISPUTED)
 
 
 def required_answers(project: Project, *, blind: bool) -> int:
@@ -103,50 +103,50 @@ def judge_item(
     Single and agreed gold stand when another answer comes, unless they are judged `afresh`.
     """
     required, people = required_answers(project, blind=facts.blind), len(facts.forms)
-    excluded = next((one for one in facts.verdicts.values() if one.state == State.EXCLUDED), None)
+    excluded = next((one for one in facts.findings.values() if one.state == State.EXCLUDED), None)
     owing = [(form, owed) for form in facts.forms if (owed := find_owed(codebook, form.values))]
     owed_by = Counter(id for _, owed in owing for id in owed) if owing else dict[int, int]()
-    verdicts: dict[int, Verdict] = {}
+    findings: dict[int, Finding] = {}
     states, lacking, waived = set(), {}, {}
     for question in codebook.in_use:
         id, votes = question.id, facts.votes.get(question.id, [])
         covered = people - owed_by.get(id, 0)
         # A curator who asks for one more answer asks for one more to each question.
         least = facts.min_answers - people + covered
-        applies = _applies(question, verdicts) if question.ask_if else True
+        applies = _applies(question, findings) if question.ask_if else True
         if excluded:
-            verdict: Verdict | None = Verdict(State.EXCLUDED, decided_at=excluded.decided_at)
+            finding: Finding | None = Finding(State.EXCLUDED, decided_at=excluded.decided_at)
         elif applies is False:
-            verdict = None
+            finding = None
         else:
-            old = facts.verdicts.get(id, _OPEN)
+            old = facts.findings.get(id, _OPEN)
             if old.value is not None and (old.state in SET_BY_HAND or facts.public):
-                verdict = _keep(question, old, votes)
+                finding = _keep(question, old, votes)
             elif applies:
                 stood = None if afresh else old.state
-                verdict = _from_votes(
+                finding = _from_votes(
                     project, question, votes, covered, max(required, least), stood
                 )
             else:
-                verdict = _OPEN
-        is_lacking = facts.blind or (verdict is not None and verdict.value_id is None)
+                finding = _OPEN
+        is_lacking = facts.blind or (finding is not None and finding.value_id is None)
         wanted = max(required if is_lacking else 0, least)
         lacking[id] = wanted - covered
         is_essential = question in codebook.essential
         if not is_essential and not facts.blind and wanted > people:
             # Nobody is given an item for its note alone, unless the note was added since.
             waived[id], wanted = wanted - people, people
-        if verdict is None:
+        if finding is None:
             continue
         if len(votes) > 1 and (severity := _severity(question, votes)):
-            verdict = verdict._replace(severity=severity)
-        verdicts[id] = verdict
+            finding = finding._replace(severity=severity)
+        findings[id] = finding
         if (
             is_essential
-            or verdict.state not in _OPEN_OR_SINGLE
-            or (wanted > covered and verdict.value_id is None)
+            or finding.state not in _OPEN_OR_SINGLE
+            or (wanted > covered and finding.value_id is None)
         ):
-            states.add(verdict.state)
+            states.add(finding.state)
 
     # An exclusion affects gold only: a curator must not pick what the blind sample measures.
     if facts.public or (excluded and not facts.blind):
@@ -165,22 +165,22 @@ def judge_item(
         states.discard(State.OPEN)
     summary = Summary(
         state=next((state for state in _LEADING_STATES if state in states), State.AGREED),
-        doubted=any(one.doubted for one in verdicts.values()),
-        severity=max((one.severity for one in verdicts.values()), default=0.0),
+        doubted=any(one.doubted for one in findings.values()),
+        severity=max((one.severity for one in findings.values()), default=0.0),
         answer_count=people,
         vacancies=places.vacancies,
         ask=places.ask,
     )
     if not excluded and len(codebook.in_use) < len(codebook.questions):
-        verdicts |= _kept_for_retired(codebook, facts)
-    return Judgement(summary, verdicts, places.due)
+        findings |= _kept_for_retired(codebook, facts)
+    return Judgement(summary, findings, places.due)
 
 
-def _applies(question: Question, verdicts: dict[int, Verdict]) -> bool | None:
+def _applies(question: Question, findings: dict[int, Finding]) -> bool | None:
     """Whether the item's gold so far leads to this question. None while that is not known."""
     applies: bool | None = True
     for condition in question.ask_if:
-        earlier = verdicts.get(condition.question)
+        earlier = findings.get(condition.question)
         if earlier and earlier.value is None:
             applies = None
         elif not (earlier and condition.is_met(earlier.value)):
@@ -188,7 +188,7 @@ def _applies(question: Question, verdicts: dict[int, Verdict]) -> bool | None:
     return applies
 
 
-def _keep(question: Question, old: Verdict, votes: list[Vote]) -> Verdict:
+def _keep(question: Question, old: Finding, votes: list[Vote]) -> Finding:
     """Return gold that answers cannot change: a curator's, a file's, or a public item's."""
     assert old.value is not None
     later = [vote for vote in votes if vote.after_decision]
@@ -203,7 +203,7 @@ def _from_votes(
     covered: int,
     needed: int,
     old_state: str | None,
-) -> Verdict | None:
+) -> Finding | None:
     """Return what the answers say, or None if they are all in and leave nothing to settle.
 
     `covered` counts the members who owe no answer to the question, and `needed` how many must.
@@ -214,7 +214,7 @@ def _from_votes(
         # Others differ from a principal annotator all the time; the project chose to go by one.
         for vote in votes:
             if vote.is_principal:
-                return Verdict(State.PRINCIPAL, vote.value_id, vote.value)
+                return Finding(State.PRINCIPAL, vote.value_id, vote.value)
 
     one_is_enough = (project.per_item == 1 or project.lone_annotator) and not project.principal_id
     complete = covered >= needed and covered >= 2
@@ -236,14 +236,14 @@ def _from_votes(
     else:
         return _DISPUTED if complete else _OPEN
     doubted = _contradict(question, votes, first.value)
-    return Verdict(state, first.value_id, first.value, None, doubted)
+    return Finding(state, first.value_id, first.value, None, doubted)
 
 
-def _kept_for_retired(codebook: Codebook, facts: Facts) -> dict[int, Verdict]:
+def _kept_for_retired(codebook: Codebook, facts: Facts) -> dict[int, Finding]:
     return {
-        id: verdict._replace(doubted=False)
-        for id, verdict in facts.verdicts.items()
-        if codebook.by_id[id].retired and verdict.value_id
+        id: finding._replace(doubted=False)
+        for id, finding in facts.findings.items()
+        if codebook.by_id[id].retired and finding.value_id
     }
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from annotation.codebook import Codebook, Value
 
 
-class Form(NamedTuple):
+class MemberAnswers(NamedTuple):
     """One member's answers to an item."""
 
     # What tells it from the item's other forms.
@@ -56,7 +56,7 @@ def share_places(
     lacking: dict[int, int],
     waived: Mapping[int, int],
     holds: Sequence[Collection[int] | None],
-    owing: Iterable[tuple[Form, set[int]]],
+    owing: Iterable[tuple[MemberAnswers, set[int]]],
 ) -> Places:
     """Share out the answers that each question is `lacking`, less those that are on hold.
 

@@ -231,15 +231,15 @@ def _no_variable(name: str, wanted: str, found: list[str], options: ReadOptions)
 
 
 def _rows_of(draft: Draft, is_ordered: bool) -> Rows:
-    export_columns = draft.with_layout(draft.layout)
-    export_columns.table = replace(draft.table, notices=list(draft.table.notices))
+    copy = draft.with_layout(draft.layout)
+    copy.table = replace(draft.table, notices=list(draft.table.notices))
     is_unasked = not is_ordered and empty_means_not_asked(draft)
     if is_unasked:
-        export_columns.notice("Empty cells are read as not asked; --empty changes that.")
+        copy.notice("Empty cells are read as not asked; --empty changes that.")
     if is_ordered or is_unasked:
-        export_columns.options = replace(draft.options, empty="missing")
+        copy.options = replace(draft.options, empty="missing")
     with _previewed(draft):
-        rows = reshape(export_columns)
+        rows = reshape(copy)
     if tool := draft.table.tool:
         rows.tool, rows.layout = tool, f"an export of {tool}"
     return rows

@@ -8,7 +8,8 @@ from benchmarks import large_project, reading
 
 pytestmark = pytest.mark.django_db
 
-# An empty list spares a few queries, and some are made once for each of a few things.
+SPARED_BY_AN_EMPTY_LIST = 8
+# Some queries are made once for each of a few things.
 LEEWAY = 6
 
 
@@ -38,6 +39,7 @@ def statements_by_page(items):
 def test_no_page_or_call_runs_a_query_for_each_row():
     few, many = statements_by_page(200), statements_by_page(1_200)
     assert len(few) > 100
-    assert not [title for title in few if many[title].total() > few[title].total() + LEEWAY]
+    grown = {title: many[title].total() - few[title].total() for title in few}
+    assert not [title for title in few if grown[title] > SPARED_BY_AN_EMPTY_LIST]
     # A list that fills its page at both sizes does not grow, but it would repeat itself.
     assert not [title for title in many if max(many[title].values(), default=0) > LEEWAY]

@@ -192,9 +192,9 @@ class Draft:
         }
         return [
             header
-            for header, export_columns in values.items()
+            for header, cells_here in values.items()
             if any(
-                len(export_columns & other) >= overlap * len(export_columns | other)
+                len(cells_here & other) >= overlap * len(cells_here | other)
                 for h, other in values.items()
                 if h != header
             )

@@ -6,8 +6,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from annotation.answers.gold_rules import Facts, Verdict, Vote, judge_item, required_answers
-from annotation.answers.places import Form, find_owed
+from annotation.answers.gold_rules import Facts, Finding, Vote, judge_item, required_answers
+from annotation.answers.places import MemberAnswers, find_owed
 from annotation.codebook.distance import value_distance
 from annotation.codebook.spec import from_spec
 from annotation.models import Item
@@ -54,7 +54,7 @@ def make_facts(
     project,
     codebook,
     forms,
-    verdicts,
+    findings,
     *,
     gone=(),
     later=(),
@@ -72,15 +72,15 @@ def make_facts(
                     Vote(member == project.principal_id, value_id(value), value, member in later)
                 )
     listed = [
-        Form(member, values, member == project.principal_id, member not in gone, False)
+        MemberAnswers(member, values, member == project.principal_id, member not in gone, False)
         for member, values in forms.items()
     ]
-    return Facts(blind, public, least, list(holds), listed, votes, verdicts)
+    return Facts(blind, public, least, list(holds), listed, votes, findings)
 
 
 def judge_one_question(project, facts, afresh):
     """The rules for a project of one question, written plainly."""
-    old, votes = facts.verdicts.get(1, Verdict("open")), facts.votes[1]
+    old, votes = facts.findings.get(1, Finding("open")), facts.votes[1]
     values = [vote.value for vote in votes]
     required = required_answers(project, blind=facts.blind)
     needed = max(required, facts.min_answers)
@@ -123,7 +123,7 @@ def test_one_question_is_judged_as_if_there_could_be_no_others():
             project,
             PLAIN,
             {member: {1: draw_value(draw, question)} for member in members},
-            {} if state == "open" else {1: Verdict(state, value_id(gold), gold)},
+            {} if state == "open" else {1: Finding(state, value_id(gold), gold)},
             later=draw.sample(range(1, 6), 2),
             holds=[None] * draw.randint(0, 2),
             blind=draw.random() < 0.3,
@@ -131,8 +131,8 @@ def test_one_question_is_judged_as_if_there_could_be_no_others():
             least=draw.choice([0, 0, 2, 3, 4]),
         )
         afresh = draw.random() < 0.2
-        summary, verdicts, due = judge_item(project, PLAIN, facts, afresh=afresh)
-        assert (verdicts[1].value, summary) == judge_one_question(project, facts, afresh), facts
+        summary, findings, due = judge_item(project, PLAIN, facts, afresh=afresh)
+        assert (findings[1].value, summary) == judge_one_question(project, facts, afresh), facts
         assert not due
         seen.add(summary.state)
     assert seen == set(Item.State.values)
@@ -151,18 +151,18 @@ def count_covered(forms, id):
     return sum(id not in find_owed(SEVERAL, values) for values in forms.values())
 
 
-def check_gold(project, forms, verdicts, decided):
-    gold = {id: one.value for id, one in verdicts.items()}
-    for id, verdict in verdicts.items():
+def check_gold(project, forms, findings, decided):
+    gold = {id: one.value for id, one in findings.items()}
+    for id, finding in findings.items():
         given = {member: one[id] for member, one in forms.items() if one.get(id) is not None}
-        if verdict.state == "decided":
-            assert verdict.value == decided[id].value
-        elif verdict.value is not None:
+        if finding.state == "decided":
+            assert finding.value == decided[id].value
+        elif finding.value is not None:
             assert SEVERAL.asks(SEVERAL.by_id[id], gold) and SEVERAL.by_id[id].kind != "text"
-            assert [*given.values()].count(verdict.value) >= (2 if verdict.state == "agreed" else 1)
-            differs = any(value != verdict.value for value in given.values())
-            assert verdict.doubted == (differs and verdict.state != "principal")
-            assert verdict.state != "principal" or given[project.principal_id] == verdict.value
+            assert [*given.values()].count(finding.value) >= (2 if finding.state == "agreed" else 1)
+            differs = any(value != finding.value for value in given.values())
+            assert finding.doubted == (differs and finding.state != "principal")
+            assert finding.state != "principal" or given[project.principal_id] == finding.value
 
 
 def finish_item(draw):
@@ -175,17 +175,17 @@ def finish_item(draw):
     }
     gone = set(draw.sample(range(1, 4), draw.randint(0, 2)))
     chosen = {one.id: draw_value(draw, one) for one in SEVERAL.in_use if draw.random() < 0.1}
-    stored = decided = {id: Verdict("decided", value_id(one), one) for id, one in chosen.items()}
+    stored = decided = {id: Finding("decided", value_id(one), one) for id, one in chosen.items()}
 
     def judge(*holds):
         facts = make_facts(project, SEVERAL, forms, stored, gone=gone, holds=holds, blind=blind)
         return judge_item(project, SEVERAL, facts)
 
     for newcomer in range(10, 40):
-        summary, verdicts, due = judged = judge()
-        stored = {id: one for id, one in verdicts.items() if one.state != "open"}
+        summary, findings, due = judged = judge()
+        stored = {id: one for id, one in findings.items() if one.state != "open"}
         assert judge() == judged
-        check_gold(project, forms, verdicts, decided)
+        check_gold(project, forms, findings, decided)
         assert {member for member, ask in due.items() if not ask} == due.keys() & gone
         turns = [(member, ask) for member, ask in due.items() if ask]
         if summary.vacancies:
