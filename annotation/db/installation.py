@@ -28,7 +28,7 @@ def prepare() -> None:
             return
         tables = connection.introspection.table_names()
         if not tables:
-            _create_tables()
+            create_tables()
             return
         if connection.vendor == "sqlite" and "annotation_project" in tables:
             copy = keep_copy("before-upgrade")
@@ -41,7 +41,7 @@ def migrate() -> None:
     call_command("migrate", verbosity=0, skip_checks=True)
 
 
-def _create_tables() -> None:
+def create_tables() -> None:
     """Give an empty database today's tables, in a tenth of the time that its migrations take."""
     executor = MigrationExecutor(connection)
     executor.recorder.ensure_schema()

@@ -81,7 +81,7 @@ def answered_alone():
 
 
 def test_many_items_are_sent_for_coding_again_by_a_job(monkeypatch):
-    monkeypatch.setattr(rounds, "BATCH", 3)
+    monkeypatch.setattr(rounds, "batch_size", lambda project: 3)
     lower_request_limit(monkeypatch, "code_again", to=3)
     project = answered_alone()
     assert rounds.code_again(project, label="Wealth", name="", by=None)[1] == 7
@@ -89,12 +89,12 @@ def test_many_items_are_sent_for_coding_again_by_a_job(monkeypatch):
         rounds.code_again(project, label="Wealth", name="", by=None)
     catch_up(Job.objects.filter(kind="code_again"))
 
-    assert list(project.items.values_list("round", "gold")) == [(1, None)] * 7
+    assert list(project.items.values_list("round", "golds__value")) == [(1, None)] * 7
     assert not project.rounds.get().is_sending
 
 
 def test_many_second_answers_are_asked_for_by_a_job(monkeypatch):
-    monkeypatch.setattr(project_settings, "BATCH", 3)
+    monkeypatch.setattr(project_settings, "batch_size", lambda project: 3)
     project = answered_alone()
     make_member(project, "bo")
     assert project_settings.ask_for_second_answers(project, by=None) == 7

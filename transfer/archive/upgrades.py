@@ -9,7 +9,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.db.utils import ConnectionHandler
 
-from annotation.db import sql
+from annotation.db import installation, sql
 from annotation.models import Project
 from transfer.archive import archive_writer, counters, dump, tables
 
@@ -23,6 +23,11 @@ def rebuild(reader: dump.Reader) -> None:
     The database has none of Intercoder's tables yet. The caller holds a transaction, and has
     turned off SQLite's checks of foreign keys.
     """
+    if _is_current(reader):
+        installation.create_tables()
+        with reader.blamed():
+            _fill(reader, {tables.label(table): table for table in tables.backed_up()})
+        return
     graph = MigrationLoader(None).graph
     # Each app's last migration brings those before it.
     last = [
@@ -46,7 +51,7 @@ def up_to_date(reader: dump.Reader) -> Iterator[dump.Reader]:
     An older one is rebuilt in a scratch database and packed again. Jobs that a migration asks for
     stay behind there, like all of an archive's jobs.
     """
-    if {*_latest_migrations()} <= {*reader.migrations}:
+    if _is_current(reader):
         yield reader
         return
     with tempfile.TemporaryFile() as file:
@@ -68,6 +73,10 @@ def _scratch_database() -> Iterator[None]:
             yield
         finally:
             connections[DEFAULT_DB_ALIAS] = real
+
+
+def _is_current(reader: dump.Reader) -> bool:
+    return {*_latest_migrations()} <= {*reader.migrations}
 
 
 def _latest_migrations() -> list[tuple[str, str]]:
