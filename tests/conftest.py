@@ -69,6 +69,7 @@ def django_db_keepdb():
 def pytest_configure(config):
     for marker in (
         "also_on_postgresql: a browser test to repeat on PostgreSQL",
+        "only_on_sqlite: a slow test whose queries others run on PostgreSQL",
         "only_on_postgresql: it starts a PostgreSQL server, though no argument says so",
     ):
         config.addinivalue_line("markers", marker)
@@ -84,6 +85,8 @@ def _databases_of(test):
     names = {*test.fixturenames, *(marker.name for marker in test.iter_markers())}
     if names & {"postgres", "only_on_postgresql"}:
         return ["postgresql"]
+    if "only_on_sqlite" in names:
+        return ["sqlite"]
     # Others would do just what they do on SQLite, or spend their time in the browser.
     queries = names & {"db", "transactional_db", "django_db"} and "live_server" not in names
     return ["sqlite", "postgresql"] if queries or "also_on_postgresql" in names else ["sqlite"]

@@ -2,12 +2,14 @@
 
 import math
 import re
+from functools import lru_cache
 from typing import Any
 
 from annotation.codebook.levels import agree
 from annotation.codebook.question import (
     CANNOT_TELL,
     CANNOT_TELL_NAME,
+    LabelIds,
     Question,
     Value,
     fold,
@@ -70,7 +72,7 @@ def from_key(question: Question, key: str) -> Value:
     if key == _CANNOT_TELL_KEY:
         return CANNOT_TELL
     if question.kind == "labels":
-        return question.resolve(map(int, key.split(","))) if key else ()
+        return _labels_of(question, key)
     return float(key) if question.kind == "number" else key.removeprefix(_TEXT_MARK)
 
 
@@ -106,6 +108,11 @@ def answer_in_words(question: Question) -> str:
         kind = "one or more labels" if question.multiple else "one label"
     others = ["“none applies”"] * question.allow_none + ["“cannot tell”"] * question.cannot_tell
     return ", or ".join([kind, *others])
+
+
+@lru_cache(maxsize=4096)
+def _labels_of(question: Question, key: str) -> LabelIds:
+    return question.resolve(map(int, key.split(","))) if key else ()
 
 
 def _number(question: Question, typed: str) -> float:

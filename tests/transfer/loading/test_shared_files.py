@@ -18,7 +18,7 @@ from tests.factories import api_client, make_member, make_project, signed_in
 from tests.needs import shared
 from transfer.loading.forms import CorrectionForm
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.only_on_sqlite]
 
 
 class Case(NamedTuple):

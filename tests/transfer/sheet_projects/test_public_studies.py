@@ -9,7 +9,7 @@ from django.core.management import call_command
 from annotation.models import Project
 from tests.needs import shared
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.only_on_sqlite]
 
 
 def figures(project, name):
