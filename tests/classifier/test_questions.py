@@ -1,94 +1,34 @@
-"""Each question with labels has its own models, suggestions, predictions and prevalence."""
+"""Each question with labels has its own models, suggestions and predictions."""
 
-import csv
-import io
-import json
-
-import numpy as np
 import pytest
 from django.core.management import call_command
-from playwright.sync_api import expect
 
-from annotation.answers.gold import set_by_hand
 from annotation.answers.saves import save_answer
-from annotation.codebook import spec
-from annotation.db.locks import locked
-from annotation.editor.versions import publish
 from annotation.errors import InputError
 from annotation.jobs.runner import catch_up
 from annotation.models import Suggestion
 from annotation.work.hands import next_items
-from benchmarks.prevalence import Case, simulate
 from classifier.learn import embeddings
 from classifier.models import Prediction
 from classifier.predictions.reader import predictions_of
 from classifier.predictions.sources import find_models
-from classifier.prevalence import report_figures, share_of
 from classifier.raters import versions
-from classifier.training.examples import read_gold
 from classifier.training.new_version import train_project
-from tests.browser import serious_violations
-from tests.classifier.corpus import options_of, topic_items, topic_of
+from tests.classifier.corpus import options_of, topic_of
 from tests.classifier.learn.test_network import tiny_model
-from tests.factories import api_client, make_member, make_project, signed_in
-from tests.study import table
-from transfer.loading.loads import load_files
+from tests.classifier.news import (
+    API,
+    PAGES,
+    answer_blind,
+    answers_for,
+    give_gold,
+    news_project,
+    revise,
+    when_done,
+)
+from tests.factories import api_client, make_member, signed_in
 
 pytestmark = pytest.mark.django_db
-PAGES, API = "/projects/study/models/", "/api/v1/projects/study/"
-NEWS = {
-    "questions": [
-        {"name": "outdoors", "labels": ["Yes", "No"]},
-        {
-            "name": "topic",
-            "ask_if": {"outdoors": ["Yes"]},
-            "cannot_tell": True,
-            "labels": ["Sport", "Weather"],
-        },
-        {"name": "sources", "kind": "number", "required": False},
-    ]
-}
-
-
-def answers_for(item):
-    """Money is not outdoors, and nobody can tell the topic of every fourth item on the weather."""
-    if topic_of(item) == "Money":
-        return {"outdoors": ["No"]}
-    is_unclear = int(item.key) % 12 == 2
-    return {"outdoors": ["Yes"], "topic": ["(cannot tell)" if is_unclear else topic_of(item)]}
-
-
-def news_project(items=150, gold=90, **options):
-    project = make_project(codebook=NEWS, items=topic_items(items), **options)
-    give_gold(project, project.items.order_by("id")[:gold], answers_for)
-    return project
-
-
-def give_gold(project, items, answers):
-    with locked(project):
-        for item in list(items):
-            set_by_hand(project, [item.pk], project.codebook.parse(answers(item)), state="imported")
-
-
-def answer_blind(project, answers=answers_for, names=("ann",)):
-    items = list(project.items.filter(blind=True))
-    for member in [make_member(project, name) for name in names]:
-        for item in items:
-            save_answer(member, item_id=item.pk, answers=answers(item), ahead=-1)
-    return items
-
-
-def when_done(client, address):
-    client.get(address)
-    catch_up()
-    return client.get(address)
-
-
-def revise(project, change):
-    edited = spec.to_spec(project.codebook)
-    change(edited)
-    publish(project, spec.from_spec(edited), by=None)
-    project.refresh_from_db()
 
 
 def test_each_question_learns_from_its_own_items_and_follows_its_filter():
@@ -217,128 +157,6 @@ def test_the_order_follows_the_models_of_all_questions_that_an_item_is_asked():
     assert (waiting[:2], waiting[-1]) == ([sport, weather], money)
 
 
-def test_calls_give_an_overview_or_one_question():
-    project = news_project()
-    catch_up()
-    client = api_client(make_member(project, "cat", "curator"))
-    overview = client.get(f"{API}predictions/").json()["questions"]
-    assert {name: one["count"] for name, one in overview.items()} == {"outdoors": 150, "topic": 100}
-    assert client.get(f"{API}models/?question=topic").json()["results"][0]["question"] == "topic"
-    assert "takes no labels" in client.get(f"{API}predictions/?question=sources").json()["message"]
-
-    reply = client.get(f"{API}predictions/?question=topic&with_gold=false").json()
-    row = reply["results"][0]
-    assert (row["can_confirm"], row["needs_gold"]) == (False, ["outdoors"])
-    for question, labels in [("outdoors", ["Yes"]), ("topic", row["labels"])]:
-        address = f"{API}predictions/corrections/?question={question}"
-        sent = {"item": row["item"], "labels": labels, "gold_seen": None, "replaces": 0}
-        first, second = (client.post(address, sent) for _ in "12")
-        assert (first.status_code, first.json()) == (201, second.json())
-    assert sum(read_gold(project, project.codebook.question("topic")).assisted) == 1
-
-    texts = {"texts": [{"text": "Rain, frost and wind."}, {"text": "The bank loan and profit."}]}
-    task = when_done(client, client.post(f"{API}models/predict/", texts)["Location"]).json()
-    assert [
-        {name: made["labels"] for name, made in one["questions"].items()}
-        for one in task["result"]["predictions"]
-    ] == [{"outdoors": ["Yes"], "topic": ["Weather"]}, {"outdoors": ["No"]}]
-
-    client.post(f"{API}models/train/?question=topic")
-    catch_up()
-    assert sorted(project.predictors.values_list("question", "number")) == [(1, 1), (2, 1), (2, 2)]
-
-
-@pytest.mark.parametrize(
-    "case", [Case(0.3, 200, recall=0.98, false_alarms=0.01, asked=0.3), Case(0.05, 200, asked=0.6)]
-)
-def test_intervals_cover_for_a_dependent_question(case):
-    outcome = simulate(case, runs=200, random=np.random.default_rng(1))
-    assert outcome.coverage >= 0.93
-    assert outcome.width < outcome.width_alone
-
-
-def test_a_dependent_question_is_a_share_of_the_items_that_it_applies_to():
-    project = news_project(items=300, gold=0)
-    topic = project.codebook.question("topic")
-    told = [answers_for(item).get("topic") for item in answer_blind(project)]
-    sport, weather = told.count(["Sport"]), told.count(["Weather"])
-    alone = report_figures(project, topic)
-    assert list(alone) == ["Sport", "Weather"]
-    assert alone["Sport"]["value"] == pytest.approx(sport / (sport + weather))
-    assert share_of(project, topic) == "items where outdoors is Yes and annotators could tell"
-
-    give_gold(project, project.items.filter(blind=False)[:90], answers_for)
-    catch_up()
-    curator = make_member(project, "cat", "curator")
-    found = when_done(api_client(curator), f"{API}prevalence/").json()["questions"]
-    assert ("share_of" in found["outdoors"], "share_of" in found["topic"]) == (False, True)
-    first, _ = found["topic"]["groups"][0]["labels"]
-    assert (first["raw_count"], first["raw_share"]) == (100, 0.5)
-    assert first["share"]["low"] < 100 / 175 < first["share"]["high"]
-    assert (
-        first["share"]["high"] - first["share"]["low"]
-        < alone["Sport"]["high"] - alone["Sport"]["low"]
-    )
-    lines = signed_in(curator).get(f"{PAGES}prevalence/?csv=1").content.decode("utf-8-sig")
-    assert [(row["question"], row["label"]) for row in csv.DictReader(io.StringIO(lines))] == [
-        *(("outdoors", "Yes"), ("outdoors", "No"), ("topic", "Sport"), ("topic", "Weather"))
-    ]
-
-
-def test_imported_answers_count_each_item_once_whoever_answered_which_question():
-    codebook = {"questions": [{"name": n, "required": False, "labels": ["A", "B"]} for n in "xy"]}
-    project = make_project(codebook=codebook, items=topic_items(20))
-    rows = [{"item": n, "annotator": "ann", "x": "AB"[n >= 5], "y": ""} for n in range(20)]
-    rows += [{"item": n, "annotator": "ben", "x": "", "y": "AB"[n >= 1]} for n in range(4)]
-    load_files(project, [table(rows)])
-    for name in "xy":
-        assert report_figures(project, project.codebook.question(name))["A"]["value"] == 0.25
-    client = api_client(make_member(project, "cat", "curator"))
-    desks = when_done(client, f"{API}prevalence/?question=x&by=metadata.desk").json()["groups"]
-    assert [one["labels"][0]["share"]["value"] for one in desks] == pytest.approx([0.3, 0.2])
-
-
-def test_prevalence_and_predictions_at_every_level_of_a_tree():
-    project = make_project(codebook="headlines", items=topic_items(60), blind_share=1)
-    question = project.codebook.question()
-    factor = next(one.factor for one in question.labels if one.valence)
-    first, second = [
-        one for one in question.labels if one.factor == factor and one.valence == "Negative"
-    ][:2]
-    other = next(
-        one for one in question.labels if one.factor != factor and one.valence == "Positive"
-    )
-    given = {"Sport": first, "Money": second, "Weather": other}
-    member, admin = make_member(project, "ann"), make_member(project, "ada", "admin")
-    for item in project.items:
-        save_answer(member, item_id=item.pk, labels=[given[topic_of(item)].name], ahead=-1)
-    client = api_client(admin)
-    catch_up()
-
-    for level, name, share in [
-        ("label", first.name, 1 / 3),
-        ("category", first.node.name, 1 / 3),
-        ("factor_valence", f"{factor} - Negative", 2 / 3),
-        ("factor", factor, 2 / 3),
-        ("valence", "Negative", 2 / 3),
-    ]:
-        (whole,) = when_done(client, f"{API}prevalence/?level={level}").json()["groups"]
-        found = {one["name"]: one for one in whole["labels"]}[name]
-        assert found["share"]["value"] == pytest.approx(share)
-        assert found["share"]["low"] < share < found["share"]["high"]
-        assert found["raw_count"] == round(60 * share)
-    assert "factor_valence" in client.get(f"{API}prevalence/?level=leaf").json()["message"]
-    lines = signed_in(admin).get(f"{PAGES}prevalence/?level=valence&csv=1").text.splitlines()
-    assert [line.split(",")[3] for line in lines] == ["label", "Positive", "Neutral", "Negative"]
-    row = client.get(f"{API}predictions/", {"label": first.name}).json()["results"][0]
-    assert row["levels"] == {
-        "factor": [factor],
-        "factor_valence": [f"{factor} - Negative"],
-        "category": [first.node.name],
-        "valence": ["Negative"],
-    }
-
-
 def test_an_outside_model_needs_predictions_only_where_a_question_is_asked():
     project = news_project(gold=0)
     answer_blind(project)
@@ -355,94 +173,3 @@ def test_an_outside_model_needs_predictions_only_where_a_question_is_asked():
     # Of the 50 items on the weather, it cannot tell 13.
     assert [one["raw_count"] for one in found["groups"][0]["labels"]] == [50, 37]
     assert [Suggestion.objects.filter(question=id).count() for id in (1, 2)] == [150, 87]
-
-
-def test_commands_on_a_file_with_several_questions(tmp_path, capsys):
-    codebook, gold, texts = (tmp_path / name for name in ("news.json", "gold.csv", "texts.csv"))
-    codebook.write_text(json.dumps(NEWS))
-    cells = [(item, answers_for(item)) for item in topic_items(60)]
-    lines = [f'{i.key},"{i.text}",{a["outdoors"][0]},{a.get("topic", [""])[0]}' for i, a in cells]
-    gold.write_text("\n".join(["item,text,outdoors,topic", *lines]))
-    texts.write_text("item,text\na,Rain and frost and wind\nb,The bank loan and profit\n")
-
-    def output(*arguments):
-        call_command(*arguments, f"--codebook={codebook}")
-        return capsys.readouterr().out
-
-    predict = ("predict", f"--train={gold}", f"--input={texts}")
-    rows = list(csv.DictReader(io.StringIO(output(*predict))))
-    assert [(row["outdoors"], row["topic"]) for row in rows] == [("Yes", "Weather"), ("No", "")]
-    assert output(*predict, "--question=topic").startswith("item,label,confidence\na,Weather,")
-    found = json.loads(output("evaluate", gold, "--json"))["questions"]
-    assert {name: one["items"] for name, one in found.items()} == {"outdoors": 60, "topic": 35}
-    assert json.loads(output("evaluate", gold, "--json", "--question=topic")) == found["topic"]
-
-
-def test_pages_of_a_codebook_without_labels():
-    project = make_project(codebook={"questions": [{"name": "count", "kind": "number"}]})
-    catch_up()
-    client = signed_in(make_member(project, "ada", "admin"))
-    for section in ("", "predictions/", "prevalence/", "texts/", "paper/", "options/"):
-        assert "has none in use" in client.get(PAGES + section).text
-    with pytest.raises(InputError, match="nothing for a model to learn"):
-        call_command("train", "study")
-
-
-@pytest.mark.django_db(transaction=True)
-def test_a_curator_goes_from_the_overviews_to_one_question(page_for):
-    project = news_project(gold=0)
-    answer_blind(project, names=("ann", "ben"))
-    give_gold(project, project.items.filter(blind=False)[:45], answers_for)
-    admin = make_member(project, "ada", "admin")
-    for query in ("", "?question=topic"):
-        when_done(signed_in(admin), f"{PAGES}prevalence/{query}")
-    page = page_for(admin)
-    for section in ("predictions/", "prevalence/", "options/", ""):
-        page.goto(PAGES + section)
-        assert serious_violations(page) == []
-    page.get_by_role("link", name="topic").click()
-    expect(page.get_by_role("heading", level=1)).to_have_text("Models for topic")
-    page.get_by_role("link", name="Prevalence").click()
-    expect(page.locator("#prevalence")).to_contain_text("of the items where outdoors is Yes")
-    page.get_by_role("link", name="Predictions").click()
-    expect(page.locator("#predictions li").first).to_contain_text("Needs gold for outdoors first")
-    page.get_by_role("link", name="outdoors").first.click()
-    expect(page.locator("#predictions li")).to_have_count(1)
-    expect(page.get_by_role("heading", level=1)).to_have_text("Predictions for outdoors")
-    line = page.locator("#predictions li").first
-    line.get_by_role("button", name="Confirm").dblclick()
-    expect(line).to_contain_text("ada decided it")
-    assert project.golds.get(state="decided").question == 1
-    page.get_by_label("Question").select_option("topic")
-    expect(line.get_by_role("button", name="Confirm")).to_be_visible()
-    page.goto(f"{PAGES}texts/")
-    page.get_by_label("Texts").fill("Rain, frost and wind.")
-    page.get_by_role("button", name="Predict").click()
-    expect(page.locator("#result")).to_be_visible()
-    catch_up()
-    expect(page.locator("#result")).to_contain_text("topic Weather")
-
-
-def test_predict_gives_a_column_for_each_level(tmp_path, capsys):
-    label = next(one for one in spec.builtin_codebook("headlines").question().labels if one.valence)
-    gold = tmp_path / "gold.csv"
-    gold.write_text(f'item,text,label\n1,Shares fell,"{label.name}"\n')
-    call_command("predict", "--levels", "--codebook=headlines", train=gold, input=gold)
-    (row,) = csv.DictReader(io.StringIO(capsys.readouterr().out))
-    assert list(row)[3:] == ["factor", "factor_valence", "category", "valence"]
-    assert row["factor_valence"] == f"{label.factor} - {label.valence}"
-
-
-def test_predict_learns_from_an_export_of_gold_and_says_which_column_of_a_sheet(tmp_path, capsys):
-    gold, sheet = tmp_path / "gold.csv", tmp_path / "sheet.csv"
-    rows = [f"Story {n} of {word}.,{word},{n % 3}" for n in range(8) for word in ("Yes", "No")]
-    sheet.write_text("\n".join(["text,outdoors,tone", *rows]))
-    call_command("predict", train=sheet, input=sheet)
-    assert '"tone" is read as the label, not "outdoors"' in capsys.readouterr().err
-
-    make_project(codebook=NEWS, items=0)
-    call_command("load", "study", sheet)
-    call_command("export", "study", what="gold", output=gold)
-    capsys.readouterr()
-    call_command("predict", train=gold, input=sheet)
-    assert capsys.readouterr().out.startswith("item,label,confidence\n1,Yes,")
