@@ -90,13 +90,6 @@ def set_by_hand(
     write_gold(project, golds, "gold")
 
 
-def exclude(project: Project, item_ids: Sequence[int]) -> None:
-    """Leave items without gold for any question. The caller holds the project's lock."""
-    now, question = timezone.now(), project.codebook.in_use[0].id
-    golds = [NewGold(id, question, State.EXCLUDED, None, now) for id in item_ids]
-    write_gold(project, golds, "gold")
-
-
 def settle_all(project: Project, item_ids: Iterable[int], *, afresh: bool = False) -> None:
     """Settle any number of items, taking the lock for a batch at a time."""
     for batch in sql.batches(item_ids, batch_size(project)):

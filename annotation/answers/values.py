@@ -27,19 +27,20 @@ def store_keys(project: Project, keys: Mapping[int, str]) -> dict[int, int]:
     """Return `store_values` for values that are given by their keys."""
     if not keys:
         return {}
-    digests = [digest(question, key) for question, key in keys.items()]
+    digests = {question: digest(question, key) for question, key in keys.items()}
     find = (
         "SELECT question, id FROM annotation_value "
-        f"WHERE project_id = %s AND digest IN ({sql.marks(digests)})"
+        f"WHERE project_id = %s AND digest IN ({sql.marks([*digests])})"
     )
-    ids = dict(sql.rows(find, [project.pk, *digests]))
+    parameters = [project.pk, *digests.values()]
+    ids = dict(sql.rows(find, parameters))
     if len(ids) < len(keys):
         sql.insert_rows(
             'annotation_value (project_id, question, "key", digest)',
-            [(project.pk, q, key, digest(q, key)) for q, key in keys.items() if q not in ids],
+            [(project.pk, id, key, digests[id]) for id, key in keys.items() if id not in ids],
             "ON CONFLICT DO NOTHING",
         )
-        ids = dict(sql.rows(find, [project.pk, *digests]))
+        ids = dict(sql.rows(find, parameters))
     return ids
 
 

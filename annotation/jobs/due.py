@@ -17,13 +17,11 @@ new_work = threading.Event()
 def want(project: Project | None, *kinds: str, **arguments: int) -> None:
     """Make these jobs due. Each one's function is called with `arguments`."""
     project_id, stored = project.pk if project else None, json.dumps(arguments)
-    jobs = [(_name(project, kind, arguments), kind, project_id, stored) for kind in sorted(kinds)]
-    if jobs:
-        sql.execute(
-            "INSERT INTO annotation_job (name, kind, project_id, arguments, wanted) "
-            f"VALUES {', '.join(['(%s, %s, %s, %s, 1)'] * len(jobs))} "
+    if kinds:
+        sql.insert_rows(
+            "annotation_job (name, kind, project_id, arguments, wanted)",
+            [(_name(project, one, arguments), one, project_id, stored, 1) for one in sorted(kinds)],
             "ON CONFLICT (name) DO UPDATE SET wanted = annotation_job.wanted + 1",
-            [value for job in jobs for value in job],
         )
         transaction.on_commit(new_work.set)
 

@@ -4,7 +4,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from annotation.answers.gold import NewGold, exclude, set_by_hand, write_gold
+from annotation.answers.gold import NewGold, set_by_hand, write_gold
 from annotation.answers.values import erase_unused_texts, stored_values
 from annotation.db.locks import locked
 from annotation.db.purge import purge
@@ -97,7 +97,7 @@ def test_an_exclusion_covers_every_question_until_it_is_taken_back():
     answer(a, item, **YES)
     answer(b, item, **YES)
     with locked(project):
-        exclude(project, [item.pk])
+        write_gold(project, [NewGold(item.pk, 1, "excluded")])
         assert set(states(item).values()) == {"excluded"}
         write_gold(project, [NewGold(item.pk, 1, "open")])
     assert set(states(item).values()) == {"agreed"}
