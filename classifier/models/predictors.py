@@ -4,7 +4,7 @@ from django.db import models
 from django.utils import timezone
 
 from annotation.codebook import Question
-from annotation.models import Item, Member, Project, Value
+from annotation.models import Project
 from annotation.models.answers import question_field
 from classifier.learn import MIN_SCORED
 
@@ -145,105 +145,3 @@ class ModelOptions(models.Model):
         """An outside model suggests only because an admin chose it."""
         unscored_allowed = self.use_unscored and not model.is_scored
         return model.is_outside or model.beats_base_rates or unscored_allowed
-
-
-class WeightsPiece(models.Model):
-    """A version's bytes, in pieces small enough to write without holding up a save."""
-
-    predictor = models.ForeignKey(Predictor, models.CASCADE, related_name="weights")
-    position = models.PositiveIntegerField()
-    data = models.BinaryField()
-
-
-class TrainingExample(models.Model):
-    """An item that a version learnt from, with the gold that it had then."""
-
-    predictor = models.ForeignKey(Predictor, models.CASCADE, related_name="examples")
-    position = models.PositiveIntegerField()
-    item = models.ForeignKey(Item, models.CASCADE, related_name="+")
-    value = models.ForeignKey(Value, models.DO_NOTHING, db_index=False, related_name="+")
-
-
-class Prediction(models.Model):
-    """A version's are out of sample: it saw neither the item nor a duplicate in making one."""
-
-    predictor = models.ForeignKey(
-        Predictor, models.CASCADE, related_name="predictions", db_index=False
-    )
-    item = models.ForeignKey(Item, models.CASCADE, related_name="predictions")
-    value = models.ForeignKey(Value, models.DO_NOTHING, db_index=False, related_name="+")
-    confidence = models.FloatField(null=True)
-    # Whether it is sure enough to suggest, and if not, what it backs off to.
-    sure = models.BooleanField(db_default=True)
-    partial = models.JSONField(null=True)
-    neighbours = models.TextField(
-        db_default="", help_text="Positions of training examples, joined by commas."
-    )
-    priority = models.FloatField(db_default=0)
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["predictor", "item"], name="one_prediction")]
-        indexes = [
-            models.Index(
-                fields=["predictor", "confidence", "item", "value"], name="least_sure_first"
-            )
-        ]
-
-
-class Correction(models.Model):
-    """Marks gold that a curator set with a prediction in view, so no model is scored on it."""
-
-    item = models.ForeignKey(Item, models.CASCADE, related_name="corrections")
-    question = question_field()
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["item", "question"], name="one_correction")]
-
-
-class Intake(models.Model):
-    """The last item of a load. Earlier loads have more of their blind items checked."""
-
-    project = models.ForeignKey(Project, models.CASCADE, related_name="intakes")
-    last_item = models.OneToOneField(Item, models.CASCADE, related_name="intake")
-
-
-class AnnotatorComparison(models.Model):
-    predictor = models.ForeignKey(Predictor, models.CASCADE, related_name="annotator_comparisons")
-    member = models.ForeignKey(Member, models.CASCADE, related_name="+")
-    figures = models.JSONField()
-
-
-class Vector(models.Model):
-    """A cached embedding. Its key names the text, then the embedding model."""
-
-    project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
-    key = models.CharField(max_length=32)
-    data = models.BinaryField()
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_vector")]
-
-
-class Task(models.Model):
-    """A request that only a worker can meet, and its result."""
-
-    class Kind(models.TextChoices):
-        TEXTS = "texts"
-        PAPER = "paper"
-        PREVALENCE = "prevalence"
-
-    project = models.ForeignKey(Project, models.CASCADE, related_name="model_tasks")
-    question = models.PositiveIntegerField(null=True, default=1, help_text="None for all.")
-    kind = models.CharField(max_length=12, choices=Kind)
-    request = models.JSONField()
-    upload = models.BinaryField(null=True)
-    # For prevalence: the project's `versions.change_count` when it was asked for.
-    stamp = models.BigIntegerField(default=0)
-    result = models.JSONField(null=True)
-    error = models.TextField(blank=True)
-    created_at = models.DateTimeField(default=timezone.now)
-    finished_at = models.DateTimeField(null=True)
-
-    @property
-    def status(self) -> str:
-        return "waiting" if self.finished_at is None else "failed" if self.error else "done"
