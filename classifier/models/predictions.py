@@ -6,14 +6,19 @@ from classifier.models.predictors import Predictor
 
 
 class Prediction(models.Model):
-    """A version's are out of sample: it saw neither the item nor a duplicate in making one."""
+    """A version's are out of sample: it saw neither the item nor a duplicate in making one.
+
+    One whose value is "cannot tell" is an abstention, whether or not people may answer so.
+    """
 
     predictor = models.ForeignKey(
         Predictor, models.CASCADE, related_name="predictions", db_index=False
     )
     item = models.ForeignKey(Item, models.CASCADE, related_name="predictions")
     value = models.ForeignKey(Value, models.DO_NOTHING, db_index=False, related_name="+")
+    # None if the model gave none.
     confidence = models.FloatField(null=True)
+    reason = models.TextField(db_default="")
     # Whether it is sure enough to suggest, and if not, what it backs off to.
     sure = models.BooleanField(db_default=True)
     partial = models.JSONField(null=True)

@@ -16,6 +16,8 @@ class Predictor(models.Model):
     question = question_field()
     # None for an outside model.
     number = models.PositiveIntegerField(null=True)
+    # Whether it is an outside model that the project calls itself, and not one that was loaded.
+    is_language_model = models.BooleanField(db_default=False, default=False)
     name = models.CharField(max_length=200)
     created_at = models.DateTimeField(default=timezone.now)
     # False while it is being stored.
@@ -63,6 +65,12 @@ class Predictor(models.Model):
     @property
     def is_outside(self) -> bool:
         return self.number is None
+
+    @property
+    def kind(self) -> str:
+        if not self.is_outside:
+            return "built-in"
+        return "language model" if self.is_language_model else "loaded"
 
     @property
     def is_scored(self) -> bool:

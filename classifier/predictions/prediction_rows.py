@@ -19,14 +19,16 @@ from classifier.training.examples import BATCH
 
 _COLUMNS = (
     *("predictor_id", "item_id", "value_id"),
-    *("confidence", "sure", "partial", "neighbours", "priority"),
+    *("confidence", "reason", "sure", "partial", "neighbours", "priority"),
 )
 
 
 class NewPrediction(NamedTuple):
     item_id: int
+    # `CANNOT_TELL` for an abstention.
     answer: LabelIds
     confidence: float | None = None
+    reason: str = ""
     sure: bool = True
     partial: str | None = None
     neighbours: str = ""
@@ -40,6 +42,7 @@ def from_model(item_id: int, made: learn.Prediction) -> NewPrediction:
         item_id,
         tuple(sorted(made.answer)),
         round(float(made.confidence), 4),
+        "",
         bool(made.suggest),
         json.dumps(coarser) if coarser else None,
         ",".join(str(neighbour.index) for neighbour in made.neighbours),

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from annotation.answers.values import stored_labels
-from annotation.codebook import LabelIds, Question
+from annotation.codebook import CANNOT_TELL, LabelIds, Question
 from annotation.codebook.levels import levels
 from annotation.codebook.question import Condition
 from annotation.db import sql
@@ -28,6 +28,7 @@ class Predicted(NamedTuple):
     model: Predictor
     value_id: int
     confidence: float | None
+    reason: str = ""
 
 
 def not_ruled_out(project: Project, question: Question, models: Models, *, item: str) -> Q:
@@ -51,6 +52,11 @@ def values_meeting(project: Project, condition: Condition) -> list[int]:
     return [id for id, labels in values.items() if condition.is_met(labels)]
 
 
+def abstention_ids(project: Project, question: Question) -> list[int]:
+    """Return the ids of the values that mark a prediction as an abstention."""
+    return [id for id, labels in stored_labels(project, question).items() if labels == CANNOT_TELL]
+
+
 def predictions_of(
     project: Project, models: Models, item_ids: Collection[int], *, filtered: bool = True
 ) -> dict[int, dict[int, Predicted]]:
@@ -63,8 +69,8 @@ def predictions_of(
         allowed = not_ruled_out(project, question, models, item="item") if filtered else Q()
         for model in models.get(question.id, ()):
             made = on_items(model, item_ids).filter(allowed)
-            for item_id, value_id, confidence in made.values_list("item", "value", "confidence"):
-                found[item_id].setdefault(question.id, Predicted(model, value_id, confidence))
+            for item_id, *said in made.values_list("item", "value", "confidence", "reason"):
+                found[item_id].setdefault(question.id, Predicted(model, *said))
     return dict(found)
 
 

@@ -17,12 +17,18 @@ MAX_NAME = 200
 MAX_MODELS = 50
 
 
-def check_names(project: Project, names: Iterable[str]) -> None:
+def check_names(project: Project, names: Iterable[str], *, language_model: bool = False) -> None:
     """Refuse names that `store_predictions` would. Call it before storing anything of a load."""
     names = {name.strip() for name in names}
     if not all(0 < len(name) <= MAX_NAME for name in names):
         raise InputError(f"A model needs a name of 1 to {MAX_NAME} characters.", field="name")
-    known = project.predictors.filter(number=None, stored=True).values_list("name", flat=True)
+    outside = project.predictors.filter(number=None, stored=True)
+    if other := outside.filter(name__in=names).exclude(is_language_model=language_model).first():
+        taken = (
+            "a language model that the project calls" if not language_model else "a loaded model"
+        )
+        raise InputError(f'"{other.name}" is the name of {taken}; use another.', field="name")
+    known = outside.values_list("name", flat=True)
     if len(names.union(known)) > MAX_MODELS:
         raise InputError(f"A project can hold {MAX_MODELS} outside models.", field="name")
 
@@ -48,14 +54,20 @@ def store_predictions(
     return model
 
 
-def model_named(project: Project, question: Question, name: str) -> Predictor:
+def model_named(
+    project: Project, question: Question, name: str, *, language_model: bool = False
+) -> Predictor:
     """Return the outside model of this name for the question, making it if it is new.
 
     The caller holds the project's lock. A new model is out of sight until it is announced.
     """
     check_has_model(question)
     return project.predictors.get_or_create(
-        question=question.id, number=None, stored=True, name=name.strip()
+        question=question.id,
+        number=None,
+        stored=True,
+        name=name.strip(),
+        defaults={"is_language_model": language_model},
     )[0]
 
 
