@@ -28,7 +28,6 @@ class Predicted(NamedTuple):
     model: Predictor
     value_id: int
     confidence: float | None
-    reason: str = ""
 
 
 def not_ruled_out(project: Project, question: Question, models: Models, *, item: str) -> Q:
@@ -69,7 +68,7 @@ def predictions_of(
         allowed = not_ruled_out(project, question, models, item="item") if filtered else Q()
         for model in models.get(question.id, ()):
             made = on_items(model, item_ids).filter(allowed)
-            for item_id, *said in made.values_list("item", "value", "confidence", "reason"):
+            for item_id, *said in made.values_list("item", "value", "confidence"):
                 found[item_id].setdefault(question.id, Predicted(model, *said))
     return dict(found)
 
@@ -99,3 +98,8 @@ def names_by_level(question: Question, answer: LabelIds) -> dict[str, list[str] 
         else None
         for name, level in levels(question).items()
     }
+
+
+def reasons_of(model: Predictor, item_ids: Collection[int]) -> dict[int, str]:
+    """Return, by item, the reasons that the model gave for a batch of items."""
+    return dict(on_items(model, item_ids).exclude(reason="").values_list("item", "reason"))
