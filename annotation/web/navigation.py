@@ -1,50 +1,98 @@
-"""The tabs at the top of a project's pages."""
+"""The tabs at the top of a project's pages, in groups that follow the order of a study."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 from django.http import HttpRequest
-from django.urls import reverse
+from django.urls import ResolverMatch, reverse
 
-from annotation.models import Role
+from annotation.models import Member, Role
 
-# Title, URL name, the least role, and the URL names or namespaces under which the tab is lit.
-TABS = (
-    ("Annotate", "work:annotate", Role.ANNOTATOR, ("work",)),
-    ("Feedback", "gold:feedback", Role.ANNOTATOR, ("gold:feedback",)),
-    ("Codebook", "codebook:read", Role.ANNOTATOR, ("codebook",)),
-    ("Items", "items:list", Role.CURATOR, ("items",)),
-    ("Gold", "gold:queue", Role.CURATOR, ("gold",)),
-    ("Reliability", "reliability:dashboard", Role.CURATOR, ("reliability",)),
-    ("Models", "models:versions", Role.CURATOR, ("models",)),
-    ("Load", "loads:upload", Role.ADMIN, ("loads",)),
-    ("Export", "exports:choose", Role.CURATOR, ("exports",)),
-    ("Team", "team:members", Role.ADMIN, ("team",)),
-    (
-        "Settings",
-        "projects:settings",
-        Role.ADMIN,
-        ("projects:settings", "projects:audit", "projects:delete", "jobs"),
+
+@dataclass(frozen=True)
+class Tab:
+    """A link to an area. The area's other pages are in its own row of `subtab.html`."""
+
+    title: str
+    view: str
+    role: str
+    # What the area is for, as its menu says it.
+    purpose: str = ""
+    # The URL names and namespaces of its other pages. A name wins over a namespace.
+    covers: tuple[str, ...] = ()
+    is_offered: Callable[[Member], bool] = lambda member: True
+
+
+# A group of which someone may open one tab shows them that tab, and no menu.
+GROUPS: dict[str, tuple[Tab, ...]] = {
+    "Guide": (Tab("Guide", "projects:overview", Role.ANNOTATOR),),
+    "Annotate": (Tab("Annotate", "work:annotate", Role.ANNOTATOR, covers=("work",)),),
+    "Prepare": (
+        Tab("Codebook", "codebook:read", Role.ANNOTATOR, "Labels and guidelines", ("codebook",)),
+        Tab("Load", "loads:upload", Role.ADMIN, "Texts and answers from files", ("loads",)),
+        Tab("Team", "team:members", Role.ADMIN, "Members, training and crowds", ("team", "crowd")),
     ),
-)
+    "Review": (
+        Tab("Gold", "gold:queue", Role.CURATOR, "Disputes, flags and decisions", ("gold",)),
+        Tab("Items", "items:list", Role.CURATOR, "Search the texts and answers", ("items",)),
+        Tab("Feedback", "gold:feedback", Role.ANNOTATOR, "Your answers beside gold"),
+    ),
+    "Results": (
+        Tab(
+            "Reliability",
+            "reliability:dashboard",
+            Role.CURATOR,
+            "How far people agree",
+            ("reliability",),
+        ),
+        Tab(
+            "Models",
+            "models:versions",
+            Role.CURATOR,
+            "Predictions and prevalence",
+            ("models", "llm", "acceptance"),
+        ),
+        Tab("Export", "exports:choose", Role.CURATOR, "Tables and the archive", ("exports",)),
+    ),
+    "Settings": (
+        Tab(
+            "Settings",
+            "projects:settings",
+            Role.ADMIN,
+            covers=("projects:audit", "projects:delete", "jobs"),
+        ),
+    ),
+}
+
+
+def current_tab(match: ResolverMatch) -> Tab | None:
+    tabs = [tab for group in GROUPS.values() for tab in group]
+    places = (match.view_name, match.namespace)
+    return next((tab for place in places for tab in tabs if place in (tab.view, *tab.covers)), None)
 
 
 def context(request: HttpRequest) -> dict[str, Any]:
     member, match = getattr(request, "member", None), request.resolver_match
     if member is None or match is None:
         return {}
-    current = next(
-        (
-            tab
-            for place in (match.view_name, match.namespace)
-            for tab, *_, lit in TABS
-            if place in lit
-        ),
-        None,
-    )
-    slug = member.project.slug
-    tabs = [
-        {"title": title, "url": reverse(name, args=[slug]), "current": title == current}
-        for title, name, role, _ in TABS
-        if member.can(role)
-    ]
-    return {"member": member, "project": member.project, "tabs": tabs}
+    current, groups = current_tab(match), []
+    for title, tabs in GROUPS.items():
+        links = [
+            {
+                "title": tab.title,
+                "purpose": tab.purpose,
+                "url": reverse(tab.view, args=[member.project.slug]),
+                "current": tab is current,
+            }
+            for tab in tabs
+            if member.can(tab.role) and tab.is_offered(member)
+        ]
+        if links:
+            groups.append({"title": title, "tabs": links, "current": current in tabs})
+    return {
+        "member": member,
+        "project": member.project,
+        "tab_groups": groups,
+        "tabs": [link for group in groups for link in group["tabs"]],
+    }

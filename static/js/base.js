@@ -2,6 +2,7 @@
 // with a data attribute.
 
 import { isSecondClick } from "./double-press.js";
+import "./menus.js";
 import { Outbox } from "./work/outbox.js";
 
 // The server knows a form that comes again later than this.
@@ -38,9 +39,6 @@ document.addEventListener("click", (event) => {
   // With a quick server, the second click lands on the next page, and would send a form of that.
   const control = event.target.closest("button");
   if (control?.form && control.type === "submit" && isSecondClick(event)) event.preventDefault();
-  for (const menu of document.querySelectorAll("details.menu[open]")) {
-    if (!menu.contains(event.target)) menu.open = false;
-  }
   const button = event.target.closest("[data-copy]");
   if (button) copy(button);
 });
@@ -70,4 +68,3 @@ async function refresh(id) {
 }
 
 for (const element of document.querySelectorAll("[data-refresh]")) refresh(element.id);
-document.querySelector(".tabs [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });

@@ -6,6 +6,7 @@ from annotation.accounts.links import new_link
 from annotation.jobs.runner import catch_up
 from annotation.models import Assignment, Job, Link
 from tests.browser import serious_violations
+from tests.journeys.people import open_tab
 
 
 def test_from_the_first_page_to_two_peoples_answers(live_server, new_page):
@@ -43,7 +44,7 @@ def test_from_the_first_page_to_two_peoples_answers(live_server, new_page):
     admin.get_by_role("link", name="Junk mail", exact=True).click()
     annotate(admin)
 
-    admin.get_by_role("link", name="Team", exact=True).click()
+    open_tab(admin, "Team")
     admin.get_by_label("Name").fill("Coder")
     admin.get_by_role("button", name="Make their link").click()
     coder = new_page()
