@@ -23,7 +23,12 @@ def create_account(page, link, name):
 
 
 def open_tab(page, name):
-    page.get_by_role("navigation", name="Project").get_by_role("link", name=name).click()
+    tabs = page.get_by_role("navigation", name="Project")
+    tab = page.get_by_role("link", name=name, exact=True, include_hidden=True)
+    tabs.wait_for()
+    for menu in tabs.locator("details").filter(has=tab).all():
+        menu.locator("summary").click()
+    tabs.locator(tab).click()
     page.wait_for_load_state()
 
 
