@@ -1,5 +1,6 @@
 from annotation.models.accounts import Identity, Link, Token, User
 from annotation.models.answers import Answer, Assignment, Gold, Revision, Suggestion, Value
+from annotation.models.crowd import Crowd, CrowdLink, PayLine, PayList, Worker
 from annotation.models.items import Document, Item, Load, Round, SeenText
 from annotation.models.jobs import Job
 from annotation.models.projects import AuditEntry, CodebookVersion, Member, Project, Role
@@ -9,6 +10,8 @@ __all__ = [
     "Assignment",
     "AuditEntry",
     "CodebookVersion",
+    "Crowd",
+    "CrowdLink",
     "Document",
     "Gold",
     "Identity",
@@ -17,6 +20,8 @@ __all__ = [
     "Link",
     "Load",
     "Member",
+    "PayLine",
+    "PayList",
     "Project",
     "Revision",
     "Role",
@@ -26,4 +31,5 @@ __all__ = [
     "Token",
     "User",
     "Value",
+    "Worker",
 ]

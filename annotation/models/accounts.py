@@ -9,6 +9,8 @@ class User(AbstractUser):
 
     # Its password came through the link of a project's admin, who could have used it themselves.
     unvouched = models.BooleanField(db_default=False, default=False)
+    # Made by a crowd's link. It has no password, and `crowd.confinement` keeps it to its own work.
+    is_worker = models.BooleanField(db_default=False, default=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(Lower("username"), name="username_in_any_case")]

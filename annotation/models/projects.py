@@ -104,6 +104,8 @@ class Member(models.Model):
     role = models.CharField(max_length=10, choices=Role, default=Role.ANNOTATOR)
     status = models.CharField(max_length=10, choices=Status, default=Status.ACTIVE)
     quota = models.PositiveIntegerField(null=True, blank=True)
+    # None of their answers count, and they are given no items. See `team/set_aside.py`.
+    set_aside = models.BooleanField(db_default=False, default=False)
     # True of annotators, and of curators and admins once they have asked for an item.
     annotates = models.BooleanField(default=False)
     answered = models.PositiveIntegerField(default=0)
