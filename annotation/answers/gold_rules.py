@@ -8,7 +8,7 @@ from typing import NamedTuple
 from annotation.answers.places import NO_PLACES, MemberAnswers, find_owed, share_places
 from annotation.codebook import Codebook, Question, Value
 from annotation.codebook.distance import value_distance
-from annotation.codebook.values import values_agree
+from annotation.codebook.values import values_agree, without_notes
 from annotation.models import Item, Project
 
 State = Item.State
@@ -248,7 +248,7 @@ def _kept_for_retired(codebook: Codebook, facts: Facts) -> dict[int, Finding]:
 
 
 def _are_equal(votes: list[Vote]) -> bool:
-    return len({vote.value for vote in votes}) == 1
+    return len({without_notes(vote.value) for vote in votes}) == 1
 
 
 def _contradict(question: Question, votes: list[Vote], gold: Value) -> bool:

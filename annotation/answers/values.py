@@ -4,8 +4,8 @@ import hashlib
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from annotation.codebook import CANNOT_TELL, Codebook, LabelIds, Question, Value
-from annotation.codebook.values import from_key, to_json, to_key, values_agree
+from annotation.codebook import CANNOT_TELL, Codebook, LabelIds, Passages, Question, Value
+from annotation.codebook.values import Given, from_key, to_json, to_key, values_agree
 from annotation.db import sql
 from annotation.db.locks import locked
 from annotation.db.purge import pointing_at
@@ -51,14 +51,18 @@ def digest(question_id: int, key: str) -> int:
 
 
 def erase_unused_texts(project: Project, *, keep: Collection[int] = ()) -> None:
-    """Erase the text answers that nothing refers to any more, less those with ids in `keep`.
+    """Erase the texts and passages that nothing refers to any more, less the ids in `keep`.
 
     Their rows stay, emptied: to delete one, the database would read every answer for references.
     """
-    questions = [one.id for one in project.codebook.questions if one.kind == "text"]
-    if not questions:
-        return
-    erased = to_key("")
+    for kind, erased in (("text", to_key("")), ("passages", to_key(Passages()))):
+        if questions := [one.id for one in project.codebook.questions if one.kind == kind]:
+            _erase_unused(project, questions, erased, keep)
+
+
+def _erase_unused(
+    project: Project, questions: list[int], erased: str, keep: Collection[int]
+) -> None:
     with locked(project):
         unused = project.values.filter(question__in=questions).exclude(key=erased)
         ids = set(unused.values_list("id", flat=True)) - set(keep)
@@ -79,6 +83,9 @@ def stored_values(project: Project, question: Question) -> dict[int, Value]:
 
 def stored_labels(project: Project, question: Question) -> dict[int, LabelIds]:
     """Return `stored_values` for a question with labels."""
+    if question.kind == "passages":
+        unsure = project.values.filter(digest=digest(question.id, to_key(CANNOT_TELL)))
+        return dict.fromkeys(unsure.values_list("id", flat=True), CANNOT_TELL)
     found = stored_values(project, question).items()
     return {id: value for id, value in found if isinstance(value, tuple)}
 
@@ -89,7 +96,7 @@ def uncertain_value_ids(project: Project, question: Question) -> list[int]:
     return [id for id, labels in found if labels == CANNOT_TELL or question.lacks_valence(labels)]
 
 
-def key_to_json(question: Question, key: str | None) -> list[str] | float | str | None:
+def key_to_json(question: Question, key: str | None) -> Given | None:
     """Return a stored key as the API gives it today, and None for no answer."""
     return None if key is None else to_json(question, from_key(question, key))
 

@@ -1,6 +1,7 @@
 """What a codebook is and does, with no Django: questions, labels, values, distances and levels."""
 
 from annotation.codebook.codebook import Codebook, Values
+from annotation.codebook.passages import Passage, Passages
 from annotation.codebook.question import (
     CANNOT_TELL,
     CANNOT_TELL_NAME,
@@ -28,6 +29,8 @@ __all__ = [
     "Label",
     "LabelIds",
     "Node",
+    "Passage",
+    "Passages",
     "Question",
     "TreeDistances",
     "Value",

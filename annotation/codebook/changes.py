@@ -10,7 +10,7 @@ from annotation.codebook.codebook import Codebook
 from annotation.codebook.codes import label_codes
 from annotation.codebook.keys import assign_keys
 from annotation.codebook.question import Node, Question
-from annotation.codebook.values import answer_in_words
+from annotation.codebook.values import answer_in_words, none_in_words
 
 # Comparing takes time that grows with the square of the length.
 _MAX_COMPARED = 2_000
@@ -229,7 +229,10 @@ def _of_settings(old: Question, new: Question) -> Iterator[Change]:
             f"An answer now takes {'any number of labels' if new.multiple else 'one label'}"
         )
     if old.allow_none != new.allow_none:
-        yield Change(f"“None applies” is {'now' if new.allow_none else 'no longer'} an answer")
+        none = none_in_words(new).capitalize()
+        yield Change(f"“{none}” is {'now' if new.allow_none else 'no longer'} an answer")
+    if old.overlap != new.overlap:
+        yield Change(f"Passages may {'now' if new.overlap else 'no longer'} overlap")
     if old.cannot_tell != new.cannot_tell:
         yield Change(f"“Cannot tell” is {'now' if new.cannot_tell else 'no longer'} an answer")
     if old.required != new.required:

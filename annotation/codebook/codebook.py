@@ -37,6 +37,11 @@ class Codebook:
         return tuple(question for question in self.in_use if question.kind == "labels")
 
     @cached_property
+    def with_passages(self) -> tuple[Question, ...]:
+        """The questions in use that are answered by marking passages."""
+        return tuple(question for question in self.in_use if question.kind == "passages")
+
+    @cached_property
     def essential(self) -> frozenset[Question]:
         """The questions that keep an item open until they have gold: not notes or optional ones."""
         measurable = [question for question in self.in_use if question.kind != "text"]
@@ -76,13 +81,18 @@ class Codebook:
         conditions = question.ask_if
         return not conditions or all(one.is_met(values.get(one.question)) for one in conditions)
 
-    def parse(self, sent: Mapping[str, Any], *, allow_retired: bool = False) -> Values:
-        """Return the values that a caller gave by question name, less those left empty."""
+    def parse(
+        self, sent: Mapping[str, Any], *, text: str | None = None, allow_retired: bool = False
+    ) -> Values:
+        """Return the values that a caller gave by question name, less those left empty.
+
+        `text` is the item's, which passages are checked against.
+        """
         values: Values = {}
         for name, given in sent.items():
             try:
                 question = self.question(name or " ")
-                value = parse_value(question, given, allow_retired=allow_retired)
+                value = parse_value(question, given, text=text, allow_retired=allow_retired)
             except InputError as error:
                 named = "" if self.is_plain or error.field == "question" else f"{name[:80]}: "
                 field = error.field if self.is_plain else "answers"

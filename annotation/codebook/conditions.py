@@ -35,6 +35,8 @@ def read_conditions(
     for name, labels in spec.items():
         try:
             earlier = by_name.get(fold(str(name)))
+            if earlier and earlier.kind == "passages":
+                raise InputError(f'"ask_if" cannot name "{earlier.name}", which takes passages.')
             if earlier is None or earlier.kind != "labels":
                 raise InputError(
                     f'"ask_if" names "{str(name)[:80]}", which is not an earlier question with '

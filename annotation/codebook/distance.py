@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from annotation.codebook.levels import levels
+from annotation.codebook.passages import Passages
 from annotation.codebook.question import CANNOT_TELL, NEUTRAL, VALENCES, LabelIds, Question, Value
 from annotation.codebook.question_spec import scale_values
 
@@ -95,7 +96,9 @@ def answer_distance(question: Question, a: LabelIds, b: LabelIds) -> float:
 
 
 def value_distance(question: Question, a: Value, b: Value) -> float:
-    """Return how far apart two values are, to rank disputes. Unless both are labels: 0 or 1."""
+    """Return how far apart two values are, to rank disputes. Numbers and texts are at 0 or 1."""
+    if isinstance(a, Passages) and isinstance(b, Passages):
+        return a.distance(b)
     if isinstance(a, tuple) and isinstance(b, tuple) and CANNOT_TELL not in (a, b):
         return answer_distance(question, a, b) if a != b else 0.0
     return float(a != b)

@@ -29,7 +29,7 @@ def revised_questions(old: Codebook, new: Codebook) -> frozenset[int]:
 def _instructions(question: Question) -> object:
     nodes = [(node.id, node.definition, node.retired) for _, node in question.walk()]
     allowed = question.allow_none, question.cannot_tell, question.min, question.max
-    return meaning(question), nodes, allowed, question.help
+    return meaning(question), nodes, allowed, question.overlap, question.help
 
 
 def _is_asked_alike(before: Question, now: Question, old: Codebook, new: Codebook) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from annotation.codebook.codebook import Codebook
+from annotation.codebook.passage_values import MAX_PASSAGE_NOTE, MAX_PASSAGES
 from annotation.codebook.question import VALENCES, Node, Question, label_id
 from annotation.codebook.values import MAX_NUMBER, MAX_TEXT_ANSWER
 from annotation.errors import InputError
@@ -60,6 +61,7 @@ def for_form(codebook: Codebook) -> dict[str, Any]:
         return for_picker(question) | {
             **{name: getattr(question, name) for name in ("name", "prompt", "help", "kind")},
             "required": question.required,
+            "overlap": question.overlap,
             "min": question.min,
             "max": question.max,
             "ask_if": conditions,
@@ -73,7 +75,12 @@ def for_form(codebook: Codebook) -> dict[str, Any]:
         "questions": [describe(question) for question in codebook.in_use],
         "cannot_tell_key": cannot_tell_key if cannot_tell_key in taken else None,
         "free_keys": [key for key in SPARE if key not in taken],
-        "limits": {"number": MAX_NUMBER, "text": MAX_TEXT_ANSWER},
+        "limits": {
+            "number": MAX_NUMBER,
+            "text": MAX_TEXT_ANSWER,
+            "passages": MAX_PASSAGES,
+            "note": MAX_PASSAGE_NOTE,
+        },
     }
 
 

@@ -1,4 +1,4 @@
-"""A question, which takes labels, a number or free text.
+"""A question, which takes labels, a number, free text, or passages that each have a label.
 
 Its labels are a tree of nodes. Each leaf gives one label, or three if it takes a valence.
 """
@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from annotation.codebook.passages import Passages
 from annotation.errors import InputError
 
 VALENCES = ("Positive", "Neutral", "Negative")
@@ -17,7 +18,7 @@ NEUTRAL = "Neutral"
 # The valence of an answer that was given while its label took none. Nobody can choose it.
 UNKNOWN = "Unknown"
 SCALES = ("nominal", "ordinal", "interval", "ratio")
-KINDS = ("labels", "number", "text")
+KINDS = ("labels", "number", "text", "passages")
 # The name of the question in a codebook that has only one, and does not name it.
 LONE_NAME = "label"
 NONE_APPLIES = "(none)"
@@ -27,7 +28,7 @@ SEPARATOR = "|"
 # Sorted label ids. The empty tuple is "none applies".
 LabelIds = tuple[int, ...]
 # What an answer holds.
-Value = LabelIds | float | str
+Value = LabelIds | float | str | Passages
 # The value of any kind of question that a person could not answer. No label has this id.
 CANNOT_TELL: LabelIds = (0,)
 
@@ -137,7 +138,10 @@ class Question:
 
     nodes: tuple[Node, ...] = ()
     multiple: bool = False
+    # Whether "none applies" is an answer; for passages, "nothing to mark".
     allow_none: bool = False
+    # Whether one person's passages may overlap.
+    overlap: bool = True
     scale: str = "nominal"
     set_distance: str = "masi"
     tree_distances: TreeDistances = TreeDistances()

@@ -39,8 +39,10 @@ _KEYS_OF_KIND = {
     "labels": {*_LABEL_KEYS, "scale"},
     "number": {"min", "max", "scale"},
     "text": set(),
+    "passages": {"labels", "allow_none", "overlap"},
 }
-QUESTION_KEYS = {"id", "name", "guidelines", "scale", *_OPTIONAL_KEYS, *_LABEL_KEYS}
+_KEYS_OF_ANY_KIND = {key for keys in _KEYS_OF_KIND.values() for key in keys}
+QUESTION_KEYS = {"id", "name", "guidelines", *_OPTIONAL_KEYS, *_KEYS_OF_ANY_KIND}
 
 
 def from_names(names: Iterable[str], *, multiple: bool = False, scale: str = "nominal") -> Question:
@@ -65,7 +67,7 @@ def question_from_spec(spec: Any) -> Question:
     """Check plain data and build its question. Labels without an id get a new one."""
     spec = plain_data.mapping(spec, QUESTION_KEYS, "A question")
     kind = plain_data.choice(spec, "kind", KINDS)
-    if foreign := spec.keys() & {*_LABEL_KEYS, "min", "max", "scale"} - _KEYS_OF_KIND[kind]:
+    if foreign := spec.keys() & _KEYS_OF_ANY_KIND - _KEYS_OF_KIND[kind]:
         raise InputError(f'A question of the kind "{kind}" has no "{min(foreign)}".')
     advice = (plain_data.text(spec.get(key, ""), "The help") for key in ("help", "guidelines"))
     question = Question(
@@ -80,6 +82,8 @@ def question_from_spec(spec: Any) -> Question:
     )
     if kind == "labels":
         return _with_labels(question, spec)
+    if kind == "passages":
+        return _with_passage_labels(question, spec)
     return _with_range(question, spec) if kind == "number" else question
 
 
@@ -90,6 +94,13 @@ def question_to_spec(question: Question) -> dict[str, Any]:
         for key in _OPTIONAL_KEYS
         if (value := getattr(question, key)) != getattr(Question, key)
     }
+    if question.kind == "passages":
+        labels = [_node_spec(node) for node in question.nodes]
+        return spec | {
+            "allow_none": question.allow_none,
+            "overlap": question.overlap,
+            "labels": labels,
+        }
     if question.kind != "labels":
         return spec | ({"scale": question.scale} if question.kind == "number" else {})
     return spec | {
@@ -138,6 +149,15 @@ def _with_labels(question: Question, spec: dict[str, Any]) -> Question:
         differences=_read_differences(spec.get("differences", []), question),
         unnumbered=frozenset(id for id in question.by_id if id > highest),
     )
+
+
+def _with_passage_labels(question: Question, spec: dict[str, Any]) -> Question:
+    question = _with_labels(question, {"allow_none": True} | spec)
+    if valenced := [node.name for node in question.categories.values() if node.valence]:
+        raise InputError(
+            f'A label for passages takes no valence: make "{valenced[0]}" a group of labels.'
+        )
+    return replace(question, overlap=plain_data.flag(spec, "overlap", default=True))
 
 
 def _with_range(question: Question, spec: dict[str, Any]) -> Question:

@@ -11,6 +11,7 @@ from annotation.codebook.codes import check_codes
 from annotation.codebook.keys import check_keys
 from annotation.codebook.label_revisions import revise_labels
 from annotation.codebook.matches import Named, former_names, match_by_name
+from annotation.codebook.passages import Passages
 from annotation.codebook.question import LONE_NAME, Question, Value, fold
 from annotation.codebook.question_spec import MAX_QUESTION_NAME, question_to_spec
 from annotation.codebook.spec import from_spec, question_specs
@@ -77,6 +78,9 @@ def check_answers_fit(codebook: Codebook, question: Question, answers: Collectio
             raise InputError("Some answers are negative, which a ratio scale cannot hold.")
         if not question.multiple and max(sizes, default=0) > 1:
             raise InputError("Some answers hold several labels, so several must be allowed.")
+        marked = (one for one in answers if isinstance(one, Passages) and not question.overlap)
+        if any(one.find_overlap() for one in marked):
+            raise InputError("Some answers have passages that overlap, so that must be allowed.")
         if question.scale != "nominal" and 0 in sizes:
             raise InputError(
                 'Some answers are "none applies", which has no place on an ordered scale.'
@@ -89,7 +93,7 @@ def check_keys_and_codes(new: Codebook, old: Codebook | None = None) -> None:
     def codes(question: Question) -> set[tuple[int, float]]:
         return {(id, n.value) for id, n in question.categories.items() if n.value is not None}
 
-    for question in new.with_labels:
+    for question in (*new.with_labels, *new.with_passages):
         before = old.by_id.get(question.id) if old else None
         with _naming(new, question):
             check_keys(question)

@@ -22,7 +22,10 @@ MAX_QUESTIONS = 100
 MAX_LABELS = 20_000
 _CODEBOOK_KEYS = {"name", "guidelines"}
 # A codebook of one question has that question's keys at its top, but for these.
-_KEYS_AMONG_SEVERAL = {"id", "name", "former_names", "kind", "min", "max", "required", "retired"}
+_KEYS_AMONG_SEVERAL = {
+    *("id", "name", "former_names", "kind"),
+    *("min", "max", "overlap", "required", "retired"),
+}
 
 
 @cache
@@ -114,7 +117,9 @@ def _read_questions(specs: Any, base: Codebook | None) -> tuple[Question, ...]:
             raise InputError(f"A codebook holds at most {MAX_LABELS:,} labels in all.")
     _check_distinct(questions)
     if all(one.retired or one.kind == "text" for one in questions):
-        raise InputError("A codebook needs a question in use that takes labels or a number.")
+        raise InputError(
+            "A codebook needs a question in use that takes labels or a number, or passages."
+        )
     return tuple(questions)
 
 

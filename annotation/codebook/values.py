@@ -5,7 +5,17 @@ import re
 from functools import lru_cache
 from typing import Any
 
+import orjson
+
 from annotation.codebook.levels import agree
+from annotation.codebook.passage_values import (
+    PassageList,
+    parse_passages,
+    passages_from_key,
+    passages_to_json,
+    passages_to_key,
+)
+from annotation.codebook.passages import Passages
 from annotation.codebook.question import (
     CANNOT_TELL,
     CANNOT_TELL_NAME,
@@ -22,13 +32,20 @@ MAX_NUMBER = 1e15
 _CANNOT_TELL_KEY = "?"
 # It begins the key of a text, so that no text is taken for another kind of key.
 _TEXT_MARK = '"'
+# A value as the API gives it.
+Given = list[str] | float | str | PassageList
 
 
-def parse_value(question: Question, sent: Any, *, allow_retired: bool = False) -> Value | None:
+def parse_value(
+    question: Question, sent: Any, *, text: str | None = None, allow_retired: bool = False
+) -> Value | None:
     """Check what a caller sent for this question, and return its value, or None if it is empty.
 
-    Labels come as a list of names, a number as a number, and free text as a string.
+    Labels come as a list of names, a number as a number, and free text as a string. Passages
+    come as a list of mappings, and need the item's `text`.
     """
+    if question.kind == "passages":
+        return _passages(question, sent, text, allow_retired)
     # The usual answer, one label named as it was served, needs none of the checks below.
     is_one_name = isinstance(sent, list) and len(sent) == 1 and isinstance(sent[0], str)
     if is_one_name and (ids := question.choices.get(sent[0])):
@@ -64,6 +81,8 @@ def to_key(value: Value) -> str:
         return _CANNOT_TELL_KEY
     if isinstance(value, tuple):
         return ",".join(map(str, value))
+    if isinstance(value, Passages):
+        return passages_to_key(value)
     return _TEXT_MARK + value if isinstance(value, str) else repr(value)
 
 
@@ -73,18 +92,24 @@ def from_key(question: Question, key: str) -> Value:
         return CANNOT_TELL
     if question.kind == "labels":
         return _labels_of(question, key)
+    if question.kind == "passages":
+        return passages_from_key(question, key)
     return float(key) if question.kind == "number" else key.removeprefix(_TEXT_MARK)
 
 
-def to_json(question: Question, value: Value) -> list[str] | float | str:
+def to_json(question: Question, value: Value) -> Given:
     """The value as the API gives it, which `parse_value` takes back."""
+    if isinstance(value, Passages):
+        return passages_to_json(question, value)
     if isinstance(value, tuple):
         return question.names(value) if question.kind == "labels" else CANNOT_TELL_NAME
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def to_cell(question: Question, value: Value) -> str:
-    """The value as one cell of a table."""
+    """The value as one cell of a table. Passages are the JSON that the API gives."""
+    if isinstance(value, Passages):
+        return orjson.dumps(passages_to_json(question, value)).decode()
     return question.format(value) if isinstance(value, tuple) else str(to_json(question, value))
 
 
@@ -92,7 +117,12 @@ def values_agree(question: Question, a: Value, b: Value) -> bool:
     """Whether two values are the same answer, as far as their valences are known."""
     if isinstance(a, tuple) and isinstance(b, tuple) and CANNOT_TELL not in (a, b):
         return agree(question, a, b)
-    return a == b
+    return without_notes(a) == without_notes(b)
+
+
+def without_notes(value: Value) -> object:
+    """Return what to compare of a value: answers that differ only in their notes are the same."""
+    return value.places if isinstance(value, Passages) else value
 
 
 def answer_in_words(question: Question) -> str:
@@ -102,17 +132,35 @@ def answer_in_words(question: Question) -> str:
     elif question.kind == "number":
         limits = (("from", question.min), ("up to", question.max))
         kind = " ".join(["a number", *(f"{word} {n:.15g}" for word, n in limits if n is not None)])
+    elif question.kind == "passages":
+        kind = f"passages with a label each, which may {'' if question.overlap else 'not '}overlap"
     elif question.scale != "nominal":
         kind = f"one point on this {question.scale} scale"
     else:
         kind = "one or more labels" if question.multiple else "one label"
-    others = ["“none applies”"] * question.allow_none + ["“cannot tell”"] * question.cannot_tell
-    return ", or ".join([kind, *others])
+    others = [f"“{none_in_words(question)}”"] * question.allow_none
+    return ", or ".join([kind, *others, *["“cannot tell”"] * question.cannot_tell])
+
+
+def none_in_words(question: Question) -> str:
+    """Return what the question calls an answer that has nothing in it."""
+    return "nothing to mark" if question.kind == "passages" else "none applies"
 
 
 @lru_cache(maxsize=4096)
 def _labels_of(question: Question, key: str) -> LabelIds:
     return question.resolve(map(int, key.split(","))) if key else ()
+
+
+def _passages(question: Question, sent: Any, text: str | None, allow_retired: bool) -> Value | None:
+    if sent in (None, "") or (sent == [] and not question.allow_none and not question.required):
+        return None
+    may_be_unsure = question.cannot_tell or allow_retired
+    if may_be_unsure and sent in (CANNOT_TELL_NAME, [CANNOT_TELL_NAME]):
+        return CANNOT_TELL
+    if text is None:
+        raise InputError(f'"{question.name}" takes passages, which cannot be given in this way.')
+    return parse_passages(question, sent, text, allow_retired=allow_retired)
 
 
 def _number(question: Question, typed: str) -> float:

@@ -13,6 +13,7 @@ from annotation.answers.values import stored_values
 from annotation.codebook import CANNOT_TELL, Codebook, Node, Question, Values
 from annotation.codebook.changes import changes, reads_alike
 from annotation.codebook.instructions import NONE_EXAMPLES
+from annotation.codebook.passage_values import stored_label_ids
 from annotation.codebook.question import category_id
 from annotation.codebook.revisions import check_answers_fit, check_keys_and_codes, revise
 from annotation.codebook.spec import to_spec
@@ -67,7 +68,7 @@ def as_next_version(project: Project, codebook: Codebook, *, by: Member | None) 
     keep = everything if _answers_on_their_way(project, by) else used_categories(project)
     new = revise(old, codebook, keep=keep, highest_ids=_highest_ids(project))
     for question in new.questions:
-        if question.kind == "labels" or question.scale == "ratio":
+        if question.kind == "labels" or question.scale == "ratio" or not question.overlap:
             check_answers_fit(new, question, stored_values(project, question).values())
     check_keys_and_codes(new, old)
     questions = [_with_unmerged_differences(project, question) for question in new.questions]
@@ -103,6 +104,10 @@ def used_categories(project: Project) -> dict[int, set[int]]:
     with_labels = [id for id in used if project.codebook.by_id[id].kind == "labels"]
     for id, key in project.values.filter(question__in=with_labels).values_list("question", "key"):
         used[id].update(category_id(int(label)) for label in re.findall(r"\d+", key))
+    with_passages = [id for id in used if project.codebook.by_id[id].kind == "passages"]
+    marked = project.values.filter(question__in=with_passages, key__startswith="[")
+    for id, key in marked.values_list("question", "key").iterator():
+        used[id].update(map(category_id, stored_label_ids(key)))
     return used
 
 

@@ -9,6 +9,8 @@ from annotation.answers.exposure import may_still_be_given, names_shown, reveal
 from annotation.answers.reader import answer_keys, gold_keys
 from annotation.answers.values import keys_to_json
 from annotation.codebook import Question
+from annotation.codebook.passage_values import PassageList
+from annotation.codebook.values import Given
 from annotation.items.filters import ItemFilters, LeftOut, count_left_out, narrow
 from annotation.models import Assignment, Gold, Item, Member, Project, Revision
 from annotation.work.payloads import describe_item
@@ -157,5 +159,7 @@ def add_questions(
         item["by_question"] = rows
 
 
-def _in_words(value: list[str] | float | str) -> str:
+def _in_words(value: Given) -> str:
+    if isinstance(value, PassageList):
+        return value.in_words()
     return (", ".join(value) or "none applies") if isinstance(value, list) else str(value)

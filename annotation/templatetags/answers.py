@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 from django import template
 
+from annotation.codebook.passage_values import PassageList
+
 register = template.Library()
 
 
@@ -31,4 +33,6 @@ def _badges(value: Any, other: Any) -> list[Badge]:
 def _parts(value: Any) -> list[str]:
     if value is None or value == "":
         return []
+    if isinstance(value, PassageList):
+        return [value.in_words()]
     return [str(part) for part in value] if isinstance(value, list | tuple) else [str(value)]

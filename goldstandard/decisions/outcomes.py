@@ -65,7 +65,7 @@ def decide(
         item, codebook = find_item(project, item_id), project.codebook
         record = read_records([item])[item.pk]
         sets_gold = outcome in (Outcome.GOLD, Outcome.EXAMPLE)
-        values = _read_values(codebook, labels, question, answers) if sets_gold else {}
+        values = _read_values(codebook, item, labels, question, answers) if sets_gold else {}
         gold = _foresee_gold(codebook, record, values)
         dropped = with_dependents(codebook, values) - gold.keys()
         _check_seen(member, record, {*values, *dropped} or codebook.by_id, replaces=replaces)
@@ -136,13 +136,14 @@ def _check_remarks(reason: str, note: str) -> None:
 
 def _read_values(
     codebook: Codebook,
+    item: Item,
     labels: Sequence[str] | None,
     question: Question | None,
     answers: Mapping[str, Any] | None,
 ) -> Values:
     if question and labels is not None and answers is None:
         answers, labels = {question.name: list(labels)}, None
-    values = codebook.parse(by_question(codebook, labels=labels, answers=answers))
+    values = codebook.parse(by_question(codebook, labels=labels, answers=answers), text=item.text)
     if not values:
         needed = "its labels" if codebook.is_plain else "an answer to at least one question"
         raise InputError(f"A decision needs {needed}.", field=codebook.answer_field)

@@ -96,4 +96,4 @@ def _describe_answers(focus: Focus, items: Sequence[Item]) -> dict[int, list[Pay
 
 
 def _order(given: object) -> tuple[bool, list[str]]:
-    return given is None, given if isinstance(given, list) else [str(given)]
+    return given is None, [*map(str, given if isinstance(given, list) else [given])]

@@ -109,7 +109,7 @@ def _take_back(upload: Upload, progress: Progress = no_progress) -> None:
         # They name documents and annotators, and are computed again when they are asked for.
         project.reports.only("id").delete()
         changed(project, "items", "answers", "gold")
-    if any(question.kind == "text" for question in project.codebook.questions):
+    if any(question.kind in ("text", "passages") for question in project.codebook.questions):
         erase_unused_texts(project, keep=set(restorable_values(project)))
     model_erasure.erase_dropped(project)
     release_erasure.close_gaps(project)

@@ -19,6 +19,7 @@ _KIND_WORDS = {
     "ratio": "ratio",
     "number": "number numeric numerical integer int float decimal count continuous metric",
     "text": "text string free open note comment",
+    "passages": "passage passages span spans highlight highlights",
 }
 _CODE = r"[-−]?\d+(?:\.\d+)?"
 _CODED = re.compile(rf"(?:\(({_CODE})\)|({_CODE}) ?(?:[=:)]|[.,] | [-–] ))\s*(\S.*)", re.DOTALL)
@@ -35,8 +36,10 @@ def read_kind(typed: str, *, has_labels: bool) -> Spec:
     if typed and not said:
         raise InputError(
             f'"{typed[:60]}" is no kind of question: write one label, several, ordinal, interval, '
-            "ratio, number or text."
+            "ratio, number, text or passages."
         )
+    if "passages" in said:
+        return {"kind": "passages"}
     if words >= {"multiple", "choice"} and not words & {"one", "single", "all", "several", "any"}:
         raise InputError('"multiple choice" can mean two things: write "one label" or "several".')
     scale = next((scale for scale in ("ordinal", "interval", "ratio") if scale in said), "")

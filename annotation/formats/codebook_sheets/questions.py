@@ -21,13 +21,14 @@ _SETTINGS = {
     "scale": ("scale", "level", "measure", "measurement", "measurementlevel", "levelofmeasurement"),
     "ask_if": ("askif", "askedif", "condition", "conditions", "filter", "if", "onlyif", "showif"),
     "question_id": ("questionid",),
+    "overlap": ("overlap",),
     **{
         name: (name.replace("_", ""),)
         for name in ("required", "optional", "cannot_tell", "multiple", "allow_none", "min", "max")
     },
     **{name: (name.replace("_", ""),) for name in ("set_distance", *TREE_DISTANCES)},
 }
-_FLAGS = {"required", "optional", "cannot_tell", "multiple", "allow_none", "retired"}
+_FLAGS = {"required", "optional", "cannot_tell", "multiple", "allow_none", "overlap", "retired"}
 _CODES = ("code", "codes", "value", "values", "numericcode")
 _LISTS = ("values", "codes", "valuelabels", "categories", "options", "choices", "answers", "coding")
 _NAMES = ("valuelabel", *labels.NAMES, "answer", "option", "response", "choice", "category")
@@ -212,6 +213,8 @@ def _with_answers(question: QuestionRows, spec: Spec) -> Spec:
     spec = _with_kind(question, spec, has_labels=len(rows) > 1)
     lone = rows[0].fields.get("name", "") if len(rows) == 1 else ""
     ends, where = _RANGE.fullmatch(lone), f'{question.place}: "{question.name[:80]}"'
+    if spec.get("kind") == "passages":
+        return spec | {"labels": labels.build_tree(rows)}
     if spec.get("kind", "labels") != "labels":
         if ends and spec["kind"] == "number":
             return {"min": ends[1], "max": ends[2]} | spec

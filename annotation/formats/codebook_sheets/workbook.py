@@ -85,6 +85,7 @@ def _describe_question(codebook: Codebook, question: Question) -> dict[str, Any]
         "kind": question.kind,
         **{name: own.get(name) for name in ("multiple", "allow_none", "scale", "min", "max")},
         **{name: getattr(question, name) for name in ("required", "cannot_tell", "retired")},
+        "overlap": own.get("overlap"),
         "set_distance": own.get("set_distance"),
         **{key: own.get("tree_distances", {}).get(key) for key in asdict(question.tree_distances)},
         "former_names": "\n".join(question.former_names),
