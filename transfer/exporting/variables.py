@@ -40,7 +40,7 @@ def value_variable(question: Question, name: str) -> Derived:
     def cell(value: Value) -> Any:
         return value_cell(question, value)
 
-    if question.kind == "text":
+    if question.kind in ("text", "passages"):
         return Variable(name, title), cell
     if question.kind == "number":
         return Variable(name, title, "number", {}, "scale", question.cannot_tell), cell
