@@ -20,6 +20,7 @@ NOT_ARCHIVED = {
     "annotation.token": "It would let someone in.",
     "annotation.link": "It would let someone in.",
     "annotation.identity": "It would let someone in.",
+    "annotation.crowdlink": "It would let someone in, and it holds the completion codes.",
     "annotation.job": "Jobs are asked for afresh on arrival.",
     "goldstandard.claim": "It lapses within minutes.",
     "goldstandard.comparison": "Worked out from two releases when it is asked for.",
