@@ -39,6 +39,7 @@ def join_answers(
     sent: Mapping[str, Any],
     *,
     ask: Collection[int],
+    text: str | None,
     allow_retired: bool,
 ) -> NewAnswers:
     """Return the member's answers as they now stand, once they are known to fit the codebook.
@@ -54,7 +55,7 @@ def join_answers(
         for name, one in named.items()
         if one.id not in given or sent[name] != to_json(one, given[one.id])
     }
-    values = codebook.parse(news, allow_retired=allow_retired)
+    values = codebook.parse(news, text=text, allow_retired=allow_retired)
     replaced = {named[name].id for name in news}
     emptied = {id for id in replaced if not codebook.by_id[id].required}
     unasked = find_owed(codebook, earlier).difference(ask, values, emptied)

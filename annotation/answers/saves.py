@@ -62,6 +62,8 @@ class _Own(NamedTuple):
     # Whether the answer that stands was given after the one being saved.
     has_later_answer: bool
     key_is_used: bool
+    # The item's, if passages are to be checked against it.
+    text: str | None
 
 
 def save_answer(
@@ -167,7 +169,8 @@ def _find_own(
     found = sql.row(
         "SELECT a.id, a.status, a.kind, a.asked, a.due, "
         f"a.exposed OR {SEEN_IN_BULK} OR {SEEN_AS_A_COPY}, {_HAS_LATER_ANSWER}, "
-        'EXISTS (SELECT 1 FROM annotation_revision r WHERE r.member_id = m.id AND r."key" = %s) '
+        'EXISTS (SELECT 1 FROM annotation_revision r WHERE r.member_id = m.id AND r."key" = %s), '
+        f"{'NULL' if member.project.codebook.is_plain else 'i.text'} "
         "FROM annotation_assignment a JOIN annotation_item i ON i.id = a.item_id "
         "JOIN annotation_member m ON m.id = a.member_id "
         "WHERE a.item_id = %s AND a.member_id = %s AND (a.status <> 'seen' "
@@ -211,9 +214,10 @@ def _read_sent(
             earlier,
             by_question(seen, labels=labels, answers=answers),
             ask=seen.by_id.keys() & (from_json(own.asked if first else own.due) or ()),
+            text=own.text,
             allow_retired=seen is not today,
         )
-    values = read_answers(seen, today, labels=labels, answers=answers)
+    values = read_answers(seen, today, labels=labels, answers=answers, text=own.text)
     written = [one.id for one in seen.in_use if not one.ask_if or seen.asks(one, values)]
     cleared = [] if first else [one.id for one in seen.in_use if one.id not in written]
     return NewAnswers(values, written, cleared)

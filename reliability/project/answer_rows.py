@@ -134,7 +134,7 @@ def read_answers(project: Project, question_ids: Collection[int], selection: Q) 
     answers = joined.filter(
         selection,
         HAS_MEASURED,
-        answer__question__in=question_ids,
+        answer__question__in=question_ids or [0],
         member__in=[*project.members.values_list("id", flat=True)] or [0],
         kind__in=[Kind.WORK, Kind.CHECK, Kind.REPEAT],
         item__lte=project.last_item_id,

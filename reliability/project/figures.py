@@ -24,7 +24,7 @@ def project_report(project: Project, chosen: Json | None = None) -> Json:
     `chosen` is what `ReportFilters.chosen` gives.
     """
     chosen, codebook = chosen or {}, project.codebook
-    ids = [one.id for one in codebook.questions if one.kind != "text"]
+    ids = [one.id for one in codebook.questions if one.kind in ("labels", "number")]
     ids = [chosen["question"]] if "question" in chosen else ids
     reporter = _Reporter(project, ids, chosen)
     reports = {question.name: reporter.report(question) for question in reporter.questions}

@@ -92,9 +92,9 @@ class ReportFilters(forms.Form):
         if given := self.cleaned_data["question"]:
             with errors_into(self):
                 question = codebook.question(given)
-                if question.kind == "text":
+                if takes := {"text": "free text", "passages": "passages"}.get(question.kind):
                     raise InputError(
-                        f'"{question.name}" takes free text, so it has no report.', field="question"
+                        f'"{question.name}" takes {takes}, so it has no report.', field="question"
                     )
                 return None if codebook.is_plain else question.id
         return None
