@@ -49,6 +49,9 @@ class Assignment(models.Model):
         TRAINING = "training"
         CHECK = "check"
         REPEAT = "repeat"
+        # The work and the tie-breaks of a member whose answers are set aside.
+        ASIDE = "aside"
+        ASIDE_TIEBREAK = "aside_tie"
 
     KINDS_FOR_GOLD = (Kind.WORK, Kind.TIEBREAK)
 
