@@ -38,6 +38,8 @@ def propose(member: Member, *, method: str | None = None, question: str | None =
         raise InputError(f"The method is {' or '.join(Batch.Method.values)}.", field="method")
     with locked(project):
         asked = project.codebook.question(question)
+        if asked.kind == "passages":
+            raise InputError("Passages are decided one text at a time.", field="question")
         if asked.kind == "number" and method == Batch.Method.DAWID_SKENE:
             raise InputError("Numbers can be decided in bulk only by majority.", field="method")
         if not project.golds.filter(question=asked.id, state=Item.State.DISPUTED).exists():
