@@ -12,6 +12,8 @@ from annotation.models import Project
 Table = type[Model]
 OWN_APPS = ("annotation", "goldstandard", "classifier", "reliability", "transfer")
 
+NOT_BACKED_UP = {"classifier.endpoint": "It holds the keys of language models' addresses."}
+
 # An archive holds every other model, each of which must lead to its project by foreign keys.
 NOT_ARCHIVED = {
     "annotation.user": "Accounts belong to an installation.",
@@ -26,6 +28,7 @@ NOT_ARCHIVED = {
     "goldstandard.comparison": "Worked out from two releases when it is asked for.",
     "goldstandard.change": "Part of a comparison.",
     "classifier.vector": "A cache.",
+    "classifier.consent": "It was given for an address of one installation.",
     "classifier.task": "Passing questions to the worker.",
     "reliability.report": "It is computed afresh on arrival.",
     "transfer.upload": "Loads can be previewed and undone only where they were made.",
@@ -61,9 +64,10 @@ def target(field: "Field[Any, Any]") -> Any:
 
 
 def backed_up(apps: Apps = current_apps) -> list[Table]:
-    """All of Intercoder's own tables. Its libraries' hold only sign-ins and caches."""
+    """Intercoder's own tables, less keys. Its libraries' hold only sign-ins and caches."""
     tables = apps.get_models(include_auto_created=True)
-    return _in_order(table for table in tables if table._meta.app_label in OWN_APPS)
+    own = (table for table in tables if table._meta.app_label in OWN_APPS)
+    return _in_order(table for table in own if label(table) not in NOT_BACKED_UP)
 
 
 def archived() -> list[Table]:

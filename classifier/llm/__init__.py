@@ -1,0 +1,1 @@
+"""A language model as a coder. It is a model with predictions, and never a member."""
