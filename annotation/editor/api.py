@@ -15,12 +15,12 @@ from annotation.codebook import Codebook
 from annotation.codebook.keys import for_form
 from annotation.codebook.revisions import check_same_ids
 from annotation.codebook.spec import from_spec, to_spec
-from annotation.editor import descriptions, rounds
+from annotation.editor import descriptions
 from annotation.editor.versions import as_next_version, publish
 from annotation.errors import InputError
 from annotation.formats.codebook_sheets import as_workbook
 from annotation.formats.codebooks import as_yaml, read_upload
-from annotation.models import CodebookVersion, Role, Round
+from annotation.models import CodebookVersion, Role
 from annotation.web.api import ProjectAPIView, validated
 
 _AS_IN_YAML = "As in a YAML file."
@@ -84,29 +84,6 @@ class CodebookNews(serializers.Serializer):
     version = serializers.IntegerField()
     notes = serializers.ListField(child=serializers.CharField(), read_only=True)
     changes = CodebookChange(many=True, read_only=True)
-
-
-class CodingRound(serializers.ModelSerializer):
-    is_sending = serializers.BooleanField(help_text="True while a job sends its items back.")
-
-    class Meta:
-        model = Round
-        fields = ["number", "name", "created_at", "is_sending"]
-
-
-class NewRound(serializers.Serializer):
-    question = serializers.CharField(default=None, help_text="Needed where there are several.")
-    label = serializers.CharField(  # type: ignore[assignment]
-        max_length=300, default="", help_text="A label, category or group; else the whole question."
-    )
-    name = serializers.CharField(max_length=200, allow_blank=True, default="")
-
-
-class BegunRound(CodingRound):
-    items = serializers.IntegerField()
-
-    class Meta(CodingRound.Meta):
-        fields = [*CodingRound.Meta.fields, "items"]
 
 
 class _Codebook(ProjectAPIView):
@@ -216,23 +193,3 @@ class News(ProjectAPIView):
         """Say that you have read this version."""
         descriptions.mark_read(self.member, validated(CodebookNews, request.data)["version"])
         return self.get(request, slug)
-
-
-class Rounds(ListModelMixin, ProjectAPIView):
-    role, write_role = Role.CURATOR, Role.ADMIN
-    serializer_class = CodingRound
-    queryset = Round.objects.none()
-
-    def get_queryset(self) -> QuerySet[Round]:
-        return self.project.rounds.all()
-
-    def get(self, request: Request, slug: str) -> Response:
-        """The rounds of coding again."""
-        return self.list(request)
-
-    @extend_schema(request=NewRound, responses={201: BegunRound})
-    def post(self, request: Request, slug: str) -> Response:
-        """Send the items under a label or question for coding again. They lose its gold."""
-        sent = validated(NewRound, request.data)
-        round, count = rounds.code_again(self.project, by=self.member, **sent)
-        return Response(CodingRound(round).data | {"items": count}, status=201)

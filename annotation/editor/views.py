@@ -1,30 +1,20 @@
 """Reading, editing and following the codebook."""
 
 from django import forms
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from annotation.answers.gold_rules import SET_BY_HAND
-from annotation.answers.reader import gold_of
-from annotation.codebook.groups import label_groups
 from annotation.codebook.spec import MAX_QUESTIONS, to_spec
-from annotation.editor import descriptions, rounds
+from annotation.editor import descriptions
 from annotation.editor.versions import used_categories
-from annotation.jobs.due import behind
 from annotation.models import Member, Role
 from annotation.web.access import project_view
-from annotation.web.forms import errors_into, submitted
+from annotation.web.forms import submitted
 from annotation.web.pagination import page_of
-from annotation.words import counted
 
 
 class _ReadForm(forms.Form):
     version = forms.IntegerField()
-
-
-class _RoundForm(forms.Form):
-    name = forms.CharField(label="Name of the round", max_length=200, required=False)
 
 
 @project_view(Role.ANNOTATOR)
@@ -73,34 +63,3 @@ def edit(request: HttpRequest, member: Member) -> HttpResponse:
         "draftKey": member.storage_key("codebook-draft"),
     }
     return render(request, "codebook/edit.html", {"data": data})
-
-
-@project_view(Role.ADMIN)
-def code_again(request: HttpRequest, member: Member) -> HttpResponse:
-    project, codebook = member.project, member.project.codebook
-    sent = request.POST or request.GET
-    label, name = sent.get("label", ""), None if codebook.is_plain else sent.get("question")
-    form = _RoundForm(submitted(request))
-    if form.is_valid():
-        with errors_into(form):
-            round, count = rounds.code_again(
-                project, question=name, label=label, by=member, **form.cleaned_data
-            )
-            items = counted(count, "item")
-            messages.success(request, f"Round {round.number} has begun, with {items} to code.")
-            return redirect("codebook:rounds", project.slug)
-    question = codebook.question(name) if name or codebook.is_plain else None
-    context = {
-        "form": form,
-        "codebook": codebook,
-        "question": question,
-        "label": label,
-        "names": list(label_groups(question)) if question else [],
-        "rounds": project.rounds.order_by("-number"),
-        "job": behind(project, "code_again"),
-    }
-    if question and (label or name):
-        items_sent = rounds.Recoding.named(project, name, label).items(project)
-        by_hand = gold_of(project, question).filter(state__in=SET_BY_HAND, item__in=items_sent)
-        context |= {"count": items_sent.count(), "by_hand": by_hand.count()}
-    return render(request, "codebook/rounds.html", context)

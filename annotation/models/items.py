@@ -29,14 +29,26 @@ class Document(models.Model):
 
 
 class Round(models.Model):
-    """A named round of coding again. The first coding is round 0 and has no row."""
+    """A pilot, or a round of coding again. The first coding is round 0 and has no row."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="rounds")
     number = models.PositiveSmallIntegerField()
     name = models.CharField(max_length=200)
     created_at = models.DateTimeField(default=timezone.now)
-    # The ids of the labels whose items are still being sent back.
+    version = models.PositiveIntegerField(null=True, help_text="Of the codebook, at its start.")
+    # While its items are being sent back: the ids of their "question" and "labels".
     sending = models.JSONField(null=True)
+
+    is_pilot = models.BooleanField(db_default=False, default=False)
+    # A pilot is for these people, or for whoever annotates while it is open.
+    annotators = models.ManyToManyField(Member, related_name="pilots")
+    is_for_everyone = models.BooleanField(db_default=True, default=True)
+    drawn_by = models.TextField(db_default="", default="", help_text="A metadata column.")
+    ended_at = models.DateTimeField(null=True)
+
+    # Those who were at its meeting, and so have seen the others' answers.
+    attendees = models.ManyToManyField(Member, related_name="meetings")
+    discussed_at = models.DateTimeField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "number"], name="one_round")]
@@ -44,6 +56,11 @@ class Round(models.Model):
     @property
     def is_sending(self) -> bool:
         return self.sending is not None
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it is a pilot that has not ended."""
+        return self.is_pilot and self.ended_at is None
 
 
 class SeenText(models.Model):
@@ -134,3 +151,15 @@ class Item(models.Model):
             models.Index(fields=["project"], condition=Q(flagged=True), name="flagged"),
             models.Index(fields=["project"], condition=Q(training=True), name="training"),
         ]
+
+
+class PilotItem(models.Model):
+    """An item that was drawn for a pilot. Its state, gold and round stay those of the study."""
+
+    round = models.ForeignKey(Round, models.CASCADE, related_name="draws", db_index=False)
+    item = models.ForeignKey(Item, models.CASCADE, related_name="draws")
+    # Everyone gets them in this order, so that a pilot that ends early has pairs of answers.
+    turn = models.PositiveIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["round", "turn"], name="one_turn")]

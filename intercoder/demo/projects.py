@@ -15,10 +15,10 @@ from annotation.answers.saves import save_answer
 from annotation.codebook import SEPARATOR
 from annotation.codebook.spec import builtin_codebook
 from annotation.db.locks import locked
-from annotation.editor.rounds import code_again
 from annotation.items.additions import NewItem, add_items
 from annotation.models import Assignment, Item, Member, Project, Revision, Role, User
 from annotation.onboarding.setup import add_training_items
+from annotation.rounds.recoding import code_again
 from annotation.work.hands import next_items
 from annotation.work.holds import release
 from annotation.work.own_work import set_flag

@@ -1,10 +1,10 @@
 import pytest
 
 from annotation.answers.saves import save_answer
-from annotation.editor.rounds import code_again
 from annotation.items.additions import NewItem, add_items
 from annotation.jobs.runner import catch_up
 from annotation.models import Suggestion
+from annotation.rounds.recoding import code_again
 from annotation.work.hands import next_items
 from classifier.learn import Example
 from classifier.raters import versions

@@ -3,9 +3,9 @@ from datetime import timedelta
 import pytest
 from django.db.models import F
 
-from annotation.editor.rounds import code_again
 from annotation.errors import ConflictError, InputError
 from annotation.items.additions import NewItem
+from annotation.rounds.recoding import code_again
 from annotation.work.hands import next_items
 from goldstandard.decisions.outcomes import decide, undo
 from goldstandard.models import Claim

@@ -4,10 +4,10 @@ import pytest
 
 from annotation.answers.saves import save_answer
 from annotation.codebook import spec
-from annotation.editor.rounds import code_again
 from annotation.errors import InputError
 from annotation.formats import Source
 from annotation.onboarding.setup import add_training_items
+from annotation.rounds.recoding import code_again
 from annotation.work.hands import next_items
 from goldstandard.bulk import steps
 from goldstandard.decisions.outcomes import decide

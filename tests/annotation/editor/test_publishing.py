@@ -4,11 +4,11 @@ from annotation.answers.values import stored_labels
 from annotation.codebook.changes import Change, changes
 from annotation.codebook.revisions import check_same_ids
 from annotation.codebook.spec import from_spec, to_spec
-from annotation.editor.rounds import code_again
 from annotation.editor.versions import add_example, publish
 from annotation.errors import ConflictError, InputError
 from annotation.items.additions import NewItem, add_items
 from annotation.models import Answer
+from annotation.rounds.recoding import code_again
 from annotation.work.hands import next_items
 from tests.factories import answer, gold_of, make_member, make_project
 

@@ -8,10 +8,9 @@ from annotation.codebook.changes import changes
 from annotation.codebook.revisions import check_same_ids
 from annotation.codebook.spec import from_spec, to_spec
 from annotation.db.locks import locked
-from annotation.editor.rounds import code_again, code_again_job
 from annotation.editor.versions import add_example, publish
 from annotation.errors import InputError
-from annotation.models import Job
+from annotation.rounds.recoding import code_again
 from annotation.work.hands import next_items
 from tests.factories import CLIMATE, answer, gold_of, make_member, make_project
 
@@ -182,11 +181,3 @@ def test_coding_again_keeps_what_was_decided_for_other_questions(study):
     item.refresh_from_db()
     assert (round.name, count, item.round, item.vacancies) == ("tone: 1 again", 1, 1, 2)
     assert (gold_of(item, "tone"), gold_of(item, "sources")) == (None, 7)
-
-
-def test_a_round_that_was_being_sent_during_an_upgrade_is_finished(study):
-    project, item, _ = study
-    project.rounds.create(number=1, name="Again", sending=[4])
-    code_again_job(Job.objects.create(name="again", kind="code_again", project=project))
-    item.refresh_from_db()
-    assert (item.round, project.rounds.get().is_sending) == (1, False)

@@ -5,8 +5,8 @@ from urllib.parse import urlencode
 
 import pytest
 
-from annotation.editor.rounds import code_again
 from annotation.items.additions import NewItem
+from annotation.rounds.recoding import code_again
 from annotation.work.hands import next_items
 from tests.annotation.items.test_filters import found
 from tests.factories import answer, api_client, make_member, make_project, signed_in

@@ -4,11 +4,11 @@ import pytest
 from playwright.sync_api import expect
 
 from annotation.codebook import question_spec
-from annotation.editor.rounds import code_again
 from annotation.editor.versions import publish
 from annotation.items.additions import NewItem
 from annotation.models import Revision
 from annotation.onboarding import setup
+from annotation.rounds.recoding import code_again
 from tests.annotation.work.gold import decide, suggest
 from tests.annotation.work.screen import all_saved, in_chromium, open_screen, press, stored, text_on
 from tests.browser import PHONE, serious_violations

@@ -1,8 +1,8 @@
 """Sending items for coding again, as a named round with its own figures."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from django.db.models import F, Max, QuerySet
+from django.db.models import F, QuerySet
 
 from annotation import audit
 from annotation.answers.gold import NewGold, batch_size, rewind_everyone, write_gold
@@ -17,6 +17,7 @@ from annotation.errors import ConflictError, InputError
 from annotation.jobs.due import is_large, want_if_large
 from annotation.models import Answer, Assignment, Item, Job, Member, Project, Round
 from annotation.progress import Progress, no_progress
+from annotation.rounds.names import next_number
 from annotation.words import counted
 from annotation.work.holds import release
 
@@ -78,9 +79,10 @@ def code_again(
     with locked(project):
         if project.rounds.filter(sending__isnull=False).exists():
             raise ConflictError("The last round's items are still being sent: try again shortly.")
-        number = (project.rounds.aggregate(last=Max("number"))["last"] or 0) + 1
+        number = next_number(project)
         round = project.rounds.create(
             number=number,
+            version=project.version,
             name=name or f"{what} again"[:200],
             sending={"question": recoding.question.id, "labels": recoding.label_ids},
         )
@@ -94,9 +96,8 @@ def code_again(
 def code_again_job(job: Job) -> None:
     assert job.project
     for round in job.project.rounds.filter(sending__isnull=False):
-        # A round that was begun before codebooks had questions holds only its labels.
-        sent: Any = round.sending if isinstance(round.sending, dict) else {"labels": round.sending}
-        recoding = Recoding(job.project.codebook.by_id[sent.get("question", 1)], sent["labels"])
+        question = job.project.codebook.by_id[round.sending["question"]]
+        recoding = Recoding(question, round.sending["labels"])
         ids = sorted(recoding.items(job.project).values_list("id", flat=True))
         _send_back(round, recoding.question, ids, job.show_progress)
 
