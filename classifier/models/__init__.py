@@ -1,3 +1,4 @@
+from classifier.models.llm import Consent, Endpoint, Prompt, PromptExample, Reply, Run, SplitText
 from classifier.models.predictions import AnnotatorComparison, Correction, Prediction
 from classifier.models.predictors import ModelOptions, Predictor
 from classifier.models.tasks import Task
@@ -5,11 +6,18 @@ from classifier.models.training import Intake, TrainingExample, Vector, WeightsP
 
 __all__ = [
     "AnnotatorComparison",
+    "Consent",
     "Correction",
+    "Endpoint",
     "Intake",
     "ModelOptions",
     "Prediction",
     "Predictor",
+    "Prompt",
+    "PromptExample",
+    "Reply",
+    "Run",
+    "SplitText",
     "Task",
     "TrainingExample",
     "Vector",
