@@ -49,6 +49,8 @@ class Assignment(models.Model):
         TRAINING = "training"
         CHECK = "check"
         REPEAT = "repeat"
+        # Counts towards the figures of its own round, and nothing else.
+        PILOT = "pilot"
         # The work and the tie-breaks of a member whose answers are set aside.
         ASIDE = "aside"
         ASIDE_TIEBREAK = "aside_tie"
