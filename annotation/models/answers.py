@@ -134,7 +134,7 @@ class Gold(models.Model):
     item = models.ForeignKey(Item, models.CASCADE, related_name="golds", db_index=False)
     question = question_field()
     state = models.CharField(max_length=10, choices=Item.State)
-    # None if it is disputed or excluded.
+    # None if it is disputed, excluded or model-labelled.
     value = value_field()
     # Whether an answer contradicts it.
     doubted = models.BooleanField(db_default=False)
@@ -182,3 +182,20 @@ class Suggestion(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["item", "question"], name="one_suggestion")]
+
+
+class ModelLabel(models.Model):
+    """A model's label that was accepted in place of people's answers. It is never gold.
+
+    It stands while the item's `Gold` row for the question is in the state "model".
+    """
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="model_labels", db_index=False)
+    question = question_field()
+    value = models.ForeignKey(Value, models.DO_NOTHING, db_index=False, related_name="+")
+    # The model's name. It is empty if the label came from an export, and `load` then says which.
+    model = models.CharField(max_length=200, blank=True)
+    load = models.ForeignKey(Load, models.DO_NOTHING, null=True, db_index=False, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["item", "question"], name="one_model_label")]

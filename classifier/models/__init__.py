@@ -1,3 +1,4 @@
+from classifier.models.acceptance import Acceptance
 from classifier.models.llm import Consent, Endpoint, Prompt, PromptExample, Reply, Run, SplitText
 from classifier.models.predictions import AnnotatorComparison, Correction, Prediction
 from classifier.models.predictors import ModelOptions, Predictor
@@ -5,6 +6,7 @@ from classifier.models.tasks import Task
 from classifier.models.training import Intake, TrainingExample, Vector, WeightsPiece
 
 __all__ = [
+    "Acceptance",
     "AnnotatorComparison",
     "Consent",
     "Correction",
