@@ -16,7 +16,7 @@ class AnnotationConfig(AppConfig):
             (
                 "code_again",
                 "Send items for coding again",
-                "annotation.editor.rounds.code_again_job",
+                "annotation.rounds.recoding.code_again_job",
                 500,
             ),
             (

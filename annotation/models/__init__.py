@@ -1,7 +1,7 @@
 from annotation.models.accounts import Identity, Link, Token, User
 from annotation.models.answers import Answer, Assignment, Gold, Revision, Suggestion, Value
 from annotation.models.crowd import Crowd, CrowdLink, PayLine, PayList, Worker
-from annotation.models.items import Document, Item, Load, Round, SeenText
+from annotation.models.items import Document, Item, Load, PilotItem, Round, SeenText
 from annotation.models.jobs import Job
 from annotation.models.projects import AuditEntry, CodebookVersion, Member, Project, Role
 
@@ -22,6 +22,7 @@ __all__ = [
     "Member",
     "PayLine",
     "PayList",
+    "PilotItem",
     "Project",
     "Revision",
     "Role",

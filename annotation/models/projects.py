@@ -48,6 +48,7 @@ class Project(models.Model):
     lone_annotator = models.BooleanField(default=True)
     active_annotators = models.PositiveIntegerField(default=0)
     has_training = models.BooleanField(default=False)
+    has_pilot = models.BooleanField(db_default=False, default=False, help_text="One that is open.")
     item_count = models.PositiveIntegerField(default=0)
     # Items past this id belong to a load that has not finished, and nobody sees them.
     last_item_id = models.BigIntegerField(default=0)
