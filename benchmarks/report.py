@@ -56,7 +56,7 @@ def time_report(title: str, count: int) -> None:
     from annotation.models import Assignment
     from annotation.projects.lifecycle import create_project
     from reliability.project.figures import project_report
-    from reliability.project.stored import dumps
+    from reliability.report.packed import dumps
     from transfer.loading.loads import load_files
 
     spec = CODEBOOKS[title]

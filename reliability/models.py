@@ -15,10 +15,11 @@ class Report(models.Model):
     # How many changes the project had seen when its answers were read.
     changes = models.BigIntegerField(default=-1)
     computed_at = models.DateTimeField(null=True)
-    # JSON as text: the part that the dashboard shows, and the whole, which the API sends as it is.
-    # The whole lacks the reports of questions that are kept apart.
+    # The parts of `report.packed.Packed`.
     summary = models.TextField(default="")
-    body = models.TextField(default="")
+    tables = models.TextField(default="")
+    body = models.BinaryField(default=b"")
+    pairs = models.BinaryField(default=b"")
 
     class Meta:
         constraints = [

@@ -4,12 +4,22 @@ from reliability.agreement import views as agreement_views
 from reliability.agreement.api import FileReport
 from reliability.dashboard import api as calls
 from reliability.dashboard import views
+from reliability.report.sections import PAGES
 
 app_name = "reliability"
 
 pages = [
     path("agreement/", agreement_views.file_page, name="file"),
     path("projects/<slug:slug>/reliability/", views.dashboard, name="dashboard"),
+    *(
+        path(
+            f"projects/<slug:slug>/reliability/{page.key}/",
+            views.dashboard,
+            {"page": page},
+            name=page.key,
+        )
+        for page in PAGES
+    ),
     path(
         "projects/<slug:slug>/reliability/<slug:name>.<slug:suffix>",
         views.download,

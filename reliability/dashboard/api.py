@@ -1,6 +1,6 @@
 """A project's report over REST, whole or as files."""
 
-from django.http import HttpResponse
+from django.http import HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
 from rest_framework.request import Request
@@ -11,6 +11,7 @@ from annotation.web.api import AnyAccept, ProjectAPIView, query_parameters
 from reliability.dashboard import downloads, html, shapes
 from reliability.project import stored
 from reliability.project.filters import ReportFilters
+from reliability.report.packed import Packed
 
 _FILTERS = query_parameters(ReportFilters)
 _FILE_TYPES = {"json": OpenApiTypes.OBJECT, "docx": OpenApiTypes.BINARY}
@@ -22,15 +23,15 @@ class ProjectReport(ProjectAPIView):
     pagination_class = None
 
     @extend_schema(parameters=_FILTERS, responses={200: shapes.ANY_REPORT, 202: _WAITING})
-    def get(self, request: Request, slug: str) -> HttpResponse:
+    def get(self, request: Request, slug: str) -> HttpResponseBase:
         """The reliability report as the worker last computed it; `computed_at` says when."""
-        if body := self.stored_body(request):
-            return HttpResponse(body, content_type="application/json")
+        if packed := self.read_packed(request):
+            return downloads.as_json(packed)
         return _waiting()
 
-    def stored_body(self, request: Request) -> str:
+    def read_packed(self, request: Request) -> Packed | None:
         chosen = ReportFilters(request.query_params, self.project).chosen()
-        return stored.read_body(stored.find_latest(self.member, chosen).report)
+        return stored.read_packed(stored.find_latest(self.member, chosen).report)
 
 
 class ProjectReportFile(ProjectReport):
@@ -49,13 +50,13 @@ class ProjectReportFile(ProjectReport):
         }
         | {202: _WAITING},
     )
-    def get(self, request: Request, slug: str, name: str, suffix: str) -> HttpResponse:  # type: ignore[override]
+    def get(self, request: Request, slug: str, name: str, suffix: str) -> HttpResponseBase:  # type: ignore[override]
         """`report.html`, `report.json`, or a table or chart: `labels.csv`, `labels.svg`.
 
         The table of questions is `questions.csv`, `questions.docx` or `questions.tex`.
         """
-        if body := self.stored_body(request):
-            return downloads.download(body, name=name, suffix=suffix, prefix=slug)
+        if packed := self.read_packed(request):
+            return downloads.download(packed, name=name, suffix=suffix, prefix=slug)
         return _waiting()
 
 

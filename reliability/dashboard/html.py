@@ -5,9 +5,9 @@ from base64 import b64encode
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from html import escape
 from pathlib import Path
-from typing import Any
 
 from django.contrib.staticfiles import finders
 from django.template.loader import render_to_string
@@ -15,9 +15,11 @@ from django.utils.safestring import SafeString
 
 from annotation.formats.files.formulas import BYTE_ORDER_MARK
 from reliability.report import Json, papers, words
-from reliability.report.charts import PHONE_WIDTH, Bars, Intervals, Timeline
+from reliability.report.charts import PHONE_WIDTH, Bars, Intervals, Timeline, gauge
+from reliability.report.joint_verdict import joint_advice, joint_verdict
+from reliability.report.packed import overview
 from reliability.report.questions import PRINTED_COLUMNS, questions_table
-from reliability.report.sections import PAGE_COLUMNS, PAGE_ROWS, chapters
+from reliability.report.sections import PAGE_COLUMNS, PAGE_ROWS, PAGES, PAPER, Page
 from reliability.report.tables import Column, Linker, Row, Section
 
 # From a section and "csv" or "svg" to the address of that download.
@@ -44,44 +46,97 @@ _TONES = {
 _ROWS_OF = {"annotators": 200, "labels": 100}
 
 
-def context(report: Json, *, link: Linker | None, download: Downloader) -> dict[str, Any]:
-    """Return what templates/reliability/report.html shows."""
+def card(report: Json, *, link: Linker | None = None, queue: Linker | None = None) -> Json:
+    """Return the `card` of templates/reliability/verdict.html: a verdict, an α, an n, three steps.
+
+    `link` and `queue` lead from a step to its items and to their disputes.
+    """
+    if each := report.get("questions"):
+        verdict, advice = joint_verdict(each), joint_advice(each)
+    else:
+        verdict, advice = report["verdict"], report["advice"]
+    title, _, measure = verdict["text"].partition(": ")
+    steps = [dict(step) for step in advice]
+    for step in (step for step in steps if step["items"]):
+        items = step["items"] | ({"question": step["question"]} if each else {})
+        step["url"], step["queue_url"] = (
+            link and link(items),
+            queue and queue(items | {"state": None}),
+        )
     return {
-        "report": report,
-        "computed_at": datetime.fromisoformat(report["computed_at"]),
-        "tone": _TONES.get(report["verdict"]["status"], ""),
-        "summary": words.summary(report),
-        "headline": _headline(report),
-        "advice": report["advice"],
-        "chapters": {
-            title: [_shown(section, link, download) for section in sections]
-            for title, sections in chapters(report).items()
-        },
+        "title": title,
+        "measure": measure,
+        "outlook": verdict["outlook"],
+        "tone": _TONES.get(verdict["status"], ""),
+        "gauge": verdict["status"] != "unknown" and SafeString(gauge(verdict)),
+        "has_alpha": verdict["alpha"]["value"] is not None,
+        "steps": steps,
     }
+
+
+def summary_context(report: Json, *, link: Linker | None, queue: Linker | None = None) -> Json:
+    """Return what templates/reliability/summary.html shows of a report or of its overview."""
+    about = [] if "questions" in report else words.describe_basis(report)
+    return {
+        # A codebook may have no question that can be measured.
+        "card": report.get("questions") != {} and card(report, link=link, queue=queue),
+        "about": about + words.describe_blind_sample(report),
+    }
+
+
+def list_pages(report: Json) -> list[Json]:
+    """Return the pages that a report has, each with its finding.
+
+    With several questions, `findings` has that of each question by name.
+    """
+    found = overview(report)
+    if "questions" not in found:
+        own = found["findings"]
+        return [{"page": page, "finding": own[page.key]} for page in PAGES if page.key in own]
+    each = {name: one["findings"] for name, one in found["questions"].items()}
+    pages: list[Json] = [
+        {"page": page, "findings": {n: own[page.key] for n, own in each.items() if page.key in own}}
+        for page in PAGES
+        if page is not PAPER
+    ]
+    return [one for one in pages if one["findings"]] + [{"page": PAPER}]
+
+
+def page_context(report: Json, page: Page, link: Linker | None, download: Downloader) -> Json:
+    """Return the tables and charts of one page, for templates/reliability/page.html."""
+    sections = () if "questions" in report else page.sections(report)
+    return {
+        "is_paper": page is PAPER,
+        "sections": [shown(section, link, download) for section in sections],
+    }
+
+
+def context(report: Json, *, link: Linker | None, download: Downloader) -> Json:
+    """Return what templates/reliability/report.html shows: the summary and all pages at once."""
+    found = summary_context(report, link=link) | {"report": report}
+    pages = [one | page_context(report, one["page"], link, download) for one in list_pages(report)]
+    return found | questions_context(report) | {"pages": pages}
 
 
 def questions_context(
     report: Json, *, link: Linker | None = None, download: Downloader | None = None
-) -> dict[str, Any]:
+) -> Json:
     """Return what templates/reliability/questions.html shows. By default, files are embedded."""
     table = questions_table(report)
     reasons = table.reasons(columns=PRINTED_COLUMNS)
     printed = replace(table, columns=table.columns[:PRINTED_COLUMNS])
-    return {
-        "report": report,
-        "computed_at": datetime.fromisoformat(report["computed_at"]),
-        "section": table,
-        "table": html_table(printed, len(table.rows), reasons, link),
-        "reasons": reasons,
-        "paper_files": paper_files(report, download),
-    }
-
-
-def paper_files(report: Json, download: Downloader | None = None) -> list[tuple[str, str, str]]:
-    """Return the title, suffix and address of each download of the table of questions."""
-    table = questions_table(report)
     address = download or (lambda _, suffix: data_url(questions_file(report, suffix), suffix))
-    return [(title, suffix, address(table, suffix)) for suffix, title in _PAPER_FORMS.items()]
+    return {
+        "questions": {
+            "section": table,
+            "table": html_table(printed, len(table.rows), reasons, link),
+            "reasons": reasons,
+            # A template calls it, and so makes the files only where it offers them.
+            "files": lambda: [
+                (name, end, address(table, end)) for end, name in _PAPER_FORMS.items()
+            ],
+        }
+    }
 
 
 def questions_file(report: Json, suffix: str) -> str | bytes:
@@ -90,22 +145,30 @@ def questions_file(report: Json, suffix: str) -> str | bytes:
     return papers.as_word(report) if suffix == "docx" else papers.as_latex(report)
 
 
-def as_html(report: Json) -> str:
-    """Return one file with its styles, charts and tables inside it."""
-    alone = {"styles": styles(), "open": True}
-    if "questions" not in report:
-        shown = context(report, link=None, download=embedded)
-        return render_to_string("reliability/alone.html", shown | alone)
-    numbers = {name: number for number, name in enumerate(report["questions"])}
-    parts = [(name, _part(one, f"q{numbers[name]}-")) for name, one in report["questions"].items()]
-    shown = questions_context(report, link=lambda row: f"#question-{numbers[row['question']]}")
-    return render_to_string("reliability/questions_alone.html", shown | alone | {"parts": parts})
+def as_html(report: Json, *, whole_csv: str = "") -> str:
+    """Return one file with its styles, charts and tables inside it.
+
+    `whole_csv` is the address for a table of which an abridged report lacks rows.
+    """
+    download = partial(embedded_if_whole, otherwise=whole_csv)
+    found = context(report, link=None, download=download) | {
+        "styles": styles(),
+        "open": True,
+        "computed_at": datetime.fromisoformat(report["computed_at"]),
+    }
+    if each := report.get("questions"):
+        numbers = {name: number for number, name in enumerate(each)}
+        found["parts"] = [(n, _part(one, f"q{numbers[n]}-", download)) for n, one in each.items()]
+        found |= questions_context(report, link=lambda row: f"#question-{numbers[row['question']]}")
+    return render_to_string("reliability/alone.html", found)
 
 
-def _part(report: Json, prefix: str) -> SafeString:
+def _part(report: Json, prefix: str, download: Downloader) -> SafeString:
     """Return one question's report, with ids of its own. Users' text has no bare quote to match."""
-    shown = context(report, link=None, download=embedded) | {"open": True}
-    page = render_to_string("reliability/report.html", shown)
+    found = context(report, link=None, download=download) | {"open": True, "is_part": True}
+    page = render_to_string(
+        "reliability/report.html", found | {"about": words.describe_basis(report)}
+    )
     return SafeString(_PLACE_IN_A_PAGE.sub(rf"\1{prefix}", page))
 
 
@@ -124,23 +187,19 @@ def embedded(section: Section, suffix: str) -> str:
     return data_url(section_file(section, suffix), suffix)
 
 
+def embedded_if_whole(section: Section, suffix: str, otherwise: str = "#") -> str:
+    """Embed a file, unless it needs rows that an abridged report lacks."""
+    return otherwise if section.left_out and suffix == "csv" else embedded(section, suffix)
+
+
 def data_url(content: str | bytes, suffix: str) -> str:
     kind = CONTENT_TYPES[suffix].replace(" ", "")
     data = content.encode() if isinstance(content, str) else content
     return f"data:{kind};base64,{b64encode(data).decode()}"
 
 
-def _headline(report: Json) -> list[tuple[str, str, str]]:
-    figures = {"Krippendorff's α": "alpha"}
-    figures |= {words.pi_title(report): "pi"} if report["labels"] else {}
-    return [
-        (title, *words.interval(report[key]).partition(" ")[::2])
-        for title, key in figures.items()
-        if report[key]["value"] is not None
-    ]
-
-
-def _shown(section: Section, link: Linker | None, download: Downloader) -> dict[str, Any]:
+def shown(section: Section, link: Linker | None, download: Downloader) -> Json:
+    """Return the `shown` of templates/reliability/section.html."""
     rows = _ROWS_OF.get(section.key, PAGE_ROWS)
     reasons = section.reasons(rows)
     return {

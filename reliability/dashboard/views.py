@@ -1,21 +1,23 @@
 """The dashboard and its downloads."""
 
-import json
 from urllib.parse import urlencode
 
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import render
+from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
 from annotation.errors import ConflictError
 from annotation.items.filters import ItemFilters
-from annotation.models import Member, Project, Role
+from annotation.models import Member, Role
 from annotation.web.access import project_view
 from reliability.dashboard import downloads, html
 from reliability.dashboard.links import linker
+from reliability.models import Report
 from reliability.project import stored
 from reliability.project.filters import ReportFilters
 from reliability.report import Json
+from reliability.report.sections import PAPER, Page
 from reliability.report.tables import Section
 
 _DOCUMENTS_OFFERED = 300
@@ -23,12 +25,14 @@ _DOCUMENTS_OFFERED = 300
 
 @never_cache
 @project_view(Role.CURATOR)
-def dashboard(request: HttpRequest, member: Member) -> HttpResponse:
+def dashboard(request: HttpRequest, member: Member, page: Page | None = None) -> HttpResponse:
+    """Show the summary, or one of the pages behind it."""
     project = member.project
     filters = ReportFilters(request.GET, project)
     documents = project.documents.order_by("name").values_list("name", flat=True)
     question = filters.chosen_question()
     form: Json = {
+        "page": page,
         "filters": filters,
         "question": question,
         "unfiltered": request.path
@@ -48,41 +52,49 @@ def dashboard(request: HttpRequest, member: Member) -> HttpResponse:
     if request.headers.get("X-Report-Shown") == stamp:
         return render(request, "reliability/status.html", context)
     if latest.report.computed_at:
-        context |= _show_report(request, project, json.loads(latest.report.summary), chosen, query)
+        report = stored.read_overview(latest.report)
+        each = report.get("questions", {"": report}).values()
+        context["has_answers"] = any(map(_has_answers, each))
+        context |= {"report": report, "pages": html.list_pages(report)}
+        context |= _show(request, latest.report, report, page, chosen, query)
     return render(request, "reliability/dashboard.html", context | form)
 
 
-def _show_report(
-    request: HttpRequest, project: Project, report: Json, chosen: Json, query: str
+def _has_answers(report: Json) -> bool:
+    kinds = ("bases", "cannot_tell", "unknown_valence")
+    return any(report[kind] for kind in kinds) or len(report["versions"]) > 1
+
+
+def _show(
+    request: HttpRequest, row: Report, report: Json, page: Page | None, chosen: Json, query: str
 ) -> Json:
-    """Return the page's context for the table of questions, or for one question's whole report."""
+    """Return the context of one page. Only a page with tables reads more than the overview."""
+    project = row.project
+    home = reverse("reliability:dashboard", args=[project.slug])
 
     def download(section: Section, suffix: str) -> str:
-        return f"{request.path}{section.key}.{suffix}{query}"
+        return f"{home}{section.key}.{suffix}{query}"
 
     def open_question(row: Json) -> str:
         return f"{request.path}?{urlencode(dict(request.GET.lists()) | row, doseq=True)}"
 
-    if "questions" in report:
-        has_answers = any(
-            one["bases"] or one["cannot_tell"] for one in report["questions"].values()
-        )
-        shown = html.questions_context(report, link=open_question, download=download)
-        return shown | {"has_answers": has_answers}
+    is_several = "questions" in report
     link, queue = (linker(project, view, report, chosen) for view in ("items:list", "gold:queue"))
-    shown = html.context(report, link=link, download=download)
-    for step in shown["advice"]:
-        if items := step["items"]:
-            step["url"], step["queue_url"] = link(items), queue(items | {"state": None})
-    return shown | {"paper_files": html.paper_files(report, download)}
+    found: Json = {"home": home}
+    if page is PAPER or is_several:
+        to_question = open_question if is_several else None
+        found |= html.questions_context(report, link=to_question, download=download)
+    if page is None:
+        return found | html.summary_context(report, link=link, queue=queue)
+    tables = report if is_several else stored.read_tables(row)
+    own = next((one for one in html.list_pages(report) if one["page"] is page), {"page": page})
+    return found | {"shown_page": own | html.page_context(tables, page, link, download)}
 
 
 @project_view(Role.CURATOR)
-def download(request: HttpRequest, member: Member, name: str, suffix: str) -> HttpResponse:
+def download(request: HttpRequest, member: Member, name: str, suffix: str) -> HttpResponseBase:
     project = member.project
     report = stored.find_latest(member, ReportFilters(request.GET, project).chosen()).report
-    if not report.computed_at:
+    if not (packed := stored.read_packed(report)):
         raise ConflictError("The report is still being computed: try again in a moment.")
-    return downloads.download(
-        stored.read_body(report), name=name, suffix=suffix, prefix=project.slug
-    )
+    return downloads.download(packed, name=name, suffix=suffix, prefix=project.slug)

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from reliability.dashboard import html
-from reliability.project.stored import dumps
 from reliability.report import Json, papers
+from reliability.report.packed import dumps
 from reliability.report.sections import section
 from reliability.report.text import as_text
 

@@ -10,21 +10,22 @@ from django.db.models import Q
 from django.dispatch import receiver
 from django.utils import timezone
 
-from annotation.errors import InputError
+from annotation.errors import ConflictError, InputError
 from annotation.items.filters import MIN_ITEMS_FOR_ANNOTATORS
 from annotation.jobs.due import find_job, is_large, want
 from annotation.models import Job, Member, Project
 from annotation.team.members import pseudonymised
 from reliability.models import Report
 from reliability.report import Json
-from reliability.report.sections import abridged
+from reliability.report.packed import Packed, pack
 
 MAX_FILTERED = 20
+_PARTS = ("summary", "tables", "body", "pairs")
 _FILTERED_LIFE = timedelta(hours=1)
 
 
 class Latest(NamedTuple):
-    # Its texts are read from the database only when asked for, and are empty until computed.
+    # Its parts are read from the database only when asked for, and are empty until computed.
     report: Report
     updating: bool
     failing: bool
@@ -36,7 +37,7 @@ def find_latest(member: Member, chosen: Json) -> Latest:
     # Without other filters, a question's report is stored along with those of the others.
     question, chosen = (chosen["question"], {}) if [*chosen] == ["question"] else (0, chosen)
     key = hashlib.sha256(json.dumps(chosen, sort_keys=True).encode()).hexdigest() if chosen else ""
-    reports = project.reports.defer("summary", "body").filter(key=key, question=question)
+    reports = project.reports.defer(*_PARTS).filter(key=key, question=question)
     report = reports.first()
     if report is None or report.computed_at is None:
         whole = _add(project, key, chosen)
@@ -58,7 +59,7 @@ def find_latest(member: Member, chosen: Json) -> Latest:
 
 def report_job(job: Job, *, report_id: int | None = None) -> None:
     assert job.project
-    reports = job.project.reports.defer("summary", "body")
+    reports = job.project.reports.defer(*_PARTS)
     report = reports.filter(Q(pk=report_id) if report_id else Q(key="", question=0)).first()
     if not report_id:
         _forget_filtered(job.project)
@@ -68,58 +69,67 @@ def report_job(job: Job, *, report_id: int | None = None) -> None:
 
 
 def compute(project: Project, report: Report) -> None:
-    """Compute and store the report. Without filters, each of several questions gets its own row."""
+    """Compute and store the report. Each of several questions gets its own row."""
     from reliability.project.figures import project_report
 
     changes = _changes(project)
     project.refresh_from_db()
-    found = project_report(project, report.filters)
-    stamp: Json = {"changes": changes, "computed_at": timezone.now()}
-    apart = {} if report.key else found.get("questions", {})
-    ids = {name: project.codebook.question(name).id for name in apart}
-    parts = [Report(project=project, question=ids[n], **stamp, **_texts(apart[n])) for n in apart]
-    head = {key: found[key] for key in found if key != "questions"} | {"question_ids": ids}
-    texts = _texts(found, body=head if parts else None)
-    with transaction.atomic():
-        is_newer = project.reports.filter(pk=report.pk, changes__lte=changes).update(
-            **stamp, **texts
+    packed = pack(project_report(project, report.filters))
+    stamp: Json = {"key": report.key, "changes": changes, "computed_at": timezone.now()}
+    parts = [
+        Report(
+            project=project, question=project.codebook.question(name).id, **stamp, **_fields(one)
         )
-        if is_newer and not report.key:
-            project.reports.filter(question__gt=0).only("id").delete()
+        for name, one in packed.questions.items()
+    ]
+    with transaction.atomic():
+        if project.reports.filter(pk=report.pk, changes__lte=changes).update(
+            **stamp, **_fields(packed)
+        ):
+            project.reports.filter(key=report.key, question__gt=0).only("id").delete()
             Report.objects.bulk_create(parts)
 
 
-def read_body(report: Report) -> str:
-    """Return the whole JSON of a stored report, with its questions' reports in their places."""
-    if report.key or report.question or not report.computed_at:
-        return report.body
+def read_overview(report: Report) -> Json:
+    """Return what `packed.overview` gave for a report that has been computed."""
+    return json.loads(_read(report, "summary"))
+
+
+def read_tables(report: Report) -> Json:
+    """Return what `packed.abridged` gave for the computed report of one question."""
+    return json.loads(_read(report, "tables"))
+
+
+def _read(report: Report, part: str) -> str:
+    """Go by the report's key, since each computation replaces the rows of questions."""
+    rows = report.project.reports.filter(key=report.key, question=report.question)
+    if text := rows.values_list(part, flat=True).first():
+        return text
+    raise ConflictError("The report has just changed: try again in a moment.")
+
+
+def read_packed(report: Report) -> Packed | None:
+    """Return all parts of a stored report and of its questions, or None until it is computed."""
+    rows = report.project.reports.filter(key=report.key, computed_at__isnull=False)
+    rows = rows.filter(question=report.question) if report.question else rows
     # One statement, so that the parts are of one computation.
-    rows = report.project.reports.filter(key="").order_by("question")
-    bodies = dict(rows.values_list("question", "body"))
-    if len(bodies) < 2:
-        return bodies.get(0, "")
-    whole = json.loads(bodies[0])
-    parts = [f"{json.dumps(name)}:{bodies[id]}" for name, id in whole.pop("question_ids").items()]
-    return f'{dumps(whole)[:-1]},"questions":{{{",".join(parts)}}}}}'
+    found = [Packed(*row) for row in rows.order_by("question").values_list(*_PARTS)]
+    if not found or not report.computed_at:
+        return None
+    by_name = {json.loads(part.summary)["question"]: part for part in found[1:]}
+    names = json.loads(found[0].summary).get("questions", ())
+    return found[0]._replace(questions={name: by_name[name] for name in names})
 
 
-def _texts(report: Json, *, body: Json | None = None) -> dict[str, str]:
-    return {"summary": dumps(abridged(report)), "body": dumps(body or report)}
-
-
-def dumps(report: Json) -> str:
-    return json.dumps(report, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+def _fields(packed: Packed) -> Json:
+    return {part: getattr(packed, part) for part in _PARTS}
 
 
 def _check_hides_answers(report: Report) -> None:
     """Refuse a selection of so few items that its counts would tell what others answered."""
-    found = json.loads(report.summary)
+    found = read_overview(report)
     reports = found.get("questions", {"": found}).values()
-    parts = (
-        part for one in reports for key in ("bases", "levels") for part in one.get(key, {}).values()
-    )
-    items = max((part["items"] for part in parts), default=0)
-    if 0 < items < MIN_ITEMS_FOR_ANNOTATORS:
+    if 0 < max((one["most_items"] for one in reports), default=0) < MIN_ITEMS_FOR_ANNOTATORS:
         raise InputError(
             f"These filters leave fewer than {MIN_ITEMS_FOR_ANNOTATORS} answered items, whose "
             "figures would tell you their answers; since you annotate here, widen the filters."
@@ -138,16 +148,16 @@ def _add(project: Project, key: str, chosen: Json) -> Report:
 
 
 def _forget_filtered(project: Project) -> None:
-    filtered = list(
-        project.reports.exclude(key="").order_by("-id").values_list("id", "computed_at")
-    )
+    wholes = project.reports.filter(question=0).exclude(key="").order_by("-id")
     oldest = timezone.now() - _FILTERED_LIFE
-    if gone := [
-        id for n, (id, at) in enumerate(filtered) if n >= MAX_FILTERED or (at and at < oldest)
-    ]:
+    if gone := {
+        id: key
+        for n, (id, key, at) in enumerate(wholes.values_list("id", "key", "computed_at"))
+        if n >= MAX_FILTERED or (at and at < oldest)
+    }:
         with transaction.atomic():
-            project.reports.filter(id__in=gone).only("id").delete()
-            project.jobs.filter(kind="filtered_report", arguments__report_id__in=gone).delete()
+            project.reports.filter(key__in=gone.values()).only("id").delete()
+            project.jobs.filter(kind="filtered_report", arguments__report_id__in=[*gone]).delete()
 
 
 @receiver(pseudonymised)

@@ -3,8 +3,12 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from textwrap import wrap
 from typing import NamedTuple
+from unicodedata import east_asian_width
+
+import numpy as np
 
 from annotation.charts import (
     Point,
@@ -25,7 +29,8 @@ from reliability.report.verdict import RELIABLE, TENTATIVE
 from reliability.report.words import interval, number
 
 WIDTH, PHONE_WIDTH, ROW, TOP = 540, 320, 26, 24
-_CHARACTER = 6.7
+# How wide a name on a heat map may be.
+_MAP_NAME = 240
 
 
 class Mark(NamedTuple):
@@ -55,37 +60,65 @@ class Intervals:
 
     def svg(self, title: str, link: Linker | None, width: int = WIDTH) -> str:
         rows = _RowLayout.fitting(self.marks, width, most=250)
-        scale, form = Scale(_lowest(self.marks), rows.left, width - 18), ".1f"
+        scale, form = Scale(_lowest(self.marks), rows.left, width - 26), ".1f"
         if self.shares:
             largest = max(mark.value["high"] or mark.value["value"] for mark in self.marks)
             scale, form = scale._replace(low=0, high=max(math.ceil(largest * 5), 1) / 5), ".0%"
         notes = [wrap(mark.note, width // 6, max_lines=2) for mark in self.marks]
         step = rows.height + 16 * max(map(len, notes))
         bottom = TOP + step * len(self.marks)
+        # Lines break off wherever a name or a note may run across the chart.
+        spans = [(TOP + step * n + rows.height - ROW, ROW) for n in range(len(self.marks))]
+        spans = [(TOP, bottom - TOP)] if step == ROW else spans
+
+        def rule(value: float, tone: str, dashed: bool = False) -> str:
+            x = scale(value)
+            return "".join(
+                stroke(x, y + 2, x, y + size - 4, tone, dashed=dashed) for y, size in spans
+            )
+
         parts = [
-            stroke(scale(tick), TOP, scale(tick), bottom, "grid")
-            + caption(scale(tick), bottom + 15, format(tick, form), "muted", "middle")
+            rule(tick, "grid")
+            + caption(scale(tick), bottom + 13, format(tick, form), "muted", "middle")
             for tick in scale.ticks()
         ]
         for line, side in () if self.shares else ((TENTATIVE, "end"), (RELIABLE, "start")):
-            parts.append(stroke(scale(line), TOP - 8, scale(line), bottom, "muted", dashed=True))
-            nudge = 6 if side == "end" else -6
-            parts.append(caption(scale(line) + nudge, TOP - 12, f"{line:.3f}", "muted", side))
+            parts.append(rule(line, "muted", dashed=True))
+            parts.append(caption(scale(line), TOP - 6, f"{line:.3f}", "muted", side))
         if self.now is not None:
-            parts.append(stroke(scale(self.now), TOP, scale(self.now), bottom + 4, "serious"))
+            parts.append(rule(self.now, "serious"))
             parts.append(caption(scale(self.now), bottom + 30, "as it is", "serious", "middle"))
         for n, (name, figure, items, _) in enumerate(self.marks):
             y = TOP + step * n + rows.height - ROW / 2
             shown = f"{figure['value']:.1%}" if self.shares else number(figure["value"], 2)
             shapes = rows.heading(y, name, shown)
             for k, note in enumerate(notes[n]):
-                shapes += f'<g font-size="11">{caption(0, y + 19 + 14 * k, note, "muted")}</g>'
+                shapes += f'<g font-size="11">{caption(0, y + 22 + 14 * k, note, "muted")}</g>'
             if figure["low"] is not None:
                 shapes += stroke(scale(figure["low"]), y, scale(figure["high"]), y, "mark", width=2)
             if figure["value"] is not None:
                 shapes += dot(scale(figure["value"]), y, sure=figure["low"] is not None)
             parts.append(linked(shapes, _describe(name, figure), _address(items, link)))
         return picture(title, width, bottom + (20 if self.now is None else 38), parts)
+
+
+def gauge(verdict: Json) -> str:
+    """Draw α and its interval over the three stretches of the scale that give the verdicts."""
+    alpha, edges = verdict["alpha"], (6, 140, 222, PHONE_WIDTH - 6)
+    low, value, high = np.interp(
+        [alpha["low"], alpha["value"], alpha["high"]],
+        (min(alpha["low"], 0), TENTATIVE, RELIABLE, 1),
+        edges,
+    )
+    parts = [stroke(edges[0], 27, edges[-1], 27, "grid", width=8)]
+    for x, line in zip(edges[1:], (TENTATIVE, RELIABLE), strict=False):
+        parts += [stroke(x, 18, x, 36, "muted"), caption(x, 12, f"{line:.3f}", "muted", "middle")]
+    for (start, end), name in zip(
+        pairwise(edges), ("not reliable", "tentative", "reliable"), strict=True
+    ):
+        parts.append(caption((start + end) / 2, 51, name, "muted", "middle"))
+    parts += [stroke(low, 27, high, 27, "mark", width=3), dot(value, 27, sure=True)]
+    return picture(verdict["text"], PHONE_WIDTH, 56, parts, kind="gauge")
 
 
 @dataclass(frozen=True)
@@ -137,19 +170,23 @@ class HeatMap:
     unit: str
 
     def svg(self, title: str, link: Linker | None) -> str:
-        left = min(max(map(len, self.rows)), 36) * _CHARACTER + 12
-        slant = min(max(map(len, self.columns)), 36) * _CHARACTER * 0.72
+        left = min(max(map(_width, self.rows)), _MAP_NAME) + 12
+        slant = min(max(map(_width, self.columns)), _MAP_NAME) * 0.72
         top, most = slant + 16, max(4, *(count for count, _ in self.cells.values()))
         width = max(28 if len(self.columns) > 10 else 44, 7 * len(str(most)) + 8)
         right, bottom = left + width * len(self.columns), top + 22 * len(self.rows)
         parts = [stroke(left, bottom, right, bottom, "grid")]
         for n, name in enumerate(self.rows):
             parts.append(stroke(left, top + 22 * n, right, top + 22 * n, "grid"))
-            parts.append(caption(left - 8, top + 22 * n + 15, _shorten(name, 36), "ink", "end"))
+            parts.append(
+                caption(left - 8, top + 22 * n + 15, _shorten(name, _MAP_NAME), "ink", "end")
+            )
         for n, name in enumerate(self.columns):
             x = left + width * n
             turn = f"translate({x + width / 2:g} {top - 6:g}) rotate(-45)"
-            parts.append(f'<g transform="{turn}">{caption(0, 0, _shorten(name, 36), "ink")}</g>')
+            parts.append(
+                f'<g transform="{turn}">{caption(0, 0, _shorten(name, _MAP_NAME), "ink")}</g>'
+            )
             parts.append(stroke(x, top, x, bottom, "grid"))
         parts.append(stroke(right, top, right, bottom, "grid"))
         for (row, column), (count, items) in self.cells.items():
@@ -180,16 +217,16 @@ class _RowLayout(NamedTuple):
     def fitting(
         cls, rows: Sequence[Mark] | Sequence[Bar], width: int, *, most: int
     ) -> "_RowLayout":
-        left = round(min(max(len(row.name) for row in rows) * _CHARACTER + 4, most)) + 60
+        left = round(min(max(_width(row.name) for row in rows) + 4, most)) + 60
         if width - left < 135:
-            return cls(width, ROW + 16, 60, width * 1.05)
+            return cls(width, ROW + 16, 60, width)
         return cls(width, ROW, left, left - 60)
 
     def heading(self, y: float, name: str, value: str) -> str:
         top = y + ROW / 2 - self.height
         return (
             area(0, top, self.width, self.height)
-            + caption(0, top + 17, _shorten(name, int(self.room / _CHARACTER)), "ink")
+            + caption(0, top + 17, _shorten(name, self.room), "ink")
             + caption(self.left - 14, y + 4, value, "ink", "end")
         )
 
@@ -203,9 +240,28 @@ def _describe(name: str, figure: Json) -> str:
     return f"{name}: {interval(figure)}. {figure['reason'] or ''}".strip()
 
 
-def _shorten(name: str, length: int) -> str:
+def _width(text: str) -> float:
+    """Return about how many pixels the text takes in a wide typeface."""
+    return sum(
+        13
+        if east_asian_width(c) in "WF" or c in "mwMW"
+        else 9
+        if c.isupper()
+        else 4.6
+        if c in " fijlrt.,-"
+        else 7.8
+        for c in text
+    )
+
+
+def _shorten(name: str, room: float) -> str:
     """Shorten a name in its middle, since labels often differ only in their valence."""
-    return name if len(name) <= length else f"{name[: length - 12]}…{name[-11:]}"
+    shown, keep = name, min(len(name), int(room / 4))
+    while _width(shown) > room and keep > 3:
+        keep -= 1
+        tail = min(11, keep // 2)
+        shown = f"{name[: keep - tail]}…{name[-tail:]}"
+    return shown
 
 
 def _address(items: Json | None, link: Linker | None) -> str | None:

@@ -1,5 +1,7 @@
 """The figures of one study: overall, by level, by label and by pair of annotators."""
 
+from functools import cache
+
 import numpy as np
 
 from annotation.codebook.distance import DISAGREEMENT_TYPES, disagreement_types
@@ -102,7 +104,9 @@ def by_pair(study: Study, levels: list[str]) -> list[list[Json]]:
 def _pairs(study: Study, pairs: Pairs) -> list[Json]:
     names, tally = study.answers.raters, pairs.tally
     estimates = (stats.percent(tally), stats.cohen_kappa(tally), stats.alpha(tally, study.distance))
-    figures = ([figure.as_dict() for figure in estimate.figures()] for estimate in estimates)
+    # In a crowd most pairs share few items, and so have the same few figures.
+    as_dict = cache(Figure.as_dict)
+    figures = (map(as_dict, estimate.figures()) for estimate in estimates)
     columns = (pairs.a.tolist(), pairs.b.tolist(), tally.items.astype(int).tolist())
     return [
         {"a": names[a], "b": names[b], "items": n, "percent": same, "kappa": kappa, "alpha": alpha}

@@ -5,8 +5,14 @@ from collections.abc import Callable
 
 from annotation.words import counted
 from reliability.report import Json
-from reliability.report.figures import MAX_PAIRED_ANNOTATORS
-from reliability.report.words import BASIS_MEANINGS, number, under_version
+from reliability.report.words import (
+    BASIS_MEANINGS,
+    blind_share,
+    count_answers,
+    level_title,
+    number,
+    under_version,
+)
 from reliability.stats import Nominal, Study
 from reliability.stats.units import MIN_DOCUMENTS
 
@@ -17,6 +23,7 @@ def describe_method(study: Study, codebook: str) -> Json:
     return {
         "codebook": codebook,
         "multiple": study.question.multiple,
+        "group": "group",
         "distance": _distance(study),
         "interval": "95% jackknife on Fisher's z scale",
         "left_out": "document" if study.answers.by_document else "item",
@@ -33,8 +40,6 @@ def warnings(report: Json) -> list[str]:
             f"The items come from only {counted(how['documents'], 'document')}, too few to leave "
             f"out whole ({MIN_DOCUMENTS} are needed), so the intervals are likely too narrow."
         )
-    if report["annotators"] > MAX_PAIRED_ANNOTATORS:
-        found.append(f"Pairs are listed among the {MAX_PAIRED_ANNOTATORS} most active annotators.")
     return found + _left_aside(report)
 
 
@@ -51,9 +56,7 @@ def paragraph(report: Json) -> str:
     agreed = f"answers agreed exactly in {report['percent']['value']:.1%} of pairs."
     sentences = [
         f"Annotators {_task(report)} for each item{_where_asked(report)}.",
-        f"Reliability was measured on {BASIS_MEANINGS[report['basis']]}: "
-        f"{counted(report['answers'], 'answer')} by {counted(report['annotators'], 'annotator')} "
-        f"on {counted(report['items'], 'item')}{under_version(report)}.",
+        f"Reliability was measured on {BASIS_MEANINGS[report['basis']]}: {count_answers(report)}.",
         "The coefficients use the "
         f"{counted(report['paired_items'], 'item')} with at least two such answers.",
         f"Krippendorff's α with {how['distance']} was {_figure(report['alpha'])}.",
@@ -62,7 +65,7 @@ def paragraph(report: Json) -> str:
     if labels and report["kappa"]["value"] is not None:
         sentences.append(f"Cohen's κ was {_figure(report['kappa'])}.")
     if levels := [
-        f"{_figure(level['alpha'])} by {name.replace('_', ' and ')}"
+        f"{_figure(level['alpha'])} by {level_title(report, name).lower()}"
         for name, level in report["levels"].items()
         if level["alpha"]["value"] is not None
     ]:
@@ -146,6 +149,8 @@ def _describe_process(report: Json) -> list[str]:
         f"Intervals are from a jackknife on Fisher's z scale that left out one {how['left_out']} "
         f"at a time{', with all copies of a text as one unit' if how['copies'] else ''}."
     ]
+    if report["basis"] == "blind" and report["progress"]:
+        sentences.append(f"The blind sample was a random {blind_share(report['progress'])}.")
     if how["weighted"]:
         sentences.append(
             "Texts with many copies had a higher chance of being blind, and were weighted by the "

@@ -7,7 +7,7 @@ from reliability.report import Json
 from reliability.report.methods import join_alike, joint_paragraph, list_cannot_tell
 from reliability.report.tables import Column, Row, Section
 from reliability.report.verdict import STATUS_WORDS
-from reliability.report.words import under_version
+from reliability.report.words import BASIS_MEANINGS, under_version
 
 # Pages, terminals and papers show this many of the table's columns. CSV has all.
 PRINTED_COLUMNS = 8
@@ -47,7 +47,7 @@ def holsti(report: Json) -> float | None:
 
 def questions_table(report: Json) -> Section:
     """Return the table with a row for each question. The report of one question gives one row."""
-    reports = report.get("questions") or {report.get("question") or report["title"]: report}
+    reports = report.get("questions", {report.get("question") or report["title"]: report})
     rows = [Row([name, *_cells(one)], {"question": name}) for name, one in reports.items()]
     lead = " ".join(_notes(reports) + [f"Selection: {s}." for s in [report.get("selection")] if s])
     return Section("questions", "Reliability by question", lead, _COLUMNS, rows, wide=True)
@@ -75,5 +75,6 @@ def _notes(reports: dict[str, Json]) -> list[str]:
 
 def _describe_basis(report: Json) -> list[str]:
     version = under_version(report)
-    basis = f"The figures rest on {report['basis']} answers{version and ' to items' + version}."
+    basis = f"The figures rest on {BASIS_MEANINGS[report['basis']]}"
+    basis += f", for items{version}." if version else "."
     return [basis] * (report["basis"] != "file") + [report["shortfall"]] * bool(report["shortfall"])

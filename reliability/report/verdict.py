@@ -4,11 +4,10 @@ import math
 from collections.abc import Iterator
 
 from annotation.codebook.distance import SERIOUS_TYPES
-from annotation.codebook.levels import LEVEL_TITLES
 from annotation.words import counted
 from reliability.report import Json
 from reliability.report.tables import in_state
-from reliability.report.words import ITEMS_OF_BASIS, amount, interval, number, under_version
+from reliability.report.words import ITEMS_OF_BASIS, amount, interval, level_title, under_version
 
 TENTATIVE, RELIABLE = 0.667, 0.800
 STATUS_WORDS = {
@@ -18,51 +17,67 @@ STATUS_WORDS = {
     "unreliable": "not reliable",
     "unknown": "no verdict yet",
 }
-# Past this many times the items at hand, more items are no practical way to a verdict.
-MAX_GROWTH = 30
+_MEANINGS = {
+    "reliable": "The whole interval is above 0.800, so you can draw conclusions from these labels.",
+    "tentative": "The whole interval is above 0.667. Firm conclusions need it above 0.800.",
+    "undecided": "The interval includes 0.667, the least that allows tentative conclusions.",
+    "unreliable": "The whole interval is below 0.667, so more items would not help. The annotators "
+    "have to understand the codebook more alike.",
+}
+# Past this many more items, or this many times those at hand, they are no practical way forward.
+MAX_MORE_ITEMS, MAX_GROWTH = 1_000, 30
 MIN_GAIN = 0.01
+STEPS = 3
 
 
 def verdict(report: Json) -> Json:
-    """Return the verdict, which follows the interval of α."""
-    what, where = ITEMS_OF_BASIS[report["basis"]], under_version(report)
-    alpha, items = report["alpha"], report["paired_items"]
+    """Return the verdict, which follows the interval of α. Its `text` holds the only α and n."""
+    alpha = report["alpha"]
     status = "unknown" if report["shortfall"] else _status(alpha)
-    text = f"α {interval(alpha, _decimals(alpha))} on {counted(items, what)}{where}"
-    text += f": {STATUS_WORDS[status]}"
-    if alpha["value"] is None:
-        text = f"{'α is undefined' if items else 'No α yet'} on the {what}s{where}"
-    more, line = _items_to_settle(alpha, items)
-    if report["shortfall"]:
-        more, outlook = None, report["shortfall"]
-    elif alpha["low"] is None:
-        outlook = alpha["reason"]
-    elif line is None:
-        outlook = "The interval crosses neither 0.667 nor 0.800, so the verdict is settled."
-    elif more is None:
-        outlook = (
-            f"α is so near {line:.3f} that more items are unlikely to settle which side it is on."
-        )
+    more, line = _items_to_settle(alpha, report["paired_items"])
+    if status == "unknown":
+        more, outlook = None, report["shortfall"] or alpha["reason"]
     else:
-        side = "above" if alpha["value"] > line else "below"
-        outlook = (
-            f"If α stays where it is, about {counted(more, 'more ' + what)} would show that it is "
-            f"{side} {line:.3f}."
-        )
-        progress = report["progress"] if report["basis"] == "blind" else None
-        if progress and (left := _blind_left(progress)) < more:
-            outlook += f" The blind sample has {left:,} left: load more texts or raise its share."
+        outlook = _MEANINGS[status]
+        if line and alpha["value"] > line:
+            outlook += (
+                f" More items may lift it clear of {line:.3f}."
+                if more
+                else f" α is too near {line:.3f} for more items to be a practical way past it."
+            )
+        elif line:
+            outlook += f" α itself is below {line:.3f}, so more items alone are unlikely to help."
+    text = f"{STATUS_WORDS[status].capitalize()}: {measure(report)}"
     return {"status": status, "text": text, "outlook": outlook, "more_items": more, "alpha": alpha}
 
 
+def measure(report: Json) -> str:
+    """Such as "α 0.72 (0.66 to 0.78) on 60 blind items"."""
+    alpha, what, where = report["alpha"], ITEMS_OF_BASIS[report["basis"]], under_version(report)
+    if alpha["value"] is None:
+        missing = "an undefined α" if report["paired_items"] else "no α yet"
+        return f"{missing} on the {what}s{where}" if where or what != "item" else missing
+    return (
+        f"α {interval(alpha, _decimals(alpha))} on {counted(report['paired_items'], what)}{where}"
+    )
+
+
 def advice(report: Json) -> list[Json]:
-    """The three steps that would help most. `items` selects the items behind each."""
+    """The three steps that would help most. `items` selects the items behind each.
+
+    They name no α, so that the verdict's is the only one beside them.
+    """
     steps = [*_gather(report), *_codebook(report), *_people(report), *_process(report)]
-    return [step for _, step in sorted(steps, key=lambda step: -round(step[0], 9))[:3]]
+    return [step for _, step in sorted(steps, key=lambda step: -round(step[0], 9))[:STEPS]]
 
 
-def _blind_left(progress: Json) -> int:
-    return progress.get("blind_left", progress["blind"] - progress["blind_done"])
+def _items_left(report: Json) -> int | None:
+    """Return how many of a project's items may still join those measured, if that is known."""
+    if not (progress := report["progress"]) or report["basis"] == "imported":
+        return None
+    if report["basis"] == "blind":
+        return progress.get("blind_left", progress["blind"] - progress["blind_done"])
+    return progress["open"]
 
 
 def _status(alpha: Json) -> str:
@@ -99,6 +114,8 @@ def _items_to_settle(alpha: Json, items: int) -> tuple[int | None, float | None]
     if margin**2 > MAX_GROWTH * gap**2:
         return None, line
     more = items * ((margin / gap) ** 2 - 1)
+    if more > MAX_MORE_ITEMS:
+        return None, line
     step = 10 ** max(1, len(str(int(more))) - 2)
     return max(math.ceil(more / step), 1) * step, line
 
@@ -124,11 +141,32 @@ def _gather(report: Json) -> Iterator[Step]:
     elif found["status"] == "unknown":
         text = f"A verdict needs varied {what}s that two people each have answered."
         yield _step(1, f"Have more {what}s answered twice", text)
-    elif found["more_items"]:
-        hopeful = found["alpha"]["value"] > TENTATIVE
-        title = f"Code about {counted(found['more_items'], 'more ' + what)}"
-        text = "They narrow the interval, which is still too wide for a clear verdict."
-        yield _step(0.1 if hopeful else 0.001, title, text)
+    elif found["more_items"] and found["alpha"]["value"] > _nearest_line(found):
+        yield _more_items(report, found["more_items"], what)
+    elif found["status"] != "reliable":
+        text = (
+            "Agree on a rule for each kind of case, add it to the guidelines, and code new items."
+        )
+        yield _step(0.004, "Talk through the disagreements as a team", text)
+
+
+def _nearest_line(found: Json) -> float:
+    """Return the line that the interval has to clear for a better verdict."""
+    return RELIABLE if found["status"] == "tentative" else TENTATIVE
+
+
+def _more_items(report: Json, more: int, what: str) -> Step:
+    """Ask for more items, but not for more than are at hand while there are any."""
+    left, is_blind = _items_left(report), report["basis"] == "blind"
+    title, text = f"Code about {counted(more, 'more ' + what)}", "They narrow the interval."
+    if left is not None and left < more:
+        supply = "raise the blind share or load more texts" if is_blind else "load more texts"
+        if left:
+            title = "Finish the blind sample" if is_blind else "Finish the open items"
+            text += f" If that is not enough, {supply}."
+        else:
+            text += f" None is left, so {supply}."
+    return _step(0.1, title, text)
 
 
 def _codebook(report: Json) -> Iterator[Step]:
@@ -140,31 +178,24 @@ def _codebook(report: Json) -> Iterator[Step]:
             yield _step(
                 gain,
                 f"Tell “{merge['a']}” from “{merge['b']}” in the guidelines",
-                f"They were confused in {counted(merge['count'], 'pair')} of answers. Merged, α "
-                f"would be {number(merge['alpha']['value'])} instead of {number(alpha)}.",
+                "Annotators take one for the other. Add a rule and examples, or merge the two.",
                 {"pair": [merge["a"], merge["b"]], "level": "category"},
             )
-    labels = report["levels"].get("category", report)["labels"]
-    measured = [name for name in labels if labels[name]["alpha"]["low"] is not None]
-    if len(labels) > 2 and measured:
-        name = min(measured, key=lambda name: labels[name]["alpha"]["value"])
-        worst = labels[name]
-        if worst["alpha"]["value"] < RELIABLE:
-            yield _step(
-                max((alpha - worst["alpha"]["value"]) * worst["share"], 0.002),
-                f"Sharpen the definition of “{name}”",
-                "Of the labels used often enough to tell, it has the lowest α: "
-                f"{interval(worst['alpha'], 2)}, in "
-                f"{counted(worst['count'], 'answer')}.",
-                {"label": name, "level": "category"},
-            )
+    if name := find_weakest_label(report):
+        worst = report["levels"].get("category", report)["labels"][name]
+        yield _step(
+            max((alpha - worst["alpha"]["value"]) * worst["share"], 0.002),
+            f"Sharpen the definition of “{name}”",
+            "Of the labels used often enough to tell, annotators agree least on this one.",
+            {"label": name, "level": "category"},
+        )
     if differences := (report.get("numbers") or {}).get("differences", [])[1:]:
         widest = differences[-1]
         yield _step(
             0.01,
             "Look at the answers that are furthest apart",
-            f"In {counted(widest['count'], 'pair')} of answers, the numbers differ by more than "
-            f"{amount(widest['apart'])}. Look for slips and for different units.",
+            f"Some differ by more than {amount(widest['apart'])}. Look for slips and for different "
+            "units.",
             {"apart": widest["apart"]},
         )
     if types := report["disagreement_types"]:
@@ -173,7 +204,7 @@ def _codebook(report: Json) -> Iterator[Step]:
             yield _step(
                 opposite / sum(types.values()),
                 "Agree on what is Positive and what is Negative",
-                f"In {counted(opposite, 'pair')} of answers, one is Positive and one Negative.",
+                "On some items, one annotator chose Positive and another Negative.",
                 {"type": "serious"},
             )
     if report["verdict"]["status"] != "reliable" and not report["shortfall"]:
@@ -182,25 +213,40 @@ def _codebook(report: Json) -> Iterator[Step]:
         ]
         if sound:
             name = max(sound, key=lambda name: len(report["levels"][name]["labels"]))
-            text = f"There α is {interval(report['levels'][name]['alpha'], 2)}: reliable already."
-            yield _step(0.03, f"Draw conclusions by {LEVEL_TITLES[name].lower()}", text)
+            text = "Read at that coarser level, the same answers are reliable already."
+            yield _step(0.03, f"Draw conclusions by {level_title(report, name).lower()}", text)
+
+
+def find_weakest_label(report: Json) -> str | None:
+    """Return the label with the lowest α of those with an interval, unless it is reliable."""
+    labels = report["levels"].get("category", report)["labels"]
+    alphas = {name: one["alpha"] for name, one in labels.items() if one["alpha"]["low"] is not None}
+    if len(labels) <= 2 or not alphas:
+        return None
+    name = min(alphas, key=lambda name: alphas[name]["value"])
+    return name if alphas[name]["value"] < RELIABLE else None
 
 
 def _people(report: Json) -> Iterator[Step]:
-    people = [one for one in report["by_annotator"] if one["alpha_without"]["value"] is not None]
-    if (alpha := report["alpha"]["value"]) is None or not people:
-        return
-    person = max(people, key=lambda one: one["alpha_without"]["value"])
-    gain = person["alpha_without"]["value"] - alpha
-    if gain >= MIN_GAIN or (gain > 0 and person["explain"]):
+    if found := find_most_different(report):
+        person, gain = found
         topics = ", ".join(f"“{topic['label']}”" for topic in person["explain"])
         yield _step(
             gain,
             f"Go through the guidelines with {person['name']}",
-            f"Without their answers α would be {number(person['alpha_without']['value'])} instead "
-            f"of {number(alpha)}." + (f" Start with {topics}." if topics else ""),
+            "Their answers differ most from the others'." + f" Start with {topics}." * bool(topics),
             {"annotator": person.get("id"), "paired": 1},
         )
+
+
+def find_most_different(report: Json) -> tuple[Json, float] | None:
+    """Return the annotator without whom α would rise most, and that rise, if it is of note."""
+    people = [one for one in report["by_annotator"] if one["alpha_without"]["value"] is not None]
+    if (alpha := report["alpha"]["value"]) is None or not people:
+        return None
+    person = max(people, key=lambda one: one["alpha_without"]["value"])
+    gain = person["alpha_without"]["value"] - alpha
+    return (person, gain) if gain >= MIN_GAIN or (gain > 0 and person["explain"]) else None
 
 
 def _process(report: Json) -> Iterator[Step]:
@@ -210,14 +256,8 @@ def _process(report: Json) -> Iterator[Step]:
         yield _step(
             0.02,
             "Check that suggestions are read, not just accepted",
-            f"With a suggestion on screen α is {number(assisted['alpha']['value'])}, against "
-            f"{number(alpha['value'])} without. The difference is the model's doing.",
+            "They raise agreement clearly, which is the model's doing and not the annotators'.",
         )
-    if disputed := (report["progress"] or {}).get("disputed"):
+    if (report["progress"] or {}).get("disputed"):
         text = "Decisions do not move α, but they show where the guidelines have gaps."
-        yield _step(
-            0.005,
-            f"Decide {counted(disputed, 'disputed item')}",
-            text,
-            in_state("disputed"),
-        )
+        yield _step(0.005, "Decide the disputed items", text, in_state("disputed"))

@@ -1,14 +1,18 @@
 """How figures and bases are put in words, alike on every page and in every export."""
 
+import re
+
+from annotation.codebook.levels import LEVEL_TITLES
+from annotation.items.chances import MIN_BLIND_TEXTS
 from annotation.words import counted
 from reliability.report import Json
 
 MISSING = "–"
 
 BASIS_TITLES = {
-    "blind": "Blind",
-    "unassisted": "Unassisted",
-    "assisted": "Assisted",
+    "blind": "Blind sample",
+    "unassisted": "Without a suggestion",
+    "assisted": "With a suggestion",
     "imported": "Imported",
     "file": "All answers",
 }
@@ -21,7 +25,7 @@ BASIS_MEANINGS = {
 }
 ITEMS_OF_BASIS = {
     "blind": "blind item",
-    "unassisted": "unassisted item",
+    "unassisted": "item",
     "imported": "imported item",
     "file": "item",
 }
@@ -63,13 +67,50 @@ def full_title(report: Json) -> str:
     return ": ".join(filter(None, [report["title"], report.get("question")]))
 
 
-def summary(report: Json) -> str:
-    asked = f" It is asked only if {report['asked_if']}." if report.get("asked_if") else ""
+def count_answers(report: Json) -> str:
     return (
         f"{counted(report['answers'], 'answer')} by {counted(report['annotators'], 'annotator')} "
-        f"on {counted(report['items'], 'item')}{under_version(report)}. "
-        f"Basis: {BASIS_MEANINGS[report['basis']]}.{asked}"
+        f"on {counted(report['items'], 'item')}{under_version(report)}"
     )
+
+
+def describe_basis(report: Json) -> list[str]:
+    """Say which answers one question's figures rest on. A file's rest on all that it has."""
+    asked = [f"It is asked only if {report['asked_if']}."] if report.get("asked_if") else []
+    basis = f"The figures rest on {BASIS_MEANINGS[report['basis']]}."
+    return [basis] * (report["basis"] != "file") + asked
+
+
+def describe_blind_sample(report: Json) -> list[str]:
+    """Give the sample's other name and its real size, which can be far above the blind share."""
+    first = next(iter(report.get("questions", {"": report}).values()), {})
+    if not (progress := first.get("progress")) or not progress["blind"]:
+        return []
+    blind, items = progress["blind"], progress["items"]
+    is_least = blind == min(items, MIN_BLIND_TEXTS)
+    return [
+        "The blind sample is what papers call the reliability sample: items drawn at random for "
+        f"two people or more. Here it is {blind_share(progress)}"
+        + f", since it takes at least {MIN_BLIND_TEXTS} where there are so many" * is_least
+        + "."
+    ]
+
+
+def blind_share(progress: Json) -> str:
+    blind, items = progress["blind"], progress["items"]
+    return f"{blind:,} of the {counted(items, 'item')} ({100 * blind / items:.3g}%)"
+
+
+def in_group_words(report: Json, text: str) -> str:
+    """Call the groups of labels what the codebook calls them. The code says "factor"."""
+    word = report["method"]["group"]
+    return re.sub(
+        "[Ff]actor", lambda found: word.capitalize() if found[0][0] == "F" else word, text
+    )
+
+
+def level_title(report: Json, level: str) -> str:
+    return in_group_words(report, LEVEL_TITLES[level])
 
 
 def pi_title(report: Json) -> str:

@@ -18,7 +18,7 @@ def test_a_stored_report_is_shown_in_a_few_queries(django_assert_max_num_queries
     client = signed_in(cy)
     client.get(URL)
     with django_assert_max_num_queries(15):
-        assert "Most contentious labels" in client.get(URL).text
+        assert "Most contentious labels" in client.get(f"{URL}labels/").text
 
 
 @pytest.mark.django_db
@@ -37,6 +37,7 @@ def test_it_refreshes_itself_filters_and_leads_to_items(page_for, transactional_
     expect(verdict).to_have_text(project_report(project)["verdict"]["text"])
     assert serious_violations(page) == []
 
+    page.get_by_role("link", name="Which labels cause trouble?").click()
     page.locator("#labels summary").click()
     answer(ana, project.items.first(), "Crime")
     catch_up(project.jobs.filter(kind="report"))
@@ -46,7 +47,9 @@ def test_it_refreshes_itself_filters_and_leads_to_items(page_for, transactional_
     page.get_by_label("Metadata column").fill("desk")
     page.get_by_label("Its value").fill("a")
     page.get_by_role("button", name="Apply").click()
-    expect(verdict).to_contain_text("on 15 unassisted items")
+    page.get_by_role("link", name="Summary").click()
+    expect(verdict).to_contain_text("on 15 items")
+    page.get_by_role("link", name="Labels", exact=True).click()
     cell = page.locator("#confused-labels svg a").first
     count = int(cell.locator("text").text_content())
     cell.click()

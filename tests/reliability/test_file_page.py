@@ -29,6 +29,8 @@ def test_files_are_asked_about_and_measured_by_variable_on_a_phone(page_for, tra
     expect(page.locator("#report h2").first).to_have_text("ana.csv, bo.csv: <b>")
     expect(page.locator(".verdict h2")).to_contain_text("on 3 items")
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+    page.get_by_role("link", name="For the paper", exact=True).click()
+    expect(page.locator(".verdict")).to_be_hidden()
     # A chart that had been shrunk to fit would have text too small to read.
     chart = page.locator("#coefficients svg:visible")
     assert chart.bounding_box()["width"] >= int(chart.get_attribute("width"))

@@ -23,7 +23,7 @@ from goldstandard.models import Decision, Ruling
 from reliability.dashboard.links import linker
 from reliability.project.figures import project_report
 from reliability.project.filters import ReportFilters
-from reliability.report.sections import sections
+from reliability.report.sections import PAGES, sections
 from tests.factories import make_member, make_project, signed_in
 
 pytestmark = pytest.mark.django_db
@@ -183,7 +183,8 @@ def test_every_link_opens_the_items_that_its_cell_counts():
         {"round": 1, "annotator": ids[:2]},
         {"document": "d1", "answered_from": timezone.localdate(NOW - timedelta(days=1))},
     ):
-        page = client.get(URL, query).text
+        paths = ("", *(f"{one.key}/" for one in PAGES))
+        page = "".join(client.get(URL + path, query).text for path in paths)
         on_page = set(map(html.unescape, re.findall(r'href="(/projects/study/items/\?.*?)"', page)))
         chosen = ReportFilters(query, project).chosen()
         report = project_report(project, chosen)

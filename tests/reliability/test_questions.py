@@ -124,7 +124,7 @@ def test_command_api_export_and_one_question_give_one_set_of_figures(tmp_path):
     assert "?question=" in api.get(f"{API}labels.csv").text
     assert "HOW FAR ANSWERS DIFFER" in printed("--question", "sources")
     assert "ordinal" in printed()
-    assert printed("--html").count('class="card verdict') == 4
+    assert printed("--html").count('class="card verdict') == 1 + 4
 
 
 @pytest.mark.django_db
@@ -211,7 +211,7 @@ def test_the_table_downloads_for_a_paper_with_names_as_text(tmp_path):
         answer(ana, item, "ab"[n % 2])
         answer(bo, item, "ab"[n % 2 or n == 0])
     client = signed_in(cy)
-    assert f"{URL}questions.docx" in client.get(URL).text
+    assert f"{URL}questions.docx" in client.get(f"{URL}paper/").text
     publish_second = spec.to_spec(project.codebook)
     publish_second["questions"].append({"name": "count", "kind": "number"})
     assert len(docx.Document(io.BytesIO(client.get(f"{URL}questions.docx").content)).tables) == 1
@@ -271,6 +271,7 @@ def test_the_table_leads_to_a_question_and_on_to_its_items(page_for, transaction
     page.locator("#questions").get_by_role("link", name="sources").click()
     expect(page.locator("h1")).to_have_text("Reliability: sources")
     assert serious_violations(page) == []
+    page.get_by_role("link", name="Numbers", exact=True).click()
     page.locator("#differences svg a").first.click()
     expect(page.get_by_label("Question")).to_have_value("sources")
     expect(page.locator(".item-list > li").first).to_contain_text("sources")

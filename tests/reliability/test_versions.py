@@ -45,13 +45,11 @@ def test_verdict_tables_advice_methods_and_downloads_rest_on_the_version_in_forc
     for version, report in reports.items():
         alpha, items = report["alpha"], report["items"]
         assert report["verdict"]["alpha"] == report["bases"]["unassisted"]["alpha"] == alpha
-        assert f" on {items} unassisted items" in report["verdict"]["text"]
+        assert f" on {items} items" in report["verdict"]["text"]
         assert f"was {number(alpha['value'])} (" in report["methods"]
         assert sum(label["count"] for label in report["labels"].values()) == 2 * items
         assert {one["answers"] for one in report["by_annotator"]} == {items}
         assert sum(period["items"] for period in report["over_time"]) == items
-        for step in (step for step in report["advice"] if "instead of" in step["text"]):
-            assert f"instead of {number(alpha['value'])}" in step["text"]
         table = client.get(f"{URL}coefficients.csv", {"version": version}).text
         assert f"Krippendorff's α,{alpha['value']}," in table
     assert "leave out the 30 items" in reports[""]["methods"]
@@ -62,7 +60,7 @@ def test_verdict_tables_advice_methods_and_downloads_rest_on_the_version_in_forc
 def test_a_fresh_revision_has_no_figures_and_leads_to_the_earlier_ones():
     _, cy = revised_project(10, 0)
     page = signed_in(cy).get(PAGE).text
-    assert "No α yet" in page
+    assert "no α yet" in page
     assert 'href="?version=1"' in page
 
 

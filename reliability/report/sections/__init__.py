@@ -1,43 +1,87 @@
-"""The report as tables and charts, in the order in which it is read."""
+"""The report as tables and charts, on pages that each answer one plain question."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 from annotation.errors import InputError
 from reliability.report import Json
-from reliability.report.questions import TABLE_KEYS, questions_table
+from reliability.report.questions import questions_table
 from reliability.report.sections import labels, numbers, overall, people
 from reliability.report.tables import Section
 
 # How much of a table a page shows. CSV and JSON have all of it.
 PAGE_ROWS, PAGE_COLUMNS = 40, 13
 
-_PARTS = {
-    "Agreement": (overall.coefficients, overall.disagreement_types, overall.cannot_tell),
-    "Labels": (labels.contentious, labels.merges, labels.confusions, labels.prevalence),
-    "Numbers": (numbers.differences, numbers.ranges),
-    "Annotators": (
-        people.annotators,
-        numbers.offsets,
-        people.to_explain,
-        people.comparisons,
-        people.pairs,
-        people.label_counts,
+
+class Page(NamedTuple):
+    # Its address on the dashboard, and the name of that route.
+    key: str
+    tab: str
+    question: str
+    parts: Sequence[Callable[[Json], Iterator[Section]]]
+    # Answers the question in a sentence or two. The summary repeats it, so it holds no α.
+    finding: Callable[[Json], str]
+
+    def sections(self, report: Json) -> Iterator[Section]:
+        return (section for part in self.parts for section in part(report) if section.rows)
+
+
+PAPER = Page(
+    "paper",
+    "For the paper",
+    "What goes in the paper?",
+    (overall.coefficients, overall.bases, overall.cannot_tell, labels.prevalence),
+    overall.describe_paper,
+)
+# A report has those pages on which it has a table.
+PAGES = (
+    Page(
+        "labels",
+        "Labels",
+        "Which labels cause trouble?",
+        (labels.contentious, labels.merges, overall.disagreement_types, labels.confusions),
+        labels.find_trouble,
     ),
-    "Progress": (overall.bases, people.suggestions, overall.history, overall.progress),
-}
-
-
-def chapters(report: Json) -> dict[str, list[Section]]:
-    """Return the sections by chapter title, less the sections and chapters that are empty."""
-    found = {
-        title: [section for part in parts for section in part(report) if section.rows]
-        for title, parts in _PARTS.items()
-    }
-    return {title: sections for title, sections in found.items() if sections}
+    Page(
+        "numbers",
+        "Numbers",
+        "How far apart are the numbers?",
+        (numbers.differences, numbers.ranges),
+        numbers.describe_differences,
+    ),
+    Page(
+        "people",
+        "People",
+        "Who differs from the others?",
+        (
+            people.annotators,
+            numbers.offsets,
+            people.pairs,
+            people.to_explain,
+            people.comparisons,
+            people.label_counts,
+            people.suggestions,
+        ),
+        people.find_outlier,
+    ),
+    Page(
+        "time",
+        "Over time",
+        "Is agreement getting better?",
+        (overall.history, overall.progress),
+        overall.describe_trend,
+    ),
+    PAPER,
+)
 
 
 def sections(report: Json) -> Iterator[Section]:
-    return (section for chapter in chapters(report).values() for section in chapter)
+    return (section for page in PAGES for section in page.sections(report))
+
+
+def findings(report: Json) -> dict[str, str]:
+    """Return the finding of each page that this report has, by the page's key."""
+    return {page.key: page.finding(report) for page in PAGES if any(page.sections(report))}
 
 
 def section(report: Json, key: str) -> Section:
@@ -55,15 +99,3 @@ def section(report: Json, key: str) -> Section:
         known = f"there are: {', '.join(found)}" if found else "it has none yet"
         raise InputError(f'This report has no table "{key[:40]}"; {known}.')
     return found[key]
-
-
-def abridged(report: Json) -> Json:
-    """Return the report without the parts that grow large and that its page does not show."""
-    if "questions" in report:
-        kept = (*TABLE_KEYS, "bases")
-        rows = {name: {key: one[key] for key in kept} for name, one in report["questions"].items()}
-        return report | {"questions": rows}
-    levels = {name: level | {"pairs": []} for name, level in report["levels"].items()}
-    pairs = people.busiest_pairs(report)
-    cut = {"pairs": pairs[:PAGE_ROWS], "pairs_left_out": max(len(pairs) - PAGE_ROWS, 0)}
-    return report | cut | {"levels": levels, "assisted": None}

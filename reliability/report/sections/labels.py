@@ -1,12 +1,14 @@
 """Sections about labels: the contentious ones, their confusions, and their prevalence."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
 from reliability.report import Json
 from reliability.report.charts import HeatMap, Intervals, Mark
 from reliability.report.tables import Column, Row, Section
-from reliability.report.words import band
+from reliability.report.verdict import find_weakest_label
+from reliability.report.words import band, in_group_words
 
 CHART_ROWS, CONTENTIOUS_ROWS = 12, 8
 # A heat map holds the labels that are confused most; more than this could not be read.
@@ -16,13 +18,14 @@ _NOUNS = {"label": "labels", "category": "categories", "factor": "factors"}
 
 def contentious(report: Json) -> Iterator[Section]:
     for noun, level in _levels(report):
+        word = in_group_words(report, noun)
         partners = defaultdict(list)
         for pair in level.get("confusions", ()):
             partners[pair["a"]].append(f"{pair['b']} ({pair['count']:,})")
             partners[pair["b"]].append(f"{pair['a']} ({pair['count']:,})")
         used = [pair for pair in level["labels"].items() if pair[1]["alpha"]["value"] is not None]
         used.sort(key=lambda pair: _rank(pair[1]))
-        columns = [Column(noun.title()), Column("α", "figure"), Column("π", "figure")]
+        columns = [Column(word.capitalize()), Column("α", "figure"), Column("π", "figure")]
         columns += [Column("π band"), Column("Answers", "count"), Column("Prevalence", "share")]
         columns += [Column("Raw agreement", "share")]
         columns += [Column("Confused with")] if partners else []
@@ -40,10 +43,11 @@ def contentious(report: Json) -> Iterator[Section]:
             for (name, label), row in zip(used[:CONTENTIOUS_ROWS], rows, strict=False)
         ]
         lead = (
-            f"α of each {noun} as a yes or no question, lowest first. Rare ones score low by "
-            "nature; those without an interval are faint and come last."
+            f"α of each {word} as a yes or no question, lowest first. Rare ones score low by "
+            "nature; those without an interval are faint and come last. In the table, the π band "
+            "is Landis and Koch's lenient word for π, and no verdict."
         )
-        title = f"Most contentious {_NOUNS[noun]}"
+        title = f"Most contentious {_plural(word)}"
         yield Section(_NOUNS[noun], title, lead, columns, rows, Intervals(marks))
 
 
@@ -83,7 +87,7 @@ def confusions(report: Json) -> Iterator[Section]:
             lead += f" The map shows the {len(shown)} of {len(confused)} that are confused most."
         yield Section(
             f"confused-{_NOUNS[noun]}",
-            f"Confused {_NOUNS[noun]}",
+            f"Confused {_plural(in_group_words(report, noun))}",
             lead,
             [Column("One answer"), Column("The other"), Column("Pairs", "count")],
             [Row([pair["a"], pair["b"], pair["count"]], _pair(pair, noun)) for pair in pairs],
@@ -109,6 +113,23 @@ def prevalence(report: Json) -> Iterator[Section]:
         [Row([mark.name, mark.value], mark.items) for mark in marks],
         Intervals(marks[:CHART_ROWS], shares=True),
     )
+
+
+def find_trouble(report: Json) -> str:
+    confused = report["levels"].get("category", report)["confusions"]
+    found = [
+        f"Annotators agree least on “{name}”." for name in [find_weakest_label(report)] if name
+    ]
+    found += [
+        f"“{pair['a']}” and “{pair['b']}” are confused most often."
+        for pair in confused[:1]
+        if pair["count"] > 1
+    ]
+    return " ".join(found) or "No label stands out so far."
+
+
+def _plural(word: str) -> str:
+    return re.sub("(?<=[^aeiou])y$", "ie", word) + ("es" if word.endswith(("s", "x")) else "s")
 
 
 def _rank(label: Json) -> tuple[bool, float]:

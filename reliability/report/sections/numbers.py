@@ -70,6 +70,12 @@ def offsets(report: Json) -> Iterator[Section]:
     )
 
 
+def describe_differences(report: Json) -> str:
+    if (mean := report["numbers"]["mean_difference"]) is None:
+        return "No item has two answers yet."
+    return f"Two answers to one item differ by {amount(mean)} on average."
+
+
 def _range_title(counted: Json) -> str:
     start, end = counted["from"], counted["below"]
     return f"{_exact(start)} or more" if end is None else f"{_exact(start)} to below {_exact(end)}"

@@ -4,12 +4,19 @@ from collections.abc import Iterator
 
 from annotation.codebook import CANNOT_TELL_NAME
 from annotation.codebook.distance import DISAGREEMENT_TYPES, SERIOUS_TYPES
-from annotation.codebook.levels import LEVEL_TITLES
 from annotation.words import counted
 from reliability.report import Json
 from reliability.report.charts import Bar, Bars, Intervals, Mark, Timeline
 from reliability.report.tables import PAIRED, Column, Row, Section, in_state
-from reliability.report.words import BASIS_MEANINGS, BASIS_TITLES, band, pi_title
+from reliability.report.words import (
+    BASIS_MEANINGS,
+    BASIS_TITLES,
+    band,
+    count_answers,
+    in_group_words,
+    level_title,
+    pi_title,
+)
 
 _BRIEF = [Column("Items", "count"), Column("α", "figure"), Column("Agreement", "figure")]
 _STATES = {"open": "Open", "disputed": "Disputed", "gold": "With gold", "excluded": "Excluded"}
@@ -29,9 +36,12 @@ def coefficients(report: Json) -> Iterator[Section]:
     if "numbers" in report:
         hidden |= {"ac1", "ac2"}
     names = {key: name for key, name in names.items() if key not in hidden}
-    lead = f"α uses {how['distance']}, and is read against 0.667 and 0.800."
+    lead = f"From {count_answers(report)}. The verdict goes by α, with {how['distance']}, alone."
     if report["labels"] and (word := band(report["pi"]["value"])):
-        lead += f" On Landis and Koch's scale, π is {word}."
+        lead += (
+            " Some fields ask for Landis and Koch's word for π, which is no verdict, since their "
+            f"scale is far more lenient. It would be “{word}”."
+        )
     yield Section(
         "coefficients",
         "Coefficients",
@@ -43,7 +53,7 @@ def coefficients(report: Json) -> Iterator[Section]:
     )
     if report["levels"]:
         levels = [
-            (LEVEL_TITLES[name], level, PAIRED | {"level": name})
+            (level_title(report, name), level, PAIRED | {"level": name})
             for name, level in report["levels"].items()
         ]
         levels.append(("Full label", report, PAIRED))
@@ -62,7 +72,8 @@ def disagreement_types(report: Json) -> Iterator[Section]:
     if not (types := report["disagreement_types"]) or not (total := sum(types.values())):
         return
     rows, bars = [], []
-    for kind, name in DISAGREEMENT_TYPES.items():
+    for kind, words in DISAGREEMENT_TYPES.items():
+        name = in_group_words(report, words)
         count, serious = types[str(kind)], kind in SERIOUS_TYPES
         note = "serious" if serious else "agreement" if kind == 3 else ""
         rows.append(Row([f"{kind}. {name}", count, count / total, note], {"type": kind}))
@@ -92,9 +103,10 @@ def cannot_tell(report: Json) -> Iterator[Section]:
 
 def bases(report: Json) -> Iterator[Section]:
     if len(found := report["bases"]) > 1 and any(part["paired_items"] for part in found.values()):
-        lead = " ".join(f"{BASIS_TITLES[name]}: {BASIS_MEANINGS[name]}." for name in found)
+        lead = "A figure's basis is the answers that it rests on. They are never pooled. "
+        lead += " ".join(f"{BASIS_TITLES[name]}: {BASIS_MEANINGS[name]}." for name in found)
         parts = [(BASIS_TITLES[name], part, {"basis": name}) for name, part in found.items()]
-        yield _side_by_side("bases", "The bases side by side", "Basis", lead, parts)
+        yield _side_by_side("bases", "α on other answers", "Basis", lead, parts)
 
 
 def history(report: Json) -> Iterator[Section]:
@@ -133,7 +145,7 @@ def progress(report: Json) -> Iterator[Section]:
     lead = f"Annotators have skipped an item {skips}." if found["skips"] else "No item was skipped."
     if found["blind"]:
         lead += f" Of {found['blind']:,} blind items, {found['blind_done']:,} have two independent"
-        lead += f" answers. {report['verdict']['outlook']}"
+        lead += " answers."
     yield Section(
         "progress",
         "Items by state",
@@ -142,6 +154,25 @@ def progress(report: Json) -> Iterator[Section]:
         [Row([bar.name, bar.value, bar.value / found["items"]], bar.items) for bar in bars],
         Bars(bars),
     )
+
+
+def describe_trend(report: Json) -> str:
+    """Set the first period that has an interval against the last."""
+    alphas = [one["alpha"] for one in report["over_time"] if one["alpha"]["low"] is not None]
+    if len(alphas) < 2:
+        return "It is too early to tell: that takes enough answers on two different days."
+    first, last = alphas[0], alphas[-1]
+    if last["low"] > first["high"]:
+        return "Yes. It is clearly higher in the latest period than in the first."
+    if last["high"] < first["low"]:
+        return "No, it has fallen since the first period. Go through the guidelines again."
+    return "There is no clear change between the first period and the latest."
+
+
+def describe_paper(report: Json) -> str:
+    if not report["methods"]:
+        return "A methods paragraph and a table will be here once there is an α."
+    return "A methods paragraph to copy, a table for Word or LaTeX, and the other coefficients."
 
 
 def _side_by_side(

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 from reliability.report import Json
 from reliability.report.charts import Bar, Bars, HeatMap, Intervals, Mark
+from reliability.report.figures import MAX_PAIRED_ANNOTATORS
 from reliability.report.sections.labels import CHART_ROWS, HEAT_MAP_LABELS
 from reliability.report.tables import PAIRED, Column, Row, Section
+from reliability.report.verdict import find_most_different
 
 _TENDENCIES = {
     "overuse": "Chooses it when others do not",
@@ -99,10 +101,13 @@ def pairs(report: Json) -> Iterator[Section]:
     behind = [{"annotator": [ids[pair["a"]], ids[pair["b"]]]} for pair in found]
     keys = ("a", "b", "items", "percent", "kappa", "alpha")
     columns = [Column("Annotator"), Column("With"), Column("Items", "count")]
+    lead = "α of each two people on the items that both answered." + _some(found, "who share most")
+    if report["annotators"] > MAX_PAIRED_ANNOTATORS:
+        lead += f" Pairs are listed among the {MAX_PAIRED_ANNOTATORS} most active annotators."
     yield Section(
         "pairs",
         "Pair by pair",
-        "α of each two people on the items that both answered." + _some(found, "who share most"),
+        lead,
         [*columns, *(Column(title, "figure") for title in ("Agreement", "κ", "α"))],
         [
             Row([pair[key] for key in keys], items)
@@ -177,6 +182,15 @@ def suggestions(report: Json) -> Iterator[Section]:
             [Bar(row.cells[0], row.cells[2], row.items) for row in rows[:CHART_ROWS]], shares=True
         ),
     )
+
+
+def find_outlier(report: Json) -> str:
+    if found := find_most_different(report):
+        return f"{found[0]['name']} differs most: the others agree better without them."
+    sharing = sum(bool(person["paired_items"]) for person in report["by_annotator"])
+    if sharing == 2:
+        return "With two annotators, neither can be singled out."
+    return "Nobody stands out." if sharing else "No two people have answered the same item yet."
 
 
 def _of(person: Json) -> Json:

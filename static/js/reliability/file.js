@@ -9,6 +9,40 @@ const scales = new Map();
 const title = button.textContent;
 // Where the form last went: a choice or a scale asks there again.
 let address = location.href;
+// What was sent for the report that is shown.
+let measured;
+
+// The report comes whole, and its links show one page of it at a time.
+function showPage(key) {
+  const tabs = document.querySelectorAll("#report .contents a");
+  if (!tabs.length) return;
+  for (const page of document.querySelectorAll("#report .report-page")) page.hidden = page.id !== key;
+  for (const tab of tabs) tab.ariaCurrent = tab.hash === `#${key}` ? "page" : null;
+}
+
+// Large files are not in the page. Nothing is stored, so the answers are sent again for them.
+async function download(link) {
+  const body = new FormData();
+  for (const [name, value] of measured) body.append(name, value);
+  body.set("download", link.dataset.file ?? link.download);
+  link.ariaBusy = "true";
+  const reply = await fetch(location.href, { method: "POST", body }).catch(() => null);
+  const file = reply?.headers.has("Content-Disposition") && (await reply.blob().catch(() => null));
+  link.ariaBusy = null;
+  if (!file) return alert("The download failed. Choose the file again, and press Measure.");
+  link.href = URL.createObjectURL(file);
+  link.click();
+}
+
+document.addEventListener("click", (event) => {
+  const link = event.target.closest('#report a[href^="#"]');
+  if (!link) return;
+  event.preventDefault();
+  if (!link.download) {
+    showPage(link.hash.slice(1));
+    document.querySelector("#report .contents [aria-current]").focus();
+  } else if (!link.ariaBusy) download(link);
+});
 
 document.addEventListener("click", ({ target }) => {
   if (!target.dataset.field || button.disabled) return;
@@ -57,6 +91,8 @@ form.addEventListener("submit", async (event) => {
   const fresh = page.getElementById("report");
   if (!fresh) return form.submit();
   document.getElementById("report").replaceWith(fresh);
+  measured = body;
+  showPage("part-summary");
   const [problem, offered] = [".note", ".row"].map((part) => page.querySelector(`#choices > ${part}`));
   choices.replaceChildren(...page.getElementById("choices").children);
   document.getElementById("options").open = Boolean(problem && !offered);

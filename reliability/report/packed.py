@@ -1,0 +1,138 @@
+"""A report in parts, so that a page or a download unpacks only the part that it needs.
+
+Pairs of annotators grow with the square of the team, to 45,000. Only the compressed parts have
+them all, and those are written and read a piece at a time.
+"""
+
+import gzip
+import io
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import chain
+from typing import Any, NamedTuple
+
+from annotation.formats.files.formulas import BYTE_ORDER_MARK
+from reliability.report import Json
+from reliability.report.questions import TABLE_KEYS
+from reliability.report.sections import PAGE_ROWS, findings, people
+
+_PAIRS_AT_A_TIME = 1_000
+# A multiple of 3, so that pieces can be put in base64 one by one.
+PIECE_BYTES = 3 * 2**15
+_IN_OVERVIEW = (
+    *("title", "computed_at", "question", "asked_if", "selection", "notice", "notices"),
+    *("advice", "warnings", "methods", "progress", "unknown_valence", "bases", *TABLE_KEYS),
+)
+
+
+class Packed(NamedTuple):
+    # As JSON: what `overview` gives, and what `abridged` gives.
+    summary: str
+    tables: str
+    # Compressed: the report's JSON without `questions`, and the CSV of pairs if `tables` lacks any.
+    body: bytes
+    pairs: bytes
+    questions: Mapping[str, "Packed"] = {}
+
+
+def pack(report: Json) -> Packed:
+    head = {key: report[key] for key in report if key != "questions"}
+    body = _compress(_json_pieces(head))
+    if "questions" in report:
+        parts = {name: pack(one) for name, one in report["questions"].items()}
+        each = {name: json.loads(part.summary) for name, part in parts.items()}
+        return Packed(dumps(overview(head | {"questions": each})), "", body, b"", parts)
+    short = abridged(report)
+    pairs = _compress(_pairs_csv(report)) if short["pairs_left_out"] else b""
+    return Packed(dumps(overview(short)), dumps(short), body, pairs)
+
+
+def pack_result(make: Callable[..., Json], *arguments: Any) -> Packed:
+    """Return `make(*arguments)` packed, for another process to send back."""
+    return pack(make(*arguments))
+
+
+def overview(report: Json) -> Json:
+    """Return what the summary shows of a report. An overview is returned as it is."""
+    if "findings" in report:
+        return report
+    if "questions" in report:
+        each = {name: overview(one) for name, one in report["questions"].items()}
+        return report | {"questions": each, "findings": {}}
+    parts = chain(report["bases"].values(), report["levels"].values())
+    return {key: report[key] for key in _IN_OVERVIEW if key in report} | {
+        "levels": list(report["levels"]),
+        "findings": findings(report),
+        # The most items that any of its figures counts.
+        "most_items": max((part["items"] for part in parts), default=0),
+    }
+
+
+def abridged(report: Json) -> Json:
+    """Return one question's report without the pairs that its pages do not show."""
+    levels = {name: level | {"pairs": []} for name, level in report["levels"].items()}
+    pairs = people.busiest_pairs(report)
+    cut = {"pairs": pairs[:PAGE_ROWS], "pairs_left_out": max(len(pairs) - PAGE_ROWS, 0)}
+    return report | cut | {"levels": levels, "assisted": None}
+
+
+def read_tables(packed: Packed) -> Json:
+    """Return the abridged report, with those of its questions in their places."""
+    if packed.tables:
+        return json.loads(packed.tables)
+    each = {name: read_tables(part) for name, part in packed.questions.items()}
+    return json.loads(gzip.decompress(packed.body)) | {"questions": each}
+
+
+def read_json(packed: Packed) -> Iterator[bytes]:
+    """Yield the whole report's JSON, in pieces."""
+    if packed.tables:
+        yield from decompress(packed.body)
+        return
+    yield gzip.decompress(packed.body)[:-1] + b',"questions":{'
+    for n, (name, part) in enumerate(packed.questions.items()):
+        yield f"{',' * bool(n)}{dumps(name)}:".encode()
+        yield from decompress(part.body)
+    yield b"}}"
+
+
+def decompress(data: bytes) -> Iterator[bytes]:
+    with gzip.open(io.BytesIO(data)) as file:
+        while piece := file.read(PIECE_BYTES):
+            yield piece
+
+
+def dumps(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+
+
+def _compress(pieces: Iterable[str]) -> bytes:
+    data = io.BytesIO()
+    with gzip.open(data, "wt", compresslevel=1, encoding="utf-8", newline="") as file:
+        file.writelines(pieces)
+    return data.getvalue()
+
+
+def _json_pieces(report: Json) -> Iterator[str]:
+    for n, (key, value) in enumerate(report.items()):
+        yield f"{',' if n else '{'}{dumps(key)}:"
+        if key == "pairs" and value:
+            for k, some in enumerate(_in_batches(value)):
+                yield ("," if k else "[") + dumps(some)[1:-1]
+            yield "]"
+        elif key == "assisted" and value:
+            yield from _json_pieces(value)
+        else:
+            yield dumps(value)
+    yield "}"
+
+
+def _pairs_csv(report: Json) -> Iterator[str]:
+    for n, some in enumerate(_in_batches(people.busiest_pairs(report))):
+        text = next(people.pairs(report | {"pairs": some})).csv()
+        yield text.partition("\n")[2] if n else BYTE_ORDER_MARK + text
+
+
+def _in_batches(pairs: list[Json]) -> Iterator[list[Json]]:
+    starts = range(0, len(pairs), _PAIRS_AT_A_TIME)
+    return (pairs[start : start + _PAIRS_AT_A_TIME] for start in starts)
