@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 
 from django.db.models import QuerySet
 
@@ -12,8 +13,9 @@ from annotation.codebook import CANNOT_TELL, Codebook
 from annotation.codebook.values import from_key
 from annotation.db.locks import locked
 from annotation.errors import InputError
-from annotation.models import Answer, Assignment, Item, Member, Project
+from annotation.models import Assignment, Item, Member, Project
 from annotation.onboarding.probes import TRUSTED_GOLD
+from annotation.onboarding.second_try import begin_second_try
 from annotation.onboarding.training_round import has_gold, training_items
 from annotation.team.headcount import recount_team
 from annotation.words import counted
@@ -65,7 +67,17 @@ def add_training_items(admin: Member, *, count: int = 0, keys: Sequence[str] = (
                 f"A training round holds at most {MAX_TRAINING_ITEMS} items.",
                 field="count" if count else "keys",
             )
-        ids = _find_named(project, keys) if keys else _spread_over_labels(project, count)
+        ids = (
+            _find_named(project, keys)
+            if keys
+            else _spread_over_labels(project, project.items, count)
+        )
+        if not ids and not keys:
+            raise InputError(
+                "No further item has gold and all its answers yet: load or decide some gold, "
+                "or name gold items by their ids.",
+                field="count",
+            )
         Item.objects.filter(id__in=ids).update(training=True, public=True)
         holds.release(project, item__in=ids)
         settle(project, ids)
@@ -83,17 +95,14 @@ def remove_training_item(admin: Member, item_id: int) -> None:
 
 
 def set_training_state(admin: Member, member: Member, state: str) -> None:
-    """Excuse a member from the round, or have them take it again from the start."""
+    """Excuse a member from the round, or give them another try, on other items if there are any."""
     if state not in (Member.Training.DUE, Member.Training.EXCUSED):
         raise InputError('The state can be set to "due" or "excused".', field="state")
     project = admin.project
     with locked(project):
         holds.release(project, member=member, kind=Assignment.Kind.TRAINING)
         if state == Member.Training.DUE:
-            # Their revisions keep the earlier attempt.
-            tried = member.assignments.filter(kind=Assignment.Kind.TRAINING)
-            Answer.objects.filter(assignment__in=tried).delete()
-            tried.update(status=Assignment.Status.RELEASED, asked=None)
+            begin_second_try(member, partial(_spread_over_labels, project))
         member.training = state
         member.save(update_fields=["training"])
         recount_team(project)
@@ -119,11 +128,11 @@ def _find_named(project: Project, keys: Sequence[str]) -> list[int]:
     return [id for id, _, gold, training in found if gold and not training]
 
 
-def _spread_over_labels(project: Project, count: int) -> list[int]:
+def _spread_over_labels(project: Project, items: QuerySet[Item], count: int) -> list[int]:
     """Choose finished items, each time the one whose gold answers are least covered so far."""
     candidates: list[int] = []
     for state in (*TRUSTED_GOLD, Item.State.SINGLE):
-        finished = project.items.filter(state=state, vacancies=0, doubted=False, training=False)
+        finished = items.filter(state=state, vacancies=0, doubted=False, training=False)
         candidates += finished.order_by("severity").values_list("id", flat=True)[:1_000]
     gold = gold_keys(candidates)
     # One item for each distinct gold is enough to choose from at each turn.
@@ -139,12 +148,6 @@ def _spread_over_labels(project: Project, count: int) -> list[int]:
         ids.append(left[best].pop(0))
         if not left[best]:
             del left[best]
-    if not ids:
-        raise InputError(
-            "No further item has gold and all its answers yet: load or decide some gold, "
-            "or name gold items by their ids.",
-            field="count",
-        )
     return ids
 
 

@@ -36,7 +36,7 @@ def hold_training_items(member: Member, *, size: int) -> list[int]:
         return []
     hand = [
         holds.take(member, id, round=round, kind=Kind.TRAINING)
-        for id, round in _still_to_do(member).order_by("rank").values_list("id", "round")[:size]
+        for id, round in still_to_do(member).order_by("rank").values_list("id", "round")[:size]
     ]
     if not hand:
         _pass_or_fail(member)
@@ -59,7 +59,7 @@ def training_progress(member: Member) -> dict[str, Any] | None:
     if not project.has_training or member.role != Role.ANNOTATOR:
         return None
     items = _marks(member)
-    left = _still_to_do(member).count() if member.training == Training.DUE else 0
+    left = still_to_do(member).count() if member.training == Training.DUE else 0
     return {
         "state": member.training,
         "right": sum(all(marks.values()) for marks in items),
@@ -96,9 +96,16 @@ def _marks(member: Member) -> list[Marks]:
     return mark_training(member.project, [member])[member.pk]
 
 
-def _still_to_do(member: Member) -> QuerySet[Item]:
+def still_to_do(member: Member) -> QuerySet[Item]:
     """Return the training items that they have not coded, since gold can be their own answer."""
     done = member.assignments.filter(
         item=OuterRef("pk"), status__in=[Status.ANSWERED, Status.SKIPPED]
     )
-    return training_items(member.project).filter(has_gold(member.project), ~Exists(done))
+    items = training_items(member.project)
+    # Repeating its condition lets SQLite use the small index of the rows that are not work.
+    own = member.assignments.exclude(kind=Kind.WORK).filter(kind=Kind.TRAINING)
+    if own.filter(status=Status.SEEN, served_at=None).exists():
+        # A second try has items of its own. One that is public has been taken out of the round.
+        items = Item.objects.filter(id__in=own.exclude(status=Status.SEEN).values("item"))
+        items = items.exclude(public=True, training=False)
+    return items.filter(has_gold(member.project), ~Exists(done))
