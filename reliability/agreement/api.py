@@ -1,5 +1,5 @@
 from django import forms
-from django.http import HttpResponse
+from django.http import HttpResponseBase
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -7,8 +7,7 @@ from rest_framework.views import APIView
 
 from annotation.web.storable import MultiPartParser
 from reliability.agreement.forms import FileForm
-from reliability.dashboard import shapes
-from reliability.project import stored
+from reliability.dashboard import downloads, shapes
 
 _FIELDS = {forms.FileInput: serializers.FileField, forms.CheckboxInput: serializers.BooleanField}
 
@@ -28,7 +27,6 @@ class FileReport(APIView):
     parser_classes = [MultiPartParser]
 
     @extend_schema(request=upload_shape("AgreementFile", FileForm()), responses=shapes.ANY_REPORT)
-    def post(self, request: Request) -> HttpResponse:
+    def post(self, request: Request) -> HttpResponseBase:
         """The report for a file of answers. It needs no project, and nothing is stored."""
-        report = FileForm(request.data, request.FILES).report()
-        return HttpResponse(stored.dumps(report), content_type="application/json")
+        return downloads.as_json(FileForm(request.data, request.FILES).report())

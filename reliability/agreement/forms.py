@@ -15,7 +15,7 @@ from annotation.formats.files.isolation import isolated
 from annotation.formats.limits import MEGABYTE
 from annotation.formats.options import CHOICES, choice_titles, in_page_words
 from annotation.web.forms import checked
-from reliability.report import Json
+from reliability.report.packed import Packed, pack_result
 
 # It is read within the request.
 MAX_BYTES = 25 * MEGABYTE
@@ -130,7 +130,7 @@ class FileForm(forms.Form):
             )
         return [formats.Source(str(file.name), file.read()) for file in files]
 
-    def report(self) -> Json:
+    def report(self) -> Packed:
         from reliability.report.from_file import file_report
 
         given = checked(self)
@@ -140,7 +140,7 @@ class FileForm(forms.Form):
         sources = self.sources()
         size = sum(len(source.data) for source in sources)
         arguments = sources, self.read_options(), codebook, given["scale"]
-        return isolated(sources[0].name, size, file_report, *arguments)
+        return isolated(sources[0].name, size, pack_result, file_report, *arguments)
 
 
 def problem_context(error: InputError) -> dict[str, Any]:
