@@ -25,6 +25,12 @@ class AnnotationConfig(AppConfig):
                 "annotation.team.loaded_names.map_names_job",
                 2_000,
             ),
+            (
+                "set_aside",
+                "Set answers aside or put them back",
+                "annotation.team.set_aside.set_aside_job",
+                10_000,
+            ),
         ):
             register(JobKind(name, title, function, request_limit=limit))
         asking = "annotation.projects.project_settings.second_answers_job"

@@ -2,7 +2,9 @@
 
 from datetime import timedelta
 
+from django.conf import settings
 from django.db.models import QuerySet
+from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
 
@@ -32,6 +34,11 @@ def new_link(
         expires_at=timezone.now() + LIFETIME,
     )
     return reverse("accounts:link", args=[secret])
+
+
+def public_address(request: HttpRequest, path: str) -> str:
+    """Return the address by which other people reach this path."""
+    return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
 
 
 def live_links(secret: str) -> QuerySet[Link]:

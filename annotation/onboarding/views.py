@@ -81,7 +81,7 @@ def training(request: HttpRequest, member: Member) -> HttpResponse:
             messages.error(request, "That person or item is no longer in this list.")
     items = list(training_items(project).order_by("rank").values("id", "key", "text"))
     codebook, gold = project.codebook, gold_keys([one["id"] for one in items])
-    results = list_results(project, list(setup.trainees(project)))
+    results = list_results(project, list(setup.trainees(project).filter(worker=None)))
     context = {
         "settings_form": settings_form,
         "items_form": items_form,

@@ -24,9 +24,12 @@ class TeamMember(serializers.ModelSerializer):
 
     class Meta:
         model = Member
-        fields = ["id", "name", "username", "role", "status", "quota", "answered"]
+        fields = ["id", "name", "username", "role", "status", "quota", "set_aside", "answered"]
         read_only_fields = ["answered"]
-        extra_kwargs = {"quota": {"max_value": MAX_QUOTA}}
+        extra_kwargs = {
+            "quota": {"max_value": MAX_QUOTA},
+            "set_aside": {"help_text": "True takes all their answers out of gold and figures."},
+        }
 
 
 class LinkRequest(serializers.Serializer):
@@ -40,9 +43,9 @@ class Invitation(LinkRequest):
 
 class IssuedLink(serializers.Serializer):
     member = IdField()
-    url = serializers.CharField(help_text="It works once, and is shown only now.")
-    days = serializers.IntegerField(help_text="Until it expires.")
-    purpose = serializers.CharField(help_text="`invite` or `password`.")
+    url = serializers.CharField(help_text="It is shown only now. All but a worker's work once.")
+    days = serializers.IntegerField(allow_null=True, help_text="Until it expires.")
+    purpose = serializers.CharField(help_text="`invite`, `password`, or `return` for a worker.")
     mailed = serializers.BooleanField()
 
 
@@ -92,7 +95,7 @@ class OneMember(_Team):
         return Response(TeamMember(self.person(member_id)).data)
 
     def patch(self, request: Request, slug: str, member_id: int) -> Response:
-        """Rename, pause, remove or bring back a member, or set their role or quota."""
+        """Rename, pause, remove or bring back a member, or set their role, quota or `set_aside`."""
         person = self.person(member_id)
         sent = TeamMember(data=request.data, partial=True)
         sent.is_valid(raise_exception=True)
@@ -108,7 +111,7 @@ class OneMember(_Team):
 class MemberLink(_Team):
     @extend_schema(request=LinkRequest, responses={201: IssuedLink})
     def post(self, request: Request, slug: str, member_id: int) -> Response:
-        """A new invitation for a member without an account, or else a password link."""
+        """A new invitation, a password link, or a worker's link back to their work."""
         person, email = self.person(member_id), validated(LinkRequest, request.data)["email"]
         path = link_for(person, by=self.member)
         return Response(hand_over(request, person, path, email=email), status=201)

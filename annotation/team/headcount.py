@@ -1,5 +1,7 @@
 """The facts about a team on which the rules for items depend."""
 
+from django.db.models import Q
+
 from annotation.answers.facts import CAN_WORK
 from annotation.answers.gold import rules_changed, settle_all
 from annotation.db import sql
@@ -9,13 +11,16 @@ from annotation.models import Member, Project, Role
 
 def recount_team(project: Project) -> None:
     """Bring the project in line with a change to its members. The caller holds its lock."""
-    members = list(project.members.all())
+    # Workers come and go in hundreds. They are no part of "everyone", who answer each blind item.
+    members = list(project.members.filter(worker=None))
     present = [member for member in members if member.status != Member.Status.REMOVED]
     # In a team of curators and admins alone, it is they who will annotate.
     expected = [member for member in present if member.role == Role.ANNOTATOR] or present
     lone = len({*expected, *(member for member in members if member.answered)}) <= 1
+    lone = lone and not project.crowds.filter(Q(is_open=True) | Q(workers__isnull=False)).exists()
     active = sum(
         member.annotates
+        and not member.set_aside
         and member.status == Member.Status.ACTIVE
         and not (project.has_training and member.training == Member.Training.FAILED)
         for member in members

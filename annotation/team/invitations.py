@@ -12,13 +12,14 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from annotation import audit
-from annotation.accounts.links import LIFETIME, new_link
+from annotation.accounts.links import LIFETIME, new_link, public_address
+from annotation.crowd.addresses import new_return_path
 from annotation.db.locks import locked
 from annotation.errors import InputError
 from annotation.models import Link, Member, Role, User
 from annotation.team.headcount import recount_team
 from annotation.team.loaded_names import absorb
-from annotation.team.members import add_member, checked_name
+from annotation.team.members import add_member, checked_name, is_worker
 from annotation.web.access import memberships
 
 
@@ -33,11 +34,13 @@ def invite(*, name: str, role: str, by: Member) -> tuple[Member, str]:
 
 
 def link_for(member: Member, *, by: Member) -> str:
-    """Return the path of an invitation, or for a member with an account of a password reset."""
+    """Return the path of an invitation, a password reset, or a worker's way back to their work."""
     with locked(by.project):
         member.refresh_from_db(fields=["user", "status"])
         if member.status == Member.Status.REMOVED:
             raise InputError(f"{member.name} has been removed: bring them back first.")
+        if is_worker(member):
+            return new_return_path(member, by=by)
         if member.user and (reason := why_no_reset(member.user, by=by)):
             raise InputError(reason)
         detail = "Made a password link" if member.user else f"Invited as {member.role}"
@@ -80,22 +83,28 @@ def accept(invited: Member, account: User) -> None:
 class Handover(TypedDict):
     member: int
     url: str
-    days: int
+    days: int | None
     purpose: str
     mailed: bool
 
 
 def hand_over(request: HttpRequest, member: Member, path: str, *, email: str = "") -> Handover:
     """Describe a link, and mail it if asked. It works even if the mail fails."""
-    url = settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
+    url = public_address(request, path)
     project = " ".join(member.project.name.split())
-    subject = f"A new password for {project}" if member.user_id else f"Join {project}"
-    deed = "set a new password" if member.user_id else f"join as {member.role}"
-    body = f"Open this link to {deed}. It works once, within {LIFETIME.days} days.\n\n{url}\n"
+    purpose, subject, deed = "invite", f"Join {project}", f"join as {member.role}"
+    days, terms = None, "Keep it to yourself."
+    if is_worker(member):
+        purpose, subject, deed = "return", f"Your work in {project}", "go on with your work"
+    else:
+        days, terms = LIFETIME.days, f"It works once, within {LIFETIME.days} days."
+        if member.user_id:
+            purpose, subject = "password", f"A new password for {project}"
+            deed = "set a new password"
+    body = f"Open this link to {deed}. {terms}\n\n{url}\n"
     mailed = False
     if email and settings.SENDS_MAIL:
         mailed = bool(
             send_mail(f"{subject} on Intercoder", body, None, [email], fail_silently=True)
         )
-    purpose = "password" if member.user_id else "invite"
-    return Handover(member=member.pk, url=url, days=LIFETIME.days, purpose=purpose, mailed=mailed)
+    return Handover(member=member.pk, url=url, days=days, purpose=purpose, mailed=mailed)

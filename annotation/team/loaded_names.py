@@ -12,6 +12,7 @@ from annotation.jobs.due import changed, want_if_large
 from annotation.models import Assignment, Job, Member, Revision
 from annotation.progress import Progress
 from annotation.team.headcount import recount_team
+from annotation.team.members import is_worker
 from annotation.work.holds import release
 
 ANSWERED = Assignment.Status.ANSWERED
@@ -80,6 +81,10 @@ def _check(name: Member, into: Member) -> None:
     name.refresh_from_db(fields=["user", "answered"])
     if name.user_id or name.pk == into.pk:
         raise InputError("Only a name without an account can be given to another member.")
+    if is_worker(name):
+        raise InputError("The answers of a crowd's worker stay with their record of consent.")
+    if name.project.members.filter(pk__in=[name.pk, into.pk], set_aside=True).exists():
+        raise InputError("Answers that are set aside cannot be joined: put them back first.")
     if both := name.assignments.filter(_also(into, status=ANSWERED), status=ANSWERED).count():
         raise InputError(
             f"{name.name} and {into.name} have both answered {both:,} of the same items, so they "

@@ -1,22 +1,25 @@
-"""Adding members, and changing what they may do. Nothing here touches their answers."""
+"""Adding members, and changing what they may do. Nothing here deletes their answers."""
 
 import secrets
 from typing import Any
 
 from django.dispatch import Signal
+from django.utils import timezone
 
 from annotation import audit
 from annotation.answers.gold import rewind_everyone
 from annotation.db.locks import locked
 from annotation.errors import InputError
 from annotation.jobs.due import changed
-from annotation.models import Link, Member, Project, Role, User
+from annotation.models import Link, Member, Project, Role, User, Worker
 from annotation.team.headcount import recount_team
+from annotation.team.set_aside import apply_set_aside
 from annotation.work.holds import release
 
 Status = Member.Status
 # Sent with the `member` and the `names` that they had, for later apps that keep names as text.
 pseudonymised = Signal()
+_CHANGEABLE = ("name", "role", "status", "quota", "set_aside")
 _STATUS_CHANGES = {Status.ACTIVE: "Made active", Status.PAUSED: "Paused", Status.REMOVED: "Removed"}
 
 
@@ -26,7 +29,7 @@ def add_member(project: Project, *, user: User, role: str, by: Member | None) ->
         members = project.members.all()
         member = (
             members.filter(user=user).first()
-            or members.filter(user=None, name=user.username).first()
+            or members.filter(user=None, worker=None, name=user.username).first()
             or Member(project=project, name=free_name(project, user.username))
         )
         was_admin = _runs_project(member)
@@ -41,14 +44,15 @@ def add_member(project: Project, *, user: User, role: str, by: Member | None) ->
 
 
 def change_member(member: Member, *, by: Member | None, **values: Any) -> None:
-    """Set any of `name`, `role`, `status` and `quota`."""
+    """Set any of `name`, `role`, `status`, `quota` and `set_aside`."""
     project = member.project
     with locked(project):
-        member.refresh_from_db(fields=["user", "name", "role", "status", "quota", "answered"])
+        member.refresh_from_db(fields=["user", "answered", *_CHANGEABLE])
         was_admin = _runs_project(member)
         if "name" in values:
             values["name"] = checked_name(project, values["name"], own=member)
         news = {field: value for field, value in values.items() if getattr(member, field) != value}
+        _check_change(member, news)
         if "name" in news:
             member.former_names = [*member.former_names, member.name]
         for field, value in news.items():
@@ -64,7 +68,11 @@ def change_member(member: Member, *, by: Member | None, **values: Any) -> None:
         at_quota = member.quota is not None and member.answered >= member.quota
         if member.status != Status.ACTIVE or at_quota:
             release(project, member=member)
+        if news.get("status") == Status.ACTIVE:
+            Worker.objects.filter(member=member).update(outcome="", admitted_at=timezone.now())
         _after_change(member, was_admin=was_admin)
+        if "set_aside" in news:
+            apply_set_aside(member)
         if "name" in news:
             changed(project, "answers")
 
@@ -89,6 +97,7 @@ def pseudonymise(member: Member, *, by: Member | None) -> None:
         pseudonymised.send(Member, member=member, names={*member.former_names})
         account, member.user, member.former_names = member.user, None, []
         member.save(update_fields=["user", "former_names"])
+        Worker.objects.filter(member=member).update(participant="", study="", submission="")
         if account and not account.is_superuser and not account.memberships.exists():
             account.delete()
 
@@ -102,6 +111,24 @@ def checked_name(project: Project, name: str, *, own: Member | None = None) -> s
             field="name",
         )
     return name
+
+
+def is_worker(member: Member) -> bool:
+    """Whether they came in by a crowd's link."""
+    return Worker.objects.filter(member=member).exists()
+
+
+def _check_change(member: Member, news: dict[str, Any]) -> None:
+    if "role" in news and is_worker(member):
+        raise InputError(
+            "Someone who came by a crowd's link can only annotate: invite them to the team.",
+            field="role",
+        )
+    if news.get("set_aside") and member.pk == member.project.principal_id:
+        raise InputError(
+            "The principal annotator's answers are the gold: first name another one, or none.",
+            field="set_aside",
+        )
 
 
 def _runs_project(member: Member) -> bool:
@@ -124,6 +151,8 @@ def _described(field: str, value: Any) -> str:
         return _STATUS_CHANGES[value]
     if field == "name":
         return "Renamed"
+    if field == "set_aside":
+        return "Set their answers aside" if value else "Put their answers back"
     return f"Set the {field} to {'none' if value is None else value}"
 
 

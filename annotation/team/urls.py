@@ -15,6 +15,7 @@ pages = [
     path(f"{_TEAM}<int:member_id>/link/", views.link, name="link"),
     path(f"{_TEAM}<int:member_id>/map/", views.map_name, name="map"),
     path(f"{_TEAM}<int:member_id>/remove/", views.remove, name="remove"),
+    path(f"{_TEAM}<int:member_id>/set-aside/", views.set_aside, name="set_aside"),
     path(f"{_TEAM}<int:member_id>/pseudonymise/", views.pseudonymise, name="pseudonymise"),
     *training.pages,
 ]

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 
 from annotation.errors import InputError
 from annotation.jobs.due import behind
-from annotation.models import Link, Member, Project, Role
+from annotation.models import Link, Member, Project, Role, Worker
 from annotation.team import forms, members
 from annotation.team.documents import assign, documents_named
 from annotation.team.invitations import administered, hand_over, invite, link_for, why_no_reset
@@ -36,15 +36,16 @@ def team(request: HttpRequest, member: Member) -> HttpResponse:
             invited, path = invite(name=sent["name"], role=sent["role"], by=member)
             return _show_link(request, invited, path, sent.get("email", ""))
     link = secret_for(request)
-    people = list(team_of(member.project).order_by("status", Lower("name")))
+    everyone = team_of(member.project)
+    people = list(everyone.filter(worker=None).order_by("status", Lower("name")))
     context = {
         "form": form,
         "people": people,
         "now": timezone.now(),
-        "job": behind(member.project, "map_names"),
+        "job": behind(member.project, "map_names") or behind(member.project, "set_aside"),
         "link": link,
-        "linked": link and next((one for one in people if one.pk == link["member"]), None),
-        "is_local": link and link["url"].startswith(("http://127.", "http://localhost")),
+        "linked": link and everyone.filter(pk=link["member"]).first(),
+        "workers": member.project.members.exclude(worker=None).count(),
     }
     return render_once(request, "team/members.html", context)
 
@@ -57,9 +58,10 @@ def person(request: HttpRequest, member: Member, member_id: int) -> HttpResponse
     if form.is_valid():
         with errors_into(form):
             members.change_member(_person(member, member_id), by=member, **form.cleaned_data)
-            return _done(request, member, "Saved.")
+            return _done(request, member, "Saved.", about=shown)
     context = {
         "person": shown,
+        "worker": Worker.objects.filter(member=shown).first(),
         "form": form,
         "mail_form": forms.MailForm(),
         "mapping_form": forms.MappingForm(None, shown),
@@ -95,7 +97,18 @@ def map_name(request: HttpRequest, member: Member, member_id: int) -> HttpRespon
 def remove(request: HttpRequest, member: Member, member_id: int) -> HttpResponse:
     person = _person(member, member_id)
     members.remove_member(person, by=member)
-    return _done(request, member, f"Removed {person.name}. Any answers of theirs are kept.")
+    return _done(
+        request, member, f"Removed {person.name}. Any answers of theirs are kept.", about=person
+    )
+
+
+@require_POST
+@project_view(Role.ADMIN)
+def set_aside(request: HttpRequest, member: Member, member_id: int) -> HttpResponse:
+    person, aside = _person(member, member_id), "put_back" not in request.POST
+    members.change_member(person, by=member, set_aside=aside)
+    outcome = "are set aside" if aside else "count again"
+    return _done(request, member, f"The answers of {person.name} {outcome}.", about=person)
 
 
 @require_POST
@@ -103,7 +116,9 @@ def remove(request: HttpRequest, member: Member, member_id: int) -> HttpResponse
 def pseudonymise(request: HttpRequest, member: Member, member_id: int) -> HttpResponse:
     person = _person(member, member_id)
     members.pseudonymise(person, by=member)
-    return _done(request, member, f"Their work now stands under the name {person.name}.")
+    return _done(
+        request, member, f"Their work now stands under the name {person.name}.", about=person
+    )
 
 
 @project_view(Role.ADMIN)
@@ -126,7 +141,9 @@ def documents(request: HttpRequest, member: Member) -> HttpResponse:
         "query": query,
         "page": page_of(request, listed, 50),
         "count": found.count(),
-        "people": project.members.exclude(status=Member.Status.REMOVED).order_by("name"),
+        "people": project.members.filter(worker=None)
+        .exclude(status=Member.Status.REMOVED)
+        .order_by("name"),
     }
     return render(request, "team/documents.html", context)
 
@@ -145,9 +162,13 @@ def _show_link(request: HttpRequest, person: Member, path: str, email: str) -> H
     return redirect_with_secret(request, team_page, handover)
 
 
-def _done(request: HttpRequest, member: Member, message: str) -> HttpResponse:
-    """Go back to the team, or to the projects for an admin who has just given up that role."""
+def _done(
+    request: HttpRequest, member: Member, message: str, *, about: Member | None = None
+) -> HttpResponse:
+    """Go back to the team or crowd, or to the projects for an admin who has given up that role."""
     messages.success(request, message)
+    if worker := about and Worker.objects.filter(member=about.pk or 0).first():
+        return redirect("crowd:detail", member.project.slug, worker.crowd_id)
     if administered(member.user_id).filter(pk=member.pk).exists():
         return redirect("team:members", member.project.slug)
     return redirect("projects:list")

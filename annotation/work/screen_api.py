@@ -80,6 +80,7 @@ class OwnProgress(serializers.Serializer):
     more = serializers.BooleanField(help_text="True if counting stopped at `left`.")
     quota = serializers.IntegerField(allow_null=True)
     paused = serializers.BooleanField()
+    set_aside = serializers.BooleanField(help_text="Whether an admin has set your answers aside.")
     items = serializers.IntegerField(help_text="In the project.")
     version = serializers.IntegerField(help_text="The codebook version in force.")
     training = TrainingStanding(allow_null=True)

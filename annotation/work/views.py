@@ -4,6 +4,7 @@ from django import forms
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import ensure_csrf_cookie
 
@@ -49,6 +50,8 @@ def annotate(request: HttpRequest, member: Member, assignment: int | None = None
         "version": project.version,
         "codebook": for_form(project.codebook),
         "revising": revising,
+        # Where a worker goes once there is nothing to answer.
+        "ownPart": reverse("crowd:own_part") if getattr(request.user, "is_worker", 0) else None,
         "progress": own_work.describe_progress(member),
     }
     context = {"screen": screen, "modules": MODULES, "max_comment": own_work.MAX_COMMENT}

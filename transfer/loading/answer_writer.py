@@ -13,6 +13,7 @@ from annotation.codebook import Value
 from annotation.codebook.values import from_key, to_key
 from annotation.db import sql
 from annotation.models import Answer, Assignment, Load, Revision
+from annotation.team.set_aside import align_kinds
 from transfer.loading.conditions import is_ruled_out
 from transfer.loading.overwritten import ASSIGNMENT_FIELDS, with_answers
 from transfer.loading.plan import Given
@@ -64,6 +65,8 @@ class AnswerWriter:
         for place, old in zip(places, before, strict=True):
             self._add_to(old, place[1], forms[place], keys.get(old["id"], {}))
             gained[place[1]] += old["status"] != _ANSWERED
+        if aside := list(self.load.project.members.filter(set_aside=True)):
+            align_kinds(Assignment.objects.filter(member__in=aside, load=self.load))
         sql.execute_many(
             "UPDATE annotation_member SET answered = answered + %s WHERE id = %s",
             [(count, member_id) for member_id, count in gained.items()],

@@ -12,6 +12,7 @@ from django.db.models import Count, Exists, OuterRef, QuerySet
 from annotation.answers.gold import NewGold, write_gold
 from annotation.db import sql
 from annotation.models import Answer, Assignment, Gold, Item, Project, Revision
+from annotation.team.set_aside import align_kinds
 from transfer.loading.models import Overwritten, Upload
 
 ASSIGNMENT_FIELDS = (
@@ -65,7 +66,9 @@ def restore_labels(upload: Upload, record: Overwritten) -> None:
     before = [values for values in record.assignments if values["id"] in restorable]
     for values in before:
         _restore_assignment(values)
-    count_answers(Assignment.objects.filter(id__in=[values["id"] for values in before]), +1)
+    restored = Assignment.objects.filter(id__in=[values["id"] for values in before])
+    count_answers(restored, +1)
+    align_kinds(restored)
     loaded.only("id").delete()
     decided = Gold.objects.filter(item__in=ids, decided_at__gt=since)
     kept = set(decided.values_list("item", flat=True))

@@ -89,6 +89,7 @@ function update() {
   if (!waiting.length && !lesson && !document.querySelector("dialog[open]")) {
     if (finished && !entries.length) return leave(byId("my-answers").href);
     if (hand.latestVersion > page.version) return leave(location.href);
+    if (page.ownPart && hand.known && !entries.length && !shown() && !hand.items.length) return leave(page.ownPart);
   }
   if (!current && hand.items.length) advance();
   const newer = hand.items.find((served) => served.assignment === current?.assignment)?.suggestion;

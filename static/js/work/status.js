@@ -73,10 +73,11 @@ export function trainingResult(round) {
 
 // The heading and the advice for a screen without an item.
 export function whyEmpty({ known, progress }, trouble) {
-  const { paused, training, quota, answered, items } = progress;
+  const { paused, set_aside, training, quota, answered, items } = progress;
   if (!known && trouble) return ["Waiting for the server", "Your answers are safe in this browser. More items come as soon as it can be reached."];
   if (!known) return ["", "Fetching items…"];
   if (paused) return ["You are paused", "An admin of this project can let you go on. Your answers are kept."];
+  if (set_aside) return ["Your answers are set aside", "You are given no items until an admin of this project puts them back."];
   if (training?.state === "failed") return ["Not through the training yet", `${trainingResult(training)} Read the codebook, and ask an admin to let you try again.`];
   if (!items) return ["No items yet", "They appear here as soon as an admin has loaded some."];
   if (quota !== null && answered >= quota) return ["You have done your share", `That is ${count(answered, "answer")}. Thank you.`];

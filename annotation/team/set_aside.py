@@ -1,0 +1,61 @@
+"""Taking all of a member's answers out of gold and every figure, and putting them back.
+
+Their assignments get a kind that no reader counts. So nothing is lost, and neither a save nor a
+reader has to ask who is set aside.
+"""
+
+from typing import Any
+
+from django.db.models import Count, QuerySet
+
+from annotation.answers.gold import settle_all
+from annotation.db.locks import locked
+from annotation.jobs.due import changed, want_if_large
+from annotation.models import Assignment, Job, Member, Project
+from annotation.work import holds
+
+Kind = Assignment.Kind
+_ASIDE = {Kind.WORK: Kind.ASIDE, Kind.TIEBREAK: Kind.ASIDE_TIEBREAK}
+
+
+def apply_set_aside(member: Member) -> None:
+    """Follow a change of the member's `set_aside`. The caller holds the project's lock."""
+    project = member.project
+    holds.release(project, member=member)
+    align_kinds(member.assignments.all())
+    changed(project, "answers")
+    size = member.answered * len(project.codebook.in_use)
+    if not want_if_large(project, "set_aside", size, member_id=member.pk):
+        _judge_again(project, member.pk)
+
+
+def set_aside_job(job: Job, *, member_id: int) -> None:
+    assert job.project
+    _judge_again(job.project, member_id)
+    with locked(job.project):
+        changed(job.project, "answers")
+
+
+def align_kinds(assignments: QuerySet[Assignment]) -> None:
+    """Set these assignments aside if their member is, and otherwise let them count."""
+    for counted, aside in _ASIDE.items():
+        assignments.filter(kind=counted, member__set_aside=True).update(kind=aside)
+        assignments.filter(kind=aside, member__set_aside=False).update(kind=counted)
+
+
+def count_set_aside(project: Project) -> dict[str, Any] | None:
+    """Return how many `annotators` and `answers` are set aside, or None if none are."""
+    aside = Assignment.objects.filter(
+        member__in=project.members.filter(set_aside=True),
+        kind__in=_ASIDE.values(),
+        status=Assignment.Status.ANSWERED,
+    )
+    found = aside.aggregate(annotators=Count("member", distinct=True), answers=Count("id"))
+    return found if found["answers"] else None
+
+
+def _judge_again(project: Project, member_id: int) -> None:
+    answered = Assignment.objects.filter(member=member_id, status=Assignment.Status.ANSWERED)
+    ids = answered.filter(kind__in=[*_ASIDE, *_ASIDE.values()]).values_list("item", flat=True)
+    # Afresh, since gold that rested on their answer must not stand.
+    settle_all(project, sorted(set(ids)), afresh=True)
