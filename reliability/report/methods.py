@@ -174,8 +174,13 @@ def _describe_process(report: Json) -> list[str]:
 
 
 def _left_aside(report: Json) -> list[str]:
-    """What a change to the codebook did to the answers that were measured."""
+    """What an admin, or a change to the codebook, did to the answers that were measured."""
     found = []
+    if aside := report.get("set_aside"):
+        found.append(
+            f"The work of {counted(aside['annotators'], 'annotator')} was set aside "
+            f"({counted(aside['answers'], 'answer')}), and enters neither these figures nor gold."
+        )
     others = [one for one in report["versions"] if one["version"] != report["version"]]
     if len(report["versions"]) > 1 and not report["version"]:
         found.append("The codebook was revised during coding, and these figures pool its versions.")
