@@ -11,6 +11,7 @@ AREAS = [
         "annotation.accounts",
         "annotation.projects",
         "annotation.team",
+        "annotation.crowd",
         "annotation.editor",
         "annotation.items",
         "annotation.jobs",

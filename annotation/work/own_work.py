@@ -98,6 +98,7 @@ def describe_progress(member: Member) -> dict[str, Any]:
         "more": left == MAX_COUNTED,
         "quota": member.quota,
         "paused": member.status == Member.Status.PAUSED,
+        "set_aside": member.set_aside,
         "items": member.project.item_count,
         "version": member.project.version,
         "training": training_round.training_progress(member),
