@@ -85,6 +85,8 @@ class Item(models.Model):
         OPEN = "open"
         DISPUTED = "disputed"
         EXCLUDED = "excluded"
+        # A model's label stands in for people's answers. It is not gold.
+        MODEL = "model", "Model-labelled"
         # These have gold, and say how they came by it.
         AGREED = "agreed"
         SINGLE = "single"
