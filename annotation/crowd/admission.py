@@ -3,13 +3,14 @@
 import secrets
 import unicodedata
 
+from django.db.models import Q
+
 from annotation.codebook import fold
 from annotation.crowd.places import free_abandoned, has_free_place
 from annotation.crowd.prolific import Arrival
 from annotation.db.locks import locked
 from annotation.errors import ConflictError, InputError
 from annotation.models import Crowd, Member, User, Worker
-from annotation.team.headcount import recount_team
 from annotation.team.members import free_name
 
 
@@ -31,18 +32,21 @@ def check_room(crowd: Crowd, arrival: Arrival | None = None) -> None:
     project = crowd.project
     if arrival and arrival.submission:
         # As a second member, one person could give both answers to an item.
-        workers = Worker.objects.filter(crowd__project=project)
-        if workers.filter(participant=arrival.participant).exists():
+        known = Q(participant=arrival.participant) | Q(submission=arrival.submission)
+        if Worker.objects.filter(known, crowd__project=project).exists():
             raise NoRoomError("You have taken part in this project before.")
-        if workers.filter(submission=arrival.submission).exists():
-            raise InputError("This submission is another participant's.")
     if not crowd.is_open:
         raise NoRoomError("This link has been closed.")
-    free_abandoned(project)
-    if not project.items.filter(vacancies__gt=0).exists():
-        raise NoRoomError("There is no work left just now.")
-    if not has_free_place(crowd):
-        raise NoRoomError("All places are taken just now.")
+    if _find_lack(crowd):
+        free_abandoned(project)
+        if lack := _find_lack(crowd):
+            raise NoRoomError(lack)
+
+
+def _find_lack(crowd: Crowd) -> str | None:
+    if not crowd.project.items.filter(vacancies__gt=0).exists():
+        return "There is no work left just now."
+    return None if has_free_place(crowd) else "All places are taken just now."
 
 
 def admit(crowd: Crowd, arrival: Arrival, *, consent: str) -> Worker:
@@ -71,9 +75,7 @@ def admit(crowd: Crowd, arrival: Arrival, *, consent: str) -> Worker:
             annotates=True,
             seen_version=project.version,
         )
-        worker = crowd.workers.create(member=member, consent=consent, **arrival._asdict())
-        recount_team(project)
-    return worker
+        return crowd.workers.create(member=member, consent=consent, **arrival._asdict())
 
 
 def _checked_name(crowd: Crowd, typed: str) -> str:

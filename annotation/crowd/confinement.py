@@ -24,11 +24,16 @@ FIRST_PAGES = frozenset(("projects:list", "projects:overview"))
 REFUSAL = "You came in by a link that opens only your own work. Sign out to do anything else."
 
 
+def admits(user: Any, route: str) -> bool:
+    """Whether the route is within the user's reach. For a save, it does not even load the user."""
+    return route in OPEN_TO_WORKERS or not getattr(user, "is_worker", False)
+
+
 class Middleware(MiddlewareMixin):
     def process_view(self, request: HttpRequest, *_: Any) -> HttpResponse | None:
         assert request.resolver_match
         route = request.resolver_match.view_name
-        if route in OPEN_TO_WORKERS or not getattr(request.user, "is_worker", False):
+        if admits(request.user, route):
             return None
         if route in FIRST_PAGES:
             return redirect("crowd:own_part")

@@ -11,7 +11,7 @@ from annotation.errors import ConflictError
 from annotation.models import CrowdLink, Member, Worker
 from annotation.onboarding.setup import set_training_state
 from annotation.onboarding.training_round import training_progress
-from annotation.work import hands, holds
+from annotation.work import hands
 
 Outcome = Worker.Outcome
 _CODES = {
@@ -68,13 +68,12 @@ def take_step(worker: Any, step: str) -> None:
     """Take one of the steps that `describe_part` offers."""
     project = worker.member.project
     with locked(project):
-        holds.release_stale_holds(project)
         worker = find_worker(worker.member.user)
         if step not in _open_steps(worker):
             raise ConflictError("That is not open to you now, so nothing was changed.")
-        own = Worker.objects.filter(pk=worker.pk)
+        own = [worker.member_id]
         if step == Step.RETRY:
-            own.update(tries=worker.tries + 1)
+            Worker.objects.filter(pk=worker.pk).update(tries=worker.tries + 1)
             set_training_state(worker.member, worker.member, Member.Training.DUE)
         elif step == Step.FINISH:
             end_work(project, own, Outcome.FINISHED if worker.member.answered else Outcome.NO_WORK)
@@ -93,7 +92,7 @@ def _come_back(worker: Any) -> None:
         if not worker.crowd.is_prolific:
             raise
         # Prolific needs a code from them.
-        end_work(worker.crowd.project, Worker.objects.filter(pk=worker.pk), Outcome.NO_WORK)
+        end_work(worker.crowd.project, [worker.member_id], Outcome.NO_WORK)
     else:
         resume_work(worker)
 

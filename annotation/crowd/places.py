@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterable
 from datetime import timedelta
 from typing import Any
 
@@ -11,7 +12,7 @@ from django.utils import timezone
 
 from annotation.db.locks import locked
 from annotation.models import Assignment, Crowd, Member, Project, Worker
-from annotation.team.headcount import recount_team
+from annotation.team.headcount import hand_over_follow_ups
 from annotation.work import holds
 
 TRIES = 2
@@ -61,16 +62,20 @@ def count_states(crowd: Crowd) -> Counter[str]:
 
 
 def has_free_place(crowd: Crowd) -> bool:
-    return with_state(crowd.workers.all()).filter(state__in=WITH_A_PLACE).count() < crowd.places
+    # A study opens with a rush, and the plain count is the quicker one.
+    workers = crowd.workers.all()
+    return workers.count() < crowd.places or (
+        with_state(workers).filter(state__in=WITH_A_PLACE).count() < crowd.places
+    )
 
 
-def end_work(project: Project, workers: QuerySet[Worker], outcome: str) -> None:
+def end_work(project: Project, member_ids: Iterable[int], outcome: str) -> None:
     """Pause these workers, and hand on their items at once. The caller holds the project's lock."""
-    if ids := list(workers.values_list("member", flat=True)):
+    if ids := list(member_ids):
         Worker.objects.filter(member__in=ids).update(outcome=outcome, ended_at=timezone.now())
         project.members.filter(id__in=ids, status=Status.ACTIVE).update(status=Status.PAUSED)
         holds.release(project, member__id__in=ids)
-        recount_team(project)
+        hand_over_follow_ups(project)
 
 
 def resume_work(worker: Worker) -> None:
@@ -79,7 +84,7 @@ def resume_work(worker: Worker) -> None:
         outcome="", ended_at=None, admitted_at=timezone.now()
     )
     Member.objects.filter(pk=worker.member_id).update(status=Status.ACTIVE)
-    recount_team(worker.crowd.project)
+    hand_over_follow_ups(worker.crowd.project)
 
 
 def free_abandoned(project: Project) -> None:
@@ -95,7 +100,8 @@ def free_abandoned(project: Project) -> None:
                 ~Exists(lately), admitted_at__lt=since, member__status=Status.ACTIVE
             )
             # A failure is a result, and an admin may yet excuse them from the training.
-            end_work(project, with_state(idle).exclude(state=State.FAILED), Outcome.LEFT)
+            gone = with_state(idle).exclude(state=State.FAILED)
+            end_work(project, gone.values_list("member", flat=True), Outcome.LEFT)
 
 
 def count_places(crowd: Crowd) -> dict[str, Any]:

@@ -64,7 +64,7 @@ def describe_workers(crowd: Crowd, workers: Sequence[Any]) -> list[dict[str, Any
     for id, taken in work.filter(seconds__isnull=False).values_list("member", "seconds"):
         seconds[id].append(taken)
     totals = work.values_list("member").annotate(
-        Count("id", filter=Q(status=Status.SKIPPED)), Max("answered_at")
+        skips=Count("id", filter=Q(status=Status.SKIPPED)), last=Max("answered_at")
     )
     skips_and_last = {id: rest for id, *rest in totals}
     approved, bonuses = set(), defaultdict[int, int](int)
@@ -128,7 +128,7 @@ def _block(admin: Member, worker: Any) -> bool:
 def _release(admin: Member, worker: Any) -> bool:
     if worker.state not in (*AT_WORK, State.PAUSED, State.LEFT):
         return False
-    end_work(admin.project, Worker.objects.filter(pk=worker.pk), Worker.Outcome.RETURNED)
+    end_work(admin.project, [worker.member_id], Worker.Outcome.RETURNED)
     detail = "Marked as returned or timed out"
     audit.record(admin.project, "members", detail, by=admin, about=worker.member)
     return True

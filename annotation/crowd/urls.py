@@ -9,9 +9,9 @@ _CROWDS = "projects/<slug:slug>/crowds/"
 _CROWD = f"{_CROWDS}<int:crowd_id>/"
 
 pages = [
-    path("join/<slug:secret>/", worker_views.enter, name="enter"),
+    path("join/<slug:join_secret>/", worker_views.enter, name="enter"),
     path("my-part/", worker_views.own_part, name="own_part"),
-    path("my-part/<slug:secret>/", worker_views.come_back, name="come_back"),
+    path("my-part/<slug:return_secret>/", worker_views.come_back, name="come_back"),
     path(_CROWDS, views.crowd_list, name="list"),
     path(_CROWD, views.detail, name="detail"),
     path(f"{_CROWD}terms/", views.terms, name="terms"),

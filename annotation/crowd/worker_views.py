@@ -27,8 +27,8 @@ _TICKET_SECONDS = 6 * 3600
 
 
 @never_cache
-def enter(request: HttpRequest, secret: str) -> HttpResponse:
-    link = addresses.find_link(secret)
+def enter(request: HttpRequest, join_secret: str) -> HttpResponse:
+    link = addresses.find_link(join_secret)
     if link is None:
         return _notice(request, 404, "This link does not work", _NO_SUCH_LINK)
     crowd, here = link.crowd, find_worker(request.user)
@@ -54,8 +54,8 @@ def enter(request: HttpRequest, secret: str) -> HttpResponse:
 
 
 @never_cache
-def come_back(request: HttpRequest, secret: str) -> HttpResponse:
-    worker = addresses.find_returning(secret)
+def come_back(request: HttpRequest, return_secret: str) -> HttpResponse:
+    worker = addresses.find_returning(return_secret)
     if worker is None:
         return _notice(request, 404, "This link does not work", _NO_SUCH_LINK)
     if worker.member.user_id == request.user.pk:

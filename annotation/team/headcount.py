@@ -34,12 +34,14 @@ def recount_team(project: Project) -> None:
     project.save(update_fields=["lone_annotator", "active_annotators"])
     if now_alone or everyone_changed:
         rules_changed(project)
-    elif not project.codebook.is_plain:
-        _hand_over_follow_ups(project)
+    else:
+        hand_over_follow_ups(project)
 
 
-def _hand_over_follow_ups(project: Project) -> None:
+def hand_over_follow_ups(project: Project) -> None:
     """Free the follow-ups of those who can no longer work, and return them to those who can."""
+    if project.codebook.is_plain:
+        return
     misplaced = sql.rows(
         "SELECT DISTINCT a.item_id FROM annotation_member m "
         "JOIN annotation_assignment a ON a.member_id = m.id "

@@ -42,6 +42,7 @@ def annotate(request: HttpRequest, member: Member, assignment: int | None = None
     if assignment is not None:
         found = get_object_or_404(own_work.find_answers(member), id=assignment)
         (revising,) = own_work.describe_answers(member, [found.pk])
+    is_worker = getattr(request.user, "is_worker", False)
     screen = {
         "api": api_root(member),
         "member": member.pk,
@@ -51,7 +52,7 @@ def annotate(request: HttpRequest, member: Member, assignment: int | None = None
         "codebook": for_form(project.codebook),
         "revising": revising,
         # Where a worker goes once there is nothing to answer.
-        "ownPart": reverse("crowd:own_part") if getattr(request.user, "is_worker", 0) else None,
+        "ownPart": reverse("crowd:own_part") if is_worker else None,
         "progress": own_work.describe_progress(member),
     }
     context = {"screen": screen, "modules": MODULES, "max_comment": own_work.MAX_COMMENT}
