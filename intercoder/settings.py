@@ -68,6 +68,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "allauth.account.middleware.AccountMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "annotation.crowd.confinement.Middleware",
     "annotation.web.storable.Middleware",
 ]
 
@@ -161,6 +162,11 @@ if OIDC_URL:
             }
         }
     }
+
+# Where the keys are that Prolific signs its links with.
+PROLIFIC_KEYS_URL = env.str(
+    "INTERCODER_PROLIFIC_KEYS_URL", "https://api.prolific.com/.well-known/study/jwks.json"
+)
 
 SENDS_MAIL = bool(env.str("EMAIL_URL", ""))
 if SENDS_MAIL:
