@@ -140,6 +140,8 @@ def _in_question(old: Question, new: Question, now: Codebook) -> Iterator[Change
     if _conditions(old) != _conditions(new) and not new.retired:
         when = f"only if {now.condition_in_words(new)}" if new.ask_if else "of every item"
         yield Change(f"It is now asked {when}")
+    if old.group_word != new.group_word:
+        yield Change(f"A group of labels is now called a “{new.group_word}”")
     yield from _of_labels(old, new)
     yield from _of_codes(old, new)
     yield from _of_keys(old, new)

@@ -22,6 +22,11 @@ LEVEL_TITLES = {
 }
 
 
+def in_group_word(text: str, word: str) -> str:
+    """Return a title with the codebook's own word for a group, which the code calls a factor."""
+    return word.capitalize().join(part.replace("factor", word) for part in text.split("Factor"))
+
+
 @dataclass(frozen=True, eq=False)
 class Level:
     question: Question

@@ -144,6 +144,8 @@ class Question:
     overlap: bool = True
     scale: str = "nominal"
     set_distance: str = "masi"
+    # What its groups of labels are called, such as "theme".
+    group_word: str = "group"
     tree_distances: TreeDistances = TreeDistances()
     # (label id, label id, distance): these win over the tree's and the scale's.
     differences: tuple[tuple[int, int, float], ...] = ()

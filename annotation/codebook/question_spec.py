@@ -32,7 +32,7 @@ _NODE_KEYS = {field.name for field in fields(Node)} - {"children"} | {"labels", 
 # These are written only where they differ from the default.
 _OPTIONAL_KEYS = (
     *("kind", "prompt", "help", "required", "cannot_tell"),
-    *("min", "max", "retired", "former_names"),
+    *("min", "max", "retired", "former_names", "group_word"),
 )
 _LABEL_KEYS = {"labels", "multiple", "allow_none", "set_distance", "tree_distances", "differences"}
 _KEYS_OF_KIND = {
@@ -75,6 +75,7 @@ def question_from_spec(spec: Any) -> Question:
         kind=kind,
         prompt=plain_data.text(spec.get("prompt", ""), "The prompt"),
         help="\n\n".join(filter(None, advice)),
+        group_word=_group_word(spec.get("group_word", "")),
         required=plain_data.flag(spec, "required", default=True),
         cannot_tell=plain_data.flag(spec, "cannot_tell"),
         retired=plain_data.flag(spec, "retired"),
@@ -126,6 +127,13 @@ def _question_name(given: Any) -> str:
             'put the wording in "prompt".'
         )
     return name
+
+
+def _group_word(given: Any) -> str:
+    word = " ".join(plain_data.text(given, '"group_word"').split()) or Question.group_word
+    if len(word) > MAX_QUESTION_NAME:
+        raise InputError('"group_word" is a short word for one group of labels, such as "theme".')
+    return word
 
 
 def _with_labels(question: Question, spec: dict[str, Any]) -> Question:

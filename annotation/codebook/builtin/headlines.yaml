@@ -7,6 +7,7 @@ guidelines: >
 
   The factors and categories are those of Nuñez, Duchon and Duong (2019), Appendix A. The
   definitions and examples here are Intercoder's own.
+group_word: factor
 labels:
 - name: Financials
   labels:

@@ -21,6 +21,7 @@ _SETTINGS = {
     "scale": ("scale", "level", "measure", "measurement", "measurementlevel", "levelofmeasurement"),
     "ask_if": ("askif", "askedif", "condition", "conditions", "filter", "if", "onlyif", "showif"),
     "question_id": ("questionid",),
+    "group_word": ("groupword",),
     "overlap": ("overlap",),
     **{
         name: (name.replace("_", ""),)
@@ -77,6 +78,7 @@ def read_questions(tables: list[Table]) -> list[QuestionRows]:
                 raise InputError(f'{row.place} has nothing under "{fields["question"]}".')
             question.columns |= fields.keys() & _SETTINGS.keys()
             _add_row(question, row)
+            question.settings = labels.read_group_word(table, [row]) | question.settings
     return list(found.values())
 
 

@@ -19,6 +19,7 @@ _DIFFERENCES = {"label": 34, "other label": 34, "distance": 10}
 _WIDE_SETTINGS = {"question": 18, "prompt": 44, "help": 44, "ask if": 24}
 _OF_A_LONE_QUESTION = (
     *("multiple", "allow_none", "cannot_tell", "scale", "set_distance", "prompt", "help"),
+    "group_word",
 )
 
 Rows = list[list[Any]]
@@ -87,6 +88,7 @@ def _describe_question(codebook: Codebook, question: Question) -> dict[str, Any]
         **{name: getattr(question, name) for name in ("required", "cannot_tell", "retired")},
         "overlap": own.get("overlap"),
         "set_distance": own.get("set_distance"),
+        "group_word": own.get("group_word"),
         **{key: own.get("tree_distances", {}).get(key) for key in asdict(question.tree_distances)},
         "former_names": "\n".join(question.former_names),
         "question_id": question.id,
