@@ -6,12 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reliability.stats.answers import Answers
-from reliability.stats.arrays import BLOCK, Floats, Ints, distinct, runs, spans, sums
+from reliability.stats.arrays import Floats, Ints, distinct, runs, spans, sums
 from reliability.stats.coefficients import corrected, cross_sums, disagreement
 from reliability.stats.distances import NOMINAL, Distance
 from reliability.stats.intervals import Estimate
 from reliability.stats.tally import Tally
 from reliability.stats.units import sample_units
+
+# Measuring a pair of answers takes some fifty numbers.
+_PAIRS_AT_A_TIME = 1 << 15
 
 
 @dataclass(frozen=True)
@@ -98,7 +101,7 @@ def pair_tallies(answers: Answers) -> Iterator[Pairs]:
     starts, sizes = runs(item)
     later = np.repeat(starts + sizes, sizes) - np.arange(item.size) - 1
     load = np.bincount(rater, later, raters)
-    batch = ((np.cumsum(load) - load) // BLOCK).astype(np.intp)
+    batch = ((np.cumsum(load) - load) // _PAIRS_AT_A_TIME).astype(np.intp)
     for number in np.unique(batch[load > 0]):
         own = np.flatnonzero((batch == number)[rater] & (later > 0))
         first, second = np.repeat(own, later[own]), spans(own + 1, later[own])
