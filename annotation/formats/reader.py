@@ -19,6 +19,7 @@ from annotation.formats.files.source import Source, unpacked_size
 from annotation.formats.files.table import Table, from_grid
 from annotation.formats.layouts.annotator_tables import drafts_of, join_annotators, with_annotators
 from annotation.formats.layouts.draft import Need
+from annotation.formats.layouts.model_rows import with_models_marked
 from annotation.formats.options import ReadOptions
 from annotation.formats.plain.rows import Rows
 from annotation.formats.questions import QuestionReader
@@ -65,10 +66,12 @@ def read_variables(
     codebook: Codebook | Question | None = None,
     *,
     need: Need = "anything",
+    models: bool = False,
 ) -> dict[str, Variable]:
     """Return each variable in the files, by name. With a codebook, those are its questions.
 
-    Files with labels and no annotator are one annotator each.
+    Files with labels and no annotator are one annotator each. With `models`, the rows of models
+    are read as answers too, and `model_rows.model_and_run` tells their names from people's.
     """
     options, notices = options or ReadOptions(), list[str]()
     if need == "texts":
@@ -86,6 +89,8 @@ def read_variables(
             else:
                 tables += read_tables(part, options, question, all_sheets=bool(several))
     name = ", ".join(whole.name for whole in wholes[:3]) + ", …" * (len(wholes) > 3)
+    if models:
+        tables = with_models_marked(tables, options)
     if several:
         return several.all_variables(name, tables, notices)
     others += with_annotators(name, tables, options, question)

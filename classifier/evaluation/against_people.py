@@ -3,9 +3,7 @@
 Answers are given as ids of values, and `meanings` says what each id stands for.
 """
 
-from collections.abc import Callable, Mapping
-from dataclasses import replace
-from functools import partial
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -13,7 +11,7 @@ import numpy as np
 from annotation.codebook import LabelIds, Question
 from classifier.evaluation.independent import Independent
 from reliability import stats
-from reliability.stats import Answers, Study
+from reliability.stats import Answers, Study, model_evidence
 from reliability.stats.arrays import Ints
 from reliability.stats.pairs import paired
 
@@ -21,7 +19,7 @@ Json = dict[str, Any]
 Meanings = Mapping[int, LabelIds]
 
 FINEST = "label"
-MIN_CEILING_ITEMS = 10
+MIN_CEILING_ITEMS = model_evidence.MIN_CEILING_ITEMS
 # An annotator is compared with at most this many others on one item.
 MAX_OTHERS = 10
 
@@ -50,28 +48,35 @@ def against_ceiling(
 
     Every item has two answers or more, and `predicted` has the model's for each answer's item.
     """
-    first, item = answers.item_runs[0], np.unique(answers.item, return_inverse=True)[1]
-    of_answers, count = _grouping(answers.document, answers.text), item.size
-    of_items = {name: codes[first] for name, codes in of_answers.items()}
-    found = {}
-    for name, study in _levels(question, meanings, answers.value, predicted).items():
-        # Each answer and the prediction make an item; those of one text are left out together.
-        model = replace(study.answers, item=np.tile(np.arange(count), 2), **of_answers)
-        model = replace(model, rater=np.repeat([0, 1], count))
-        given = _halves(study)[0]
-        humans = Answers(item, answers.member, given, study.answers.values, **of_items)
-        measures: dict[str, Callable[..., stats.Estimate]] = {
-            "percent": stats.percent,
-            "alpha": partial(stats.alpha, distance=study.distance),
-        }
-        found[name] = {
-            "model": {key: how(model).figure().as_dict() for key, how in measures.items()},
-            "humans": {key: how(humans).figure().as_dict() for key, how in measures.items()},
-            "gap": {
-                key: stats.difference(how, model, humans).as_dict() for key, how in measures.items()
-            },
-        }
+    study, made = with_model(question, meanings, answers, predicted)
+    found = {FINEST: model_evidence.beside_ceiling(study, made)}
+    for name, level in study.levels.items():
+        found[name] = model_evidence.beside_ceiling(level, study.codes_at(name)[made])
     return found
+
+
+def with_model(
+    question: Question, meanings: Meanings, answers: Independent, predicted: Ints
+) -> tuple[Study, Ints]:
+    """Return a study of the answers, and the model's value code for each of its items, or -1.
+
+    `predicted` has the model's value for each answer's item, or 0. The raters are member ids.
+    """
+    first, sizes = answers.item_runs
+    members, rater = np.unique(answers.member, return_inverse=True)
+    made = predicted[first]
+    ids = np.union1d(answers.value, made[made > 0])
+    coded = Answers(
+        np.repeat(np.arange(first.size), sizes),
+        rater,
+        np.searchsorted(ids, answers.value),
+        [meanings[id] for id in ids.tolist()],
+        members.tolist(),
+        **_grouping(answers.document[first], answers.text[first]),
+    )
+    study = Study.of(question, coded)
+    codes = np.append(study.codes(coded.values), -1)
+    return study, codes[np.where(made > 0, np.searchsorted(ids, made), -1)]
 
 
 def against_annotators(

@@ -1,5 +1,6 @@
 """The answers that a model can fairly be measured against."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
@@ -74,6 +75,11 @@ def read(project: Project, answers: QuerySet[Any], value: str = "answer__measure
     keep = (round == np.repeat(round[starts + sizes - 1], sizes)) & (item <= project.last_item_id)
     document = np.where(document > 0, document, -item)
     return Independent(item, member, value_id, document, table[:, 4], text).where(keep)
+
+
+def for_each(item_ids: Ints, made: Mapping[int, int]) -> Ints:
+    """Return the predicted value of each item, or 0 where there is none."""
+    return np.array([made.get(id, 0) for id in item_ids.tolist()], np.intp)
 
 
 def ceiling_answers(project: Project, question: Question) -> tuple[str, Independent]:

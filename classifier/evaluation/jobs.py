@@ -10,16 +10,17 @@ from django.utils import timezone
 from annotation.answers.values import stored_labels, uncertain_value_ids
 from annotation.codebook import Question
 from annotation.models import Job, Project
-from classifier.evaluation import against_people
+from classifier.evaluation import against_people, trust_evidence
 from classifier.evaluation.against_people import Json, Meanings
-from classifier.evaluation.independent import Independent, ceiling_answers
+from classifier.evaluation.independent import Independent, ceiling_answers, for_each
+from classifier.evaluation.language_models import shaped_prompt
 from classifier.learn.scores import score
 from classifier.models import AnnotatorComparison
 from classifier.predictions import prediction_rows
 from classifier.predictions.reader import predicted_values
 from classifier.raters import versions
 from classifier.training.examples import learnable_gold, saw_a_prediction
-from reliability.stats.arrays import Ints
+from reliability.stats.arrays import Ints, Mask
 
 _NO_DATE = 0
 
@@ -32,6 +33,9 @@ class FairGold(NamedTuple):
     document: Ints
     text: Ints
     day: Ints
+
+    def where(self, keep: Mask) -> "FairGold":
+        return FairGold(*(column[keep] for column in self))
 
 
 def compare_job(job: Job) -> None:
@@ -48,22 +52,32 @@ def compare_all(project: Project) -> None:
 
 def _compare_models(project: Project, question: Question, stamp: int) -> None:
     live = Q(number=None) | Q(pk__in=versions.ids_in_use(project)) | Q(comparison__isnull=True)
-    gold, (basis, answers) = _fair_gold(project, question), ceiling_answers(project, question)
-    for model in versions.listed(project, question).filter(live).defer("comparison"):
+    models = versions.listed(project, question).filter(live).defer("comparison")
+    if not models:
+        return
+    all_gold, (basis, given) = _fair_gold(project, question), ceiling_answers(project, question)
+    shortfall = trust_evidence.shortfall(project, basis, given)
+    for model in models:
+        gold = all_gold.where(~shaped_prompt(model, all_gold.item))
+        answers = given.where(~shaped_prompt(model, given.item))
         made = predicted_values(model, np.union1d(gold.item, answers.item).tolist())
         # Read last, so that it knows every value that was read above.
         meanings = stored_labels(project, question)
         unknown = set(uncertain_value_ids(project, question))
         made = {item: answer for item, answer in made.items() if answer not in unknown}
         ceiling, annotators = _against_people(question, meanings, answers, made)
+        evidence, duels = trust_evidence.weigh(model, meanings, answers, made)
+        for id, duel in duels.items():
+            annotators[id]["duels"] = duel
         later = gold.day > (model.trained_until.toordinal() if model.trained_until else np.inf)
         comparison = {
             "stamp": stamp,
             "computed_at": timezone.now().isoformat(),
             "gold": gold_scores(question, meanings, gold, made),
-            "later": gold_scores(question, meanings, FairGold(*(c[later] for c in gold)), made),
+            "later": gold_scores(question, meanings, gold.where(later), made),
             "basis": basis,
             "ceiling": ceiling,
+            "trust": evidence | {"shortfall": shortfall},
         }
         with transaction.atomic():
             prediction_rows.update(model, comparison=comparison)
@@ -78,7 +92,7 @@ def gold_scores(
     question: Question, meanings: Meanings, gold: FairGold, made: dict[int, int]
 ) -> Json | None:
     """Score the values that a model `made`, by item. None if it has none for an item with gold."""
-    predicted = _for_each(gold.item, made)
+    predicted = for_each(gold.item, made)
     known = predicted > 0
     if not known.any():
         return None
@@ -103,17 +117,17 @@ def gold_scores(
 def _against_people(
     question: Question, meanings: Meanings, answers: Independent, made: dict[int, int]
 ) -> tuple[Json | None, dict[int, Json]]:
-    answers = answers.where(_for_each(answers.item, made) > 0)
+    answers = answers.where(for_each(answers.item, made) > 0)
     ceiling, paired = None, answers.paired()
     if paired.item_count >= against_people.MIN_CEILING_ITEMS:
         answers = paired
         levels = against_people.against_ceiling(
-            question, meanings, answers, _for_each(answers.item, made)
+            question, meanings, answers, for_each(answers.item, made)
         )
         ceiling = {"items": answers.item_count, "levels": levels}
     if not answers.item_count:
         return None, {}
-    predicted = _for_each(answers.item, made)
+    predicted = for_each(answers.item, made)
     return ceiling, against_people.against_annotators(question, meanings, answers, predicted)
 
 
@@ -125,8 +139,3 @@ def _fair_gold(project: Project, question: Question) -> FairGold:
         for id, gold, document, text, date in found.values_list(*columns)
     )
     return FairGold(*np.fromiter(rows, (np.intp, 5)).T)
-
-
-def _for_each(item_ids: Ints, made: dict[int, int]) -> Ints:
-    """Return the predicted value of each item, or 0 where there is none."""
-    return np.array([made.get(id, 0) for id in item_ids.tolist()], np.intp)

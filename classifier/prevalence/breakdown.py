@@ -8,6 +8,8 @@ from django.db import transaction
 from annotation import clock
 from annotation.codebook import Question
 from annotation.errors import InputError
+from annotation.formats.files.formulas import csv_text
+from annotation.formats.headers import listing
 from annotation.models import Job, Member, Project
 from classifier.evaluation.against_people import FINEST
 from classifier.models import Predictor, Task
@@ -19,10 +21,12 @@ from classifier.prevalence.scope import share_of
 from classifier.raters import versions
 from classifier.raters.questions import with_id
 from classifier.tasks import tasks
+from reliability.stats import Figure
+from reliability.stats.prevalence import share_difference
 
 # In a smaller group, raw counts would tell someone who annotates what was predicted for an item.
 MIN_GROUP_FOR_ANNOTATORS = 5
-_SHARE_KEYS = ("value", "low", "high", "reason")
+_NO_FIGURE = Figure(None).as_dict()
 
 
 class Breakdown(NamedTuple):
@@ -44,15 +48,14 @@ def find_latest(
 
     One computed within `lag` will do, even if the project has changed since.
     """
-    level = "" if level == FINEST else level
-    group_of(by)
+    request = request_for(by, level, model_id)
+    level = request["level"]
     if question:
         labels_at(question, level)
     elif by or level or model_id:
         raise InputError("Name a question to choose a group, level or model.", field="question")
     if model_id:
-        _complete_model(project, model_id, question)
-    request = {"by": by, "level": level, "model": model_id or 0}
+        versions.find(project, model_id, question)
     stamp = versions.change_count(project)
     alike = tasks.of_kind(project, Task.Kind.PREVALENCE).filter(
         question=question.id if question else None,
@@ -72,29 +75,86 @@ def find_latest(
     return Breakdown(done, True)
 
 
+def request_for(by: str, level: str, model_id: int | None) -> dict[str, Any]:
+    group_of(by)
+    return {"by": by, "level": "" if level == FINEST else level, "model": model_id or 0}
+
+
 def describe_groups(
-    member: Member, result: dict[str, Any], groups: list[dict[str, Any]]
+    member: Member | None,
+    result: dict[str, Any],
+    groups: list[dict[str, Any]],
+    against: dict[str, Any] | None = None,
 ) -> list[dict[str, Any]]:
-    """Return some groups of a stored result, each with its labels' raw counts and shares."""
-    found = []
+    """Return some groups of a stored result, each with its labels' raw counts and shares.
+
+    With a group to hold them `against`, each label has its `difference` from that group too.
+    """
+    found, count = [], len(result["labels"])
+    reference = _figures(against, count) if against else []
     for group in groups:
-        hidden = member.annotates and group["items"] < MIN_GROUP_FOR_ANNOTATORS
-        nothing = [None] * len(result["labels"])
-        raw, shares = (not hidden and group["raw"]) or nothing, group["shares"] or nothing
+        hidden = member and member.annotates and group["items"] < MIN_GROUP_FOR_ANNOTATORS
+        raw, figures = (not hidden and group["raw"]) or [None] * count, _figures(group, count)
         labels = [
             {
                 "name": name,
-                "raw_count": count,
-                "raw_share": None if count is None else count / max(group["predicted"], 1),
-                "share": dict.fromkeys(_SHARE_KEYS)
-                | {"reason": group["reason"]}
-                | dict(zip(_SHARE_KEYS, share or (), strict=False)),
+                "raw_count": given,
+                "raw_share": None if given is None else given / max(group["predicted"], 1),
+                "share": figure.as_dict(),
             }
-            for name, count, share in zip(result["labels"], raw, shares, strict=True)
+            for name, given, figure in zip(result["labels"], raw, figures, strict=True)
         ]
+        for label, own, other in zip(labels, figures, reference, strict=False):
+            label["difference"] = (
+                None if group is against else share_difference(own, other).as_dict()
+            )
         found.append({key: group[key] for key in ("name", "items", "checked", "reason")})
         found[-1]["labels"] = labels
     return found
+
+
+def check_comparison(by: str, against: str | None) -> None:
+    if against is not None and not by:
+        raise InputError('Say with "by" what the groups are, to compare them.', field="by")
+
+
+def group_named(result: dict[str, Any], name: str | None) -> dict[str, Any] | None:
+    """Return the group that others are to be compared with, or None if none is named."""
+    by_name = {group["name"]: group for group in result["groups"]}
+    if name is not None and by_name and name not in by_name:
+        known = listing(list(by_name))
+        raise InputError(f'There is no group "{name[:60]}"; there are {known}.', field="against")
+    return by_name.get(name)
+
+
+def as_csv(
+    member: Member | None, project: Project, results: list[dict[str, Any]], against: str | None
+) -> str:
+    """Return a row for each group and label, and with several questions, for each of those."""
+    named = [] if project.codebook.is_plain else ["question", "share_of"]
+    header = "group items checked label raw_count raw_share share low high reason"
+    compared = ["difference", "difference_low", "difference_high"] * (against is not None)
+    lines = (
+        [
+            *(result[key] for key in named),
+            *(group["name"], group["items"], group["checked"]),
+            *(one["name"], one["raw_count"], one["raw_share"], *one["share"].values()),
+            *list((one.get("difference") or _NO_FIGURE).values())[: len(compared)],
+        ]
+        for result in results
+        for group in describe_groups(member, result, result["groups"], group_named(result, against))
+        for one in group["labels"]
+    )
+    return csv_text([named + header.split() + compared, *lines])
+
+
+def _figures(group: dict[str, Any], labels: int) -> list[Figure]:
+    stored = group["shares"]
+    return (
+        [Figure(*one) for one in stored]
+        if stored
+        else [Figure(None, reason=group["reason"])] * labels
+    )
 
 
 def job(job: Job) -> None:
@@ -104,7 +164,7 @@ def job(job: Job) -> None:
     def compute(task: Task) -> dict[str, Any]:
         project.refresh_from_db()
         questions = with_id(project.codebook, task.question)
-        found = [_break_down(project, question, task.request) for question in questions]
+        found = [break_down(project, question, task.request) for question in questions]
         if task.question is None:
             return {"questions": found}
         if not found:
@@ -114,11 +174,12 @@ def job(job: Job) -> None:
     tasks.run_waiting(job, compute)
 
 
-def _break_down(project: Project, question: Question, request: dict[str, Any]) -> dict[str, Any]:
+def break_down(project: Project, question: Question, request: dict[str, Any]) -> dict[str, Any]:
+    """Return the figures for a request's `by`, `level` and `model`, as they are stored."""
     level = request.get("level", "")
     labels = labels_at(question, level)
     if request["model"]:
-        model: Predictor | None = _complete_model(project, request["model"], question)
+        model: Predictor | None = versions.find(project, request["model"], question)
     else:
         model = sources.complete_model(project, question)
     groups = estimate_groups(project, question, model, request["by"], level=level)
@@ -144,10 +205,3 @@ def _compact(group: Group) -> dict[str, Any]:
         "raw": group.raw,
         "shares": None if reason else [figure[:4] for figure in group.figures],
     }
-
-
-def _complete_model(project: Project, model_id: int, question: Question | None) -> Predictor:
-    model = versions.find(project, model_id, question)
-    if not sources.is_complete(project, model):
-        raise InputError(f"{model.name} has not labelled every item.", field="model")
-    return model

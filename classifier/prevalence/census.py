@@ -93,11 +93,30 @@ def groupings(project: Project) -> list[str]:
     ]
 
 
+def is_known(project: Project, question: Question) -> Case:
+    """Return whether imported answers have taken an item out of the draw."""
+    imported = chances_to_answer(project, question, "imported").filter(round=0)
+    return Case(When(chance=0, then=Exists(imported.filter(item=OuterRef("pk")))), default=False)
+
+
+def known_answers(project: Project, question: Question) -> QuerySet[Any]:
+    """Select the imported answers by which such items count."""
+    # Files often have other people for each question, who did not leave the rest empty.
+    deciding = chances_to_answer(project, replace(question, required=True), "imported")
+    return deciding.filter(round=0, item__chance=0, item__lte=project.last_item_id)
+
+
 def take_census(project: Project, question: Question, model: Predictor | None, by: str) -> Census:
     if by:
         return _count(project, question, model, by)
     loads = tuple(project.loads.values_list("finished_at", flat=True).order_by("-id")[:MAX_INTAKES])
-    facts = (project.seed, project.item_count, project.last_item_id, *_intake_ends(project), *loads)
+    facts = (
+        project.seed,
+        project.item_count,
+        project.last_item_id,
+        *find_intake_ends(project),
+        *loads,
+    )
     models = [model, *chain(*companions(project, model).values())] if model else []
     counted = [(one.pk, one.counted_at) for one in models]
     return _count_once(project, question, model, (*facts, *counted))
@@ -111,10 +130,8 @@ def _count_once(
 
 
 def _count(project: Project, question: Question, model: Predictor | None, by: str) -> Census:
-    ends, groups = _intake_ends(project), defaultdict[str, Counts](Counts)
-    imported = chances_to_answer(project, question, "imported").filter(round=0)
-    known = Case(When(chance=0, then=Exists(imported.filter(item=OuterRef("pk")))), default=False)
-    items = every_item(project).annotate(group=group_of(by), known=known)
+    ends, groups = find_intake_ends(project), defaultdict[str, Counts](Counts)
+    items = every_item(project).annotate(group=group_of(by), known=is_known(project, question))
     made = FilteredRelation(
         "predictions", condition=Q(predictions__predictor=model.pk if model else 0)
     )
@@ -126,8 +143,8 @@ def _count(project: Project, question: Question, model: Predictor | None, by: st
         predicted=predicted,
         turn=Case(*(When(id__lte=end, then=n) for n, end in enumerate(ends)), default=len(ends)),
     ).values_list("group", "known", "turn", "predicted")
-    for group, is_known, intake, value, count in counted.annotate(Count("id")).order_by():
-        if is_known:
+    for group, known, intake, value, count in counted.annotate(Count("id")).order_by():
+        if known:
             groups[group].known_predicted[value or 0] += count
         else:
             groups[group].predicted[value or 0] += count
@@ -138,21 +155,16 @@ def _count(project: Project, question: Question, model: Predictor | None, by: st
         for group, count in items.filter(known=False).values_list("group").annotate(units=units):
             groups[group].documents = count
     if any(counts.known_predicted for counts in groups.values()):
-        # Files often have other people for each question, who did not leave the rest empty.
-        deciding = chances_to_answer(project, replace(question, required=True), "imported")
-        for group, value, share in _imported_shares(project, deciding.filter(round=0), by):
+        for group, value, share in _imported_shares(known_answers(project, question), by):
             groups[group].known_answers[value] += share
     return Census(ends, dict(groups))
 
 
-def _imported_shares(
-    project: Project, imported: QuerySet[Any], by: str
-) -> Iterator[tuple[str, int, float]]:
+def _imported_shares(known: QuerySet[Any], by: str) -> Iterator[tuple[str, int, float]]:
     """Yield (group, value, how many items gave it), where an item's answers share one count."""
     group: Any = Value("")
     if by:
         group = Subquery(Item.objects.filter(pk=OuterRef("item")).values(name=group_of(by)))
-    known = imported.filter(item__chance=0, item__lte=project.last_item_id)
     among = Window(Count("id"), partition_by="item")
     given = known.annotate(name=group, among=among).values_list("name", "in_scope", "among")
     query, parameters = given.query.sql_with_params()
@@ -163,7 +175,7 @@ def _imported_shares(
         yield name, value, count / answer_count
 
 
-def _intake_ends(project: Project) -> list[int]:
+def find_intake_ends(project: Project) -> list[int]:
     """Return where loads end. Small ones are counted with the next."""
     intakes = project.intakes.filter(last_item__lt=project.last_item_id)
     ends = [0]

@@ -1,5 +1,6 @@
 """The checked blind items, and how they are joined to the corpus's counts."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -9,7 +10,9 @@ import numpy as np
 from annotation.db import sql
 from annotation.items.sample import repeated_texts
 from annotation.models import Project
+from classifier.evaluation import independent
 from classifier.evaluation.independent import Independent
+from classifier.evaluation.language_models import shaped_prompt
 from classifier.learn.prevalence import estimate_within
 from classifier.models import Predictor
 from classifier.predictions.reader import not_ruled_out, predicted_values
@@ -44,6 +47,14 @@ def read_columns(
         yield from (found.get(id, missing) for id in ids)
 
 
+def asked_predictions(project: Project, model: Predictor | None, item_ids: Ints) -> Ints:
+    """Return the model's value for each item, or 0 where it has none or its filter rules it out."""
+    if model is None:
+        return np.zeros(item_ids.size, np.intp)
+    asked = not_ruled_out(project, model.asked, companions(project, model), item="item")
+    return independent.for_each(item_ids, predicted_values(model, item_ids.tolist(), asked))
+
+
 class CheckedItems:
     """The checked items, with one entry each in `item`, `document`, `place`, `text` and so on."""
 
@@ -62,18 +73,36 @@ class CheckedItems:
         self.place = places(self.item, self.document, position)
         repeated = repeated_texts(project)
         self.shortfall = no_sample or repeated.shortfall
-        drawn = zip(self.text.tolist(), answers.chance[self.starts].tolist(), strict=True)
-        self.chance = np.array([repeated.checked_share.get(text) or own for text, own in drawn])
+        self._common_texts = repeated.checked_share
+        self.chance = self.chances(self.text, answers.chance[self.starts])
+        # A prompt does too well on the items that it was tuned on, so those stand only for
+        # themselves. A text that is always checked does so already.
+        is_common = np.isin(self.text, [*self._common_texts])
+        self.set_aside = shaped_prompt(model, self.item) & ~is_common
         self.intake_ends, self.intake = intake_ends, np.searchsorted(intake_ends, self.item)
         # The value of each answer, and the share of each item's answers that are in scope.
         self.given = answers.value
         of_item = np.repeat(np.arange(self.item.size), self.sizes)
         self.in_scope = np.bincount(of_item, self.given != OUT_OF_SCOPE) / self.sizes
-        made = {}
-        if model:
-            asked = not_ruled_out(project, model.asked, companions(project, model), item="item")
-            made = predicted_values(model, self.item.tolist(), asked)
-        self.predicted = np.array([made.get(id, 0) for id in self.item.tolist()], np.intp)
+        self.predicted = asked_predictions(project, model, self.item)
+
+    def chances(self, text: Ints, stored: Floats) -> Floats:
+        """Return the chances of being blind of any items, from their texts and stored chances."""
+        drawn = zip(text.tolist(), stored.tolist(), strict=True)
+        return np.array([self._common_texts.get(one) or own for one, own in drawn], float)
+
+    def strata(self, counts: Counts) -> list[list[int]]:
+        """Return the runs of intakes that are weighted by themselves in the whole corpus."""
+        return self._strata(*self._without_set_aside(np.arange(self.item.size), counts))
+
+    def labelled_share(self, counts: Counts) -> tuple[float, Figure]:
+        """Return the share of the corpus that has a prediction, and the sample's estimate of it."""
+        own, counts = self._without_set_aside(np.arange(self.item.size), counts)
+        share = 1 - counts.predicted[0] / max(counts.predicted.total(), 1)
+        sample = self._sample(own, counts, self._strata(own, counts))
+        if sample is None:
+            return share, Figure(None, reason=NOT_REACHED)
+        return share, estimate(replace(sample, checked=1.0 * (self.predicted[own, None] > 0)))[0]
 
     def figures(
         self, table: LabelTable, own: Ints, counts: Counts, due: Frame | None
@@ -91,7 +120,9 @@ class CheckedItems:
         self, table: LabelTable, own: Ints, counts: Counts, due: Frame | None
     ) -> list[Figure]:
         """Join the estimate for items in the draw to the count of those with imported answers."""
-        drawn, in_scope = self._of_drawn_items(table, own, counts, due)
+        cause = f"{ONLY_SOME_IMPORTED} " * bool(counts.known_answers)
+        sampled, counts = self._without_set_aside(own, counts)
+        drawn, in_scope = self._of_drawn_items(table, sampled, counts, due, done=own)
         answered = sum(n for id, n in counts.known_answers.items() if id != OUT_OF_SCOPE)
         if not answered:
             return drawn
@@ -105,36 +136,66 @@ class CheckedItems:
             # The few items without answers may have the label or not.
             bounds = np.array([(rate, 0, 1) for rate in known])
         else:
-            return [Figure(None, reason=f"{ONLY_SOME_IMPORTED} {drawn[0].reason}")] * len(drawn)
+            return [Figure(None, reason=f"{cause}{drawn[0].reason}")] * len(drawn)
         joined = share * bounds + (1 - share) * known[:, None]
         ends = np.c_[joined[0, :, 0], joined[..., 1].min(axis=0), joined[..., 2].max(axis=0)]
         return [Figure(*row) for row in ends.tolist()]
 
-    def _of_drawn_items(
-        self, table: LabelTable, own: Ints, counts: Counts, due: Frame | None
-    ) -> tuple[list[Figure], Figure]:
-        """Estimate each label's share of the drawn items in scope, and how many of them are."""
-        labels, drawn_from = table.has.shape[1], counts.predicted.total()
-        document, text, in_scope = (
-            self.document[own],
-            copy_codes(self.text[own]),
-            self.in_scope[own],
+    def _without_set_aside(self, own: Ints, counts: Counts) -> tuple[Ints, Counts]:
+        """Return a group's sample and counts, with the items set aside moved to the known ones."""
+        aside = own[self.set_aside[own]]
+        if not aside.size:
+            return own, counts
+        predicted, answers = Counter(self.predicted[aside].tolist()), counts.known_answers.copy()
+        sizes = self.sizes[aside]
+        given = self.given[spans(self.starts[aside], sizes)].tolist()
+        for value, size in zip(given, np.repeat(sizes, sizes).tolist(), strict=True):
+            answers[value] += 1 / size
+        return own[~self.set_aside[own]], replace(
+            counts,
+            by_intake=counts.by_intake - Counter(self.intake[aside].tolist()),
+            predicted=counts.predicted - predicted,
+            known_predicted=counts.known_predicted + predicted,
+            known_answers=answers,
         )
-        units = np.unique(document).size
-        document_share = min(units / counts.documents, 1) if counts.documents else 0
-        usable = in_scope > 0
-        too_few = too_little(document[usable], document_share, copy_codes(self.text[own][usable]))
+
+    def _strata(self, own: Ints, counts: Counts) -> list[list[int]]:
+        units = max(np.unique(self.document[own]).size, 1)
+        least = counts.predicted.total() * LEAST_EXPECTED / units
+        return _runs_of_intakes(counts.by_intake, self.intake[own], least=least)
+
+    def _document_share(self, own: Ints, counts: Counts) -> float:
+        units = np.unique(self.document[own]).size
+        return min(units / counts.documents, 1) if counts.documents else 0
+
+    def _sample(self, own: Ints, counts: Counts, strata: list[list[int]]) -> Sample | None:
+        """Return these items as a sample of which are in scope. None if it has missed a load."""
+        weight = self._weights(own, counts, strata)
+        if weight is None:
+            return None
+        share = self._document_share(own, counts)
+        sample = Sample(self.in_scope[own, None], weight, self.document[own], share)
+        return replace(sample, text=copy_codes(self.text[own]), chance=self.chance[own])
+
+    def _of_drawn_items(
+        self, table: LabelTable, own: Ints, counts: Counts, due: Frame | None, *, done: Ints
+    ) -> tuple[list[Figure], Figure]:
+        """Estimate each label's share of the drawn items in scope, and how many of them are.
+
+        `done` are the items of the sample `own` and those that were set aside from it.
+        """
+        labels, drawn_from = table.has.shape[1], counts.predicted.total()
+        in_scope, document_share = self.in_scope[own], self._document_share(own, counts)
+        usable = own[in_scope > 0]
+        too_few = too_little(self.document[usable], document_share, copy_codes(self.text[usable]))
         if reason := self.shortfall or too_few:
             return [Figure(None, reason=reason)] * labels, _EVERY_ITEM
-        least = drawn_from * LEAST_EXPECTED / units
-        strata = _strata(counts.by_intake, self.intake[own], least=least)
-        weight = self._weights(own, counts, strata)
-        if weight is None or (due and not self._is_spread(own, due, strata)):
-            reason = NOT_REACHED if weight is None else UNEVEN
+        strata = self._strata(own, counts)
+        sample = self._sample(own, counts, strata)
+        if sample is None or (due and not self._is_spread(done, due, strata)):
+            reason = NOT_REACHED if sample is None else UNEVEN
             return [Figure(None, reason=reason)] * labels, _EVERY_ITEM
 
-        sample = Sample(in_scope[:, None], weight, document, document_share)
-        sample = replace(sample, text=text, chance=self.chance[own])
         raw_shares, sizes = table.totals(counts.predicted) / drawn_from, self.sizes[own]
         given = table.rows(self.given[spans(self.starts[own], sizes)].tolist())
         predicted = table.rows(self.predicted[own].tolist())
@@ -169,7 +230,7 @@ class CheckedItems:
         return weight if total else None
 
 
-def _strata(sizes: Mapping[int, int], checked: Ints, *, least: float) -> list[list[int]]:
+def _runs_of_intakes(sizes: Mapping[int, int], checked: Ints, *, least: float) -> list[list[int]]:
     """Return runs of intakes, each of at least `least` items or with enough checked items."""
     strata: list[list[int]] = []
     run: list[int] = []

@@ -8,6 +8,7 @@ from annotation.answers.values import stored_labels
 from annotation.codebook import CANNOT_TELL, Label, LabelIds, Question
 from annotation.codebook.levels import levels
 from annotation.errors import InputError
+from annotation.formats.headers import listing
 from annotation.models import Project
 from classifier.learn.scores import indicators
 from reliability.stats.arrays import Floats, Ints
@@ -19,6 +20,28 @@ def labels_at(question: Question, level: str) -> tuple[Label, ...]:
     if level and level not in coarser:
         raise InputError(f"The level is one of: {', '.join(['label', *coarser])}.", field="level")
     return (coarser[level].question if level else question).labels
+
+
+def names_at_all_levels(question: Question) -> list[str]:
+    shown = (label.name for _, level in _finest_first(question) for label in level.labels)
+    return list(dict.fromkeys(shown))
+
+
+def _finest_first(question: Question) -> list[tuple[str, Question]]:
+    coarser = [(name, level.question) for name, level in levels(question).items()]
+    return [("", question), *sorted(coarser, key=lambda level: -len(level[1].labels))]
+
+
+def find_label(question: Question, name: str) -> tuple[str, int, str]:
+    """Return the finest level that has a label of this name, its place there, and its spelling."""
+    if not name.strip():
+        known = listing([label.name for label in question.labels])
+        raise InputError(f"Name the label to correct: one of {known}.", field="label")
+    for level, shown in _finest_first(question):
+        if shown.has(name) and (label := shown.find(name)).id in shown.position:
+            return level, shown.position[label.id], label.name
+    question.find(name)
+    raise InputError(f'"{name[:60]}" is not a label in use.', field="label")
 
 
 class LabelTable:

@@ -17,7 +17,10 @@ class PrevalenceQuery(serializers.Serializer):
         default="",
         help_text="Of a tree: label, category, factor_valence, factor or valence.",
     )
-    model = IdField(required=False, help_text="An outside model that has labelled every item.")
+    model = IdField(required=False, help_text="In place of the one in use.")
+    against = serializers.CharField(
+        required=False, allow_blank=True, help_text="A group, to give the others' differences from."
+    )
     offset = serializers.IntegerField(min_value=0, max_value=10**6, default=0)
     limit = serializers.IntegerField(min_value=1, max_value=200, default=100)
 
@@ -34,6 +37,9 @@ class LabelPrevalence(serializers.Serializer):
     raw_count = serializers.IntegerField(allow_null=True)
     raw_share = serializers.FloatField(allow_null=True)
     share = PrevalenceShare()
+    difference = PrevalenceShare(
+        required=False, allow_null=True, help_text="The share less that of the group `against`."
+    )
 
 
 class GroupPrevalence(serializers.Serializer):

@@ -4,13 +4,12 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 
-from annotation.formats.files.formulas import BYTE_ORDER_MARK, csv_text
+from annotation.formats.files.formulas import BYTE_ORDER_MARK
 from annotation.items.filters import ItemFilters
 from annotation.models import Member, Role
 from annotation.web.access import project_view
 from annotation.web.forms import number_in
 from annotation.web.pagination import page_of
-from classifier.predictions.sources import is_complete
 from classifier.prevalence import breakdown
 from classifier.prevalence.census import METADATA
 from classifier.raters import versions
@@ -37,18 +36,18 @@ def prevalence(request: HttpRequest, member: Member) -> HttpResponse:
     )
     result = task.result if task else None
     if result and "csv" in request.GET:
-        return _as_csv(member, [result])
+        return _as_csv(member, [result], request.GET.get("against") if by else None)
     of_metadata = [METADATA + key for key in ItemFilters(request.GET, member).metadata_keys()]
     offered = [*(result or {}).get("groupings", ()), *of_metadata, by]
     groupings = {name: name.removeprefix(METADATA) for name in offered if name}
-    outside = versions.listed(project, question).filter(number=None)
+    outside = versions.listed(project, question).filter(number=None, prediction_count__gt=0)
     context = {
         "task": task,
         "result": result,
         "updating": updating,
         "by": by,
         "groupings": groupings,
-        "outside": [model for model in outside if is_complete(project, model)],
+        "outside": outside.only("name").order_by("name"),
         **levels,
     }
     if result:
@@ -60,7 +59,7 @@ def _by_question(request: HttpRequest, member: Member) -> HttpResponse:
     task, updating = breakdown.find_latest(member.project, None, lag=LAG)
     results = task.result["questions"] if task and task.result else []
     if results and "csv" in request.GET:
-        return _as_csv(member, results)
+        return _as_csv(member, results, None)
     tables = [
         {"result": one, **_lines(breakdown.describe_groups(member, one, one["groups"]), None)}
         for one in results
@@ -72,13 +71,18 @@ def _by_question(request: HttpRequest, member: Member) -> HttpResponse:
 def _table(request: HttpRequest, member: Member, result: dict[str, Any], by: str) -> dict[str, Any]:
     """Return a row for each label of the whole corpus, or for each group and one label."""
     page = page_of(request, result["groups"], GROUPS_A_PAGE)
-    groups = breakdown.describe_groups(member, result, page.rows)
+    estimated = {group["name"]: group for group in result["groups"] if by and group["shares"]}
+    largest = max(estimated.values(), key=lambda group: group["items"], default=None)
+    against = estimated.get(request.GET.get("against"), largest) if len(estimated) > 1 else None
+    groups = breakdown.describe_groups(member, result, page.rows, against)
     names, label = result["labels"], request.GET.get("label")
     place = names.index(label) if label in names else 0
     return _lines(groups, place if by else None) | {
         "label": names[place],
         "reasons": dict.fromkeys(filter(None, (group["reason"] for group in groups))),
         "page": page,
+        "against": against,
+        "comparable": list(estimated),
     }
 
 
@@ -98,22 +102,9 @@ def _lines(groups: list[dict[str, Any]], place: int | None) -> dict[str, Any]:
     return {"lines": lines, "whole": whole}
 
 
-def _as_csv(member: Member, results: list[dict[str, Any]]) -> HttpResponse:
-    """Reply with a row for each group and label, and with several questions, for each of those."""
-    named = [] if member.project.codebook.is_plain else ["question", "share_of"]
-    header = "group items checked label raw_count raw_share share low high reason"
-    lines = (
-        [
-            *(result[key] for key in named),
-            *(group["name"], group["items"], group["checked"]),
-            *(one["name"], one["raw_count"], one["raw_share"], *one["share"].values()),
-        ]
-        for result in results
-        for group in breakdown.describe_groups(member, result, result["groups"])
-        for one in group["labels"]
-    )
+def _as_csv(member: Member, results: list[dict[str, Any]], against: str | None) -> HttpResponse:
     return HttpResponse(
-        BYTE_ORDER_MARK + csv_text([named + header.split(), *lines]),
+        BYTE_ORDER_MARK + breakdown.as_csv(member, member.project, results, against),
         content_type="text/csv; charset=utf-8",
         headers={"Content-Disposition": 'attachment; filename="prevalence.csv"'},
     )

@@ -16,6 +16,7 @@ _FORMATS = {
     # A gap keeps its sign when it rounds to nothing, since the verdict beside it goes by that.
     "gap": "{:+.2f}",
     "points": "{:+.0%}",
+    "fine_gap": "{:+.1%}",
 }
 
 

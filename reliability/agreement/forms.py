@@ -16,6 +16,8 @@ from annotation.formats.limits import MEGABYTE
 from annotation.formats.options import CHOICES, choice_titles, in_page_words
 from annotation.web.forms import checked
 from reliability.report.packed import Packed, pack_result
+from reliability.stats.alt_test import DEFAULT_EPSILON
+from reliability.trust.verdict import EPSILON_HELP
 
 # It is read within the request.
 MAX_BYTES = 25 * MEGABYTE
@@ -93,6 +95,9 @@ class FileForm(forms.Form):
         widget=_ScaleMenu(choices=[("", "The codebook's"), *((s, s.title()) for s in SCALES)]),
         required=False,
     )
+    epsilon = forms.FloatField(
+        label="Margin ε for models", help_text=capfirst(EPSILON_HELP), required=False
+    )
 
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
@@ -114,7 +119,7 @@ class FileForm(forms.Form):
         self.fields["missing"].strip = False  # type: ignore[attr-defined]
 
     def options(self) -> list[forms.BoundField]:
-        return [self[name] for name in _TITLES]
+        return [self[name] for name in (*_TITLES, "epsilon") if name in self.fields]
 
     def read_options(self) -> formats.ReadOptions:
         given = checked(self)
@@ -139,7 +144,8 @@ class FileForm(forms.Form):
             codebook = read_upload(given["codebook_file"])
         sources = self.sources()
         size = sum(len(source.data) for source in sources)
-        arguments = sources, self.read_options(), codebook, given["scale"]
+        epsilon = DEFAULT_EPSILON if given["epsilon"] is None else given["epsilon"]
+        arguments = sources, self.read_options(), codebook, given["scale"], epsilon
         return isolated(sources[0].name, size, pack_result, file_report, *arguments)
 
 

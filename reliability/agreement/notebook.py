@@ -20,6 +20,7 @@ from reliability.dashboard.html import as_html
 from reliability.report.from_file import file_report
 from reliability.report.sections import section, sections
 from reliability.report.text import as_text
+from reliability.stats.alt_test import DEFAULT_EPSILON
 
 _FRAME = "The frame"
 
@@ -66,7 +67,12 @@ class Report(dict[str, Any]):
 
 
 def agreement(
-    answers: Any, *, codebook: str = "", scale: str | Mapping[str, str] = "", **options: Any
+    answers: Any,
+    *,
+    codebook: str = "",
+    scale: str | Mapping[str, str] = "",
+    epsilon: float = DEFAULT_EPSILON,
+    **options: Any,
 ) -> Report:
     """Measure how far annotators agree.
 
@@ -78,6 +84,8 @@ def agreement(
         "values", "headlines" or a file. Without it, the labels are those in the answers.
     scale : str or mapping, optional
         "nominal", "ordinal", "interval" or "ratio": one for all variables, or for each by name.
+    epsilon : float, default=0.15
+        The margin of the alternative annotator test, for rows that name a `model`.
     **options
         The `agreement` command's options, with underscores.
 
@@ -111,7 +119,7 @@ def agreement(
         files = from_table(_table_of(answers), reading, ways_to_read(book, reading)[0])
     scales = [scale] if isinstance(scale, str) else [f"{n}={s}" for n, s in scale.items()]
     library = "polars" if type(answers).__module__.startswith("polars") else "pandas"
-    return _report(file_report(files, reading, book, scales), library)
+    return _report(file_report(files, reading, book, scales, epsilon), library)
 
 
 def _report(figures: dict[str, Any], library: str) -> Report:

@@ -7,10 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from annotation import formats
+from annotation.answers.bases import on_each_basis
 from annotation.codebook import Codebook, Question, TreeDistances, fold, question_spec
 from annotation.errors import InputError
 from annotation.formats import headers
 from annotation.formats.files.table import Table
+from annotation.formats.layouts.model_rows import model_and_run
 from annotation.formats.plain.provenance import is_stated, provenance
 from annotation.formats.reader import File
 from annotation.formats.variables import Variable, naming, scales_of
@@ -20,8 +22,11 @@ from reliability.report.ledger import Exposure
 from reliability.report.questions import holsti, join_reports
 from reliability.report.valence import ledgers
 from reliability.stats import Answers, Figure
-from reliability.stats.arrays import Ints
+from reliability.stats.alt_test import DEFAULT_EPSILON
+from reliability.stats.arrays import Ints, Mask
 from reliability.stats.units import copy_codes
+from reliability.trust.file_models import assess_models
+from reliability.trust.verdict import check_epsilon
 
 
 def file_report(
@@ -29,6 +34,7 @@ def file_report(
     options: formats.ReadOptions | None = None,
     codebook: Codebook | Question | None = None,
     scale: str | Sequence[str] = "",
+    epsilon: float = DEFAULT_EPSILON,
 ) -> Json:
     """Return the report of the files' one variable, or `questions` with one for each of several.
 
@@ -42,6 +48,8 @@ def file_report(
         Gives each question its labels and scale. Without it, the labels are those in the files.
     scale : str or list of str, optional
         One scale for all variables, or `NAME=ordinal` for one.
+    epsilon : float, default=0.15
+        The margin of the alternative annotator test, for rows that name a `model`.
 
     Returns
     -------
@@ -58,9 +66,10 @@ def file_report(
     >>> round(file_report(sheet)["alpha"]["value"], 3)
     0.667
     """
+    check_epsilon(epsilon)
     book = codebook.name if isinstance(codebook, Codebook) else "Codebook"
     sources: Sequence[File | Table] = [files] if isinstance(files, File | Table) else files
-    variables = formats.read_variables(sources, options, codebook, need="answers")
+    variables = formats.read_variables(sources, options, codebook, need="answers", models=True)
     variables = _without_texts(variables)
     is_chosen = bool(options and (options.question or options.label))
     scales = scales_of(
@@ -71,10 +80,10 @@ def file_report(
         with naming(name if len(variables) > 1 else ""):
             rows = variable.rows(is_ordered=scales[name] not in ("", "nominal"))
         if len(variables) == 1:
-            return _report(rows, scales[name], book)
+            return _report(rows, scales[name], book, epsilon)
         if rows.has_answers:
             with naming(name):
-                reports[name] = _report(rows, scales[name], book)
+                reports[name] = _report(rows, scales[name], book, epsilon)
         else:
             notices.append(f'"{name}" holds no answers.')
     if not reports:
@@ -93,30 +102,65 @@ def _without_texts(variables: dict[str, Variable]) -> dict[str, Variable]:
     raise InputError(f"{headers.listing(list(variables))} is free text, which has no agreement.")
 
 
-def _report(rows: formats.Rows, scale: str, codebook: str) -> Json:
-    question = rows.question
-    if scale not in ("", "nominal"):
-        question = question and _on_scale(question, scale)
-    coded = formats.code_answers(rows, question, scale=scale, withdrawn=True)
-    # Labels found in a file have "none applies" among them only if someone chose it.
-    question = question or replace(coded.question, allow_none=coded.question.multiple)
-    if scale == "nominal":
-        question = _exact_match(question)
-    names = sorted(coded.annotators)
-    rank = {name: n for n, name in enumerate(names)}
-    rater = np.array([rank[name] for name in coded.annotators], np.intp)[coded.annotator]
+def _report(rows: formats.Rows, scale: str, codebook: str, epsilon: float) -> Json:
+    assert rows.annotator
+    of_models = rows.annotator.where(model_and_run)
+    people = rows.take(np.flatnonzero(~of_models)) if of_models.any() else rows
+    question, coded = _coded(people, rows.question, scale)
     value, exposure = _measured(coded)
-    item = coded.item.astype(np.intp)
-    answers = Answers(item, rater, value, coded.values, names, _documents(rows), _texts(rows))
-    if (value < 0).any():
-        answers = answers.where(value >= 0)
-    ledger, by_category = ledgers(question, answers, exposure)
+    ledger, by_category = ledgers(question, _answers(people, coded, value), exposure)
     report = build_report(
         ledger, title=rows.name, codebook=codebook, by_category=by_category, notices=rows.notices
     )
     if rows.is_anonymous:
         _forget_annotators(report)
+    if people is not rows:
+        report["models"] = _models(rows, of_models, scale, report["basis"], epsilon)
     return report
+
+
+def _models(
+    rows: formats.Rows, of_models: Mask, scale: str, basis: str, epsilon: float
+) -> dict[str, Json]:
+    """Code people's rows again beside the models', whose labels must not enter people's figures."""
+    # A model may abstain where people may not.
+    question, coded = _coded(
+        rows, rows.question and replace(rows.question, cannot_tell=True), scale
+    )
+    value, seen = _measured(coded)
+    is_model, is_reference = of_models[coded.row], value >= 0
+    if seen:
+        on_basis = on_each_basis(blind=seen.blind, assisted=seen.assisted, imported=seen.imported)
+        is_reference[value >= 0] = on_basis[basis]
+    value = np.where(is_model, coded.value, value)
+    is_reference = (is_reference & ~is_model)[value >= 0]
+    answers = _answers(rows, coded, value)
+    # This gives every item a code, also those that only a model labelled.
+    if answers.document is None:
+        answers = replace(answers, document=np.full(rows.item_rows.size, -1))
+    return assess_models(question, answers, is_reference, basis=basis, epsilon=epsilon)
+
+
+def _coded(
+    rows: formats.Rows, question: Question | None, scale: str
+) -> tuple[Question, formats.CodedAnswers]:
+    """Return the question as it is measured, which the file's labels make if there is none."""
+    if scale not in ("", "nominal"):
+        question = question and _on_scale(question, scale)
+    coded = formats.code_answers(rows, question, scale=scale, withdrawn=True)
+    # Labels found in a file have "none applies" among them only if someone chose it.
+    question = question or replace(coded.question, allow_none=coded.question.multiple)
+    return _exact_match(question) if scale == "nominal" else question, coded
+
+
+def _answers(rows: formats.Rows, coded: formats.CodedAnswers, value: Ints) -> Answers:
+    """Return the answers that have a value, with their raters in order of name."""
+    names = sorted(coded.annotators)
+    rank = {name: n for n, name in enumerate(names)}
+    rater = np.array([rank[name] for name in coded.annotators], np.intp)[coded.annotator]
+    item = coded.item.astype(np.intp)
+    answers = Answers(item, rater, value, coded.values, names, _documents(rows), _texts(rows))
+    return answers.where(value >= 0) if (value < 0).any() else answers
 
 
 def _forget_annotators(report: Json) -> None:

@@ -6,6 +6,7 @@ every share that a test of the two rates, at their effective sample sizes, would
 """
 
 from dataclasses import dataclass
+from math import hypot
 
 import numpy as np
 
@@ -57,6 +58,21 @@ def estimate(sample: Sample, raw_shares: Floats | None = None) -> list[Figure]:
     value = (share * rate).sum(axis=0)
     bounds = [value, _lowest(share, rate, size), 1 - _lowest(share, 1 - rate, size)]
     return [Figure(*column) for column in np.clip(bounds, 0, 1).round(9).T.tolist()]
+
+
+def share_difference(a: Figure, b: Figure) -> Figure:
+    """Return one group's share less another's, with an interval made from their two intervals.
+
+    This is Newcombe's (1998) method, which keeps the skew of a rare label's interval.
+
+    >>> [round(x, 2) for x in share_difference(Figure(0.5, 0.2, 0.8), Figure(0.4, 0, 0.8))[:3]]
+    [0.1, -0.4, 0.6]
+    """
+    if a.reason or b.reason:
+        return Figure(None, reason=a.reason or b.reason)
+    (first, a_low, a_high), (second, b_low, b_high) = np.array([a[:3], b[:3]], float).tolist()
+    below, above = hypot(first - a_low, b_high - second), hypot(a_high - first, second - b_low)
+    return Figure(first - second, first - second - below, first - second + above)
 
 
 def too_little(document: Ints, document_share: float, text: Ints | None = None) -> str | None:

@@ -1,6 +1,6 @@
 """The analysis file: one row for each item, with its final values, ready for R, SPSS or Stata."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -30,7 +30,7 @@ def build_analysis(
     project: Project, question_name: str, predictions: Predictions | None
 ) -> Analysis:
     """Return the analysis file for the named question, or for all."""
-    names = _Names()
+    names = Names()
     item = Variable(names.take("item"), "The item's id")
     questions = Columns.of(project.codebook, question_name).questions
     # Questions and their sources come by their names first, and all else gives way.
@@ -38,11 +38,8 @@ def build_analysis(
     own = [names.take(LONE_NAME if is_plain else question.name) for question in questions]
     sources = [names.take(f"{name}_source") for name in own]
     blocks = [_Block(*named, names) for named in zip(questions, own, sources, strict=True)]
-    about, metadata = _item_variables(project, names), Metadata.of(project)
-    extra = [
-        Variable(names.take(METADATA_PREFIX * (name in names) + name), name, "metadata")
-        for name in metadata.names
-    ]
+    about, metadata = item_variables(project, names), Metadata.of(project)
+    extra = metadata_variables(metadata, names)
 
     def rows() -> Iterator[Row]:
         for (*cells, stored), finals in final_values(project, predictions):
@@ -70,7 +67,7 @@ def as_sheet(analysis: Analysis, *, codes: bool) -> Sheet:
     return Sheet([variable.name for variable in variables], rows())
 
 
-class _Names:
+class Names:
     """Hands out names that differ from each other in more than case."""
 
     def __init__(self) -> None:
@@ -91,7 +88,7 @@ class _Names:
 class _Block:
     """One question's columns: its value, its source, and the parts of the value."""
 
-    def __init__(self, question: Question, name: str, source: str, names: _Names) -> None:
+    def __init__(self, question: Question, name: str, source: str, names: Names) -> None:
         self.question = question
         self._value, self._parts = value_variable(question, name), part_variables(question, name)
         self.variables = [
@@ -106,7 +103,16 @@ class _Block:
         return [cell_of(self._value, final.value), final.source, *parts]
 
 
-def _item_variables(project: Project, names: _Names) -> dict[int, Variable]:
+def metadata_variables(metadata: Metadata, names: Names) -> list[Variable]:
+    return [
+        Variable(names.take(METADATA_PREFIX * (name in names) + name), name, "metadata")
+        for name in metadata.names
+    ]
+
+
+def item_variables(
+    project: Project, names: Names, *, only: Sequence[str] = ITEM_COLUMNS
+) -> dict[int, Variable]:
     """Return, by place in `ITEM_COLUMNS`, the text and the other columns that any item fills."""
     items = project.items
     filled = {
@@ -122,5 +128,5 @@ def _item_variables(project: Project, names: _Names) -> dict[int, Variable]:
             "date" if name == "date" else "text",
         )
         for name, is_filled in filled.items()
-        if is_filled
+        if is_filled and name in only
     }

@@ -24,7 +24,7 @@ class ExportQuery(serializers.Serializer):
     format = serializers.ChoiceField(
         FORMATS,
         default="csv",
-        help_text="`sav` and `dta` are for the analysis file. An archive has its own.",
+        help_text="`sav` and `dta` are for `analysis` and `corrected`. An archive has its own.",
     )
     question = serializers.CharField(
         max_length=200, required=False, help_text="The name of the one question to export."
@@ -52,7 +52,10 @@ class ExportQuery(serializers.Serializer):
     model = serializers.CharField(
         max_length=200,
         required=False,
-        help_text="Predictions and analysis: of this model, not the one in use.",
+        help_text="Predictions, analysis and corrected: of this model, not the one in use.",
+    )
+    label = serializers.CharField(
+        max_length=500, required=False, help_text="Corrected: the label, at any level of a tree."
     )
     bom = _flag("CSV: start with a byte order mark, by which Excel knows UTF-8.")
 

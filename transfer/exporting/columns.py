@@ -18,6 +18,7 @@ _OF_A_QUESTION = (
     "basis",
     "model",
     "confidence",
+    "reason",
     *export_columns.GOLD_COLUMNS,
 )
 _PREFIXES = (*(f"{column}." for column in _OF_A_QUESTION), export_columns.METADATA_PREFIX)

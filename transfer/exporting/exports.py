@@ -13,12 +13,16 @@ from annotation.answers.revised_codebooks import parse_version
 from annotation.errors import InputError
 from annotation.models import Assignment, Member, Project
 from classifier.predictions import sources
+from classifier.prevalence.corrected import CorrectedLabel, correct_label
+from classifier.prevalence.model_choice import model_to_correct
+from classifier.raters.questions import require_question
 from goldstandard.releases.gold_rows import find_release
 from transfer.archive import archive_writer, dump
 from transfer.exporting import writers
 from transfer.exporting.analysis import Analysis, as_sheet, build_analysis
 from transfer.exporting.answers import LATEST, AnswerCells, long_sheet, wide_sheet
 from transfer.exporting.columns import Columns
+from transfer.exporting.corrected import corrected_table
 from transfer.exporting.history import history_sheet
 from transfer.exporting.labels import Predictions, gold_sheet, prediction_sheet
 from transfer.exporting.scope import Scope
@@ -26,9 +30,11 @@ from transfer.exporting.sheets import Sheet
 from transfer.exporting.spss_stata import labelled_file
 from transfer.snapshot import snapshot
 
-TABLES = ("analysis", "answers", "gold", "predictions", "history")
+TABLES = ("analysis", "answers", "gold", "predictions", "corrected", "history")
+# The tables for a statistics program, whose columns say what they hold.
+_FOR_STATISTICS = ("analysis", "corrected")
 KINDS = (*TABLES, "archive")
-# Every table can be written in these. Those with value labels are for the analysis file.
+# Every table can be written in these. Those with value labels are for statistics programs.
 TABLE_FORMATS = ("csv", "xlsx", "jsonl")
 LABELLED_FORMATS = ("sav", "dta")
 FORMATS = (*TABLE_FORMATS, *LABELLED_FORMATS)
@@ -46,7 +52,8 @@ _GOES_WITH = {
     **dict.fromkeys(("wide", "skips", "round", "basis", "version"), ("answers",)),
     **dict.fromkeys(("release", "splits"), ("gold",)),
     **dict.fromkeys(("codes", "predictions"), ("analysis",)),
-    "model": ("predictions", "analysis"),
+    "model": ("predictions", "analysis", "corrected"),
+    "label": ("corrected",),
 }
 
 
@@ -68,11 +75,13 @@ class Choice:
     codes: bool = False
     predictions: bool = False
     model: str = ""
+    label: str = ""
     bom: bool = False
 
     @property
     def shows_predictions(self) -> bool:
-        return self.what in ("predictions", "archive") or self.predictions or bool(self.model)
+        kinds = ("predictions", "corrected", "archive")
+        return self.what in kinds or self.predictions or bool(self.model)
 
 
 class Export:
@@ -82,13 +91,15 @@ class Export:
         self.project, self.choice, self.by = project, choice, by
         self.is_archive = choice.what == "archive"
         self._check()
+        self._corrected = self._correct() if choice.what == "corrected" else None
 
     @property
     def file_name(self) -> str:
         choice = self.choice
         if self.is_archive:
             return self.project.slug + dump.SUFFIX
-        parts = [self.project.slug, choice.what, slugify(choice.question), slugify(choice.release)]
+        named = (choice.question, choice.label, choice.release)
+        parts = [self.project.slug, choice.what, *map(slugify, named)]
         parts += ["wide" * choice.wide, "" if choice.round is None else f"round-{choice.round}"]
         return f"{'-'.join(filter(None, parts))}.{choice.format}"
 
@@ -102,7 +113,14 @@ class Export:
 
     @property
     def remark(self) -> str | None:
-        """Which answers a wide export holds, since the file cannot say."""
+        """What the file cannot say: which answers a wide one holds, or whose labels it corrects."""
+        if found := self._corrected:
+            whose = (
+                [f'"{found.label}" was model-labelled by {found.model.name}.']
+                if found.model
+                else []
+            )
+            return " ".join([*whose, *found.cautions()])
         if not self.choice.wide or self.choice.basis == LATEST:
             return None
         held: dict[str, list[str]] = {}
@@ -133,10 +151,10 @@ class Export:
             if getattr(choice, option) != getattr(Choice, option) and choice.what not in kinds:
                 listed = " or ".join(kinds)
                 raise InputError(f'"{option}" goes only with an export of {listed}.', field=option)
-        if choice.format in LABELLED_FORMATS and choice.what not in ("analysis", "archive"):
+        if choice.format in LABELLED_FORMATS and choice.what not in (*_FOR_STATISTICS, "archive"):
             raise InputError(
-                f"Only the analysis file is written as .{choice.format}: export that, "
-                "or choose csv, xlsx or jsonl.",
+                f"Only the analysis file and corrected labels are written as .{choice.format}: "
+                "export those, or choose csv, xlsx or jsonl.",
                 field="format",
             )
         if choice.round and choice.round not in project.rounds.values_list("number", flat=True):
@@ -163,6 +181,13 @@ class Export:
             )
         archive_writer.check_can_pack(self.project)
 
+    def _correct(self) -> CorrectedLabel:
+        with snapshot():
+            project, choice = Project.objects.get(pk=self.project.pk), self.choice
+            question = require_question(project.codebook, choice.question)
+            model = model_to_correct(project, question, choice.model)
+            return correct_label(project, question, choice.label, model)
+
     def _streamed(self) -> Iterator[bytes]:
         with snapshot():
             project = Project.objects.get(pk=self.project.pk)
@@ -185,7 +210,7 @@ class Export:
 
     def _sheet(self, project: Project) -> Sheet:
         choice = self.choice
-        if choice.what == "analysis":
+        if choice.what in _FOR_STATISTICS:
             return as_sheet(self._analysis(project), codes=choice.codes)
         if choice.what == "gold":
             return gold_sheet(
@@ -201,6 +226,8 @@ class Export:
         )
 
     def _analysis(self, project: Project) -> Analysis:
+        if self._corrected:
+            return corrected_table(project, self._corrected)
         choice = self.choice
         predictions = None
         if choice.shows_predictions:

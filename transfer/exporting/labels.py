@@ -6,9 +6,12 @@ from typing import Any, NamedTuple
 
 from annotation.answers.values import stored_values
 from annotation.codebook import Question, Value
+from annotation.db import sql
 from annotation.formats.export_columns import GOLD_COLUMNS
 from annotation.models import Project
-from classifier.predictions.reader import predictions_of
+from classifier.llm.provenance import is_sealed
+from classifier.models import Predictor
+from classifier.predictions.reader import predictions_of, reasons_of
 from classifier.predictions.sources import find_models
 from goldstandard.releases.gold_rows import GoldRow, find_release, gold_rows, release_rows
 from transfer.exporting.columns import ITEM_COLUMNS, Columns
@@ -22,6 +25,7 @@ class ModelValue(NamedTuple):
     value: Value
     model: str
     confidence: float | None
+    reason: str | None
 
 
 class Predictions:
@@ -34,16 +38,37 @@ class Predictions:
         questions = project.codebook.by_id
         self.values = {id: stored_values(project, questions[id]) for id in self.models}
 
-    def of(self, item_ids: Sequence[int]) -> dict[int, dict[int, ModelValue]]:
+    def has_reasons(self) -> bool:
+        outside = [model for models in self.models.values() for model in models if model.is_outside]
+        return any(model.predictions.exclude(reason="").exists() for model in outside)
+
+    def of(
+        self, item_ids: Sequence[int], *, reasons: bool = False
+    ) -> dict[int, dict[int, ModelValue]]:
         """Return those of a few items, by item and question id."""
         found = predictions_of(self.project, self.models, item_ids, filtered=self.filtered)
+        why = {
+            id: _open_reasons(models[0], item_ids) if reasons else {}
+            for id, models in self.models.items()
+        }
         return {
             item: {
-                id: ModelValue(self.values[id][value_id], model.name, sure and round(sure, 4))
+                id: ModelValue(
+                    self.values[id][value_id],
+                    model.name,
+                    sure and round(sure, 4),
+                    why[id].get(item),
+                )
                 for id, (model, value_id, sure) in by_question.items()
             }
             for item, by_question in found.items()
         }
+
+
+def _open_reasons(model: Predictor, item_ids: Sequence[int]) -> dict[int, str]:
+    """Return the model's reasons by item, less those on the sealed part, which nobody may read."""
+    sealed = model.project.items.filter(is_sealed(model), id__in=sql.listed(item_ids))
+    return reasons_of(model, set(item_ids) - set(sealed.values_list("id", flat=True)))
 
 
 def gold_sheet(project: Project, question_name: str, *, release: str, splits: bool) -> Sheet:
@@ -80,35 +105,36 @@ def _gold_cells(row: GoldRow, question: Question) -> Row:
 def prediction_sheet(project: Project, question_name: str, *, model_name: str) -> Sheet:
     """Return the table of predictions, for the questions that can have a model."""
     columns, metadata = Columns.of(project.codebook, question_name), Metadata.of(project)
+    predictions = Predictions(project, model_name, filtered=True)
+    remarks = ["confidence", *["reason"] * predictions.has_reasons()]
     if columns.is_alone:
-        own = columns.for_values((*ITEM_COLUMNS, "model"), ["confidence"])
+        own = columns.for_values((*ITEM_COLUMNS, "model"), remarks)
     else:
         columns = replace(columns, questions=project.codebook.with_labels)
-        own = columns.for_values(ITEM_COLUMNS, columns.for_each("model", "confidence"))
-    predictions = Predictions(project, model_name, filtered=True)
+        own = columns.for_values(ITEM_COLUMNS, columns.for_each("model", *remarks))
 
     def rows() -> Iterator[Row]:
         for items in item_pieces(project):
-            found = predictions.of([id for id, *_ in items])
+            found = predictions.of([id for id, *_ in items], reasons="reason" in remarks)
             for id, *item, stored in items:
-                if cells := _predicted_cells(columns, found.get(id, {})):
+                if cells := _predicted_cells(columns, found.get(id, {}), len(remarks)):
                     yield (*item, *cells, *metadata.cells(stored))
 
     return Sheet(metadata.headers_after(own, columns), rows())
 
 
-def _predicted_cells(columns: Columns, found: Mapping[int, ModelValue]) -> Row | None:
+def _predicted_cells(columns: Columns, found: Mapping[int, ModelValue], remarks: int) -> Row | None:
     """Return an item's cells, or None if none of these questions has a prediction."""
     cells = [
-        (value_cell(question, one.value), one.model, one.confidence)
+        (value_cell(question, one.value), one.model, *(one.confidence, one.reason)[:remarks])
         if (one := found.get(question.id))
-        else (None, None, None)
+        else (None,) * (2 + remarks)
         for question in columns.questions
     ]
-    if not any(model for _, model, _ in cells):
+    if not any(model for _, model, *_ in cells):
         return None
-    label, model, confidence = cells[0]
-    return (model, label, confidence) if columns.is_alone else _by_column(cells)
+    label, model, *rest = cells[0]
+    return (model, label, *rest) if columns.is_alone else _by_column(cells)
 
 
 def item_pieces(project: Project, *also: str) -> Iterator[list[tuple[Any, ...]]]:

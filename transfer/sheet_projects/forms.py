@@ -29,7 +29,7 @@ class SheetForm(FileForm):
 
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
-        del self.fields["codebook"], self.fields["codebook_file"]
+        del self.fields["codebook"], self.fields["codebook_file"], self.fields["epsilon"]
 
     def sheet_codebook(self) -> SheetCodebook:
         given, sources = checked(self), self.sources()

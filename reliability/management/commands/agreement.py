@@ -8,6 +8,7 @@ from annotation.commands import IntercoderCommand
 from annotation.formats.options import add_scale_argument
 from reliability.management.output import add_output_arguments, printed
 from reliability.report.from_file import file_report
+from reliability.trust.verdict import add_epsilon_argument
 
 
 class Command(IntercoderCommand):
@@ -24,6 +25,7 @@ class Command(IntercoderCommand):
         )
         parser.add_argument("--codebook", help="values, headlines or a file; else the labels found")
         add_scale_argument(parser)
+        add_epsilon_argument(parser)
         add_output_arguments(parser)
         formats.add_read_arguments(parser)
 
@@ -36,7 +38,9 @@ class Command(IntercoderCommand):
     def handle(self, *args: Any, **options: Any) -> str:
         codebook = formats.read_codebook(options["codebook"]) if options["codebook"] else None
         reading = formats.ReadOptions.from_arguments(options)
-        report = file_report(options["files"], reading, codebook, options["scale"])
+        report = file_report(
+            options["files"], reading, codebook, options["scale"], options["epsilon"]
+        )
         for notice in report["notices"]:
             self.notice(notice)
         return printed(report, options)

@@ -40,7 +40,8 @@ class Command(IntercoderCommand):
         add("--splits", action="store_true", help="gold: add a column of train, dev or test")
         add("--codes", action="store_true", help="analysis: labels as their numeric codes")
         add("--predictions", action="store_true", help="analysis: let the model fill open items")
-        add("--model", default="", metavar="NAME", help="predictions, analysis: of this model")
+        add("--model", default="", metavar="NAME", help="this model, not the one in use")
+        add("--label", default="", help="corrected: the label to correct for the model's errors")
 
     def handle(self, *, slug: str, output: Path | None, **options: Any) -> None:
         output = None if str(output) == "-" else output
