@@ -1,5 +1,6 @@
 from django.apps import AppConfig
 
+from annotation.guide.registry import register_stage, register_waiting
 from annotation.jobs.kinds import JobKind, register
 
 
@@ -26,3 +27,5 @@ class GoldStandardConfig(AppConfig):
                 after=("codebook",),
             )
         )
+        register_waiting("curator", "goldstandard.queues.guide_entries.waiting_for_curators")
+        register_stage("gold", "goldstandard.queues.guide_entries.gold_stage")

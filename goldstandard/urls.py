@@ -6,6 +6,8 @@ from goldstandard.decisions import api as decision_api
 from goldstandard.decisions import views as decision_views
 from goldstandard.feedback import api as feedback_api
 from goldstandard.feedback import views as feedback_views
+from goldstandard.flags import api as flag_api
+from goldstandard.flags import views as flag_views
 from goldstandard.queues import api as queue_api
 from goldstandard.queues import views as queue_views
 from goldstandard.releases import api as release_api
@@ -19,6 +21,7 @@ pages = [
         ("feedback/", feedback_views.differences, "feedback"),
         ("gold/", queue_views.queue, "queue"),
         ("gold/items/<int:item_id>/", queue_views.item, "item"),
+        ("gold/flags/", flag_views.flag_list, "flags"),
         ("gold/decisions/", decision_views.log, "log"),
         ("gold/bulk/", bulk_views.batches, "bulk"),
         ("gold/bulk/<int:batch_id>/", bulk_views.batch, "batch"),
@@ -36,6 +39,8 @@ api = [
         ("suspects/dismiss/", queue_api.DismissSuspects, "dismiss"),
         ("gold/", queue_api.Gold, "gold"),
         ("gold/<int:item_id>/", queue_api.ItemCase, "item"),
+        ("flags/", flag_api.Flags, "flags"),
+        ("flags/<int:flag_id>/clear/", flag_api.ClearFlag, "clear_flag"),
         ("decisions/", decision_api.Decisions, "decisions"),
         ("decisions/<int:decision_id>/undo/", decision_api.UndoDecision, "undo"),
         ("batches/", bulk_api.Batches, "batches"),

@@ -15,6 +15,7 @@ AREAS = [
         "annotation.editor",
         "annotation.items",
         "annotation.jobs",
+        "annotation.manual",
         "annotation.web",
         "goldstandard",
         "classifier",

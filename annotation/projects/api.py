@@ -14,7 +14,7 @@ from annotation.codebook import spec
 from annotation.errors import InputError
 from annotation.formats.codebooks import read_upload
 from annotation.models import AuditEntry, Member, Project, Role
-from annotation.projects import lifecycle, next_steps, project_settings
+from annotation.projects import lifecycle, progress, project_settings
 from annotation.projects.lifecycle import delete_project, live_projects
 from annotation.web.access import memberships
 from annotation.web.api import IdField, ProjectAPIView, validated
@@ -84,7 +84,7 @@ class LoggedChange(serializers.ModelSerializer):
 
 def _detail(member: Member, status: int = 200) -> Response:
     project = member.project
-    counts = next_steps.item_counts(project) if member.is_curator else None
+    counts = progress.item_counts(project) if member.is_curator else None
     detail = vars(project) | {"counts": counts, "shown_metadata": project.shown_metadata or []}
     return Response(ProjectDetail(detail).data, status=status)
 

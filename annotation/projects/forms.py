@@ -150,3 +150,15 @@ class DeleteForm(forms.Form):
     name = forms.CharField(
         label="Type the project's name", widget=forms.TextInput({"autocomplete": "off"})
     )
+
+    def __init__(self, data: Any, project: Project, *, has_namesakes: bool) -> None:
+        super().__init__(data)
+        self.slug = project.slug if has_namesakes else None
+        if self.slug:
+            self.fields["name"].label = f"Type this project's short name, {self.slug}"
+
+    def clean_name(self) -> str:
+        """A name that several projects have does not show which of them is meant."""
+        if self.slug and self.cleaned_data["name"] != self.slug:
+            raise forms.ValidationError(f'To delete this one, give its short name: "{self.slug}".')
+        return self.cleaned_data["name"]

@@ -110,11 +110,13 @@ def live_projects() -> QuerySet[Project]:
 
 
 def delete_project(project: Project, *, typed_name: str) -> None:
-    if fold(typed_name) != fold(project.name):
+    """Put the project out of reach, and have it erased. Its name or short name confirms that."""
+    if fold(typed_name) != fold(project.name) and typed_name != project.slug:
         raise InputError(f'To delete the project, give its name: "{project.name}".', field="name")
     with locked(project):
         Project.objects.filter(pk=project.pk).update(slug=f"{_DELETED}{project.pk}")
         Link.objects.filter(member__project=project).delete()
+        User.objects.filter(is_worker=True, memberships__project=project).delete()
         project.members.update(status=Member.Status.REMOVED, user=None)
         project.jobs.update(wanted=models.F("done"))
         want(None, "delete", project_id=project.pk)

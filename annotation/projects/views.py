@@ -2,14 +2,16 @@ from typing import get_args
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
+from django.db.models import Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from annotation.audit import Topic
 from annotation.models import Member, Role
-from annotation.projects import forms, lifecycle, next_steps, project_settings
+from annotation.projects import forms, lifecycle, progress, project_settings
 from annotation.projects.lifecycle import delete_project, live_projects
+from annotation.projects.namesakes import find_namesakes
 from annotation.web.access import memberships, project_view
 from annotation.web.forms import errors_into, submitted
 from annotation.web.pagination import page_of
@@ -48,22 +50,6 @@ def join(request: HttpRequest, slug: str) -> HttpResponse:
     return redirect("projects:overview", slug)
 
 
-@project_view(Role.ANNOTATOR)
-def overview(request: HttpRequest, member: Member) -> HttpResponse:
-    project = member.project
-    counts = next_steps.item_counts(project) if member.is_curator else {}
-    context = {
-        "counts": counts,
-        "next_view": next_steps.next_view(member, counts),
-        "is_begun": project.members.filter(answered__gt=0).exists(),
-        "team_size": next_steps.people(project).count(),
-    }
-    if member.is_admin:
-        context["obstacles"] = next_steps.obstacles(project)
-        context["singles"] = project_settings.wanting_second_answers(project).count()
-    return render(request, "projects/overview.html", context)
-
-
 @project_view(Role.ADMIN)
 def settings(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
@@ -75,7 +61,7 @@ def settings(request: HttpRequest, member: Member) -> HttpResponse:
             return redirect("projects:settings", project.slug)
     context = {
         "form": form,
-        "obstacles": next_steps.obstacles(project),
+        "obstacles": progress.obstacles(project),
         "singles": project_settings.wanting_second_answers(project).count(),
     }
     return render(request, "projects/settings.html", context)
@@ -91,13 +77,16 @@ def second_answers(request: HttpRequest, member: Member) -> HttpResponse:
 
 @project_view(Role.ADMIN)
 def delete(request: HttpRequest, member: Member) -> HttpResponse:
-    form = forms.DeleteForm(submitted(request))
+    project = member.project
+    has_namesakes = bool(find_namesakes(project, request.user))
+    form = forms.DeleteForm(submitted(request), project, has_namesakes=has_namesakes)
     if form.is_valid():
         with errors_into(form):
-            delete_project(member.project, typed_name=form.cleaned_data["name"])
-            messages.success(request, f"Deleted {member.project.name}.")
+            delete_project(project, typed_name=form.cleaned_data["name"])
+            messages.success(request, f"Deleted {project.name} ({project.slug}).")
             return redirect("projects:list")
-    return render(request, "projects/delete.html", {"form": form})
+    answers = project.members.aggregate(sum=Sum("answered"))["sum"]
+    return render(request, "projects/delete.html", {"form": form, "answers": answers})
 
 
 @project_view(Role.ADMIN)

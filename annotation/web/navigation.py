@@ -7,7 +7,9 @@ from typing import Any
 from django.http import HttpRequest
 from django.urls import ResolverMatch, reverse
 
+from annotation.manual.pages import help_url
 from annotation.models import Member, Role
+from annotation.projects.namesakes import find_namesakes
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,8 @@ GROUPS: dict[str, tuple[Tab, ...]] = {
         ),
     ),
 }
+# All that someone from a crowd is offered.
+FOR_WORKERS = ("work:annotate", "codebook:read")
 
 
 def current_tab(match: ResolverMatch) -> Tab | None:
@@ -74,8 +78,12 @@ def current_tab(match: ResolverMatch) -> Tab | None:
 
 def context(request: HttpRequest) -> dict[str, Any]:
     member, match = getattr(request, "member", None), request.resolver_match
-    if member is None or match is None:
+    if match is None:
         return {}
+    is_worker = getattr(getattr(request, "user", None), "is_worker", False)
+    shared = {"help_url": None if is_worker or match.namespace == "manual" else help_url(match)}
+    if member is None:
+        return shared
     current, groups = current_tab(match), []
     for title, tabs in GROUPS.items():
         links = [
@@ -87,12 +95,14 @@ def context(request: HttpRequest) -> dict[str, Any]:
             }
             for tab in tabs
             if member.can(tab.role) and tab.is_offered(member)
+            if tab.view in FOR_WORKERS or not is_worker
         ]
         if links:
             groups.append({"title": title, "tabs": links, "current": current in tabs})
-    return {
+    return shared | {
         "member": member,
         "project": member.project,
+        "namesakes": find_namesakes(member.project, request.user),
         "tab_groups": groups,
         "tabs": [link for group in groups for link in group["tabs"]],
     }

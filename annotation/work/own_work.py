@@ -84,9 +84,14 @@ def set_flag(
         given.update(flagged=False, comment="", flag_given_at=at)
         latest = given.order_by("-id").values_list("id", flat=True)[0]
         given.filter(id=latest).update(flagged=flagged, comment=comment if flagged else "")
-        by_anyone = Assignment.objects.filter(item=item_id, flagged=True).exists()
-        Item.objects.filter(id=item_id).update(flagged=by_anyone)
+        sum_up_flags(item_id)
         return flagged
+
+
+def sum_up_flags(item_id: int) -> None:
+    """Record on an item whether anyone's flag is up. The caller holds the project's lock."""
+    by_anyone = Assignment.objects.filter(item=item_id, flagged=True).exists()
+    Item.objects.filter(id=item_id).update(flagged=by_anyone)
 
 
 def describe_progress(member: Member) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from annotation.items.filters import ItemFilters, LeftOut, count_still_to_give, 
 from annotation.models import Gold, Item, Member, Project
 from goldstandard.decisions.focus import Focus
 from goldstandard.decisions.same_values import find_lacking_valence
+from goldstandard.flags.flags import SHOWN_AT_THE_DESK, find_flags
 from goldstandard.models import Claim, Suspect
 from goldstandard.queues import suspects
 
@@ -114,8 +115,8 @@ class Queue:
             return items.order_by(*(["id"] if self.given["state"] == "gold" else worst_first))
         if "flagged" in self.given:
             # A flag asks for a curator whether or not the answers differ.
-            items = items.exclude(queue_state__in=[State.DECIDED, State.EXCLUDED])
-            return items.order_by(*worst_first)
+            waiting = find_flags(self.project, waiting=True).filter(SHOWN_AT_THE_DESK)
+            return items.filter(id__in=waiting.values("item")).order_by(*worst_first)
         return items.filter(queue_state=State.DISPUTED).order_by(*worst_first)
 
     def suspects(self, among: Sequence[int] | None = None) -> QuerySet[Suspect]:

@@ -1,6 +1,7 @@
 from django import template
 
-from annotation.models import Item
+from annotation.models import Item, Project
+from goldstandard.flags.flags import find_flags
 from goldstandard.models import Batch, Decision
 
 register = template.Library()
@@ -33,3 +34,8 @@ def as_names(value: object) -> list[object]:
 def pairs(by_name: dict[str, object]) -> list[tuple[str, object]]:
     """Return a mapping's entries. In a template, a question named "items" would hide them."""
     return list(by_name.items())
+
+
+@register.filter
+def has_waiting_flags(project: Project) -> bool:
+    return find_flags(project, waiting=True).exists()

@@ -1,4 +1,4 @@
-"""How far a project has come, for its overview."""
+"""How far a project has come, and what in its team holds it up."""
 
 from django.db.models import Count, Q, QuerySet
 
@@ -41,14 +41,3 @@ def obstacles(project: Project) -> list[str]:
             "so new items get gold only if two or more people agree on them."
         )
     return found
-
-
-def next_view(member: Member, counts: dict[str, int]) -> str:
-    """Return the URL name of the one thing that this member should do now."""
-    if not member.project.item_count:
-        return "loads:upload" if member.is_admin else "codebook:read"
-    if counts.get("disputed"):
-        return "gold:queue"
-    if counts and not counts["open"]:
-        return "reliability:dashboard"
-    return "work:annotate"
