@@ -44,14 +44,19 @@ def render_page(
     context: dict[str, Any],
 ) -> HttpResponse:
     """Render a page in the models' frame, whose links and buttons keep to its question."""
+    has_labels = project.codebook.with_labels
+    name = f"models/{template}.html" if has_labels else "models/no_labels.html"
+    return render(request, name, frame_context(project, question) | context)
+
+
+def frame_context(project: Project, question: Question | None) -> dict[str, Any]:
+    """Return what templates/models/frame.html needs."""
     with_labels = project.codebook.with_labels
-    frame = {
+    return {
         "question": question,
         "questions": with_labels if len(with_labels) > 1 else (),
         "for_question": _query(project, question),
     }
-    name = f"models/{template}.html" if with_labels else "models/no_labels.html"
-    return render(request, name, frame | context)
 
 
 def address_of(page: str, project: Project, question: Question | None, **query: Any) -> str:
