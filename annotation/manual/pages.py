@@ -74,10 +74,7 @@ def render_page(name: str) -> Page:
         if token.type == "heading_open":
             # As GitHub makes them, so that the same links work there.
             token.attrSet("id", re.sub(r"[^\w\- ]", "", content.content.lower()).replace(" ", "-"))
-        elif (
-            token.type in ("th_open", "td_open")
-            and token.attrs.pop("style", "") == "text-align:right"
-        ):
+        elif token.attrs.pop("style", "") == "text-align:right":
             # The content security policy allows no inline style.
             token.attrSet("class", "number")
         elif token.type == "table_open":

@@ -7,6 +7,7 @@ from typing import Any
 from django.http import HttpRequest
 from django.urls import ResolverMatch, reverse
 
+from annotation.crowd.confinement import admits
 from annotation.manual.pages import help_url
 from annotation.models import Member, Role
 from annotation.projects.namesakes import find_namesakes
@@ -66,8 +67,6 @@ GROUPS: dict[str, tuple[Tab, ...]] = {
         ),
     ),
 }
-# All that someone from a crowd is offered.
-FOR_WORKERS = ("work:annotate", "codebook:read")
 
 
 def current_tab(match: ResolverMatch) -> Tab | None:
@@ -80,8 +79,8 @@ def context(request: HttpRequest) -> dict[str, Any]:
     member, match = getattr(request, "member", None), request.resolver_match
     if match is None:
         return {}
-    is_worker = getattr(getattr(request, "user", None), "is_worker", False)
-    shared = {"help_url": None if is_worker or match.namespace == "manual" else help_url(match)}
+    has_help = match.namespace != "manual" and admits(request.user, "manual:page")
+    shared = {"help_url": help_url(match) if has_help else None}
     if member is None:
         return shared
     current, groups = current_tab(match), []
@@ -94,8 +93,7 @@ def context(request: HttpRequest) -> dict[str, Any]:
                 "current": tab is current,
             }
             for tab in tabs
-            if member.can(tab.role) and tab.is_offered(member)
-            if tab.view in FOR_WORKERS or not is_worker
+            if member.can(tab.role) and tab.is_offered(member) and admits(request.user, tab.view)
         ]
         if links:
             groups.append({"title": title, "tabs": links, "current": current in tabs})
