@@ -6,6 +6,7 @@ from rest_framework import serializers as s
 from annotation.codebook import SCALES
 from reliability.report.verdict import STATUS_WORDS
 from reliability.report.words import ITEMS_OF_BASIS
+from reliability.trust.shapes import ModelTrust
 
 
 class Coefficient(s.Serializer):
@@ -84,6 +85,7 @@ class ReliabilityReport(FullAgreement):
     over_time, versions = BriefAgreement(many=True), BriefAgreement(many=True)
     rounds = BriefAgreement(many=True, required=False)
     progress = s.DictField(child=s.IntegerField(), allow_null=True)
+    models = s.DictField(child=ModelTrust(), required=False, help_text="A file's, by name.")
     prevalence = s.DictField(child=Coefficient(), required=False)
 
 

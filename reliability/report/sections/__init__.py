@@ -8,6 +8,7 @@ from reliability.report import Json
 from reliability.report.questions import questions_table
 from reliability.report.sections import labels, numbers, overall, people
 from reliability.report.tables import Section
+from reliability.trust import sections as models
 
 # How much of a table a page shows. CSV and JSON have all of it.
 PAGE_ROWS, PAGE_COLUMNS = 40, 13
@@ -70,6 +71,9 @@ PAGES = (
         "Is agreement getting better?",
         (overall.history, overall.progress),
         overall.describe_trend,
+    ),
+    Page(
+        "models", "Models", "Can a model replace a person?", models.PARTS, models.name_the_passing
     ),
     PAPER,
 )
