@@ -20,6 +20,7 @@ from reliability.report import Json
 from reliability.report.packed import Packed, pack
 
 MAX_FILTERED = 20
+MAX_MEMBERS_IN_REQUEST = 50
 _PARTS = ("summary", "tables", "body", "pairs")
 _FILTERED_LIFE = timedelta(hours=1)
 
@@ -41,8 +42,7 @@ def find_latest(member: Member, chosen: Json) -> Latest:
     report = reports.first()
     if report is None or report.computed_at is None:
         whole = _add(project, key, chosen)
-        size = project.item_count * (1 if "question" in chosen else len(project.codebook.questions))
-        if not is_large("report", size):
+        if _is_quick(project, chosen):
             compute(project, whole)
         report = reports.first() or Report(project=project)
     if chosen and member.annotates and report.computed_at:
@@ -55,6 +55,12 @@ def find_latest(member: Member, chosen: Json) -> Latest:
         with transaction.atomic():
             want(project, kind, **arguments)
     return Latest(report, updating=True, failing=bool(job and job.failures))
+
+
+def _is_quick(project: Project, chosen: Json) -> bool:
+    """Whether a request may compute the report. A large team's pairs take too much memory."""
+    size = project.item_count * (1 if "question" in chosen else len(project.codebook.questions))
+    return not is_large("report", size) and project.members.count() <= MAX_MEMBERS_IN_REQUEST
 
 
 def report_job(job: Job, *, report_id: int | None = None) -> None:

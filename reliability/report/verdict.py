@@ -39,14 +39,12 @@ def verdict(report: Json) -> Json:
         more, outlook = None, report["shortfall"] or alpha["reason"]
     else:
         outlook = _MEANINGS[status]
-        if line and alpha["value"] > line:
-            outlook += (
-                f" More items may lift it clear of {line:.3f}."
-                if more
-                else f" α is too near {line:.3f} for more items to be a practical way past it."
-            )
-        elif line:
+        if line and alpha["value"] <= line:
             outlook += f" α itself is below {line:.3f}, so more items alone are unlikely to help."
+        elif line and more:
+            outlook += " More items would narrow it."
+        elif line:
+            outlook += " α is so near that line that more items are no practical way past it."
     text = f"{STATUS_WORDS[status].capitalize()}: {measure(report)}"
     return {"status": status, "text": text, "outlook": outlook, "more_items": more, "alpha": alpha}
 
@@ -98,7 +96,7 @@ def _decimals(alpha: Json) -> int:
 
 
 def _items_to_settle(alpha: Json, items: int) -> tuple[int | None, float | None]:
-    """Return how many more items would clear a line, and that line.
+    """Return how many more items would clear the lowest line in the interval, and that line.
 
     On the z scale, the interval narrows with the square root of the items.
     """
@@ -107,8 +105,7 @@ def _items_to_settle(alpha: Json, items: int) -> tuple[int | None, float | None]
     crossed = [line for line in (TENTATIVE, RELIABLE) if alpha["low"] < line <= alpha["high"]]
     if not crossed:
         return 0, None
-    centre = math.atanh(alpha["value"])
-    line = max([line for line in crossed if line < alpha["value"]], default=crossed[0])
+    centre, line = math.atanh(alpha["value"]), crossed[0]
     nearer = min(alpha["low"], alpha["high"], key=abs)
     margin, gap = abs(centre - math.atanh(nearer)), abs(centre - math.atanh(line))
     if margin**2 > MAX_GROWTH * gap**2:
@@ -158,7 +155,7 @@ def _nearest_line(found: Json) -> float:
 def _more_items(report: Json, more: int, what: str) -> Step:
     """Ask for more items, but not for more than are at hand while there are any."""
     left, is_blind = _items_left(report), report["basis"] == "blind"
-    title, text = f"Code about {counted(more, 'more ' + what)}", "They narrow the interval."
+    title, text = f"Code about {counted(more, 'more ' + what)}", "More items narrow the interval."
     if left is not None and left < more:
         supply = "raise the blind share or load more texts" if is_blind else "load more texts"
         if left:

@@ -87,12 +87,12 @@ def describe_blind_sample(report: Json) -> list[str]:
     if not (progress := first.get("progress")) or not progress["blind"]:
         return []
     blind, items = progress["blind"], progress["items"]
-    is_least = blind == min(items, MIN_BLIND_TEXTS)
+    size = f"all {counted(items, 'item')}" if blind == items else blind_share(progress)
+    if blind == min(items, MIN_BLIND_TEXTS):
+        size += f", since a small project's sample is filled up to {MIN_BLIND_TEXTS} items"
     return [
-        "The blind sample is what papers call the reliability sample: items drawn at random for "
-        f"two people or more. Here it is {blind_share(progress)}"
-        + f", since it takes at least {MIN_BLIND_TEXTS} where there are so many" * is_least
-        + "."
+        "The blind sample is what papers call the reliability sample: items drawn at random to "
+        f"be answered by two people or more. Here it is {size}."
     ]
 
 

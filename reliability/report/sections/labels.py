@@ -42,11 +42,12 @@ def contentious(report: Json) -> Iterator[Section]:
             Mark(name, label["alpha"], row.items, _context(label, partners.get(name, [])))
             for (name, label), row in zip(used[:CONTENTIOUS_ROWS], rows, strict=False)
         ]
-        lead = (
-            f"α of each {word} as a yes or no question, lowest first. Rare ones score low by "
-            "nature; those without an interval are faint and come last. In the table, the π band "
-            "is Landis and Koch's lenient word for π, and no verdict."
-        )
+        lead = f"α of each {word} as a yes or no question, lowest first."
+        if level is report:
+            lead += (
+                " Rare ones score low by nature; those without an interval are faint and come "
+                "last. The table's π band is Landis and Koch's lenient word for π, and no verdict."
+            )
         title = f"Most contentious {_plural(word)}"
         yield Section(_NOUNS[noun], title, lead, columns, rows, Intervals(marks))
 
@@ -117,11 +118,9 @@ def prevalence(report: Json) -> Iterator[Section]:
 
 def find_trouble(report: Json) -> str:
     confused = report["levels"].get("category", report)["confusions"]
-    found = [
-        f"Annotators agree least on “{name}”." for name in [find_weakest_label(report)] if name
-    ]
+    found = [f"“{name}” gets the least agreement." for name in [find_weakest_label(report)] if name]
     found += [
-        f"“{pair['a']}” and “{pair['b']}” are confused most often."
+        f"The commonest confusion is of “{pair['a']}” with “{pair['b']}”."
         for pair in confused[:1]
         if pair["count"] > 1
     ]

@@ -103,7 +103,7 @@ def cannot_tell(report: Json) -> Iterator[Section]:
 
 def bases(report: Json) -> Iterator[Section]:
     if len(found := report["bases"]) > 1 and any(part["paired_items"] for part in found.values()):
-        lead = "A figure's basis is the answers that it rests on. They are never pooled. "
+        lead = "A basis is the kind of answers that a figure rests on. "
         lead += " ".join(f"{BASIS_TITLES[name]}: {BASIS_MEANINGS[name]}." for name in found)
         parts = [(BASIS_TITLES[name], part, {"basis": name}) for name, part in found.items()]
         yield _side_by_side("bases", "α on other answers", "Basis", lead, parts)
