@@ -49,6 +49,13 @@ def read_label_rows(table: Table) -> list[Row]:
     return read_rows(columns, fields, groups)
 
 
+def read_group_word(table: Table, rows: list[Row]) -> Spec:
+    """Return the sheet's own word for its groups, as a setting, if it has one."""
+    header = Columns(table).find(("factor", "theme"))
+    is_used = header and any(any(row.groups) for row in rows)
+    return {"group_word": header.strip().lower()} if header and is_used else {}
+
+
 def build_tree(rows: list[Row]) -> list[Spec]:
     """Return the labels as a codebook lists them. A row without a label describes its group.
 

@@ -34,7 +34,9 @@ def read_sheet(source: Source, base: Codebook | None) -> Codebook:
         specs = [_question_spec(one, number, base) for number, one in enumerate(found, 1)]
     else:
         before = _settings_of(base.question()) if base and base.is_plain else {}
-        specs = [before | {"labels": labels.build_tree(labels.read_label_rows(tables[0]))}]
+        rows = labels.read_label_rows(tables[0])
+        tree = {"labels": labels.build_tree(rows)}
+        specs = [before | labels.read_group_word(tables[0], rows) | tree]
 
     # These name labels, so they are read once the labels are known.
     conditions = [one.pop("ask_if", "") for one in specs]
