@@ -6,6 +6,7 @@ import time
 from contextlib import suppress
 from typing import Any
 
+from waitress.channel import HTTPChannel
 from waitress.server import TcpWSGIServer
 
 MAX_CONNECTIONS = 1_000
@@ -13,9 +14,19 @@ MAX_CONNECTIONS = 1_000
 RESERVED_FILES = 64
 # A connection younger than this may not have sent its request yet.
 LEAST_IDLE_SECONDS = 1
+MAX_BYTES_PER_SEND = 2**16
+
+
+class _Channel(HTTPChannel):
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        """Send downloads in small pieces. By default each thread would hold on to megabytes."""
+        super().__init__(*arguments, **options)
+        self.sendbuf_len = min(self.sendbuf_len, MAX_BYTES_PER_SEND)
 
 
 class Server(TcpWSGIServer):
+    channel_class = _Channel
+
     def __init__(self, application: Any, listener: socket.socket, **options: Any) -> None:
         address = (listener.family, listener.type, listener.proto, listener.getsockname())
         super().__init__(

@@ -15,13 +15,20 @@ class Report(models.Model):
     # How many changes the project had seen when its answers were read.
     changes = models.BigIntegerField(default=-1)
     computed_at = models.DateTimeField(null=True)
-    # The parts of `report.packed.Packed`.
+    # Two parts of `report.packed.Packed`. The other two are its `pieces`.
     summary = models.TextField(default="")
     tables = models.TextField(default="")
-    body = models.BinaryField(default=b"")
-    pairs = models.BinaryField(default=b"")
 
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["project", "key", "question"], name="one_report")
         ]
+
+
+class ReportPiece(models.Model):
+    """A piece of a large part of a report, so that no download holds that part in memory."""
+
+    report = models.ForeignKey(Report, models.CASCADE, related_name="pieces")
+    # "body" or "pairs". A part's pieces are in the order of their ids.
+    part = models.CharField(max_length=8)
+    data = models.BinaryField()

@@ -1,21 +1,22 @@
-"""The report, or one of its tables or charts, as a file. Large ones are sent a piece at a time."""
+"""The report, or one of its tables or charts, as a file."""
 
 import json
 import secrets
+import tempfile
 from base64 import b64encode
 from collections.abc import Iterable, Iterator
-from itertools import chain
 
-from django.http import Http404, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase
 from django.utils.http import content_disposition_header
 
 from annotation.errors import InputError
 from reliability.dashboard import html
-from reliability.report.packed import Packed, decompress, read_json, read_tables
+from reliability.report.packed import Packed, decompress, read_tables
 from reliability.report.sections import section
 
 _NAME_OF_SUFFIX = {"json": "report", "html": "report", "docx": "questions", "tex": "questions"}
-_MAX_BYTES_AT_ONCE = 2**21
+# A report with more pairs of annotators runs to megabytes.
+_MAX_PAIRS_AT_ONCE = 3_000
 
 
 def download(packed: Packed, *, name: str, suffix: str, prefix: str) -> HttpResponseBase:
@@ -26,32 +27,41 @@ def download(packed: Packed, *, name: str, suffix: str, prefix: str) -> HttpResp
     needed = _NAME_OF_SUFFIX.get(suffix)
     if suffix not in html.CONTENT_TYPES or (name != needed if needed else name == "report"):
         raise Http404("There is no such download.")
-    response = _respond(_make_file(packed, name, suffix), suffix)
+    response = _respond(packed, _make_file(packed, name, suffix), suffix)
     disposition = content_disposition_header(True, f"{prefix}-{name}.{suffix}")
     response["Content-Disposition"] = str(disposition)
     return response
 
 
 def as_json(packed: Packed) -> HttpResponseBase:
-    return _respond(read_json(packed), "json")
+    return _respond(packed, decompress(packed.body), "json")
 
 
-def _respond(content: Iterable[bytes], suffix: str) -> HttpResponseBase:
-    """Send a small file at once, with its length, and stream a large one."""
-    pieces, start, kind = iter(content), bytearray(), html.CONTENT_TYPES[suffix]
-    for piece in pieces:
-        start += piece
-        if len(start) > _MAX_BYTES_AT_ONCE:
-            return StreamingHttpResponse(chain([bytes(start)], pieces), content_type=kind)
-    return HttpResponse(bytes(start), content_type=kind)
+def _respond(packed: Packed, content: Iterable[bytes], suffix: str) -> HttpResponseBase:
+    kind = html.CONTENT_TYPES[suffix]
+    if sum(map(_pairs_left_out, _parts(packed))) <= _MAX_PAIRS_AT_ONCE:
+        return HttpResponse(content, content_type=kind)
+    # The server would keep up to 16 MB of a stream in memory, but sends a file from disk.
+    file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
+    file.writelines(content)
+    file.seek(0)
+    return FileResponse(file, content_type=kind)
+
+
+def _parts(packed: Packed) -> list[Packed]:
+    return [packed, *packed.questions.values()]
+
+
+def _pairs_left_out(packed: Packed) -> int:
+    return json.loads(packed.summary).get("pairs_left_out", 0)
 
 
 def _make_file(packed: Packed, name: str, suffix: str) -> Iterable[bytes]:
     if suffix == "json":
-        return read_json(packed)
+        return decompress(packed.body)
     if suffix == "html":
         return _as_html(packed)
-    if (name, suffix) == ("pairs", "csv") and packed.pairs:
+    if (name, suffix) == ("pairs", "csv") and _pairs_left_out(packed):
         return decompress(packed.pairs)
     report = json.loads(packed.summary if name == "questions" else packed.tables or packed.summary)
     if suffix in ("docx", "tex"):
@@ -70,7 +80,7 @@ def _as_html(packed: Packed) -> Iterator[bytes]:
     """Yield the page that stands alone, with each whole CSV of pairs spliced in at its link."""
     gap = secrets.token_hex()
     page = html.as_html(read_tables(packed), whole_csv=html.data_url("", "csv") + gap)
-    files = [part.pairs for part in (packed, *packed.questions.values()) if part.pairs]
+    files = [part.pairs for part in _parts(packed) if _pairs_left_out(part)]
     first, *rest = page.split(gap)
     yield first.encode()
     for file, text in zip(files, rest, strict=True):

@@ -165,7 +165,7 @@ def as_html(report: Json, *, whole_csv: str = "") -> str:
 
 def _part(report: Json, prefix: str, download: Downloader) -> SafeString:
     """Return one question's report, with ids of its own. Users' text has no bare quote to match."""
-    found = context(report, link=None, download=download) | {"open": True, "is_part": True}
+    found = context(report, link=None, download=download) | {"open": True}
     page = render_to_string(
         "reliability/report.html", found | {"about": words.describe_basis(report)}
     )

@@ -12,11 +12,23 @@ class Migration(migrations.Migration):
         migrations.RunPython(forget_reports, migrations.RunPython.noop),
         migrations.RemoveField(model_name="report", name="body"),
         migrations.AddField(model_name="report", name="tables", field=models.TextField(default="")),
-        *(
-            migrations.AddField(
-                model_name="report", name=name, field=models.BinaryField(default=b"")
-            )
-            for name in ("body", "pairs")
+        migrations.CreateModel(
+            name="ReportPiece",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("part", models.CharField(max_length=8)),
+                ("data", models.BinaryField()),
+                (
+                    "report",
+                    models.ForeignKey(
+                        on_delete=models.CASCADE, related_name="pieces", to="reliability.report"
+                    ),
+                ),
+            ],
         ),
-        migrations.RunPython(migrations.RunPython.noop, forget_reports),
     ]

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Iterator
 from datetime import timedelta
 from typing import Any, NamedTuple
 
@@ -15,18 +16,18 @@ from annotation.items.filters import MIN_ITEMS_FOR_ANNOTATORS
 from annotation.jobs.due import find_job, is_large, want
 from annotation.models import Job, Member, Project
 from annotation.team.members import pseudonymised
-from reliability.models import Report
+from reliability.models import Report, ReportPiece
 from reliability.report import Json
 from reliability.report.packed import Packed, pack
 
 MAX_FILTERED = 20
 MAX_MEMBERS_IN_REQUEST = 50
-_PARTS = ("summary", "tables", "body", "pairs")
+_TEXTS = ("summary", "tables")
 _FILTERED_LIFE = timedelta(hours=1)
 
 
 class Latest(NamedTuple):
-    # Its parts are read from the database only when asked for, and are empty until computed.
+    # Its texts are read from the database only when asked for, and are empty until computed.
     report: Report
     updating: bool
     failing: bool
@@ -38,7 +39,7 @@ def find_latest(member: Member, chosen: Json) -> Latest:
     # Without other filters, a question's report is stored along with those of the others.
     question, chosen = (chosen["question"], {}) if [*chosen] == ["question"] else (0, chosen)
     key = hashlib.sha256(json.dumps(chosen, sort_keys=True).encode()).hexdigest() if chosen else ""
-    reports = project.reports.defer(*_PARTS).filter(key=key, question=question)
+    reports = project.reports.defer(*_TEXTS).filter(key=key, question=question)
     report = reports.first()
     if report is None or report.computed_at is None:
         whole = _add(project, key, chosen)
@@ -65,7 +66,7 @@ def _is_quick(project: Project, chosen: Json) -> bool:
 
 def report_job(job: Job, *, report_id: int | None = None) -> None:
     assert job.project
-    reports = job.project.reports.defer(*_PARTS)
+    reports = job.project.reports.defer(*_TEXTS)
     report = reports.filter(Q(pk=report_id) if report_id else Q(key="", question=0)).first()
     if not report_id:
         _forget_filtered(job.project)
@@ -82,18 +83,25 @@ def compute(project: Project, report: Report) -> None:
     project.refresh_from_db()
     packed = pack(project_report(project, report.filters))
     stamp: Json = {"key": report.key, "changes": changes, "computed_at": timezone.now()}
+    ids = {name: project.codebook.question(name).id for name in packed.questions}
     parts = [
-        Report(
-            project=project, question=project.codebook.question(name).id, **stamp, **_fields(one)
-        )
+        Report(project=project, question=ids[name], **stamp, **_texts(one))
         for name, one in packed.questions.items()
     ]
     with transaction.atomic():
-        if project.reports.filter(pk=report.pk, changes__lte=changes).update(
-            **stamp, **_fields(packed)
-        ):
-            project.reports.filter(key=report.key, question__gt=0).only("id").delete()
-            Report.objects.bulk_create(parts)
+        whole = project.reports.filter(pk=report.pk, changes__lte=changes)
+        if not whole.update(**stamp, **_texts(packed)):
+            return
+        report.pieces.all().delete()
+        project.reports.filter(key=report.key, question__gt=0).only("id").delete()
+        rows = [report, *Report.objects.bulk_create(parts)]
+        pieces = [
+            ReportPiece(report=row, part=part, data=data)
+            for row, one in zip(rows, (packed, *packed.questions.values()), strict=True)
+            for part in ("body", "pairs")
+            for data in getattr(one, part)
+        ]
+        ReportPiece.objects.bulk_create(pieces, batch_size=50)
 
 
 def read_overview(report: Report) -> Json:
@@ -115,11 +123,21 @@ def _read(report: Report, part: str) -> str:
 
 
 def read_packed(report: Report) -> Packed | None:
-    """Return all parts of a stored report and of its questions, or None until it is computed."""
-    rows = report.project.reports.filter(key=report.key, computed_at__isnull=False)
+    """Return a stored report, or None until it is computed. Large parts are read when used."""
+    project, key = report.project, report.key
+    rows = project.reports.filter(key=key, computed_at__isnull=False).order_by("question")
     rows = rows.filter(question=report.question) if report.question else rows
-    # One statement, so that the parts are of one computation.
-    found = [Packed(*row) for row in rows.order_by("question").values_list(*_PARTS)]
+
+    def read_pieces(question: int, part: str) -> Iterator[bytes]:
+        # One statement, so that the pieces are of one computation.
+        own = rows.filter(question=question)
+        pieces = ReportPiece.objects.filter(report__in=own, part=part).order_by("id")
+        yield from pieces.values_list("data", flat=True).iterator(chunk_size=4)
+
+    found = [
+        Packed(summary, tables, read_pieces(id, "body"), read_pieces(id, "pairs"))
+        for id, summary, tables in rows.values_list("question", *_TEXTS)
+    ]
     if not found or not report.computed_at:
         return None
     by_name = {json.loads(part.summary)["question"]: part for part in found[1:]}
@@ -127,8 +145,8 @@ def read_packed(report: Report) -> Packed | None:
     return found[0]._replace(questions={name: by_name[name] for name in names})
 
 
-def _fields(packed: Packed) -> Json:
-    return {part: getattr(packed, part) for part in _PARTS}
+def _texts(packed: Packed) -> Json:
+    return {part: getattr(packed, part) for part in _TEXTS}
 
 
 def _check_hides_answers(report: Report) -> None:

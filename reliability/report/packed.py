@@ -4,9 +4,8 @@ Pairs of annotators grow with the square of the team, to 45,000. Only the compre
 them all, and those are written and read a piece at a time.
 """
 
-import gzip
-import io
 import json
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain
 from typing import Any, NamedTuple
@@ -18,7 +17,7 @@ from reliability.report.sections import PAGE_ROWS, findings, people
 
 _PAIRS_AT_A_TIME = 1_000
 # A multiple of 3, so that pieces can be put in base64 one by one.
-PIECE_BYTES = 3 * 2**15
+_PIECE_BYTES = 3 * 2**15
 _IN_OVERVIEW = (
     *("title", "computed_at", "question", "asked_if", "selection", "notice", "notices"),
     *("advice", "warnings", "methods", "progress", "unknown_valence", "bases", *TABLE_KEYS),
@@ -29,22 +28,25 @@ class Packed(NamedTuple):
     # As JSON: what `overview` gives, and what `abridged` gives.
     summary: str
     tables: str
-    # Compressed: the report's JSON without `questions`, and the CSV of pairs if `tables` lacks any.
-    body: bytes
-    pairs: bytes
+    # For `decompress`: the whole JSON, and the CSV of pairs if `tables` lacks any.
+    body: Iterable[bytes]
+    pairs: Iterable[bytes]
     questions: Mapping[str, "Packed"] = {}
 
 
 def pack(report: Json) -> Packed:
+    if "questions" not in report:
+        short = abridged(report)
+        pairs = _compress(_pairs_csv(report)) if short["pairs_left_out"] else []
+        return Packed(dumps(overview(short)), dumps(short), _compress(_json_texts(report)), pairs)
     head = {key: report[key] for key in report if key != "questions"}
-    body = _compress(_json_pieces(head))
-    if "questions" in report:
-        parts = {name: pack(one) for name, one in report["questions"].items()}
-        each = {name: json.loads(part.summary) for name, part in parts.items()}
-        return Packed(dumps(overview(head | {"questions": each})), "", body, b"", parts)
-    short = abridged(report)
-    pairs = _compress(_pairs_csv(report)) if short["pairs_left_out"] else b""
-    return Packed(dumps(overview(short)), dumps(short), body, pairs)
+    parts = {name: pack(one) for name, one in report["questions"].items()}
+    body = _compress([dumps(head)[:-1], ',"questions":{'])
+    for n, (name, part) in enumerate(parts.items()):
+        body += [*_compress([f"{',' * bool(n)}{dumps(name)}:"]), *part.body]
+    each = {name: json.loads(part.summary) for name, part in parts.items()}
+    summary = dumps(overview(head | {"questions": each}))
+    return Packed(summary, "", body + _compress(["}}"]), [], parts)
 
 
 def pack_result(make: Callable[..., Json], *arguments: Any) -> Packed:
@@ -63,6 +65,7 @@ def overview(report: Json) -> Json:
     return {key: report[key] for key in _IN_OVERVIEW if key in report} | {
         "levels": list(report["levels"]),
         "findings": findings(report),
+        "pairs_left_out": report.get("pairs_left_out", 0),
         # The most items that any of its figures counts.
         "most_items": max((part["items"] for part in parts), default=0),
     }
@@ -81,39 +84,29 @@ def read_tables(packed: Packed) -> Json:
     if packed.tables:
         return json.loads(packed.tables)
     each = {name: read_tables(part) for name, part in packed.questions.items()}
-    return json.loads(gzip.decompress(packed.body)) | {"questions": each}
+    head = {key: value for key, value in json.loads(packed.summary).items() if key != "findings"}
+    return head | {"questions": each}
 
 
-def read_json(packed: Packed) -> Iterator[bytes]:
-    """Yield the whole report's JSON, in pieces."""
-    if packed.tables:
-        yield from decompress(packed.body)
-        return
-    yield gzip.decompress(packed.body)[:-1] + b',"questions":{'
-    for n, (name, part) in enumerate(packed.questions.items()):
-        yield f"{',' * bool(n)}{dumps(name)}:".encode()
-        yield from decompress(part.body)
-    yield b"}}"
-
-
-def decompress(data: bytes) -> Iterator[bytes]:
-    with gzip.open(io.BytesIO(data)) as file:
-        while piece := file.read(PIECE_BYTES):
-            yield piece
+def decompress(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    return map(zlib.decompress, pieces)
 
 
 def dumps(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
 
 
-def _compress(pieces: Iterable[str]) -> bytes:
-    data = io.BytesIO()
-    with gzip.open(data, "wt", compresslevel=1, encoding="utf-8", newline="") as file:
-        file.writelines(pieces)
-    return data.getvalue()
+def _compress(texts: Iterable[str]) -> list[bytes]:
+    pieces, waiting = [], bytearray()
+    for text in texts:
+        waiting += text.encode()
+        while len(waiting) > _PIECE_BYTES:
+            pieces.append(zlib.compress(waiting[:_PIECE_BYTES], 1))
+            del waiting[:_PIECE_BYTES]
+    return [*pieces, zlib.compress(waiting, 1)]
 
 
-def _json_pieces(report: Json) -> Iterator[str]:
+def _json_texts(report: Json) -> Iterator[str]:
     for n, (key, value) in enumerate(report.items()):
         yield f"{',' if n else '{'}{dumps(key)}:"
         if key == "pairs" and value:
@@ -121,7 +114,7 @@ def _json_pieces(report: Json) -> Iterator[str]:
                 yield ("," if k else "[") + dumps(some)[1:-1]
             yield "]"
         elif key == "assisted" and value:
-            yield from _json_pieces(value)
+            yield from _json_texts(value)
         else:
             yield dumps(value)
     yield "}"

@@ -19,7 +19,13 @@ from reliability.report.words import (
 )
 
 _BRIEF = [Column("Items", "count"), Column("α", "figure"), Column("Agreement", "figure")]
-_STATES = {"open": "Open", "disputed": "Disputed", "gold": "With gold", "excluded": "Excluded"}
+_STATES = {
+    "open": "Open",
+    "disputed": "Disputed",
+    "gold": "With gold",
+    "model": "Model-labelled",
+    "excluded": "Excluded",
+}
 
 
 def coefficients(report: Json) -> Iterator[Section]:
@@ -140,7 +146,11 @@ def history(report: Json) -> Iterator[Section]:
 def progress(report: Json) -> Iterator[Section]:
     if not (found := report["progress"]) or not found["items"]:
         return
-    bars = [Bar(title, found[state], in_state(state)) for state, title in _STATES.items()]
+    bars = [
+        Bar(title, found[state], in_state(state))
+        for state, title in _STATES.items()
+        if state in found
+    ]
     skips = counted(found["skips"], "time")
     lead = f"Annotators have skipped an item {skips}." if found["skips"] else "No item was skipped."
     if found["blind"]:
