@@ -37,6 +37,10 @@ QUERIES = {
 }
 
 
+# An annotator may open these too, but an admin is shown more.
+_GUIDES = ("projects:overview", "api:projects:guide")
+
+
 def client_of(member: Member) -> Client:
     client = Client(headers={"Host": "localhost"})
     assert member.user
@@ -52,7 +56,7 @@ def addresses(project: Project) -> Iterator[tuple[str, Client, str]]:
         if name in _LEFT_OUT or not {*parameters} <= values.keys():
             continue
         url = reverse(name, kwargs={key: values[key] for key in parameters})
-        own = NEEDS[name] == (ANNOTATOR, ANNOTATOR) and name != "projects:overview"
+        own = NEEDS[name] == (ANNOTATOR, ANNOTATOR) and name not in _GUIDES
         client = annotator if own else admin
         yield name, client, url
         for query in QUERIES.get(name, ()):

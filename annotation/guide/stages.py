@@ -59,10 +59,16 @@ def coding(study: Study) -> Stage:
     project, member = study.project, study.member
     if not project.item_count:
         return Stage("to_do", "People answer the items one at a time, each by themselves.")
+    by_model = study.counts.get("model")
+    note = (
+        f" Of these, {by_model:,} {'is' if by_model == 1 else 'are'} model-labelled."
+        if by_model
+        else ""
+    )
     if study.is_coded:
-        return Stage("done", "No item is waiting for an answer.")
+        return Stage("done", f"All {counted(project.item_count, 'item')} finished.{note}")
     done = project.item_count - study.counts["open"]
-    summary = f"{done:,} of {counted(project.item_count, 'item')} finished."
+    summary = f"{done:,} of {counted(project.item_count, 'item')} finished.{note}"
     link = study.annotate_link if study.has_own_work else None
     # Someone who only curates is not sent to annotate, unless the team cannot do without them.
     is_needed = member.annotates or project.active_annotators < max(project.per_item, 2)

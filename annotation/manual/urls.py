@@ -11,15 +11,15 @@ from annotation.manual.pages import FIRST_PAGE, list_files, list_titles, render_
 
 @require_safe
 @login_required
-def page(request: HttpRequest, name: str = FIRST_PAGE) -> HttpResponseBase:
-    if name not in list_files():
+def page(request: HttpRequest, file: str = FIRST_PAGE) -> HttpResponseBase:
+    if file not in list_files():
         raise Http404("The manual has no such page.")
-    if name not in list_titles():
-        return FileResponse(list_files()[name].open("rb"))
-    context = {"name": name, "page": render_page(name), "titles": list_titles().items()}
+    if file not in list_titles():
+        return FileResponse(list_files()[file].open("rb"))
+    context = {"name": file, "page": render_page(file), "titles": list_titles().items()}
     return render(request, "manual/page.html", context)
 
 
 app_name = "manual"
-pages = [path("help/", page, name="first"), path("help/<str:name>", page, name="page")]
+pages = [path("help/", page, name="first"), path("help/<str:file>", page, name="page")]
 api: list[URLPattern] = []

@@ -48,7 +48,8 @@ class ProjectDetail(ProjectSettings):
     counts = serializers.DictField(
         child=serializers.IntegerField(),
         allow_null=True,
-        help_text="`items`, `open`, `disputed` and `gold`. Null for annotators.",
+        help_text="`items`, `open`, `disputed`, `gold`, and `model` if any item is model-labelled. "
+        "Null for annotators.",
     )
 
 

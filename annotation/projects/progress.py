@@ -12,12 +12,12 @@ def item_counts(project: Project) -> dict[str, int]:
     # Most of a large corpus is open, so that is what is not counted.
     others = project.items.filter(state__in=[state for state in State if state != State.OPEN])
     by_state = dict(others.values_list("state").annotate(Count("id")).order_by())
-    closed, disputed = sum(by_state.values()), by_state.get(State.DISPUTED, 0)
     return {
         "items": project.item_count,
-        "open": project.item_count - closed,
-        "disputed": disputed,
-        "gold": closed - disputed - by_state.get(State.EXCLUDED, 0),
+        "open": project.item_count - sum(by_state.values()),
+        "disputed": by_state.get(State.DISPUTED, 0),
+        "gold": sum(by_state.get(state, 0) for state in Item.STATES_WITH_GOLD),
+        **({"model": by_state["model"]} if "model" in by_state else {}),
     }
 
 

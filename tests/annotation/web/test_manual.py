@@ -25,6 +25,6 @@ def test_every_link_into_the_manual_and_inside_it_leads_somewhere():
 def test_a_page_links_to_its_part_and_only_the_manual_is_served(db):
     client = signed_in(make_member(make_project(items=1), "kim", "curator"))
     assert 'href="/help/admins.md#flags"' in client.get("/projects/study/gold/flags/").text
-    assert '<h2 id="flags">' in client.get("/help/admins.md").text
+    assert '<h3 id="flags">' in client.get("/help/admins.md").text
     assert client.get("/help/annotating.png").getvalue().startswith(b"\x89PNG")
     assert client.get("/help/nothing.md").status_code == 404
