@@ -83,9 +83,10 @@ def report(study: Study) -> Stage:
     if not study.is_coded or study.counts["disputed"]:
         step = "While the others work, see how far they agree so far."
         return Stage("under_way", "The figures follow the answers as they come in.", link, step)
+    link = study.link("reliability:paper", "For the paper")
     log = study.project.audit_entries.filter(topic__in=["export", "gold", "data"])
     if log.order_by("-id").values_list("topic", flat=True).first() == "export":
         step = "The coding is finished and exported. The table for the paper is in the report."
-        return Stage("done", "The figures are final, and the data has been exported.", link, step)
+        return Stage("done", "The data has been exported.", link, step)
     step = "The coding is finished. Take the table for the paper, and then export your data."
-    return Stage("under_way", "The figures are final.", link, step)
+    return Stage("under_way", "The figures cover all the answers.", link, step)
