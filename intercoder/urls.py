@@ -20,6 +20,7 @@ AREAS = [
         "goldstandard",
         "classifier",
         "reliability",
+        "reliability.trust",
         "transfer.loading",
         "transfer.exporting",
     )

@@ -54,7 +54,7 @@ GROUPS: dict[str, tuple[Tab, ...]] = {
             "models:versions",
             Role.CURATOR,
             "Predictions and prevalence",
-            ("models", "llm", "acceptance"),
+            ("models", "llm", "acceptance", "trust"),
         ),
         Tab("Export", "exports:choose", Role.CURATOR, "Tables and the archive", ("exports",)),
     ),
