@@ -26,6 +26,7 @@ from annotation.models import Item, Job, Project
 
 State = Item.State
 BATCH = 2_000
+_BY_MODEL = Finding(State.MODEL)
 
 
 class NewGold(NamedTuple):
@@ -168,9 +169,14 @@ def _plan(
     rows = {id: one for id, one in findings.items() if one.state != State.OPEN}
     summary = None
     if new != old or by_hand:
-        is_labelled = new.answer_count or any(one.value_id for one in rows.values())
+        is_labelled = new.answer_count or any(one.value is not None for one in rows.values())
         summary = (sql.now() if is_labelled else None, *new[:-1], _to_json(new.ask))
-    written = {id: one for id, one in rows.items() if one != before.get(id)}
+    # A row for a model's label holds no value, so it has nothing that could change.
+    written = {
+        id: one
+        for id, one in rows.items()
+        if one != before.get(id) and (one.state != State.MODEL or before.get(id) != _BY_MODEL)
+    }
     dropped = before.keys() - rows.keys()
     stored_time = connection.ops.adapt_datetimefield_value
     return _Plan(

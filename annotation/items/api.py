@@ -44,6 +44,10 @@ class BrowsedItem(ServedItem):
     gold = serializers.JSONField(
         allow_null=True, help_text="Its labels; with several questions, its values by question."
     )
+    model_labelled = serializers.ListField(
+        child=serializers.DictField(),
+        help_text="A model's accepted labels, which are not gold: `question`, `labels`, `model`.",
+    )
     answers = BrowsedAnswer(many=True)
 
 

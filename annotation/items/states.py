@@ -9,6 +9,7 @@ from annotation.answers.selection import exists
 from annotation.answers.values import stored_labels
 from annotation.codebook.question import Condition, Question
 from annotation.models import Gold, Item, Project
+from annotation.models.answers import ModelLabel
 
 State = Item.State
 # An item in any other state has no open question.
@@ -65,6 +66,7 @@ def _name_counts(project: Project, by_state: Counter[str], *, closed: int) -> di
         "disputed": by_state[State.DISPUTED],
         "gold": sum(by_state[state] for state in Item.STATES_WITH_GOLD),
         "excluded": by_state[State.EXCLUDED],
+        **({"model": by_state[State.MODEL]} if by_state[State.MODEL] else {}),
     }
 
 
@@ -74,7 +76,11 @@ def _closing_gold(project: Project, question: Question) -> Q:
     for condition in _conditions_leading_to(project, question):
         values = stored_labels(project, stored[condition.question])
         against = [id for id in values if not condition.is_met(values[id])]
-        found |= Q(question=condition.question, value__in=against)
+        by_model = ModelLabel.objects.filter(
+            item=OuterRef("item"), question=condition.question, value__in=against
+        )
+        is_against = Q(value__in=against) | Q(exists(by_model), state=State.MODEL)
+        found |= Q(is_against, question=condition.question)
     return found
 
 
