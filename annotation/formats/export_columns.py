@@ -4,6 +4,7 @@ from dataclasses import replace
 from enum import StrEnum
 
 from annotation.formats import headers
+from annotation.formats.files.column import Column
 from annotation.formats.files.table import Table
 
 SKIPPED = "(skipped)"
@@ -14,7 +15,18 @@ METADATA_PREFIX = "metadata."
 HISTORY_COLUMNS = ("event", "kind", "round", "version", "seconds", "time", "note", "current")
 GOLD_COLUMNS = ("gold_origin", "gold_reason", "gold_note")
 # With several questions, each has these columns of its own, headed `COLUMN.NAME`.
-QUESTION_COLUMNS = ("label", "independent_label", "basis", "model", "confidence", *GOLD_COLUMNS)
+QUESTION_COLUMNS = (
+    "label",
+    "independent_label",
+    "basis",
+    "model",
+    "confidence",
+    "reason",
+    *GOLD_COLUMNS,
+)
+# An analysis file says here where each value came from. These two are a model's, and never gold:
+# an accepted label, and a prediction that fills a gap.
+LABEL_SOURCE, MODEL_LABELLED, PREDICTED = "label_source", "model-labelled", "model"
 _MARKS = ("basis.", "gold_origin.", "model.")
 
 
@@ -49,6 +61,11 @@ def metadata_header(name: str, taken: set[str]) -> str:
         or headers.names_a_coder(name)
     )
     return METADATA_PREFIX + name if is_misread else name
+
+
+def marks_a_model(sources: Column | None) -> bool:
+    """Tell whether a column of sources says that any value is a model's."""
+    return sources is not None and not {MODEL_LABELLED, PREDICTED}.isdisjoint(sources.values)
 
 
 def without_remarks(table: Table) -> Table:

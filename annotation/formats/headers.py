@@ -37,6 +37,7 @@ SYNONYMS = {
     ),
     "valence": _names("valence, polarity, sentiment, tone"),
     "confidence": ("confidence",),
+    "reason": _names("reason, reasoning, rationale, explanation, justification"),
     "blind": ("blind",),
     "assisted": ("assisted",),
     "independent_label": ("independent label",),

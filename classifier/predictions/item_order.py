@@ -4,7 +4,9 @@ A unit is a document, or an item without one. Blind items never move, so the par
 done stays a random sample; nor does a unit that anyone has been served from.
 """
 
-from django.db.models import Avg, Count, F, FilteredRelation, Min, Q, QuerySet
+from typing import Any
+
+from django.db.models import Avg, Case, Count, F, FilteredRelation, Min, Q, QuerySet, When
 from django.db.models.functions import Coalesce
 
 from annotation.db import sql
@@ -12,8 +14,10 @@ from annotation.db.locks import locked
 from annotation.items import order
 from annotation.models import Assignment, Item, Job, Project
 from classifier.models import ModelOptions, Predictor
-from classifier.predictions.reader import not_ruled_out
-from classifier.predictions.sources import all_models_in_use
+from classifier.predictions.confidence import confidence_of, second_opinion
+from classifier.predictions.reader import abstention_ids, not_ruled_out
+from classifier.predictions.sources import companions
+from classifier.raters import versions
 from classifier.training.examples import BATCH, every_item
 
 # How many items are brought forward. Each new version chooses afresh.
@@ -21,6 +25,8 @@ FRONT_ITEMS = 5_000
 # A document's ranks begin at a multiple of this. One that takes its place starts halfway, after
 # the blind sentences that stayed, so that the two are not served in turns.
 PLACE = 2**order.POSITION_BITS
+# Other priorities are from 0 to 1.
+ABSTENTION_PRIORITY = 2.0
 
 
 def order_job(job: Job) -> None:
@@ -34,11 +40,26 @@ def order_job(job: Job) -> None:
     reordered = project.model_options.filter(reordered=True).exists()
     if reordered:
         order.restore_ranks(project, _out_of_place(project, informative=bool(informative)))
-    if trusted := [options.trusted_version for options in informative if options.trusted_version]:
-        _bring_forward(project, trusted)
+    if models := [model for options in informative if (model := ordering_model(options))]:
+        _bring_forward(project, models)
     elif reordered and not informative:
         with locked(project):
             project.model_options.update(reordered=False)
+
+
+def ordering_model(options: ModelOptions) -> Predictor | None:
+    """Return the outside source, or else a version that is trusted, or else the newest outside."""
+    outside = versions.listed(options.project, options.asked).filter(number=None)
+    return options.outside_source or options.trusted_version or outside.order_by("id").last()
+
+
+def _priority(project: Project, model: Predictor) -> Any:
+    """Return how much the prediction `made` wants a person. An abstention wants one most."""
+    if not model.is_outside:
+        return F("made__priority")
+    doubt = 1 - confidence_of(second_opinion(model), prediction="made")
+    abstains = Q(made__value__in=abstention_ids(project, model.asked))
+    return Case(When(abstains, then=ABSTENTION_PRIORITY), default=doubt)
 
 
 def _out_of_place(project: Project, *, informative: bool) -> QuerySet[Item]:
@@ -49,12 +70,12 @@ def _out_of_place(project: Project, *, informative: bool) -> QuerySet[Item]:
     return items.filter(blind=False) if project.documents.exists() else items
 
 
-def _bring_forward(project: Project, versions: list[Predictor]) -> None:
+def _bring_forward(project: Project, models: list[Predictor]) -> None:
     """Order by the mean priority that these give an item, over the questions that it is asked."""
-    in_use, asked = all_models_in_use(project), Q()
-    for version in versions:
-        allowed = not_ruled_out(project, version.asked, in_use, item="pk")
-        asked |= Q(allowed, made__predictor=version)
+    priorities = []
+    for model in models:
+        allowed = not_ruled_out(project, model.asked, companions(project, model), item="pk")
+        priorities.append(When(allowed & Q(made__predictor=model), then=_priority(project, model)))
     begun = Assignment.objects.filter(
         member__project=project, served_at__isnull=False, item__document__isnull=False
     )
@@ -63,11 +84,11 @@ def _bring_forward(project: Project, versions: list[Predictor]) -> None:
     movable = movable.exclude(document__in=begun.filter(item__blind=False).values("item__document"))
     units = (
         movable.annotate(
-            made=FilteredRelation("predictions", condition=Q(predictions__predictor__in=versions))
+            made=FilteredRelation("predictions", condition=Q(predictions__predictor__in=models))
         )
         .values(unit=Coalesce("document", -F("id"), output_field=Item._meta.pk))
         .annotate(
-            priority=Avg("made__priority", filter=asked),
+            priority=Avg(Case(*priorities)),
             first=Min("rank"),
             size=Count("id", distinct=True),
         )

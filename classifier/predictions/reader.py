@@ -33,11 +33,13 @@ class Predicted(NamedTuple):
 def not_ruled_out(project: Project, question: Question, models: Models, *, item: str) -> Q:
     """Return a condition: no prediction of these models says that the question is not asked.
 
-    `item` names the column that holds the item's id. A filter with no prediction rules out nothing.
+    `item` names the column that holds the item's id. A filter with no prediction rules out nothing,
+    and nor does an abstention.
     """
     allowed = Q()
     for condition in conditions_of(project.codebook, question):
         leading_on, spoken_for = values_meeting(project, condition), Q()
+        leading_on += abstention_ids(project, project.codebook.by_id[condition.question])
         for model in models.get(condition.question, ()):
             made = Prediction.objects.filter(predictor=model, item=OuterRef(item))
             allowed &= spoken_for | Q(~Exists(made.exclude(value__in=leading_on)))

@@ -4,19 +4,27 @@ from collections.abc import Sequence
 from types import EllipsisType
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Case, Exists, OuterRef, Q, QuerySet, When
 
 from annotation.answers import exposure
+from annotation.answers.model_labels import standing_labels
 from annotation.answers.reader import gold_keys, gold_of
 from annotation.answers.values import key_to_json, stored_labels
-from annotation.codebook import NONE_APPLIES, Question
+from annotation.codebook import CANNOT_TELL, CANNOT_TELL_NAME, NONE_APPLIES, Question
 from annotation.codebook.groups import labels_under
 from annotation.db.locks import locked
 from annotation.errors import ConflictError
 from annotation.items.conditions import sets_holding
 from annotation.models import Item, Member, Project
+from classifier.llm.provenance import is_sealed
 from classifier.models import Correction, Prediction, Predictor
-from classifier.predictions.reader import names_by_level, not_ruled_out, values_meeting
+from classifier.predictions.confidence import confidence_of, second_opinion
+from classifier.predictions.reader import (
+    abstention_ids,
+    names_by_level,
+    not_ruled_out,
+    values_meeting,
+)
 from classifier.predictions.sources import all_models_in_use, companions
 from classifier.raters.questions import conditions_of, filters_of
 from goldstandard.decisions.log import find_replaceable
@@ -34,17 +42,29 @@ def select_predictions(
     question = model.asked
     # Through `model.predictions`, a caller's `only` would cost a query for each row.
     found = Prediction.objects.filter(predictor=model)
+    if model.is_language_model:
+        found = found.exclude(is_sealed(model, item="item"))
     if question.ask_if:
         by_model = not_ruled_out(project, question, companions(project, model), item="item")
         by_gold, against = _asked_by_gold(project, question)
         found = found.filter(by_gold | by_model if by_model else Q()).exclude(against)
     if label:
-        ids = frozenset() if label == NONE_APPLIES else labels_under(question, label)
+        special = {NONE_APPLIES: frozenset[int](), CANNOT_TELL_NAME: frozenset(CANNOT_TELL)}
+        ids = special[label] if label in special else labels_under(question, label)
         found = found.filter(value__in=sets_holding(stored_labels(project, question), ids))
     if with_gold:
         return found
     has_gold = Exists(gold_of(project, question).filter(item=OuterRef("item")))
     return found.filter(~has_gold).exclude(item__state=Item.State.EXCLUDED)
+
+
+def least_sure_first(model: Predictor, found: QuerySet[Prediction]) -> QuerySet[Prediction]:
+    """Order them. An outside model's abstentions come first, and it may give no confidence."""
+    if not model.is_outside:
+        return found.order_by("confidence", "item")
+    abstains = Q(value__in=abstention_ids(model.project, model.asked))
+    sureness = Case(When(abstains, then=-1.0), default=confidence_of(second_opinion(model)))
+    return found.alias(sureness=sureness).order_by("sureness", "item")
 
 
 def count_by_question(project: Project) -> dict[str, dict[str, Any]]:
@@ -83,6 +103,7 @@ def show_predictions(
     exposure.reveal(member, list(visible))
     decisions = find_replaceable(list(visible.values()), question)
     answers, gold = stored_labels(project, question), gold_keys(visible)
+    accepted = standing_labels(visible)
     rows = []
     for one in page:
         if not (item := visible.get(one.item_id)):
@@ -96,6 +117,9 @@ def show_predictions(
             "document": item.document.name if item.document else None,
             "labels": question.names(answer),
             "confidence": one.confidence,
+            "reason": one.reason,
+            "abstains": answer == CANNOT_TELL,
+            "model_labelled": question.id in accepted.get(item.pk, {}),
             "can_confirm": question.can_choose(answer),
             "gold": key_to_json(question, keys.get(question.id)),
             "decision": _describe(decisions[item.pk]) if item.pk in decisions else None,

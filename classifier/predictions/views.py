@@ -3,7 +3,7 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from annotation.codebook import NONE_APPLIES
+from annotation.codebook import CANNOT_TELL_NAME, NONE_APPLIES
 from annotation.codebook.groups import label_groups
 from annotation.codebook.keys import for_picker
 from annotation.models import Member, Role
@@ -35,7 +35,7 @@ def predictions(request: HttpRequest, member: Member) -> HttpResponse:
     found = review.select_predictions(project, model, label=label, with_gold="gold" in request.GET)
     if item_id := number_in(request.GET, "item"):
         found = found.filter(item=item_id)
-    ordered = found.order_by("confidence", "item").only("item", "value", "confidence")
+    ordered = review.least_sure_first(model, found).only("item", "value", "confidence", "reason")
     page = page_of(request, ordered.reverse() if surest else ordered)
     shown = review.show_predictions(member, question, page.rows, reveal=request.method == "POST")
     if request.method == "POST":
@@ -43,7 +43,11 @@ def predictions(request: HttpRequest, member: Member) -> HttpResponse:
     context = {
         "model": model,
         "choices": dict.fromkeys([*choices, model]),
-        "label_names": [*label_groups(question), *[NONE_APPLIES] * question.allow_none],
+        "label_names": [
+            *label_groups(question),
+            *[NONE_APPLIES] * question.allow_none,
+            *[CANNOT_TELL_NAME] * model.is_outside,
+        ],
         "condition": project.codebook.condition_in_words(question),
         "rows": shown,
         "hidden": len(page.rows) - len(shown),

@@ -44,7 +44,6 @@ class ModelsView(QuestionAPIView):
 class Models(ModelsView, ListAPIView):
     """The versions of the project's own model, and the outside models."""
 
-    write_role = Role.ADMIN
     serializer_class = shapes.ModelSummary
     queryset = Predictor.objects.none()
 
@@ -57,7 +56,10 @@ class Models(ModelsView, ListAPIView):
     def post(self, request: Request, slug: str) -> Response:
         """Store an outside model's predictions. Send the same name again to add more."""
         sent = validated(shapes.OutsidePredictions, request.data)
-        rows = [(row["item"], row["labels"], row["confidence"]) for row in sent["predictions"]]
+        rows = [
+            (row["item"], row["labels"], row["confidence"], row["reason"])
+            for row in sent["predictions"]
+        ]
         model = outside.store_named_labels(
             self.member, self.required_question(), sent["name"], rows
         )

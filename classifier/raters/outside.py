@@ -6,15 +6,17 @@ from annotation import audit
 from annotation.codebook import LabelIds, Question
 from annotation.db.locks import locked
 from annotation.errors import InputError
+from annotation.formats.abstentions import read_prediction
 from annotation.jobs.due import want
 from annotation.models import Member, Project
 from classifier.models import ModelOptions, Predictor
 from classifier.predictions import prediction_rows
 from classifier.raters.questions import check_has_model
-from classifier.raters.versions import full_name
+from classifier.raters.versions import full_name, want_order
 
 MAX_NAME = 200
 MAX_MODELS = 50
+MAX_REASON = 10_000
 
 
 def check_names(project: Project, names: Iterable[str], *, language_model: bool = False) -> None:
@@ -37,11 +39,11 @@ def store_predictions(
     project: Project,
     question: Question,
     name: str,
-    rows: Iterable[tuple[int, LabelIds, float | None]],
+    rows: Iterable[tuple[int, LabelIds, float | None] | tuple[int, LabelIds, float | None, str]],
     *,
     by: Member | None = None,
 ) -> Predictor:
-    """Store one model's (item id, answer, confidence from 0 to 1 or None) rows for a question.
+    """Store one model's (item id, answer, confidence from 0 to 1 or None, any reason) rows.
 
     The caller has checked them, and holds no lock: this writes in short transactions. A known
     name gains the rows, which replace what it said of those items, so it is safe to run twice.
@@ -82,6 +84,7 @@ def announce(project: Project, model: Predictor, *, by: Member | None) -> None:
 def note_changed(project: Project, model: Predictor) -> None:
     """Ask for the jobs that rest on its predictions. The caller holds the project's lock."""
     want(project, "watch_models")
+    want_order(project)
     if project.model_options.filter(outside_source=model).exists():
         want(project, "suggest")
 
@@ -90,19 +93,19 @@ def store_named_labels(
     member: Member,
     question: Question,
     name: str,
-    rows: Sequence[tuple[int, Sequence[str], float | None]],
+    rows: Sequence[tuple[int, Sequence[str], float | None, str]],
 ) -> Predictor:
-    """Check (item id, label names, confidence) rows, and store them all or none."""
+    """Check (item id, label names, confidence, reason) rows, and store them all or none."""
     check_has_model(question)
     project, checked = member.project, {}
     known = set(project.items.filter(id__in=[row[0] for row in rows]).values_list("id", flat=True))
-    for number, (item_id, labels, confidence) in enumerate(rows, 1):
+    for number, (item_id, labels, *said) in enumerate(rows, 1):
         try:
             if item_id not in known:
                 raise InputError(f"This project has no item {item_id}.")
             if item_id in checked:
                 raise InputError(f"Item {item_id} is given twice.")
-            checked[item_id] = (item_id, question.answer(labels), confidence)
+            checked[item_id] = (item_id, read_prediction(question, labels), *said)
         except InputError as error:
             raise InputError(f"Prediction {number}: {error}", field="predictions") from error
     return store_predictions(project, question, name, checked.values(), by=member)
@@ -118,6 +121,7 @@ def delete_model(member: Member, model: Predictor) -> None:
         if ModelOptions.objects.filter(outside_source=model).update(outside_source=None):
             want(project, "suggest")
         want(project, "compare", "watch_models")
+        want_order(project)
         audit.record(
             project, "models", f'Deleted the outside model "{full_name(model)}".', by=member
         )

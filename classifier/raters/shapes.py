@@ -7,12 +7,14 @@ from rest_framework import serializers
 
 from annotation.web.api import IdField, label_names
 from classifier.models import AnnotatorComparison, ModelOptions, Predictor
+from classifier.raters.outside import MAX_REASON
 
 MAX_PREDICTIONS = 10_000
 
 
 class ModelSummary(serializers.ModelSerializer):
     outside = serializers.BooleanField(source="is_outside")
+    kind = serializers.CharField(help_text="built-in, loaded or language model.")
     question = serializers.CharField(
         source="asked.name", required=False, help_text="Only in a project with several."
     )
@@ -22,7 +24,7 @@ class ModelSummary(serializers.ModelSerializer):
         fields = [
             *("id", "name", "number", "outside", "created_at", "example_count", "embedding"),
             *("codebook_version", "trained_until", "rejection", "stored", "prediction_count"),
-            *("scored_count", "beats_base_rates", "question"),
+            *("scored_count", "beats_base_rates", "kind", "question"),
         ]
 
     def to_representation(self, model: Predictor) -> dict[str, Any]:
@@ -96,8 +98,9 @@ ANY_STATUS = PolymorphicProxySerializer("AnyModelStatus", [ModelStatus, ModelSta
 
 class OutsidePrediction(serializers.Serializer):
     item = IdField()
-    labels = label_names()
+    labels = label_names(help_text='`["(cannot tell)"]` is an abstention.')
     confidence = serializers.FloatField(min_value=0, max_value=1, allow_null=True, default=None)
+    reason = serializers.CharField(max_length=MAX_REASON, allow_blank=True, default="")
 
 
 class OutsidePredictions(serializers.Serializer):

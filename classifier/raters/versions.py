@@ -141,7 +141,7 @@ def _apply(options: ModelOptions, wanted: dict[str, Any]) -> dict[str, Any]:
         setattr(options, name, value)
     if changes.keys() & {"suggest", "outside_source", "use_unscored"}:
         want(options.project, "suggest")
-    if changes.keys() & {"order", "use_unscored"}:
+    if changes.keys() & {"order", "use_unscored", "outside_source"}:
         want(options.project, "order")
     return {name: getattr(value, "name", value) for name, value in changes.items()}
 
@@ -153,8 +153,13 @@ def note_labelled(project: Project, version: Predictor) -> None:
         changed(project, "predictions")
         # Items may have been loaded meanwhile.
         want(project, "watch_models")
-        if project.model_options.filter(order=ModelOptions.Order.INFORMATIVE).exists():
-            want(project, "order")
+        want_order(project)
+
+
+def want_order(project: Project) -> None:
+    """Have the items put in order again, if a model chooses it."""
+    if project.model_options.filter(order=ModelOptions.Order.INFORMATIVE).exists():
+        want(project, "order")
 
 
 def change_count(project: Project) -> int:

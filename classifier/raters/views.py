@@ -15,6 +15,7 @@ from annotation.web.forms import errors_into, submitted
 from annotation.web.pagination import page_of
 from classifier.evaluation.against_people import MIN_CEILING_ITEMS
 from classifier.models import ModelOptions
+from classifier.predictions.item_order import ordering_model
 from classifier.raters import outside, status, versions
 from classifier.raters.forms import OptionsForm
 from classifier.raters.versions import LAG
@@ -44,6 +45,7 @@ def overview(request: HttpRequest, member: Member) -> HttpResponse:
         "options": options,
         "page": page_of(request, models.exclude(number=None).order_by("-number"), VERSIONS_A_PAGE),
         "outside": models.filter(number=None).order_by("name"),
+        "ordering": ordering_model(options),
         "activity": status.describe_activity(project, options),
         "silence": status.silence(project, options),
         "embedding": status.describe_embedding(options.active),

@@ -9,6 +9,7 @@ from annotation.formats import ReadOptions
 from annotation.models import Role
 from annotation.web.api import ProjectAPIView, validated
 from transfer.loading import uploads
+from transfer.loading.curator_loads import uploads_of
 from transfer.loading.loads import load_rows
 from transfer.loading.models import DraftDocument, Upload
 from transfer.loading.serializers import (
@@ -23,18 +24,18 @@ from transfer.loading.serializers import (
 
 
 class _LoadView(ProjectAPIView):
-    role = Role.ADMIN
+    role = Role.CURATOR
     queryset = Upload.objects.none()
 
     def upload(self) -> Upload:
-        return get_object_or_404(self.project.uploads, pk=self.kwargs["id"])
+        return get_object_or_404(uploads_of(self.member), pk=self.kwargs["id"])
 
 
 class Loads(_LoadView):
     @extend_schema(operation_id="loads_list", responses=LoadListed(many=True))
     def get(self, request: Request, slug: str) -> Response:
-        """Every load, from the page, the command and the API."""
-        return self.paged(self.project.uploads.defer("preview"), LoadListed)
+        """Every load, from the page, the command and the API. A curator gets their own."""
+        return self.paged(uploads_of(self.member).defer("preview"), LoadListed)
 
     @extend_schema(
         operation_id="loads_create",
@@ -45,7 +46,7 @@ class Loads(_LoadView):
         """Add items, answers, gold or predictions, all or nothing. Nothing is added twice.
 
         JSON rows are loaded at once (201). Files are loaded in the background (202): ask for the
-        load until its `status` is `loaded` or `refused`.
+        load until its `status` is `loaded` or `refused`. A curator can add only predictions.
         """
         has_files = request.content_type.startswith("multipart/")
         sent = validated(LoadFiles if has_files else LoadRows, request.data)

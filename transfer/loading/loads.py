@@ -66,7 +66,7 @@ def load_rows(
 
 def load(upload: Upload, reading: Reading, progress: Progress = no_progress) -> None:
     """The caller holds `one_load_at_a_time`."""
-    plan = make_plan(upload.project, reading, replace=upload.replace)
+    plan = make_plan(upload.project, reading, replace=upload.replace, by=upload.author)
     upload.preview, upload.summary, upload.problem = reading.preview, plan.summary, {}
     # The record outlives the items, so it keeps none of their text.
     for column in (column for table in upload.preview for column in table["columns"]):

@@ -35,6 +35,7 @@ class Predicted(NamedTuple):
     item: Ref
     labels: LabelIds
     confidence: float | None
+    reason: str
 
 
 @dataclass
@@ -45,6 +46,7 @@ class Plan:
     answers: dict[int, dict[Ref, dict[str, Given]]] = field(default_factory=dict)
     # By question id and item.
     gold: dict[int, dict[Ref, Value]] = field(default_factory=dict)
+    model_labels: dict[int, dict[Ref, Value]] = field(default_factory=dict)
     # By question and model.
     predictions: dict[tuple[Question, str], list[Predicted]] = field(default_factory=dict)
     skips: dict[Ref, set[str]] = field(default_factory=lambda: defaultdict(set))
@@ -64,7 +66,9 @@ class Plan:
 
     @property
     def is_empty(self) -> bool:
-        return not (self.items or self.predictions or self.metadata or self.labelled)
+        return not (
+            self.items or self.predictions or self.metadata or self.labelled or self.model_labels
+        )
 
 
 def as_given(answers: CodedAnswers, how: Provenance) -> list[Given]:

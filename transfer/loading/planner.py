@@ -1,12 +1,13 @@
 """Check a load against the project, and work out all that it will store. Nothing is written."""
 
+import dataclasses
 from collections import Counter
 from typing import Any
 
 import numpy as np
 
 from annotation.answers.gold import BATCH
-from annotation.codebook import CANNOT_TELL, Question, Value
+from annotation.codebook import Question, Value
 from annotation.codebook.values import to_cell
 from annotation.db import sql
 from annotation.formats import CodedAnswers, Rows, code_answers, limits
@@ -14,11 +15,12 @@ from annotation.formats.files.column import Ints
 from annotation.formats.files.documents import IN_REPLY_TO
 from annotation.formats.plain.provenance import provenance
 from annotation.formats.variables import naming
-from annotation.models import Item, Project
+from annotation.models import Item, Member, Project
 from annotation.words import counted
-from classifier.raters.outside import check_names
+from classifier.raters.outside import MAX_REASON, check_names
 from transfer.loading import stored
 from transfer.loading.conditions import Entries, check_conditions
+from transfer.loading.curator_loads import check_only_predictions, keep_items_as_they_are
 from transfer.loading.item_matcher import NO_ITEM, Matcher
 from transfer.loading.load_files import Reading
 from transfer.loading.metadata import plan_metadata
@@ -28,11 +30,19 @@ from transfer.loading.summaries import COUNTS
 _LISTED = 100
 
 
-def make_plan(project: Project, reading: Reading, *, replace: bool) -> Plan:
+def make_plan(
+    project: Project, reading: Reading, *, replace: bool, by: Member | None = None
+) -> Plan:
+    """Return the plan of a load. One `by` a member who is no admin may hold only predictions."""
+    is_restricted = by is not None and not by.is_admin
     planner = _Planner(project, reading, replace)
+    if is_restricted:
+        check_only_predictions(reading)
     # Texts come first, so that answers in another file of the same load can join them.
     for table in sorted(reading.tables, key=lambda table: table[0].text is None):
         planner.add_table(table)
+    if is_restricted:
+        keep_items_as_they_are(planner.plan, planner.matcher.notices)
     return planner.finish()
 
 
@@ -71,6 +81,8 @@ class _Planner:
             if rows.question and rows.has_answers:
                 with naming("" if self.project.codebook.is_plain else rows.question.name):
                     self._add_values(rows, refs, beside)
+            if rows.question and rows.model_label:
+                self._add_model_labels(dataclasses.replace(rows, label=rows.model_label), refs)
 
     def _add_values(self, rows: Rows, refs: Ints, beside: set[int]) -> None:
         answers = code_answers(rows, rows.question, withdrawn=True)
@@ -180,9 +192,23 @@ class _Planner:
                 planned[ref] = gold
                 self.counts["gold" if before is None else "gold_replaced"] += 1
 
+    def _add_model_labels(self, rows: Rows, refs: Ints) -> None:
+        if not rows.has_answers:
+            return
+        labels = code_answers(rows, rows.question)
+        question, items = labels.question, refs[labels.item].tolist()
+        if question.kind != "labels":
+            raise rows.error(int(labels.row[0]), "only a question with labels is model-labelled.")
+        known = stored.model_labelled(self.project, question) if max(items) > 0 else set()
+        for ref, number in zip(items, labels.value.tolist(), strict=True):
+            if ref not in known:
+                self.plan.model_labels.setdefault(question.id, {})[ref] = labels.values[number]
+            self.counts["model_labels_known" if ref in known else "model_labels"] += 1
+
     def _add_predictions(self, rows: Rows, answers: CodedAnswers, items: list[Ref]) -> None:
         project, question, models = self.project, answers.question, answers.annotators
         rows.check_length("model", limits.MAX_NAME)
+        rows.check_length("reason", MAX_REASON)
         check_names(project, [*(name for _, name in self.plan.predictions), *models])
         ids = {ref for ref in items if ref > 0}
         known = [stored.stored_predictions(project, question, name, ids) for name in models]
@@ -192,10 +218,9 @@ class _Planner:
             labels = answers.values[number]
             if question.kind != "labels" or not isinstance(labels, tuple):
                 raise rows.error(int(row), "only a question with labels takes predictions.")
-            entry = Predicted(ref, labels, _confidence(rows, int(row)))
-            if labels == CANNOT_TELL:
-                self.matcher.notices.append('A model\'s "cannot tell" is read as no prediction.')
-            elif entry in known[model]:
+            reason = rows.reason[int(row)] if rows.reason else ""
+            entry = Predicted(ref, labels, _confidence(rows, int(row)), reason)
+            if entry in known[model]:
                 self.counts["predictions_known"] += 1
             else:
                 self.plan.predictions.setdefault((question, models[model]), []).append(entry)

@@ -18,7 +18,7 @@ from classifier.raters import outside
 from classifier.training.examples import BATCH
 from transfer.loading.models import PredictionBatch, Upload
 
-_COLUMNS = ("id", "predictor_id", "item_id", "value_id", "confidence")
+_COLUMNS = ("id", "predictor_id", "item_id", "value_id", "confidence", "reason")
 
 
 def store(upload: Upload, question: Question, name: str, rows: Iterable[NewPrediction]) -> None:
@@ -77,7 +77,8 @@ def _restore(record: PredictionBatch) -> None:
     own = dict(_standing(record).filter(id__lte=record.last_id).values_list("item", "id"))
     Prediction.objects.filter(id__in=own.values()).delete()
     earlier = [row for row in record.replaced if row[_COLUMNS.index("item_id")] in own]
-    sql.insert_many(Prediction, _COLUMNS, earlier)
+    # Records from before predictions had reasons are a column short.
+    sql.insert_many(Prediction, _COLUMNS, [[*row, ""][: len(_COLUMNS)] for row in earlier])
     Predictor.objects.filter(pk=record.predictor_id).update(
         prediction_count=F("prediction_count") + len(earlier) - len(own)
     )

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from django.db.models import QuerySet
 
 from annotation.answers.gold import BATCH
+from annotation.answers.model_labels import model_labels_of
 from annotation.answers.reader import with_answer
 from annotation.answers.values import stored_labels, stored_values
 from annotation.codebook import Question, Value
@@ -78,9 +79,14 @@ def stored_predictions(
         return set()
     labels = stored_labels(project, question)
     return {
-        Predicted(item_id, labels[value_id], confidence)
+        Predicted(item_id, labels[value_id], *said)
         for batch in sql.batches(item_ids, BATCH)
-        for item_id, value_id, confidence in predictions.of_items(model.pk, batch).values_list(
-            "item", "value", "confidence"
+        for item_id, value_id, *said in predictions.of_items(model.pk, batch).values_list(
+            "item", "value", "confidence", "reason"
         )
     }
+
+
+def model_labelled(project: Project, question: Question) -> set[int]:
+    """Return the items that have a model's accepted label for the question."""
+    return set(model_labels_of(project, question).values_list("item", flat=True))

@@ -20,6 +20,8 @@ COUNTS = {
     "decisions_kept": "Items that keep a curator's different decision.",
     "predictions": "Predictions of outside models.",
     "predictions_known": "Predictions that the project has already.",
+    "model_labels": "Accepted labels of a model, from an analysis file. They are not gold.",
+    "model_labels_known": "Such labels for items that have one already.",
     "annotator_count": "Annotators named.",
 }
 _STORED = {
@@ -30,12 +32,14 @@ _STORED = {
     "gold": "gold label",
     "gold_replaced": "changed gold label",
     "predictions": "prediction",
+    "model_labels": "model label",
 }
 _KNOWN = {
     "items_known": "item",
     "answers_known": "answer",
     "gold_known": "gold label",
     "predictions_known": "prediction",
+    "model_labels_known": "model label",
 }
 
 

@@ -131,7 +131,14 @@ def remove(
             raise _too_late(upload)
         size = sum(
             upload.summary.get(key, 0)
-            for key in ("items", "items_known", "metadata", "answers", "predictions")
+            for key in (
+                "items",
+                "items_known",
+                "metadata",
+                "answers",
+                "predictions",
+                "model_labels",
+            )
         )
         if wait or not is_large("load", size):
             rollback.undo(upload, by, progress)
@@ -228,7 +235,9 @@ def _preview(upload: Upload) -> None:
                         upload.documents.create(
                             name=rows.name, sentences=rows.text.cells(), count=len(rows)
                         )
-        summary = make_plan(upload.project, reading, replace=upload.replace).summary
+        summary = make_plan(
+            upload.project, reading, replace=upload.replace, by=upload.author
+        ).summary
     except InputError as error:
         _refuse(upload, reading, error)
     else:

@@ -13,19 +13,20 @@ from annotation.web.access import project_view
 from annotation.web.forms import errors_into, submitted
 from annotation.web.pagination import page_of
 from transfer.loading import uploads
+from transfer.loading.curator_loads import uploads_of
 from transfer.loading.forms import CorrectionForm, PasteForm, worded
 from transfer.loading.models import Upload
 from transfer.loading.summaries import outcome, stored
 
 
-@project_view(Role.ADMIN)
+@project_view(Role.CURATOR)
 def upload_page(request: HttpRequest, member: Member) -> HttpResponse:
     form = PasteForm(submitted(request))
     if form.is_valid():
         with errors_into(form):
             upload = uploads.receive(member, form.files_with(request.FILES.getlist("files")))
             return redirect("loads:detail", member.project.slug, upload.pk)
-    earlier = member.project.uploads.select_related("author").defer("preview").order_by("-id")
+    earlier = uploads_of(member).select_related("author").defer("preview").order_by("-id")
     page = page_of(request, earlier)
     context = {
         "form": form,
@@ -38,9 +39,9 @@ def upload_page(request: HttpRequest, member: Member) -> HttpResponse:
     return render(request, "loads/upload.html", context)
 
 
-@project_view(Role.ADMIN)
+@project_view(Role.CURATOR)
 def detail(request: HttpRequest, member: Member, id: int) -> HttpResponse:
-    upload = get_object_or_404(member.project.uploads, pk=id)
+    upload = get_object_or_404(uploads_of(member), pk=id)
     form = CorrectionForm(upload, submitted(request))
     if form.is_valid():
         with errors_into(form):
@@ -77,9 +78,9 @@ def _correct_or_start(request: HttpRequest, upload: Upload, form: CorrectionForm
 
 
 @require_POST
-@project_view(Role.ADMIN)
+@project_view(Role.CURATOR)
 def remove(request: HttpRequest, member: Member, id: int) -> HttpResponse:
-    upload = get_object_or_404(member.project.uploads, pk=id)
+    upload = get_object_or_404(uploads_of(member), pk=id)
     try:
         uploads.remove(upload, by=member)
     except InputError as error:
@@ -89,8 +90,8 @@ def remove(request: HttpRequest, member: Member, id: int) -> HttpResponse:
     return redirect("loads:detail", member.project.slug, id)
 
 
-@project_view(Role.ADMIN)
+@project_view(Role.CURATOR)
 def sentences(request: HttpRequest, member: Member, id: int, document_id: int) -> HttpResponse:
-    upload = get_object_or_404(member.project.uploads, pk=id)
+    upload = get_object_or_404(uploads_of(member), pk=id)
     document = get_object_or_404(upload.documents, pk=document_id)
     return render(request, "loads/sentences.html", {"upload": upload, "document": document})

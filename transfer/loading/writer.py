@@ -13,6 +13,7 @@ from django.utils import timezone
 from annotation import audit
 from annotation.answers.exposure import note_seen_texts, reveal
 from annotation.answers.gold import NewGold, write_gold
+from annotation.answers.model_labels import store_model_labels
 from annotation.answers.values import store_values
 from annotation.codebook import Value
 from annotation.db import sql
@@ -69,7 +70,7 @@ class _Writer:
         for items in sql.batches(plan.items, _ITEMS_PER_BATCH):
             additions.stage(project, items)
             self.progress("Storing items", (done := done + len(items)) / total)
-        if labelled or plan.predictions:
+        if labelled or plan.predictions or plan.model_labels:
             staged = project.stored_items.filter(id__gt=self.upload.after_item_id)
             self.new_ids = list(staged.order_by("id").values_list("id", flat=True))
         for ids in sql.batches(plan.metadata, _ITEMS_PER_BATCH):
@@ -82,9 +83,13 @@ class _Writer:
             with locked(project):
                 self._write_labels(refs, answers)
             self.progress("Storing labels", (done := done + 2 * len(refs)) / total)
+        for question_id, by_item in plan.model_labels.items():
+            for refs in sql.batches(by_item, per_batch):
+                with locked(project):
+                    self._write_model_labels(question_id, {ref: by_item[ref] for ref in refs})
         for (question, name), predicted in plan.predictions.items():
             self.progress("Storing predictions", 1)
-            rows = (NewPrediction(self._id(ref), labels, sure) for ref, labels, sure in predicted)
+            rows = (NewPrediction(self._id(ref), *said) for ref, *said in predicted)
             predictions.store(self.upload, question, name, rows)
 
     def _id(self, ref: Ref) -> int:
@@ -138,6 +143,10 @@ class _Writer:
             overwritten.remember(self.upload, items_before, assignments_before)
         write_gold(self.project, golds, others=[self._id(ref) for ref in refs])
 
+    def _write_model_labels(self, question_id: int, values: dict[Ref, Value]) -> None:
+        ids = {self._id(ref): self.value_id(question_id, one) or 0 for ref, one in values.items()}
+        store_model_labels(self.project, question_id, ids, load=self.upload.load)
+
     def _store_value(self, question: int, value: Value | None) -> int | None:
         return None if value is None else store_values(self.project, {question: value})[question]
 
@@ -169,10 +178,10 @@ class _Writer:
             )
 
     def _note_seen_gold(self) -> None:
-        """Record that whoever uploaded gold has seen it."""
+        """Record that whoever uploaded gold or a model's accepted labels has seen them."""
         if author := self.upload.author:
             author.project.refresh_from_db(fields=["last_item_id"])
-            refs = set[Ref]().union(*self.plan.gold.values())
+            refs = set[Ref]().union(*self.plan.gold.values(), *self.plan.model_labels.values())
             for ids in sql.batches(map(self._id, refs), _LABELLED_PER_BATCH):
                 own = Q(blind=True) | Q(vacancies__gt=0) | Q(assignments__member=author)
                 at_stake = Item.objects.filter(own, id__in=ids).values_list("id", flat=True)

@@ -126,6 +126,7 @@ def _add_compound_headers(
     has_rater = bool(options.annotator or options.annotator_name) or any(
         headers.matching(role, left) for role in ("annotator", "model")
     )
+    has_model = bool(headers.matching("model", left))
     people: dict[Question, dict[str, str]] = {}
     for header in left:
         for question, rest in names.splits(header):
@@ -133,10 +134,14 @@ def _add_compound_headers(
             columns = found[question]
             if (label := draft.label_in(rest)) and draft.is_yes_no(header) and question.multiple:
                 columns.flags[label] = header
+            elif simple(rest) == "source" and export_columns.marks_a_model(table.columns[header]):
+                columns.plain[export_columns.LABEL_SOURCE] = header
             elif simple(rest) == "source":
                 columns.unread.append(header)
             elif simple(rest) == "confidence":
                 columns.plain["confidence"] = header
+            elif has_model and simple(rest) in headers.SYNONYMS["reason"]:
+                columns.plain["reason"] = header
             elif has_rater or not (
                 draft.holds_labels(header) or not any(table.columns[header].values)
             ):

@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from annotation.codebook import NONE_APPLIES, fold
+from annotation.codebook import CANNOT_TELL_NAME, NONE_APPLIES, fold
 from annotation.errors import ChoiceError, InputError
 from annotation.formats import headers
-from annotation.formats.export_columns import METADATA_PREFIX, SKIPPED
+from annotation.formats.abstentions import abstains
+from annotation.formats.export_columns import METADATA_PREFIX, MODEL_LABELLED, PREDICTED, SKIPPED
 from annotation.formats.files.column import Column, Ints, group, varies_within
 from annotation.formats.files.table import Table
 from annotation.formats.headers import listing
@@ -25,6 +26,27 @@ from annotation.formats.plain.rows import Rows
 
 
 def reshape(draft: Draft) -> Rows:
+    rows = _plain_rows(draft)
+    if header := draft.layout.roles.get("label_source"):
+        _set_model_labels_apart(rows, (draft.layout.table or draft.table).columns[header])
+    return rows
+
+
+def _set_model_labels_apart(rows: Rows, source: Column) -> None:
+    """Take a model's values out of an analysis file's labels, lest anything read them as gold."""
+    if rows.kind != "gold" or rows.label is None:
+        return
+    both = [rows.label, source]
+    if MODEL_LABELLED in source.values:
+        rows.model_label = Column.combine(both, lambda cell, by: cell * (by == MODEL_LABELLED))
+    rows.label = Column.combine(
+        both, lambda cell, by: cell * (by not in (MODEL_LABELLED, PREDICTED))
+    )
+    if PREDICTED in source.values:
+        rows.notices.append(f'Values whose source is "{PREDICTED}" are predictions: left out.')
+
+
+def _plain_rows(draft: Draft) -> Rows:
     table, layout, options, names = draft.table, draft.layout, draft.options, draft.names
     if layout.annotators_in_rows:
         table, layout = _transpose(table, layout.roles.get("annotator") or _column_of_names(draft))
@@ -38,6 +60,9 @@ def reshape(draft: Draft) -> Rows:
         )
     missing = {fold(plain_number(value)) for value in (*options.missing, SKIPPED)}
     label, valence = cells.pop("label", None), cells.pop("valence", None)
+    cells.pop("label_source", None)
+    if label is not None and "model" in cells:
+        label = label.map(lambda cell: CANNOT_TELL_NAME if abstains(names.question, cell) else cell)
     if label is not None and layout.more_labels:
         parts = [label, *(table.columns[header] for header in layout.more_labels)]
         label = Column.combine(parts, lambda *cells: join_names(cells, missing, names))

@@ -66,7 +66,9 @@ def code_answers(
         rows = replace(rows, label=(label := label.map(lambda code: names.get(code) or code)))
     question = question or _question_of(rows, scale or "nominal")
     seen: dict[Value, int] = {}
-    value = _code(rows, label, question, seen)
+    # A model may abstain where people may not.
+    allowed = replace(question, cannot_tell=True) if rows.kind == "predictions" else question
+    value = _code(rows, label, allowed, seen)
     is_coded, independent = value >= 0, rows.independent_label
     if withdrawn and independent is not None:
         is_coded |= independent.where(bool)

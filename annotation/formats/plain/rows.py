@@ -30,6 +30,8 @@ class Rows:
     model: Column | None = None
     label: Column | None = None  # names joined by "|"; "(none)"; or "" for not coded
     confidence: Column | None = None
+    reason: Column | None = None  # a model's
+    model_label: Column | None = None  # a model's accepted label, where `label` is then empty
     blind: Column | None = None
     assisted: Column | None = None
     skipped: Column | None = None  # "1" where the annotator passed the item over
