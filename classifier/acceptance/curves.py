@@ -1,0 +1,145 @@
+"""What accepting a model's labels would do at each threshold: the error, and the work left."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from annotation.answers.model_labels import count_standing
+from annotation.codebook import Question
+from annotation.errors import InputError
+from annotation.items.states import count_states
+from annotation.models import Item, Project
+from classifier.acceptance.bounds import MIN_CHECKED, Cut, find_cuts
+from classifier.acceptance.candidates import is_asked, is_left_to_anyone, usable_predictions
+from classifier.acceptance.sample import Sample, read_sample
+from classifier.evaluation import independent
+from classifier.models import ModelOptions, Predictor
+from classifier.predictions.confidence import second_opinion
+from classifier.raters import versions
+from classifier.training.examples import every_item
+from reliability.stats.samples import UNEVEN
+
+# What an error is a share of.
+OF_ACCEPTED, OF_CORPUS = "accepted", "corpus"
+
+
+@dataclass(frozen=True)
+class Curve:
+    model: Predictor
+    # The version whose agreement stands in for confidences that the model did not give.
+    other: Predictor | None
+    imported: bool
+    sample: Sample
+    # The items that are asked the question, and those of them that people would have to answer.
+    items: int
+    open: int
+    # The items in loads that the sample has not reached, which stay with people.
+    unreached: int
+    # The id of the newest prediction that it rests on.
+    newest: int = 0
+    # Surest first. If there are none, `reason` says why.
+    cuts: list[Cut] = field(default_factory=list)
+    reason: str | None = None
+
+    def bound(self, cut: Cut, of: str) -> float:
+        return cut.bound * (cut.accepted / self.items if of == OF_CORPUS else 1)
+
+    def describe(self, cut: Cut) -> dict[str, float]:
+        return cut._asdict() | {
+            "left": self.open - cut.accepted,
+            "corpus_error": cut.error * cut.accepted / self.items,
+            "corpus_bound": self.bound(cut, OF_CORPUS),
+        }
+
+    def choose(
+        self, *, max_error: float | None, of: str = OF_ACCEPTED, threshold: float | None = None
+    ) -> Cut:
+        """Return the cut that accepts most, within this error and at or above this threshold."""
+        if self.reason:
+            raise InputError(self.reason)
+        cuts = [cut for cut in self.cuts if cut.threshold >= (threshold or 0)]
+        if not cuts:
+            highest = self.cuts[0].threshold
+            raise InputError(
+                f"The highest threshold with enough checked items is {highest:g}.",
+                field="threshold",
+            )
+        within = [cut for cut in cuts if max_error is None or self.bound(cut, of) <= max_error]
+        if not within:
+            least = min(self.bound(cut, of) for cut in cuts)
+            raise InputError(
+                f"No threshold can promise so little error: the least is {percent_up(least)}%. "
+                "More checked items narrow the bound.",
+                field="max_error",
+            )
+        return within[-1]
+
+
+def percent_up(share: float) -> float:
+    """Return a bound in percent, rounded up so that it is still one."""
+    return float(np.ceil(share * 1000)) / 10
+
+
+def models_on_offer(project: Project, question: Question) -> list[Predictor]:
+    """Return the question's outside source, its version in use, and its other outside models."""
+    options = ModelOptions.of(project, question)
+    outside = versions.listed(project, question).filter(number=None, prediction_count__gt=0)
+    found = [options.outside_source, options.active, *outside.order_by("-id")]
+    return list(dict.fromkeys(filter(None, found)))
+
+
+def default_model(project: Project, question: Question) -> Predictor:
+    if models := models_on_offer(project, question):
+        return models[0]
+    raise InputError("No model has predictions yet: train one, or load some.", field="model")
+
+
+def draw_curve(model: Predictor, *, imported: bool = False) -> Curve:
+    """Calibrate the model, for the items that are open or model-labelled."""
+    project, question = model.project, model.asked
+    gives_none = model.predictions.filter(confidence=None).exists()
+    other = second_opinion(model) if gives_none else None
+    sample = read_sample(model, other, imported=imported)
+    offered = usable_predictions(model, other).filter(is_left_to_anyone(project, question))
+    rows = offered.exclude(sample.unreached).values_list("id", "item__fingerprint", "sureness")
+    # A fingerprint is below 2**52, so a float holds it.
+    ids, text, confidence = np.fromiter(rows.iterator(5_000), (float, 3)).T
+    asked = every_item(project).filter(is_asked(project, question, item="pk"))
+    counts = count_states(project, [question])[question.id]
+    cuts = find_cuts(sample.checked, confidence, text.astype(np.intp)) if sample.is_spread else []
+    return Curve(
+        model,
+        other,
+        imported,
+        sample,
+        items=asked.exclude(state=Item.State.EXCLUDED).count(),
+        open=counts["open"] + count_standing(project, question),
+        unreached=offered.filter(sample.unreached).count(),
+        newest=int(ids.max(initial=0)),
+        cuts=cuts,
+        reason=None if cuts else _why_no_curve(model, sample, ids.size, imported=imported),
+    )
+
+
+def _why_no_curve(model: Predictor, sample: Sample, offered: int, *, imported: bool) -> str:
+    texts = np.unique(sample.checked.text).size
+    if texts >= MIN_CHECKED and not sample.is_spread:
+        return UNEVEN
+    if texts >= MIN_CHECKED and not offered:
+        waiting = " A question that depends on another waits until that one is settled."
+        return (
+            f"{model.name} has no label for any item that is left to accept."
+            f"{waiting if model.asked.ask_if else ''}"
+        )
+    reason = (
+        f"Too few items are checked to know how often {model.name} is wrong. It takes "
+        f"{MIN_CHECKED} {'' if imported else 'blind '}texts that have an independent answer and a "
+        f"label of the model as sure as those to be accepted, and {texts:,} have any."
+    )
+    if model.is_language_model:
+        reason += " The tuning part does not count."
+    return reason
+
+
+def has_imported_answers(project: Project, question: Question) -> bool:
+    return independent.answers_of(project, question, "imported").exists()

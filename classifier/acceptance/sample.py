@@ -1,0 +1,99 @@
+"""The independent answers on which a model's confidence is calibrated."""
+
+from typing import NamedTuple
+
+import numpy as np
+from django.db.models import Q
+
+from annotation.answers.values import stored_labels
+from annotation.codebook import LabelIds
+from annotation.db import sql
+from annotation.models import Project
+from classifier.acceptance.bounds import Checked
+from classifier.acceptance.candidates import usable_predictions
+from classifier.evaluation import independent
+from classifier.evaluation.independent import Independent
+from classifier.llm.provenance import shaping_item_ids
+from classifier.models import Predictor
+from classifier.prevalence.census import find_intake_ends
+from classifier.prevalence.frames import read_frame
+from classifier.training.examples import BATCH
+from reliability.stats.arrays import Floats, Ints
+from reliability.stats.samples import speaks_for
+
+
+class Sample(NamedTuple):
+    checked: Checked
+    # Selects the predictions for loads that have no checked item. It cannot speak for those.
+    unreached: Q
+    is_spread: bool
+    # The share of pairs of answers to these items that differ. None if no item has two.
+    people_differ: float | None
+
+
+def read_sample(model: Predictor, other: Predictor | None, *, imported: bool) -> Sample:
+    """Hold the model against the blind sample, less the items that shaped its prompt.
+
+    `imported` takes in imported answers too, as if their items had been drawn at random.
+    """
+    project, question = model.project, model.asked
+    given = independent.blind_answers(project, question)
+    if imported:
+        given = independent.answers_of(project, question, "blind", "imported")
+    answers = independent.read(project, independent.comparable(project, question, given))
+    shaping = np.array(shaping_item_ids(model), np.intp)
+    answers = answers.where(~np.isin(answers.item, shaping))
+    made = {
+        item: said
+        for batch in sql.batches(np.unique(answers.item).tolist(), BATCH)
+        for item, *said in usable_predictions(model, other)
+        .filter(item__in=sql.listed(batch))
+        .values_list("item", "value", "sureness")
+    }
+    answers = answers.where(np.isin(answers.item, np.array([*made], np.intp)))
+    starts, sizes = answers.item_runs
+    items, of_item = answers.item[starts], np.repeat(np.arange(starts.size), sizes)
+
+    # After a merge, two stored values can be the same.
+    numbers: dict[LabelIds, int] = {}
+    labels = stored_labels(project, question).items()
+    same = {id: numbers.setdefault(one, len(numbers)) for id, one in labels}
+    said = np.array([same[id] for id in answers.value.tolist()], np.intp)
+    predicted = np.array([same[made[item][0]] for item in items.tolist()], np.intp)
+    error = np.bincount(of_item, said != predicted[of_item], starts.size) / sizes
+    confidence = np.array([made[item][1] for item in items.tolist()], float)
+
+    weight, unreached, is_spread = np.ones(items.size), Q(pk__in=[]), True
+    if not imported:
+        weight, unreached = _weigh(project, answers, shaping)
+        frame = read_frame(project, Q(blind=True))
+        is_spread = not frame or speaks_for(frame.place[np.isin(frame.item, items)], frame)
+    columns = (confidence, error, weight, answers.text[starts])
+    checked = Checked(*(column[weight > 0] for column in columns))
+    return Sample(checked, unreached, is_spread, _share_that_differs(of_item, said, sizes))
+
+
+def _weigh(project: Project, answers: Independent, shaping: Ints) -> tuple[Floats, Q]:
+    """Return how many items outside the blind sample each checked one stands for.
+
+    Later loads have had less of their sample answered. Those with none are selected too.
+    """
+    ends, starts = find_intake_ends(project), answers.item_runs[0]
+    blind = project.items.filter(blind=True).values_list("id", "answer_count")
+    ids, answer_counts = np.fromiter(blind.iterator(5_000), (np.intp, 2)).T
+    intake, count = np.searchsorted(ends, ids), len(ends) + 1
+    done = np.bincount(intake, (answer_counts > 0) & ~np.isin(ids, shaping), count)
+    scale = np.bincount(intake, minlength=count) / np.maximum(done, 1)
+    chance, own = answers.chance[starts], np.searchsorted(ends, answers.item[starts])
+    weight = (1 - chance) / chance * scale[own]
+    unreached, edges = Q(pk__in=[]), [0, *ends, project.last_item_id]
+    for number in np.flatnonzero(np.bincount(own, weight, count) == 0).tolist():
+        unreached |= Q(item__gt=edges[number], item__lte=edges[number + 1])
+    return weight, unreached
+
+
+def _share_that_differs(item: Ints, said: Ints, sizes: Ints) -> float | None:
+    if not (pairs := int((sizes * (sizes - 1)).sum())):
+        return None
+    alike = np.unique(item * (said.max() + 1) + said, return_counts=True)[1]
+    return 1 - int((alike * (alike - 1)).sum()) / pairs
