@@ -14,3 +14,8 @@ def find_namesakes(project: Project, user: Any) -> list[Project]:
     if not user.is_superuser:
         others = others.filter(pk__in=memberships(user).values("project"))
     return [one for one in others.order_by("id") if fold(one.name) == fold(project.name)]
+
+
+def distinct_name(project: Project, user: Any) -> str:
+    """Return the project's name for this user, with its short name if they need that."""
+    return f"{project.name} ({project.slug})" if find_namesakes(project, user) else project.name

@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from annotation.models import Member
+from annotation.projects.namesakes import distinct_name
 from annotation.web.access import memberships
 
 # The name in the browser's storage, what the outbox holds, and the page that fills it.
@@ -35,10 +36,11 @@ def outboxes_of(user: Any) -> list[dict[str, Any]]:
             "prefix": member.storage_key(purpose),
             "noun": noun,
             "member": member.pk,
-            "project": member.project.name,
+            "project": name,
             "api": api_root(member),
             "page": reverse(page, args=[member.project.slug]),
         }
         for member in memberships(user)
+        for name in [distinct_name(member.project, user)]
         for purpose, noun, page in _OUTBOXES
     ]
