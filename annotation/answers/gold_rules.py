@@ -1,6 +1,7 @@
 """The rules that give an item its gold, its state and its free places. Nothing here is stored."""
 
 from collections import Counter
+from collections.abc import Mapping
 from datetime import datetime
 from itertools import combinations
 from typing import NamedTuple
@@ -16,7 +17,7 @@ State = Item.State
 SET_BY_HAND = (State.DECIDED, State.IMPORTED)
 # An item takes the first of these states that any of its questions has.
 _LEADING_STATES = (
-    *(State.EXCLUDED, State.DISPUTED, State.OPEN),
+    *(State.EXCLUDED, State.DISPUTED, State.OPEN, State.MODEL),
     *(State.DECIDED, State.IMPORTED, State.PRINCIPAL, State.SINGLE),
 )
 # An optional question in one of these says nothing of its item.
@@ -59,6 +60,8 @@ class Facts(NamedTuple):
     # By question id, in the order in which they first came.
     votes: dict[int, list[Vote]]
     findings: dict[int, Finding]
+    # By question id, the labels of a model that were accepted.
+    model_labels: Mapping[int, Value] = {}
 
 
 class Summary(NamedTuple):
@@ -108,6 +111,7 @@ def judge_item(
     owed_by = Counter(id for _, owed in owing for id in owed) if owing else dict[int, int]()
     findings: dict[int, Finding] = {}
     states, lacking, waived = set(), {}, {}
+    by_model = _model_labels_left(codebook, facts) if facts.model_labels else {}
     for question in codebook.in_use:
         id, votes = question.id, facts.votes.get(question.id, [])
         covered = people - owed_by.get(id, 0)
@@ -122,6 +126,9 @@ def judge_item(
             old = facts.findings.get(id, _OPEN)
             if old.value is not None and (old.state in SET_BY_HAND or facts.public):
                 finding = _keep(question, old, votes)
+            elif applies and id in by_model:
+                # With no `value_id`, no reader of gold can take it for gold.
+                finding = Finding(State.MODEL, value=by_model[id])
             elif applies:
                 stood = None if afresh else old.state
                 finding = _from_votes(
@@ -129,7 +136,7 @@ def judge_item(
                 )
             else:
                 finding = _OPEN
-        is_lacking = facts.blind or (finding is not None and finding.value_id is None)
+        is_lacking = facts.blind or (finding is not None and finding.value is None)
         wanted = max(required if is_lacking else 0, least)
         lacking[id] = wanted - covered
         is_essential = question in codebook.essential
@@ -186,6 +193,26 @@ def _applies(question: Question, findings: dict[int, Finding]) -> bool | None:
         elif not (earlier and condition.is_met(earlier.value)):
             return False
     return applies
+
+
+def _model_labels_left(codebook: Codebook, facts: Facts) -> dict[int, Value]:
+    """Return the model's labels that people have not overruled, and that are not wanted of them."""
+    if facts.blind or facts.public or facts.min_answers:
+        return {}
+    by_people = {id for form in facts.forms for id in form.values}
+    by_people |= {id for id, one in facts.findings.items() if one.state in SET_BY_HAND}
+    left = {
+        id: value
+        for id, value in facts.model_labels.items()
+        if id not in by_people and isinstance(value, tuple) and codebook.by_id[id].can_choose(value)
+    }
+    # Nor may a model's label for a filter rule out a question that people have answered.
+    for question in reversed(codebook.in_use):
+        for condition in question.ask_if if question.id in by_people else ():
+            by_people.add(condition.question)
+            if not condition.is_met(left.get(condition.question)):
+                left.pop(condition.question, None)
+    return left
 
 
 def _keep(question: Question, old: Finding, votes: list[Vote]) -> Finding:

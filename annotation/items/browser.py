@@ -6,8 +6,9 @@ from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from annotation.answers.exposure import may_still_be_given, names_shown, reveal
+from annotation.answers.model_labels import StandingLabel, standing_labels
 from annotation.answers.reader import answer_keys, gold_keys
-from annotation.answers.values import keys_to_json
+from annotation.answers.values import key_to_json, keys_to_json
 from annotation.codebook import Question
 from annotation.codebook.passage_values import PassageList
 from annotation.codebook.values import Given
@@ -86,6 +87,7 @@ def describe_items(
         answer[codebook.answer_field] = keys_to_json(codebook, keys.get(one.pk, {}))
         answers[one.item_id, one.round].append(answer)
     golds = gold_keys(shown)
+    accepted = standing_labels(shown)
     plain = ("date", "metadata", "state", "blind", "flagged")
     return [
         describe_item(item)
@@ -93,9 +95,20 @@ def describe_items(
         | {
             "hidden": item.pk in hidden,
             "gold": None if item.pk in hidden else keys_to_json(codebook, golds.get(item.pk)),
+            "model_labelled": _describe_model_labels(project, accepted.get(item.pk, {})),
             "answers": answers[item.pk, item.round],
         }
         for item in items
+    ]
+
+
+def _describe_model_labels(
+    project: Project, labels: dict[int, StandingLabel]
+) -> list[dict[str, Any]]:
+    return [
+        {"question": one.name, "labels": key_to_json(one, found.key), "model": found.model or None}
+        for one in project.codebook.questions
+        if (found := labels.get(one.id))
     ]
 
 
@@ -151,7 +164,7 @@ def add_questions(
             gold, state = (item["gold"] or {}).get(question.name), states.get((id, question.id))
             answers = [one["answers"].get(question.name) for one in item["answers"]]
             given = [_in_words(value) for value in answers if value is not None]
-            if given or state:
+            if given or (state and state != Item.State.MODEL):
                 row = {"name": question.name, "state": state, "gold": gold, "answers": answers}
                 rows.append(row | {"given": given, "shows_answers": gold is None or bool(only)})
         if not in_order:

@@ -6,6 +6,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotation import audit
 from annotation.answers.exposure import forget_targets
+from annotation.answers.model_labels import model_labels_of, remove_model_labels
 from annotation.answers.values import erase_unused_texts
 from annotation.db import disk, sql
 from annotation.db.locks import locked
@@ -91,6 +92,7 @@ def _take_back(upload: Upload, progress: Progress = no_progress) -> None:
         return
     progress("Undoing", 0)
     predictions.take_back(upload)
+    remove_model_labels(project, model_labels_of(project).filter(load=upload.load))
     records = list(upload.overwritten.values_list("id", flat=True))
     for number, id in enumerate(records):
         with locked(project):
