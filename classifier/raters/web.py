@@ -9,7 +9,7 @@ from django.utils.http import urlencode
 from drf_spectacular.utils import OpenApiParameter
 
 from annotation.codebook import Question
-from annotation.codebook.levels import LEVEL_TITLES, levels
+from annotation.codebook.levels import LEVEL_TITLES, in_group_word, levels
 from annotation.models import Project, Role
 from annotation.web.api import ProjectAPIView
 from classifier.evaluation.against_people import FINEST
@@ -67,7 +67,11 @@ def level_context(request: HttpRequest, question: Question) -> dict[str, Any]:
     """Return the `levels` of the question's tree by name, finest first, and the chosen `level`."""
     finest_first = ("category", "factor_valence", "factor", "valence")
     titles = {FINEST: "Label"}
-    titles |= {name: LEVEL_TITLES[name] for name in finest_first if name in levels(question)}
+    titles |= {
+        name: in_group_word(LEVEL_TITLES[name], question.group_word)
+        for name in finest_first
+        if name in levels(question)
+    }
     chosen = request.GET.get("level")
     return {"levels": titles, "level": chosen if chosen in titles else FINEST}
 
