@@ -17,6 +17,7 @@ from annotation.web.forms import checked, errors_into
 from annotation.web.parameters import refuse_unknown
 from classifier.training.examples import every_item
 from reliability.report import Json
+from reliability.report.words import BASIS_TITLES
 
 # Under these alone, a report is still about the whole corpus.
 OF_WHOLE_CORPUS = {"question", "basis", "version"}
@@ -28,9 +29,13 @@ _SHARED = ItemFilters.base_fields
 class ReportFilters(forms.Form):
     question = forms.CharField(required=False, help_text="One question's name: its report alone.")
     basis = forms.ChoiceField(
-        choices=[("", "Headline"), *((one, one.title()) for one in ON_BASIS if one != "assisted")],
+        label="Which answers",
+        choices=[
+            ("", "Those of the verdict"),
+            *((one, BASIS_TITLES[one]) for one in ON_BASIS if one != "assisted"),
+        ],
         required=False,
-        help_text="In place of the headline basis.",
+        help_text="Which answers count: blind, unassisted (without a suggestion) or imported.",
     )
     annotator = forms.TypedMultipleChoiceField(
         coerce=int,
