@@ -184,6 +184,7 @@ def _hold_free_place(member: Member, item_id: int) -> None:
     """Let a member answer an item that they were not served, if they could have been."""
     may_work = (
         member.status == Member.Status.ACTIVE
+        and not member.set_aside
         and (member.quota is None or member.answered < member.quota)
         and not training_round.is_held_back(member)
     )

@@ -67,7 +67,7 @@ def fill_hand(member: Member, *, size: int) -> list[int]:
     Follow-ups come first. They need no hold, and no quota limits them.
     The caller holds the project's lock.
     """
-    if member.status != Member.Status.ACTIVE:
+    if member.status != Member.Status.ACTIVE or member.set_aside:
         return []
     if training_round.is_held_back(member):
         training = training_round.hold_training_items(member, size=size)
@@ -103,6 +103,8 @@ def hold_item(member: Member, item_id: int, *, suggest: bool = False) -> int | N
 
 def count_left(member: Member, *, at_most: int) -> int:
     """Return how many items the member could answer now, follow-ups included."""
+    if member.set_aside:
+        return 0
     held = member.assignments.filter(status=Assignment.Status.HELD)
     new = held.exclude(kind=Assignment.Kind.TRAINING).count()
     new += _count_vacancies(member, at_most=at_most)

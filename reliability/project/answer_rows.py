@@ -135,7 +135,7 @@ def read_answers(project: Project, question_ids: Collection[int], selection: Q) 
         selection,
         HAS_MEASURED,
         answer__question__in=question_ids or [0],
-        member__in=[*project.members.values_list("id", flat=True)] or [0],
+        member__in=[*project.members.filter(set_aside=False).values_list("id", flat=True)] or [0],
         kind__in=[Kind.WORK, Kind.CHECK, Kind.REPEAT],
         item__lte=project.last_item_id,
     )

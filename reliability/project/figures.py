@@ -8,6 +8,7 @@ from annotation.answers.selection import selected
 from annotation.codebook import Question
 from annotation.items.states import count_states
 from annotation.models import Assignment, Project
+from annotation.team.set_aside import count_set_aside
 from classifier.prevalence import report_figures
 from reliability.project import filters
 from reliability.project.answer_rows import CorpusReader, read_answers
@@ -48,7 +49,12 @@ class _Reporter:
         self.questions = [project.codebook.by_id[id] for id in question_ids]
         self.corpus, self._coded = CorpusReader(project), dict[int, CodedRows]()
         self.rounds = list(project.rounds.order_by("number").values_list("number", "name"))
-        self.about = {"notice": project.notice, "selection": filters.describe(project, chosen)}
+        self.about: Json = {
+            "notice": project.notice,
+            "selection": filters.describe(project, chosen),
+        }
+        if aside := count_set_aside(project):
+            self.about["set_aside"] = aside
 
     def report(self, question: Question) -> Json:
         project, chosen, coded = self.project, self.chosen, self._code(question)
@@ -130,6 +136,6 @@ class _Reporter:
 
     @cached_property
     def _shared_progress(self) -> Json:
-        members, items = self.project.members.all(), self.project.items
+        members, items = self.project.members.filter(set_aside=False), self.project.items
         skipped = Assignment.objects.filter(member__in=members, status=Assignment.Status.SKIPPED)
         return {"blind": items.filter(blind=True).count(), "skips": skipped.count()}
