@@ -9,7 +9,7 @@ from annotation.answers.gold import BATCH, settle
 from annotation.db import sql
 from annotation.db.locks import locked
 from annotation.items.sample import with_copies
-from annotation.models import Assignment, Item, Member, Project, SeenText
+from annotation.models import Assignment, Item, Member, PilotItem, Project, SeenText
 
 Status = Assignment.Status
 # Stands for the target of a seen text once its item is deleted.
@@ -37,6 +37,16 @@ def reveal(member: Member, item_ids: Sequence[int]) -> None:
         rounds = member.project.items.filter(id__in=batch).values_list("id", "round")
         if news := [pair for pair in rounds if pair not in known]:
             _record(member, news)
+
+
+def reveal_pilot_items(member: Member, item_rounds: Sequence[tuple[int, int]]) -> None:
+    """Record that a member is about to see the answers of these items in these pilots.
+
+    The study still serves them the items, which need gold, but does not measure their answers.
+    """
+    for batch in sql.batches(item_rounds, BATCH):
+        with locked(member.project):
+            _mark_exposed(member, batch, Assignment.Kind.PILOT)
 
 
 def note_seen_texts(member: Member, texts: Iterable[tuple[int, str]]) -> None:
@@ -97,6 +107,13 @@ def reveal_all(member: Member, *, predictions: bool = False) -> None:
         held = member.assignments.filter(status=Status.HELD)
         seen = held if predictions else held.exclude(item__labelled_at=None)
         reveal(member, list(seen.values_list("item", flat=True)))
+    if not predictions:
+        piloted = Assignment.objects.filter(
+            item__in=PilotItem.objects.filter(round__project=project).values("item"),
+            kind=Assignment.Kind.PILOT,
+            status=Status.ANSWERED,
+        )
+        reveal_pilot_items(member, list(piloted.values_list("item", "round").distinct()))
     _cover_exported_copies(member)
 
 
@@ -115,6 +132,8 @@ def may_still_be_given(member: Member) -> Q:
         | Q(vacancies__gt=0)
         | Exists(Assignment.objects.filter(item=OuterRef("pk"), status=Status.HELD))
     )
+    if member.project.has_pilot:
+        unfinished |= Exists(PilotItem.objects.filter(item=OuterRef("pk"), round__ended_at=None))
     new: Q = unfinished & ~Exists(finished) & Q(public=False, id__gt=member.saw_predictions_to)
     if member.project.codebook.is_plain:
         return new
@@ -126,17 +145,20 @@ def _record(member: Member, item_rounds: list[tuple[int, int]]) -> None:
     with locked(member.project):
         held = list(own.filter(status=Status.HELD).values_list("item", flat=True))
         own.filter(status__in=[Status.HELD, Status.RELEASED]).update(status=Status.SEEN)
-        own.update(exposed=True)
-        Assignment.objects.bulk_create(
-            (
-                Assignment(item_id=id, member=member, round=round, status=Status.SEEN, exposed=True)
-                for id, round in item_rounds
-            ),
-            ignore_conflicts=True,
-        )
-        items = Item.objects.filter(id__in=[id for id, _ in item_rounds])
-        note_seen_texts(member, set(items.values_list("fingerprint", "target")))
+        _mark_exposed(member, item_rounds, Assignment.Kind.WORK)
         settle(member.project, held)
+
+
+def _mark_exposed(member: Member, item_rounds: list[tuple[int, int]], kind: str) -> None:
+    item_ids = [id for id, _ in item_rounds]
+    member.assignments.filter(item__in=item_ids).update(exposed=True)
+    seen = {"member": member, "kind": kind, "status": Status.SEEN, "exposed": True}
+    Assignment.objects.bulk_create(
+        (Assignment(item_id=id, round=round, **seen) for id, round in item_rounds),
+        ignore_conflicts=True,
+    )
+    items = Item.objects.filter(id__in=item_ids)
+    note_seen_texts(member, set(items.values_list("fingerprint", "target")))
 
 
 def _cover_exported_copies(member: Member) -> None:

@@ -19,6 +19,8 @@ Row = TypeVar("Row", bound=Model)
 HAS_MEASURED = Q(status=Assignment.Status.ANSWERED, answer__measured__isnull=False)
 # Training, checks, repeats and tie-breaks are on no basis.
 MEASURED = HAS_MEASURED & Q(kind=Assignment.Kind.WORK)
+# For the figures of one round, which may be a pilot.
+MEASURED_IN_ROUND = HAS_MEASURED & Q(kind__in=[Assignment.Kind.WORK, Assignment.Kind.PILOT])
 ON_BASIS = on_each_basis(
     blind=Q(item__blind=True), assisted=Q(assisted=True), imported=Q(imported=True)
 )
@@ -39,10 +41,15 @@ def with_gold(rows: QuerySet[Row], question: Question, *, item: str = "") -> Que
     return rows.alias(gold=FilteredRelation(path, condition=Q((f"{path}__question", question.id))))
 
 
-def measured_answers(project: Project, question: Question, *bases: str) -> QuerySet[Any]:
-    """Return the assignments, of all rounds, whose answer is on any of these bases."""
+def measured_answers(
+    project: Project, question: Question, *bases: str, round: int | None = None
+) -> QuerySet[Any]:
+    """Return the assignments whose answer is on any of these bases.
+
+    They are of this `round`, or of all that are no pilots.
+    """
     return with_answer(Assignment.objects.all(), question).filter(
-        MEASURED,
+        MEASURED if round is None else MEASURED_IN_ROUND & Q(round=round),
         Q(*(ON_BASIS[basis] for basis in bases), _connector=Q.OR),
         member__in=list(project.members.values_list("id", flat=True)),
     )

@@ -33,6 +33,7 @@ _HAS_LATER_ANSWER = (
     "WHERE r.assignment_id = a.id AND r.answers IS NOT NULL "
     "AND r.created_at > %s AND r.created_at <= %s)"
 )
+_NO_PILOT = "AND a.kind <> 'pilot'"
 _REPLACE_ANSWER = (
     "ON CONFLICT (assignment_id, question) DO UPDATE SET value_id = excluded.value_id, "
     "version = COALESCE(annotation_answer.version, excluded.version), "
@@ -90,11 +91,15 @@ def save_answer(
     with locked(project, member):
         given = connection.ops.adapt_datetimefield_value(time_given(given_at))
         own = _find_own(member, item_id, assignment, key=key, given=given)
+        if own and own.kind == Kind.PILOT and own.id != assignment and _has_ended(project, own):
+            # The item is the study's again. Only a first answer can have been on its way.
+            fresh = _find_own(member, item_id, None, key=key, given=given, in_pilot=False)
+            own = fresh or (None if own.status in _FINISHED else own)
         if (own is None or own.key_is_used) and (replayed := _replay(member, key, ahead=ahead)):
             return replayed
         if own is None:
-            _hold_free_place(member, item_id)
-            own = _find_own(member, item_id, assignment, key=key, given=given)
+            held = _hold_free_place(member, item_id)
+            own = _find_own(member, item_id, held, key=key, given=given)
         assert own
         version = min(version or project.version, project.version)
         keys = None
@@ -163,7 +168,13 @@ def _replay(member: Member, key: str | None, *, ahead: int) -> Saved | None:
 
 
 def _find_own(
-    member: Member, item_id: int, assignment: int | None, *, key: str | None, given: Any
+    member: Member,
+    item_id: int,
+    assignment: int | None,
+    *,
+    key: str | None,
+    given: Any,
+    in_pilot: bool = True,
 ) -> _Own | None:
     """Return the member's assignment to the item: the one that is named, or else the latest."""
     found = sql.row(
@@ -174,13 +185,19 @@ def _find_own(
         "FROM annotation_assignment a JOIN annotation_item i ON i.id = a.item_id "
         "JOIN annotation_member m ON m.id = a.member_id "
         "WHERE a.item_id = %s AND a.member_id = %s AND (a.status <> 'seen' "
-        "OR a.served_at IS NOT NULL) ORDER BY a.id = %s DESC, a.id DESC LIMIT 1",
+        f"OR a.served_at IS NOT NULL) {'' if in_pilot else _NO_PILOT} "
+        "ORDER BY a.id = %s DESC, a.id DESC LIMIT 1",
         [given, sql.now(), key, item_id, member.pk, assignment or 0],
     )
     return _Own(*found) if found else None
 
 
-def _hold_free_place(member: Member, item_id: int) -> None:
+def _has_ended(project: Project, own: _Own) -> bool:
+    number = Assignment.objects.filter(id=own.id).values("round")
+    return project.rounds.filter(number__in=number, ended_at__isnull=False).exists()
+
+
+def _hold_free_place(member: Member, item_id: int) -> int:
     """Let a member answer an item that they were not served, if they could have been."""
     may_work = (
         member.status == Member.Status.ACTIVE
@@ -188,10 +205,12 @@ def _hold_free_place(member: Member, item_id: int) -> None:
         and (member.quota is None or member.answered < member.quota)
         and not training_round.is_held_back(member)
     )
-    if not (may_work and hands.hold_item(member, item_id)):
+    held = hands.hold_item(member, item_id) if may_work else None
+    if not held:
         raise InputError(
             f"Item {item_id} is not open to you in this project; ask next/ for one.", field="item"
         )
+    return held
 
 
 def _read_sent(

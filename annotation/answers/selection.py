@@ -11,12 +11,16 @@ from typing import Any
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from annotation.answers.reader import MEASURED, with_answer
+from annotation.answers.reader import MEASURED_IN_ROUND, with_answer
 from annotation.answers.revised_codebooks import versions_alike
 from annotation.codebook import Question
 from annotation.models import Answer, Assignment, Project
 
 ANSWERED = Q(status=Assignment.Status.ANSWERED, kind__in=Assignment.KINDS_FOR_GOLD)
+# Where one round is meant, which may be a pilot.
+ANSWERED_IN_ROUND = Q(
+    status=Assignment.Status.ANSWERED, kind__in=[*Assignment.KINDS_FOR_GOLD, Assignment.Kind.PILOT]
+)
 # By name, the answers that the report holds against gold or a repeat, as conditions on assignments
 # that are joined to the question's answer and gold. `reliability` fills it.
 COMPARISONS: dict[str, Callable[[Project, Question], Q]] = {}
@@ -62,10 +66,11 @@ def selected(project: Project, question: Question | None, wanted: Mapping[str, A
     alike. Without a `question`, an answer to any counts, and there is no `version`.
     """
     found = people = by_any_of(wanted.get("among", ()))
-    work = Assignment.objects.filter(people, ANSWERED, kind=Assignment.Kind.WORK)
+    answered = Assignment.objects.filter(ANSWERED_IN_ROUND)
+    work = answered.filter(people).exclude(kind=Assignment.Kind.TIEBREAK)
     measured = of_same_item(work).filter(with_own_answer(question, measured__isnull=False))
     if member_id := wanted.get("answered_by"):
-        found &= exists(of_same_item(Assignment.objects.filter(ANSWERED, member=member_id)))
+        found &= exists(of_same_item(answered.filter(member=member_id)))
     if day := wanted.get("answered_from"):
         found &= exists(measured.filter(answered_at__gte=_moment(day, time.min)))
     if day := wanted.get("answered_to"):
@@ -83,7 +88,7 @@ def _first_answered_under(project: Project, question: Question, number: int, peo
 
     def given_here(**lookups: int) -> Q:
         answers = of_same_item(with_answer(Assignment.objects.all(), question))
-        return exists(answers.filter(MEASURED, people, imported=False, **lookups))
+        return exists(answers.filter(MEASURED_IN_ROUND, people, imported=False, **lookups))
 
     return (
         with_own_answer(question, version__gte=first)

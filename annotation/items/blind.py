@@ -60,6 +60,25 @@ def draw_for_staged(project: Project) -> None:
         order.spread_blind_items(project)
 
 
+def withdraw(project: Project, item_ids: list[int]) -> None:
+    """Take the texts of a pilot that was discussed out of the blind sample, and top that up.
+
+    They were drawn at random, so the rest is still a random sample, with its chances as they were.
+    A text stays if the study has begun on it. The caller holds the lock.
+    """
+    texts = Item.objects.filter(id__in=sql.listed(item_ids or [0])).values("fingerprint")
+    copies = project.stored_items.filter(fingerprint__in=texts)
+    begun = copies.filter(answer_count__gt=0).values("fingerprint")
+    leaving = copies.filter(blind=True).exclude(fingerprint__in=begun)
+    ids = list(leaving.values_list("id", flat=True))
+    for batch in sql.batches(ids, BATCH):
+        Item.objects.filter(id__in=sql.listed(batch)).update(blind=False)
+        settle(project, batch)
+        order.restore_ranks(project, order.unserved(Item.objects.filter(id__in=sql.listed(batch))))
+    if ids:
+        share_changed(project)
+
+
 def _draw_again(project: Project) -> None:
     _set_chance(project)
     chance = project.blind_chance
@@ -73,8 +92,12 @@ def _draw_again(project: Project) -> None:
 
 
 def _touched() -> Q:
-    """Return the condition that someone has been served an item, or has seen its labels."""
-    return Q(Exists(Assignment.objects.filter(item=OuterRef("pk"))))
+    """Return the condition that someone has been served an item, or has seen its labels.
+
+    A pilot leaves the draw as it would be without it, until someone sees the others' answers.
+    """
+    own = Assignment.objects.filter(item=OuterRef("pk"))
+    return Q(Exists(own.exclude(kind=Assignment.Kind.PILOT, exposed=False)))
 
 
 def _chance_needed(project: Project) -> float:

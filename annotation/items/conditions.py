@@ -20,9 +20,10 @@ from django.db.models import (
 from django.db.models.functions import Abs, Cast
 from django.db.models.lookups import Exact, GreaterThan
 
-from annotation.answers.reader import MEASURED, ON_BASIS, with_answer, with_gold
+from annotation.answers.reader import MEASURED_IN_ROUND, ON_BASIS, with_answer, with_gold
 from annotation.answers.selection import (
     ANSWERED,
+    ANSWERED_IN_ROUND,
     COMPARISONS,
     by_any_of,
     exists,
@@ -177,7 +178,8 @@ class _ByAnswers:
     def _measured(self) -> Q:
         wanted = self.wanted
         counted = selected(self.project, self.question, wanted) & Q(round=wanted.get("round", 0))
-        return counted & MEASURED & ON_BASIS[wanted["basis"]] if "basis" in wanted else counted
+        basis = wanted.get("basis")
+        return counted & MEASURED_IN_ROUND & ON_BASIS[basis] if basis else counted
 
     def _current(self) -> Q:
         """Select the answers that stand. One does until its author gives one in a later round."""
@@ -187,10 +189,12 @@ class _ByAnswers:
         )
         people = {name: wanted[name] for name in wanted.keys() & {"among", "answered_by"}}
         days = {lookup: wanted[name] for name, lookup in _DAY_LOOKUPS.items() if name in wanted}
-        found = ANSWERED & selected(self.project, None, people) & Q(**days)
+        found = selected(self.project, None, people) & Q(**days)
         if "version" in wanted:
             found &= with_own_answer(self.question, version=wanted["version"])
-        return found & (Q(round=wanted["round"]) if "round" in wanted else ~exists(later))
+        if "round" in wanted:
+            return found & ANSWERED_IN_ROUND & Q(round=wanted["round"])
+        return found & ANSWERED & ~exists(later)
 
     @cached_property
     def _stored(self) -> dict[int, LabelIds]:

@@ -30,6 +30,7 @@ def rank(project: Project, unit: str, position: int) -> int:
 def unserved(items: QuerySet[Item]) -> QuerySet[Item]:
     """Narrow the items to those that await answers and that nobody has begun."""
     served = Assignment.objects.filter(item=OuterRef("pk"), served_at__isnull=False)
+    served = served.exclude(kind=Assignment.Kind.PILOT)
     return items.filter(~Exists(served), vacancies__gt=0, answer_count=0, round=0)
 
 

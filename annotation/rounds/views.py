@@ -1,23 +1,63 @@
 """The pages that start and end rounds."""
 
-from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
 
 from annotation.answers.gold_rules import SET_BY_HAND
 from annotation.answers.reader import gold_of
 from annotation.codebook.groups import label_groups
+from annotation.errors import ConflictError, InputError
 from annotation.jobs.due import behind
 from annotation.models import Member, Role
-from annotation.rounds import recoding
+from annotation.rounds import pilots, recoding
+from annotation.rounds.forms import PilotForm, RecodingForm
 from annotation.web.access import project_view
-from annotation.web.forms import errors_into, submitted
+from annotation.web.forms import errors_into, id_in, submitted
 from annotation.words import counted
 
+_ROUND_PAGE = "round_reports:detail"
 
-class _RoundForm(forms.Form):
-    name = forms.CharField(label="Name of the round", max_length=200, required=False)
+
+@project_view(Role.ADMIN)
+def new_pilot(request: HttpRequest, member: Member) -> HttpResponse:
+    project = member.project
+    form, outlook = PilotForm(submitted(request), member), []
+    if form.is_valid():
+        with errors_into(form):
+            round = pilots.start_pilot(form.plan(), form.cleaned_data["name"], by=member)
+            messages.success(request, "The pilot has begun: its people get its items next.")
+            return redirect(_ROUND_PAGE, project.slug, round.number)
+    elif not form.is_bound:
+        try:
+            outlook = pilots.plan_pilot(project, items=form["items"].initial).outlook()
+        except InputError as error:
+            outlook = [str(error)]
+    return render(request, "rounds/new.html", {"form": form, "outlook": outlook})
+
+
+@require_POST
+@project_view(Role.ADMIN)
+def end_pilot(request: HttpRequest, member: Member, number: int) -> HttpResponse:
+    round = get_object_or_404(member.project.rounds, number=number)
+    try:
+        pilots.end_pilot(round, by=member)
+        messages.success(request, "The pilot has ended, and the study will code its items afresh.")
+    except ConflictError as error:
+        messages.info(request, str(error))
+    return redirect(_ROUND_PAGE, member.project.slug, number)
+
+
+@require_POST
+@project_view(Role.ADMIN)
+def add_annotator(request: HttpRequest, member: Member, number: int) -> HttpResponse:
+    project = member.project
+    round = get_object_or_404(project.rounds, number=number)
+    people = pilots.members_with_ids(project, [id_in(request.POST, "member")], field="member")
+    pilots.add_annotators(round, people, by=member)
+    messages.success(request, f"{people[0].name} takes part in the pilot.")
+    return redirect(_ROUND_PAGE, project.slug, number)
 
 
 @project_view(Role.ADMIN)
@@ -25,7 +65,7 @@ def code_again(request: HttpRequest, member: Member) -> HttpResponse:
     project, codebook = member.project, member.project.codebook
     sent = request.POST or request.GET
     label, name = sent.get("label", ""), None if codebook.is_plain else sent.get("question")
-    form = _RoundForm(submitted(request))
+    form = RecodingForm(submitted(request))
     if form.is_valid():
         with errors_into(form):
             round, count = recoding.code_again(

@@ -12,6 +12,7 @@ from annotation.db import sql
 from annotation.db.locks import locked
 from annotation.models import Assignment, Member
 from annotation.onboarding import probes, training_round
+from annotation.rounds import serving
 from annotation.team.headcount import recount_team
 from annotation.work import holds, payloads
 from annotation.work.suggestions import find_offer, record_offer
@@ -64,7 +65,7 @@ def give_back(member: Member, assignments: list[int]) -> None:
 def fill_hand(member: Member, *, size: int) -> list[int]:
     """Hold items for the member until they have `size`, and return the assignments' ids.
 
-    Follow-ups come first. They need no hold, and no quota limits them.
+    The items of a pilot come first. Then come follow-ups, which need no hold and no quota limits.
     The caller holds the project's lock.
     """
     if member.status != Member.Status.ACTIVE or member.set_aside:
@@ -73,16 +74,15 @@ def fill_hand(member: Member, *, size: int) -> list[int]:
         training = training_round.hold_training_items(member, size=size)
         if training_round.is_held_back(member):
             return training
+    pilot = serving.hold_pilot_items(member, size=within_quota(member, size))
     found = sql.rows(
         "SELECT id, TRUE FROM annotation_assignment WHERE member_id = %s AND status = 'held' "
         f"UNION ALL SELECT id, FALSE FROM (SELECT id {_FOLLOW_UPS} ORDER BY id LIMIT %s) AS due",
         [member.pk, member.pk, size],
     )
-    hand = sorted(id for id, is_held in found if is_held)
-    follow_ups = sorted(id for id, is_held in found if not is_held)
-    size -= len(follow_ups)
-    if member.quota is not None:
-        size = min(size, max(member.quota - member.answered, 0))
+    hand = pilot + sorted(id for id, is_held in found if is_held and id not in pilot)
+    follow_ups = [] if pilot else sorted(id for id, is_held in found if not is_held)
+    size = within_quota(member, size - len(follow_ups))
     if len(hand) < size and (probe := probes.hold_probe(member)):
         hand.append(probe)
     while len(hand) < size:
@@ -97,6 +97,8 @@ def fill_hand(member: Member, *, size: int) -> list[int]:
 
 def hold_item(member: Member, item_id: int, *, suggest: bool = False) -> int | None:
     """Hold this item if it has a place for the member, and return the assignment's id."""
+    if pilot := serving.hold_pilot_items(member, size=1, item_id=item_id):
+        return pilot[0]
     vacancy = _claim_vacancy(member, "i.id = %s", [item_id])
     return _hold(member, vacancy, suggest=suggest) if vacancy else None
 
@@ -106,11 +108,15 @@ def count_left(member: Member, *, at_most: int) -> int:
     if member.set_aside:
         return 0
     held = member.assignments.filter(status=Assignment.Status.HELD)
-    new = held.exclude(kind=Assignment.Kind.TRAINING).count()
-    new += _count_vacancies(member, at_most=at_most)
-    if member.quota is not None:
-        new = min(new, max(member.quota - member.answered, 0))
+    new = held.exclude(kind__in=[Assignment.Kind.TRAINING, Assignment.Kind.PILOT]).count()
+    new += serving.count_to_do(member.project, member).total()
+    new = within_quota(member, new + _count_vacancies(member, at_most=at_most))
     return min(new + sql.rows(f"SELECT COUNT(*) {_FOLLOW_UPS}", [member.pk])[0][0], at_most)
+
+
+def within_quota(member: Member, wanted: int) -> int:
+    """Return how many of this many new items the member's quota allows."""
+    return wanted if member.quota is None else min(wanted, max(member.quota - member.answered, 0))
 
 
 def _count_vacancies(member: Member, *, at_most: int) -> int:
@@ -122,6 +128,8 @@ def _count_vacancies(member: Member, *, at_most: int) -> int:
 def _open_items(member: Member, condition: str, parameters: list[int]) -> tuple[str, list[int]]:
     """Return a query from its FROM onwards, and its parameters."""
     project = member.project
+    if project.has_pilot:
+        condition += f" AND {serving.NOT_IN_A_PILOT}"
     if project.principal_id not in (None, member.pk):
         # The last place on an item is kept for the principal annotator.
         condition += (

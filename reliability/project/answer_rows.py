@@ -25,7 +25,7 @@ from reliability.stats.samples import Frame, copy_weights, places
 from reliability.stats.units import copy_codes
 
 Kind = Assignment.Kind
-# The codes in the `kind` and `compared` columns.
+# The codes in the `kind` and `compared` columns. A pilot is the work of its round.
 WORK, CHECK, REPEAT = range(3)
 NOT_COMPARED, AGAINST_GOLD, AGAINST_CURATED_GOLD = range(3)
 _QUARTER_HOUR = 900
@@ -136,7 +136,7 @@ def read_answers(project: Project, question_ids: Collection[int], selection: Q) 
         HAS_MEASURED,
         answer__question__in=question_ids or [0],
         member__in=[*project.members.filter(set_aside=False).values_list("id", flat=True)] or [0],
-        kind__in=[Kind.WORK, Kind.CHECK, Kind.REPEAT],
+        kind__in=[Kind.WORK, Kind.CHECK, Kind.REPEAT, Kind.PILOT],
         item__lte=project.last_item_id,
     )
     digits: Sequence[Combinable] = (

@@ -5,14 +5,15 @@ from functools import cached_property
 import numpy as np
 
 from annotation.answers.selection import selected
-from annotation.codebook import Question
+from annotation.codebook import Codebook, Question
 from annotation.items.states import count_states
-from annotation.models import Assignment, Project
+from annotation.models import Assignment, Project, Round
+from annotation.rounds.answers import in_round
 from annotation.team.set_aside import count_set_aside
 from classifier.prevalence import report_figures
 from reliability.project import filters
-from reliability.project.answer_rows import CorpusReader, read_answers
-from reliability.project.ledgers import CodedRows, RoundRows
+from reliability.project.answer_rows import read_answers
+from reliability.project.round_coder import RoundCoder
 from reliability.report import Json
 from reliability.report.build import build_report
 from reliability.report.ledger import Ledger
@@ -25,13 +26,18 @@ def project_report(project: Project, chosen: Json | None = None) -> Json:
     `chosen` is what `ReportFilters.chosen` gives.
     """
     chosen, codebook = chosen or {}, project.codebook
-    ids = [one.id for one in codebook.questions if one.kind in ("labels", "number")]
+    ids = [one.id for one in reported_questions(codebook)]
     ids = [chosen["question"]] if "question" in chosen else ids
     reporter = _Reporter(project, ids, chosen)
     reports = {question.name: reporter.report(question) for question in reporter.questions}
     if codebook.is_plain or "question" in chosen:
         return reports[reporter.questions[0].name]
     return join_reports(project.name, reports, **reporter.about)
+
+
+def reported_questions(codebook: Codebook) -> list[Question]:
+    """Return the questions that have a report."""
+    return [one for one in codebook.questions if one.kind in ("labels", "number")]
 
 
 class _Reporter:
@@ -43,12 +49,16 @@ class _Reporter:
         by_id = project.codebook.by_id
         read = {*question_ids, *(self._first_filter(by_id[id]).id for id in question_ids)}
         selection = filters.select_answers(project, [by_id[id] for id in read], chosen)
-        self.rows = read_answers(project, read, selection)
+        self.rounds = list(project.rounds.order_by("number"))
+        self.round = next((r for r in self.rounds if r.number == chosen.get("round")), None)
+        self.pilot = self.round if self.round and self.round.is_pilot else None
+        if self.pilot:
+            selection, self.rounds = selection & in_round(self.pilot), [self.pilot]
+        rows = read_answers(project, read, selection)
         # Read second, so that the codebook knows every label in the answers.
         project.refresh_from_db()
         self.questions = [project.codebook.by_id[id] for id in question_ids]
-        self.corpus, self._coded = CorpusReader(project), dict[int, CodedRows]()
-        self.rounds = list(project.rounds.order_by("number").values_list("number", "name"))
+        self.coder = RoundCoder(project, rows)
         self.about: Json = {
             "notice": project.notice,
             "selection": filters.describe(project, chosen),
@@ -57,10 +67,11 @@ class _Reporter:
             self.about["set_aside"] = aside
 
     def report(self, question: Question) -> Json:
-        project, chosen, coded = self.project, self.chosen, self._code(question)
-        round = RoundRows(coded, chosen.get("round", 0))
+        project, chosen = self.project, self.chosen
+        round = self.coder.rows_of(question, self.round)
+        coded = round.coded
         pooled = round.ledger(None, by_category=coded.by_category is not None)
-        basis = chosen.get("basis") or pooled.headline
+        basis = chosen.get("basis") or ("unassisted" if self.pilot else pooled.headline)
         version = round.version(chosen.get("version"), basis)
         has_unknown = (coded.told & ~coded.known)[round.work & round.under(version)].any()
         is_pooled = version is None and coded.by_category is None
@@ -84,16 +95,9 @@ class _Reporter:
             version=version,
             # Imported answers carry the version of their loading, which says nothing.
             versions=round.by_version(basis, ledger, version) if basis != "imported" else [],
-            rounds=[self._measure_round(coded, *one) for one in self.rounds],
+            rounds=[self._measure_round(question, one) for one in self.rounds],
             **self.about | more,
         )
-
-    def _code(self, question: Question) -> CodedRows:
-        if question.id not in self._coded:
-            rows = self.rows.where(self.rows.question == question.id)
-            coded = CodedRows(self.project, question, rows, self.corpus.describe(rows))
-            self._coded[question.id] = coded
-        return self._coded[question.id]
 
     def _first_filter(self, question: Question) -> Question:
         """Return the question that everyone is asked on the way to this one, or this one itself."""
@@ -109,14 +113,14 @@ class _Reporter:
         """
         first = self._first_filter(question)
         if first is not question and question.id in self.project.codebook_at(1).by_id:
-            ledger = RoundRows(self._code(first), 0).ledger(None, by_category=True)
+            ledger = self.coder.rows_of(first, None).ledger(None, by_category=True)
         return ledger.shortfall(basis)
 
-    def _measure_round(self, coded: CodedRows, number: int, name: str) -> Json:
-        round = RoundRows(coded, number)
-        version = round.version(self.chosen.get("version"), "unassisted")
-        figures = round.brief("unassisted", version)
-        return {"round": number, "name": name, "version": version, **figures}
+    def _measure_round(self, question: Question, round: Round) -> Json:
+        rows = self.coder.rows_of(question, round)
+        version = rows.version(self.chosen.get("version"), "unassisted")
+        about = {"round": round.number, "name": round.name, "version": version}
+        return about | {"pilot": round.is_pilot} | rows.brief("unassisted", version)
 
     def _count_progress(self, question: Question, ledger: Ledger) -> Json:
         done = int(np.count_nonzero(ledger.studies["blind"].answers.sizes > 1))
@@ -138,4 +142,5 @@ class _Reporter:
     def _shared_progress(self) -> Json:
         members, items = self.project.members.filter(set_aside=False), self.project.items
         skipped = Assignment.objects.filter(member__in=members, status=Assignment.Status.SKIPPED)
+        skipped = skipped.exclude(kind=Assignment.Kind.PILOT)
         return {"blind": items.filter(blind=True).count(), "skips": skipped.count()}

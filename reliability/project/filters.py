@@ -13,6 +13,7 @@ from annotation.errors import InputError
 from annotation.items.conditions import conditions
 from annotation.items.filters import ItemFilters
 from annotation.models import Project
+from annotation.rounds.names import round_named
 from annotation.web.forms import checked, errors_into
 from annotation.web.parameters import refuse_unknown
 from classifier.training.examples import every_item
@@ -47,8 +48,8 @@ class ReportFilters(forms.Form):
         widget=forms.TextInput({"list": "documents", "placeholder": "Any", "autocomplete": "off"}),
         help_text="A document's name.",
     )
-    round = forms.TypedChoiceField(
-        coerce=int, required=False, help_text="The number of a round of coding again."
+    round = forms.CharField(
+        required=False, widget=forms.Select, help_text="The name or number of a round or pilot."
     )
     version = forms.CharField(
         label="Codebook version",
@@ -70,7 +71,7 @@ class ReportFilters(forms.Form):
         self.members = list(project.members.order_by("name").values_list("id", "name"))
         fields["annotator"].choices = self.members
         self.rounds = list(project.rounds.order_by("number").values_list("number", "name"))
-        fields["round"].choices = [("", "First coding"), *self.rounds]
+        fields["round"].widget.choices = [("", "First coding"), *self.rounds]
         fields["date_from"].label, fields["date_to"].label = "Published from", "Published to"
 
     def people(self) -> list[tuple[int, str, bool]]:
@@ -102,6 +103,12 @@ class ReportFilters(forms.Form):
                         f'"{question.name}" takes {takes}, so it has no report.', field="question"
                     )
                 return None if codebook.is_plain else question.id
+        return None
+
+    def clean_round(self) -> int | None:
+        if given := self.cleaned_data["round"]:
+            with errors_into(self):
+                return round_named(self.project, given).number
         return None
 
     def clean_version(self) -> int | str | None:

@@ -6,8 +6,8 @@ import numpy as np
 
 from annotation.answers.bases import on_each_basis
 from annotation.answers.revised_codebooks import revising_versions, version_measured
-from annotation.answers.values import stored_values
 from annotation.codebook import Question
+from annotation.codebook.values import from_key
 from annotation.models import Project
 from reliability.project import answer_rows
 from reliability.project.answer_rows import AnswerRows
@@ -25,7 +25,10 @@ class CodedRows:
         self, project: Project, question: Question, rows: AnswerRows, corpus: Corpus
     ) -> None:
         self.project, self.question, self.rows, self.corpus = project, question, rows, corpus
-        stored = stored_values(project, question)
+        used = set(distinct(np.concatenate([rows.value, rows.gold, rows.suggested]))[0].tolist())
+        keys = project.values.filter(question=question.id).values_list("id", "key")
+        # An earlier version of the question cannot read the values that came after it.
+        stored = {id: from_key(question, key) for id, key in keys if id in used}
         value_ids, value = distinct(rows.value)
         gold_ids, gold = distinct(rows.gold)
         usable = np.array(
@@ -86,9 +89,12 @@ class RoundRows:
         in_round = self.rows.round == self.number
         return in_round if version is None else in_round & (self.revision == version)
 
-    def brief(self, basis: str, version: int | None) -> Json:
+    def study(self, basis: str, version: int | None) -> Study:
         keep = self.work & self.bases[basis] & self.under(version) & self.coded.known
-        return brief(self.coded.study.where(keep))
+        return self.coded.study.where(keep)
+
+    def brief(self, basis: str, version: int | None) -> Json:
+        return brief(self.study(basis, version))
 
     def by_version(self, basis: str, ledger: Ledger, version: int | None) -> list[Json]:
         """Return each revision's own figures, the last one last. `ledger` is that of `version`."""
