@@ -7,6 +7,7 @@ from annotation.errors import ConflictError, InputError
 from annotation.items.additions import NewItem
 from annotation.rounds.recoding import code_again
 from annotation.work.hands import next_items
+from annotation.work.own_work import set_flag
 from goldstandard.decisions.outcomes import decide, undo
 from goldstandard.models import Claim
 from goldstandard.queues import hints
@@ -32,7 +33,7 @@ def test_the_queue_is_worst_first_and_takes_the_filters(db):
 
 def test_a_flag_brings_an_agreed_item_to_the_queue(team):
     item = team.answered(0, "Wealth", "Wealth")
-    team.project.items.filter(pk=item.pk).update(flagged=True)
+    set_flag(item.assignments.earliest("id").member, item_id=item.pk, flagged=True)
     assert (queued(team.kim), queued(team.kim, "flagged=1")) == ([], ["1"])
 
 
