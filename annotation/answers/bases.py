@@ -4,6 +4,13 @@ from typing import Any, TypeVar
 
 # Anything that combines with `&` and `~`: a NumPy mask, or a Django condition.
 Fact = TypeVar("Fact", bound=Any)
+# What pages call each basis.
+BASIS_TITLES = {
+    "blind": "Blind sample",
+    "unassisted": "Without a suggestion",
+    "assisted": "With a suggestion",
+    "imported": "Imported",
+}
 
 
 def on_each_basis(*, blind: Fact, assisted: Fact, imported: Fact) -> dict[str, Fact]:
