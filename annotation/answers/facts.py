@@ -17,6 +17,8 @@ CAN_WORK = (
     "(m.status = 'active' AND m.annotates AND m.user_id IS NOT NULL "
     "AND NOT (%s AND m.training = 'failed'))"
 )
+# Marks a model's label among the rows of an item's gold.
+_ACCEPTED = "accepted"
 Row = tuple[Any, ...]
 # An item's row, its gold, and each assignment with its answers. It names no item and no member,
 # so items that stand alike have equal cases, and a large project needs few of them judged.
@@ -46,13 +48,17 @@ def read_cases(
         'SELECT g.item_id, g.question, g.value_id, v."key", g.doubted, g.state, g.severity, '
         "g.decided_at FROM annotation_gold g LEFT JOIN annotation_value v ON v.id = g.value_id "
         f"WHERE g.item_id IN ({ids}) UNION ALL "
+        f"SELECT l.item_id, l.question, l.value_id, v.\"key\", FALSE, '{_ACCEPTED}', 0, NULL "
+        "FROM annotation_modellabel l JOIN annotation_value v ON v.id = l.value_id "
+        "JOIN annotation_item i ON i.id = l.item_id AND i.round = 0 "
+        f"WHERE l.item_id IN ({ids}) UNION ALL "
         'SELECT a.id, x.question, x.value_id, v."key", x.changed_at > g.decided_at, NULL, NULL, '
         f"{'x.changed_at' if given else 'NULL'} FROM annotation_assignment a "
         "JOIN annotation_answer x ON x.assignment_id = a.id "
         "LEFT JOIN annotation_value v ON v.id = x.value_id "
         "LEFT JOIN annotation_gold g ON g.item_id = a.item_id AND g.question = x.question "
         f"WHERE a.item_id IN ({ids}) AND x.changed_at IS NOT NULL",
-        [*item_ids, *item_ids],
+        [*item_ids] * 3,
     ):
         if row[5]:
             golds[row[0]].append(row[1:])
@@ -103,8 +109,12 @@ def open_case(
     findings = {
         id: Finding(how, value_id, value_of(id, key), decided_at, is_doubted, apart)
         for id, value_id, key, is_doubted, how, apart, decided_at in golds
+        if how != _ACCEPTED
     }
+    accepted = {id: value_of(id, key) or () for id, _, key, _, how, *_ in golds if how == _ACCEPTED}
     facts, due = Facts(blind, public, least, [], [], defaultdict(list), findings), {}
+    if accepted:
+        facts = facts._replace(model_labels=accepted)
     for place, ((status, asked, follow_up, is_principal, *can), answers) in enumerate(people):
         if follow_up is not None:
             due[place] = from_json(follow_up)
