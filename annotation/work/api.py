@@ -82,6 +82,7 @@ class Served(serializers.Serializer):
     suggestion = SentSuggestion(allow_null=True)
     assignment = IdField()
     training = serializers.BooleanField(help_text="Whether its answer gets feedback.")
+    pilot = serializers.BooleanField(required=False, help_text="True if it is part of a pilot.")
     flag = serializers.CharField(allow_null=True, help_text="Your comment, if you flagged it.")
     ask = serializers.ListField(
         child=serializers.CharField(),

@@ -84,6 +84,9 @@ class OwnProgress(serializers.Serializer):
     items = serializers.IntegerField(help_text="In the project.")
     version = serializers.IntegerField(help_text="The codebook version in force.")
     training = TrainingStanding(allow_null=True)
+    pilot = serializers.DictField(
+        allow_null=True, help_text="One that awaits you: `name`, `number`, `answered` and `total`."
+    )
     now = serializers.IntegerField(help_text="The server's clock, as `given_at` counts it.")
 
 

@@ -112,6 +112,7 @@ export class Hand {
     const fewer = wasDue ? 1 : reply.answered - this.progress.answered;
     this.progress.left = Math.max(0, this.progress.left - (this.progress.more ? 0 : fewer));
     this.progress.answered = reply.answered;
+    if (entry.served.pilot && this.progress.pilot) this.progress.pilot.answered += fewer;
     if (reply.feedback) this.progress.training = reply.feedback.round;
     if (fresh) this.#held = reply.next ? [reply.next, ...reply.ahead] : [];
     this.sender.wantsItems ||= !fresh || !this.items.length || entry.path === "skips";

@@ -100,7 +100,7 @@ function update() {
   }
   for (const served of hand.items) view.prefetch(served.item);
   const unsaved = waiting.filter((entry) => entry.counts).length;
-  showProgress(hand.progress, { unsaved, inTraining: current?.training || hand.progress.training?.state === "failed" });
+  showProgress(hand.progress, { unsaved, inPilot: current?.pilot, inTraining: current?.training || hand.progress.training?.state === "failed" });
   showSaveState(hand.sender.trouble, entries);
   showRefusals(entries, { onOpen: reopen, onDiscard: discard });
   if (!shown() && started) whyEmpty(hand, hand.sender.trouble).forEach((text, index) => setText(["nothing-title", "nothing-text"][index], text));
@@ -122,7 +122,9 @@ function discard(entry) {
 function advance() {
   if (lesson) form.freeze(false);
   lesson = draft = null;
+  const wasPilot = current?.pilot;
   current = hand.items[0] ?? null;
+  if (wasPilot && current && !current.pilot) say("That was your last item of the pilot. From here on, they are part of the study.");
   if (!revisiting) present(current && drafts.take(taskOf(current)));
   if (current?.training) say("Training: you see the gold answer after each of yours.");
 }

@@ -14,11 +14,16 @@ export function setText(id, text) {
   if (byId(id).textContent !== text) byId(id).textContent = text;
 }
 
-export function showProgress({ answered, left, more, quota, training }, { unsaved, inTraining }) {
+export function showProgress({ answered, left, more, quota, training, pilot }, { unsaved, inTraining, inPilot }) {
   const bar = byId("progress-bar");
   if (inTraining && training) {
     setText("progress", `Training · ${training.answered} of ${training.total} done`);
     return Object.assign(bar, { max: training.total, value: training.answered });
+  }
+  if (inPilot && pilot) {
+    const value = Math.min(pilot.answered + unsaved, pilot.total);
+    setText("progress", `${pilot.name} · ${value} of ${pilot.total} done`);
+    return Object.assign(bar, { max: pilot.total, value });
   }
   const [done, rest] = [answered + unsaved, more ? left : Math.max(0, left - unsaved)];
   const [doneText, restText] = [done, rest].map((number) => number.toLocaleString("en"));
