@@ -22,6 +22,9 @@ AREAS = [
         "classifier.acceptance",
         "reliability",
         "reliability.trust",
+        "annotation.rounds",
+        "reliability",
+        "reliability.rounds",
         "transfer.loading",
         "transfer.exporting",
     )

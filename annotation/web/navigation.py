@@ -35,6 +35,13 @@ GROUPS: dict[str, tuple[Tab, ...]] = {
         Tab("Codebook", "codebook:read", Role.ANNOTATOR, "Labels and guidelines", ("codebook",)),
         Tab("Load", "loads:upload", Role.ADMIN, "Texts and answers from files", ("loads",)),
         Tab("Team", "team:members", Role.ADMIN, "Members, training and crowds", ("team", "crowd")),
+        Tab(
+            "Pilots",
+            "round_reports:list",
+            Role.CURATOR,
+            "Try the codebook on a few items",
+            ("rounds", "round_reports"),
+        ),
     ),
     "Review": (
         Tab("Gold", "gold:queue", Role.CURATOR, "Disputes, flags and decisions", ("gold",)),

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from annotation.answers.reader import answer_keys
@@ -14,6 +14,7 @@ from annotation.errors import InputError
 from annotation.items.search import with_words
 from annotation.models import Assignment, Item, Member
 from annotation.onboarding import training_round
+from annotation.rounds.serving import pilot_progress
 from annotation.web.access import PAUSED
 from annotation.work import hands, payloads
 from annotation.work.outboxes import server_time, time_given
@@ -30,7 +31,9 @@ def find_answers(member: Member, *, show: str = "all", search: str = "") -> Quer
     """Return what the member has answered or skipped, less what is asked of them again."""
     again = member.assignments.filter(kind=Kind.REPEAT, status__in=[Status.HELD, Status.RELEASED])
     statuses = [Status.SKIPPED] if show == "skipped" else [Status.ANSWERED, Status.SKIPPED]
-    found = member.assignments.filter(status__in=statuses, round=F("item__round"))
+    open_pilots = member.project.rounds.filter(is_pilot=True, ended_at=None).values("number")
+    is_current = Q(round=F("item__round")) | Q(round__in=open_pilots)
+    found = member.assignments.filter(is_current, status__in=statuses)
     found = found.exclude(kind__in=[Kind.TRAINING, Kind.REPEAT])
     found = found.exclude(item__in=again.values("item"))
     if show == "flagged":
@@ -81,7 +84,9 @@ def set_flag(
         # A time after now is from before the server's clock was set back.
         if given.filter(flag_given_at__gt=at, flag_given_at__lte=timezone.now()).exists():
             return given.filter(flagged=True).exists()
-        given.update(flagged=False, comment="", flag_given_at=at)
+        given.update(flagged=False, flag_given_at=at)
+        # What they noted in a pilot stays with it, for its meeting.
+        given.exclude(kind=Kind.PILOT).update(comment="")
         latest = given.order_by("-id").values_list("id", flat=True)[0]
         given.filter(id=latest).update(flagged=flagged, comment=comment if flagged else "")
         sum_up_flags(item_id)
@@ -107,5 +112,6 @@ def describe_progress(member: Member) -> dict[str, Any]:
         "items": member.project.item_count,
         "version": member.project.version,
         "training": training_round.training_progress(member),
+        "pilot": pilot_progress(member),
         "now": server_time(),
     }
