@@ -38,7 +38,8 @@ def recoded_answers(
     """Return each person's latest value in a later round, which is the one that an export holds."""
     if not item_ids or not project.rounds.exists():
         return {}
-    later = Assignment.objects.filter(round__gt=0).order_by("round")
+    later = Assignment.objects.filter(round__gt=0).exclude(kind=Assignment.Kind.PILOT)
+    later = later.order_by("round")
     batches = [later.filter(item__in=batch) for batch in sql.batches(item_ids, BATCH)]
     return _values_of(project, question, batches, "value")
 
