@@ -48,6 +48,12 @@ KINDS = (
     JobKind(
         "paper", "Compute the paper's tables", "classifier.tasks.paper_tables.paper_job", heavy=True
     ),
+    JobKind(
+        "accept",
+        "Accept a model's labels",
+        "classifier.acceptance.steps.advance_job",
+        request_limit=5_000,
+    ),
     JobKind("prevalence", "Estimate prevalence", "classifier.prevalence.breakdown.job"),
 )
 
