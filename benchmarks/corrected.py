@@ -148,7 +148,7 @@ def _on_the_page(items: pd.DataFrame) -> Figure:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=1_000, help="corpora for each case")
+    parser.add_argument("--runs", type=int, default=500, help="corpora for each case")
     runs, random = parser.parse_args().runs, np.random.default_rng(0)
     print(f"{'':30}", *COLUMNS, sep="  ")
     for case in CASES:

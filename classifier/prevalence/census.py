@@ -118,7 +118,7 @@ def take_census(project: Project, question: Question, model: Predictor | None, b
         *loads,
     )
     models = [model, *chain(*companions(project, model).values())] if model else []
-    counted = [(one.pk, one.counted_at) for one in models]
+    counted = [(one.pk, one.counted_at, one.prediction_count) for one in models]
     return _count_once(project, question, model, (*facts, *counted))
 
 

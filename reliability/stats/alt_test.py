@@ -8,7 +8,6 @@ Calderon, Reichart and Dror (2025), The Alternative Annotator Test for LLM-as-a-
 """
 
 from collections.abc import Sequence
-from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -71,9 +70,11 @@ def duels(study: Study, made: Ints) -> dict[int, Duel]:
     lead, advantage = (np.bincount(cell, term) / copies for term in (lead, lead <= 0))
     count = np.bincount(rater)
     mean = np.bincount(rater, lead) / np.maximum(count, 1)
-    squares = np.bincount(rater, (lead - mean[rater]) ** 2)
+    variance = np.bincount(rater, (lead - mean[rater]) ** 2) / np.maximum(count - 1, 1)
+    # Rounding drops the last bits, which depend on the order of the rows.
+    mean, spread = mean.round(13), np.sqrt(variance).round(13)
     return {
-        code: Duel(items, mean[code].item(), sqrt(squares[code] / (items - 1)), total / items)
+        code: Duel(items, mean[code].item(), spread[code].item(), total / items)
         for code, (items, total) in enumerate(
             zip(count.tolist(), np.bincount(rater, advantage).tolist(), strict=True)
         )
@@ -90,7 +91,7 @@ def alt_test(fought: Sequence[Duel], epsilon: float = DEFAULT_EPSILON) -> Outcom
     from scipy.special import stdtr
 
     items, lead, spread, advantage = np.array(fought, float).T
-    varies = spread > 1e-12
+    varies = spread > 0
     t = (lead - epsilon) * np.sqrt(items) / np.where(varies, spread, 1)
     p = np.where(varies, stdtr(items - 1, t), lead >= epsilon)
     # The Benjamini-Yekutieli procedure, which allows for the duels sharing their items.

@@ -17,11 +17,15 @@ _MARK = "\N{NARROW NO-BREAK SPACE}(model"
 _RUN = ", run "
 # These say something about a model's label, and are no variables.
 _REMARKS = ("confidence", "reason", "run")
+_OF_AN_ITEM = ("item", "text", "document", "target", "date", "model")
 
 
 def with_models_marked(tables: list[Table], options: ReadOptions) -> list[Table]:
     """Return the tables with their models as marked annotators, if there are people too."""
-    found = [_model_rows(table, options) for table in tables]
+    answered = {h for one in tables if _annotator_header(one, options) for h in one.columns}
+    keys = {h for role in _OF_AN_ITEM for h in headers.matching(role, [*answered])}
+    label_headers = answered - keys | {"label"}
+    found = [_model_rows(table, options, label_headers) for table in tables]
     if all(rows is not None and rows.all() for rows in found):
         return tables
     return [
@@ -36,14 +40,15 @@ def model_and_run(rater: str) -> tuple[str, str] | None:
     return (name, run.removeprefix(_RUN)[:-1]) if mark else None
 
 
-def _model_rows(table: Table, options: ReadOptions) -> Mask | None:
+def _model_rows(table: Table, options: ReadOptions, label_headers: set[str]) -> Mask | None:
+    """A table with no annotators needs labels, since `model` may also say what wrote a text."""
     model, annotator = _header(table, "model"), _annotator_header(table, options)
     if table.tool or model is None or model == annotator:
         return None
     rows = table.columns[model].where(bool)
     if annotator:
         rows &= ~table.columns[annotator].where(bool)
-    elif not rows.all() or options.wide or not _header(table, "label"):
+    elif not rows.all() or options.wide or not any(map(table.find, label_headers)):
         return None
     return rows if rows.any() else None
 
