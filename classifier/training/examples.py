@@ -11,6 +11,7 @@ from annotation.answers.values import stored_labels, uncertain_value_ids
 from annotation.codebook import CANNOT_TELL, LabelIds, Question
 from annotation.db import sql
 from annotation.models import Assignment, Gold, Item, Project
+from annotation.models.answers import ModelLabel
 from classifier.learn import Example
 from classifier.models import Correction
 
@@ -49,7 +50,9 @@ def saw_a_prediction() -> Exists:
     """
     answered = Assignment.objects.filter(item=OuterRef("item"), assisted=True, status="answered")
     corrected = Correction.objects.filter(item=OuterRef("item"), question=OuterRef("question"))
-    return Exists(answered) | Exists(corrected)  # type: ignore[return-value]
+    # Wherever a curator looks at the item, its accepted label is in view.
+    accepted = ModelLabel.objects.filter(item=OuterRef("item"), question=OuterRef("question"))
+    return Exists(answered) | Exists(corrected) | Exists(accepted)  # type: ignore[return-value]
 
 
 def read_gold(project: Project, question: Question) -> TrainingGold:

@@ -8,7 +8,14 @@ from annotation.codebook import CANNOT_TELL_NAME, NONE_APPLIES, fold
 from annotation.errors import ChoiceError, InputError
 from annotation.formats import headers
 from annotation.formats.abstentions import abstains
-from annotation.formats.export_columns import METADATA_PREFIX, MODEL_LABELLED, PREDICTED, SKIPPED
+from annotation.formats.export_columns import (
+    LABEL_SOURCE,
+    METADATA_PREFIX,
+    MODEL_LABELLED,
+    PREDICTED,
+    SKIPPED,
+    marks_a_model,
+)
 from annotation.formats.files.column import Column, Ints, group, varies_within
 from annotation.formats.files.table import Table
 from annotation.formats.headers import listing
@@ -27,15 +34,18 @@ from annotation.formats.plain.rows import Rows
 
 def reshape(draft: Draft) -> Rows:
     rows = _plain_rows(draft)
-    if header := draft.layout.roles.get("label_source"):
-        _set_model_labels_apart(rows, (draft.layout.table or draft.table).columns[header])
+    header = f"{draft.layout.roles.get('label', 'label')}_source"
+    if rows.kind == "gold" and marks_a_model(source := draft.table.columns.get(header)):
+        assert source
+        rows.metadata.pop(header, None)
+        rows.roles[header] = LABEL_SOURCE
+        _set_model_labels_apart(rows, source)
     return rows
 
 
 def _set_model_labels_apart(rows: Rows, source: Column) -> None:
     """Take a model's values out of an analysis file's labels, lest anything read them as gold."""
-    if rows.kind != "gold" or rows.label is None:
-        return
+    assert rows.label
     both = [rows.label, source]
     if MODEL_LABELLED in source.values:
         rows.model_label = Column.combine(both, lambda cell, by: cell * (by == MODEL_LABELLED))
@@ -60,7 +70,6 @@ def _plain_rows(draft: Draft) -> Rows:
         )
     missing = {fold(plain_number(value)) for value in (*options.missing, SKIPPED)}
     label, valence = cells.pop("label", None), cells.pop("valence", None)
-    cells.pop("label_source", None)
     if label is not None and "model" in cells:
         label = label.map(lambda cell: CANNOT_TELL_NAME if abstains(names.question, cell) else cell)
     if label is not None and layout.more_labels:

@@ -97,8 +97,6 @@ def _find_rater(draft: Draft) -> None:
         if "model" in draft.roles:
             _by_synonym(draft, "confidence")
             _by_synonym(draft, "reason")
-        elif export_columns.marks_a_model(draft.table.columns.get(export_columns.LABEL_SOURCE)):
-            draft.roles["label_source"] = export_columns.LABEL_SOURCE
 
 
 def _guess_item(draft: Draft) -> None:
