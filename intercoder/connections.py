@@ -1,5 +1,7 @@
 """A waitress server that always has room for a new connection, however few files it may open."""
 
+import ctypes
+import platform
 import socket
 import sys
 import time
@@ -15,6 +17,7 @@ RESERVED_FILES = 64
 # A connection younger than this may not have sent its request yet.
 LEAST_IDLE_SECONDS = 1
 MAX_BYTES_PER_SEND = 2**16
+_M_ARENA_MAX = -8
 
 
 class _Channel(HTTPChannel):
@@ -28,6 +31,7 @@ class Server(TcpWSGIServer):
     channel_class = _Channel
 
     def __init__(self, application: Any, listener: socket.socket, **options: Any) -> None:
+        _share_freed_memory()
         address = (listener.family, listener.type, listener.proto, listener.getsockname())
         super().__init__(
             application,
@@ -49,6 +53,12 @@ class Server(TcpWSGIServer):
                 if not in_use and abs(time.time() - channel.last_activity) > LEAST_IDLE_SECONDS:
                     channel.will_close = True
         return has_room
+
+
+def _share_freed_memory() -> None:
+    """Have all threads use one heap. With glibc, each would keep as much as it ever needed."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _make_room() -> int:

@@ -11,13 +11,14 @@ from django import forms
 from django.db.models import QuerySet
 from django.http import QueryDict
 
+from annotation.answers.bases import BASIS_TITLES
 from annotation.answers.exposure import may_still_be_given
 from annotation.answers.reader import ON_BASIS
 from annotation.answers.revised_codebooks import parse_version
 from annotation.codebook import CANNOT_TELL, CANNOT_TELL_NAME, NONE_APPLIES, Question, fold
 from annotation.codebook.distance import DISAGREEMENT_TYPES
 from annotation.codebook.groups import label_groups, labels_under
-from annotation.codebook.levels import LEVEL_TITLES
+from annotation.codebook.levels import LEVEL_TITLES, in_group_word
 from annotation.errors import InputError
 from annotation.items.conditions import OF_NUMBERS, OF_VALUES, SERIOUS, conditions
 from annotation.models import Item, Member
@@ -92,7 +93,7 @@ class ItemFilters(forms.Form):
     level = forms.ChoiceField(
         choices=[*ANY, ("label", "Label"), *LEVEL_TITLES.items()],
         required=False,
-        help_text="At which to read a name that a factor and a category share.",
+        help_text="At which to read a name that a group and a category share.",
     )
     number_from = _amount("At least", "Has an answer of this number or more.")
     number_below = _amount("Below", "Has an answer of less than this number.")
@@ -105,7 +106,8 @@ class ItemFilters(forms.Form):
     answered_from = _date("Answered from")
     answered_to = _date("Answered to")
     basis = forms.ChoiceField(
-        choices=[*ANY, *((name, name.title()) for name in ON_BASIS)],
+        label="Which answers",
+        choices=[*ANY, *((name, BASIS_TITLES[name]) for name in ON_BASIS)],
         required=False,
         help_text="Has an answer on this basis. The other filters then read answers as reports do.",
     )
@@ -130,6 +132,11 @@ class ItemFilters(forms.Form):
     def __init__(self, data: QueryDict, member: Member) -> None:
         super().__init__(data, auto_id="filter_%s")
         self.member, self.project = member, member.project
+        words = {one.group_word for one in self.project.codebook.questions if one.is_nested}
+        word = words.pop() if len(words) == 1 else Question.group_word
+        menus: list[Any] = [self.fields["type"], self.fields["level"]]
+        for menu in menus:
+            menu.choices = [(key, in_group_word(title, word)) for key, title in menu.choices]
 
     def clean(self) -> dict[str, Any]:
         wanted = self.cleaned_data

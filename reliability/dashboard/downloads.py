@@ -3,9 +3,11 @@
 import json
 import secrets
 import tempfile
+import threading
 from base64 import b64encode
 from collections.abc import Iterable, Iterator
 
+from django.db import connection
 from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase
 from django.utils.http import content_disposition_header
 
@@ -17,6 +19,7 @@ from reliability.report.sections import section
 _NAME_OF_SUFFIX = {"json": "report", "html": "report", "docx": "questions", "tex": "questions"}
 # A report with more pairs of annotators runs to megabytes.
 _MAX_PAIRS_AT_ONCE = 3_000
+_ONE_LARGE_FILE_AT_A_TIME = threading.Lock()
 
 
 def download(packed: Packed, *, name: str, suffix: str, prefix: str) -> HttpResponseBase:
@@ -43,7 +46,11 @@ def _respond(packed: Packed, content: Iterable[bytes], suffix: str) -> HttpRespo
         return HttpResponse(content, content_type=kind)
     # The server would keep up to 16 MB of a stream in memory, but sends a file from disk.
     file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
-    file.writelines(content)
+    with _ONE_LARGE_FILE_AT_A_TIME:
+        file.writelines(content)
+        if not connection.in_atomic_block:
+            # Reading the file has filled this connection's cache.
+            connection.close()
     file.seek(0)
     return FileResponse(file, content_type=kind)
 

@@ -3,8 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
-from textwrap import wrap
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 from unicodedata import east_asian_width
 
@@ -64,7 +63,7 @@ class Intervals:
         if self.shares:
             largest = max(mark.value["high"] or mark.value["value"] for mark in self.marks)
             scale, form = scale._replace(low=0, high=max(math.ceil(largest * 5), 1) / 5), ".0%"
-        notes = [wrap(mark.note, width // 6, max_lines=2) for mark in self.marks]
+        notes = [_wrap_note(mark.note, width) for mark in self.marks]
         step = rows.height + 16 * max(map(len, notes))
         bottom = TOP + step * len(self.marks)
         # Lines break off wherever a name or a note may run across the chart.
@@ -252,6 +251,14 @@ def _width(text: str) -> float:
         else 7.8
         for c in text
     )
+
+
+def _wrap_note(note: str, width: int) -> list[str]:
+    """Break small print into two lines at most."""
+    words, room = note.split(), width * 12.5 / 11
+    fitting = sum(end <= room for end in accumulate(_width(f"{word} ") for word in words))
+    lines = (" ".join(words[:fitting]), " ".join(words[fitting:]))
+    return [_shorten(line, room) for line in lines if line]
 
 
 def _shorten(name: str, room: float) -> str:

@@ -23,7 +23,7 @@ def describe_method(study: Study, codebook: str) -> Json:
     return {
         "codebook": codebook,
         "multiple": study.question.multiple,
-        "group": "group",
+        "group": study.question.group_word,
         "distance": _distance(study),
         "interval": "95% jackknife on Fisher's z scale",
         "left_out": "document" if study.answers.by_document else "item",

@@ -101,9 +101,9 @@ def _compress(texts: Iterable[str]) -> list[bytes]:
     for text in texts:
         waiting += text.encode()
         while len(waiting) > _PIECE_BYTES:
-            pieces.append(zlib.compress(waiting[:_PIECE_BYTES], 1))
+            pieces.append(zlib.compress(waiting[:_PIECE_BYTES]))
             del waiting[:_PIECE_BYTES]
-    return [*pieces, zlib.compress(waiting, 1)]
+    return [*pieces, zlib.compress(waiting)]
 
 
 def _json_texts(report: Json) -> Iterator[str]:

@@ -1,21 +1,13 @@
 """How figures and bases are put in words, alike on every page and in every export."""
 
-import re
-
-from annotation.codebook.levels import LEVEL_TITLES
+from annotation.answers.bases import BASIS_TITLES as BASIS_TITLES
+from annotation.codebook.levels import LEVEL_TITLES, in_group_word
 from annotation.items.chances import MIN_BLIND_TEXTS
 from annotation.words import counted
 from reliability.report import Json
 
 MISSING = "–"
 
-BASIS_TITLES = {
-    "blind": "Blind sample",
-    "unassisted": "Without a suggestion",
-    "assisted": "With a suggestion",
-    "imported": "Imported",
-    "file": "All answers",
-}
 BASIS_MEANINGS = {
     "blind": "independent answers on the blind sample, which never gets a suggestion",
     "unassisted": "all independent answers, given without sight of a suggestion or another answer",
@@ -101,16 +93,12 @@ def blind_share(progress: Json) -> str:
     return f"{blind:,} of the {counted(items, 'item')} ({100 * blind / items:.3g}%)"
 
 
-def in_group_words(report: Json, text: str) -> str:
-    """Call the groups of labels what the codebook calls them. The code says "factor"."""
-    word = report["method"]["group"]
-    return re.sub(
-        "[Ff]actor", lambda found: word.capitalize() if found[0][0] == "F" else word, text
-    )
+def in_own_words(report: Json, text: str) -> str:
+    return in_group_word(text, report["method"]["group"])
 
 
 def level_title(report: Json, level: str) -> str:
-    return in_group_words(report, LEVEL_TITLES[level])
+    return in_own_words(report, LEVEL_TITLES[level])
 
 
 def pi_title(report: Json) -> str:

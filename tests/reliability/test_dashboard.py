@@ -3,11 +3,15 @@
 import pytest
 from playwright.sync_api import expect
 
+from annotation.formats import Source
 from annotation.jobs.runner import catch_up
+from reliability.dashboard.html import as_html
 from reliability.project.figures import project_report
-from tests.browser import serious_violations
+from reliability.report.from_file import file_report
+from tests.browser import LAPTOP, PHONE, serious_violations
 from tests.factories import answer, make_member, make_project, signed_in
 from tests.reliability.projects import worked_project
+from tests.reliability.test_files import as_csv, simulated
 
 URL = "/projects/study/reliability/"
 
@@ -56,3 +60,32 @@ def test_it_refreshes_itself_filters_and_leads_to_items(page_for, transactional_
     expect(page.locator(".item-list > li")).to_have_count(count)
     page.get_by_role("link", name="Decide the disputes among these").click()
     expect(page.locator("#left")).to_have_text(f"{count} left")
+
+
+# Lists the captions that a line crosses or that leave their chart.
+_CROSSED = """() => [...document.querySelectorAll("svg text")].filter((text) => {
+  const [box, svg] = [text.getBoundingClientRect(), text.closest("svg")];
+  if (!box.width || text.closest("[transform]")) return false;
+  const crosses = (line) => {
+    const { left, right, top, bottom } = line.getBoundingClientRect();
+    return right > box.left && left < box.right && bottom > box.top + 1 && top < box.bottom - 1;
+  };
+  const all = svg.getBoundingClientRect();
+  const leaves = box.left < all.left - 1 || box.right > all.right + 1;
+  return leaves || [...svg.querySelectorAll("path")].some(crosses);
+}).map((text) => text.textContent)"""
+
+
+def test_no_line_crosses_a_caption(new_page):
+    labels = [
+        "WOMEN AND MEN WHO WORK FROM HOME, WHOLLY OR MOSTLY",
+        "気候変動と再生可能エネルギー政策について",
+        "c",
+    ]
+    rows = simulated(labels, raters=("ana", "bo", "Maximiliana Wolkenstein-Mühlbach"), right=0.8)
+    page = new_page()
+    page.set_content(as_html(file_report(Source("answers.csv", as_csv(rows)))))
+    for size in (LAPTOP, PHONE):
+        page.set_viewport_size(size)
+        assert page.locator("svg:visible").count() > 5
+        assert page.evaluate(_CROSSED) == []

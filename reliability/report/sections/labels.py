@@ -8,7 +8,7 @@ from reliability.report import Json
 from reliability.report.charts import HeatMap, Intervals, Mark
 from reliability.report.tables import Column, Row, Section
 from reliability.report.verdict import find_weakest_label
-from reliability.report.words import band, in_group_words
+from reliability.report.words import band, in_own_words
 
 CHART_ROWS, CONTENTIOUS_ROWS = 12, 8
 # A heat map holds the labels that are confused most; more than this could not be read.
@@ -18,7 +18,7 @@ _NOUNS = {"label": "labels", "category": "categories", "factor": "factors"}
 
 def contentious(report: Json) -> Iterator[Section]:
     for noun, level in _levels(report):
-        word = in_group_words(report, noun)
+        word = in_own_words(report, noun)
         partners = defaultdict(list)
         for pair in level.get("confusions", ()):
             partners[pair["a"]].append(f"{pair['b']} ({pair['count']:,})")
@@ -88,7 +88,7 @@ def confusions(report: Json) -> Iterator[Section]:
             lead += f" The map shows the {len(shown)} of {len(confused)} that are confused most."
         yield Section(
             f"confused-{_NOUNS[noun]}",
-            f"Confused {_plural(in_group_words(report, noun))}",
+            f"Confused {_plural(in_own_words(report, noun))}",
             lead,
             [Column("One answer"), Column("The other"), Column("Pairs", "count")],
             [Row([pair["a"], pair["b"], pair["count"]], _pair(pair, noun)) for pair in pairs],

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from annotation.answers.bases import BASIS_TITLES
 from annotation.codebook import CANNOT_TELL_NAME
 from annotation.codebook.distance import DISAGREEMENT_TYPES, SERIOUS_TYPES
 from annotation.words import counted
@@ -10,10 +11,9 @@ from reliability.report.charts import Bar, Bars, Intervals, Mark, Timeline
 from reliability.report.tables import PAIRED, Column, Row, Section, in_state
 from reliability.report.words import (
     BASIS_MEANINGS,
-    BASIS_TITLES,
     band,
     count_answers,
-    in_group_words,
+    in_own_words,
     level_title,
     pi_title,
 )
@@ -79,7 +79,7 @@ def disagreement_types(report: Json) -> Iterator[Section]:
         return
     rows, bars = [], []
     for kind, words in DISAGREEMENT_TYPES.items():
-        name = in_group_words(report, words)
+        name = in_own_words(report, words)
         count, serious = types[str(kind)], kind in SERIOUS_TYPES
         note = "serious" if serious else "agreement" if kind == 3 else ""
         rows.append(Row([f"{kind}. {name}", count, count / total, note], {"type": kind}))
@@ -139,7 +139,7 @@ def history(report: Json) -> Iterator[Section]:
         )
         for one in report.get("rounds", ())
     ]
-    lead = "α of the independent answers in each round of coding again. Rounds are never pooled."
+    lead = "α of the independent answers in each pilot or round of coding again, never pooled."
     yield _side_by_side("rounds", "Rounds", "Round", lead, rounds)
 
 
