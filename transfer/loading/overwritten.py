@@ -84,7 +84,8 @@ def restore_labels(upload: Upload, record: Overwritten) -> None:
             golds.append(NewGold(item["id"], id, *earlier.get(id, (Item.State.OPEN, None, None))))
     write_gold(upload.project, golds, others=ids)
     has_gold = Exists(Gold.objects.filter(item=OuterRef("pk"), value__isnull=False))
-    Item.objects.filter(~has_gold, id__in=ids, answer_count=0).update(labelled_at=None)
+    bare = Item.objects.filter(~has_gold, id__in=ids, answer_count=0, model_labels=None)
+    bare.update(labelled_at=None)
 
 
 def _restore_assignment(values: dict[str, Any]) -> None:
