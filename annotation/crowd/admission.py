@@ -6,7 +6,7 @@ import unicodedata
 from django.db.models import Q
 
 from annotation.codebook import fold
-from annotation.crowd.places import free_abandoned, has_free_place
+from annotation.crowd.places import free_abandoned, has_free_place, open_to_newcomers
 from annotation.crowd.prolific import Arrival
 from annotation.db.locks import locked
 from annotation.errors import ConflictError, InputError
@@ -44,7 +44,7 @@ def check_room(crowd: Crowd, arrival: Arrival | None = None) -> None:
 
 
 def _find_lack(crowd: Crowd) -> str | None:
-    if not crowd.project.items.filter(vacancies__gt=0).exists():
+    if not open_to_newcomers(crowd.project).exists():
         return "There is no work left just now."
     return None if has_free_place(crowd) else "All places are taken just now."
 

@@ -7,7 +7,8 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import models
-from django.db.models import Case, Count, Exists, F, Max, OuterRef, Q, QuerySet, Sum, Value, When
+from django.db.models import Case, Count, Exists, F, Max, OuterRef, Q, QuerySet, Sum, When
+from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
 from annotation.db.locks import locked
@@ -16,7 +17,7 @@ from annotation.team.headcount import hand_over_follow_ups
 from annotation.work import holds
 
 TRIES = 2
-Status, Training, Outcome = Member.Status, Member.Training, Worker.Outcome
+Status, Outcome = Member.Status, Worker.Outcome
 
 
 class State(models.TextChoices):
@@ -34,19 +35,20 @@ class State(models.TextChoices):
 AT_WORK = (State.TRAINING, State.WORKING)
 WITH_A_PLACE = (*AT_WORK, State.PAUSED, State.FINISHED)
 
-_TRAINED = Q(crowd__project__has_training=True)
-_STATE = Case(
-    When(member__status=Status.REMOVED, then=Value(State.BLOCKED)),
-    When(outcome__in=[Outcome.FINISHED, Outcome.NO_WORK, Outcome.RETURNED], then=F("outcome")),
-    # Also if they never came for their code.
-    When(member__answered__gte=F("member__quota"), then=Value(State.FINISHED)),
-    When(_TRAINED, member__training=Training.FAILED, tries__gte=TRIES, then=Value(State.FAILED)),
-    When(outcome=Outcome.LEFT, then=Value(State.LEFT)),
-    When(member__status=Status.PAUSED, then=Value(State.PAUSED)),
-    When(
-        _TRAINED, member__training__in=[Training.DUE, Training.FAILED], then=Value(State.TRAINING)
-    ),
-    default=Value(State.WORKING),
+# In plain SQL, since the ORM takes longer to build this than the rest of an entry. Someone who
+# has met their quota has finished, also if they never came for their code.
+_STATE = RawSQL(
+    "SELECT CASE WHEN m.status = 'removed' THEN 'blocked' "
+    "WHEN annotation_worker.outcome NOT IN ('', 'left') THEN annotation_worker.outcome "
+    "WHEN m.answered >= m.quota THEN 'finished' "
+    "WHEN p.has_training AND m.training = 'failed' "
+    f"AND annotation_worker.tries >= {TRIES} THEN 'failed' "
+    "WHEN annotation_worker.outcome = 'left' THEN 'left' "
+    "WHEN m.status = 'paused' THEN 'paused' "
+    "WHEN p.has_training AND m.training IN ('due', 'failed') THEN 'training' ELSE 'working' END "
+    "FROM annotation_member m JOIN annotation_project p ON p.id = m.project_id "
+    "WHERE m.id = annotation_worker.member_id",
+    [],
     output_field=models.CharField(),
 )
 
@@ -57,16 +59,24 @@ def with_state(workers: QuerySet[Worker]) -> QuerySet[Any]:
 
 
 def count_states(crowd: Crowd) -> Counter[str]:
-    found = with_state(crowd.workers.all()).values_list("state").annotate(Count("id"))
-    return Counter(dict(found))
+    return Counter(with_state(crowd.workers.all()).values_list("state", flat=True))
 
 
 def has_free_place(crowd: Crowd) -> bool:
-    # A study opens with a rush, and the plain count is the quicker one.
-    workers = crowd.workers.all()
-    return workers.count() < crowd.places or (
-        with_state(workers).filter(state__in=WITH_A_PLACE).count() < crowd.places
-    )
+    return with_state(crowd.workers.all()).filter(state__in=WITH_A_PLACE).count() < crowd.places
+
+
+def open_to_newcomers(project: Project) -> QuerySet[Any]:
+    """Return the items that someone new could be given, with their `free` places."""
+    items = project.items.filter(vacancies__gt=0, document__assignees=None)
+    principal = project.principal
+    if principal is None or principal.status != Status.ACTIVE:
+        return items.annotate(free=F("vacancies"))
+    # The last place on an item is kept for the principal annotator.
+    had_it = principal.assignments.filter(item=OuterRef("pk"), round=OuterRef("round"))
+    is_kept = ~Exists(had_it.exclude(status=Assignment.Status.RELEASED)) & Q(min_answers=0)
+    kept = Case(When(is_kept, then=1), default=0)
+    return items.annotate(free=F("vacancies") - kept).filter(free__gt=0)
 
 
 def end_work(project: Project, member_ids: Iterable[int], outcome: str) -> None:
@@ -107,8 +117,9 @@ def free_abandoned(project: Project) -> None:
 def count_places(crowd: Crowd) -> dict[str, Any]:
     """Return the places that are taken, and those needed if this crowd does all that is left."""
     project, states = crowd.project, count_states(crowd)
-    open_items = project.items.filter(vacancies__gt=0)
-    free = open_items.aggregate(all=Sum("vacancies", default=0), most=Max("vacancies", default=0))
+    free = open_to_newcomers(project).aggregate(
+        all=Sum("free", default=0), most=Max("free", default=0)
+    )
     held = Assignment.objects.filter(
         member__in=project.members.all(),
         status=Assignment.Status.HELD,

@@ -116,8 +116,12 @@ def workers_csv(admin: Member, crowd: Crowd) -> str:
 
 def act_on(admin: Member, crowd: Crowd, action: str, **which: Any) -> int:
     """Do this to the workers that `choose_workers` finds, and return how many it changed."""
-    with locked(admin.project):
-        return sum(_ACTIONS[action](admin, one) for one in choose_workers(crowd, **which))
+    changed = 0
+    # The lock is taken for each, so that the others can go on saving.
+    for chosen in choose_workers(crowd, **which):
+        with locked(admin.project):
+            changed += _ACTIONS[action](admin, workers_of(crowd).get(pk=chosen.pk))
+    return changed
 
 
 def _block(admin: Member, worker: Any) -> bool:

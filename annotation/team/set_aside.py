@@ -43,13 +43,17 @@ def align_kinds(assignments: QuerySet[Assignment]) -> None:
         assignments.filter(kind=aside, member__set_aside=False).update(kind=counted)
 
 
-def count_set_aside(project: Project) -> dict[str, Any] | None:
-    """Return how many `annotators` and `answers` are set aside, or None if none are."""
-    aside = Assignment.objects.filter(
+def answers_set_aside(project: Project) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(
         member__in=project.members.filter(set_aside=True),
         kind__in=_ASIDE.values(),
         status=Assignment.Status.ANSWERED,
     )
+
+
+def count_set_aside(project: Project) -> dict[str, Any] | None:
+    """Return how many `annotators` and `answers` are set aside, or None if none are."""
+    aside = answers_set_aside(project)
     found = aside.aggregate(annotators=Count("member", distinct=True), answers=Count("id"))
     return found if found["answers"] else None
 

@@ -38,11 +38,12 @@ def annotate(request: HttpRequest, member: Member, assignment: int | None = None
     project = member.project
     if member.seen_version < project.version:
         return redirect("codebook:changes", project.slug)
-    revising = None
+    revising, is_worker = None, getattr(request.user, "is_worker", False)
     if assignment is not None:
+        if is_worker and member.status == Member.Status.PAUSED:
+            return redirect("crowd:own_part")
         found = get_object_or_404(own_work.find_answers(member), id=assignment)
         (revising,) = own_work.describe_answers(member, [found.pk])
-    is_worker = getattr(request.user, "is_worker", False)
     screen = {
         "api": api_root(member),
         "member": member.pk,

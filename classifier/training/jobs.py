@@ -18,6 +18,7 @@ from annotation.codebook import Question
 from annotation.db.locks import locked
 from annotation.jobs.due import want
 from annotation.models import Assignment, Gold, Item, Job, Member, Project
+from annotation.team.set_aside import answers_set_aside
 from classifier.models import Intake, ModelOptions, Prediction, Predictor
 from classifier.predictions import prediction_rows
 from classifier.raters.questions import with_id
@@ -77,7 +78,7 @@ def _is_due(project: Project, options: ModelOptions) -> bool:
     if latest is None or not latest.stored or latest.codebook_version != project.version:
         return True
     # With none in use, it was dropped with deleted items, and the latest had been passed over.
-    if options.active is None or learnt_what_is_no_label(project, options.active):
+    if options.active is None or is_discredited(project, options.active):
         return True
     gold = learnable_gold(project, options.asked)
     same = Gold.objects.filter(item=OuterRef("item"), value=OuterRef("value"))
@@ -89,7 +90,19 @@ def _is_due(project: Project, options: ModelOptions) -> bool:
     return changes >= (1 if waited else max(LEAST_CHANGES, GROWTH * latest.example_count))
 
 
-def learnt_what_is_no_label(project: Project, version: Predictor) -> bool:
+def is_discredited(project: Project, version: Predictor) -> bool:
+    """Tell whether it must give way to a new version, however well that one scores."""
+    return _learnt_what_is_no_label(project, version) or _learnt_from_set_aside(project, version)
+
+
+def _learnt_from_set_aside(project: Project, version: Predictor) -> bool:
+    """Tell whether it learnt from gold that went when someone's answers were set aside."""
+    theirs = answers_set_aside(project).values("item")
+    same = Gold.objects.filter(item=OuterRef("item"), value=OuterRef("value"))
+    return version.examples.filter(~Exists(same), item__in=theirs).exists()
+
+
+def _learnt_what_is_no_label(project: Project, version: Predictor) -> bool:
     """Tell whether it learnt from gold that now reads as "cannot tell" or as valence unknown."""
     uncertain = uncertain_value_ids(project, version.asked)
     now = Gold.objects.filter(item=OuterRef("item"), value__in=uncertain)

@@ -194,7 +194,7 @@ def _rejection(
     if old.codebook_version != new.codebook_version or new.beats_base_rates > old.beats_base_rates:
         # It knows other labels, or would keep annotators from their first suggestions.
         return ""
-    if jobs.learnt_what_is_no_label(project, old):
+    if jobs.is_discredited(project, old):
         return ""
     question = trained.model.question
     with_gold = old.predictions.filter(item__golds__question=question.id)
