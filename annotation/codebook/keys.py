@@ -72,6 +72,7 @@ def for_form(codebook: Codebook) -> dict[str, Any]:
     return {
         "plain": codebook.is_plain,
         "field": codebook.answer_field,
+        "has_passages": bool(codebook.with_passages),
         "questions": [describe(question) for question in codebook.in_use],
         "cannot_tell_key": cannot_tell_key if cannot_tell_key in taken else None,
         "free_keys": [key for key in SPARE if key not in taken],

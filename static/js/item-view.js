@@ -45,8 +45,9 @@ export class ItemView {
   // Whether Space is for scrolling. A short text can outgrow a small window.
   scrolls = false;
 
-  constructor(container, api) {
-    Object.assign(this, { container, api });
+  // With the `marking` of passages/marking.js, the item's text is that in which passages are marked.
+  constructor(container, api, marking = null) {
+    Object.assign(this, { container, api, marking });
     this.head = element("p", { class: "item-head" });
     this.body = element("div", { class: "item-body", tabindex: 0, role: "region", "aria-label": "Text" });
     container.classList.add("item-view");
@@ -70,6 +71,7 @@ export class ItemView {
     const shown = item.shown ?? [];
     const before = this.item;
     this.item = item;
+    this.marking?.show(item);
     this.isLong = item.text.length > LONG_CHARACTERS || item.text.split("\n").length > LONG_LINES;
     this.container.classList.toggle("long", this.isLong);
     const target = item.target && element("span", { class: "item-target" }, "Target ", element("mark", { dir: "auto" }, item.target));
@@ -143,6 +145,7 @@ export class ItemView {
 
   #row(sentence) {
     const current = sentence.id === this.item.id;
+    if (current && this.marking) return element("div", { class: "sentence", "aria-current": "true" }, element("div", { class: "item-text" }, this.marking.view.element));
     const answer = !current && (this.#own.get(sentence.id) ?? answerIn(sentence));
     const marked = (text) => withTarget(text, current && this.item.target);
     const text = current && this.isLong ? paragraphs(sentence.text).map((one) => element("span", { class: "paragraph", dir: "auto" }, marked(one))) : marked(sentence.text);

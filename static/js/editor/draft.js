@@ -73,7 +73,7 @@ export class Draft {
   get unnamed() {
     for (const question of this.questions) {
       if (!question.spec.name.trim()) return { spec: question.spec };
-      const node = question.hasLabels && question.nodes().find((one) => !one.name.trim());
+      const node = question.hasTree && question.nodes().find((one) => !one.name.trim());
       if (node) return { spec: question.spec, node };
     }
     return null;

@@ -14,7 +14,7 @@ const draft = new Draft(pageData("editor-data"));
 const preview = new Preview(draft, urls.preview);
 const questions = new Questions(draft, changed, redraw);
 const labels = new Labels(() => {
-  drawDifferences(questions.current, changed);
+  if (questions.current.hasLabels) drawDifferences(questions.current, changed);
   changed();
 });
 let reviewed;
@@ -35,11 +35,10 @@ function changed() {
 function redraw() {
   const question = questions.current;
   questions.draw();
-  part("labels-card").hidden = part("differences-card").hidden = !question.hasLabels;
-  if (question.hasLabels) {
-    labels.draw(question);
-    drawDifferences(question, changed);
-  }
+  part("labels-card").hidden = !question.hasTree;
+  part("differences-card").hidden = !question.hasLabels;
+  if (question.hasTree) labels.draw(question);
+  if (question.hasLabels) drawDifferences(question, changed);
   part("guidelines").value = draft.spec.guidelines;
   part("codebook-name").value = draft.spec.name;
   changed();

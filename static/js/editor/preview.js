@@ -5,6 +5,7 @@ import { element } from "../dom.js";
 import { Form } from "../questions/form.js";
 
 const AFTER_MS = 400;
+const SAMPLE = "Try the labels on this text. “Prices will rise again,” a spokesperson said, but two economists disagreed.";
 const part = (id) => document.getElementById(id);
 
 export class Preview {
@@ -43,8 +44,11 @@ export class Preview {
     if (reply) say(reply.problem ?? "");
     if (!reply?.form) return;
     const container = element("div");
-    part("form-preview").replaceChildren(container);
-    this.form = new Form(container, reply.form);
+    const marking = reply.form.has_passages ? await (this.marking ??= import("../passages/marking.js").then(({ Marking }) => new Marking())) : null;
+    const sample = marking && element("div", { class: "item-text passage-sample", tabindex: 0, role: "region", "aria-label": "Sample text" }, marking.view.element);
+    part("form-preview").replaceChildren(...[sample, container].filter(Boolean));
+    marking?.show({ text: SAMPLE });
+    this.form = new Form(container, reply.form, { marking });
     this.follow(this.followed);
   }
 

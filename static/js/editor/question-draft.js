@@ -5,7 +5,9 @@ import { CANNOT_TELL, NONE_APPLIES } from "../questions/answer-text.js";
 const VALENCES = ["Positive", "Neutral", "Negative"];
 // What is new gets an id that no published version has; the server then gives it a real one.
 export const FIRST_NEW_ID = 90_000_000;
-const FIRST_LABELS = { nominal: ["Yes", "No"], scale: ["1", "2", "3", "4", "5"] };
+const FIRST_LABELS = { nominal: ["Yes", "No"], scale: ["1", "2", "3", "4", "5"], passages: ["Claim", "Source"] };
+// The kinds that are not a choice of labels.
+export const OTHER_KINDS = ["number", "text", "passages"];
 
 export class QuestionDraft {
   // `used` lists the categories that answers refer to, and is undefined if the question has none.
@@ -17,7 +19,12 @@ export class QuestionDraft {
     return (this.spec.kind ?? "labels") === "labels";
   }
 
-  // "number", "text", "multiple", or the scale of its one label.
+  // Whether it has a tree of labels, to choose from or to mark passages with.
+  get hasTree() {
+    return this.hasLabels || this.spec.kind === "passages";
+  }
+
+  // "number", "text", "passages", "multiple", or the scale of its one label.
   get kind() {
     const { spec } = this;
     return !this.hasLabels ? spec.kind : spec.multiple ? "multiple" : spec.scale;
@@ -25,17 +32,19 @@ export class QuestionDraft {
 
   setKind(kind) {
     const { spec } = this;
-    const takesLabels = !["number", "text"].includes(kind);
+    const takesLabels = !OTHER_KINDS.includes(kind);
     spec.kind = takesLabels ? "labels" : kind;
     spec.multiple = kind === "multiple";
     spec.scale = !takesLabels ? "interval" : spec.multiple ? "nominal" : kind;
-    spec.allow_none = spec.multiple || (Boolean(spec.allow_none) && kind === "nominal");
+    spec.allow_none = spec.multiple || kind === "passages" || (Boolean(spec.allow_none) && kind === "nominal");
     if (kind === "text") spec.required = false;
-    if (!takesLabels) return;
+    if (!this.hasTree) return;
+    if (kind === "passages") for (const node of this.nodes()) delete node.valence;
+    spec.overlap ??= true;
     spec.set_distance ??= "masi";
     spec.tree_distances ??= {};
     const isUntouched = (names) => JSON.stringify(spec.labels) === JSON.stringify(newLabels(names));
-    if (!spec.labels || Object.values(FIRST_LABELS).some(isUntouched)) spec.labels = newLabels(FIRST_LABELS[spec.scale] ?? FIRST_LABELS.scale);
+    if (!spec.labels || Object.values(FIRST_LABELS).some(isUntouched)) spec.labels = newLabels(FIRST_LABELS[spec.kind] ?? FIRST_LABELS[spec.scale] ?? FIRST_LABELS.scale);
   }
 
   // Differences and conditions name labels. Held by reference, they follow them through a rename.
@@ -54,11 +63,12 @@ export class QuestionDraft {
   }
 
   toSend(questions) {
-    const { pairs, conditions, labels, multiple, allow_none, scale, set_distance, tree_distances, min, max, ...sent } = this.spec;
+    const { pairs, conditions, labels, multiple, allow_none, scale, set_distance, tree_distances, min, max, overlap, ...sent } = this.spec;
     sent.ask_if = Object.fromEntries(conditions.map(({ question, refs }) => {
       const earlier = questions.find((one) => one.spec.id === question);
       return [earlier.spec.name, earlier.outcomes(refs).filter(([ref]) => refs.includes(ref)).map(([, name]) => name)];
     }));
+    if (this.kind === "passages") return { ...sent, labels, allow_none, overlap };
     if (!this.hasLabels) return this.kind === "number" ? { ...sent, scale, min, max } : sent;
     const names = new Map(this.labels());
     const differences = pairs

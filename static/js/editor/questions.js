@@ -4,7 +4,7 @@ import { element } from "../dom.js";
 import { drawConditions } from "./conditions.js";
 import { button, choice, field, fill, into, listEntry, number, text, tick } from "./controls.js";
 import { LONE_NAME } from "./draft.js";
-import { FIRST_NEW_ID } from "./question-draft.js";
+import { FIRST_NEW_ID, OTHER_KINDS } from "./question-draft.js";
 
 const KINDS = [
   ["nominal", "One label"],
@@ -14,6 +14,7 @@ const KINDS = [
   ["ratio", "One point on a ratio scale"],
   ["number", "A number"],
   ["text", "Free text"],
+  ["passages", "Passages marked in the text"],
 ];
 const NUMBER_SCALES = [["interval", "Interval"], ["ratio", "Ratio"], ["ordinal", "Ordinal"], ["nominal", "Nominal"]];
 
@@ -102,10 +103,10 @@ export class Questions {
     return field("Help", text("textarea", { id: "question-help", rows: 2 }, spec.help, into(spec, "help", this.changed)));
   }
 
-  // Answers, and the conditions of later questions, hold a question to labels, a number or text.
+  // Answers, and the conditions of later questions, hold a question to labels, a number, text or passages.
   kindField(question) {
     const isHeld = question.hasAnswers || this.draft.dependants(question.spec).length > 0;
-    const family = (kind) => (["number", "text"].includes(kind) ? kind : "labels");
+    const family = (kind) => (OTHER_KINDS.includes(kind) ? kind : "labels");
     const kinds = KINDS.filter(([kind]) => !isHeld || family(kind) === family(question.kind));
     return field("An answer is", choice({ id: "kind" }, kinds, question.kind, this.change((kind) => question.setKind(kind))));
   }
@@ -125,6 +126,10 @@ export class Questions {
       "div",
       { class: "row ticks" },
       hasLabels && spec.scale === "nominal" && tick("allow-none", "“None applies” is an answer too", spec.allow_none, into(spec, "allow_none", this.changed)),
+      spec.kind === "passages" && [
+        tick("overlap", "Passages may overlap", spec.overlap, into(spec, "overlap", this.changed)),
+        tick("allow-none", "“Nothing to mark” is an answer too", spec.allow_none, into(spec, "allow_none", this.changed)),
+      ],
       tick("cannot-tell", "“Cannot tell” is an answer too", spec.cannot_tell, into(spec, "cannot_tell", this.changed)),
       !this.draft.isPlain && tick("optional", "Optional", spec.required === false, into(spec, "required", this.changed, (isTicked) => !isTicked)),
     );

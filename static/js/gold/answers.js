@@ -3,9 +3,12 @@
 import { element } from "../dom.js";
 import { answerIn, answerText, NONE_APPLIES } from "../questions/answer-text.js";
 
-export function isSame(a, b) {
+// Passages that differ only in their notes are the same answer.
+export function isSame(a, b, { withNotes = false } = {}) {
   if (!Array.isArray(a) || !Array.isArray(b)) return a !== null && a === b;
-  return a.length === b.length && a.every((name) => b.includes(name));
+  const keyOf = (one) => (one.label ? JSON.stringify([one.start, one.end, one.label, withNotes && one.note]) : one);
+  const others = new Set(b.map(keyOf));
+  return a.length === b.length && a.every((one) => others.has(keyOf(one)));
 }
 
 // What a question without gold starts with: the value, or else the labels of a set, that everyone gave.

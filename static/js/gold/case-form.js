@@ -6,26 +6,28 @@ import { Form } from "../questions/form.js";
 import { Answers, isSame, notes, startingValue } from "./answers.js";
 
 const own = (mapping, name) => (mapping && Object.hasOwn(mapping, name) ? mapping[name] : null);
+const isOfPassages = (part) => part.question.kind === "passages";
 
 export class CaseForm {
   #parts = new Map();
 
   // `question` names the only one to open, and `origin(gold)` gives the node that says how gold came about.
-  constructor(container, { codebook, queue, question }, { origin, onChange, onRefused }) {
+  constructor(container, { codebook, queue, question }, { origin, onChange, onRefused, marking }) {
     // No note keeps a curator from deciding.
     const questions = codebook.questions.map((one) => (one.kind === "text" ? { ...one, required: false } : one));
     Object.assign(this, { plain: codebook.plain, keys: codebook.free_keys, questions, queue, only: question, origin, onChange, onRefused });
-    this.form = new Form(container, { ...codebook, questions }, { mayUnlock: true, onChange: () => this.#paint() });
+    this.form = new Form(container, { ...codebook, questions }, { mayUnlock: true, marking, onChange: () => this.#paint() });
   }
 
   // `draft` is the answer of a decision that was refused.
   show(shown, draft) {
     const parts = this.questions.map((question) => this.#read(shown, question));
     this.#parts = new Map(parts.map((part) => [part.name, part]));
-    const start = parts.map((part) => [part.name, part.gold ?? (part.isOpen ? startingValue(part, this.plain) : null)]);
+    const start = parts.map((part) => [part.name, part.gold ?? (part.isOpen && !isOfPassages(part) ? startingValue(part, this.plain) : null)]);
     this.form.set(this.plain ? null : Object.fromEntries(start), { locked: parts.filter((part) => !part.isOpen).map((part) => part.name) });
     for (const part of parts) {
-      if (part.question.kind !== "text") {
+      if (isOfPassages(part)) this.form.controlOf(part.name).compare(part.given, { hasGold: part.gold !== null });
+      else if (part.question.kind !== "text") {
         part.answers = new Answers(part, this.keys, this.form.labelsOf(part.name), { lone: this.plain, onPick: (value) => this.#pick(part.name, value) });
         this.form.mark(part.name, part.answers.marks);
       }
@@ -36,6 +38,11 @@ export class CaseForm {
     for (const { name } of drafted) this.form.put(name, draft[name]);
     if (drafted.length) this.form.goTo(drafted[0].name);
     this.#paint();
+  }
+
+  // What to start from once a decision is undone: settling a text's passages is too much work to do twice.
+  passagesIn(gold) {
+    return this.plain ? null : Object.fromEntries(this.questions.filter((one) => one.kind === "passages").map(({ name }) => [name, own(gold, name)]));
   }
 
   // The answers to a lone question, which stand apart from the form.
@@ -129,7 +136,7 @@ export class CaseForm {
   }
 
   #keeps(part) {
-    return isSame(this.form.get(part.name), part.gold);
+    return isSame(this.form.get(part.name), part.gold, { withNotes: true });
   }
 
   #isNews(part) {
@@ -138,8 +145,8 @@ export class CaseForm {
   }
 
   #beside(part) {
-    const origin = part.state !== "open" && element("p", { class: `gold-origin ${part.state}` }, part.gold !== null && element("span", { class: "badge accent", dir: "auto" }, answerText(part.gold)), " ", this.origin(part));
-    return [origin, part.answers ? element("div", { class: "given" }, part.answers.nodes) : notes(part)];
+    const origin = part.state !== "open" && element("p", { class: `gold-origin ${part.state}` }, part.gold !== null && element("span", { class: "badge accent", dir: "auto" }, answerText(part.gold, part.name)), " ", this.origin(part));
+    return [origin, part.answers ? element("div", { class: "given" }, part.answers.nodes) : !isOfPassages(part) && notes(part)];
   }
 
   #pick(name, value) {

@@ -24,8 +24,9 @@ const AFTER_DIALOG_MS = 300;
 const setup = pageData("setup");
 const hand = new Hand(setup);
 const beside = evidence(setup);
-const view = new ItemView(byId("item"), setup.api);
-const questions = new CaseForm(byId("picker"), setup, { origin: beside.origin, onChange: paintPicked, onRefused: tell });
+const marking = setup.codebook.has_passages ? (await import("../passages/review.js")).startReview(setup.codebook) : null;
+const view = new ItemView(byId("item"), setup.api, marking);
+const questions = new CaseForm(byId("picker"), setup, { origin: beside.origin, onChange: paintPicked, onRefused: tell, marking });
 const { plain } = setup.codebook;
 const sender = new Sender(setup.outbox, {
   post: ({ body, key }) => call("POST", `${setup.api}decisions/`, { ...body, key, member: setup.member }),
@@ -198,7 +199,7 @@ async function undo() {
   });
   made.pop();
   paintLast();
-  await open(last.item.id, { reason: last.reason, note: last.note });
+  await open(last.item.id, { reason: last.reason, note: last.note, answers: questions.passagesIn(last.gold) });
   // Not awaited: keys must work as soon as the item is back on the screen.
   renew();
 }
@@ -222,7 +223,7 @@ const CLICKS = {
   "#again": () => (hand.startAgain(), sender.refresh()),
   "#show-anew": () => reporting(open(hand.current.item.id, { note: byId("note").value })),
   "#retry": () => sender.send(),
-  "#help": () => showKeys(setup.codebook),
+  "#help": () => showKeys(setup.codebook, marking?.keys),
   "#undo": () => !undoing && ((undoing = true), reporting(undo()).finally(() => (undoing = false))),
 };
 
@@ -259,6 +260,7 @@ document.addEventListener("keydown", (event) => {
   noteActivity();
   if (event.defaultPrevented || undoing) return;
   const isLive = Boolean(hand.current) && !byId("work").inert;
+  if (isLive && marking?.handleKey(event)) return;
   // Enter leads on to the next open question before it decides.
   if (isLive && (view.handleKey(event) || (event.key === "Enter" && questions.form.handleKey(event)))) return;
   if (runCommand(event) || !isLive || event.key === "Enter") return;

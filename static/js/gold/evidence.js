@@ -5,7 +5,7 @@ import { withTarget } from "../item-view.js";
 import { answerText } from "../questions/answer-text.js";
 
 export function evidence({ titles, pages, codebook: { plain } }) {
-  const badge = (labels, tone = "accent") => element("span", { class: `badge ${tone}`, dir: "auto" }, answerText(labels));
+  const badge = (labels, tone = "accent", name = null) => element("span", { class: `badge ${tone}`, dir: "auto" }, answerText(labels, name));
   const text = (item) => element("a", { class: "item-text item-link", href: `${pages}items/${item.id}/`, dir: "auto", target: "_blank" }, withTarget(item.text, item.target));
 
   // How an item came by its gold, and why.
@@ -40,7 +40,7 @@ export function evidence({ titles, pages, codebook: { plain } }) {
     const late = rated.filter(([, one]) => one.doubted).map(([question]) => ({ question, title: "A later answer differs from the gold" }));
     return [...late, ...shown.doubts].map(({ question, title, note, annotator, labels = null, other }) => element("div", { class: "note warning" },
       question && [element("bdi", {}, question), ": "], element("b", {}, title), annotator && [" (", element("bdi", {}, annotator), ")"], ". ", note && element("bdi", {}, note), " ",
-      labels !== null && badge(labels, "suggested"), other && [text(other.item), badge(other.gold), " ", origin(other)]));
+      labels !== null && badge(labels, "suggested", question), other && [text(other.item), badge(other.gold), " ", origin(other)]));
   }
 
   // A precedent's gold for the questions with these names, or for all if there are none.
@@ -48,7 +48,7 @@ export function evidence({ titles, pages, codebook: { plain } }) {
     if (plain) return [badge(one.gold), " ", origin(one)];
     if (!names.length) return [element("p", { class: "small", dir: "auto" }, answerText(one.gold)), origin(one)];
     const found = Object.entries(one.gold).filter(([name]) => names.includes(name));
-    return found.map(([name, value]) => element("p", {}, element("bdi", { class: "small" }, name), " ", badge(value), " ", origin(one.questions[name])));
+    return found.map(([name, value]) => element("p", {}, element("bdi", { class: "small" }, name), " ", badge(value, "accent", name), " ", origin(one.questions[name])));
   }
 
   function precedents(shown, names) {

@@ -2,7 +2,7 @@
 // `annotation.codebook.keys.for_form` gives it. An answer is in the API's shape: a list of labels
 // if the codebook is plain, and otherwise each value by question name.
 //
-//   const form = new Form(container, codebook, { onChange, onDone, onMove, typeToSearch, mayUnlock });
+//   const form = new Form(container, codebook, { onChange, onDone, onMove, typeToSearch, mayUnlock, marking });
 //   form.set(answer, { locked })   start afresh. The questions named in `locked` are only shown
 //   form.value                     the answer to the open questions; null while any is missing
 //   form.draft                     the same, however incomplete
@@ -17,12 +17,13 @@
 // onChange() follows every change by the user, and onMove(name) every step to another question.
 // onDone() and typeToSearch are the picker's, and only for a plain codebook. With mayUnlock, a
 // locked question opens while it is current, and joins the answer if it is changed or newly asked.
+// A codebook that `has_passages` needs the `marking` of passages/marking.js.
 //
 // With several questions it takes the picker's keys, ↑ ↓, and Enter while a later one awaits an answer.
 
 import { element } from "../dom.js";
 import { isShortcut, keyOf } from "../keyboard.js";
-import { answerText, isByQuestion, NONE_APPLIES } from "./answer-text.js";
+import { answerText, isByQuestion, NONE_APPLIES, passageQuestions } from "./answer-text.js";
 import { gridQuestions, Row } from "./row.js";
 
 export class Form {
@@ -31,17 +32,18 @@ export class Form {
   // What was used last. Under a pointer nothing may scroll, and under a finger no keyboard may spring up.
   #device = matchMedia("(pointer: coarse)").matches ? "touch" : "keyboard";
 
-  constructor(container, codebook, { onChange, onDone, onMove, typeToSearch = false, mayUnlock = false } = {}) {
+  constructor(container, codebook, { onChange, onDone, onMove, typeToSearch = false, mayUnlock = false, marking = null } = {}) {
     const { plain, questions, limits } = codebook;
-    Object.assign(this, { container, plain, onChange, onMove, mayUnlock });
+    Object.assign(this, { container, plain, onChange, onMove, mayUnlock, marking });
     const inGrid = gridQuestions(questions);
     for (const question of questions) {
       const row = new Row(question, {
-        lone: plain, inGrid: inGrid.has(question), limits, onChange: () => this.#changed(row),
+        lone: plain, inGrid: inGrid.has(question), limits, marking, onChange: () => this.#changed(row),
         ...(plain ? { onDone, typeToSearch } : { onChosen: () => this.moveOn() }),
       });
       for (const type of ["click", "focusin"]) row.element.addEventListener(type, (event) => this.#touch(row, event));
       this.#rows.set(question.name, row);
+      if (question.kind === "passages") passageQuestions.add(question.name);
     }
     this.rows = [...this.#rows.values()];
     this.list = element("div", { class: "questions", tabindex: !plain && 0, role: !plain && "group", "aria-label": !plain && "Questions" }, this.rows.map((row) => row.element));
@@ -92,6 +94,10 @@ export class Form {
     this.#paint();
   }
 
+  controlOf(name) {
+    return this.#rows.get(name)?.control;
+  }
+
   labelsOf(name) {
     return this.#rows.get(name).picker?.choices ?? [];
   }
@@ -106,7 +112,8 @@ export class Form {
 
   // While it is frozen, it can be read and scrolled but not changed.
   freeze(frozen) {
-    for (const part of this.list.querySelectorAll(".picker-board, .picker-valences, .picker-search, .answer-field")) part.inert = frozen;
+    for (const part of this.list.querySelectorAll(".picker-board, .picker-valences, .picker-search, .answer-field, .passage-tools, .passage-note")) part.inert = frozen;
+    if (this.marking) this.marking.frozen = frozen;
   }
 
   define() {
@@ -155,6 +162,7 @@ export class Form {
 
   handleKey(event) {
     if (this.plain) return this.rows[0].picker.handleKey(event);
+    if (this.marking?.handleKey(event)) return (this.#device = "keyboard"), true;
     if (!isShortcut(event, this.list)) return false;
     this.#device = "keyboard";
     const used = this.#press(keyOf(event), event) ?? this.#current?.control.handleKey(event) ?? false;
@@ -269,7 +277,7 @@ export class Form {
     if (left) left.passed = true;
     this.#showHint();
     const keys = row.question.nodes.slice(0, 12).map((node) => `${node.key} ${node.name}`).join(", ");
-    this.spoken.textContent = [row.title, row.value !== null && `Now ${answerText(row.value)}`, keys].filter(Boolean).join(". ");
+    this.spoken.textContent = [row.title, row.value !== null && `Now ${answerText(row.value, row.name)}`, keys].filter(Boolean).join(". ");
     this.onMove?.(row.name);
   }
 
@@ -281,7 +289,7 @@ export class Form {
   #showHint() {
     const row = this.#current;
     const help = row?.inGrid && row.question.help && element("p", {}, row.question.help);
-    if (!this.plain) this.hint.replaceChildren(...[help, row?.picker?.hint].filter(Boolean));
+    if (!this.plain) this.hint.replaceChildren(...[help, row?.control.hint].filter(Boolean));
   }
 
   // Conditions point backwards, so one pass in order settles them.
@@ -291,5 +299,6 @@ export class Form {
       const current = !this.plain && row === this.#current && row.asked;
       row.paint({ open: this.#isOpen(row) || current, current });
     }
+    this.marking?.follow(this);
   }
 }

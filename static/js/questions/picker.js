@@ -40,14 +40,14 @@ export class Picker {
   #nodes = [];
   suggestion = null;
 
-  constructor(container, question, { onChange, onChosen, onDone, typeToSearch = false, compact = false } = {}) {
+  constructor(container, question, { onChange, onChosen, onDone, typeToSearch = false, compact = false, noneTitle = "None applies" } = {}) {
     Object.assign(this, { question, onChange, onChosen, onDone, compact });
     this.root = this.#open = { labels: [] };
     this.root.children = question.nodes.map((node) => this.#build(node, this.root));
     this.categories = this.#nodes.filter((node) => !node.children);
     this.typeToSearch = typeToSearch && !question.cannot_tell_key && this.#nodes.every((node) => /^\d+$/.test(node.key));
     this.search = new LabelSearch(this.categories, this.typeToSearch, (node, label) => this.#choose(node, label));
-    const specials = [[NONE_APPLIES, question.none_key, "None applies"], [CANNOT_TELL, question.cannot_tell_key, "Cannot tell"]];
+    const specials = [[NONE_APPLIES, question.none_key, noneTitle], [CANNOT_TELL, question.cannot_tell_key, "Cannot tell"]];
     this.specialButtons = new Map(specials.filter(([, key]) => key).map(([name, key, title]) =>
       [name, this.#button(key, title, () => this.#chooseSpecial(this.#special === name ? null : name))]));
     for (const button of this.specialButtons.values()) button.classList.add("none");
@@ -79,6 +79,11 @@ export class Picker {
 
   get isBlank() {
     return !this.#special && !this.#picked.size && this.#open === this.root && !this.#typed;
+  }
+
+  // Whether a group is open, or a key is half typed.
+  get isMidway() {
+    return this.#open !== this.root || Boolean(this.#typed);
   }
 
   // The names that an answer can hold.

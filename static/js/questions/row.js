@@ -40,10 +40,11 @@ export class Row {
   // While it is locked: its value, and whether it was asked, when the form was set.
   lock = null;
 
-  constructor(question, { lone, inGrid, ...options }) {
+  constructor(question, { lone, inGrid, marking, ...options }) {
     Object.assign(this, { question, name: question.name, title: question.prompt || question.name, inGrid });
     this.body = element("div", { class: "question-control" });
-    this.control = new CONTROLS[question.kind](this.body, question, { ...options, compact: !lone });
+    const parts = [this.body, question, { ...options, compact: !lone }];
+    this.control = question.kind === "passages" ? marking.makeField(...parts) : new CONTROLS[question.kind](...parts);
     this.picker = question.kind === "labels" ? this.control : null;
     this.summary = element("span", { class: "question-summary", dir: "auto" });
     this.beside = element("div", { class: "question-beside" });
@@ -78,7 +79,7 @@ export class Row {
     classList.toggle("not-asked", !this.asked);
     classList.toggle("missing", this.pointedAt);
     this.body.hidden = !open;
-    const summary = open ? "" : !this.asked ? `only if ${this.question.condition}` : this.value === null ? "No answer" : answerText(this.value);
+    const summary = open ? "" : !this.asked ? `only if ${this.question.condition}` : this.value === null ? "No answer" : answerText(this.value, this.name);
     if (this.summary.textContent !== summary) this.summary.textContent = summary;
   }
 }
