@@ -18,6 +18,7 @@ class Served(TypedDict):
     suggestion: dict[str, Any] | None
     assignment: int
     training: bool
+    pilot: NotRequired[bool]
     # The member's comment, if they have flagged the item.
     flag: str | None
     # If only some questions are asked: their names, and the member's earlier answers.
@@ -89,6 +90,8 @@ def served(project: Project, assignment_ids: list[int]) -> list[Served]:
             training=kind == Assignment.Kind.TRAINING,
             flag=flag,
         )
+        if kind == Assignment.Kind.PILOT:
+            by_assignment[id]["pilot"] = True
         ask = follow_up or from_json(asked)
         if (
             ask
