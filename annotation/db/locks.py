@@ -35,6 +35,7 @@ _PROJECT_COLUMNS = (
 _MEMBER_COLUMNS = (
     "status",
     "quota",
+    "set_aside",
     "annotates",
     "answered",
     "cursor",
