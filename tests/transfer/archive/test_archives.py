@@ -35,6 +35,10 @@ WITHOUT_IDS = {
     "classifier.weightspiece": {"data"},
     "classifier.prediction": {"partial"},
     "classifier.annotatorcomparison": {"figures"},
+    "classifier.splittext": {"fingerprint"},
+    "classifier.promptexample": {"answers"},
+    "classifier.run": {"cap", "tokens", "adjustments"},
+    "classifier.reply": {"answers"},
 }
 
 
