@@ -29,6 +29,7 @@ _PROJECT_COLUMNS = (
     "lone_annotator",
     "active_annotators",
     "has_training",
+    "has_pilot",
     "item_count",
     "last_item_id",
 )

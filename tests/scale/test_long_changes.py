@@ -2,7 +2,6 @@
 
 import pytest
 
-from annotation.editor import rounds
 from annotation.errors import ConflictError
 from annotation.items import blind
 from annotation.items.additions import NewItem, add_items
@@ -10,6 +9,7 @@ from annotation.jobs.runner import catch_up
 from annotation.models import Job, Revision
 from annotation.projects import project_settings
 from annotation.projects.project_settings import change_settings
+from annotation.rounds import recoding
 from annotation.team import loaded_names
 from annotation.work.hands import next_items
 from tests.factories import answer, make_member, make_project
@@ -81,12 +81,12 @@ def answered_alone():
 
 
 def test_many_items_are_sent_for_coding_again_by_a_job(monkeypatch):
-    monkeypatch.setattr(rounds, "batch_size", lambda project: 3)
+    monkeypatch.setattr(recoding, "batch_size", lambda project: 3)
     lower_request_limit(monkeypatch, "code_again", to=3)
     project = answered_alone()
-    assert rounds.code_again(project, label="Wealth", name="", by=None)[1] == 7
+    assert recoding.code_again(project, label="Wealth", name="", by=None)[1] == 7
     with pytest.raises(ConflictError, match="still being sent"):
-        rounds.code_again(project, label="Wealth", name="", by=None)
+        recoding.code_again(project, label="Wealth", name="", by=None)
     catch_up(Job.objects.filter(kind="code_again"))
 
     assert list(project.items.values_list("round", "golds__value")) == [(1, None)] * 7
