@@ -37,6 +37,7 @@ _TABLE = {
         models:prevalence models:texts models:paper
         api:models:train api:models:label api:models:predict api:models:paper api:models:task
         api:models:predictions api:models:correct api:models:prevalence
+        reliability:labels reliability:numbers reliability:people reliability:time reliability:paper
         reliability:dashboard reliability:download api:reliability:report api:reliability:download
         exports:choose exports:download api:exports:download
     """,
