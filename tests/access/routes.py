@@ -8,13 +8,13 @@ STANDINGS = [ANYONE, SIGNED_IN, ANNOTATOR, CURATOR, ADMIN, INSTALLATION_ADMIN]
 _TABLE = {
     (ANYONE, ANYONE): """
         account_login account_logout account_signup account_inactive accounts:link jobs:health
-        api:schema:document
+        api:schema:document crowd:enter crowd:come_back crowd:own_part
     """,
     (SIGNED_IN, SIGNED_IN): """
         projects:list schema:page accounts:account work:outboxes
         reliability:file api:reliability:file
         api:accounts:account api:accounts:password api:accounts:oidc api:accounts:tokens
-        api:accounts:token
+        api:accounts:token api:crowd:own_part
     """,
     (SIGNED_IN, INSTALLATION_ADMIN): "api:projects:list",
     (ANNOTATOR, ANNOTATOR): """
@@ -52,6 +52,9 @@ _TABLE = {
         api:team:pseudonymise api:team:documents api:team:training api:team:training-items
         api:team:training-item api:team:training-results api:team:training-result
         codebook:edit codebook:rounds jobs:status jobs:retry api:jobs:list api:jobs:retry
+        team:set_aside crowd:list crowd:detail crowd:terms api:crowd:list api:crowd:detail
+        api:crowd:address api:crowd:workers api:crowd:workers_file api:crowd:lists
+        api:crowd:list_file
         models:options models:use models:delete api:models:use
         loads:upload loads:detail loads:remove loads:sentences
         api:loads:list api:loads:detail api:loads:start api:loads:documents api:loads:sentences

@@ -7,9 +7,10 @@ from django.test import Client
 from django.urls import get_resolver, reverse
 
 from annotation.accounts.links import new_link
+from annotation.crowd.addresses import entry_path, return_path
 from annotation.items.additions import NewItem
 from annotation.jobs.runner import catch_up
-from annotation.models import Link
+from annotation.models import Link, User
 from classifier.models import Task
 from tests.access.routes import ADMIN, ANYONE, INSTALLATION_ADMIN, NEEDS, SIGNED_IN, STANDINGS
 from tests.factories import answer, api_client, make_member, make_project
@@ -58,12 +59,18 @@ class World:
         decision = make("decisions", {"item": item.pk, "labels": ["Power"]})
         release = make("releases", {"name": "first"})
         make("models/predict", {"texts": [{"text": "Money."}]})
+        terms = {"name": "Wave", "source": "prolific", "consent": "?", "quota": 1, "places": 1}
+        crowd = project.crowds.get(pk=make("crowds", terms))
+        worker = crowd.workers.create(member=make_member(project, f"{slug}-worker"), consent="?")
+        User.objects.filter(pk=worker.member.user_id).update(is_worker=True)
         self.ids = {
             **dict.fromkeys(["item", "item_id"], item.pk),
             **dict.fromkeys(["member", "member_id"], second.pk),
             **dict.fromkeys(["old_id", "new_id"], release),
             "assignment": self.members["annotator"].assignments.first().pk,
             "batch_id": batch,
+            "crowd_id": crowd.pk,
+            "list_id": crowd.pay_lists.create(kind="approval").pk,
             "decision_id": decision,
             "document": item.document_id,
             "document_id": DraftDocument.objects.get(upload=load).pk,
@@ -75,6 +82,8 @@ class World:
         }
         secret = new_link(Link.Purpose.PASSWORD, user=second.user).split("/")[-2]
         self.parameters = {"slug": slug, "secret": secret, **PLAIN, **self.ids}
+        self.parameters["join_secret"] = entry_path(crowd.link).split("/")[-2]
+        self.parameters["return_secret"] = return_path(worker.member.user).split("/")[-2]
 
 
 def client_of(user):

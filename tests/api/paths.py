@@ -7,6 +7,7 @@ from django.apps import apps
 # Made-up ids would all get 404. The word before an id in a path says where to find a real one.
 MODELS = {
     "batches": "goldstandard.Batch",
+    "crowds": "annotation.Crowd",
     "decisions": "goldstandard.Decision",
     "documents": "annotation.Document",
     "gold": "annotation.Item",
