@@ -15,6 +15,7 @@ _TABLE = {
         reliability:file api:reliability:file
         api:accounts:account api:accounts:password api:accounts:oidc api:accounts:tokens
         api:accounts:token api:crowd:own_part
+        api:accounts:token manual:first manual:page
     """,
     (SIGNED_IN, INSTALLATION_ADMIN): "api:projects:list",
     (ANNOTATOR, ANNOTATOR): """
@@ -23,7 +24,7 @@ _TABLE = {
         api:work:answers api:work:next api:work:skips api:work:my-answers api:work:my-flags
         api:work:my-progress api:work:suggestion-examples api:work:sentences api:work:returns
         api:codebook:changes api:codebook:versions api:codebook:version api:codebook:file
-        api:gold:feedback api:gold:objections
+        api:gold:feedback api:gold:objections api:projects:guide
     """,
     (ANNOTATOR, ADMIN): "api:projects:detail api:codebook:current api:codebook:preview",
     (CURATOR, CURATOR): """
@@ -32,7 +33,7 @@ _TABLE = {
         api:gold:disputes api:gold:queue api:gold:suspects api:gold:dismiss api:gold:gold
         api:gold:item api:gold:decisions api:gold:undo api:gold:batches api:gold:batch
         api:gold:proposals api:gold:accept_batch api:gold:undo_batch api:gold:releases
-        api:gold:compare api:gold:changes
+        api:gold:compare api:gold:changes gold:flags api:gold:flags api:gold:clear_flag
         models:versions models:train models:label models:model models:predictions
         models:prevalence models:texts models:paper
         api:models:train api:models:label api:models:predict api:models:paper api:models:task

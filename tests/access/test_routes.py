@@ -21,6 +21,7 @@ pytestmark = pytest.mark.django_db
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 # Route parameters that name no row of a project.
 PLAIN = {"number": 1, "kind": "yaml", "name": "report", "suffix": "json", "what": "answers"}
+PLAIN["file"] = "admins.md"
 
 
 def routes(patterns=None, prefix=""):
@@ -74,6 +75,7 @@ class World:
             "decision_id": decision,
             "document": item.document_id,
             "document_id": DraftDocument.objects.get(upload=load).pk,
+            "flag_id": second.assignments.first().pk,
             "id": load,
             "job_id": project.jobs.first().pk,
             "model_id": project.predictors.last().pk,

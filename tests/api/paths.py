@@ -10,6 +10,7 @@ MODELS = {
     "crowds": "annotation.Crowd",
     "decisions": "goldstandard.Decision",
     "documents": "annotation.Document",
+    "flags": "annotation.Assignment",
     "gold": "annotation.Item",
     "items": "annotation.Item",
     "jobs": "annotation.Job",
