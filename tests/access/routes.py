@@ -40,6 +40,7 @@ _TABLE = {
         api:models:predictions api:models:correct api:models:prevalence
         reliability:labels reliability:numbers reliability:people reliability:time reliability:paper
         reliability:dashboard reliability:download api:reliability:report api:reliability:download
+        reliability:models trust:overview trust:model api:trust:models
         exports:choose exports:download api:exports:download
     """,
     (CURATOR, ADMIN): """
