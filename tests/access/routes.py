@@ -41,10 +41,13 @@ _TABLE = {
         reliability:labels reliability:numbers reliability:people reliability:time reliability:paper
         reliability:dashboard reliability:download api:reliability:report api:reliability:download
         reliability:models trust:overview trust:model api:trust:models
+        acceptance:accept api:acceptance:labels api:acceptance:curve api:models:list
+        loads:upload loads:detail loads:remove loads:sentences
+        api:loads:list api:loads:detail api:loads:start api:loads:documents api:loads:sentences
         exports:choose exports:download api:exports:download
     """,
     (CURATOR, ADMIN): """
-        api:codebook:rounds api:models:list api:models:status api:models:model
+        api:codebook:rounds api:models:status api:models:model
     """,
     (ADMIN, ADMIN): """
         projects:settings projects:second_answers projects:audit projects:delete
@@ -58,8 +61,6 @@ _TABLE = {
         api:crowd:address api:crowd:workers api:crowd:workers_file api:crowd:lists
         api:crowd:list_file
         models:options models:use models:delete api:models:use
-        loads:upload loads:detail loads:remove loads:sentences
-        api:loads:list api:loads:detail api:loads:start api:loads:documents api:loads:sentences
     """,
     (INSTALLATION_ADMIN, INSTALLATION_ADMIN): """
         projects:new projects:join api:projects:join exports:load_archive api:exports:archives

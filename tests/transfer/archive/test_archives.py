@@ -32,6 +32,7 @@ WITHOUT_IDS = {
     "annotation.suggestion": {"partial"},
     "goldstandard.batch": {"histogram"},
     "classifier.predictor": {"curve", "forward_test", "comparison"},
+    "classifier.acceptance": {"cut"},
     "classifier.weightspiece": {"data"},
     "classifier.prediction": {"partial"},
     "classifier.annotatorcomparison": {"figures"},
