@@ -48,6 +48,13 @@ _TABLE = {
     """,
     (CURATOR, ADMIN): """
         api:codebook:rounds api:models:status api:models:model
+        round_reports:list round_reports:detail round_reports:meeting api:rounds:meeting
+        api:rounds:detail api:round_reports:comparison api:round_reports:disagreements
+        exports:choose exports:download api:exports:download
+    """,
+    (CURATOR, ADMIN): """
+        api:rounds:list
+        api:codebook:rounds api:models:list api:models:status api:models:model
     """,
     (ADMIN, ADMIN): """
         projects:settings projects:second_answers projects:audit projects:delete
@@ -60,6 +67,8 @@ _TABLE = {
         team:set_aside crowd:list crowd:detail crowd:terms api:crowd:list api:crowd:detail
         api:crowd:address api:crowd:workers api:crowd:workers_file api:crowd:lists
         api:crowd:list_file
+        rounds:new rounds:end rounds:annotators api:rounds:preview api:rounds:end
+        api:rounds:annotators
         models:options models:use models:delete api:models:use
     """,
     (INSTALLATION_ADMIN, INSTALLATION_ADMIN): """

@@ -11,6 +11,10 @@ from annotation.crowd.addresses import entry_path, return_path
 from annotation.items.additions import NewItem
 from annotation.jobs.runner import catch_up
 from annotation.models import Link, User
+from annotation.items.additions import NewItem, add_items
+from annotation.jobs.runner import catch_up
+from annotation.models import Link
+from annotation.rounds.pilots import plan_pilot, start_pilot
 from classifier.models import Task
 from tests.access.routes import ADMIN, ANYONE, INSTALLATION_ADMIN, NEEDS, SIGNED_IN, STANDINGS
 from tests.factories import answer, api_client, make_member, make_project
@@ -64,6 +68,8 @@ class World:
         crowd = project.crowds.get(pk=make("crowds", terms))
         worker = crowd.workers.create(member=make_member(project, f"{slug}-worker"), consent="?")
         User.objects.filter(pk=worker.member.user_id).update(is_worker=True)
+        add_items(project, [NewItem("fresh", "A sentence for the pilot.")])
+        start_pilot(plan_pilot(project, items=1), "Pilot", by=None)
         self.ids = {
             **dict.fromkeys(["item", "item_id"], item.pk),
             **dict.fromkeys(["member", "member_id"], second.pk),
