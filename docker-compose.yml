@@ -59,6 +59,11 @@ services:
       # Only saves downloading the embedding model again.
       - models:/data
 
+  # Runs of language models, which mostly wait for replies.
+  calls:
+    <<: *intercoder
+    command: [intercoder, worker, --queue, calls, --concurrency, "4"]
+
   beat:
     <<: *intercoder
     command: [intercoder, beat]

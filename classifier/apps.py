@@ -54,6 +54,9 @@ KINDS = (
         "classifier.acceptance.steps.advance_job",
         request_limit=5_000,
     ),
+    JobKind(
+        "llm", "Ask a language model", "classifier.llm.run_loop.run_job", heavy=True, calls_out=True
+    ),
     JobKind("prevalence", "Estimate prevalence", "classifier.prevalence.breakdown.job"),
 )
 

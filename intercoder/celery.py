@@ -11,10 +11,9 @@ from django.utils import timezone
 
 from annotation.jobs import runner
 from annotation.jobs.due import new_work
-from annotation.jobs.kinds import KINDS
+from annotation.jobs.kinds import CALLING_JOBS, KINDS, QUICK_QUEUE
 from annotation.models import Job
 
-QUICK_QUEUE, HEAVY_QUEUE = "reports", "training"
 # A message that no worker took in this time is dropped, and the next sweep sends a new one.
 MESSAGE_SECONDS = min(5, settings.JOB_LEASE_SECONDS)
 
@@ -59,13 +58,13 @@ def sweep(*, one_heavy_of_a_kind: bool = False) -> None:
     sent = Q(queued_at__gte=now - timedelta(seconds=MESSAGE_SECONDS))
     under_way = Job.objects.filter(sent | Q(leased_until__gte=now))
     for job in list(runner.due().exclude(sent).order_by("not_before").only("kind")):
-        heavy = KINDS[job.kind].heavy
-        if heavy and one_heavy_of_a_kind and under_way.filter(kind=job.kind).exists():
+        kind = KINDS[job.kind]
+        most = CALLING_JOBS if kind.calls_out else 1
+        if kind.heavy and one_heavy_of_a_kind and under_way.filter(kind=job.kind).count() >= most:
             continue
         with transaction.atomic():
             runner.due().filter(pk=job.pk).update(queued_at=now)
-        queue = HEAVY_QUEUE if heavy else QUICK_QUEUE
-        run_job.apply_async([job.pk], queue=queue, expires=MESSAGE_SECONDS)
+        run_job.apply_async([job.pk], queue=kind.queue, expires=MESSAGE_SECONDS)
 
 
 @app.task(name="run_job")

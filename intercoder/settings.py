@@ -168,6 +168,9 @@ PROLIFIC_KEYS_URL = env.str(
     "INTERCODER_PROLIFIC_KEYS_URL", "https://api.prolific.com/.well-known/study/jwks.json"
 )
 
+# An OpenAI-compatible address besides those that are set on the page. Django hides names with KEY.
+LLM_URL, LLM_KEY = env.str("INTERCODER_LLM_URL", ""), env.str("INTERCODER_LLM_KEY", "")
+
 SENDS_MAIL = bool(env.str("EMAIL_URL", ""))
 if SENDS_MAIL:
     globals().update(env.email_url("EMAIL_URL"))

@@ -5,6 +5,10 @@ from typing import Literal
 
 Change = Literal["items", "answers", "gold", "codebook", "settings", "predictions"]
 
+QUEUES = QUICK_QUEUE, HEAVY_QUEUE, CALLS_QUEUE = "reports", "training", "calls"
+# On one machine, so many jobs of the calls queue run at once, on threads that are added for them.
+CALLING_JOBS = 3
+
 
 @dataclass(frozen=True)
 class JobKind:
@@ -17,10 +21,16 @@ class JobKind:
     after: tuple[Change, ...] = ()
     # Heavy jobs have a queue of their own, and run in a process that exits when they are done.
     heavy: bool = False
+    # A heavy job that mostly waits for another server has a third queue, and holds up no other.
+    calls_out: bool = False
     # The least rest between two runs, in seconds.
     rest: float = 0
     # Work on up to this many items is done in the request instead: see `want_if_large`.
     request_limit: int = 0
+
+    @property
+    def queue(self) -> str:
+        return CALLS_QUEUE if self.calls_out else HEAVY_QUEUE if self.heavy else QUICK_QUEUE
 
 
 KINDS: dict[str, JobKind] = {}

@@ -10,9 +10,9 @@ from datetime import datetime
 from django.db.models import Count, Max, Min, Q
 
 from annotation.codebook import LabelIds
-from annotation.codebook.values import from_key
 from annotation.models import Project
 from classifier.llm import split
+from classifier.llm.reply_values import values_today
 from classifier.models import Predictor, Prompt, Reply
 
 
@@ -37,7 +37,9 @@ class Provenance:
 
 
 def prompt_of(model: Predictor) -> Prompt | None:
-    return model.prompts.first() if model.is_language_model else None
+    return (
+        model.project.prompts.filter(predictors=model).first() if model.is_language_model else None
+    )
 
 
 def shaped_prompt(model: Predictor, *, item: str = "") -> Q:
@@ -69,12 +71,14 @@ def repeated_runs(model: Predictor) -> list[dict[int, LabelIds]]:
 
     The list is empty if none was put twice. An item is missing from a run that failed on it.
     """
-    replies = Reply.objects.filter(prompt__predictors=model)
-    repeated = replies.filter(item__in=replies.filter(repeat=1).values("item"), failure="")
+    if not (prompt := prompt_of(model)):
+        return []
+    replies = prompt.replies.filter(failure="")
+    repeated = replies.filter(item__in=replies.filter(repeat__gt=0).values("item"))
     runs: dict[int, dict[int, LabelIds]] = defaultdict(dict)
     for repeat, item_id, answers in repeated.values_list("repeat", "item", "answers"):
-        if (key := answers.get(str(model.question))) is not None:
-            runs[repeat][item_id] = from_key(model.asked, key)  # type: ignore[assignment]
+        if isinstance(value := values_today(prompt, answers).get(model.question), tuple):
+            runs[repeat][item_id] = value
     return [runs[repeat] for repeat in sorted(runs)]
 
 

@@ -5,7 +5,6 @@ A text gets its part once, and its copies share it. One that has been coded sinc
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
@@ -53,6 +52,11 @@ def items_of(project: Project, part: str) -> QuerySet[Item]:
     return every_item(project).filter(IS_CODED, tuning if part == Run.Part.TUNING else ~tuning)
 
 
+def count_parts(project: Project) -> dict[str, int]:
+    """Return how many coded items the `tuning` and the `validation` part have."""
+    return {part: items_of(project, part).count() for part in ("tuning", "validation")}
+
+
 def deal(project: Project) -> None:
     """Give a part to each text that has been coded and has none. The codebook's examples tune."""
     known = project.split_texts.values("fingerprint")
@@ -64,11 +68,6 @@ def deal(project: Project) -> None:
     examples = {*shown, *(fingerprint(project, text) for text in _codebook_examples(project))}
     new = _new_parts(project, list(coded.values_list("fingerprint", "document")), parts, examples)
     _store(project, new)
-
-
-def reserve_for_tuning(project: Project, texts: Iterable[str]) -> None:
-    """Keep texts that a prompt shows out of the sealed part, whenever they come to be coded."""
-    _store(project, {fingerprint(project, text): False for text in texts})
 
 
 def _codebook_examples(project: Project) -> list[str]:

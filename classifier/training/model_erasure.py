@@ -16,6 +16,7 @@ from annotation.jobs.due import want
 from annotation.models import Item, Job, Project
 from classifier.learn import Example
 from classifier.learn.embeddings import MODEL_DIGITS, text_key
+from classifier.llm.reply_erasure import forget_quotations
 from classifier.models import Task, TrainingExample, Vector
 from classifier.predictions import prediction_rows
 
@@ -52,11 +53,13 @@ def forget_items(project: Project, item_ids: Sequence[int], *, loaded_at: dateti
     """
     items = Item.objects.filter(id__in=sql.listed(item_ids))
     _delete_vectors(project, items)
+    beside = _neighbours(items)
+    forget_quotations(project, items, beside)
     # Their groups are named after documents, targets and metadata.
     project.model_tasks.filter(kind=Task.Kind.PREVALENCE, finished_at__isnull=False).delete()
 
     kept = project.predictors.filter(number__gt=0, stored=True)
-    dropped = list(kept.filter(_may_have_read(items, loaded_at)).only("name", "ready"))
+    dropped = list(kept.filter(_may_have_read(items, beside, loaded_at)).only("name", "ready"))
     kept.filter(id__in=[version.pk for version in dropped]).update(stored=False)
     want(project, ERASING)
     if dropped:
@@ -84,15 +87,19 @@ def erase_job(job: Job) -> None:
     erase_dropped(job.project)
 
 
-def _may_have_read(items: QuerySet[Item], loaded_at: datetime) -> Q:
-    """Match versions that learnt from the items, had one as context, or are half stored."""
+def _neighbours(items: QuerySet[Item]) -> list[int]:
+    """Return the ids of the other items that have one of these as their context."""
     places = set(items.exclude(document=None).values_list("document", "position"))
     around = {(document, at + step) for document, at in places for step in (-1, 1)} - places
     near = Item.objects.filter(
         document__in={document for document, _ in around}, position__in={at for _, at in around}
     )
     found = near.values_list("id", "document", "position")
-    beside = [id for id, document, position in found if (document, position) in around]
+    return [id for id, document, position in found if (document, position) in around]
+
+
+def _may_have_read(items: QuerySet[Item], beside: list[int], loaded_at: datetime) -> Q:
+    """Match versions that learnt from the items, had one as context, or are half stored."""
     learnt = TrainingExample.objects.values("predictor")
     return (
         Q(id__in=learnt.filter(item__in=items))

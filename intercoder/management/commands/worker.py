@@ -13,6 +13,7 @@ from annotation.commands import IntercoderCommand
 from annotation.db import installation
 from annotation.jobs import runner
 from annotation.jobs.due import new_work
+from annotation.jobs.kinds import CALLING_JOBS, QUEUES, QUICK_QUEUE
 from annotation.jobs.processes import beat_for_worker, follow_server
 from annotation.models import Job
 
@@ -27,7 +28,7 @@ class Command(IntercoderCommand):
     needs_database = False
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--queue", choices=["reports", "training"], default="reports")
+        parser.add_argument("--queue", choices=QUEUES, default=QUICK_QUEUE)
         parser.add_argument("--concurrency", type=int, default=2, help="jobs at a time (2)")
         # How `serve` starts its worker, and how a worker starts a heavy job's process.
         parser.add_argument("--of-serve", type=int, help=SUPPRESS)
@@ -43,7 +44,7 @@ class Command(IntercoderCommand):
         elif of_serve:
             follow_server(port=of_serve)
             threading.Thread(target=_sweep_for_ever, daemon=True).start()
-            _work(["reports", "training"], concurrency=8)
+            _work([*QUEUES], concurrency=8 + CALLING_JOBS)
         else:
             installation.prepare()
             _work([queue], concurrency=concurrency)
