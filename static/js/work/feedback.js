@@ -19,8 +19,9 @@ function markLoneQuestion(form, gold, right) {
 function markQuestions(form, gold, scored) {
   const wrong = Object.keys(scored).filter((name) => !scored[name]);
   for (const [name, value] of Object.entries(gold)) {
+    form.controlOf(name)?.showGold?.(value);
     if (Array.isArray(value)) markLabels(form, name, value, "✓");
-    if (scored[name] !== true) form.beside(name, element("span", { class: `badge ${scored[name] === false ? "warning" : ""}`, dir: "auto" }, `Gold: ${answerText(value)}`));
+    if (scored[name] !== true) form.beside(name, element("span", { class: `badge ${scored[name] === false ? "warning" : ""}`, dir: "auto" }, `Gold: ${answerText(value, name)}`));
   }
   form.goTo(wrong[0]);
   if (!wrong.length) return Object.keys(scored).length ? "Right." : "";

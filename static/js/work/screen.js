@@ -21,8 +21,9 @@ const READING_MS = 250;
 const page = pageData("screen-data");
 const { codebook } = page;
 const names = codebook.questions.map((question) => question.name);
-const view = new ItemView(byId("item"), page.api);
-const form = new Form(byId("picker"), codebook, { typeToSearch: true, onDone: submit, onChange: onPick });
+const marking = codebook.has_passages ? new (await import("../passages/marking.js")).Marking() : null;
+const view = new ItemView(byId("item"), page.api, marking);
+const form = new Form(byId("picker"), codebook, { typeToSearch: true, onDone: submit, onChange: onPick, marking });
 const drafts = new Drafts(page.outbox);
 const trail = new Trail(page.api);
 const hand = new Hand(page, { onChange: update, onSaved, onElsewhere });
@@ -268,7 +269,7 @@ function start() {
   update();
 }
 
-const KEYS = { Enter: submit, ArrowRight: skip, ArrowLeft: back, "!": flag, ",": why, "+": accept, "?": showHelp };
+const KEYS = { Enter: submit, ArrowRight: skip, ArrowLeft: back, ">": skip, "<": back, "!": flag, ",": why, "+": accept, "?": showHelp };
 
 document.addEventListener("keydown", (event) => {
   if (!started || !isShortcut(event)) return;
