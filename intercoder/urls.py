@@ -19,6 +19,7 @@ AREAS = [
         "annotation.web",
         "goldstandard",
         "classifier",
+        "classifier.llm",
         "classifier.acceptance",
         "reliability",
         "reliability.trust",
