@@ -52,6 +52,7 @@ def test_verdict_tables_advice_methods_and_downloads_rest_on_the_version_in_forc
         assert sum(period["items"] for period in report["over_time"]) == items
         table = client.get(f"{URL}coefficients.csv", {"version": version}).text
         assert f"Krippendorff's α,{alpha['value']}," in table
+    assert "higher in the latest codebook version" in signed_in(cy).get(f"{PAGE}time/").text
     assert "leave out the 30 items" in reports[""]["methods"]
     assert "pool its versions" in reports["all"]["methods"]
     assert figures(command_json("report", "study", "--codebook-version=1")) == figures(reports["1"])

@@ -167,16 +167,17 @@ def progress(report: Json) -> Iterator[Section]:
 
 
 def describe_trend(report: Json) -> str:
-    """Set the first period that has an interval against the last."""
-    alphas = [one["alpha"] for one in report["over_time"] if one["alpha"]["low"] is not None]
-    if len(alphas) < 2:
-        return "It is too early to tell: that takes enough answers on two different days."
-    first, last = alphas[0], alphas[-1]
-    if last["low"] > first["high"]:
-        return "Yes. It is clearly higher in the latest period than in the first."
-    if last["high"] < first["low"]:
-        return "No, it has fallen since the first period. Go through the guidelines again."
-    return "There is no clear change between the first period and the latest."
+    """Set the first period that has an interval against the last, or else the first version."""
+    for noun, key in (("period", "over_time"), ("codebook version", "versions")):
+        alphas = [one["alpha"] for one in report[key] if one["alpha"]["low"] is not None]
+        if len(alphas) < 2:
+            continue
+        if alphas[-1]["low"] > alphas[0]["high"]:
+            return f"Yes. It is clearly higher in the latest {noun} than in the first."
+        if alphas[-1]["high"] < alphas[0]["low"]:
+            return f"No, it has fallen since the first {noun}. Go through the guidelines again."
+        return f"There is no clear change between the first {noun} and the latest."
+    return "It is too early to tell: that takes enough answers on two different days."
 
 
 def describe_paper(report: Json) -> str:
