@@ -223,9 +223,10 @@ class _RowLayout(NamedTuple):
 
     def heading(self, y: float, name: str, value: str) -> str:
         top = y + ROW / 2 - self.height
+        baseline = y + 4 if self.height == ROW else top + 13
         return (
             area(0, top, self.width, self.height)
-            + caption(0, top + 17, _shorten(name, self.room), "ink")
+            + caption(0, baseline, _shorten(name, self.room), "ink")
             + caption(self.left - 14, y + 4, value, "ink", "end")
         )
 

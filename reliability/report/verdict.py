@@ -21,8 +21,8 @@ _MEANINGS = {
     "reliable": "The whole interval is above 0.800, so you can draw conclusions from these labels.",
     "tentative": "The whole interval is above 0.667. Firm conclusions need it above 0.800.",
     "undecided": "The interval includes 0.667, the least that allows tentative conclusions.",
-    "unreliable": "The whole interval is below 0.667, so more items would not help. Annotators read "
-    "the codebook too differently.",
+    "unreliable": "The whole interval is below 0.667, so more items would not help. Annotators "
+    "read the codebook too differently.",
 }
 # Past this many more items, or this many times those at hand, they are no practical way forward.
 MAX_MORE_ITEMS, MAX_GROWTH = 1_000, 30
