@@ -24,7 +24,7 @@ class _Channel(HTTPChannel):
     def __init__(self, *arguments: Any, **options: Any) -> None:
         """Send downloads in small pieces. By default each thread would hold on to megabytes."""
         super().__init__(*arguments, **options)
-        self.sendbuf_len = min(self.sendbuf_len, MAX_BYTES_PER_SEND)
+        self.sendbuf_len = MAX_BYTES_PER_SEND
 
 
 class Server(TcpWSGIServer):

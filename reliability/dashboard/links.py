@@ -18,7 +18,9 @@ def linker(project: Project, view: str, report: Json, chosen: Json) -> Linker:
     def link(items: Json) -> str:
         # With several questions, a selection names its own.
         own = report["questions"][items["question"]] if "questions" in report else report
-        wanted = shared | {name: own.get(name) for name in ("question", "basis", "version")} | items
+        wanted: Json = (
+            shared | {name: own.get(name) for name in ("question", "basis", "version")} | items
+        )
         for end, tighter in (("answered_from", max), ("answered_to", min)):
             if end in shared:
                 wanted[end] = tighter(shared[end], wanted[end])

@@ -132,7 +132,7 @@ def read_packed(report: Report) -> Packed | None:
         # One statement, so that the pieces are of one computation.
         own = rows.filter(question=question)
         pieces = ReportPiece.objects.filter(report__in=own, part=part).order_by("id")
-        yield from pieces.values_list("data", flat=True).iterator(chunk_size=4)
+        yield from map(bytes, pieces.values_list("data", flat=True).iterator(chunk_size=4))
 
     found = [
         Packed(summary, tables, read_pieces(id, "body"), read_pieces(id, "pairs"))

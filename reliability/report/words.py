@@ -75,7 +75,7 @@ def describe_basis(report: Json) -> list[str]:
 
 def describe_blind_sample(report: Json) -> list[str]:
     """Give the sample's other name and its real size, which can be far above the blind share."""
-    first = next(iter(report.get("questions", {"": report}).values()), {})
+    first: Json = next(iter(report.get("questions", {"": report}).values()), {})
     if not (progress := first.get("progress")) or not progress["blind"]:
         return []
     blind, items = progress["blind"], progress["items"]
