@@ -22,12 +22,12 @@ def read_backlog(project: Project) -> Backlog:
     sample = to_serve.alias(rest=F("id") % stride).filter(rest=0).order_by("rank")
     ids = list(sample.values_list("id", flat=True)) or [*to_serve.values_list("id", flat=True)[:1]]
     workers = {*project.members.filter(worker__isnull=False).values_list("id", flat=True)}
-    principal = project.members.filter(pk=project.principal_id, status=Member.Status.ACTIVE)
+    principal = project.principal
     return Backlog(
         _read_items(ids, workers) if ids else [],
         scale=total / len(ids) if ids else 1,
         owed=_count_owed(project, workers),
-        principal=project.principal_id if project.principal_id and principal.exists() else None,
+        principal=principal.pk if principal and principal.status == Member.Status.ACTIVE else None,
     )
 
 

@@ -7,6 +7,7 @@ from django.utils.module_loading import import_string
 
 from annotation.guide import registry, stages, waiting
 from annotation.guide.outlook import foresee
+from annotation.guide.pilot_stage import pilot
 from annotation.guide.registry import Link, Stage, Waiting
 from annotation.guide.study import Study
 from annotation.models import Member, Role
@@ -16,6 +17,7 @@ _STAGES: dict[str, Callable[[Study], Stage]] = {
     "codebook": stages.codebook,
     "texts": stages.texts,
     "team": stages.team,
+    "pilot": pilot,
     "coding": stages.coding,
     "report": stages.report,
 }

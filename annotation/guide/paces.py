@@ -87,7 +87,7 @@ def _count_by_day(answers: QuerySet[Assignment], now: datetime) -> QuerySet[Any,
         given_here.exclude(kind=Kind.TRAINING)
         .values("member", day=Func("answered_at", function="DATE", output_field=DateField()))
         .annotate(
-            answers=Count("id"),
+            count=Count("id"),
             probes=Count("id", filter=Q(kind__in=[Kind.CHECK, Kind.REPEAT])),
             last_hour=Count("id", filter=Q(answered_at__gt=now - timedelta(hours=1))),
             last_at=Max("answered_at"),
@@ -102,7 +102,7 @@ def _sum_up(
 ) -> dict[str, Any]:
     by_day = Counter[date]()
     for row in rows:
-        by_day[row["day"]] += row["answers"]
+        by_day[row["day"]] += row["count"]
     length = min((end - min(by_day)).days + 1, WINDOW_DAYS) if by_day else 0
     last_at = max((row["last_at"] for row in rows), default=None)
     is_recent = last_at is not None and now - last_at < timedelta(days=STOPPED_DAYS)

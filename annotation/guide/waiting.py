@@ -10,6 +10,7 @@ from annotation.models import Member, Role
 from annotation.onboarding.training_round import is_held_back, training_progress
 from annotation.projects import progress
 from annotation.projects.project_settings import wanting_second_answers
+from annotation.rounds.serving import pilot_progress
 from annotation.words import counted
 
 Training = Member.Training
@@ -17,9 +18,10 @@ Training = Member.Training
 
 def for_everyone(study: Study) -> Iterator[Waiting]:
     member = study.member
-    if not member.annotates or member.status != Member.Status.ACTIVE:
+    if member.status != Member.Status.ACTIVE or member.set_aside:
         return
-    if member.seen_version and (versions := study.project.version - member.seen_version) > 0:
+    versions = study.project.version - member.seen_version
+    if member.annotates and member.seen_version and versions > 0:
         link = study.link("codebook:changes", "Read what changed")
         yield Waiting(
             "codebook", versions, f"{counted(versions, 'new version')} of the codebook", link
@@ -29,7 +31,12 @@ def for_everyone(study: Study) -> Iterator[Waiting]:
         if round and (left := round["total"] - round["answered"]):
             text = f"{counted(left, 'training item')}, before your other work"
             yield Waiting("training", left, text, study.annotate_link)
-    elif due := member.assignments.filter(due__isnull=False).exclude(due=[]).count():
+        return
+    if pilot := pilot_progress(member):
+        left = pilot["total"] - pilot["answered"]
+        text = f"{counted(left, 'item')} of the pilot “{pilot['name']}”"
+        yield Waiting("pilot", left, text, study.annotate_link)
+    if due := member.assignments.filter(due__isnull=False).exclude(due=[]).count():
         text = f"{counted(due, 'item')} that you answered, with further questions"
         yield Waiting("follow_ups", due, text, study.annotate_link)
 

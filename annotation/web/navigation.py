@@ -90,7 +90,7 @@ def context(request: HttpRequest) -> dict[str, Any]:
     shared = {"help_url": help_url(match) if has_help else None}
     if member is None:
         return shared
-    current, groups = current_tab(match), []
+    current, groups = current_tab(match), list[dict[str, Any]]()
     for title, tabs in GROUPS.items():
         links = [
             {

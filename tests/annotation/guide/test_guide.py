@@ -7,6 +7,8 @@ from django.utils import timezone
 from annotation.items.additions import NewItem, add_items
 from annotation.jobs.due import want
 from annotation.models import Link, Member
+from annotation.rounds.meetings import begin_meeting
+from annotation.rounds.pilots import end_pilot, plan_pilot, start_pilot
 from goldstandard.decisions.outcomes import decide
 from goldstandard.feedback.own_feedback import object_to
 from tests.factories import CLIMATE, answer, api_client, make_member, make_project, signed_in
@@ -44,7 +46,10 @@ def test_the_next_step_leads_from_an_empty_project_to_the_report():
     assert guide_of(boss)["next"]["key"] == "team"
     ann, bob = make_member(project, "ann"), make_member(project, "bob")
     assert guide_of(ann)["next"]["link"]["title"] == "Start annotating"
-    assert guide_of(boss)["outlook"]["state"] == "no_work"
+    assert (guide_of(boss)["next"]["key"], guide_of(boss)["outlook"]["state"]) == (
+        "pilot",
+        "no_work",
+    )
 
     first, second = project.items.order_by("id")
     for member, item, label in ((ann, first, "Spam"), (bob, first, "Ham"), (ann, second, "Ham")):
@@ -105,3 +110,28 @@ def test_a_new_question_waits_for_those_who_answered():
     assert admin.post(f"{API}codebook/", sent, format="json").status_code == 201
     assert waiting(ann) == {"codebook": 1, "follow_ups": 1}
     assert guide_of(boss)["outlook"]["answers_left"] == 2
+
+
+def test_a_pilot_leads_to_its_meeting_a_revision_and_the_next_pilot():
+    project = make_project(items=80)
+    boss, ann, bob = (make_member(project, *who) for who in (("b", "admin"), ("ann",), ("bob",)))
+    round = start_pilot(plan_pilot(project, items=5), "First", by=boss)
+
+    def step():
+        return guide_of(boss)["next"]["link"]["title"]
+
+    assert (waiting(ann), step()) == ({"pilot": 5}, "Open the pilot")
+    for client, label in ((api_client(ann), "Power"), (api_client(bob), "Wealth")):
+        for draw in round.draws.all():
+            client.post(f"{API}answers/", {"item": draw.item_id, "labels": [label]})
+    guide = guide_of(boss)
+    assert "has its answers" in guide["next"]["text"] and states(guide)["coding"] == "to_do"
+    end_pilot(round, by=boss)
+    assert step() == "Hold the meeting"
+    begin_meeting(round, [ann, bob], by=boss)
+    assert step() == "Revise the codebook"
+    revised = api_client(boss).get(f"{API}codebook/").json()["codebook"] | {"guidelines": "New."}
+    api_client(boss).post(f"{API}codebook/", {"codebook": revised}, format="json")
+    assert step() == "Start another pilot"
+    answer(ann, project.items.filter(draws=None).first(), "Power")
+    assert states(guide_of(boss))["pilot"] == "done"
