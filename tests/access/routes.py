@@ -15,7 +15,7 @@ _TABLE = {
         reliability:file api:reliability:file
         api:accounts:account api:accounts:password api:accounts:oidc api:accounts:tokens
         api:accounts:token api:crowd:own_part
-        api:accounts:token manual:first manual:page
+        manual:first manual:page
     """,
     (SIGNED_IN, INSTALLATION_ADMIN): "api:projects:list",
     (ANNOTATOR, ANNOTATOR): """
@@ -44,17 +44,12 @@ _TABLE = {
         acceptance:accept api:acceptance:labels api:acceptance:curve api:models:list
         loads:upload loads:detail loads:remove loads:sentences
         api:loads:list api:loads:detail api:loads:start api:loads:documents api:loads:sentences
-        exports:choose exports:download api:exports:download
-    """,
-    (CURATOR, ADMIN): """
-        api:codebook:rounds api:models:status api:models:model
         round_reports:list round_reports:detail round_reports:meeting api:rounds:meeting
         api:rounds:detail api:round_reports:comparison api:round_reports:disagreements
         exports:choose exports:download api:exports:download
     """,
     (CURATOR, ADMIN): """
-        api:rounds:list
-        api:codebook:rounds api:models:list api:models:status api:models:model
+        api:rounds:list api:codebook:rounds api:models:status api:models:model
     """,
     (ADMIN, ADMIN): """
         projects:settings projects:second_answers projects:audit projects:delete

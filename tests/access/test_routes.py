@@ -8,12 +8,9 @@ from django.urls import get_resolver, reverse
 
 from annotation.accounts.links import new_link
 from annotation.crowd.addresses import entry_path, return_path
-from annotation.items.additions import NewItem
-from annotation.jobs.runner import catch_up
-from annotation.models import Link, User
 from annotation.items.additions import NewItem, add_items
 from annotation.jobs.runner import catch_up
-from annotation.models import Link
+from annotation.models import Link, User
 from annotation.rounds.pilots import plan_pilot, start_pilot
 from classifier.models import Task
 from tests.access.routes import ADMIN, ANYONE, INSTALLATION_ADMIN, NEEDS, SIGNED_IN, STANDINGS
@@ -24,8 +21,14 @@ pytestmark = pytest.mark.django_db
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 # Route parameters that name no row of a project.
-PLAIN = {"number": 1, "kind": "yaml", "name": "report", "suffix": "json", "what": "answers"}
-PLAIN["file"] = "admins.md"
+PLAIN = {
+    "file": "admins.md",
+    "kind": "yaml",
+    "name": "report",
+    "number": 1,
+    "suffix": "json",
+    "what": "answers",
+}
 
 
 def routes(patterns=None, prefix=""):
