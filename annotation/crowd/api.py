@@ -219,7 +219,7 @@ class PayLists(_ForAdmins):
 
 
 class _Download(_ForAdmins):
-    content_negotiation_class = AnyAccept  # type: ignore[assignment]
+    content_negotiation_class = AnyAccept
 
     def csv(self, text: str, name: str) -> HttpResponse:
         file = content_disposition_header(True, f"{self.project.slug}-{name}.csv")

@@ -60,7 +60,7 @@ def describe_workers(crowd: Crowd, workers: Sequence[Any]) -> list[dict[str, Any
     """Return each worker's state, speed, scores, consent and what has been listed for payment."""
     members = [one.member for one in workers]
     work = Assignment.objects.filter(member__in=members).exclude(kind=Kind.TRAINING)
-    seconds = defaultdict(list)
+    seconds = defaultdict[int, list[Any]](list)
     for id, taken in work.filter(seconds__isnull=False).values_list("member", "seconds"):
         seconds[id].append(taken)
     totals = work.values_list("member").annotate(

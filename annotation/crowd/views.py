@@ -68,7 +68,7 @@ def detail(request: HttpRequest, member: Member, crowd_id: int) -> HttpResponse:
             with errors_into(form):
                 return _done(request, apply(member, crowd, form))
         for errors in form.errors.values():
-            messages.error(request, errors[0])
+            messages.error(request, str(errors[0]))
     free_abandoned(project)
     rows = roster.describe_workers(crowd, list(roster.workers_of(crowd)))
     order = request.GET.get("order", "")

@@ -55,13 +55,20 @@ def person(request: HttpRequest, member: Member, member_id: int) -> HttpResponse
     shown = _person(member, member_id)
     initial = {name: getattr(shown, name) for name in forms.MemberForm.base_fields}
     form = forms.MemberForm(submitted(request), initial=initial)
+    if worker := Worker.objects.filter(member=shown).first():
+        del form.fields["role"]
+        form.fields[
+            "status"
+        ].help_text = (
+            "Someone who has finished or dropped out is paused. Removing them blocks them."
+        )
     if form.is_valid():
         with errors_into(form):
             members.change_member(_person(member, member_id), by=member, **form.cleaned_data)
             return _done(request, member, "Saved.", about=shown)
     context = {
         "person": shown,
-        "worker": Worker.objects.filter(member=shown).first(),
+        "worker": worker,
         "form": form,
         "mail_form": forms.MailForm(),
         "mapping_form": forms.MappingForm(None, shown),
