@@ -31,6 +31,7 @@ NOT_ARCHIVED = {
     "classifier.consent": "It was given for an address of one installation.",
     "classifier.task": "Passing questions to the worker.",
     "reliability.report": "It is computed afresh on arrival.",
+    "reliability.reportpiece": "Part of a report.",
     "transfer.upload": "Loads can be previewed and undone only where they were made.",
     "transfer.filepiece": "Part of an upload.",
     "transfer.draftdocument": "Part of an upload.",
