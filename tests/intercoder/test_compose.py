@@ -22,7 +22,7 @@ def test_the_image_gets_all_of_the_program_and_nothing_else():
 
 def test_any_service_can_be_scaled_and_a_backup_outlives_its_container():
     folder = (ROOT / "Dockerfile").read_text().split("WORKDIR ")[-1].split()[0]
-    assert len(OURS) == 4
+    assert len(OURS) == 5
     for service in OURS:
         assert "ports" not in service
         assert f"backups:{folder}" in service["volumes"]
