@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 from django.db.models import Q
 
+from annotation.answers.bases import BASIS_TITLES
 from annotation.answers.reader import ON_BASIS
 from annotation.answers.revised_codebooks import ALL_VERSIONS, parse_version, revising_versions
 from annotation.answers.selection import selected
@@ -18,7 +19,6 @@ from annotation.web.forms import checked, errors_into
 from annotation.web.parameters import refuse_unknown
 from classifier.training.examples import every_item
 from reliability.report import Json
-from reliability.report.words import BASIS_TITLES
 
 # Under these alone, a report is still about the whole corpus.
 OF_WHOLE_CORPUS = {"question", "basis", "version"}
