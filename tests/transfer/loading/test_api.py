@@ -90,10 +90,11 @@ def test_sentences_are_joined_in_a_preview(project, api):
     assert [item.text for item in project.items.order_by("position")] == ["One. Two.", "Three."]
 
 
-def test_only_this_projects_admins_may_call(project, api):
+def test_an_admins_load_is_out_of_reach_of_curators_and_outsiders(project, api):
     url, _ = send(api, "a.txt", "One.", preview=True)
     curator = api_client(make_member(project, "cy", "curator"))
     outsider = api_client(make_member(make_project("other"), "oz", "admin"))
-    assert [curator.get(url).status_code, curator.post(LOADS).status_code] == [403, 403]
+    assert [curator.get(url).status_code, curator.post(f"{url}start/").status_code] == [404, 404]
+    assert curator.get(LOADS).json()["results"] == []
     assert outsider.delete(url).status_code == 404
     assert outsider.delete(url.replace("study", "other")).status_code == 404
