@@ -39,7 +39,7 @@ class PilotForm(forms.Form):
         name = f"Pilot {project.rounds.filter(is_pilot=True).count() + 1}"
         items = min(USUAL_ITEMS, max(project.item_count // 3, 1))
         super().__init__(data, initial={"name": name, "items": items})
-        columns = ItemFilters(QueryDict(), member).metadata_keys
+        columns = ItemFilters(QueryDict(), member).metadata_keys()
         columns = list(dict.fromkeys([*columns, *[BY_DOCUMENT] * project.documents.exists()]))
         fields: Any = self.fields
         fields["by"].choices = [("", "At random"), *((one, f"Evenly by {one}") for one in columns)]
