@@ -1,6 +1,5 @@
 """How figures and bases are put in words, alike on every page and in every export."""
 
-from annotation.answers.bases import BASIS_TITLES as BASIS_TITLES
 from annotation.codebook.levels import LEVEL_TITLES, in_group_word
 from annotation.items.chances import MIN_BLIND_TEXTS
 from annotation.words import counted

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import random
+import re
 from collections import defaultdict
 from urllib.parse import urlsplit
 
@@ -247,7 +248,7 @@ def test_a_page_reads_only_its_own_part_of_the_stored_report(django_assert_max_n
     for query in ({}, {"question": "tone"}):
         with django_assert_max_num_queries(15) as queries:
             assert client.get(URL, query).status_code == 200
-        assert not [query for query in queries if '"body"' in query["sql"]]
+        assert not [query for query in queries if re.search('"tables"|piece', query["sql"])]
     assert "by_annotator" not in project.reports.get(question=0).summary
 
 

@@ -123,7 +123,7 @@ def test_a_pseudonym_reaches_the_record_of_a_load(team):
     project = team[0].project
     upload = load_files(project, [Source("a.csv", b"item,annotator,label\n1,Realname,Wealth\n")])
     assert "Realname" in str(upload.summary)
-    project.reports.create(key="filtered", body="Realname")
+    project.reports.create(key="filtered", summary="Realname").pieces.create(data=b"Realname")
     pseudonymise(project.members.get(name="Realname"), by=None)
     assert "Realname" not in str(
         [*project.uploads.values(), *project.members.values(), *project.reports.values()]
