@@ -1,5 +1,6 @@
 from django.apps import AppConfig
 
+from annotation.guide.registry import register_waiting
 from annotation.jobs.kinds import JobKind, register
 
 KINDS = (
@@ -67,3 +68,4 @@ class ClassifierConfig(AppConfig):
     def ready(self) -> None:
         for kind in KINDS:
             register(kind)
+        register_waiting("admin", "classifier.llm.guide_entries.waiting_for_admins")

@@ -106,7 +106,7 @@ class OneConsent(AdminView):
     @extend_schema(responses={204: None})
     def delete(self, request: Request, slug: str, consent_id: int) -> Response:
         """Take an agreement back. The runs that send to its address pause."""
-        consents.withdraw(self.member, consent_id)
+        consents.withdraw(self.member, get_object_or_404(self.project.llm_consents, pk=consent_id))
         return Response(status=204)
 
 

@@ -40,12 +40,11 @@ def agree(member: Member, url: str) -> Consent:
     return consent
 
 
-def withdraw(member: Member, consent_id: int) -> None:
+def withdraw(member: Member, consent: Consent) -> None:
     """Take an agreement back, and pause the runs that send to its address."""
     project = member.project
     with locked(project):
-        if consent := project.llm_consents.filter(pk=consent_id).first():
-            consent.delete()
+        if project.llm_consents.filter(pk=consent.pk).delete()[0]:
             running = Run.objects.filter(prompt__project=project, state=Run.State.RUNNING)
             running.filter(url=consent.url).update(state=Run.State.PAUSED, note=WITHDRAWN)
             audit.record(project, "models", f"Stopped sending texts to {consent.url}.", by=member)

@@ -13,7 +13,7 @@ from annotation.codebook import LabelIds
 from annotation.models import Project
 from classifier.llm import split
 from classifier.llm.reply_values import values_today
-from classifier.models import Predictor, Prompt, Reply
+from classifier.models import Predictor, Prompt, Reply, Run
 
 
 @dataclass(frozen=True)
@@ -109,9 +109,7 @@ def count_failures(prompt: Prompt) -> dict[str, int]:
 
 def scored_on_sealed(project: Project) -> list[Prompt]:
     """Return the versions, of any of the project's language models, that answered sealed items."""
-    sealed = project.items.filter(split.IS_CODED, split.in_sealed(project))
-    return [
-        prompt
-        for prompt in project.prompts.defer("text", "schema").order_by("id")
-        if prompt.replies.filter(repeat=0, failure="", item__in=sealed).exists()
-    ]
+    prompts = project.prompts.defer("text", "schema").order_by("id")
+    answered = Reply.objects.filter(prompt__in=prompts.values("id"), repeat=0, failure="")
+    sealed = answered.filter(item__in=split.items_of(project, Run.Part.VALIDATION))
+    return list(prompts.filter(id__in=sealed.values("prompt")))

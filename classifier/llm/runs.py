@@ -165,6 +165,8 @@ def resume(member: Member, run: Run, *, cap: int | None = None) -> None:
         run.save(update_fields=["cap", "state", "note", "command_seen_at"])
         audit.record(project, "models", f"Resumed the run of {run.prompt}.", by=member)
         want(project, JOB, run=run.pk)
+        # It may have been backing off from an outage.
+        project.jobs.filter(kind=JOB, arguments__run=run.pk).update(not_before=None)
 
 
 def state_of(run: Run) -> str:

@@ -48,8 +48,9 @@ def items_of(project: Project, part: str) -> QuerySet[Item]:
     """Select the items that a run on this part is about."""
     if part == Run.Part.ALL:
         return every_item(project)
-    tuning = in_tuning(project)
-    return every_item(project).filter(IS_CODED, tuning if part == Run.Part.TUNING else ~tuning)
+    if part == Run.Part.TUNING:
+        return project.items.filter(IS_CODED, in_tuning(project))
+    return every_item(project).filter(IS_CODED, ~in_tuning(project))
 
 
 def count_parts(project: Project) -> dict[str, int]:

@@ -14,7 +14,7 @@ from annotation.errors import InputError
 from annotation.models import Member, Role
 from annotation.web.access import project_view
 from annotation.web.failures import failure
-from annotation.web.forms import checked, errors_into, id_in, submitted
+from annotation.web.forms import checked, errors_into, id_in, number_in, submitted
 from annotation.web.pagination import page_of
 from classifier.llm import consents, endpoints, prompts, provenance, runs, split
 from classifier.llm.forms import (
@@ -195,7 +195,7 @@ def resume(request: HttpRequest, member: Member, run_id: int) -> HttpResponse:
 @project_view(Role.ADMIN)
 @require_POST
 def withdraw(request: HttpRequest, member: Member, consent_id: int) -> HttpResponse:
-    consents.withdraw(member, consent_id)
+    consents.withdraw(member, get_object_or_404(member.project.llm_consents, pk=consent_id))
     messages.success(request, "No more texts go to that address.")
     return redirect("llm:overview", member.project.slug)
 
@@ -213,7 +213,9 @@ def errors(request: HttpRequest, member: Member, prompt_id: int) -> HttpResponse
 @project_view(Role.ADMIN)
 def compare(request: HttpRequest, member: Member, prompt_id: int) -> HttpResponse:
     prompt = get_object_or_404(member.project.prompts, pk=prompt_id)
-    other = get_object_or_404(member.project.prompts, pk=id_in(request.GET, "other"))
+    other = member.project.prompts.filter(pk=number_in(request.GET, "other")).first()
+    if not other:
+        raise InputError("Choose one of this project's versions to compare with.")
     tuning = Tuning(member.project)
     scores, ids = tuning.compare(prompt, other)
     context = {"other": other, "scores": scores}
