@@ -3,7 +3,6 @@
 import json
 from io import StringIO
 from typing import NamedTuple
-from urllib.request import urlopen
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -109,11 +108,11 @@ def measure_by_command(member, path, options):
 
 
 def measure_by_page(member, path, options):
-    shown = signed_in(member).post("/agreement/", {"file": uploaded(path), **options}).context
-    if "problem" in shown:
+    sent = {"file": uploaded(path), "download": "report.json", **options}
+    reply = signed_in(member).post("/agreement/", sent)
+    if shown := reply.context:
         raise RefusedError(shown["problem"], "question" in shown and shown["question"].field)
-    with urlopen(shown["json_url"]) as embedded:
-        return json.load(embedded)
+    return json.loads(reply.getvalue())
 
 
 def measure_by_api(member, path, options):
