@@ -16,7 +16,7 @@ def text(**options: Any) -> serializers.CharField:
 
 def value(help_text: str = "", **options: Any) -> serializers.JSONField:
     """Return the field for one question's value, or for several by question name."""
-    shape = "A list of label names, a number or a text."
+    shape = "A list of label names, a number, a text, or a list of passages."
     return serializers.JSONField(help_text=f"{help_text} {shape}".strip(), **options)
 
 

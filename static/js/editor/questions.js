@@ -14,7 +14,7 @@ const KINDS = [
   ["ratio", "One point on a ratio scale"],
   ["number", "A number"],
   ["text", "Free text"],
-  ["passages", "Passages marked in the text"],
+  ["passages", "Marked passages"],
 ];
 const NUMBER_SCALES = [["interval", "Interval"], ["ratio", "Ratio"], ["ordinal", "Ordinal"], ["nominal", "Nominal"]];
 

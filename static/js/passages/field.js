@@ -61,6 +61,12 @@ export class PassageField {
     return this.active ?? this.selection;
   }
 
+  // What to do while nothing is in hand.
+  get advice() {
+    if (this.marking.pointer.isTouch) return "Tap a passage’s first word, its last word, and then its label.";
+    return "Select words with the mouse, or with the arrow keys and Shift. Then press the label’s key.";
+  }
+
   // What `open` opened last, while it is in hand.
   get opened() {
     return this.active;
@@ -81,7 +87,7 @@ export class PassageField {
   }
 
   markOf(passage, look, tag) {
-    return { start: passage.start, end: passage.end, look: `${this.tones.get(passage.label) ?? "outdated"} ${look}`, tag, of: passage };
+    return { start: passage.start, end: passage.end, look: `${this.tones.get(passage.label) ?? "outdated"} ${look}`, tag, of: passage, isOnTop: passage === this.opened };
   }
 
   tagOf(passage) {
@@ -260,7 +266,7 @@ export class PassageField {
     resizes && this.range ? this.beginResize()(range) : this.select(range);
     this.#backwards = Boolean(range.backwards);
     const isStart = range.backwards || (!isArrow && (side < 0 || key === "]"));
-    marking.view.reveal(isStart ? range : { start: range.end - 1, end: range.end });
+    marking.view.reveal(isStart ? { start: range.start, end: range.start + 1 } : { start: range.end - 1, end: range.end });
     return true;
   }
 

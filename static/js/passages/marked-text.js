@@ -2,25 +2,34 @@
 // word to another line, and never parts the letters of a joined script.
 //
 // A mark is { start, end, look, tag }: `look` holds class names, and one with a `tag` gets a bar
-// with that text. Bars that overlap lie in lanes, one below the other.
+// with that text, which no other covers if it `isOnTop`.
+// Bars that overlap lie in lanes, one below the other. Only the marks in or near
+// the window are drawn.
 
 import { element } from "../dom.js";
 import { withTarget } from "../item-view.js";
-import { countWhile } from "./text.js";
+import { countWhile, overlap } from "./text.js";
 
 // As --lane in passages.css.
 const LANE_PX = 15;
 const MAX_LANES = 8;
+// How far above and below the window marks are drawn.
+const MARGIN_PX = 300;
 
 export class MarkedText {
   #lines = [];
   #marks = [];
+  // The range that is near the window, and where the text lay when that was found.
+  #near = null;
 
   constructor() {
     this.handles = ["start", "end"].map((edge) => element("span", { class: `passage-handle ${edge}`, hidden: true }));
     this.probe = element("span", { class: "passage-probe" });
     this.element = element("div", { class: "marked-text" });
     new ResizeObserver(() => this.draw(this.#marks, this.held)).observe(this.element);
+    const follow = () => this.#marks.length && !this.#isStillNear(this.element.getBoundingClientRect()) && this.draw(this.#marks, this.held);
+    document.addEventListener("scroll", follow, { capture: true, passive: true });
+    addEventListener("resize", follow);
   }
 
   show({ text, target }) {
@@ -28,6 +37,7 @@ export class MarkedText {
     this.#lines = found.map(({ 0: words, index }) => new Line(words, index, target));
     this.#lines.forEach((line, n) => line.element.classList.toggle("after-gap", n > 0 && /\n\s*\n/.test(text.slice(this.#lines[n - 1].end, line.start))));
     this.element.replaceChildren(element("div", {}, this.#lines.map((line) => line.element)), ...this.handles, this.probe);
+    this.#near = null;
     this.draw([], null);
   }
 
@@ -38,8 +48,11 @@ export class MarkedText {
     const crowded = [...shares].filter(([line, { lanes }]) => lanes > line.lanes);
     if (crowded.length) this.#keepingPlace(() => crowded.forEach(([line, { lanes }]) => line.makeRoom(lanes)));
     // All is measured before anything is drawn, so that the browser lays the text out once.
-    const changed = this.#lines.filter((line) => shares.has(line) || line.drawn.size);
-    const paints = changed.map((line) => line.prepare(shares.get(line)?.pieces ?? []));
+    const near = marks.length ? this.#findNear() : null;
+    const paints = this.#lines.flatMap((line) => {
+      const pieces = shares.has(line) && overlap(line, near) ? shares.get(line).pieces.filter(({ mark }) => overlap(mark, near)) : [];
+      return pieces.length || line.drawn.size ? [line.prepare(pieces)] : [];
+    });
     const corners = held && this.#corners(held);
     for (const paint of paints) paint();
     this.handles.forEach((handle, n) => {
@@ -58,20 +71,19 @@ export class MarkedText {
     return Boolean(line) && getComputedStyle(line.element).direction === "rtl";
   }
 
-  // Scrolls no further than it takes to show the range's first line.
+  // Scrolls no further than it takes to show the range, or its start if it is too long for that.
   reveal(range) {
-    const [box] = this.boxesOf(range);
-    if (!box) return;
-    this.probe.style.top = `${box.top - this.element.getBoundingClientRect().top}px`;
-    this.probe.scrollIntoView({ block: "nearest" });
+    const boxes = this.boxesOf(range);
+    const { top } = this.element.getBoundingClientRect();
+    for (const box of new Set(boxes.length ? [boxes.at(-1), boxes[0]] : [])) {
+      this.probe.style.top = `${box.top - top}px`;
+      this.probe.scrollIntoView({ block: "nearest" });
+    }
   }
 
   // The offset of the first character that is not scrolled out above.
   get firstInView() {
-    const edge = this.#scroller.getBoundingClientRect().top;
-    const line = this.#lines.find((one) => one.element.getBoundingClientRect().bottom > edge);
-    const isAbove = (n) => (line.boxesOf({ start: line.start + n, end: line.start + n + 2 })[0]?.top ?? edge) < edge;
-    return line ? line.start + countWhile(line.end - line.start, isAbove) : 0;
+    return this.#firstBelow(Math.max(0, this.#scroller.getBoundingClientRect().top));
   }
 
   // The offset of a place in the page. One outside the text counts as its nearest end.
@@ -97,6 +109,27 @@ export class MarkedText {
 
   get #scroller() {
     return this.element.closest(".item-body") ?? document.scrollingElement;
+  }
+
+  // The offset of the first character at or below this height in the window.
+  #firstBelow(y) {
+    const lines = this.#lines;
+    const line = lines[countWhile(lines.length, (n) => lines[n].element.getBoundingClientRect().bottom <= y)];
+    if (!line) return lines.at(-1)?.end ?? 0;
+    // Some characters have no box, so a few are measured together.
+    const isAbove = (n) => (line.boxesOf({ start: line.start + n, end: line.start + n + 8 })[0]?.top ?? y) < y;
+    return line.start + countWhile(line.end - line.start, isAbove);
+  }
+
+  #findNear() {
+    const box = this.element.getBoundingClientRect();
+    if (!this.#isStillNear(box)) this.#near = { box, window: innerHeight, start: this.#firstBelow(-MARGIN_PX), end: this.#firstBelow(innerHeight + MARGIN_PX) };
+    return this.#near;
+  }
+
+  #isStillNear({ top, width, height }) {
+    const { box, window } = this.#near ?? {};
+    return window === innerHeight && box.width === width && box.height === height && Math.abs(box.top - top) < MARGIN_PX / 2;
   }
 
   #linesOf({ start, end }) {
@@ -227,7 +260,7 @@ function nodesOf({ mark, lane, boxes }) {
     const node = document.createElement("span");
     node.className = `passage ${mark.look}`;
     // A tag that is wider than its passage gives way to the next one's.
-    node.style.cssText = `left:${left}px;top:${top}px;width:${right - left}px;height:${bottom - top}px;z-index:${mark.start}`;
+    node.style.cssText = `left:${left}px;top:${top}px;width:${right - left}px;height:${bottom - top}px;z-index:${mark.isOnTop ? 1e6 : mark.start}`;
     if (lane) node.style.setProperty("--in-lane", lane);
     if (mark.tag) node.dataset.tag = n && boxes[n - 1].top > top - 4 ? "" : mark.tag;
     return node;

@@ -55,7 +55,7 @@ export class Marking {
   enter() {
     const row = this.#shown;
     if (!row || this.frozen) return null;
-    if (this.form.current !== row.name) this.form.goTo(row.name);
+    if (this.form.current !== row.name) this.form.turnTo(row.name);
     return this.form.current === row.name ? row.control : null;
   }
 

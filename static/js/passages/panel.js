@@ -61,8 +61,7 @@ export class Panel {
     if (active) return `${active.label}: “${text.quote(active, 60)}”`;
     if (selection) return `“${text.quote(selection, 60)}”: ${pointer.isTouch ? "tap its last word, or its label." : "choose its label."}`;
     if (pen) return `The mouse marks ${pen} at once. Esc ends that.`;
-    if (state.special || marking.frozen) return "";
-    return pointer.isTouch ? "Tap a passage’s first word, its last word, and then its label." : "Select words with the mouse, or with the arrow keys and Shift. Then press the label’s key.";
+    return state.special || marking.frozen ? "" : this.field.advice;
   }
 
   #typed() {

@@ -69,14 +69,18 @@ class ReviewField extends PassageField {
     return this.active ?? (this.selection ? null : this.current);
   }
 
+  get advice() {
+    return this.current ? "A label takes it under that label. Select words to mark a passage of your own." : super.advice;
+  }
+
   get stops() {
     return inOrder([...this.state.passages, ...this.#outside]);
   }
 
   get marks() {
     const open = new Set(this.#open);
-    const look = (offer) => `${open.has(offer) ? "offered" : "dropped"} ${offer === this.current && !this.active ? "current" : ""}`;
-    return [...super.marks, ...this.#outside.map((offer) => this.markOf(offer, look(offer), `${offer.label} · ${this.#whose(offer)}${offer.notes.length ? " ✎" : ""}`))];
+    const look = (offer) => `${open.has(offer) ? "offered" : "dropped"} ${offer === this.opened ? "current" : ""}`;
+    return [...super.marks, ...this.#outside.map((offer) => this.markOf(offer, look(offer), this.#tagOfOffer(offer)))];
   }
 
   tagOf(passage) {
@@ -91,12 +95,12 @@ class ReviewField extends PassageField {
   // Lays the answers under the text. Without gold so far, the passages that everyone marked are gold.
   compare(given, { hasGold }) {
     const lists = given.filter(({ value }) => Array.isArray(value));
-    for (const { value, annotator } of lists) {
-      for (const { note, ...passage } of this.stateOf(value).passages) {
+    for (const answer of lists) {
+      for (const { note, ...passage } of this.stateOf(answer.value).passages) {
         if (!this.#byPlace.has(placeOf(passage))) this.#byPlace.set(placeOf(passage), { ...passage, note: "", by: [], notes: [] });
         const offer = this.#byPlace.get(placeOf(passage));
-        offer.by.push(annotator);
-        if (note) offer.notes.push({ note, annotator });
+        offer.by.push(answer);
+        if (note) offer.notes.push({ note, annotator: answer.annotator });
       }
     }
     [this.#given, this.#offers] = [given, inOrder(this.#byPlace.values())];
@@ -163,8 +167,14 @@ class ReviewField extends PassageField {
     this.choices.hidden = !this.#offers.length;
   }
 
+  // With two annotators whose names are hidden, "1 of 2" would be all that any tag says.
+  #tagOfOffer(offer) {
+    const saysWho = offer.by.every((one) => one.annotator) || this.#given.length > 2;
+    return `${offer.label}${saysWho ? ` · ${this.#whose(offer)}` : ""}${offer.notes.length ? " ✎" : ""}`;
+  }
+
   #whose({ by }) {
-    return by.every(Boolean) ? by.join(", ") : `${by.length} of ${this.#given.length}`;
+    return by.every((one) => one.annotator) ? by.map((one) => one.annotator).join(", ") : `${by.length} of ${this.#given.length}`;
   }
 
   // The offers that are not in gold. An open one is neither settled nor the rival of a passage that is.
@@ -198,7 +208,8 @@ class ReviewField extends PassageField {
   // The passage goes into gold in place of its rivals, and of those in `settling`.
   #take(passage, settling = [passage]) {
     const kept = this.state.passages.filter((one) => !settling.includes(one) && !areRivals(one, passage, this.question.overlap));
-    this.#settle(settling, inOrder([...kept, plain(passage)]));
+    const beaten = this.#open.filter((offer) => isOtherView(offer, this.current));
+    this.#settle([...settling, ...beaten], inOrder([...kept, plain(passage)]));
   }
 
   #join() {
@@ -210,9 +221,9 @@ class ReviewField extends PassageField {
   #takeRest() {
     const taken = [];
     for (const offer of [...this.#open].sort((a, b) => b.by.length - a.by.length)) {
-      if (!taken.some((one) => areRivals(one, offer, this.question.overlap))) taken.push(plain(offer));
+      if (!taken.some((one) => areRivals(one, offer, this.question.overlap) || isOtherView(one, offer))) taken.push(offer);
     }
-    if (taken.length) this.#settle(this.#open, inOrder([...this.state.passages, ...taken]));
+    if (taken.length) this.#settle(this.#open, inOrder([...this.state.passages, ...taken.map(plain)]));
   }
 
   #drop(offers) {
@@ -225,4 +236,6 @@ class ReviewField extends PassageField {
   }
 }
 
+// Whether other people gave the very same words another label. Nobody thought that both apply.
+const isOtherView = (a, b) => a.start === b.start && a.end === b.end && !a.by.some((answer) => b.by.includes(answer));
 const plain = ({ start, end, label, note }) => ({ start, end, label, note });

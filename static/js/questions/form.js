@@ -154,6 +154,13 @@ export class Form {
     if (row && this.#canVisit(row)) this.#moveTo(row);
   }
 
+  // Goes to a question and scrolls only the list, since the pointer is at work elsewhere on the page.
+  turnTo(name) {
+    this.#device = "mouse";
+    this.goTo(name);
+    if (this.current === name) this.list.scrollTop = this.#current.element.offsetTop;
+  }
+
   // To the next question that was found missing, or else the next that is open.
   moveOn() {
     const later = this.#after(this.#current).filter((row) => this.#isOpen(row));

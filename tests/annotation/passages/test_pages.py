@@ -1,0 +1,65 @@
+"""How passages read on the pages that show answers."""
+
+import re
+
+import pytest
+from django.utils.html import strip_tags
+
+from annotation.onboarding import setup
+from goldstandard.decisions.outcomes import decide
+from tests.annotation.passages.study import CLAIM, RELEVANT, SOURCE, TEXT, make_study, mark
+from tests.factories import api_client, make_member, make_project, signed_in
+
+pytestmark = pytest.mark.django_db
+
+
+def read(member, path):
+    html = signed_in(member).get(f"/projects/study/{path}", follow=True).content.decode()
+    assert "<b>bold" not in html
+    return re.sub(r"\s+", " ", strip_tags(html.replace("<dd>", " <dd>")))
+
+
+def test_passages_are_quoted_wherever_answers_show():
+    project, ann, bob = make_study(items=[TEXT, f"{TEXT} Again."], blind_share=0)
+    ada, (item, empty) = make_member(project, "ada", "admin"), project.items.order_by("id")
+    mark(ann, item, SOURCE, CLAIM | {"note": "<b>bold</b>"})
+    mark(bob, item, SOURCE)
+    mark(ann, empty)
+    api, releases = api_client(ada), []
+    for number, gold in enumerate([[], [SOURCE, CLAIM]]):
+        decide(ada, item_id=item.pk, answers={"evidence": gold})
+        releases.append(api.post("/api/v1/projects/study/releases/", {"name": f"r{number}"}).data)
+
+    both = "Source “Dr Lee” Claim “the sea is rising”"
+    assert f"{both} &lt;b&gt;bold" in read(ann, "my-answers/")
+    assert "Nothing to mark" in read(ann, "my-answers/")
+    assert "You Only 1 that both have Gold Claim “the sea is rising” and 1 that both have" in read(
+        bob, "feedback/"
+    )
+    assert "No differences so far" in read(ann, "feedback/")
+    old, new = (one["id"] for one in releases)
+    for path in (
+        f"items/{item.pk}/",
+        "items/",
+        "gold/decisions/",
+        f"gold/releases/compare/?old={old}&new={new}",
+    ):
+        assert both in read(ada, path), path
+
+
+def test_training_does_not_mind_a_note():
+    project, ann, _ = make_study(items=[TEXT, "More."], blind_share=0)
+    ada, item = make_member(project, "ada", "admin"), project.items.order_by("id").first()
+    decide(ada, item_id=item.pk, answers={"evidence": [SOURCE]})
+    setup.add_training_items(ada, count=1)
+    client, sent = api_client(ann), {"evidence": [SOURCE | {"note": "Who?"}]}
+    served = client.post("/api/v1/projects/study/next/").data
+    body = {"item": served["item"]["id"], "answers": sent}
+    feedback = client.post("/api/v1/projects/study/answers/", body).json()["feedback"]
+    assert (feedback["right"], feedback["gold"]) == (True, {"evidence": [SOURCE]})
+
+
+def test_other_projects_do_not_load_the_scripts():
+    ada = make_member(make_project(codebook={"questions": [RELEVANT]}), "ada", "admin")
+    for path in ("annotate/", "gold/"):
+        assert b"/passages" not in signed_in(ada).get(f"/projects/study/{path}").content
