@@ -75,7 +75,11 @@ class AnyAccept(DefaultContentNegotiation):
 
 def answers_by_name(**options: Any) -> serializers.DictField:
     """Return the field for answers to several questions. The codebook checks what it holds."""
-    options.setdefault("help_text", "By question name: a list of label names, a number, or a text.")
+    options.setdefault(
+        "help_text",
+        "By question name: a list of label names, a number, a text, or a list of passages, each "
+        "with `start` and `end` in code points, a `label` and perhaps a `note`.",
+    )
     return serializers.DictField(**options)
 
 
