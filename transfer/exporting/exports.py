@@ -12,6 +12,7 @@ from annotation.answers.reader import ON_BASIS
 from annotation.answers.revised_codebooks import parse_version
 from annotation.errors import InputError
 from annotation.models import Assignment, Member, Project
+from classifier.llm.other_answers import OtherAnswers
 from classifier.predictions import sources
 from classifier.prevalence.corrected import CorrectedLabel, correct_label
 from classifier.prevalence.model_choice import model_to_correct
@@ -139,7 +140,8 @@ class Export:
         pieces = self._streamed() if self.is_text or self.is_archive else self._made_whole()
         if self.by and self.choice.what != "predictions":
             reveal_all(self.by)
-        if self.by and self.choice.shows_predictions and self.project.predictors.exists():
+        has_models = self.project.predictors.exists() or self.project.prompts.exists()
+        if self.by and self.choice.shows_predictions and has_models:
             reveal_all(self.by, predictions=True)
         how = " with pseudonyms" if self.choice.pseudonyms else ""
         audit.record(self.project, "export", f"Exported {self.file_name}{how}", by=self.by)
@@ -166,7 +168,8 @@ class Export:
         source = find_release(project, choice.release) if choice.release else project
         if choice.question:
             source.codebook.question(choice.question)
-        if choice.model:
+        others = choice.what == "predictions" and OtherAnswers(project, choice.model).questions
+        if choice.model and not others:
             sources.find_models(project, choice.model)
         if self.is_archive:
             self._check_archive()
@@ -245,7 +248,8 @@ def shortfall(project: Project, what: str, question_name: str = "") -> str | Non
     """Return why an export of this kind would be empty or lack rows, if it would."""
     question = project.codebook.question(question_name) if question_name else None
     if what == "predictions":
-        is_only_loaded = not sources.all_models_in_use(project) and sources.find_models(project)
+        has_outside = sources.find_models(project) or project.prompts.exists()
+        is_only_loaded = not sources.all_models_in_use(project) and has_outside
         return None if is_only_loaded else sources.shortfall(project, question)
     gold = project.golds.filter(value__isnull=False)
     if question:

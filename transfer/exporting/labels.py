@@ -9,6 +9,7 @@ from annotation.codebook import Question, Value
 from annotation.db import sql
 from annotation.formats.export_columns import GOLD_COLUMNS
 from annotation.models import Project
+from classifier.llm.other_answers import OtherAnswers
 from classifier.llm.provenance import is_sealed
 from classifier.models import Predictor
 from classifier.predictions.reader import predictions_of, reasons_of
@@ -34,7 +35,9 @@ class Predictions:
     def __init__(self, project: Project, model_name: str, *, filtered: bool) -> None:
         """`filtered` leaves out those that a filter question's own prediction rules out."""
         self.project, self.filtered = project, filtered
-        self.models = find_models(project, model_name)
+        self.others = OtherAnswers(project, model_name)
+        has_no_labels = self.others.questions and not project.codebook.with_labels
+        self.models = {} if has_no_labels else find_models(project, model_name)
         questions = project.codebook.by_id
         self.values = {id: stored_values(project, questions[id]) for id in self.models}
 
@@ -110,12 +113,19 @@ def prediction_sheet(project: Project, question_name: str, *, model_name: str) -
     if columns.is_alone:
         own = columns.for_values((*ITEM_COLUMNS, "model"), remarks)
     else:
-        columns = replace(columns, questions=project.codebook.with_labels)
+        answered = {*project.codebook.with_labels, *predictions.others.questions}
+        columns = replace(
+            columns, questions=tuple(filter(answered.__contains__, columns.questions))
+        )
         own = columns.for_values(ITEM_COLUMNS, columns.for_each("model", *remarks))
 
     def rows() -> Iterator[Row]:
         for items in item_pieces(project):
-            found = predictions.of([id for id, *_ in items], reasons="reason" in remarks)
+            ids = [id for id, *_ in items]
+            found = predictions.of(ids, reasons="reason" in remarks)
+            for id, values in predictions.others.of(ids).items():
+                for question, value in values.items():
+                    found.setdefault(id, {})[question] = ModelValue(value, model_name, None, None)
             for id, *item, stored in items:
                 if cells := _predicted_cells(columns, found.get(id, {}), len(remarks)):
                     yield (*item, *cells, *metadata.cells(stored))
