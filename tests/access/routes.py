@@ -64,11 +64,16 @@ _TABLE = {
         api:crowd:list_file
         rounds:new rounds:end rounds:annotators api:rounds:preview api:rounds:end
         api:rounds:annotators
+        llm:overview llm:version llm:test llm:new_run llm:errors llm:compare llm:pause llm:resume
+        llm:withdraw api:llm:status api:llm:test api:llm:consents api:llm:consent api:llm:prompts
+        api:llm:prompt api:llm:estimate api:llm:errors api:llm:compare api:llm:runs api:llm:run
+        api:llm:pause api:llm:resume
         models:options models:use models:delete api:models:use
     """,
     (INSTALLATION_ADMIN, INSTALLATION_ADMIN): """
         projects:new projects:join api:projects:join exports:load_archive api:exports:archives
         loads:from_sheet api:loads:from_sheet
+        llm:addresses api:llm:addresses api:llm:address api:llm:address_test
     """,
 }
 NEEDS = {name: needs for needs, names in _TABLE.items() for name in names.split()}

@@ -12,7 +12,7 @@ from annotation.items.additions import NewItem, add_items
 from annotation.jobs.runner import catch_up
 from annotation.models import Link, User
 from annotation.rounds.pilots import plan_pilot, start_pilot
-from classifier.models import Task
+from classifier.models import Run, Task
 from tests.access.routes import ADMIN, ANYONE, INSTALLATION_ADMIN, NEEDS, SIGNED_IN, STANDINGS
 from tests.factories import answer, api_client, make_member, make_project
 from transfer.loading.models import DraftDocument
@@ -22,6 +22,7 @@ pytestmark = pytest.mark.django_db
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 # Route parameters that name no row of a project.
 PLAIN = {
+    "address_id": 1,
     "file": "admins.md",
     "kind": "yaml",
     "name": "report",
@@ -73,7 +74,14 @@ class World:
         User.objects.filter(pk=worker.member.user_id).update(is_worker=True)
         add_items(project, [NewItem("fresh", "A sentence for the pilot.")])
         start_pilot(plan_pilot(project, items=1), "Pilot", by=None)
+        prompt = make("llm/prompts", {"name": "gpt", "model": "small"})
+        # The installation has no such address, so no route can call it.
+        unset = "http://127.0.0.1:1/v1"
+        run = Run.objects.create(prompt_id=prompt, url=unset, part="all", at_once=1, timeout=1)
         self.ids = {
+            "consent_id": project.llm_consents.create(url=unset).pk,
+            "prompt_id": prompt,
+            "run_id": run.pk,
             **dict.fromkeys(["item", "item_id"], item.pk),
             **dict.fromkeys(["member", "member_id"], second.pk),
             **dict.fromkeys(["old_id", "new_id"], release),
