@@ -20,6 +20,7 @@ PARTS = {
     "team": "admins.md#the-team",
     "team:training": "annotating.md#training-checks-and-repeats",
     "crowd": "crowds.md",
+    "llm": "language-models.md",
     "items": "admins.md#finding-items",
     "work": "annotating.md",
     "codebook": "codebooks.md",
