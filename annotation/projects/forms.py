@@ -14,6 +14,7 @@ _KINDS: dict[str, tuple[str, dict[str, Any]]] = {
     "one": ("One label", {}),
     "many": ("Any number of labels, or none", {"multiple": True}),
     "scale": ("One point on an ordered scale, lowest first", {"scale": "ordinal"}),
+    "passages": ("Marked passages of the text, each with a label", {"kind": "passages"}),
 }
 _EXAMPLE_QUESTIONS = "relevant: Yes, No\ntopic: Health, Work, Crime\nsources: number\nnote: text"
 _SOURCES = ("typed", "questions", "file", *spec.BUILTIN)
@@ -94,7 +95,11 @@ class NewProjectForm(_SamplingForm):
         names = sent["labels"].splitlines()
         if not (labels := [name for name in names if name.strip()]):
             raise InputError("Type the labels, one to a line.", field="labels")
-        return spec.from_spec({"labels": labels, **_KINDS[sent["kind"] or "one"][1]})
+        lone = {"labels": labels, **_KINDS[sent["kind"] or "one"][1]}
+        # Only a question with labels can do without a name.
+        return spec.from_spec(
+            {"questions": [lone | {"name": "passages"}]} if "kind" in lone else lone
+        )
 
 
 def _read_question(line: str) -> dict[str, Any]:
