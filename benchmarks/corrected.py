@@ -1,6 +1,6 @@
 """How often corrected shares and differences cover the truth, on the page and by the recipe.
 
-python -m benchmarks.corrected [--runs N]
+python -m benchmarks.corrected [--runs N] [--rows 1 2]
 
 The recipe is the Python one of docs/trusting-a-model.md. The simulated errors differ by group.
 """
@@ -149,10 +149,13 @@ def _on_the_page(items: pd.DataFrame) -> Figure:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=500, help="corpora for each case")
-    runs, random = parser.parse_args().runs, np.random.default_rng(0)
+    rows = range(1, len(CASES) + 1)
+    parser.add_argument("--rows", type=int, nargs="+", choices=rows, default=rows, help="only these")
+    options = parser.parse_args()
     print(f"{'':30}", *COLUMNS, sep="  ")
-    for case in CASES:
-        found = simulate(case, runs=runs, random=random)
+    for row in options.rows:
+        case = CASES[row - 1]
+        found = simulate(case, runs=options.runs, random=np.random.default_rng(row))
         shares = (f"{share:{len(name)}.1%}" for name, share in found.items())
         print(f"{case.name:30}", *shares, sep="  ", flush=True)
 
