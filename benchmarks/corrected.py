@@ -150,7 +150,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=500, help="corpora for each case")
     rows = range(1, len(CASES) + 1)
-    parser.add_argument("--rows", type=int, nargs="+", choices=rows, default=rows, help="only these")
+    parser.add_argument("--rows", type=int, nargs="+", choices=rows, default=rows, help="to run")
     options = parser.parse_args()
     print(f"{'':30}", *COLUMNS, sep="  ")
     for row in options.rows:
