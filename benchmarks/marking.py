@@ -94,7 +94,7 @@ def measure(page: Page, repeats: int) -> dict[str, list[float]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=20)
+    parser.add_argument("--repeats", type=int, default=8)
     repeats = parser.parse_args().repeats
     os.environ.pop("DATABASE_URL", None)
     with timing.installation() as home:

@@ -175,4 +175,6 @@ def add_questions(
 def _in_words(value: Given) -> str:
     if isinstance(value, PassageList):
         return value.in_words()
-    return (", ".join(value) or "none applies") if isinstance(value, list) else str(value)
+    if isinstance(value, list):
+        return ", ".join(value) or "none applies"
+    return str(value)

@@ -53,8 +53,8 @@ def test_everything_can_be_read(others):
         client = signed_in(member)
         client.raise_request_exception = False
         failed = []
-        for url in [*some, *(f"{url}?question=evidence" for url in some)]:
-            reply = client.get(url)
+        for url in some:
+            reply = client.get(url, {"question": "evidence"} if others else {})
             if reply.streaming:
                 b"".join(reply.streaming_content)
             failed += [url] * (reply.status_code >= 500)

@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from annotation.editor.descriptions import mark_read
 from annotation.items.additions import NewItem
 from tests.annotation.passages.screen import drag, drag_over, ends_of, keys, quotes, tags
 from tests.annotation.passages.study import EVIDENCE, RELEVANT, make_study
@@ -85,7 +86,7 @@ def mark_and_settle(page_for):
     keys(page, "Enter")
     expect(page.locator("#hint")).to_contain_text("7 passages are still to be taken or dropped")
     keys(page, TAKE, "Backspace", DROP, JOIN, DROP, TAKE)
-    keys(page, *SOURCE, "Shift+" + TAKE)
+    keys(page, *SOURCE, f"Shift+{TAKE}")
     expect(tally).to_have_text("5 in gold · 0 to settle")
     keys(page, "Enter")
     expect(page.locator("#last")).to_contain_text("Source (2), Claim (2), Critic (1)")
@@ -110,11 +111,25 @@ def test_two_people_mark_a_text_and_a_curator_settles_it(page_for):
 
 
 @in_chromium
-def test_a_finger_marks_a_sentence_in_its_document_when_a_filter_leads_there(page_for):
+def test_a_question_from_the_editor_is_marked_by_a_finger_where_a_filter_leads_to_it(page_for):
     texts = ["Before it.", "นักวิทยาศาสตร์กล่าวว่าทะเลสูงขึ้น and so on", "After it."]
     items = [NewItem(str(n), text, document="d") for n, text in enumerate(texts)]
-    asked = EVIDENCE | {"labels": ["Claim", "Source"], "overlap": False}
-    _, ann, _ = make_study(RELEVANT, asked | {"ask_if": {"relevant": ["Yes"]}}, items=items)
+    project, _, _ = make_study(RELEVANT, items=items)
+    page = page_for(make_member(project, "ada", "admin"))
+    page.goto("/projects/study/codebook/edit/")
+    page.locator("#add-question").click()
+    page.keyboard.type("evidence")
+    page.locator("#kind").select_option(label="Marked passages")
+    page.locator("#overlap").uncheck()
+    page.locator("#add-condition").click()
+    expect(page.locator(".passage-sample")).to_contain_text("Try the labels")
+    page.locator("#review").click()
+    page.locator("#publish").click()
+    page.wait_for_url("**/versions/")
+
+    project.refresh_from_db()
+    ann = make_member(project, "cy")
+    mark_read(ann, project.version)
     page = open_screen(page_for(ann, viewport=PHONE, has_touch=True, is_mobile=True))
     words = page.locator(".passage-words")
 
