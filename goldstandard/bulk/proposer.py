@@ -58,8 +58,10 @@ def can_become_gold(question: Question, value: Value) -> bool:
     if isinstance(value, tuple):
         # Voting label by label can put "cannot tell" beside a label.
         return question.can_choose(value) and (value == CANNOT_TELL or CANNOT_TELL[0] not in value)
+    if not isinstance(value, float):
+        return True
     low, high = question.min, question.max
-    return (low is None or float(value) >= low) and (high is None or float(value) <= high)
+    return (low is None or value >= low) and (high is None or value <= high)
 
 
 def _read_votes(
