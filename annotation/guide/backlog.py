@@ -10,17 +10,13 @@ from annotation.guide.forecast import CROWD, Backlog, OpenItem
 from annotation.models import Assignment, Document, Item, Member, Project
 
 MAX_READ = 1_000
+# So many ids are tried, evenly spread. With fewer open items among them, all are counted instead.
+_PROBES, _MIN_FOUND = 10_000, 200
 Status = Assignment.Status
 
 
 def read_backlog(project: Project) -> Backlog:
-    to_serve = project.items.filter(vacancies__gt=0)
-    # Counted by rank, the items are found in the index alone.
-    total = to_serve.aggregate(count=Count("rank"))["count"]
-    # An odd stride does not fall in step with files whose rows alternate.
-    stride = math.ceil(total / MAX_READ) | 1 if total > MAX_READ else 1
-    sample = to_serve.alias(rest=F("id") % stride).filter(rest=0).order_by("rank")
-    ids = list(sample.values_list("id", flat=True)) or [*to_serve.values_list("id", flat=True)[:1]]
+    ids, total = _sample_open_items(project)
     workers = {*project.members.filter(worker__isnull=False).values_list("id", flat=True)}
     principal = project.principal
     return Backlog(
@@ -29,6 +25,31 @@ def read_backlog(project: Project) -> Backlog:
         owed=_count_owed(project, workers),
         principal=principal.pk if principal and principal.status == Member.Status.ACTIVE else None,
     )
+
+
+def _sample_open_items(project: Project) -> tuple[list[int], int]:
+    """Return the ids of some items with a free place, and about how many there are in all.
+
+    Counting a million takes seconds, since SQLite reads each row that the index leads to.
+    """
+    to_serve = project.items.filter(vacancies__gt=0).values_list("id", flat=True)
+    ids = list(to_serve[: MAX_READ + 1])
+    if len(ids) <= MAX_READ:
+        return ids, len(ids)
+    first = project.stored_items.order_by("id").values_list("id", flat=True)[0]
+    last = project.last_item_id
+    stride = _stride(last - first + 1, _PROBES)
+    probed = Item.objects.filter(id__in=sql.listed([*range(first, last + 1, stride)]))
+    rows = probed.values_list("id", "project", "vacancies")
+    ids = [id for id, owner, places in rows if places and owner == project.pk]
+    if len(ids) < _MIN_FOUND:
+        ids, stride = list(to_serve), 1
+    return sorted(ids)[:: _stride(len(ids), MAX_READ)], len(ids) * stride
+
+
+def _stride(count: int, most: int) -> int:
+    """An odd one does not fall in step with files whose rows alternate."""
+    return math.ceil(count / most) | 1
 
 
 def _read_items(ids: list[int], workers: set[int]) -> list[OpenItem]:

@@ -103,7 +103,10 @@ def test_bursts_widen_the_range_and_a_paused_person_is_not_counted_on(db):
     assert foresee(study.backlog, study.paces, NOW).state == "short"
 
 
-def test_a_large_backlog_is_estimated_from_a_sample(db, monkeypatch):
+@pytest.mark.parametrize("enough", [10, 100])
+def test_a_large_backlog_is_estimated_from_a_sample(db, monkeypatch, enough):
+    monkeypatch.setattr(backlog, "_PROBES", 40)
+    monkeypatch.setattr(backlog, "_MIN_FOUND", enough)
     monkeypatch.setattr(backlog, "MAX_READ", 20)
     project = make_project(items=200, per_item=3, blind_share=0)
     make_member(project, "ann"), make_member(project, "bob")
