@@ -63,7 +63,7 @@ class CorrectedLabel:
         found = []
         if self.model is None:
             found.append("No model's labels are used, so the answers alone give the estimates.")
-        if outside := np.count_nonzero(self.chance == 0):
+        if outside := int(np.count_nonzero(self.chance == 0)):
             found.append(f"{counted(outside, 'item')} had no chance of being checked or corrected.")
         sampled = ~np.isnan(self.human) & (self.chance < 1)
         rarer = min(np.count_nonzero(self.human[sampled] != end) for end in (0, 1))

@@ -54,7 +54,7 @@ class ExportQuery(serializers.Serializer):
         required=False,
         help_text="Predictions, analysis and corrected: of this model, not the one in use.",
     )
-    label = serializers.CharField(
+    label = serializers.CharField(  # type: ignore[assignment]
         max_length=500, required=False, help_text="Corrected: the label, at any level of a tree."
     )
     bom = _flag("CSV: start with a byte order mark, by which Excel knows UTF-8.")
