@@ -42,7 +42,7 @@ class PromptForm(forms.Form):
         required=False,
         max_length=prompts.MAX_INSTRUCTIONS,
         widget=forms.Textarea(attrs={"rows": 5, "dir": "auto"}),
-        help_text="They follow the codebook, which is always sent whole.",
+        help_text="They are sent after the codebook.",
     )
     nearest = forms.IntegerField(
         label="Gold examples",

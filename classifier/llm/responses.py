@@ -20,7 +20,9 @@ MAX_QUOTED = 300
 # No server's context is shorter. Those that report fewer tokens left out what they had cached.
 MIN_CONTEXT = 500
 
-_TOO_LONG = re.compile(r"context[ _](length|size|window)|too long|too many (input )?tokens", re.I)
+_TOO_LONG = re.compile(
+    r"context[ _](length|size|window)|(prompt|input) is too long|too many (input )?tokens", re.I
+)
 _FILTERED = re.compile(r"content[ _](filter|policy|management)|moderation", re.I)
 _NO_CREDIT = re.compile(r"insufficient_quota|credit balance|insufficient (credits|balance)", re.I)
 _BAD_KEY = re.compile(r"api[ _]key", re.I)
