@@ -52,7 +52,7 @@ class PilotPlan(NamedTuple):
         said = [
             f"With {items} and {max(self.people, 2)} people, an α of {precision.ASSUMED_ALPHA:.2f} "
             f"would have a 95% interval of about {low:.2f} to {high:.2f}, which is "
-            f"{high - low:.2f} wide."
+            f"{round(high, 2) - round(low, 2):.2f} wide."
         ]
         if len(self.drawn) < FEW_ITEMS:
             said.append("So few items often give no interval at all.")

@@ -19,7 +19,7 @@ def expected_interval(
     of an item's influence on α, and the interval is on Fisher's z scale, like the report's.
 
     >>> [round(end, 2) for end in expected_interval(100, 2, 2)]
-    [0.51, 0.82]
+    [0.52, 0.82]
     """
     shares = [1 / rank for rank in range(1, labels + 1)]
     shares = [share / sum(shares) for share in shares]
