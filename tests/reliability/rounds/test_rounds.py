@@ -118,7 +118,7 @@ def test_a_pilot_from_its_start_to_its_meeting(page_for):
         )
         for n in range(120)
     ]
-    project, admin, ada, ben = make_team(items)
+    _, admin, ada, ben = make_team(items)
     page = page_for(admin)
     page.goto(f"{PAGES}new/")
     page.get_by_label("Number of items").fill("24")
