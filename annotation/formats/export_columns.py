@@ -13,6 +13,8 @@ WIDE_PREFIX = "label by "
 # Marks metadata whose own name would be read as something else.
 METADATA_PREFIX = "metadata."
 HISTORY_COLUMNS = ("event", "kind", "round", "version", "seconds", "time", "note", "current")
+# The export of a pilot gives its name, and whether its people have discussed it.
+PILOT_COLUMNS = ("pilot_round", "pilot_discussed")
 GOLD_COLUMNS = ("gold_origin", "gold_reason", "gold_note")
 # With several questions, each has these columns of its own, headed `COLUMN.NAME`.
 QUESTION_COLUMNS = (

@@ -38,6 +38,13 @@ class Predicted(NamedTuple):
     reason: str
 
 
+class LoadedPilot(NamedTuple):
+    name: str
+    is_discussed: bool
+    # By item and annotator, then by question id. Empty if the project has this pilot.
+    forms: dict[tuple[Ref, str], dict[int, Given]]
+
+
 @dataclass
 class Plan:
     items: list[NewItem]
@@ -49,6 +56,7 @@ class Plan:
     model_labels: dict[int, dict[Ref, Value]] = field(default_factory=dict)
     # By question and model.
     predictions: dict[tuple[Question, str], list[Predicted]] = field(default_factory=dict)
+    pilots: dict[str, LoadedPilot] = field(default_factory=dict)
     skips: dict[Ref, set[str]] = field(default_factory=lambda: defaultdict(set))
     # What the project's own items gain or have corrected, by item id and name.
     metadata: dict[int, dict[str, str]] = field(default_factory=dict)
@@ -65,8 +73,12 @@ class Plan:
         return set(self.skips).union(*self.answers.values(), *self.gold.values())
 
     @property
+    def new_pilots(self) -> list[LoadedPilot]:
+        return [pilot for pilot in self.pilots.values() if pilot.forms]
+
+    @property
     def is_empty(self) -> bool:
-        return not (
+        return not self.new_pilots and not (
             self.items or self.predictions or self.metadata or self.labelled or self.model_labels
         )
 

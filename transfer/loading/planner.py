@@ -18,13 +18,13 @@ from annotation.formats.variables import naming
 from annotation.models import Item, Member, Project
 from annotation.words import counted
 from classifier.raters.outside import MAX_REASON, check_names
-from transfer.loading import stored
+from transfer.loading import pilot_answers, stored
 from transfer.loading.conditions import Entries, check_conditions
 from transfer.loading.curator_loads import check_only_predictions, keep_items_as_they_are
 from transfer.loading.item_matcher import NO_ITEM, Matcher
 from transfer.loading.load_files import Reading
 from transfer.loading.metadata import plan_metadata
-from transfer.loading.plan import CURATED, Plan, Predicted, Ref, as_given
+from transfer.loading.plan import CURATED, LoadedPilot, Plan, Predicted, Ref, as_given
 from transfer.loading.summaries import COUNTS
 
 _LISTED = 100
@@ -69,6 +69,7 @@ class _Planner:
         matched: dict[bytes, Ints] = {}
         beside = {rows.question.id for rows in table if rows.question}
         for rows in table:
+            rows, pilot = pilot_answers.split_off_pilot(self.plan, rows)
             if (lines := rows.lines[rows.item_rows].tobytes()) not in matched:
                 rows = self.matcher.with_title_as_metadata(rows)
                 matched[lines] = np.array(self.matcher.match(rows))
@@ -77,6 +78,9 @@ class _Planner:
             if (refs == NO_ITEM).any():
                 rows, refs = self._without_empty_texts(rows, refs)
             self.known_items.update(refs[refs > 0].tolist())
+            if pilot:
+                self._add_pilot_answers(pilot, rows, refs)
+                continue
             self._add_skips(rows, refs)
             if rows.question and rows.has_answers:
                 with naming("" if self.project.codebook.is_plain else rows.question.name):
@@ -143,6 +147,18 @@ class _Planner:
             by_item.setdefault(ref, {})[name] = given
             self.counts["answers" if before is None else "answers_replaced"] += 1
         return annotators
+
+    def _add_pilot_answers(self, pilot: LoadedPilot, rows: Rows, refs: Ints) -> None:
+        if rows.question and rows.has_answers:
+            rows.check_length("annotator", limits.MAX_NAME)
+            answers = code_answers(rows, rows.question, withdrawn=True)
+            names = [self._member_name(answers.annotators[n]) for n in answers.annotator.tolist()]
+            self.by_annotator.update(names)
+            places = list(zip(refs[answers.item].tolist(), names, strict=True))
+            self.counts += pilot_answers.plan_answers(self.project, pilot, rows, answers, places)
+            self.matcher.notices.append(
+                f'{rows.name} holds the pilot "{pilot.name[:80]}", which stays out of the study.'
+            )
 
     def _add_skips(self, rows: Rows, refs: Ints) -> None:
         if rows.skipped is None or rows.annotator is None:

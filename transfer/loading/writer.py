@@ -26,7 +26,7 @@ from annotation.progress import Progress
 from annotation.projects.project_settings import show_metadata
 from annotation.team.headcount import recount_team
 from classifier.predictions.prediction_rows import NewPrediction
-from transfer.loading import overwritten, predictions, rollback
+from transfer.loading import overwritten, pilot_answers, predictions, rollback
 from transfer.loading.answer_writer import AnswerWriter, Forms
 from transfer.loading.metadata import write_metadata
 from transfer.loading.models import Upload
@@ -70,7 +70,7 @@ class _Writer:
         for items in sql.batches(plan.items, _ITEMS_PER_BATCH):
             additions.stage(project, items)
             self.progress("Storing items", (done := done + len(items)) / total)
-        if labelled or plan.predictions or plan.model_labels:
+        if labelled or plan.pilots or plan.predictions or plan.model_labels:
             staged = project.stored_items.filter(id__gt=self.upload.after_item_id)
             self.new_ids = list(staged.order_by("id").values_list("id", flat=True))
         for ids in sql.batches(plan.metadata, _ITEMS_PER_BATCH):
@@ -83,6 +83,8 @@ class _Writer:
             with locked(project):
                 self._write_labels(refs, answers)
             self.progress("Storing labels", (done := done + 2 * len(refs)) / total)
+        for pilot in plan.new_pilots:
+            pilot_answers.store(self.upload.load, pilot, self._id, self.member_ids, self.value_id)
         for question_id, by_item in plan.model_labels.items():
             for refs in sql.batches(by_item, per_batch):
                 with locked(project):
@@ -167,7 +169,7 @@ class _Writer:
         with additions.publishing(project):
             if plan.model_influenced:
                 Project.objects.filter(pk=project.pk).update(model_influenced=True)
-            if self.labelled:
+            if self.labelled or plan.new_pilots:
                 recount_team(project)
                 changed(project, "answers", "gold")
             Load.objects.filter(upload=upload).update(finished_at=timezone.now())
