@@ -256,6 +256,8 @@ def shortfall(project: Project, what: str, question_name: str = "") -> str | Non
         gold = gold.filter(question=question.id)
     if what in ("gold", "analysis") and not gold.exists():
         return "No item has gold yet: it comes from answers that agree, or a curator's decision."
+    if what == "gold" and project.golds.filter(state="model").exists():
+        return "Model-labelled items have no gold, so only the analysis file has their labels."
     answers = Assignment.objects.filter(member__project=project, status="answered")
     if what in ("answers", "history") and not answers.exists():
         return "Nobody has answered an item yet."

@@ -7,9 +7,11 @@ from typing import Any, NamedTuple
 
 from django.db.models import Count, QuerySet
 
+from annotation.answers.model_labels import standing_labels
 from annotation.codebook import CANNOT_TELL, Codebook, Question, Value
 from annotation.codebook.values import from_key, to_cell
 from annotation.db import sql
+from annotation.formats.export_columns import MODEL_LABELLED, PREDICTED
 from annotation.models import Answer, Assignment, Item, Project
 from goldstandard.releases.gold_rows import gold_values
 from transfer.exporting.labels import ModelValue, Predictions, item_pieces
@@ -29,6 +31,7 @@ _NOT_ASKED = Final(None, "not asked")
 _LEFT_EMPTY = Final(None, "left empty")
 _RETIRED = Final(None, "retired")
 _CANNOT_TELL = Final(CANNOT_TELL, "cannot tell")
+_BY_MODEL = f'"{State.MODEL}"'
 # A question with one of these may yet get a value.
 _UNSETTLED = (State.OPEN, State.DISPUTED)
 
@@ -54,10 +57,16 @@ def final_values(
         decided = [id for id, _, packed, *_ in items if f'"{State.DECIDED}"' in (packed or "")]
         # These also say whether a decision was made in bulk, and how.
         origins = gold_values(project, decided) if decided else {}
+        accepted = standing_labels(
+            [id for id, _, packed, *_ in items if _BY_MODEL in (packed or "")]
+        )
         for id, state, packed, *item in items:
             known = notes.get(id, {})
             for question, source, key in unpack_rows(packed):
-                if key is None:
+                if source == State.MODEL:
+                    label = value_of(question, accepted[id][question].key)
+                    known[question] = Final(label, MODEL_LABELLED)
+                elif key is None:
                     known[question] = Final(None, source)
                 elif (value := value_of(question, key)) == CANNOT_TELL:
                     known[question] = _CANNOT_TELL
@@ -69,7 +78,8 @@ def final_values(
             # In order, since earlier questions decide which later ones apply.
             for one in codebook.questions:
                 if one.id not in known:
-                    is_empty = not one.required and (state != State.OPEN or (id, one.id) in empty)
+                    is_done = state not in (State.OPEN, State.MODEL)
+                    is_empty = not one.required and (is_done or (id, one.id) in empty)
                     guess = predicted.get(id, {}).get(one.id)
                     known[one.id] = _without_gold(one, known, guess, is_left_empty=is_empty)
             yield item, known
@@ -89,7 +99,7 @@ def _without_gold(
         return _OPEN if all(source in _UNSETTLED for source in unmet) else _NOT_ASKED
     if is_left_empty:
         return _LEFT_EMPTY
-    return Final(guess.value, "model") if guess and guess.value != CANNOT_TELL else _OPEN
+    return Final(guess.value, PREDICTED) if guess and guess.value != CANNOT_TELL else _OPEN
 
 
 def _left_empty(project: Project, item_ids: list[int]) -> set[tuple[int, int]]:
