@@ -11,8 +11,8 @@ import numpy as np
 from annotation.answers.bases import on_each_basis
 from annotation.codebook import Question
 from annotation.db import sql
-from annotation.formats.export_columns import SKIPPED, Basis
-from annotation.models import Assignment, Project
+from annotation.formats.export_columns import PILOT_COLUMNS, SKIPPED, Basis
+from annotation.models import Assignment, Project, Round
 from transfer.exporting.columns import ITEM_COLUMNS, Columns
 from transfer.exporting.scope import Scope
 from transfer.exporting.sheets import (
@@ -64,7 +64,8 @@ def select_given(columns: Columns) -> str:
         "x.question, x.value_id, x.measured_id",
         f"annotation_answer x WHERE x.assignment_id = a.id{only}",
     )
-    return f"a.round, a.kind, a.status = 'answered', a.assisted, a.imported, i.blind, {values}"
+    blind = "i.blind AND a.kind <> 'pilot'"
+    return f"a.round, a.kind, a.status = 'answered', a.assisted, a.imported, {blind}, {values}"
 
 
 class AnswerCells:
@@ -72,7 +73,7 @@ class AnswerCells:
 
     def __init__(self, columns: Columns, scopes: Sequence[Scope]) -> None:
         self.columns, self.scopes = columns, scopes
-        self._steered = int(scopes[0].project.model_influenced)
+        self._steered = int(scopes[0].project.model_influenced and not scopes[0].pilot)
         # Free text is never measured, so it is not written twice.
         self._has_independent = [columns.is_alone or q.kind != "text" for q in columns.questions]
         independent = zip(columns.for_each("independent_label"), self._has_independent, strict=True)
@@ -139,6 +140,12 @@ def long_sheet(
     return Sheet(metadata.headers_after(own, columns), rows())
 
 
+def naming_pilot(sheet: Sheet, pilot: Round) -> Sheet:
+    """Return the table with the columns by which a load keeps its answers out of the study."""
+    about = (pilot.name, int(pilot.discussed_at is not None))
+    return Sheet([*sheet.columns, *PILOT_COLUMNS], ((*row, *about) for row in sheet.rows))
+
+
 def wide_sheet(
     project: Project, cells: AnswerCells, *, pseudonyms: bool, skips: bool, round: int | None
 ) -> Sheet:
@@ -146,7 +153,8 @@ def wide_sheet(
 
     A cell cannot say how its answer came about, so a question's answers are of one basis only.
     """
-    counted = Assignment.objects.filter(kind__in=COUNTED_KINDS, status__in=_statuses(skips))
+    counted = Assignment.objects.filter(kind__in=_kinds(round), status__in=_statuses(skips))
+    counted = counted.filter(round=round) if cells.scopes[0].pilot else counted
     names, metadata = member_names(project, pseudonyms=pseudonyms), Metadata.of(project)
     people = sorted(
         (id for id in names if counted.filter(member=id).exists()), key=names.__getitem__
@@ -218,6 +226,11 @@ def _measured_bases(blind: bool, assisted: bool, imported: bool) -> tuple[str, .
     return tuple(name for name, holds in found.items() if holds)
 
 
+def _kinds(round: int | None) -> list[str]:
+    """A pilot's answers come only when its round is asked for."""
+    return [*COUNTED_KINDS, *[Assignment.Kind.PILOT.value] * bool(round)]
+
+
 def _statuses(skips: bool) -> list[str]:
     return ["answered", "skipped" if skips else "answered"]
 
@@ -226,11 +239,13 @@ def _by_item(
     project: Project, columns: Columns, *, skips: bool, round: int | None
 ) -> Iterator[tuple[Row, list[tuple[int, Given]]]]:
     """Yield each item that has answers, with each member's id and what they gave."""
-    parameters: list[Any] = [project.pk, project.last_item_id, *COUNTED_KINDS, *_statuses(skips)]
+    kinds = _kinds(round)
+    parameters: list[Any] = [project.pk, project.last_item_id, *kinds, *_statuses(skips)]
     found = stream(
         f"SELECT i.id, {ITEM_SQL}, a.member_id, {select_given(columns)} "
         "FROM annotation_item i JOIN annotation_assignment a ON a.item_id = i.id "
-        "WHERE i.project_id = %s AND i.id <= %s AND a.kind IN (%s, %s) AND a.status IN (%s, %s) "
+        f"WHERE i.project_id = %s AND i.id <= %s AND a.kind IN ({sql.marks(kinds)}) "
+        "AND a.status IN (%s, %s) "
         f"{'' if round is None else 'AND a.round = %s'} ORDER BY i.id, a.round, a.id",
         parameters if round is None else [*parameters, round],
     )

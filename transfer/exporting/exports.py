@@ -12,6 +12,7 @@ from annotation.answers.reader import ON_BASIS
 from annotation.answers.revised_codebooks import parse_version
 from annotation.errors import InputError
 from annotation.models import Assignment, Member, Project
+from annotation.rounds.answers import codebook_of
 from classifier.llm.other_answers import OtherAnswers
 from classifier.predictions import sources
 from classifier.prevalence.corrected import CorrectedLabel, correct_label
@@ -21,7 +22,7 @@ from goldstandard.releases.gold_rows import find_release
 from transfer.archive import archive_writer, dump
 from transfer.exporting import writers
 from transfer.exporting.analysis import Analysis, as_sheet, build_analysis
-from transfer.exporting.answers import LATEST, AnswerCells, long_sheet, wide_sheet
+from transfer.exporting.answers import LATEST, AnswerCells, long_sheet, naming_pilot, wide_sheet
 from transfer.exporting.columns import Columns
 from transfer.exporting.corrected import corrected_table
 from transfer.exporting.history import history_sheet
@@ -224,9 +225,10 @@ class Export:
         cells = self._answer_cells(project)
         if choice.what == "history":
             return history_sheet(project, cells, pseudonyms=choice.pseudonyms)
-        return (wide_sheet if choice.wide else long_sheet)(
+        sheet = (wide_sheet if choice.wide else long_sheet)(
             project, cells, pseudonyms=choice.pseudonyms, skips=choice.skips, round=choice.round
         )
+        return naming_pilot(sheet, pilot) if (pilot := cells.scopes[0].pilot) else sheet
 
     def _analysis(self, project: Project) -> Analysis:
         if self._corrected:
@@ -239,7 +241,12 @@ class Export:
 
     def _answer_cells(self, project: Project) -> AnswerCells:
         choice = self.choice
-        columns = Columns.of(project.codebook, choice.question)
+        codebook, name = project.codebook, choice.question
+        if pilot := project.rounds.filter(number=choice.round or 0, is_pilot=True).first():
+            then = codebook_of(pilot)
+            if not name or (id := codebook.question(name).id) in then.by_id:
+                codebook, name = then, name and then.by_id[id].name
+        columns = Columns.of(codebook, name)
         asked = (choice.round or 0, choice.basis, choice.version or None)
         return AnswerCells(columns, [Scope(project, one, *asked) for one in columns.questions])
 
@@ -261,4 +268,6 @@ def shortfall(project: Project, what: str, question_name: str = "") -> str | Non
     answers = Assignment.objects.filter(member__project=project, status="answered")
     if what in ("answers", "history") and not answers.exists():
         return "Nobody has answered an item yet."
+    if what == "answers" and not answers.exclude(kind=Assignment.Kind.PILOT).exists():
+        return "Only pilots have answers so far: --round NAME exports those of one."
     return None

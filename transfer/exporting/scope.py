@@ -10,7 +10,7 @@ from annotation.answers.reader import measured_answers
 from annotation.answers.revised_codebooks import version_measured
 from annotation.answers.selection import selected
 from annotation.codebook import Question
-from annotation.models import Project
+from annotation.models import Project, Round
 from reliability.stats.bases import headline_basis
 
 
@@ -25,9 +25,13 @@ class Scope:
     asked_version: str | None = None
 
     @cached_property
+    def pilot(self) -> Round | None:
+        return self.project.rounds.filter(number=self.round, is_pilot=True).first()
+
+    @cached_property
     def basis(self) -> str:
-        if self.asked_basis:
-            return self.asked_basis
+        if self.asked_basis or self.pilot:
+            return self.asked_basis or "unassisted"
         imported = self._answers("imported").values("item").distinct().count()
         blind = self._answers("blind").values("item").annotate(given=Count("id"))
         return headline_basis(
@@ -62,5 +66,5 @@ class Scope:
         return frozenset(self._answers().filter(under).values_list("item", flat=True).iterator())
 
     def _answers(self, *bases: str) -> QuerySet[Any]:
-        answers = measured_answers(self.project, self.question, *bases)
-        return answers.filter(round=self.round, item__lte=self.project.last_item_id)
+        answers = measured_answers(self.project, self.question, *bases, round=self.round)
+        return answers.filter(item__lte=self.project.last_item_id)

@@ -7,6 +7,7 @@ from django.core.management.base import CommandParser
 
 from annotation.commands import IntercoderCommand, project_named
 from annotation.errors import InputError
+from annotation.rounds.names import round_named
 from transfer.exporting.exports import FORMATS, KINDS, WIDE_BASES, Choice, Export, shortfall
 from transfer.files import check_writable, write_whole
 
@@ -28,7 +29,7 @@ class Command(IntercoderCommand):
         add("--pseudonyms", action="store_true", help="in place of people's names")
         add("--wide", action="store_true", help="answers: one column per annotator")
         add("--skips", action="store_true", help='answers: add skips, with the label "(skipped)"')
-        add("--round", type=int, metavar="N", help="answers: of this round only; 0 is the first")
+        add("--round", metavar="NAME", help="answers: of this round; 0 is the first coding")
         add("--basis", default="", choices=WIDE_BASES, help="--wide: in place of the headline")
         add(
             "--codebook-version",
@@ -54,8 +55,11 @@ class Command(IntercoderCommand):
         options["format"] = options["format"] or (ending if ending in FORMATS else "csv")
         options["bom"] = output is not None
         options["version"] = options["codebook_version"]
+        project = project_named(slug)
+        if (round := options["round"]) is not None:
+            options["round"] = 0 if str(round) == "0" else round_named(project, str(round)).number
         choice = Choice(**{field.name: options[field.name] for field in fields(Choice)})
-        export = Export(project_named(slug), choice, by=None)
+        export = Export(project, choice, by=None)
         if output:
             check_writable(output)
             write_whole(output, export.start())
@@ -67,7 +71,7 @@ class Command(IntercoderCommand):
         if remark := export.remark:
             self.notice(remark)
         kind = "predictions" if choice.predictions else choice.what
-        is_named = choice.release or choice.model
+        is_named = choice.release or choice.model or choice.round
         if not is_named and (why := shortfall(export.project, kind, choice.question)):
             self.notice(why)
         elif output:
