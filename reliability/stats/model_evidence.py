@@ -123,7 +123,12 @@ def label_scores(study: Study, made: Ints, *, has_ceiling: bool) -> list[Json]:
     yes, said = (np.bincount(part, minlength=keys.size) for part in np.split(cell, [given.size]))
     size = answers.sizes[item]
     share = yes / size
-    terms = [share, said, said * share, share * (yes - 1) / np.maximum(size - 1, 1)]
+    terms: list[Floats] = [
+        share,
+        1.0 * said,
+        said * share,
+        share * (yes - 1) / np.maximum(size - 1, 1),
+    ]
     totals = np.array([sums(label, term, len(labels)) for term in terms])
     carried = sums(label, yes > 0, len(labels))
     gaps = _f1_gaps(answers, label, item, terms, totals, carried).figures()
