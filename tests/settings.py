@@ -20,3 +20,5 @@ if DATABASES["default"]["ENGINE"] == "intercoder.sqlite":
 # The live server's threads come and go, and would leave their connections open.
 DATABASES["default"]["CONN_MAX_AGE"] = 0
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+# A developer's own language model is never called.
+LLM_URL = LLM_KEY = ""

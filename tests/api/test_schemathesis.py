@@ -24,6 +24,7 @@ from schemathesis.specs.openapi.checks import (
 from annotation.accounts.tokens import issue_token
 from annotation.jobs.runner import catch_up
 from annotation.models import Member, User
+from classifier.models import Endpoint
 from tests.api.paths import real_parameters
 from tests.factories import make_member
 from tests.study import make_study
@@ -66,6 +67,8 @@ def test_every_call_keeps_to_the_schema(live_server):
         # An earlier call may have taken the caller's own rights away.
         User.objects.filter(pk=caller.user_id).update(is_superuser=True, is_active=True)
         Member.objects.filter(pk=caller.pk).update(role="admin", status="active")
+        # No test call may go to an address that an earlier call made up.
+        Endpoint.objects.all().delete()
         token = issue_token(caller.user, name="schemathesis")
         for mode in GenerationMode:
 
