@@ -201,7 +201,7 @@ def _model_labels_left(codebook: Codebook, facts: Facts) -> dict[int, Value]:
         return {}
     by_people = {id for form in facts.forms for id in form.values}
     by_people |= {id for id, one in facts.findings.items() if one.state in SET_BY_HAND}
-    left = {
+    left: dict[int, Value] = {
         id: value
         for id, value in facts.model_labels.items()
         if id not in by_people and isinstance(value, tuple) and codebook.by_id[id].can_choose(value)

@@ -176,5 +176,5 @@ def _in_words(value: Given) -> str:
     if isinstance(value, PassageList):
         return value.in_words()
     if isinstance(value, list):
-        return ", ".join(value) or "none applies"
+        return ", ".join(map(str, value)) or "none applies"
     return str(value)

@@ -12,7 +12,7 @@ from annotation.errors import InputError
 from annotation.formats import codebooks
 from annotation.formats.codebook_sheets import as_workbook
 from annotation.formats.files.source import Source
-from annotation.models import Answer, Revision
+from annotation.models import Answer, Item, Revision
 from goldstandard.decisions.outcomes import decide, undo
 from goldstandard.decisions.same_values import is_same_value
 from tests.annotation.passages.study import (
@@ -26,6 +26,7 @@ from tests.annotation.passages.study import (
     marked,
 )
 from tests.factories import api_client, gold_of, make_member
+from tests.transfer.archive.test_archives import moved
 
 
 def question(**settings):
@@ -175,6 +176,15 @@ def test_labels_can_be_renamed_merged_parted_and_retired():
     ann.project.refresh_from_db()
     with pytest.raises(InputError, match="retired"):
         mark(ann, item, critic)
+
+
+@pytest.mark.django_db
+def test_passages_and_their_notes_travel_in_an_archive():
+    project, ann, bob = make_study()
+    for member in (ann, bob):
+        mark(member, project.items.get(), SOURCE, CLAIM | {"note": "“So”"})
+    moved(project)
+    assert gold_of(Item.objects.get(project__slug="moved")) == [SOURCE, CLAIM | {"note": "“So”"}]
 
 
 @pytest.mark.django_db

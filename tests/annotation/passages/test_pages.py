@@ -6,6 +6,7 @@ import pytest
 from django.utils.html import strip_tags
 
 from annotation.onboarding import setup
+from annotation.projects.forms import NewProjectForm
 from goldstandard.decisions.outcomes import decide
 from tests.annotation.passages.study import CLAIM, RELEVANT, SOURCE, TEXT, make_study, mark
 from tests.factories import api_client, make_member, make_project, signed_in
@@ -57,6 +58,13 @@ def test_training_does_not_mind_a_note():
     body = {"item": served["item"]["id"], "answers": sent}
     feedback = client.post("/api/v1/projects/study/answers/", body).json()["feedback"]
     assert (feedback["right"], feedback["gold"]) == (True, {"evidence": [SOURCE]})
+
+
+def test_a_new_project_can_start_with_passages():
+    sent = {"name": "New", "slug": "new", "source": "typed", "labels": "Claim", "kind": "passages"}
+    form = NewProjectForm(sent)
+    form.is_valid()
+    assert [label.name for label in form.codebook().with_passages[0].labels] == ["Claim"]
 
 
 def test_other_projects_do_not_load_the_scripts():
