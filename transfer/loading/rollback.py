@@ -19,7 +19,7 @@ from annotation.progress import Progress, no_progress
 from annotation.team.headcount import recount_team
 from classifier.training import model_erasure
 from goldstandard.releases import release_erasure
-from transfer.loading import metadata, predictions
+from transfer.loading import metadata, pilot_answers, predictions
 from transfer.loading.models import Overwritten, Upload
 from transfer.loading.overwritten import count_answers, restorable_values, restore_labels
 
@@ -92,6 +92,7 @@ def _take_back(upload: Upload, progress: Progress = no_progress) -> None:
         return
     progress("Undoing", 0)
     predictions.take_back(upload)
+    pilot_answers.take_back(upload.load)
     remove_model_labels(project, model_labels_of(project).filter(load=upload.load))
     records = list(upload.overwritten.values_list("id", flat=True))
     for number, id in enumerate(records):
