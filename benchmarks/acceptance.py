@@ -4,7 +4,7 @@ The corpus is SEntFiN, whose published labels stand for people's answers. People
 blind sample, and the project's model learns from it and is calibrated on its held-out predictions.
 Each draw takes another sample and trains again. The error is then counted on the accepted items.
 
-    python -m benchmarks.acceptance DATA --draws 20
+    python -m benchmarks.acceptance DATA
 """
 
 from collections import defaultdict
@@ -79,7 +79,7 @@ def show(title: str, draws: list[dict[str, float]]) -> None:
 
 def main() -> None:
     parser = corpora.parser(__doc__)
-    parser.add_argument("--draws", type=int, default=20, help="each trains a model")
+    parser.add_argument("--draws", type=int, default=10, help="each trains a model")
     parser.add_argument("--share", type=float, default=0.2, help="the blind share")
     arguments = parser.parse_args()
     first, second = corpora.sentfin(arguments.data)
