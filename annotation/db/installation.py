@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from django.apps import apps
+from django.apps.registry import Apps
 from django.conf import settings
 from django.core.management import call_command
 from django.db import DatabaseError, connection
@@ -41,16 +42,23 @@ def migrate() -> None:
     call_command("migrate", verbosity=0, skip_checks=True)
 
 
-def create_tables() -> None:
-    """Give an empty database today's tables, in a tenth of the time that its migrations take."""
+def create_tables(last: list[tuple[str, str]] | None = None) -> Apps:
+    """Give an empty database its tables, in a tenth of the time that its migrations take.
+
+    They are today's, or as the migrations up to `last` left them. Returns their models.
+    """
     executor = MigrationExecutor(connection)
+    graph = executor.loader.graph
+    models = executor.loader.project_state(last).apps if last else apps
+    applied = {key for end in last for key in graph.forwards_plan(end)} if last else graph.nodes
     executor.recorder.ensure_schema()
     call_command("createcachetable", verbosity=0)
     with connection.schema_editor() as editor:
-        for model in apps.get_models():
+        for model in models.get_models():
             editor.create_model(model)
-        for app, name in executor.loader.disk_migrations:
+        for app, name in applied:
             executor.recorder.record_applied(app, name)
+    return models
 
 
 def keep_copy(occasion: str) -> Path:

@@ -23,25 +23,14 @@ def rebuild(reader: dump.Reader) -> None:
     The database has none of Intercoder's tables yet. The caller holds a transaction, and has
     turned off SQLite's checks of foreign keys.
     """
-    if _is_current(reader):
-        installation.create_tables()
-        with reader.blamed():
-            _fill(reader, {tables.label(table): table for table in tables.backed_up()})
-        return
-    graph = MigrationLoader(None).graph
-    # Each app's last migration brings those before it.
-    last = [
-        key
-        for key in reader.migrations
-        if not any(
-            later.key in reader.migrations and later.key[0] == key[0]
-            for later in graph.node_map[key].children
-        )
-    ]
-    state = MigrationExecutor(connection).migrate(last)
+    is_current = _is_current(reader)
+    # The libraries' tables hold nothing of a dump, so they are today's either way.
+    libraries = [key for key in _last_migrations() if key[0] not in tables.OWN_APPS]
+    models = installation.create_tables(None if is_current else [*reader.migrations, *libraries])
     with reader.blamed():
-        _fill(reader, {tables.label(table): table for table in tables.backed_up(state.apps)})
-        MigrationExecutor(connection).migrate(_latest_migrations())
+        _fill(reader, {tables.label(table): table for table in tables.backed_up(models)})
+        if not is_current:
+            MigrationExecutor(connection).migrate(_last_migrations())
 
 
 @contextmanager
@@ -76,11 +65,11 @@ def _scratch_database() -> Iterator[None]:
 
 
 def _is_current(reader: dump.Reader) -> bool:
-    return {*_latest_migrations()} <= {*reader.migrations}
+    return all(key in reader.migrations for key in _last_migrations() if key[0] in tables.OWN_APPS)
 
 
-def _latest_migrations() -> list[tuple[str, str]]:
-    return [key for key in MigrationLoader(None).graph.leaf_nodes() if key[0] in tables.OWN_APPS]
+def _last_migrations() -> list[tuple[str, str]]:
+    return MigrationLoader(None).graph.leaf_nodes()
 
 
 def _fill(reader: dump.Reader, known: dict[str, tables.Table]) -> None:
