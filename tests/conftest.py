@@ -79,6 +79,8 @@ def pytest_collection_modifyitems(items):
     """Keep the tests that belong to this run's database."""
     database = "postgresql" if os.environ.get("DATABASE_URL") else "sqlite"
     items[:] = [test for test in items if database in _databases_of(test)]
+    # The collector need never again walk through all that the tests have imported.
+    gc.freeze()
 
 
 def _databases_of(test):

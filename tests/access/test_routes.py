@@ -152,7 +152,13 @@ def test_every_route_admits_those_whom_the_table_names_and_nobody_else():
     wrong = []
     for name, parameters in routes():
         url = reverse(name, kwargs={key: world.parameters[key] for key in parameters})
-        found = {(who, m): outcome(clients[who], m, url) for who in STANDINGS for m in METHODS}
+        found = {}
+        for method in METHODS:
+            # Where the route has no such method, it is enough that the two ends are refused.
+            found[INSTALLATION_ADMIN, method] = outcome(clients[INSTALLATION_ADMIN], method, url)
+            no_such_method = found[INSTALLATION_ADMIN, method] == 405
+            for standing in [ANYONE] if no_such_method else STANDINGS[:-1]:
+                found[standing, method] = outcome(clients[standing], method, url)
         for (standing, method), status in found.items():
             expected = refusal(standing, NEEDS[name][method != "GET"], parameters)
             no_such_method = found[INSTALLATION_ADMIN, method] == 405

@@ -44,13 +44,13 @@ def test_every_call_keeps_to_the_schema(live_server):
     session = requests.Session()
     session.trust_env = False
     schema = schemathesis.openapi.from_dict(session.get(f"{live_server.url}/api/v1/schema/").json())
+    # Each call is sent with the caller's token.
+    schema.config.generation.update(with_security_parameters=False)
     operations = [result.ok() for result in schema.get_all_operations()]
     operations = [one for one in operations if re.search(os.environ.get("API_PATHS", ""), one.path)]
     failures, succeeded = {}, set()
 
     def check(case, token):
-        case.headers.pop("Authorization", None)
-        case.cookies = {}
         response = case.call(
             live_server.url, session, {"Authorization": f"Token {token}"}, allow_redirects=False
         )

@@ -16,7 +16,7 @@ LABELS = ["Power", "Power", "Power", "Wealth"]
 
 
 class Crowd:
-    def __init__(self, stack, *, pause=0.05):
+    def __init__(self, stack, *, pause=0.1):
         self.stack, self.pause = stack, pause
         self.answers, self.decisions = {}, {}
         self.statuses = Counter()

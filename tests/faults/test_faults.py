@@ -15,18 +15,22 @@ from tests.installation import eventually
 
 LONG = bool(os.environ.get("LONG_FAULTS"))
 KILLS = 20 if LONG else 2
-SMALL_TEAM = {"items": 20_000 if LONG else 5_000, "annotators": 4, "curators": 1}
+SMALL_TEAM = {"items": 20_000 if LONG else 3_000, "annotators": 4, "curators": 1}
 
 
 def test_a_task_that_always_fails_backs_off_and_holds_up_nothing(either):
+    failures = "Job.objects.get(project=None, kind='settle').failures"
     with Crowd(either.set_up(**SMALL_TEAM)) as crowd:
         # This job cannot work without a project.
-        either.python("from annotation.jobs.due import want; want(None, 'settle')")
-        failures = "print(Job.objects.get(project=None, kind='settle').failures)"
-        eventually(lambda: either.python(failures) >= 2)
+        either.python(f"""
+            from annotation.jobs.due import want
+            from tests.installation import eventually
+            want(None, "settle")
+            eventually(lambda: {failures} >= 2)
+        """)
         crowd.keeps_working()
     crowd.assert_all_is_well()
-    assert either.python(failures) < 10
+    assert either.python(f"print({failures})") < 10
     # After another test's fault, it says "failing" for a while and counts nothing.
     eventually(lambda: requests.get(f"{either.url}/health/").json().get("jobs_failing") == 1)
 

@@ -6,6 +6,7 @@ from contextlib import closing
 from django.utils.module_loading import import_string
 
 from annotation.jobs.kinds import KINDS
+from tests.stored.test_stored import unzipped
 
 # A released job's kind and `part`, and the arguments that today's callers give for it.
 PENDING = [
@@ -26,9 +27,12 @@ PENDING = [
 
 
 def test_pending_jobs_are_the_same_jobs_after_an_upgrade(new_installation):
-    new_installation.run("migrate", "annotation", "0001")
-    with closing(sqlite3.connect(new_installation.home / "intercoder.sqlite3")) as database:
+    new_installation.home.mkdir()
+    path = new_installation.home / "intercoder.sqlite3"
+    path.write_bytes(unzipped("intercoder.sqlite3.gz"))
+    with closing(sqlite3.connect(path)) as database:
         with database:
+            database.execute("DELETE FROM annotation_job")
             database.executemany(
                 "INSERT INTO annotation_job (name, kind, part, wanted) VALUES (?, ?, ?, 1)",
                 [(f"{kind}:None:{part}", kind, part) for kind, part, _ in PENDING],
@@ -39,7 +43,10 @@ def test_pending_jobs_are_the_same_jobs_after_an_upgrade(new_installation):
             f"for kind, _, arguments in {PENDING}: want(None, kind, **arguments)"
         )
         new_installation.run("shell", "--no-imports", "-c", code)
-        jobs = database.execute("SELECT kind, arguments, wanted FROM annotation_job ORDER BY id")
+        jobs = database.execute(
+            "SELECT kind, arguments, wanted FROM annotation_job "
+            "WHERE project_id IS NULL ORDER BY id"
+        )
         found = [(kind, json.loads(arguments), wanted) for kind, arguments, wanted in jobs]
     assert found == [(kind, arguments, 2) for kind, _, arguments in PENDING]
     for kind, arguments, _ in found:
