@@ -13,6 +13,7 @@ from collections.abc import Callable
 from statistics import median
 from typing import Any
 
+import httpx2
 import psutil
 
 from benchmarks.timing import installation
@@ -22,11 +23,12 @@ SECONDS, AT_ONCE = 0.5, 32
 
 def measure(items: int) -> None:
     with installation() as home:
+        from annotation.accounts.tokens import issue_token
         from classifier.llm import consents, endpoints, prompts, runs
         from classifier.models import Run
         from tests.classifier.llm.stand_in import StandIn, by_keyword
         from tests.classifier.llm.study import make_weather
-        from tests.factories import answer, make_member
+        from tests.factories import make_member
         from tests.installation import Installation, eventually
 
         arrivals: list[float] = []
@@ -38,15 +40,19 @@ def measure(items: int) -> None:
 
         project = make_weather(items)
         admin, annotator = make_member(project, "ada", "admin"), make_member(project, "ann")
+        assert annotator.user
         project.jobs.all().delete()
         project.model_options.create(retrain=False)
-        waiting = iter(project.items.all())
+        waiting, token = iter(project.items.all()), issue_token(annotator.user, name="benchmark")
+        web = httpx2.Client(
+            headers={"Authorization": f"Token {token}"}, trust_env=False, timeout=60
+        )
 
         def save_times(until: Callable[[list[float]], bool]) -> str:
             times: list[float] = []
             while not until(times) and (item := next(waiting, None)):
                 started = time.perf_counter()
-                answer(annotator, item, "Sun")
+                web.post("answers/", json={"item": item.pk, "labels": ["Sun"]}).raise_for_status()
                 times.append(1_000 * (time.perf_counter() - started))
                 time.sleep(0.1)
             return f"median {median(times):.1f} ms, slowest {max(times):.0f} ms of {len(times)}"
@@ -62,7 +68,7 @@ def measure(items: int) -> None:
         with StandIn(slowly) as server:
             try:
                 consents.agree(admin, endpoints.set_address(server.url).url)
-                running.serve()
+                web.base_url = f"{running.serve().url}/api/v1/projects/{project.slug}/"
                 print("Saves with no run:", save_times(lambda times: len(times) == 60))
                 run = start("first")
                 eventually(lambda: arrivals, seconds=300)

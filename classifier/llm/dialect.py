@@ -30,7 +30,7 @@ class Dialect:
         sampling = {"temperature": prompt.temperature} | (
             {"top_p": 1} if prompt.temperature else {}
         )
-        body = {
+        body: dict[str, Any] = {
             "model": prompt.model,
             "messages": messages,
             "max_completion_tokens" if self.renames_limit else "max_tokens": prompt.max_tokens,

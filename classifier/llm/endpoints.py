@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 
 from cryptography.fernet import Fernet, InvalidToken
 from django.conf import settings
+from django.contrib.auth.models import AnonymousUser
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.utils.crypto import salted_hmac
@@ -89,7 +90,7 @@ def find_address(url: str = "") -> Address:
     raise InputError(f"{problem}; it has {listed}.", field="url")
 
 
-def check_may_set(user: User) -> None:
+def check_may_set(user: User | AnonymousUser) -> None:
     if not user.is_superuser:
         raise PermissionDenied("Only an admin of the installation can set addresses and keys.")
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
 from django.db.models import QuerySet
@@ -118,7 +118,7 @@ def settings_after(project: Project, name: str, changes: dict[str, Any]) -> Sett
         message = f"Instructions are text of at most {MAX_INSTRUCTIONS:,} characters."
         raise InputError(message, field="instructions")
     check_limits(given, LIMITS)
-    return Settings(**given | {"model": model, "instructions": instructions})
+    return replace(Settings(**given), model=model, instructions=instructions)
 
 
 def check_limits(given: dict[str, Any], limits: dict[str, tuple[int, int]]) -> None:

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from django.db.models import Exists, F, OuterRef
+from django.db import connection
+from django.db.models import Exists, OuterRef
 
 from annotation.codebook.values import to_key
 from annotation.db import sql
@@ -11,6 +12,7 @@ from annotation.db.locks import locked
 from annotation.errors import InputError
 from annotation.jobs.due import want
 from classifier.llm import split
+from classifier.llm.item_messages import Asking
 from classifier.llm.quotations import MisquotedError
 from classifier.llm.reply_parser import parse_reply
 from classifier.llm.reply_values import values_today
@@ -22,14 +24,15 @@ from classifier.raters import outside
 from classifier.training.examples import BATCH
 
 MAX_RAW = 20_000
+_FIELDS = [field for field in Reply._meta.concrete_fields if not field.primary_key]
 
 
-def reply_from(run: Run, outcome: Outcome, *, item_id: int, repeat: int, text: str) -> Reply:
+def reply_from(run: Run, asking: Asking, repeat: int, outcome: Outcome) -> Reply:
     """Return the unsaved reply for an outcome. One that is no whole answer is a failure."""
     reply = Reply(
         prompt=run.prompt,
         run=run,
-        item_id=item_id,
+        item_id=asking.item_id,
         repeat=repeat,
         failure=outcome.failure,
         detail=outcome.detail,
@@ -41,7 +44,7 @@ def reply_from(run: Run, outcome: Outcome, *, item_id: int, repeat: int, text: s
     )
     if not outcome.failure:
         try:
-            values, reason = parse_reply(run.prompt.codebook, outcome.content, text)
+            values, reason = parse_reply(run.prompt.codebook, outcome.content, asking.text)
             reply.answers = {str(id): to_key(value) for id, value in values.items()}
             reply.reason = reason.replace("\0", "")
         except InputError as error:
@@ -52,26 +55,38 @@ def reply_from(run: Run, outcome: Outcome, *, item_id: int, repeat: int, text: s
 
 
 def store(run: Run, replies: Sequence[Reply], *, tokens: int) -> None:
-    """Store replies with their predictions and the run's counts, in one short transaction."""
-    prompt, project = run.prompt, run.prompt.project
-    ids = sql.listed([one.item_id for one in replies])
+    """Store replies with their predictions and the run's counts.
+
+    Annotators' saves wait for the transaction, so all that can be is prepared before it.
+    """
+    project = run.prompt.project
+    made = _predictions(run.prompt, [one for one in replies if one.repeat == 0])
+    rows = [
+        (
+            one,
+            [field.get_db_prep_save(getattr(one, field.attname), connection) for field in _FIELDS],
+        )
+        for one in replies
+    ]
+    ids = [one.item_id for one in replies]
+    columns = [connection.ops.quote_name(field.column) for field in _FIELDS]
     with locked(project):
         # An item may have been deleted while the model worked.
-        alive = set(project.stored_items.filter(id__in=ids).values_list("id", flat=True))
-        kept = [one for one in replies if one.item_id in alive]
-        renewed = [one.name for one in Reply._meta.concrete_fields if not one.primary_key]
-        Reply.objects.bulk_create(
-            kept,
-            update_conflicts=True,
-            unique_fields=["prompt", "repeat", "item"],
-            update_fields=renewed,
+        alive = sql.rows(f"SELECT id FROM annotation_item WHERE id IN ({sql.marks(ids)})", ids)
+        kept = [(one, row) for one, row in rows if (one.item_id,) in alive]
+        sql.insert_rows(
+            f"classifier_reply ({', '.join(columns)})",
+            [row for _, row in kept],
+            'ON CONFLICT (prompt_id, "repeat", item_id) DO UPDATE SET '
+            + ", ".join(f"{column} = excluded.{column}" for column in columns),
         )
-        _predict(prompt, [one for one in kept if one.repeat == 0])
-        failed = sum(bool(one.failure) for one in kept)
-        Run.objects.filter(pk=run.pk).update(
-            answered=F("answered") + len(kept) - failed,
-            failed=F("failed") + failed,
-            tokens=F("tokens") + tokens,
+        for model, predictions in made:
+            prediction_rows.store_batch(project, model, predictions, {})
+        failed = sum(bool(one.failure) for one, _ in kept)
+        sql.execute(
+            "UPDATE classifier_run SET answered = answered + %s, failed = failed + %s, "
+            "tokens = tokens + %s WHERE id = %s",
+            [len(kept) - failed, failed, tokens, run.pk],
         )
 
 
@@ -83,17 +98,15 @@ def publish(prompt: Prompt) -> None:
     answered = prompt.replies.filter(repeat=0, failure="")
     if not answered.exists():
         return
-    with locked(prompt.project):
-        models = _predictors(prompt)
     ids: set[int] = set()
-    for model in models:
+    for model in _predictors(prompt):
         made = Prediction.objects.filter(predictor=model, item=OuterRef("item"))
         lacking = answered.filter(~Exists(made), answers__has_key=str(model.question))
         ids.update(lacking.values_list("id", flat=True))
     for batch in sql.batches(sorted(ids), BATCH):
         found = list(Reply.objects.filter(id__in=sql.listed(batch)).defer("raw"))
-        with locked(prompt.project):
-            _predict(prompt, found)
+        for model, predictions in _predictions(prompt, found):
+            prediction_rows.store(prompt.project, model, predictions)
 
 
 def announce(prompt: Prompt) -> None:
@@ -104,14 +117,16 @@ def announce(prompt: Prompt) -> None:
             outside.note_changed(prompt.project, model)
 
 
-def _predict(prompt: Prompt, replies: Iterable[Reply]) -> None:
-    """Store the replies' labels as predictions. The caller holds the project's lock.
+def _predictions(
+    prompt: Prompt, replies: Iterable[Reply]
+) -> list[tuple[Predictor, list[NewPrediction]]]:
+    """Return the replies' labels, as predictions for each of the version's predictors.
 
     The sealed part's reasons stay behind, so that no page or export of predictions has them.
     """
     project, answered = prompt.project, [one for one in replies if not one.failure]
     if not answered:
-        return
+        return []
     items = project.stored_items.filter(id__in=sql.listed([one.item_id for one in answered]))
     sealed = set(items.filter(split.in_sealed(project)).values_list("id", flat=True))
     rows = defaultdict(list)
@@ -120,24 +135,24 @@ def _predict(prompt: Prompt, replies: Iterable[Reply]) -> None:
             if isinstance(value, tuple):
                 reason = "" if reply.item_id in sealed else reply.reason
                 rows[id].append(NewPrediction(reply.item_id, value, reason=reason))
-    for model in _predictors(prompt):
-        if rows[model.question]:
-            prediction_rows.store_batch(project, model, rows[model.question], {})
+    return [(model, rows[model.question]) for model in _predictors(prompt) if rows[model.question]]
 
 
 def _predictors(prompt: Prompt) -> list[Predictor]:
-    """Return the version's predictors, under the model's name. The caller holds the lock."""
+    """Return the version's predictors, which are made or given the model's name if need be."""
     project = prompt.project
     questions = [one for one in project.codebook.with_labels if one.id in prompt.codebook.by_id]
     own = prompt.predictors.filter(stored=True, question__in=[one.id for one in questions])
     found = list(own.filter(name=prompt.name))
     if len(found) < len(questions):
-        _take_name(prompt)
-        found = [
-            outside.model_named(project, one, prompt.name, language_model=True) for one in questions
-        ]
-        prompt.predictors.add(*found)
-        own.update(ready=True)
+        with locked(project):
+            _take_name(prompt)
+            found = [
+                outside.model_named(project, one, prompt.name, language_model=True)
+                for one in questions
+            ]
+            prompt.predictors.add(*found)
+            own.update(ready=True)
     for model in found:
         model.project = project
     return found

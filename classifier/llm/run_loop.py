@@ -25,7 +25,7 @@ from classifier.models import Prompt, Reply, Run
 from classifier.predictions import prediction_rows
 
 # Replies are stored together this often, so that they seldom hold up an annotator's save.
-STORE_SECONDS = 0.1
+STORE_SECONDS = 0.2
 LOOK_SECONDS = 1.0
 # A run whose first calls all fail pauses: soon if the server is at fault, later if the model is.
 HOPELESS_REQUESTS, HOPELESS_REPLIES = 5, 50
@@ -184,8 +184,7 @@ class _Loop:
                 self.halt = self.halt or error
                 continue
             if outcome:
-                item = {"item_id": call.asking.item_id, "text": call.asking.text}
-                finished.append(replies.reply_from(self.run, outcome, repeat=call.repeat, **item))
+                finished.append(replies.reply_from(self.run, call.asking, call.repeat, outcome))
                 tokens += self._count_tokens(call, outcome)
         if finished:
             replies.store(self.run, finished, tokens=tokens)

@@ -79,7 +79,8 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def handle(self):
-        with suppress(ConnectionError):
+        """A caller may be killed in the middle of a request."""
+        with suppress(ConnectionError, json.JSONDecodeError):
             super().handle()
 
     def do_POST(self):

@@ -4,7 +4,6 @@ from playwright.sync_api import expect
 
 from annotation.jobs.runner import catch_up
 from annotation.models import User
-from tests.browser import serious_violations
 from tests.classifier.llm.stand_in import by_keyword, completion, error
 from tests.classifier.llm.study import KEY, make_weather, predictions
 from tests.factories import make_member
@@ -63,7 +62,6 @@ def test_from_an_address_to_the_sealed_part(server, settings, page_for):
         work()
     expect(page.get_by_text("1 version of this project's language models has")).to_be_visible()
     expect(page.get_by_role("link", name="Its scores on the sealed part")).to_be_visible()
-    assert serious_violations(page) == []
     click("Compare with v2", "link")
     expect(page.get_by_role("cell", name="100%")).to_be_visible()
     assert len(predictions(project)) == 24

@@ -9,7 +9,7 @@ from classifier.llm import provenance, split
 from classifier.llm.differences import paired_difference
 from tests.classifier.llm.stand_in import completion
 from tests.classifier.llm.study import llm, make_weather, predictions, weather_texts
-from tests.factories import answer, api_client, make_member, signed_in
+from tests.factories import answer, api_client, make_member, make_project, signed_in
 
 API = "/api/v1/projects/study/llm/"
 
@@ -111,3 +111,28 @@ def test_the_interval_of_a_difference_covers_the_truth(gain, loss, size):
     units = [n // size for n in range(60)]
     found = [paired_difference(np.repeat(row, size).tolist(), units) for row in draws]
     assert np.mean([one.low <= gain - loss <= one.high for one in found]) >= 0.93
+
+
+@pytest.mark.django_db
+def test_open_items_are_hidden_until_asked_for_and_passages_earn_their_overlap(server):
+    questions = [
+        {"name": "when", "kind": "passages", "labels": ["Day"]},
+        {"name": "count", "kind": "number"},
+    ]
+    project = make_project(codebook={"questions": questions}, items=weather_texts(3))
+    ann, admin = make_member(project, "ann"), make_member(project, "ada", "admin")
+    project.members.update(annotates=True)
+    make_member(project, "bo")
+    for item in project.items:
+        answer(ann, item, when=[{"start": 0, "end": 6, "label": "Day"}], count=1)
+    server.respond = lambda _: completion({"when": [{"quote": "On", "label": "Day"}], "count": 1})
+    printed = llm(on="tuning")
+    assert "when: 50.0% agreement" in printed
+    assert "count: 100.0% agreement" in printed
+
+    (item,), _ = parts(project)
+    pages, url = signed_in(admin), f"/projects/study/llm/prompts/{project.prompts.get().pk}/errors/"
+    assert item.text not in pages.get(url).text
+    assert not admin.assignments.exists()
+    assert item.text in pages.post(url).text
+    assert admin.assignments.get().exposed
