@@ -70,6 +70,8 @@ def test_answers_set_aside_count_nowhere_and_come_back_whole(by_job, monkeypatch
     assert report["set_aside"] == {"annotators": 1, "answers": 3}
     assert "1 annotator was set aside (3 answers)" in report["methods"]
     assert next_items(cheat) == []
+    if project.codebook.is_plain:
+        assert "was set aside" in signed_in(admin).get("/projects/study/reliability/").text
     following = {kind.name for kind in KINDS.values() if {"answers", "gold"} & {*kind.after}}
     assert following <= {job.kind for job in Job.objects.all() if job.is_behind}
 
