@@ -127,13 +127,14 @@ def may_still_be_given(member: Member) -> Q:
     own = Assignment.objects.filter(item=OuterRef("pk"), member=member, round=OuterRef("round"))
     finished = own.filter(status__in=[Status.ANSWERED, Status.SKIPPED, Status.SEEN])
     # Others' holds can run out, so an item with no free place just now may still come.
-    unfinished = (
+    unfinished: Q = (
         Q(state=Item.State.OPEN)
         | Q(vacancies__gt=0)
         | Exists(Assignment.objects.filter(item=OuterRef("pk"), status=Status.HELD))
     )
     if member.project.has_pilot:
-        unfinished |= Exists(PilotItem.objects.filter(item=OuterRef("pk"), round__ended_at=None))
+        drawn = PilotItem.objects.filter(item=OuterRef("pk"), round__ended_at=None)
+        unfinished |= Q(Exists(drawn))
     new: Q = unfinished & ~Exists(finished) & Q(public=False, id__gt=member.saw_predictions_to)
     if member.project.codebook.is_plain:
         return new

@@ -96,6 +96,7 @@ def code_again(
 def code_again_job(job: Job) -> None:
     assert job.project
     for round in job.project.rounds.filter(sending__isnull=False):
+        assert round.sending
         question = job.project.codebook.by_id[round.sending["question"]]
         recoding = Recoding(question, round.sending["labels"])
         ids = sorted(recoding.items(job.project).values_list("id", flat=True))
