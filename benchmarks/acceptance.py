@@ -40,7 +40,9 @@ def label_corpus(corpus: corpora.Corpus, blind: Mask, embedder: Embedder | None)
 def try_cuts(model: Labelled, text: Ints, blind: Mask, fresh: Mask) -> list[tuple[Cut, int]]:
     """Return each cut of the curve, with how many of its fresh labels are in fact wrong."""
     weight = np.ones(blind.sum())
-    checked = Checked(model.confidence[blind], model.wrong[blind] * weight, weight, text[blind])
+    checked = Checked(
+        model.confidence[blind], model.wrong[blind].astype(float), weight, text[blind]
+    )
     return [
         (cut, int(model.wrong[fresh & (model.confidence >= cut.threshold)].sum()))
         for cut in find_cuts(checked, model.confidence[fresh], text[fresh])

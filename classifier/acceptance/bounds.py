@@ -73,7 +73,7 @@ def find_cuts(checked: Checked, confidence: Floats, text: Ints) -> list[Cut]:
         taken = text[confidence >= threshold]
         sample_size = _effective_size(np.bincount(checked_text[inside], checked.weight[inside]))
         # The accepted items are few too, and may by chance be worse than their kind.
-        size = 1 / (1 / sample_size + 1 / _effective_size(np.bincount(taken).astype(float)))
+        size = 1 / (1 / sample_size + 1 / _effective_size(np.bincount(taken)))
         # Clopper and Pearson's limit.
         level = 1 - RISK / len(thresholds)
         bound = betaincinv(error * size + 1, (1 - error) * size, level) if error < 1 else 1
@@ -89,7 +89,7 @@ def _even_steps(confidence: Floats) -> Floats:
     return np.unique(ranked[places])[::-1] if ranked.size else ranked
 
 
-def _effective_size(weights: Floats) -> float:
+def _effective_size(weights: Floats | Ints) -> float:
     """Return how many equal observations these unequal ones are worth, by Kish's formula."""
     return float(weights.sum() ** 2 / (weights**2).sum())
 

@@ -1,5 +1,7 @@
 """The predictions that could stand in for people's answers."""
 
+from typing import Any
+
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotation.answers.values import stored_labels
@@ -13,7 +15,7 @@ from classifier.predictions.reader import values_meeting
 State = Item.State
 
 
-def usable_predictions(model: Predictor, other: Predictor | None) -> QuerySet[Prediction]:
+def usable_predictions(model: Predictor, other: Predictor | None) -> QuerySet[Any]:
     """Select the model's predictions, each with its `sureness`, that a person could give today."""
     question = model.asked
     usable = [
@@ -46,7 +48,7 @@ def is_left_to_anyone(project: Project, question: Question) -> Q:
         question=question.id,
         changed_at__isnull=False,
     )
-    return found & (Q(item__answer_count=0) | ~Exists(answers))
+    return found & (Q(item__answer_count=0) | Q(~Exists(answers)))
 
 
 def is_asked(project: Project, question: Question, *, item: str) -> Q:
@@ -54,14 +56,13 @@ def is_asked(project: Project, question: Question, *, item: str) -> Q:
 
     `item` names the column that holds the item's id.
     """
-    found = Q()
+    found = []
     for condition in question.ask_if:
         leading_on = values_meeting(project, condition)
         labels = ModelLabel.objects.filter(
             item=OuterRef("item"), question=condition.question, value__in=leading_on
         )
         leads = Q(value__in=leading_on) | Q(Exists(labels), state=State.MODEL)
-        found &= Exists(
-            Gold.objects.filter(leads, item=OuterRef(item), question=condition.question)
-        )
-    return found
+        golds = Gold.objects.filter(item=OuterRef(item), question=condition.question)
+        found.append(Exists(golds.filter(leads)))
+    return Q(*found)

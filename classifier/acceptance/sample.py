@@ -63,13 +63,14 @@ def read_sample(model: Predictor, other: Predictor | None, *, imported: bool) ->
     error = np.bincount(of_item, said != predicted[of_item], starts.size) / sizes
     confidence = np.array([made[item][1] for item in items.tolist()], float)
 
-    weight, unreached, is_spread = np.ones(items.size), Q(pk__in=[]), True
+    weight: Floats = np.ones(items.size)
+    unreached, is_spread = Q(pk__in=[]), True
     if not imported:
         weight, unreached = _weigh(project, answers, shaping)
         frame = read_frame(project, Q(blind=True))
         is_spread = not frame or speaks_for(frame.place[np.isin(frame.item, items)], frame)
-    columns = (confidence, error, weight, answers.text[starts])
-    checked = Checked(*(column[weight > 0] for column in columns))
+    kept = weight > 0
+    checked = Checked(confidence[kept], error[kept], weight[kept], answers.text[starts][kept])
     return Sample(checked, unreached, is_spread, _share_that_differs(of_item, said, sizes))
 
 

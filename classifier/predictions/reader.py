@@ -70,8 +70,8 @@ def predictions_of(
         allowed = not_ruled_out(project, question, models, item="item") if filtered else Q()
         for model in models.get(question.id, ()):
             made = on_items(model, item_ids).filter(allowed)
-            for item_id, *said in made.values_list("item", "value", "confidence"):
-                found[item_id].setdefault(question.id, Predicted(model, *said))
+            for item_id, value_id, confidence in made.values_list("item", "value", "confidence"):
+                found[item_id].setdefault(question.id, Predicted(model, value_id, confidence))
     return dict(found)
 
 

@@ -1,6 +1,7 @@
 """Predictions of outside models, such as an LLM. They are raters, but never annotators."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from annotation import audit
 from annotation.codebook import LabelIds, Question
@@ -93,11 +94,13 @@ def store_named_labels(
     member: Member,
     question: Question,
     name: str,
-    rows: Sequence[tuple[int, Sequence[str], float | None, str]],
+    rows: Sequence[
+        tuple[int, Sequence[str], float | None] | tuple[int, Sequence[str], float | None, str]
+    ],
 ) -> Predictor:
-    """Check (item id, label names, confidence, reason) rows, and store them all or none."""
+    """Check (item id, label names, confidence, any reason) rows, and store them all or none."""
     check_has_model(question)
-    project, checked = member.project, {}
+    project, checked = member.project, dict[int, Any]()
     known = set(project.items.filter(id__in=[row[0] for row in rows]).values_list("id", flat=True))
     for number, (item_id, labels, *said) in enumerate(rows, 1):
         try:

@@ -80,9 +80,9 @@ def stored_predictions(
         return set()
     labels = stored_labels(project, question)
     return {
-        Predicted(item_id, labels[value_id], *said)
+        Predicted(item_id, labels[value_id], sure, reason)
         for batch in sql.batches(item_ids, BATCH)
-        for item_id, value_id, *said in predictions.of_items(model.pk, batch).values_list(
+        for item_id, value_id, sure, reason in predictions.of_items(model.pk, batch).values_list(
             "item", "value", "confidence", "reason"
         )
     }

@@ -91,7 +91,7 @@ class _Writer:
                     self._write_model_labels(question_id, {ref: by_item[ref] for ref in refs})
         for (question, name), predicted in plan.predictions.items():
             self.progress("Storing predictions", 1)
-            rows = (NewPrediction(self._id(ref), *said) for ref, *said in predicted)
+            rows = (NewPrediction(self._id(one.item), *one[1:]) for one in predicted)
             predictions.store(self.upload, question, name, rows)
 
     def _id(self, ref: Ref) -> int:
