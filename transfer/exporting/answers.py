@@ -154,7 +154,7 @@ def wide_sheet(
     A cell cannot say how its answer came about, so a question's answers are of one basis only.
     """
     counted = Assignment.objects.filter(kind__in=_kinds(round), status__in=_statuses(skips))
-    counted = counted.filter(round=round) if cells.scopes[0].pilot else counted
+    counted = counted.filter(round=round) if round and cells.scopes[0].pilot else counted
     names, metadata = member_names(project, pseudonyms=pseudonyms), Metadata.of(project)
     people = sorted(
         (id for id in names if counted.filter(member=id).exists()), key=names.__getitem__
