@@ -14,7 +14,7 @@ from annotation.models import Member, Role
 from annotation.rounds import pilots, recoding
 from annotation.rounds.forms import PilotForm, RecodingForm
 from annotation.web.access import project_view
-from annotation.web.forms import errors_into, id_in, submitted
+from annotation.web.forms import errors_into, number_in, submitted
 from annotation.words import counted
 
 _ROUND_PAGE = "round_reports:detail"
@@ -54,7 +54,9 @@ def end_pilot(request: HttpRequest, member: Member, number: int) -> HttpResponse
 def add_annotator(request: HttpRequest, member: Member, number: int) -> HttpResponse:
     project = member.project
     round = get_object_or_404(project.rounds, number=number)
-    people = pilots.members_with_ids(project, [id_in(request.POST, "member")], field="member")
+    if not (id := number_in(request.POST, "member")):
+        raise InputError("Choose the person to add to the pilot.")
+    people = pilots.members_with_ids(project, [id], field="member")
     pilots.add_annotators(round, people, by=member)
     messages.success(request, f"{people[0].name} takes part in the pilot.")
     return redirect(_ROUND_PAGE, project.slug, number)
