@@ -9,6 +9,7 @@ from django.core.exceptions import PermissionDenied
 from django.db import DEFAULT_DB_ALIAS
 from django.db.models import DateTimeField, JSONField, Model, QuerySet
 from django.http import Http404, HttpRequest, HttpResponseBase
+from django.views.decorators.http import require_http_methods
 
 from annotation.db import sql
 from annotation.errors import ConflictError, InputError
@@ -66,6 +67,7 @@ def project_view(role: str) -> Callable[[View], View]:
     """
 
     def decorate(view: View) -> View:
+        @require_http_methods(["GET", "HEAD", "POST"])
         @login_required
         @wraps(view)
         def checked(request: HttpRequest, slug: str, **kwargs: Any) -> HttpResponseBase:
