@@ -10,9 +10,9 @@ import numpy as np
 from scipy import sparse
 from sklearn.feature_extraction import FeatureHasher
 from sklearn.feature_extraction.text import HashingVectorizer
-from sklearn.preprocessing import normalize
+from sklearn.utils.sparsefuncs_fast import inplace_csr_row_normalize_l2
 
-from classifier.learn import Example, Floats
+from classifier.learn import Example
 from classifier.learn.targets import masked
 
 BUCKETS = 2**20
@@ -66,18 +66,26 @@ def text_counts(examples: Sequence[Example]) -> list[Matrix]:
     numbers: dict[str, int] = {}
     columns = [numbers.setdefault(word, len(numbers)) for words in texts for word in words]
     pieces = Matrix(_CHARACTERS.transform([*numbers, ""]))
-    ends = np.cumsum([0, *map(len, texts)]).astype(np.int32)
+    # A product needs room for every column, so it is taken over the buckets that occur.
+    buckets, narrow = np.unique(pieces.indices, return_inverse=True)
+    pieces = Matrix((pieces.data, narrow, pieces.indptr), shape=(len(numbers) + 1, len(buckets)))
+    ends = np.cumsum([0, *map(len, texts)])
 
-    def characters(weights: Iterable[float]) -> Matrix:
-        parts = (np.fromiter(weights, np.float32), np.array(columns, np.int32), ends)
-        return Matrix(parts, shape=(len(texts), pieces.shape[0])) @ pieces
+    def characters(weights: Iterable[float], buckets: np.ndarray) -> Matrix:
+        parts = (np.fromiter(weights, np.float32), np.array(columns, np.int32), ends.copy())
+        words = Matrix(parts, shape=(len(texts), pieces.shape[0]))
+        words.eliminate_zeros()
+        # Going through columns and back sorts each row, which makes later sums quick.
+        found = (words @ pieces).tocsc().tocsr()
+        parts = (found.data, buckets[found.indices], found.indptr.astype(np.int32))
+        return Matrix(parts, shape=(len(texts), BUCKETS))
 
-    plain = [_word_counts(texts), characters([1.0] * len(columns))]
+    plain = [_word_counts(texts), characters([1.0] * len(columns), buckets)]
     for counts in plain:
         counts.data = 1 + np.log(counts.data)
-    near = characters(weight for weights in nearness for weight in weights)
-    near.indices ^= 1  # Buckets of their own, apart from the plain characters'.
-    near.has_sorted_indices = False
+    # Buckets of their own, apart from the plain characters'.
+    near = characters((weight for weights in nearness for weight in weights), buckets ^ 1)
+    near.sort_indices()
     names = ([(f"name {word}", 1) for word in tokens(example.target)] for example in examples)
     return [*plain, near, *(Matrix(_HASHER.transform(some)) for some in (sides, places, names))]
 
@@ -124,14 +132,18 @@ class Space:
         chunks = [
             count(examples[start : start + CHUNK]) for start in range(0, len(examples), CHUNK)
         ]
-        frequency = np.zeros(BUCKETS, np.int64)
+        self._counts = np.zeros(BUCKETS, np.int32)
         for blocks in chunks:
-            frequency += np.bincount(sum(blocks[1:], blocks[0]).indices, minlength=BUCKETS)
-        self._idf: Floats = (np.log((1 + len(examples)) / (1 + frequency)) + 1).astype(np.float32)
-        commonest = np.argsort(-frequency, kind="stable")[:MAX_FEATURES]
-        self._columns = commonest[: max(1, np.count_nonzero(frequency[commonest]))]
+            np.add.at(self._counts, _total(blocks).indices, np.int32(1))
+        # By the number of examples that have a bucket.
+        self._idf = (np.log((1 + len(examples)) / np.arange(1, len(examples) + 2)) + 1).astype("f4")
+        used = np.flatnonzero(self._counts > 0)
+        commonest = used[np.argsort(-self._counts[used], kind="stable")[:MAX_FEATURES]]
         # The number of examples that have each column, commonest first.
-        self.frequency = frequency[self._columns]
+        self.frequency = self._counts[commonest if len(used) else [0]]
+        # Each bucket's column, counted from 1.
+        self._places = np.zeros(BUCKETS, np.int32)
+        self._places[commonest] = np.arange(1, len(commonest) + 1)
         rows = [self._weigh(chunks.pop(0)) for _ in range(len(chunks))]
         self.vectors: Matrix = sparse.vstack(rows, format="csr")
 
@@ -139,8 +151,19 @@ class Space:
         return self._weigh(self._count(examples))
 
     def _weigh(self, blocks: list[Matrix]) -> Matrix:
-        for block in blocks:
-            block.data *= self._idf[block.indices]
-        units = [normalize(b, copy=False) * w for b, w in zip(blocks, _BLOCK_WEIGHTS, strict=False)]
+        for block, weight in zip(blocks, _BLOCK_WEIGHTS, strict=False):
+            block.data *= self._idf[self._counts[block.indices]]
+            inplace_csr_row_normalize_l2(block)
+            block.data *= weight
         # Unknown words count towards the length, so a text full of them is like no other.
-        return Matrix(normalize(sum(units[1:], units[0]), copy=False))[:, self._columns]
+        total = _total(blocks)
+        inplace_csr_row_normalize_l2(total)
+        places = self._places[total.indices]
+        known = np.flatnonzero(places)
+        ends = np.searchsorted(known, total.indptr).astype(np.int32)
+        shape = total.shape[0], len(self.frequency)
+        return Matrix((total.data[known], places[known] - 1, ends), shape=shape)
+
+
+def _total(blocks: list[Matrix]) -> Matrix:
+    return sum((block for block in blocks[1:] if block.nnz), blocks[0])
