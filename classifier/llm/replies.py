@@ -69,7 +69,7 @@ def store(run: Run, replies: Sequence[Reply], *, tokens: int) -> None:
         for one in replies
     ]
     ids = [one.item_id for one in replies]
-    columns = [connection.ops.quote_name(field.column) for field in _FIELDS]
+    columns = [connection.ops.quote_name(field.attname) for field in _FIELDS]
     with locked(project):
         # An item may have been deleted while the model worked.
         alive = sql.rows(f"SELECT id FROM annotation_item WHERE id IN ({sql.marks(ids)})", ids)
