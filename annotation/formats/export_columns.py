@@ -8,6 +8,10 @@ from annotation.formats.files.column import Column
 from annotation.formats.files.table import Table
 
 SKIPPED = "(skipped)"
+NOT_ASKED = "(not asked)"
+# A table of passages has these around `label`. JSON Lines have a list of them for each answer.
+PASSAGE_COLUMNS = ("start", "end", "label", "quote", "note")
+SPANS, INDEPENDENT_SPANS = "spans", "independent_spans"
 # A wide export's column for one annotator.
 WIDE_PREFIX = "label by "
 # Marks metadata whose own name would be read as something else.

@@ -28,6 +28,7 @@ CHOICES = {
         "variable-first": "The variable comes first",
         "annotator-first": "The annotator comes first",
         "code-lists": "A cell has a code for each sentence",
+        "passages": "Each row is a passage",
         "file-per-annotator": "Each file or sheet is an annotator",
         "file-per-variable": "Each file or sheet is a variable",
     },

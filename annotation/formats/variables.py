@@ -15,6 +15,7 @@ from annotation.formats.layouts.draft import Draft, Need
 from annotation.formats.layouts.gaps import empty_means_not_asked
 from annotation.formats.layouts.reshape import reshape
 from annotation.formats.options import ReadOptions
+from annotation.formats.passages.rows import with_texts
 from annotation.formats.plain.rows import Rows
 
 _OF_AN_ANSWER = ("item", "annotator", "label")
@@ -30,6 +31,8 @@ class Variable:
     parts: list[Draft | Rows] = field(default_factory=list)
     # Whether any of the files has the items' texts.
     has_texts: bool = False
+    # The files that hold only texts, which passages are measured against.
+    texts: list[Rows] = field(default_factory=list)
 
     @property
     def question(self) -> Question | None:
@@ -39,6 +42,7 @@ class Variable:
     def rows(self, *, is_ordered: bool = False) -> Rows:
         """Return it in the plain form. On an ordered scale, an empty label is not coded."""
         parts = [p if isinstance(p, Rows) else _rows_of(p, is_ordered) for p in self.parts]
+        parts = [with_texts(one, parts + self.texts) if one.has_passages else one for one in parts]
         if self.need == "answers" and (answers := [p for p in parts if p.kind == "answers"]):
             others = [part.name for part in parts if part.kind in ("gold", "predictions")]
             if others:

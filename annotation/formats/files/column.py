@@ -18,6 +18,8 @@ class Column:
 
     values: list[str]
     codes: Ints
+    # The cells before they were tidied, if that changed any. Offsets into a text count these.
+    written: "Column | None" = None
 
     @classmethod
     def of(cls, cells: Iterable[str]) -> "Column":
@@ -34,7 +36,9 @@ class Column:
         merged = cls.of(value for column in columns for value in column.values)
         starts = itertools.accumulate((len(column.values) for column in columns), initial=0)
         codes = [column.codes + start for column, start in zip(columns, starts, strict=False)]
-        return cls(merged.values, merged.codes[np.concatenate(codes)])
+        is_tidied = any(column.written for column in columns)
+        written = cls.concat([column.as_written for column in columns]) if is_tidied else None
+        return cls(merged.values, merged.codes[np.concatenate(codes)], written)
 
     @classmethod
     def combine(cls, columns: Sequence["Column"], join: Callable[..., str]) -> "Column":
@@ -59,16 +63,27 @@ class Column:
         changed = Column.of(values)
         return Column(changed.values, changed.codes[self.codes])
 
+    def tidied(self) -> "Column":
+        """Return the cells without spaces around them, and with one kind of line break."""
+        tidy = self.map(str.strip)
+        if "\r" in "".join(tidy.values):
+            tidy = tidy.map(lambda cell: cell.replace("\r\n", "\n").replace("\r", "\n"))
+        return self if tidy is self else Column(tidy.values, tidy.codes, self)
+
+    @property
+    def as_written(self) -> "Column":
+        return self.written or self
+
     def where(self, test: Callable[[str], object]) -> Mask:
         return np.fromiter(map(test, self.values), dtype=bool, count=len(self.values))[self.codes]
 
     def take(self, rows: Ints | Mask) -> "Column":
-        codes = self.codes[rows]
+        codes, written = self.codes[rows], self.written and self.written.take(rows)
         used = np.bincount(codes, minlength=len(self.values)) > 0
         if used.all():
-            return Column(self.values, codes)
+            return Column(self.values, codes, written)
         values = list(itertools.compress(self.values, used.tolist()))
-        return Column(values, (np.cumsum(used, dtype=np.int32) - 1)[codes])
+        return Column(values, (np.cumsum(used, dtype=np.int32) - 1)[codes], written)
 
     def first_row(self, value: str) -> int:
         return int(np.argmax(self.codes == self.values.index(value)))

@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from annotation.errors import InputError
 from annotation.formats import headers, limits
+from annotation.formats.files.column import Column
 from annotation.formats.files.formulas import unescape
 from annotation.formats.files.header_rows import HEADER_WITHIN, header_row
 from annotation.formats.files.table import Block, Table, from_grid
@@ -26,8 +27,17 @@ def read_delimited(name: str, text: str, *, no_header: bool = False) -> Table:
     separator = hint[1] if hint else _separator(text[:_SAMPLE])
     table = _split(name, text, separator, no_header) or _parse(name, text, separator, no_header)
     if "'" in text:
-        table.columns = {unescape(h): column.map(unescape) for h, column in table.columns.items()}
+        table.columns = {unescape(h): _unescaped(column) for h, column in table.columns.items()}
     return table
+
+
+def _unescaped(column: Column) -> Column:
+    if column.written is None:
+        plain = column.map(unescape)
+        return plain if plain is column else plain.tidied()
+    return column.written.map(
+        lambda cell: cell[: len(cell) - len(cell.lstrip())] + unescape(cell.lstrip())
+    ).tidied()
 
 
 class _RaggedError(Exception):
@@ -64,10 +74,10 @@ def _split(name: str, text: str, separator: str, no_header: bool) -> Table | Non
 
 def _parse(name: str, text: str, separator: str, no_header: bool, *, quoted: bool = True) -> Table:
     reader = csv.reader(
-        io.StringIO(text, newline=None),
+        io.StringIO(text, newline=""),
         delimiter=separator,
         quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
-        skipinitialspace=True,
+        skipinitialspace=_has_padded_quotes(text, separator),
         strict=True,
     )
     try:
@@ -86,6 +96,12 @@ def _parse(name: str, text: str, separator: str, no_header: bool, *, quoted: boo
             f"{where}: a quote here or above is not closed, or has text after it; "
             'write a quote inside quoted text as "".'
         ) from error
+
+
+def _has_padded_quotes(text: str, separator: str) -> bool:
+    """Whether spaces stand before an opening quote. Otherwise they are a cell's own."""
+    opening = f' +"(?!"[^"{separator}\r\n])'
+    return any(re.search(before + opening, text) for before in (re.escape(separator), "\n"))
 
 
 def _separator(sample: str) -> str:

@@ -11,6 +11,7 @@ from annotation.errors import InputError
 from annotation.formats import headers, limits
 from annotation.formats.files.column import Column
 from annotation.formats.files.table import Table, tidy
+from annotation.formats.passages.lists import is_passage_list
 
 Record = dict[str, Any]
 # Each with its row: the line in JSON Lines, or the place in a JSON list.
@@ -105,7 +106,7 @@ def from_records(name: str, records: Records) -> Table:
                 row = table.lines[0 if value is key else column.first_row(value)]
                 what = "a NUL character" if "\0" in value else "half of a Unicode character"
                 raise InputError(f"{name}, row {row} holds {what}: remove it.")
-        table.columns[key.strip()] = column.map(lambda v: v.replace("\r\n", "\n").strip())
+        table.columns[key.strip()] = column.tidied()
     return tidy(table)
 
 
@@ -131,6 +132,6 @@ def cell(value: Any) -> str:
 
 
 def label_cell(value: Any) -> str:
-    if isinstance(value, list):
+    if isinstance(value, list) and not is_passage_list(value):
         return SEPARATOR.join(map(cell, value)) or NONE_APPLIES
     return cell(value)

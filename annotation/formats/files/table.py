@@ -12,6 +12,7 @@ from annotation.errors import InputError
 from annotation.formats import headers, limits
 from annotation.formats.files.column import Column, Ints, Mask, numbering
 from annotation.formats.files.header_rows import HEADER_WITHIN, find_header
+from annotation.formats.passages.lists import is_list_cell
 
 # Small enough to stay in the processor's cache and in the garbage collector's first generation.
 _CHUNK = 256
@@ -186,7 +187,7 @@ def tidy(table: Table) -> Table:
     repeated = np.full(len(table), len(table.columns) > 1)
     for header, column in table.columns.items():
         longest = max(column.values, key=len, default="")
-        if len(longest) > limits.MAX_CELL:
+        if len(longest) > limits.MAX_CELL and not is_list_cell(longest):
             where = f"{table.name}, row {table.lines[column.first_row(longest)]}: a cell"
             limits.check_limit(where, len(longest), limits.MAX_CELL, "characters")
         for mask, value in ((blank, ""), (repeated, header)):
@@ -219,7 +220,7 @@ def _encode(name: str, blocks: Iterator[Block], width: int) -> list[Column]:
             coded.extend(map(number.__getitem__, cells))
         limits.check_shape(name, len(codes[0]), width)
     return [
-        Column(list(number), np.array(coded, dtype=np.int32)).map(str.strip)
+        Column(list(number), np.array(coded, dtype=np.int32)).tidied()
         for number, coded in zip(numbers, codes, strict=True)
     ]
 

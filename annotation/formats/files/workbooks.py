@@ -95,7 +95,7 @@ def cell_text(name: str, value: Any) -> str:
     if isinstance(value, str):
         if "\0" in value:
             raise InputError(f"{name} holds a NUL character in a cell: remove it.")
-        return value.replace("\r\n", "\n")
+        return value
     if isinstance(value, datetime.date | datetime.time | datetime.timedelta):
         return str(value).removesuffix(" 00:00:00")
     return cell(value)

@@ -7,6 +7,7 @@ from functools import lru_cache
 from annotation.codebook import CANNOT_TELL_NAME, NONE_APPLIES, SEPARATOR, Question, fold
 from annotation.errors import InputError
 from annotation.formats.files.column import Column
+from annotation.formats.passages.lists import is_list_cell
 
 YES = frozenset({"1", "yes", "y", "true", "x", "✓", "✔", "ja", "wahr", "vrai", "waar"})
 NO = frozenset({"0", "no", "n", "false", "nein", "nee", "falsch", "faux", "onwaar"})
@@ -131,13 +132,15 @@ class LabelNames:
         return self.question is not None and self.question.has(name)
 
     def tidy(self, cell: str) -> str:
-        if self.question and self.question.kind != "labels":
+        if self.question and self.question.kind in ("number", "text"):
             return plain_number(cell) if self.question.kind == "number" else cell
         names = [name for part in split_labels(cell) for name in self._names(part)]
         return SEPARATOR.join(names)
 
     def is_answer(self, cell: str) -> bool:
-        if self.question and self.question.kind != "labels":
+        if self.question and self.question.kind == "passages" and cell.startswith("["):
+            return cell == "[]" or is_list_cell(cell)
+        if self.question and self.question.kind in ("number", "text"):
             return self.question.kind == "text" or is_number(cell) or fold(cell) == CANNOT_TELL_NAME
         names = split_labels(self.tidy(cell[:2000]))
         return bool(names) and all(self.knows(n) or fold(n) == NONE_APPLIES for n in names)

@@ -13,12 +13,14 @@ from annotation.formats.files.column import group
 from annotation.formats.layouts import answer_rows, item_rows, named_columns, vote_counts
 from annotation.formats.layouts.draft import Draft, Layout, Variables
 from annotation.formats.layouts.roles import find_gold, find_roles, find_valence
+from annotation.formats.passages.columns import find_passages
 
 Detector = Callable[[Draft], Variables | None]
 
 
 def find_variables(draft: Draft) -> Variables:
     """The layout of each variable in the table. One without labels has a single, nameless one."""
+    find_passages(draft)
     find_roles(draft)
     if draft.options.texts_only:
         roles = {role: h for role, h in draft.roles.items() if role not in ("annotator", "label")}

@@ -97,7 +97,7 @@ def empty_means_not_asked(draft: Draft) -> bool:
     """
     header, options, columns = draft.roles.get("label"), draft.options, draft.table.columns
     is_settled = draft.names.question or options.empty_is_missing or options.empty_means_none
-    if is_settled or not header or "annotator" not in draft.roles:
+    if is_settled or not header or "annotator" not in draft.roles or "start" in draft.roles:
         return False
     column = columns[header]
     is_only_variable = simple(header) in SURE_LABELS and draft.layout.table is None

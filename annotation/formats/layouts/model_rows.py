@@ -11,6 +11,7 @@ from annotation.formats import headers
 from annotation.formats.files.column import Column, Mask
 from annotation.formats.files.table import Table
 from annotation.formats.options import ReadOptions
+from annotation.formats.passages.columns import passage_roles
 
 # Its space is a narrow one, which nobody types, and it reads well in a message about a row.
 _MARK = "\N{NARROW NO-BREAK SPACE}(model"
@@ -70,7 +71,8 @@ def _marked(table: Table, rows: Mask, options: ReadOptions) -> Table:
     marked = replace(
         table, columns=columns | {annotator or options.annotator or "annotator": rater}
     )
-    if not (label := table.find(options.label or "label")):
+    label = table.find(options.label or "label")
+    if not label or passage_roles(table, options, is_expected=False):
         return marked
     # A model's empty label is a failure, unless people leave theirs empty too.
     is_empty = ~table.columns[label].where(bool)

@@ -8,13 +8,12 @@ import numpy as np
 
 from annotation.codebook import NONE_APPLIES, Question
 from annotation.formats import export_columns, headers
+from annotation.formats.export_columns import NOT_ASKED
 from annotation.formats.files.column import Column, Mask
 from annotation.formats.files.table import Table
 from annotation.formats.layouts.cells import LabelNames, split_labels
 from annotation.formats.layouts.question_columns import QuestionColumns
 from annotation.formats.options import ReadOptions
-
-_NOT_ASKED = "(not asked)"
 
 
 class QuestionTable(NamedTuple):
@@ -41,7 +40,7 @@ def for_question(
         options = replace(options, empty="missing")
     if options.layout == "file-per-variable":
         options = replace(options, layout="")
-    missing, renames = (*options.missing, _NOT_ASKED), _renames_for(question, options)
+    missing, renames = (*options.missing, NOT_ASKED), _renames_for(question, options)
     return QuestionTable(table, replace(options, missing=missing, map=renames))
 
 
@@ -89,7 +88,7 @@ def from_columns(
         asked = Column(["", "1"], _is_asked(table, options, question, found).astype(np.int32))
         columns["label"] = Column.combine(
             [columns["label"], asked],
-            lambda cell, is_asked: cell or ("" if is_asked else _NOT_ASKED),
+            lambda cell, is_asked: cell or ("" if is_asked else NOT_ASKED),
         )
     value_labels = {h: names for h, names in table.value_labels.items() if h in columns}
     value_labels |= {

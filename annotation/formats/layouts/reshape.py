@@ -29,6 +29,7 @@ from annotation.formats.layouts.labels import (
     read_ticks,
     with_valence,
 )
+from annotation.formats.passages.rows import as_passages, holds_passages
 from annotation.formats.plain.rows import Rows
 
 
@@ -70,7 +71,7 @@ def _plain_rows(draft: Draft) -> Rows:
         )
     missing = {fold(plain_number(value)) for value in (*options.missing, SKIPPED)}
     label, valence = cells.pop("label", None), cells.pop("valence", None)
-    if label is not None and "model" in cells:
+    if label is not None and "model" in cells and "start" not in cells:
         label = label.map(lambda cell: CANNOT_TELL_NAME if abstains(names.question, cell) else cell)
     if label is not None and layout.more_labels:
         parts = [label, *(table.columns[header] for header in layout.more_labels)]
@@ -115,6 +116,12 @@ def _plain_rows(draft: Draft) -> Rows:
     elif label is not None:
         rows.label = label
         rows.layout = "one row per item" if rows.annotator is None else "one row per answer"
+    if rows.label is not None:
+        rows.tool = table.tool
+        if holds_passages(rows):
+            rows.label = _with_skips(rows)
+            return as_passages(rows, missing, names, options)
+        rows.start = rows.end = None
     is_whole = options.layout == "label-set" or (
         names.question and (names.question.multiple or names.question.kind != "labels")
     )
@@ -124,11 +131,7 @@ def _plain_rows(draft: Draft) -> Rows:
             rows, is_given=is_given, may_split=draft.need == "answers" and valence is None
         )
     if rows.label is not None:
-        label = rows.label
-        if (skips := rows.metadata.pop(SKIPPED, None)) is not None:
-            label = Column.combine([label, skips], lambda cell, skip: SKIPPED if skip else cell)
-        if SKIPPED in label.values and rows.annotator is not None:
-            rows.skipped = label.map(lambda cell: "1" if cell == SKIPPED else "")
+        label = _with_skips(rows)
         if options.empty_means_none:
             label = label.map(lambda cell: cell or NONE_APPLIES)
         rows.label = read_labels(rows, label, missing, names, options)
@@ -142,6 +145,17 @@ def _plain_rows(draft: Draft) -> Rows:
         is_filled = rows.basis is not None or any(independent.values)
         rows.independent_label = independent.map(names.tidy) if is_filled else None
     return rows
+
+
+def _with_skips(rows: Rows) -> Column:
+    """Set `rows.skipped`, and return the labels with "(skipped)" for each skip."""
+    label = rows.label
+    assert label
+    if (skips := rows.metadata.pop(SKIPPED, None)) is not None:
+        label = Column.combine([label, skips], lambda cell, skip: SKIPPED if skip else cell)
+    if SKIPPED in label.values and rows.annotator is not None:
+        rows.skipped = label.map(lambda cell: "1" if cell == SKIPPED else "")
+    return label
 
 
 def _one_spelling(annotator: Column, item: Column | None, notices: list[str]) -> Column:
@@ -228,7 +242,7 @@ def _item_ids(table: Table, layout: Layout, cells: dict[str, Column]) -> tuple[C
             table.notices.append("Ids repeat between documents, so each is read as document:id.")
         return item, True
     has_row_per_answer = "annotator" in cells or (layout.wide and "label" in layout.roles)
-    if not has_row_per_answer:
+    if not has_row_per_answer and "start" not in cells:
         return _numbered(np.arange(len(table)), len(table)), False
     if "text" not in cells:
         raise ChoiceError(
@@ -238,7 +252,7 @@ def _item_ids(table: Table, layout: Layout, cells: dict[str, Column]) -> tuple[C
             choices=[header for header in table.columns if header not in layout.taken],
         )
     codes, first = group(*(cells[r].codes for r in ("text", "document", "target") if r in cells))
-    if table.files is not None:
+    if table.files is not None and "start" not in cells:
         # A text that each annotator's file has twice is two items.
         codes, first = group(codes, _times_seen(group(codes, table.files.codes)[0]))
     return _numbered(codes, len(first)), False

@@ -73,25 +73,40 @@ def code_answers(
     if withdrawn and independent is not None:
         is_coded |= independent.where(bool)
     row = np.flatnonzero(is_coded)
-    rater = next((c for c in (rows.annotator, rows.model) if c is not None), None)
-    rater = Column.repeat("", len(row)) if rater is None else rater.take(row)
-    if rows.kind != "gold" and "" in rater.values:
-        raise rows.error(row[rater.first_row("")], "it has a label but does not say whose it is.")
+    rater = rater_of(rows, row)
     keep = _merge_repeats(rows, row, rater, value, question, seen)
     row = row[keep]
+    return replace(
+        answers_in(rows, question, row, Column(rater.values, rater.codes[keep])),
+        value=value[row],
+        independent=None if independent is None else _code(rows, independent, question, seen)[row],
+        values=list(seen),
+    )
+
+
+def rater_of(rows: Rows, coded: Ints) -> Column:
+    """Return whose label each of these rows holds, which for gold is nobody's."""
+    rater = next((c for c in (rows.annotator, rows.model) if c is not None), None)
+    rater = Column.repeat("", len(coded)) if rater is None else rater.take(coded)
+    if rows.kind != "gold" and "" in rater.values:
+        raise rows.error(coded[rater.first_row("")], "it has a label but does not say whose it is.")
+    return rater
+
+
+def answers_in(rows: Rows, question: Question, row: Ints, rater: Column) -> CodedAnswers:
+    """Return the answers that these rows stand for, as yet without values."""
     return CodedAnswers(
         question=question,
         annotators=rater.values,
         item=rows.item_index[row],
-        annotator=rater.codes[keep],
-        value=value[row],
+        annotator=rater.codes,
+        value=np.full(len(row), -1),
         row=row,
         blind=_flags(rows, "blind", row),
         assisted=_flags(rows, "assisted", row),
-        independent=None if independent is None else _code(rows, independent, question, seen)[row],
         basis=_basis(rows, row),
         model_influenced=rows.steered is not None and any(map(yes_or_no, rows.steered.values)),
-        values=list(seen),
+        values=[],
     )
 
 
@@ -113,7 +128,7 @@ def _question_of(rows: Rows, scale: str) -> Question:
 
 def _code(rows: Rows, column: Column, question: Question, seen: dict[Value, int]) -> Ints:
     if has_labels := question.kind == "labels":
-        _check_names(rows, column, question)
+        check_names(rows, column, question)
     numbers = np.full(len(column.values), -1, dtype=np.int32)
     for code, cell in enumerate(column.values):
         if cell:
@@ -126,7 +141,7 @@ def _code(rows: Rows, column: Column, question: Question, seen: dict[Value, int]
     return numbers[column.codes]
 
 
-def _check_names(rows: Rows, column: Column, question: Question) -> None:
+def check_names(rows: Rows, column: Column, question: Question) -> None:
     """Name all unknown labels at once, so that one round of corrections is enough."""
     unknown: dict[str, tuple[str, InputError]] = {}
     for cell in column.values:

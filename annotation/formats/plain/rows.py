@@ -29,6 +29,11 @@ class Rows:
     annotator: Column | None = None
     model: Column | None = None
     label: Column | None = None  # names joined by "|"; "(none)"; or "" for not coded
+    # Passages have a row each, and offsets as the file counts them: see `passages/rows.py`.
+    start: Column | None = None
+    end: Column | None = None
+    note: Column | None = None
+    quote: Column | None = None
     confidence: Column | None = None
     reason: Column | None = None  # a model's
     model_label: Column | None = None  # a model's accepted label, where `label` is then empty
@@ -72,6 +77,10 @@ class Rows:
     @property
     def has_answers(self) -> bool:
         return any(any(one.values) for one in (self.label, self.independent_label) if one)
+
+    @property
+    def has_passages(self) -> bool:
+        return self.start is not None and self.label is not None
 
     @property
     def item_index(self) -> Ints:
@@ -119,6 +128,23 @@ class Rows:
             notices=list({notice: None for part in parts for notice in part.notices}),
             **{n: joined([getattr(part, n) for part in parts]) for n in names},  # type: ignore[arg-type]
         )
+
+    def source_rows(self, column: Column, plural: str) -> Ints:
+        """Return the row with each item's cell. Others may leave it empty, but not disagree."""
+        filled = np.flatnonzero(column.where(bool))[::-1]
+        source = self.item_rows.copy()
+        source[self.item_index[filled]] = filled
+        expected = source[self.item_index[filled]]
+        differs = column.codes[filled] != column.codes[expected]
+        for row, other in np.c_[filled, expected][differs][::-1]:
+            if column[row].split() != column[other].split():
+                raise self.error(
+                    row,
+                    f'the item "{self.item[row]}" has two {plural}, '
+                    f"here and in row {self.lines[other]}; "
+                    "name the column of unique ids with --item, or keep this one with --metadata.",
+                )
+        return source
 
     def check_length(self, role: str, limit: int) -> None:
         column: Column | None = getattr(self, role)

@@ -1,0 +1,1 @@
+"""Marked passages in files. Whatever the file, their plain form has a row for each passage."""

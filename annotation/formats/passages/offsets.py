@@ -1,0 +1,255 @@
+"""Offsets as a file counts them, brought to the code points of the text that is kept.
+
+They count the text as the file has it. Where its quotes, or else the edges of its words, show that
+another way of counting was used, that one is taken.
+"""
+
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from annotation.formats.files.column import Column, Ints
+from annotation.formats.passages.columns import offset
+from annotation.formats.plain.rows import Rows
+from annotation.words import counted
+
+# They run in a browser, where an emoji counts as two. Newer Label Studio corrects for that.
+_UTF16_TOOLS = ("Label Studio", "doccano")
+_LEAD = re.compile(r"[\s\ufeff]*")
+_INK = re.compile(r"[^\s\ufeff]")
+_ASTRAL = re.compile("[\U00010000-\U0010ffff]")
+# Label Studio quotes a line break as a backslash and an n.
+_UNQUOTED = re.compile(r"[\s\ufeff]+|\\[nr]")
+# From here on, scripts put no spaces between their words.
+_UNSPACED = "\u0e00"
+_SAMPLE = 2_000
+_HOW = "offsets count characters from 0, and the end is left out"
+
+
+class Mover:
+    """Moves passages from one text to another that differs from it only in white space.
+
+    Examples
+    --------
+    >>> Mover(" one\\r\\ntwo", "one\\ntwo").move(6, 9)
+    (4, 7)
+    """
+
+    def __init__(self, old: str, new: str) -> None:
+        self._is_same = old == new
+        self._old, self._new = (
+            [] if self._is_same else [found.start() for found in _INK.finditer(text)]
+            for text in (old, new)
+        )
+
+    def move(self, start: int, end: int) -> tuple[int, int]:
+        """Return the new offsets. In a text that differs, they leave out spaces at the ends."""
+        if self._is_same:
+            return start, end
+        first, after = bisect_left(self._old, start), bisect_left(self._old, end)
+        return (self._new[first], self._new[after - 1] + 1) if first < after else (0, 0)
+
+
+class Counting(NamedTuple):
+    """One way to count a text's characters."""
+
+    is_utf16: bool = False
+    # What every line break is taken to be, or "" for what it is.
+    line_break: str = ""
+    skips_lead: bool = False
+
+    def text(self, written: str) -> str:
+        """Return the text that was counted."""
+        if self.skips_lead:
+            written = written[_LEAD.match(written).end() :]  # type: ignore[union-attr]
+        return re.sub(r"\r?\n", self.line_break, written) if self.line_break else written
+
+    def points(self, text: str, start: int, end: int) -> tuple[int, int]:
+        if not self.is_utf16 or not (pairs := _pairs(text)):
+            return start, end
+        # An offset inside a pair takes the whole character in.
+        return start - bisect_left(pairs, start), end - bisect_left(pairs, end - 1)
+
+    def differences(self, usual: "Counting") -> list[str]:
+        found = {
+            f"an emoji as {'two characters' if self.is_utf16 else 'one character'}": (
+                self.is_utf16 != usual.is_utf16
+            ),
+            f"a line break as {counted(len(self.line_break), 'character')}": bool(self.line_break),
+            "a text without the spaces before it": self.skips_lead,
+        }
+        return [words for words, applies in found.items() if applies]
+
+
+class Placed(NamedTuple):
+    """Offsets into `texts`, for each of the rows that were asked for."""
+
+    start: Ints
+    end: Ints
+    texts: Sequence[str]
+
+
+def place(rows: Rows, chosen: Ints, written: Sequence[str], kept: Sequence[str] | None) -> Placed:
+    """Check the chosen rows' offsets, and return them for the `kept` text of each item.
+
+    `written` has each item's text as the file has it. With no `kept`, the text as counted is kept.
+    """
+    assert rows.start and rows.end
+    start, end = (_numbers(rows, chosen, name) for name in ("start", "end"))
+    for n in np.flatnonzero(start >= end)[:1].tolist():
+        raise rows.error(chosen[n], f"{_name(start[n], end[n])} must end after it starts: {_HOW}.")
+    item, usual = rows.item_index[chosen], Counting(is_utf16=rows.tool in _UTF16_TOOLS)
+    is_odd = np.array([_is_odd(text, usual) for text in written], bool)
+    odd = np.flatnonzero(is_odd[item])[:_SAMPLE]
+    counting = _likeliest(usual, _passages(written, item[odd], start[odd], end[odd]))
+    if kept is None:
+        kept = [counting.text(text) for text in written]
+    is_moved = is_odd | np.array([a != b for a, b in zip(written, kept, strict=True)], bool)
+    quotes = rows.quote or Column.repeat("", len(rows))
+    is_slow = is_moved[item] | quotes.where(bool)[chosen]
+    lengths = np.array(list(map(len, kept)), np.int64)[item]
+    for n in np.flatnonzero(~is_slow & (end > lengths))[:1].tolist():
+        raise rows.error(chosen[n], _past_the_end(start[n], end[n], lengths[n]))
+    # Item by item, so that what is worked out for a text is at hand for all its passages.
+    slow = np.flatnonzero(is_slow)[np.argsort(item[is_slow], kind="stable")]
+    used = {counting} if odd.size and not quotes.where(bool)[chosen[odd]].all() else set()
+    moved, mover = [], lru_cache(4)(Mover)
+    for row, number, first, after, quote in zip(
+        *(one[slow].tolist() for one in (chosen, item, start, end)),
+        quotes.cells(chosen[slow]),
+        strict=True,
+    ):
+        own = _quoted_by(counting, written[number], first, after, quote) if quote else counting
+        text = _counted_text(own or counting, written[number])
+        points = (own or counting).points(text, first, after)
+        if points[1] > len(text):
+            raise rows.error(row, _past_the_end(first, after, len(text)))
+        if own is None:
+            said = f'is "{text[slice(*points)][:60]}", not "{quote[:60]}"'
+            raise rows.error(row, f"{_name(first, after)} {said}: {_HOW}.")
+        used.add(own)
+        moved.append(mover(text, kept[number]).move(*points))
+    if moved:
+        start[slow], end[slow] = np.array(moved).T
+    _tell_counting(rows, usual, used)
+    _doubt_counting(rows, _passages(kept, item[:_SAMPLE], start[:_SAMPLE], end[:_SAMPLE]))
+    return Placed(start, end, kept)
+
+
+def _numbers(rows: Rows, chosen: Ints, name: str) -> Ints:
+    column: Column = getattr(rows, name).take(chosen)
+    numbers = list(map(offset, column.values))
+    for cell, number in zip(column.values, numbers, strict=True):
+        if number is None or number < 0:
+            problem = f'"{name}" must be a whole number from 0, not "{cell[:40]}".'
+            raise rows.error(
+                chosen[column.first_row(cell)],
+                problem if cell else f'it has a label for a passage, but no "{name}".',
+            )
+    return np.array(numbers, np.int64)[column.codes]
+
+
+def _name(start: int, end: int) -> str:
+    return f"the passage from {start} to {end}"
+
+
+def _past_the_end(start: int, end: int, length: int) -> str:
+    has = counted(int(length), "character")
+    return f"{_name(start, end)} goes past the end of its text, which has {has}: {_HOW}."
+
+
+def _is_odd(text: str, usual: Counting) -> bool:
+    """Whether programs differ in how they count this text."""
+    has_lead = text[:1].isspace() or text.startswith("\ufeff")
+    return has_lead or "\r\n" in text or (usual.is_utf16 and bool(_pairs(text)))
+
+
+@lru_cache(16)
+def _pairs(text: str) -> list[int]:
+    """Return the UTF-16 offset of each character that takes two units."""
+    found = [] if text.isascii() else _ASTRAL.finditer(text)
+    return [one.start() + before for before, one in enumerate(found)]
+
+
+@lru_cache(16)
+def _counted_text(counting: Counting, written: str) -> str:
+    return counting.text(written)
+
+
+def _passages(texts: Sequence[str], item: Ints, *ends: Ints) -> list[tuple[str, int, int]]:
+    return list(
+        zip(map(texts.__getitem__, item.tolist()), *(e.tolist() for e in ends), strict=True)
+    )
+
+
+def _countings(units: Sequence[bool], line_breaks: Sequence[str]) -> list[Counting]:
+    return [
+        Counting(is_utf16, line_break, skips_lead)
+        for skips_lead in (False, True)
+        for line_break in line_breaks
+        for is_utf16 in units
+    ]
+
+
+def _likeliest(usual: Counting, passages: list[tuple[str, int, int]]) -> Counting:
+    """Return the usual counting, unless another cuts under half as many words in two.
+
+    None of these makes a text longer, so none can hide an offset that is past its end.
+    """
+    units = (True, False) if usual.is_utf16 else (False,)
+    cuts = {one: _cuts(one, passages) for one in _countings(units, ("", "\n"))}
+    best = min(cuts, key=cuts.__getitem__)
+    return best if cuts[best] * 2 < cuts[usual] else usual
+
+
+def _cuts(counting: Counting, passages: list[tuple[str, int, int]]) -> int:
+    """Count the ends of passages that lie inside a word, outside the text or beside a space."""
+    count = 0
+    for written, *given in passages:
+        text = _counted_text(counting, written)
+        start, end = counting.points(text, *given)
+        if end > len(text):
+            count += 4
+        else:
+            count += 2 * (_is_in_word(text, start) + _is_in_word(text, end))
+            count += text[start : start + 1].isspace() + text[end - 1 : end].isspace()
+    return count
+
+
+def _is_in_word(text: str, place: int) -> bool:
+    pair = text[max(place - 1, 0) : place + 1]
+    return len(pair) == 2 and pair.isalnum() and max(pair) < _UNSPACED
+
+
+def _quoted_by(likely: Counting, written: str, start: int, end: int, quote: str) -> Counting | None:
+    """Return the way of counting under which these offsets give the quote."""
+    text = _counted_text(likely, written)
+    if text[slice(*likely.points(text, start, end))] == quote:
+        return likely
+    wanted = _UNQUOTED.sub("", quote)
+    for one in (likely, *_countings((likely.is_utf16, not likely.is_utf16), ("", "\n", "\r\n"))):
+        text = _counted_text(one, written)
+        first, after = one.points(text, start, end)
+        if after <= len(text) and _UNQUOTED.sub("", text[first:after]) == wanted:
+            return one
+    return None
+
+
+def _tell_counting(rows: Rows, usual: Counting, used: set[Counting]) -> None:
+    if found := sorted({words for one in used for words in one.differences(usual)}):
+        rows.notices.append(
+            f"The offsets in {rows.name} fit the words only if they count {', and '.join(found)}, "
+            "and are read so."
+        )
+
+
+def _doubt_counting(rows: Rows, passages: list[tuple[str, int, int]]) -> None:
+    cut = sum(_is_in_word(text, start) or _is_in_word(text, end) for text, start, end in passages)
+    if cut * 2 > len(passages) > 4 and not (rows.quote and any(rows.quote.values)):
+        rows.notices.append(
+            f"Most passages in {rows.name} start or end inside a word: check that its {_HOW}."
+        )
