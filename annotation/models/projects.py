@@ -25,6 +25,8 @@ class Project(models.Model):
     name = models.CharField(max_length=200)
     notice = models.TextField(blank=True, help_text="Shown on every page of the project.")
     created_at = models.DateTimeField(default=timezone.now)
+    # The code of its texts' language, or "" to have it told from the texts.
+    language = models.CharField(max_length=3, blank=True, db_default="", default="")
 
     per_item = models.PositiveSmallIntegerField(default=2)
     blind_share = models.FloatField(default=0.2)

@@ -28,8 +28,12 @@ class ListedProject(serializers.ModelSerializer):
         fields = ["slug", "name", "role", "item_count", "version", "created_at"]
 
 
+_LANGUAGE = "A code such as `de`, or `mul` for several. Left empty, the texts tell it."
+
+
 class ProjectSettings(serializers.Serializer):
     name = serializers.CharField(max_length=200)
+    language = serializers.CharField(max_length=20, allow_blank=True, help_text=_LANGUAGE)
     per_item = serializers.IntegerField(min_value=1, max_value=lifecycle.MAX_ANSWERS_PER_ITEM)
     blind_share = serializers.FloatField(min_value=0, max_value=1)
     blind_coders = serializers.IntegerField(min_value=0, help_text="2 or more; 0 is everyone.")
@@ -68,6 +72,9 @@ class NewProject(serializers.Serializer):
     file = serializers.FileField(required=False, help_text="The codebook, as a file.")
     per_item = serializers.IntegerField(default=2)
     blind_share = serializers.FloatField(default=0.2)
+    language = serializers.CharField(
+        max_length=20, allow_blank=True, default="", help_text=_LANGUAGE
+    )
 
 
 class ReopenedItems(serializers.Serializer):

@@ -6,6 +6,7 @@ from django import forms
 from annotation.codebook import Codebook, spec
 from annotation.errors import InputError
 from annotation.formats.codebooks import read_upload
+from annotation.formats.files.languages import LANGUAGES
 from annotation.models import Member, Project
 from annotation.projects.lifecycle import MAX_ANSWERS_PER_ITEM
 from annotation.projects.project_settings import list_metadata
@@ -119,6 +120,14 @@ def _read_question(line: str) -> dict[str, Any]:
 
 
 class SettingsForm(_SamplingForm):
+    field_order = ["name", "language"]
+
+    language = forms.ChoiceField(
+        label="Language of the texts",
+        required=False,
+        choices={"": "Automatic", **LANGUAGES, "mul": "Another language, or several"},
+        help_text="For any but English, the next model reads with a multilingual embedding model.",
+    )
     blind_coders = forms.TypedChoiceField(label="Annotators per blind item", coerce=int)
     principal = forms.ModelChoiceField(
         Member.objects.none(),
@@ -142,6 +151,8 @@ class SettingsForm(_SamplingForm):
     def __init__(self, data: Any, project: Project) -> None:
         super().__init__(data, initial={name: getattr(project, name) for name in self.base_fields})
         fields: Any = self.fields
+        if not fields["language"].valid_value(project.language):
+            fields["language"].choices += [(project.language, project.language)]
         fields["principal"].queryset = project.members.order_by("name")
         most = min(max(project.members.count(), project.blind_coders, 5), MAX_ANSWERS_PER_ITEM)
         numbers = [(number, number) for number in range(2, most + 1)]

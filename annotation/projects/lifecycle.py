@@ -17,6 +17,7 @@ from annotation.codebook.spec import to_spec
 from annotation.db.locks import locked
 from annotation.db.purge import purge
 from annotation.errors import InputError
+from annotation.formats.files.languages import language_of
 from annotation.jobs.due import want
 from annotation.models import Job, Link, Member, Project, Role, User
 from annotation.team.members import add_member, free_name
@@ -31,6 +32,7 @@ def create_project(
     name: str = "",
     per_item: int = 2,
     blind_share: float = 0.2,
+    language: str = "",
     admin: User | None = None,
 ) -> Project:
     check_slug(slug)
@@ -41,6 +43,7 @@ def create_project(
             project = Project.objects.create(
                 slug=slug,
                 name=name or slug,
+                language=language_code(language),
                 per_item=per_item,
                 blind_share=blind_share,
                 blind_chance=blind_share,
@@ -51,6 +54,14 @@ def create_project(
     except IntegrityError:
         raise InputError(f'There is a project "{slug}" already.', field="slug") from None
     return project
+
+
+def language_code(given: str) -> str:
+    """Return a code such as "pt" for "pt-BR", or "" where the texts are to tell the language."""
+    try:
+        return given and language_of(given, ())
+    except InputError:
+        raise InputError("A language is a code such as de or pt.", field="language") from None
 
 
 def check_slug(slug: str) -> None:

@@ -13,11 +13,12 @@ from annotation.errors import InputError
 from annotation.items import blind
 from annotation.jobs.due import changed, want
 from annotation.models import Item, Job, Member, Project
-from annotation.projects.lifecycle import MAX_ANSWERS_PER_ITEM, check_sampling
+from annotation.projects.lifecycle import MAX_ANSWERS_PER_ITEM, check_sampling, language_code
 from annotation.words import counted
 
 TITLES = {
     "name": "name",
+    "language": "language",
     "per_item": "answers per item",
     "blind_share": "blind share",
     "blind_coders": "annotators per blind item",
@@ -36,6 +37,8 @@ def change_settings(project: Project, *, by: Member | None, **values: Any) -> No
         if "shown_metadata" in values:
             project.refresh_from_db(fields=["shown_metadata"])
             values["shown_metadata"] = list(dict.fromkeys(values["shown_metadata"] or ())) or None
+        if "language" in values:
+            values["language"] = language_code(values["language"])
         news = {name: value for name, value in values.items() if getattr(project, name) != value}
         _check(project, news)
         needs_more = news.get("per_item", 0) > project.per_item
@@ -121,6 +124,8 @@ def _log(project: Project, name: str, value: Any, by: Member | None) -> None:
     if name == "principal":
         detail = "Made principal annotator" if value else "No longer principal annotator"
         audit.record(project, "settings", detail, by=by, about=value or project.principal)
+    elif name == "language":
+        audit.record(project, "settings", f"Set the language to {value or 'automatic'}", by=by)
     elif name == "show_names":
         detail = f"Curators {'see' if value else 'do not see'} names before they decide"
         audit.record(project, "settings", detail, by=by)

@@ -38,6 +38,8 @@ class Predictor(models.Model):
     rejection = models.TextField(blank=True)
     # False once a version's weights are dropped, or an outside model is being deleted.
     stored = models.BooleanField(default=True)
+    # Programs call this version by its number, so it is kept and scored however old it is.
+    pinned = models.BooleanField(db_default=False, default=False)
 
     # Whether it is to label every item, and not just those that are served next.
     whole_corpus = models.BooleanField(default=True)

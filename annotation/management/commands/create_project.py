@@ -18,6 +18,9 @@ class Command(IntercoderCommand):
         parser.add_argument("--name", default="", help="the name on its pages")
         parser.add_argument("--per-item", type=int, default=2, help="answers per item (2)")
         parser.add_argument("--blind-share", type=float, default=0.2, help="from 0 to 1 (0.2)")
+        parser.add_argument(
+            "--language", default="", metavar="CODE", help="such as de; by default, the texts tell"
+        )
 
     def handle(self, *, slug: str, codebook: str, name: str, **options: Any) -> None:
         project = create_project(
@@ -26,6 +29,7 @@ class Command(IntercoderCommand):
             codebook=read_codebook(codebook),
             per_item=options["per_item"],
             blind_share=options["blind_share"],
+            language=options["language"],
         )
         book = project.codebook
         parts, word = (
