@@ -15,6 +15,7 @@ AREAS = [
         "annotation.editor",
         "annotation.rounds",
         "annotation.items",
+        "annotation.passages",
         "annotation.jobs",
         "annotation.manual",
         "annotation.web",

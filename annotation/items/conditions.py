@@ -38,7 +38,8 @@ from annotation.codebook.question import NEUTRAL
 from annotation.codebook.values import to_key
 from annotation.items.search import HasMetadata, with_words
 from annotation.items.states import in_state
-from annotation.models import Assignment, Gold, Project
+from annotation.models import Assignment, Gold, Project, Value
+from annotation.passages.stored_keys import holds_label
 from reliability.stats.distances import just_over
 
 SERIOUS = "serious"
@@ -142,8 +143,11 @@ class _ByAnswers:
             yield _having(answers)
         if "round" in wanted and not self.is_measured:
             yield Q(round=wanted["round"]) | _having(answers)
+        if self.question and self.question.kind == "passages":
+            yield from self._with_passages(self.question)
+            return
         if "label" in wanted:
-            yield self._with_label(self._sets(wanted["label"]))
+            yield self._with_sets(self._sets(wanted["label"]))
         if "pair" in wanted:
             a, b = map(self._sets, wanted["pair"])
             if a != b:
@@ -230,16 +234,38 @@ class _ByAnswers:
     def _gave(self, sets: set[int]) -> Q:
         return Q(given__in=sets)
 
-    def _with_label(self, sets: set[int]) -> Q:
-        how, gave = self.wanted.get("label_is"), self._gave(sets)
+    def _with_passages(self, question: Question) -> Iterator[Q]:
+        """Nearly every answer of passages is a value of its own, so their ids cannot be listed."""
+
+        def holding(name: str, column: str = "given") -> Q:
+            found = holds_label(question, self.labels[name])
+            return exists(Value.objects.filter(found, pk=OuterRef(column)))
+
+        if name := self.wanted.get("label"):
+            gold = exists(
+                Gold.objects.filter(
+                    holding(name, "value"), item=OuterRef("pk"), question=question.id
+                )
+            )
+            yield self._with_label(holding(name), ~holding(name), gold)
+        if "pair" in self.wanted:
+            yield self._with_pair(*map(holding, self.wanted["pair"]))
+
+    def _with_sets(self, sets: set[int]) -> Q:
+        in_gold = sets - self._missing if self.wanted.get("label_is") == "gold" else sets
+        lacked = self._gave(self._stored.keys() - sets)
+        return self._with_label(self._gave(sets), lacked, _with_gold_among(in_gold))
+
+    def _with_label(self, gave: Q, lacked: Q, in_gold: Q) -> Q:
+        how = self.wanted.get("label_is")
         if how == "disputed":
-            return self._with_pair(gave, self._gave(self._stored.keys() - sets))
+            return self._with_pair(gave, lacked)
         if how == "gold":
-            return _with_gold_among(sets - self._missing)
+            return in_gold
         answered = _having(self.answers.filter(gave))
         if self.wanted.keys() & {"round", *_CHOOSE_ANSWERS}:
             return answered
-        return _with_gold_among(sets) | answered
+        return in_gold | answered
 
     def _with_pair(self, one: Q, other: Q) -> Q:
         """One answer meets the first condition, and another's the second."""

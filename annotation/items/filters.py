@@ -21,7 +21,7 @@ from annotation.codebook.groups import label_groups, labels_under
 from annotation.codebook.levels import LEVEL_TITLES, in_group_word
 from annotation.errors import InputError
 from annotation.items.conditions import OF_NUMBERS, OF_VALUES, SERIOUS, conditions
-from annotation.models import Item, Member
+from annotation.models import Item, Member, Project
 from annotation.web.forms import errors_into
 
 ANY = [("", "Any")]
@@ -248,6 +248,15 @@ class ItemFilters(forms.Form):
         return sorted({key for end in ends for item in end for key in item["metadata"] or ()})
 
 
+def document_named(project: Project, name: str) -> int | None:
+    """Return the id of the document that a form's field names, if it names one."""
+    if not name:
+        return None
+    if document := project.documents.filter(name=name).first():
+        return document.pk
+    raise forms.ValidationError(f'There is no document "{name[:80]}" in this project.')
+
+
 def _label_names(question: Question) -> list[str]:
     special = [NONE_APPLIES] * question.allow_none + [CANNOT_TELL_NAME] * question.cannot_tell
     return [*label_groups(question), *special]
@@ -256,7 +265,7 @@ def _label_names(question: Question) -> list[str]:
 def _label_ids(question: Question, name: str, level: str) -> frozenset[int]:
     if fold(name) == CANNOT_TELL_NAME:
         return frozenset(CANNOT_TELL)
-    if question.kind != "labels":
+    if not question.labels:
         raise InputError(f'"{question.name}" takes no labels.', field="label")
     return frozenset() if name == NONE_APPLIES else labels_under(question, name, level)
 

@@ -25,6 +25,8 @@ PARTS = {
     "round_reports:meeting": "pilots.md#the-meeting",
     "round_reports": "pilots.md",
     "items": "admins.md#finding-items",
+    "passages": "passages.md#read-by-label",
+    "reliability:where": "passages.md#measure-agreement",
     "work": "annotating.md",
     "codebook": "codebooks.md",
     "loads": "file-formats.md",

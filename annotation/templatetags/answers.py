@@ -69,7 +69,7 @@ def _quoted(name: str, passages: PassageList, other: Any, text: str, in_full: bo
         for one in (own if in_full else own[:_FEW_PASSAGES])
         for quote in [" ".join(text[one["start"] : one["end"]].split())]
     ]
-    counts = (len(own) - len(badges), "more"), (len(passages) - len(own), "that both have")
+    counts = (len(own) - len(badges), "more"), (len(passages) - len(own), "in common")
     rest = " and ".join(f"{count:,} {what}" for count, what in counts if count)
     return Shown(name, badges, f"and {rest}" if rest and badges else rest and f"Only {rest}")
 

@@ -57,6 +57,14 @@ GROUPS: dict[str, tuple[Tab, ...]] = {
             ("reliability",),
         ),
         Tab(
+            "Passages",
+            "passages:list",
+            Role.CURATOR,
+            "Read what was marked, by label",
+            ("passages",),
+            lambda member: bool(member.project.codebook.with_passages),
+        ),
+        Tab(
             "Models",
             "models:versions",
             Role.CURATOR,

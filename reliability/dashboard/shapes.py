@@ -16,21 +16,27 @@ class Coefficient(s.Serializer):
     reason = s.CharField(allow_null=True, help_text="Why the value or the interval is missing.")
 
 
-class LabelAgreement(s.Serializer):
-    count = s.IntegerField()
-    share = s.FloatField()
+class PassageF1(s.Serializer):
+    f1_exact = Coefficient(required=False, help_text="Of passages with the same label and ends.")
+    f1_overlap = Coefficient(required=False, help_text="Of passages of one label that overlap.")
+
+
+class LabelAgreement(PassageF1):
+    count = s.IntegerField(help_text="Of answers, or of passages.")
+    share = s.FloatField(help_text="Of answers; for passages, of the characters that were read.")
     alpha, pi, ac1, percent = (Coefficient() for _ in range(4))
 
 
-class PairAgreement(s.Serializer):
+class PairAgreement(PassageF1):
     a, b = s.CharField(), s.CharField()
     items = s.IntegerField()
     percent, kappa, alpha = (Coefficient() for _ in range(3))
 
 
-class BriefAgreement(s.Serializer):
+class BriefAgreement(PassageF1):
     items, annotators, answers, paired_items = (s.IntegerField() for _ in range(4))
     alpha, percent = Coefficient(), Coefficient()
+    pooled = s.BooleanField(required=False, help_text="For passages: `alpha` is the pooled uα.")
 
 
 class LevelAgreement(BriefAgreement):
@@ -40,7 +46,17 @@ class LevelAgreement(BriefAgreement):
     pairs = PairAgreement(many=True, required=False)
 
 
+class PassageDisagreement(s.Serializer):
+    alike, missed, ends, label = (s.FloatField() for _ in range(4))
+    mostly = s.CharField(allow_null=True, help_text="One of: where, label, both.")
+
+
 class FullAgreement(LevelAgreement):
+    alpha_pooled, alpha_any_label = (Coefficient(required=False) for _ in range(2))
+    passages, nothing_marked, annotators_paired = (s.IntegerField(required=False) for _ in range(3))
+    disagreement = PassageDisagreement(
+        required=False, allow_null=True, help_text="Shares of what either of two people marked."
+    )
     levels = s.DictField(child=LevelAgreement())
     disagreement_types = s.DictField(child=s.IntegerField(), allow_null=True)
 
@@ -66,7 +82,7 @@ class ReliabilityReport(FullAgreement):
     basis = s.CharField(help_text=f"One of: {', '.join(ITEMS_OF_BASIS)}.")
     question = s.CharField(required=False, help_text="Its name, in a project with several.")
     asked_if = s.CharField(required=False, allow_null=True, help_text="Its condition in words.")
-    scale = s.CharField(help_text=f"One of: {', '.join(SCALES)}.")
+    scale = s.CharField(help_text=f"One of: {', '.join(SCALES)}, passages.")
     holsti = s.FloatField(allow_null=True, help_text="Agreement, averaged over annotator pairs.")
     cannot_tell = s.IntegerField(help_text="Such answers, which are missing in all other figures.")
     numbers = NumberSpread(required=False, allow_null=True, help_text="If it takes a number.")

@@ -37,7 +37,7 @@ def project_report(project: Project, chosen: Json | None = None) -> Json:
 
 def reported_questions(codebook: Codebook) -> list[Question]:
     """Return the questions that have a report."""
-    return [one for one in codebook.questions if one.kind in ("labels", "number")]
+    return [one for one in codebook.questions if one.kind != "text"]
 
 
 class _Reporter:
@@ -82,7 +82,8 @@ class _Reporter:
             in_version = selected(project, question, {"version": version})
             more["shortfall"] = self._find_shortfall(question, by_category or ledger, basis)
             more["progress"] = self._count_progress(question, pooled)
-            more["prevalence"] = report_figures(project, question, in_version)
+            if question.kind == "labels":
+                more["prevalence"] = report_figures(project, question, in_version)
         if not project.codebook.is_plain:
             asked_if = project.codebook.condition_in_words(question)
             more |= {"question": question.name, "asked_if": asked_if or None}

@@ -12,7 +12,7 @@ from annotation.answers.selection import selected
 from annotation.codebook import Question
 from annotation.errors import InputError
 from annotation.items.conditions import conditions
-from annotation.items.filters import ItemFilters
+from annotation.items.filters import ItemFilters, document_named
 from annotation.models import Project
 from annotation.rounds.names import round_named
 from annotation.web.forms import checked, errors_into
@@ -98,9 +98,9 @@ class ReportFilters(forms.Form):
         if given := self.cleaned_data["question"]:
             with errors_into(self):
                 question = codebook.question(given)
-                if takes := {"text": "free text", "passages": "passages"}.get(question.kind):
+                if question.kind == "text":
                     raise InputError(
-                        f'"{question.name}" takes {takes}, so it has no report.', field="question"
+                        f'"{question.name}" takes free text, so it has no report.', field="question"
                     )
                 return None if codebook.is_plain else question.id
         return None
@@ -118,11 +118,7 @@ class ReportFilters(forms.Form):
         return None
 
     def clean_document(self) -> int | None:
-        if not (name := self.cleaned_data["document"]):
-            return None
-        if document := self.project.documents.filter(name=name).first():
-            return document.pk
-        raise forms.ValidationError(f'There is no document "{name[:80]}" in this project.')
+        return document_named(self.project, self.cleaned_data["document"])
 
     def clean(self) -> None:
         with errors_into(self):

@@ -11,6 +11,7 @@ from annotation.codebook.values import from_key
 from annotation.models import Project
 from reliability.project import answer_rows
 from reliability.project.answer_rows import AnswerRows
+from reliability.project.passage_rows import code_passages
 from reliability.report import Json, valence
 from reliability.report.figures import brief
 from reliability.report.ledger import Comparison, Corpus, Exposure, History, Ledger
@@ -25,6 +26,26 @@ class CodedRows:
         self, project: Project, question: Question, rows: AnswerRows, corpus: Corpus
     ) -> None:
         self.project, self.question, self.rows, self.corpus = project, question, rows, corpus
+        member_ids, member = distinct(rows.member)
+        names = dict(project.members.values_list("id", "name"))
+        self.member_ids = sorted(member_ids.tolist(), key=names.__getitem__)
+        rater = np.argsort(self.member_ids)[member]
+        item_ids, item = distinct(rows.item)
+        document = np.empty(item_ids.size, np.intp)
+        document[item] = distinct(np.append(0, rows.document))[1][1:] - 1
+        raters = [names[id] for id in self.member_ids]
+        given = Answers(item, rater, rows.value, (), raters, document, rows.texts())
+        self.accepted: Mask
+        if question.kind == "passages":
+            coding, self.gold = code_passages(question, rows, given)
+            self.accepted = rows.value == rows.suggested
+        else:
+            coding, self.gold, self.accepted = self._code_values(given)
+        self.study, self.known, self.told, self.by_category = coding
+
+    def _code_values(self, given: Answers) -> tuple[valence.Coding, Ints, Mask]:
+        """Return the study, each row's gold in its codes, and whether it took the suggestion."""
+        project, question, rows = self.project, self.question, self.rows
         used = set(distinct(np.concatenate([rows.value, rows.gold, rows.suggested]))[0].tolist())
         keys = project.values.filter(question=question.id).values_list("id", "key")
         # An earlier version of the question cannot read the values that came after it.
@@ -36,26 +57,14 @@ class CodedRows:
         )
         golds = [stored[id] for id in gold_ids[usable].tolist()]
         answers = [stored[id] for id in value_ids.tolist()]
-        member_ids, member = distinct(rows.member)
-        names = dict(project.members.values_list("id", "name"))
-        self.member_ids = sorted(member_ids.tolist(), key=names.__getitem__)
-        rater = np.argsort(self.member_ids)[member]
-        item_ids, item = distinct(rows.item)
-        document = np.empty(item_ids.size, np.intp)
-        document[item] = distinct(np.append(0, rows.document))[1][1:] - 1
-        raters = [names[id] for id in self.member_ids]
-        self.study, self.known, self.told, self.by_category = valence.code_answers(
-            question,
-            Answers(item, rater, value, answers + golds, raters, document, rows.texts()),
-        )
+        coding = valence.code_answers(question, replace(given, value=value, values=answers + golds))
         gold_codes = np.full(gold_ids.size, -1)
-        gold_codes[usable] = self.study.codes(golds)
-        self.gold = gold_codes[gold]
+        gold_codes[usable] = coding.study.codes(golds)
         # After a merge, two stored values can be one answer.
         same = {answer: id for id, answer in stored.items()}
         ids, position = distinct(np.concatenate([rows.value, rows.suggested]))
         merged = np.array([same[stored[id]] if id else 0 for id in ids.tolist()], np.intp)
-        self.accepted: Mask = np.equal(*np.split(merged[position], 2))
+        return coding, gold_codes[gold], np.equal(*np.split(merged[position], 2))
 
 
 class RoundRows:

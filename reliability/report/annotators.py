@@ -1,5 +1,7 @@
 """Annotator by annotator: their labels, α without them, and what to explain to them again."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from reliability import stats
@@ -25,7 +27,11 @@ def by_annotator(study: Study, categories: Study) -> list[Json]:
     given = np.bincount(answers.rater, minlength=raters)
     shared, agreed = sums(answers.rater, others > 0, raters), sums(answers.rater, alike, raters)
     excess = shared * agreed.sum() / max(shared.sum(), 1) - agreed
-    without, labels = _alpha_without(study, shared, excess), _label_counts(study)
+    without = recount_without(
+        lambda n: study.where(answers.rater != n).alpha(), len(answers), shared, excess
+    )
+    answer, label = study.members.expand(answers.value)
+    labels = count_labels(study, answers.rater[answer], label)
     explain = [[] for _ in answers.raters] if study.has_numbers else _to_explain(categories)
     return [
         {
@@ -63,23 +69,26 @@ def against(study: Study, rater: Ints, own: Ints, other: Ints, item: Ints) -> li
     ]
 
 
-def _alpha_without(study: Study, shared: Floats, excess: Floats) -> list[Figure]:
+def recount_without(
+    alpha_without: Callable[[int], Figure], answers: int, shared: Floats, excess: Floats
+) -> list[Figure]:
+    """Return α without each rater, from how many items they share and how much they differ."""
     found = [Figure(None, reason="They share no item with anyone.")] * shared.size
     active = [n for n in np.argsort(-excess, kind="stable") if shared[n]]
     if len(active) == 2:
         return [Figure(None, reason="It takes three annotators to leave one out.")] * shared.size
-    limit = max(MAX_ANSWERS_RECOUNTED // max(len(study.answers), 1), 3)
+    limit = max(MAX_ANSWERS_RECOUNTED // max(answers, 1), 3)
     for n in active[:limit]:
-        found[n] = study.where(study.answers.rater != n).alpha()
+        found[n] = alpha_without(int(n))
     for n in active[limit:]:
         found[n] = Figure(None, reason=f"At this size, only the {limit} who differ most get one.")
     return found
 
 
-def _label_counts(study: Study) -> list[dict[str, int]]:
+def count_labels(study: Study, rater: Ints, label: Ints) -> list[dict[str, int]]:
+    """Count each rater's uses of each label, by its name."""
     names = [label.name for label in study.question.labels]
-    answer, label = study.members.expand(study.answers.value)
-    keys, position = distinct(study.answers.rater[answer] * len(names) + label)
+    keys, position = distinct(rater * len(names) + label)
     found: list[dict[str, int]] = [{} for _ in study.answers.raters]
     for key, count in zip(keys.tolist(), np.bincount(position).tolist(), strict=True):
         found[key // len(names)][names[key % len(names)]] = count

@@ -1,14 +1,25 @@
 """The report JSON. docs/dashboard.md lists its keys."""
 
 from datetime import UTC, datetime
+from functools import partial
 
 import numpy as np
 
-from reliability.report import Json, annotators, confusion, figures, history, methods, verdict
+from reliability.report import (
+    Json,
+    annotators,
+    confusion,
+    figures,
+    history,
+    methods,
+    passages,
+    verdict,
+)
 from reliability.report.ledger import History, Ledger
 from reliability.report.numbers import compare_annotators, describe_numbers
 from reliability.report.questions import holsti
 from reliability.stats import Study
+from reliability.stats.passages.study import PassageStudy
 
 
 def build_report(
@@ -28,17 +39,13 @@ def build_report(
     basis = basis or (by_category or ledger).headline
     study = ledger.studies[basis]
     categories = by_category.studies[basis] if by_category else study.levels.get("category", study)
-    confused = confusion.confusions(categories)
+    own, confused = _own_figures(study, categories)
     report: Json = {
         "title": title,
         "computed_at": datetime.now(UTC).isoformat(timespec="seconds"),
         "basis": basis,
         "method": methods.describe_method(study, codebook),
-        "scale": study.question.scale,
-        **figures.full(study),
-        "confusions": confused if categories is study else confusion.confusions(study),
-        "merges": confusion.merges(study, confused),
-        "by_annotator": annotators.by_annotator(study, categories),
+        **own,
         "bases": {
             name: figures.brief(part) for name, part in ledger.studies.items() if len(part.answers)
         },
@@ -64,7 +71,7 @@ def build_report(
     if categories is not study:
         report["levels"]["category"]["confusions"] = confused
     if "assisted" in report["bases"]:
-        report["assisted"] = figures.full(ledger.studies["assisted"]) | _acceptance(ledger, report)
+        report["assisted"] = _full(ledger.studies["assisted"]) | _acceptance(ledger, report)
     if ledger.history:
         _add_history(report, ledger, ledger.history)
     report["verdict"] = verdict.verdict(report)
@@ -72,6 +79,25 @@ def build_report(
     report["warnings"] = methods.warnings(report)
     report["methods"] = methods.paragraph(report)
     return report
+
+
+def _full(study: Study) -> Json:
+    return passages.full(study) if isinstance(study, PassageStudy) else figures.full(study)
+
+
+def _own_figures(study: Study, categories: Study) -> tuple[Json, list[Json]]:
+    """Return the figures that depend on the kind of question, and the confused categories."""
+    if isinstance(study, PassageStudy):
+        scale, confused = "passages", passages.confusions(study)
+        found = {"confusions": confused, "merges": [], "by_annotator": passages.by_annotator(study)}
+    else:
+        scale, confused = study.question.scale, confusion.confusions(categories)
+        found = {
+            "confusions": confused if categories is study else confusion.confusions(study),
+            "merges": confusion.merges(study, confused),
+            "by_annotator": annotators.by_annotator(study, categories),
+        }
+    return {"scale": scale, **_full(study), **found}, confused
 
 
 def _acceptance(ledger: Ledger, report: Json) -> Json:
@@ -93,18 +119,25 @@ def _add_history(report: Json, ledger: Ledger, known: History) -> None:
     people = report["by_annotator"]
     for person, id in zip(people, known.member_ids, strict=True):
         person["id"] = id
+    if isinstance(study, PassageStudy):
+        against, in_parts = partial(passages.against, study), passages.alike_in_kind(study)
+    else:
+        against, in_parts = partial(annotators.against, study), None
     for name, pairs in known.comparisons.items():
-        found = annotators.against(study, pairs.rater, pairs.own, pairs.other, pairs.item)
+        found = against(pairs.rater, pairs.own, pairs.other, pairs.item)
         for person, comparison in zip(people, found, strict=True):
             person[name] = comparison
     report["gold_labels"] = _gold_labels(study, known)
     # Imported answers carry the day of their loading, which says nothing.
     if report["basis"] != "imported":
-        report["over_time"] = history.over_time(study, known.day[keep])
+        report["over_time"] = history.over_time(in_parts or study, known.day[keep])
 
 
 def _gold_labels(study: Study, known: History) -> dict[str, int]:
     """How often gold has each label, on the items that were measured."""
     gold = known.gold[np.flatnonzero(study.answers.sizes)]
-    counts = np.bincount(study.members.expand(gold[gold >= 0])[1]).tolist()
+    if isinstance(study, PassageStudy):
+        counts = np.bincount(study.marks.take(gold[gold >= 0]).label).tolist()
+    else:
+        counts = np.bincount(study.members.expand(gold[gold >= 0])[1]).tolist()
     return {label.name: n for label, n in zip(study.question.labels, counts, strict=False) if n}

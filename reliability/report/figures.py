@@ -10,6 +10,7 @@ from reliability.report import Json
 from reliability.stats import Figure, Nominal, Study
 from reliability.stats.arrays import Floats, Ints, distinct, sums
 from reliability.stats.pairs import Pairs, recode_pairs
+from reliability.stats.passages.study import PassageStudy
 
 # Pairs grow with the square of the team. They are listed among its most active members.
 MAX_PAIRED_ANNOTATORS = 300
@@ -28,11 +29,15 @@ def counts(study: Study) -> Json:
 
 def brief(study: Study) -> Json:
     """Return the few figures with which one part of the answers is set beside another."""
-    return {
+    found = {
         **counts(study),
         "alpha": study.alpha().as_dict(),
         "percent": study.percent().as_dict(),
     }
+    if isinstance(study, PassageStudy):
+        overlap = study.f1(exact=False).as_dict()
+        found |= {"pooled": study.is_pooled, "f1_exact": found["percent"], "f1_overlap": overlap}
+    return found
 
 
 def coefficients(study: Study) -> Json:

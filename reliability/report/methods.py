@@ -7,8 +7,10 @@ from annotation.words import counted
 from reliability.report import Json
 from reliability.report.words import (
     BASIS_MEANINGS,
+    alpha_name,
     blind_share,
     count_answers,
+    has_passages,
     level_title,
     number,
     under_version,
@@ -47,6 +49,20 @@ def paragraph(report: Json) -> str:
     """Return the methods paragraph of one question. It is empty while there is no α."""
     if report["alpha"]["value"] is None:
         return ""
+    sentences = [
+        f"Annotators {_task(report)} for each item{_where_asked(report)}.",
+        f"Reliability was measured on {BASIS_MEANINGS[report['basis']]}: {count_answers(report)}.",
+        "The coefficients use the "
+        f"{counted(report['paired_items'], 'item')} with at least two such answers.",
+        *(_report_passages if has_passages(report) else _report_coefficients)(report),
+    ]
+    if report["cannot_tell"]:
+        sentences.append(_describe_cannot_tell(report))
+    sentences += [*_left_aside(report), *_describe_process(report)]
+    return " ".join([*_describe_selection(report), *sentences])
+
+
+def _report_coefficients(report: Json) -> list[str]:
     how, labels = report["method"], len(report["labels"])
     pi = f"Multi-π was {_figure(report['pi'])}"
     if how["multiple"]:
@@ -55,11 +71,7 @@ def paragraph(report: Json) -> str:
         )
     agreed = f"answers agreed exactly in {report['percent']['value']:.1%} of pairs."
     sentences = [
-        f"Annotators {_task(report)} for each item{_where_asked(report)}.",
-        f"Reliability was measured on {BASIS_MEANINGS[report['basis']]}: {count_answers(report)}.",
-        "The coefficients use the "
-        f"{counted(report['paired_items'], 'item')} with at least two such answers.",
-        f"Krippendorff's α with {how['distance']} was {_figure(report['alpha'])}.",
+        f"{_report_alpha(report)}.",
         f"{pi}, and {agreed}" if labels else f"The {agreed}",
     ]
     if labels and report["kappa"]["value"] is not None:
@@ -70,10 +82,48 @@ def paragraph(report: Json) -> str:
         if level["alpha"]["value"] is not None
     ]:
         sentences.append(f"At coarser levels α was {'; '.join(levels)}.")
-    if report["cannot_tell"]:
-        sentences.append(_describe_cannot_tell(report))
-    sentences += [*_left_aside(report), *_describe_process(report)]
-    return " ".join([*_describe_selection(report), *sentences])
+    return sentences
+
+
+def _report_passages(report: Json) -> list[str]:
+    sentences = [f"{_report_alpha(report)}."]
+    if len(report["labels"]) > 1 and report["alpha_any_label"]["value"] is not None:
+        sentences.append(
+            f"With all labels taken as one, uα was {_figure(report['alpha_any_label'])}."
+        )
+    return [
+        *sentences,
+        f"Between pairs of annotators, {report_f1(report)}.",
+        *_define_u_alpha(report),
+    ]
+
+
+def _report_alpha(report: Json) -> str:
+    name = alpha_name(report) if has_passages(report) else f"α with {report['method']['distance']}"
+    return f"Krippendorff's {name} was {_figure(report['alpha'])}"
+
+
+def report_f1(report: Json) -> str:
+    return (
+        f"F1 was {_figure(report['f1_exact'])} for passages with the same label and ends, and "
+        f"{_figure(report['f1_overlap'])} for those of one label that overlapped"
+    )
+
+
+def _define_u_alpha(report: Json) -> list[str]:
+    """Cite uα, and name what goes beyond its source."""
+    if not has_passages(report):
+        return []
+    sentences = [
+        "Unitizing α (uα) follows Krippendorff, Mathet, Bouvry and Widlöcher (2016), counts "
+        "characters, and was extended to several texts whose numbers of annotators may differ."
+    ]
+    if report["pooled"]:
+        sentences.append(
+            "Since an annotator's labels could overlap, the observed and expected disagreements "
+            "of the labels were pooled, which is a further extension."
+        )
+    return sentences
 
 
 def joint_paragraph(reports: dict[str, Json]) -> str:
@@ -90,11 +140,15 @@ def joint_paragraph(reports: dict[str, Json]) -> str:
     ]
     sentences += [
         f"For {name}, {counted(one['annotators'], 'annotator')} {_task(one)}{_where_asked(one)}: "
-        f"Krippendorff's α with {one['method']['distance']} was {_figure(one['alpha'])} on "
-        f"{counted(one['paired_items'], 'item')}{under_version(one)}, with "
-        f"{one['percent']['value']:.1%} exact agreement."
+        f"{_report_alpha(one)} on {counted(one['paired_items'], 'item')}{under_version(one)}"
+        + (
+            f"; {report_f1(one)}."
+            if has_passages(one)
+            else f", with {one['percent']['value']:.1%} exact agreement."
+        )
         for name, one in measured.items()
     ]
+    sentences += dict.fromkeys(text for one in measured.values() for text in _define_u_alpha(one))
     if rest := [name for name in reports if name not in measured]:
         sentences.append(f"There was no α for {', '.join(rest)}.")
     sentences += list_cannot_tell(reports)
@@ -129,6 +183,8 @@ def join_alike(reports: dict[str, Json], describe: Callable[[Json], list[str]]) 
 def _task(report: Json) -> str:
     if not report["labels"]:
         return "gave a number"
+    if has_passages(report):
+        return f"marked passages with {counted(len(report['labels']), 'possible label')}"
     how_many = "any number" if report["method"]["multiple"] else "one"
     return f"chose {how_many} of {counted(len(report['labels']), 'label')}"
 
@@ -206,7 +262,7 @@ def _figure(figure: Json) -> str:
 
 def _distance(study: Study) -> str:
     question = study.question
-    if isinstance(study.distance, Nominal):
+    if question.kind == "passages" or isinstance(study.distance, Nominal):
         return "the nominal distance"
     if question.multiple:
         return f"the {'MASI' if question.set_distance == 'masi' else 'Jaccard'} distance"

@@ -4,10 +4,10 @@ from datetime import UTC, datetime
 from statistics import fmean
 
 from reliability.report import Json
-from reliability.report.methods import join_alike, joint_paragraph, list_cannot_tell
+from reliability.report.methods import join_alike, joint_paragraph, list_cannot_tell, report_f1
 from reliability.report.tables import Column, Row, Section
 from reliability.report.verdict import STATUS_WORDS
-from reliability.report.words import BASIS_MEANINGS, under_version
+from reliability.report.words import BASIS_MEANINGS, alpha_name, has_passages, under_version
 
 # Pages, terminals and papers show this many of the table's columns. CSV has all.
 PRINTED_COLUMNS = 8
@@ -22,7 +22,7 @@ _FURTHER_KEYS = ("version", "answers", "cannot_tell", "pi", "kappa", "ac1")
 # All that the table reads of a question's report.
 TABLE_KEYS = (
     *("scale", "method", "paired_items", "annotators", "percent", "holsti", "alpha", "verdict"),
-    *("basis", "versions", "shortfall", *_FURTHER_KEYS),
+    *("basis", "versions", "shortfall", "pooled", "f1_exact", "f1_overlap", *_FURTHER_KEYS),
 )
 _VERDICTS = STATUS_WORDS | {"tentative": "tentative"}
 
@@ -69,6 +69,12 @@ def _notes(reports: dict[str, Json]) -> list[str]:
         "answers that are equal, averaged over items; Holsti's is averaged over pairs of "
         "annotators. α is followed by its 95% interval, which the verdict reads against 0.667 "
         "and 0.800."
+    ]
+    notes += [
+        f"For {name}, which takes passages, α is {alpha_name(one)} and agreement is exact F1."
+        + f" Its {report_f1(one)}." * (one["f1_exact"]["value"] is not None)
+        for name, one in reports.items()
+        if has_passages(one)
     ]
     return notes + join_alike(reports, _describe_basis) + list_cannot_tell(reports)
 

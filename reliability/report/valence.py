@@ -53,11 +53,16 @@ def ledgers(
 ) -> tuple[Ledger, Ledger | None]:
     """Return the `ledger` and `by_category` that `build_report` takes for a file's answers."""
     study, known, told, by_category = code_answers(question, answers)
+    ledger = without_cannot_tell(study, exposure, known, told)
+    return ledger, _part(by_category, exposure, told) if by_category else None
+
+
+def without_cannot_tell(study: Study, exposure: Exposure | None, known: Mask, told: Mask) -> Ledger:
+    """Return the ledger of the `known` answers, which counts those of "cannot tell" apart."""
     if known.all():
-        return Ledger(study, exposure), None
+        return Ledger(study, exposure)
+    return replace(_part(study, exposure, known), cannot_tell=_part(study, exposure, ~told))
 
-    def part(whole: Study, keep: Mask) -> Ledger:
-        return Ledger(whole.where(keep), exposure and exposure.where(keep))
 
-    ledger = replace(part(study, known), cannot_tell=part(study, ~told))
-    return ledger, part(by_category, told) if by_category else None
+def _part(study: Study, exposure: Exposure | None, keep: Mask) -> Ledger:
+    return Ledger(study.where(keep), exposure and exposure.where(keep))

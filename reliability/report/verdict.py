@@ -7,7 +7,17 @@ from annotation.codebook.distance import SERIOUS_TYPES
 from annotation.words import counted
 from reliability.report import Json
 from reliability.report.tables import in_state
-from reliability.report.words import ITEMS_OF_BASIS, amount, interval, level_title, under_version
+from reliability.report.words import (
+    ITEMS_OF_BASIS,
+    alpha_name,
+    amount,
+    describe_disagreement,
+    has_passages,
+    interval,
+    level_title,
+    under_version,
+)
+from reliability.stats.passages.estimates import FEW_SHARED
 
 TENTATIVE, RELIABLE = 0.667, 0.800
 STATUS_WORDS = {
@@ -28,6 +38,22 @@ _MEANINGS = {
 MAX_MORE_ITEMS, MAX_GROWTH = 1_000, 30
 MIN_GAIN = 0.01
 STEPS = 3
+_OF_MARKING = {
+    "missed": (
+        "Agree on what is worth marking",
+        "One person marks passages that another leaves out. Add examples of what counts, and of "
+        "what does not.",
+    ),
+    "ends": (
+        "Agree on where a passage begins and ends",
+        "People find the same passages, but take in more or fewer words. Name a unit, such as the "
+        "clause or the whole sentence.",
+    ),
+    "label": (
+        "Agree on which labels a passage gets",
+        "People mark the same words, but label them differently. Add a rule and examples.",
+    ),
+}
 
 
 def verdict(report: Json) -> Json:
@@ -45,6 +71,8 @@ def verdict(report: Json) -> Json:
             outlook += " More items would narrow it."
         elif line:
             outlook += " α is so near that line that more items are no practical way past it."
+    if status != "reliable" and (how := describe_disagreement(report)):
+        outlook += f" {how}"
     text = f"{STATUS_WORDS[status].capitalize()}: {measure(report)}"
     return {"status": status, "text": text, "outlook": outlook, "more_items": more, "alpha": alpha}
 
@@ -55,9 +83,8 @@ def measure(report: Json) -> str:
     if alpha["value"] is None:
         missing = "an undefined α" if report["paired_items"] else "no α yet"
         return f"{missing} on the {what}s{where}" if where or what != "item" else missing
-    return (
-        f"α {interval(alpha, _decimals(alpha))} on {counted(report['paired_items'], what)}{where}"
-    )
+    figure = f"{alpha_name(report)} {interval(alpha, _decimals(alpha))}"
+    return f"{figure} on {counted(report['paired_items'], what)}{where}"
 
 
 def advice(report: Json) -> list[Json]:
@@ -65,7 +92,13 @@ def advice(report: Json) -> list[Json]:
 
     They name no α, so that the verdict's is the only one beside them.
     """
-    steps = [*_gather(report), *_codebook(report), *_people(report), *_process(report)]
+    steps = [
+        *_gather(report),
+        *_codebook(report),
+        *_marking(report),
+        *_people(report),
+        *_process(report),
+    ]
     return [step for _, step in sorted(steps, key=lambda step: -round(step[0], 9))[:STEPS]]
 
 
@@ -214,11 +247,32 @@ def _codebook(report: Json) -> Iterator[Step]:
             yield _step(0.03, f"Draw conclusions by {level_title(report, name).lower()}", text)
 
 
+def _marking(report: Json) -> Iterator[Step]:
+    """Advise on each kind of disagreement about passages, by its share of all."""
+    found, alpha = report.get("disagreement"), report["alpha"]["value"]
+    if not found or not found["mostly"] or alpha is None:
+        return
+    gain = {kind: (1 - alpha) * found[kind] / (1 - found["alike"]) for kind in _OF_MARKING}
+    for kind, (title, text) in _OF_MARKING.items():
+        items = in_state("disputed") if (report["progress"] or {}).get("disputed") else None
+        if kind == "label" and report["confusions"]:
+            a, b = (report["confusions"][0][side] for side in "ab")
+            title, items = f"Tell “{a}” from “{b}” in the guidelines", {"pair": [a, b]}
+        if gain[kind] >= MIN_GAIN:
+            yield _step(gain[kind], title, text, items)
+
+
 def find_weakest_label(report: Json) -> str | None:
     """Return the label with the lowest α of those with an interval, unless it is reliable."""
     labels = report["levels"].get("category", report)["labels"]
-    alphas = {name: one["alpha"] for name, one in labels.items() if one["alpha"]["low"] is not None}
-    if len(labels) <= 2 or not alphas:
+    # A label of passages that is used often, but hardly ever by two people at once, counts too.
+    alphas = {
+        name: one["alpha"]
+        for name, one in labels.items()
+        if one["alpha"]["low"] is not None or one["alpha"]["reason"] == FEW_SHARED
+    }
+    # Two labels of which one is always chosen have the same α, which those of passages need not.
+    if len(labels) <= (1 if has_passages(report) else 2) or not alphas:
         return None
     name = min(alphas, key=lambda name: alphas[name]["value"])
     return name if alphas[name]["value"] < RELIABLE else None

@@ -20,6 +20,7 @@ ITEMS_OF_BASIS = {
     "imported": "imported item",
     "file": "item",
 }
+F1_TITLES = {"f1_exact": "Exact F1", "f1_overlap": "Overlapping F1"}
 _LANDIS_KOCH = ((0.2, "slight"), (0.4, "fair"), (0.6, "moderate"), (0.8, "substantial"))
 
 
@@ -36,6 +37,29 @@ def interval(figure: Json, decimals: int = 3) -> str:
     """Such as "0.72 (0.66 to 0.78)"."""
     value, low, high = (number(figure[part], decimals) for part in ("value", "low", "high"))
     return value if figure["low"] is None else f"{value} ({low} to {high})"
+
+
+def has_passages(report: Json) -> bool:
+    return bool(report["scale"] == "passages")
+
+
+def alpha_name(report: Json) -> str:
+    """Return "α", or for passages "uα" or "pooled uα"."""
+    return "pooled " * report["pooled"] + "uα" if has_passages(report) else "α"
+
+
+def describe_disagreement(report: Json) -> str:
+    """Say whether people differ on where to mark or on which label to give, if they differ."""
+    if not (found := report.get("disagreement")) or not found["mostly"]:
+        return ""
+    how = "whether to mark a passage at all"
+    if found["ends"] > found["missed"]:
+        how = "where a passage begins and ends"
+    return {
+        "where": f"People differ mostly on where to mark, above all on {how}.",
+        "label": "People differ mostly on which label to give, not on where to mark.",
+        "both": "People differ both on where to mark and on which label to give.",
+    }[found["mostly"]]
 
 
 def band(pi: float | None) -> str:

@@ -29,6 +29,9 @@ class DiscussedQuestion(s.Serializer):
     name, prompt, help = (s.CharField(allow_blank=True) for _ in range(3))
     differs = s.BooleanField()
     answers = s.ListField(child=s.DictField(), help_text="Each `value`, with its people's `names`.")
+    in_common = s.ListField(
+        child=s.DictField(), allow_null=True, help_text="The passages that everyone marked."
+    )
     definitions = s.ListField(
         child=s.DictField(), help_text="Each `label` given, its `definition` and `examples`."
     )

@@ -12,9 +12,10 @@ from reliability.project.answer_rows import read_answers
 from reliability.project.figures import reported_questions
 from reliability.project.ledgers import RoundRows
 from reliability.project.round_coder import RoundCoder
-from reliability.report import Json
+from reliability.report import Json, passages
 from reliability.report.figures import brief, by_label
 from reliability.stats import Figure, Study
+from reliability.stats.passages.study import PassageStudy
 
 _HIDDEN = Figure(
     None,
@@ -50,16 +51,19 @@ def _measure(member: Member, question: Question, round: Round, rows: RoundRows) 
     used = sorted(set(rows.rows.version[rows.work & rows.under(version)].tolist()))
     found = {"round": round.number, "name": round.name, "versions": used, **brief(study)}
     if member.annotates and 0 < found["items"] < MIN_ITEMS_FOR_ANNOTATORS:
-        return found | {"alpha": _HIDDEN, "percent": _HIDDEN, "labels": {}}
+        figures = found.keys() & {"alpha", "percent", "f1_exact", "f1_overlap"}
+        return found | dict.fromkeys(figures, _HIDDEN) | {"labels": {}}
     return found | {"labels": _by_label(question, study) if found["paired_items"] else {}}
 
 
 def _by_label(today: Question, study: Study) -> Json:
     """Return α and the uses of each label or category, under the name that it has today."""
-    if today.kind != "labels":
+    if not today.labels:
         return {}
     level = study.levels.get("category", study)
-    figures = by_label(level)["labels"]
+    figures = (
+        passages.by_label(level) if isinstance(level, PassageStudy) else by_label(level)["labels"]
+    )
     return {
         today.categories.get(label.node.id, label.node).name: {
             key: figures[label.name][key] for key in ("count", "alpha")

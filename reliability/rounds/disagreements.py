@@ -11,9 +11,9 @@ from django.db.models.functions import Coalesce
 
 from annotation.codebook import CANNOT_TELL, Question, Value
 from annotation.codebook.distance import value_distance
-from annotation.codebook.passages import Passages
+from annotation.codebook.passages import Passage, Passages
 from annotation.codebook.question import Node
-from annotation.codebook.values import from_key, to_json, values_agree
+from annotation.codebook.values import Given, from_key, to_json, values_agree
 from annotation.models import Answer, Assignment, Member, Round
 from annotation.rounds.answers import assignments_of, codebook_of
 from annotation.rounds.meetings import show_to_attendees
@@ -114,11 +114,20 @@ def _describe_question(question: Question, names: dict[str, list[str]], *, diffe
         "help": question.help,
         "differs": differs,
         "answers": [{"value": to_json(question, one), "names": who} for one, who in ordered],
+        "in_common": _in_common(question, [*by_value]),
         "definitions": [
             {"label": node.name, "definition": node.definition, "examples": list(node.examples)}
             for node in nodes.values()
         ],
     }
+
+
+def _in_common(question: Question, values: list[Value]) -> Given | None:
+    """Return the passages that all of several answers have, which the meeting need not read."""
+    marked = [{*value.places} for value in values if isinstance(value, Passages)]
+    if len(marked) < 2:
+        return None
+    return to_json(question, Passages.of(Passage(*one) for one in set.intersection(*marked)))
 
 
 def _nodes(question: Question, value: Value) -> list[Node]:

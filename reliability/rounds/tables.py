@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from reliability.report import Json
-from reliability.report.words import MISSING, interval
+from reliability.report.words import F1_TITLES, MISSING, interval
 
 
 class Cell(NamedTuple):
@@ -15,9 +15,16 @@ def comparison_table(compared: Json) -> Json:
     """Return the rows of the whole question, those of its labels, and why figures are missing."""
     rounds = compared["rounds"]
     names = dict.fromkeys(name for one in rounds for name in one["labels"])
+    has_passages = any("pooled" in one for one in rounds)
+    shares = F1_TITLES if has_passages else {"percent": "Raw agreement"}
     overall = {
-        "α, with its 95% interval": [Cell(interval(one["alpha"], 2)) for one in rounds],
-        "Raw agreement": [Cell(_share(one["percent"]["value"])) for one in rounds],
+        "u" * has_passages + "α, with its 95% interval": [
+            Cell(interval(one["alpha"], 2), "pooled" * one.get("pooled", False)) for one in rounds
+        ],
+        **{
+            title: [Cell(_share(one[key]["value"])) for one in rounds]
+            for key, title in shares.items()
+        },
         "Items answered twice or more": [Cell(f"{one['paired_items']:,}") for one in rounds],
         "People": [Cell(f"{one['annotators']:,}") for one in rounds],
         "Codebook version": [
@@ -27,6 +34,7 @@ def comparison_table(compared: Json) -> Json:
     return {
         "question": compared["question"],
         "rounds": rounds,
+        "counted": "passages" if has_passages else "answers",
         "overall": overall.items(),
         "labels": [(n, [_label_cell(one["labels"].get(n)) for one in rounds]) for n in names],
         "reasons": [(one["name"], why) for one in rounds if (why := one["alpha"]["reason"])],

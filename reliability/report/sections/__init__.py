@@ -6,8 +6,9 @@ from typing import NamedTuple
 from annotation.errors import InputError
 from reliability.report import Json
 from reliability.report.questions import questions_table
-from reliability.report.sections import labels, numbers, overall, people
+from reliability.report.sections import labels, numbers, overall, passages, people
 from reliability.report.tables import Section
+from reliability.report.words import describe_disagreement
 from reliability.trust import sections as models
 
 # How much of a table a page shows. CSV and JSON have all of it.
@@ -31,16 +32,35 @@ PAPER = Page(
     "paper",
     "For the paper",
     "What goes in the paper?",
-    (overall.coefficients, overall.bases, overall.cannot_tell, labels.prevalence),
+    (
+        overall.coefficients,
+        passages.coefficients,
+        overall.bases,
+        overall.cannot_tell,
+        labels.prevalence,
+    ),
     overall.describe_paper,
 )
 # A report has those pages on which it has a table.
 PAGES = (
     Page(
+        "where",
+        "Where or which",
+        "Do people differ on where, or on which label?",
+        (passages.kinds_of_disagreement, passages.where_and_which),
+        lambda report: describe_disagreement(report) or "Everyone marked the same text alike.",
+    ),
+    Page(
         "labels",
         "Labels",
         "Which labels cause trouble?",
-        (labels.contentious, labels.merges, overall.disagreement_types, labels.confusions),
+        (
+            labels.contentious,
+            passages.by_label,
+            labels.merges,
+            overall.disagreement_types,
+            labels.confusions,
+        ),
         labels.find_trouble,
     ),
     Page(
@@ -57,6 +77,7 @@ PAGES = (
         (
             people.annotators,
             numbers.offsets,
+            passages.habits,
             people.pairs,
             people.to_explain,
             people.comparisons,

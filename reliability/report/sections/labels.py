@@ -8,7 +8,7 @@ from reliability.report import Json
 from reliability.report.charts import HeatMap, Intervals, Mark
 from reliability.report.tables import Column, Row, Section
 from reliability.report.verdict import find_weakest_label
-from reliability.report.words import band, in_own_words
+from reliability.report.words import band, has_passages, in_own_words
 
 CHART_ROWS, CONTENTIOUS_ROWS = 12, 8
 # A heat map holds the labels that are confused most; more than this could not be read.
@@ -17,6 +17,8 @@ _NOUNS = {"label": "labels", "category": "categories", "factor": "factors"}
 
 
 def contentious(report: Json) -> Iterator[Section]:
+    if has_passages(report):
+        return
     for noun, level in _levels(report):
         word = in_own_words(report, noun)
         partners = defaultdict(list)
@@ -84,6 +86,8 @@ def confusions(report: Json) -> Iterator[Section]:
             for pair in mapped
         }
         lead = "Pairs of answers in which one person chose the row, and another the column."
+        if has_passages(report):
+            lead = "Overlapping passages that one person gave the row, and another the column."
         if len(confused) > len(shown):
             lead += f" The map shows the {len(shown)} of {len(confused)} that are confused most."
         yield Section(

@@ -11,14 +11,15 @@ from reliability.report.charts import Bar, Bars, Intervals, Mark, Timeline
 from reliability.report.tables import PAIRED, Column, Row, Section, in_state
 from reliability.report.words import (
     BASIS_MEANINGS,
+    F1_TITLES,
     band,
     count_answers,
+    has_passages,
     in_own_words,
     level_title,
     pi_title,
 )
 
-_BRIEF = [Column("Items", "count"), Column("α", "figure"), Column("Agreement", "figure")]
 _STATES = {
     "open": "Open",
     "disputed": "Disputed",
@@ -29,7 +30,8 @@ _STATES = {
 
 
 def coefficients(report: Json) -> Iterator[Section]:
-    if not any(part["paired_items"] for part in (report, *report["levels"].values())):
+    parts = report, *report["levels"].values()
+    if has_passages(report) or not any(part["paired_items"] for part in parts):
         return
     how = report["method"]
     names = {"alpha": "Krippendorff's α", "alpha_nominal": "α, exact match", "pi": "Multi-π"}
@@ -194,9 +196,16 @@ def _side_by_side(
     parts: list[tuple[str, Json, Json]],
     chart: type[Intervals] | type[Timeline] = Intervals,
 ) -> Section:
+    figures = {"alpha": "α", "percent": "Agreement"}
+    if any("pooled" in part for _, part, _ in parts):
+        figures = {"alpha": "uα", **F1_TITLES}
+        if len({part["pooled"] for _, part, _ in parts}) > 1:
+            parts = [(name + " (pooled)" * one["pooled"], one, items) for name, one, items in parts]
+    columns = [Column(heading), Column("Items", "count")]
+    columns += [Column(title, "figure") for title in figures.values()]
     rows = [
-        Row([name, part["paired_items"], part["alpha"], part["percent"]], items | PAIRED)
+        Row([name, part["paired_items"], *(part[key] for key in figures)], items | PAIRED)
         for name, part, items in parts
     ]
     marks = [Mark(name, part["alpha"], items | PAIRED) for name, part, items in parts]
-    return Section(key, title, lead, [Column(heading), *_BRIEF], rows, chart(marks))
+    return Section(key, title, lead, columns, rows, chart(marks))

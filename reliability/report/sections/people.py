@@ -8,12 +8,15 @@ from reliability.report.figures import MAX_PAIRED_ANNOTATORS
 from reliability.report.sections.labels import CHART_ROWS, HEAT_MAP_LABELS
 from reliability.report.tables import PAIRED, Column, Row, Section
 from reliability.report.verdict import find_most_different
+from reliability.report.words import F1_TITLES, has_passages
 
 _TENDENCIES = {
     "overuse": "Chooses it when others do not",
     "underuse": "Misses it when others choose it",
     "differ": "Differs both ways",
 }
+_OF_PAIRS = {"percent": "Agreement", "kappa": "κ", "alpha": "α"}
+_OF_COMPARISONS = {"alpha": "α", "percent": "Agreement"}
 _COMPARISONS = {
     "gold": ("Against gold", "α between each person and gold that was made without their answer."),
     "curated_gold": (
@@ -34,16 +37,21 @@ def annotators(report: Json) -> Iterator[Section]:
     known.sort(key=lambda person: -person["alpha_without"]["value"])
     people = known + [person for person in people if person["alpha_without"]["value"] is None]
     note = "agrees with the others {agreement:.0%} of the time, on {paired_items:,} items"
+    heading = "Agrees with others"
+    if has_passages(report):
+        note = "overlapping F1 with the others {agreement:.0%}, on {paired_items:,} items"
+        heading = "Overlapping F1 with others"
+    notes = ["" if one["agreement"] is None else note.format_map(one) for one in known]
     marks = [
-        Mark(one["name"], one["alpha_without"], _of(one) | PAIRED, note.format_map(one))
-        for one in known
+        Mark(one["name"], one["alpha_without"], _of(one) | PAIRED, own)
+        for one, own in zip(known, notes, strict=True)
     ]
     columns = [
         Column("Annotator"),
         Column("Answers", "count"),
         Column("Shared items", "count", PAIRED),
     ]
-    columns += [Column("Agrees with others", "share", PAIRED)]
+    columns += [Column(heading, "share", PAIRED)]
     keys = ("name", "answers", "paired_items", "agreement", "alpha_without")
     lead = "α without each person's answers. Where it rises, they differ from the others."
     yield Section(
@@ -75,7 +83,8 @@ def to_explain(report: Json) -> Iterator[Section]:
 
 
 def comparisons(report: Json) -> Iterator[Section]:
-    columns = [Column("Annotator"), Column("Items", "count"), Column("α", "figure")]
+    figures = {"alpha": "uα", **F1_TITLES} if has_passages(report) else _OF_COMPARISONS
+    columns = [Column("Annotator"), Column("Items", "count"), *_figure_columns(figures)]
     for key, (title, lead) in _COMPARISONS.items():
         found = [(person, person[key]) for person in report["by_annotator"] if person.get(key)]
         found.sort(key=lambda pair: -pair[1]["items"])
@@ -84,9 +93,9 @@ def comparisons(report: Json) -> Iterator[Section]:
             key.replace("_", "-"),
             title,
             lead + _some(found, "with the most items"),
-            [*columns, Column("Agreement", "figure")],
+            columns,
             [
-                Row([p["name"], one["items"], one["alpha"], one["percent"]], _of(p) | compared)
+                Row([p["name"], one["items"], *map(one.get, figures)], _of(p) | compared)
                 for p, one in found
             ],
             Intervals(
@@ -99,16 +108,17 @@ def pairs(report: Json) -> Iterator[Section]:
     ids = {person["name"]: person.get("id") for person in report["by_annotator"]}
     found = busiest_pairs(report)
     behind = [{"annotator": [ids[pair["a"]], ids[pair["b"]]]} for pair in found]
-    keys = ("a", "b", "items", "percent", "kappa", "alpha")
+    figures = F1_TITLES | {"alpha": "uα"} if has_passages(report) else _OF_PAIRS
+    keys = ("a", "b", "items", *figures)
     columns = [Column("Annotator"), Column("With"), Column("Items", "count")]
     lead = "α of each two people on the items that both answered." + _some(found, "who share most")
-    if report["annotators"] > MAX_PAIRED_ANNOTATORS:
-        lead += f" Pairs are listed among the {MAX_PAIRED_ANNOTATORS} most active annotators."
+    if report["annotators"] > (among := report.get("annotators_paired", MAX_PAIRED_ANNOTATORS)):
+        lead += f" Pairs are listed among the {among} most active annotators."
     yield Section(
         "pairs",
         "Pair by pair",
         lead,
-        [*columns, *(Column(title, "figure") for title in ("Agreement", "κ", "α"))],
+        [*columns, *_figure_columns(figures)],
         [
             Row([pair[key] for key in keys], items)
             for pair, items in zip(found, behind, strict=True)
@@ -157,7 +167,12 @@ def label_counts(report: Json) -> Iterator[Section]:
             Row([name, *(one.get(name, 0) for _, one, _ in raters)], {"label": name})
             for name in used
         ],
-        HeatMap(names, [name for name, _, _ in shown], cells, "answer"),
+        HeatMap(
+            names,
+            [name for name, _, _ in shown],
+            cells,
+            "passage" if has_passages(report) else "answer",
+        ),
         wide=len(shown) > 7,
     )
 
@@ -191,6 +206,10 @@ def find_outlier(report: Json) -> str:
     if sharing == 2:
         return "With two annotators, neither can be singled out."
     return "Nobody stands out." if sharing else "No two people have answered the same item yet."
+
+
+def _figure_columns(titles: dict[str, str]) -> list[Column]:
+    return [Column(title, "figure") for title in titles.values()]
 
 
 def _of(person: Json) -> Json:

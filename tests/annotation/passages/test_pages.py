@@ -34,7 +34,7 @@ def test_passages_are_quoted_wherever_answers_show():
     both = "Source “Dr Lee” Claim “the sea is rising”"
     assert f"{both} &lt;b&gt;bold" in read(ann, "my-answers/")
     assert "Nothing to mark" in read(ann, "my-answers/")
-    assert "You Only 1 that both have Gold Claim “the sea is rising” and 1 that both have" in read(
+    assert "You Only 1 in common Gold Claim “the sea is rising” and 1 in common" in read(
         bob, "feedback/"
     )
     assert "No differences so far" in read(ann, "feedback/")
