@@ -29,6 +29,7 @@ _TABLE = {
     (ANNOTATOR, ADMIN): "api:projects:detail api:codebook:current api:codebook:preview",
     (CURATOR, CURATOR): """
         items:list items:detail api:items:list api:items:detail
+        passages:list passages:download api:passages:list api:passages:download reliability:where
         gold:queue gold:item gold:log gold:bulk gold:batch gold:releases gold:compare
         api:gold:disputes api:gold:queue api:gold:suspects api:gold:dismiss api:gold:gold
         api:gold:item api:gold:decisions api:gold:undo api:gold:batches api:gold:batch
