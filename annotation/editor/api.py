@@ -20,6 +20,7 @@ from annotation.editor.versions import as_next_version, publish
 from annotation.errors import InputError
 from annotation.formats.codebook_sheets import as_workbook
 from annotation.formats.codebooks import as_yaml, read_upload
+from annotation.formats.refi.codebook_writer import as_qdc
 from annotation.models import CodebookVersion, Role
 from annotation.web.api import ProjectAPIView, validated
 
@@ -27,6 +28,7 @@ _AS_IN_YAML = "As in a YAML file."
 _FILE_KINDS = {
     "yaml": (as_yaml, "application/yaml"),
     "xlsx": (as_workbook, "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
+    "qdc": (as_qdc, "application/xml"),
 }
 
 
@@ -61,7 +63,9 @@ class PublishedCodebook(CodebookHistory):
 
 class CodebookDraft(serializers.Serializer):
     codebook = serializers.JSONField(required=False, help_text=_AS_IN_YAML)
-    file = serializers.FileField(required=False, help_text="Instead: YAML or a spreadsheet.")
+    file = serializers.FileField(
+        required=False, help_text="Instead: YAML, a spreadsheet or a .qdc."
+    )
 
 
 class CodebookPublication(CodebookDraft):
@@ -169,7 +173,7 @@ class VersionFile(_Codebook):
         },
     )
     def get(self, request: Request, slug: str, number: int, kind: str) -> HttpResponse:
-        """One version as YAML or a workbook."""
+        """One version as YAML, a workbook or a REFI-QDA codebook."""
         if kind not in _FILE_KINDS:
             raise Http404
         write, content_type = _FILE_KINDS[kind]

@@ -1,46 +1,97 @@
-"""Reading a REFI-QDA codebook (.qdc), as NVivo, ATLAS.ti and MAXQDA export it."""
+"""Reading the codes of a program for qualitative analysis: a REFI-QDA .qdc, or Taguette's table."""
 
-from collections import Counter
+import io
+import re
 from typing import Any
-from xml.etree.ElementTree import Element
 
 from annotation.codebook import Codebook, fold, spec
-from annotation.codebook.question_spec import MAX_DEPTH
 from annotation.errors import InputError
+from annotation.formats import limits
 from annotation.formats.files.source import Source
+from annotation.formats.files.table import Table
+from annotation.formats.headers import simple
+from annotation.formats.refi.codes import QUESTION_NAME, Code, LabelTree, read_code
+from annotation.formats.refi.markup import MAX_NESTING, read_parts
+from annotation.words import counted
+
+_TAGUETTE_HEADERS = {"tag", "description", simple("number of highlights")}
 
 
-def read_qdc(source: Source) -> Codebook:
-    """Return its codes as one question that takes any number of labels."""
-    from defusedxml import ElementTree
+def read_qdc(source: Source, base: Codebook | None, notices: list[str]) -> Codebook:
+    codes, sets, origin = [], 0, ""
+    for section, part in read_parts(source.name, io.BytesIO(source.data), "CodeBook"):
+        codes += [read_code(part)] if section == "Codes" and part.tag == "Code" else []
+        sets += section == "Sets"
+        origin = part.get("origin", "")
+    notices += [f"{source.name}: Skipped: {counted(sets, 'set')} of codes."] * bool(sets)
+    if origin.startswith("Taguette"):
+        codes = _nest_tags(source.name, codes, {})
+    return _codebook_of(source.name, codes, base, notices)
 
-    try:
-        root = ElementTree.fromstring(source.data)
-    except (ElementTree.ParseError, ValueError, LookupError) as error:
-        raise InputError(f"{source.name} is not a .qdc file that can be read: {error}.") from None
-    counts = Counter(fold(code.get("name", "")) for code in root.iterfind(".//{*}Code"))
 
-    def read_codes(codes: list[Element], above: tuple[str, ...]) -> list[dict[str, Any]]:
-        if codes and len(above) == MAX_DEPTH:
-            raise InputError(f"{source.name} nests codes more than {MAX_DEPTH} deep.")
-        nodes = []
-        for code in codes:
-            name = code.get("name", "").strip()
-            # These tools let each branch have its own "Other", and a label's name is unique.
-            unique = ": ".join([*above, name]) if counts[fold(name)] > 1 else name
-            own: dict[str, Any] = {
-                "name": unique,
-                "definition": code.findtext("{*}Description", ""),
-            }
-            itself = [own] if code.get("isCodable", "true") in ("true", "1") else []
-            if below := read_codes(code.findall("{*}Code"), (*above, name)):
-                # Only the innermost are chosen, so a parent that can be chosen joins its group.
-                nodes.append(own | {"name": name, "labels": itself + below})
-            else:
-                nodes += itself
-        return nodes
+def is_from_taguette(table: Table) -> bool:
+    return set(map(simple, table.columns)) - {"parent"} == _TAGUETTE_HEADERS
 
-    if not (labels := read_codes(root.findall("{*}Codes/{*}Code"), ())):
-        raise InputError(f"{source.name} has no code that can be applied.")
-    name = source.name.rpartition(".")[0]
-    return spec.from_spec({"name": name, "multiple": True, "labels": labels})
+
+def read_taguette(table: Table, base: Codebook | None, notices: list[str]) -> Codebook:
+    cells = {simple(header): column.cells() for header, column in table.columns.items()}
+    tags = zip(cells["tag"], cells["description"], strict=True)
+    parents = dict(zip(cells["tag"], cells.get("parent", ()), strict=False))
+    codes = [Code(str(n), tag, about) for n, (tag, about) in enumerate(tags) if tag]
+    return _codebook_of(table.name, _nest_tags(table.name, codes, parents), base, notices)
+
+
+def _nest_tags(name: str, tags: list[Code], parents: dict[str, str]) -> list[Code]:
+    """Put each tag under its parent. In Taguette, "people.family" is also under "people"."""
+    by_name, above, top = {tag.name: tag for tag in tags}, dict[str, str](), []
+    for tag in tags:
+        starts = [tag.name[: found.start()] for found in re.finditer(r"[./]", tag.name[:1000])]
+        if known := [one for one in (*starts, parents.get(tag.name)) if one and one in by_name]:
+            above[tag.name] = known[-1]
+    for tag in tags:
+        ancestor, depth = tag.name, 0
+        while ancestor in above:
+            ancestor, depth = above[ancestor], depth + 1
+            limits.check_limit(f'{name}: "{tag.name[:80]}"', depth, MAX_NESTING, "parents")
+        (by_name[above[tag.name]].children if depth else top).append(tag)
+    return top
+
+
+def _codebook_of(
+    name: str, codes: list[Code], base: Codebook | None, notices: list[str]
+) -> Codebook:
+    """Return the codes as a question of passages, or as the new labels of a question of `base`."""
+
+    def labels_of(codes: list[Code]) -> list[dict[str, Any]]:
+        tree = LabelTree(codes)
+        if not tree.labels:
+            raise InputError(f"{name} has no code that can be applied.")
+        notices.extend(f"{name}: {notice}" for notice in tree.notices)
+        return tree.labels
+
+    fresh = {"name": QUESTION_NAME, "kind": "passages"}
+    if base is None:
+        questions = [fresh | {"labels": labels_of(codes)}]
+        return spec.from_spec({"name": name.rpartition(".")[0], "questions": questions})
+    specs = {fold(one["name"]): one for one in spec.question_specs(base)}
+    coded = base.with_passages or base.with_labels
+    if codes and all(_is_question(code, specs) for code in codes):
+        changes = {fold(code.name): code.children for code in codes}
+    elif len(coded) == 1:
+        changes = {fold(coded[0].name): codes}
+    elif base.has(QUESTION_NAME) or base.with_passages:
+        raise InputError(
+            f"{name} does not say which question its codes belong to: put them under a code that "
+            "has the question's name and cannot be applied."
+        )
+    else:
+        specs[QUESTION_NAME], changes = fresh, {QUESTION_NAME: codes}
+    for key, own in changes.items():
+        specs[key].pop("differences", None)
+        specs[key]["labels"] = labels_of(own)
+    whole = {"name": base.name, "guidelines": base.guidelines}
+    return spec.from_spec(whole | {"questions": list(specs.values())}, base)
+
+
+def _is_question(code: Code, specs: dict[str, dict[str, Any]]) -> bool:
+    return not code.is_codable and "labels" in specs.get(fold(code.name), {})

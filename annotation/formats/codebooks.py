@@ -1,4 +1,4 @@
-"""Codebooks as files: `--codebook values|headlines|FILE`, from YAML, a spreadsheet or a .qdc."""
+"""Codebooks as files: `--codebook values|headlines|FILE`, from YAML, a sheet or REFI-QDA."""
 
 from pathlib import Path
 from typing import IO, Any
@@ -12,6 +12,10 @@ from annotation.formats.codebook_qdc import read_qdc
 from annotation.formats.files import workbooks
 from annotation.formats.files.isolation import isolated
 from annotation.formats.files.source import Source
+from annotation.formats.options import ReadOptions
+from annotation.formats.refi import package
+from annotation.formats.refi.project_codebook import codebook_of
+from annotation.formats.refi.project_file import ProjectFile
 
 MAX_BYTES = 5 * limits.MEGABYTE
 _SMALL_FILE = 100_000
@@ -41,8 +45,16 @@ class _BlockDumper(yaml.SafeDumper):
         return super().represent_scalar(tag, value, "|" if "\n" in value else style)
 
 
-def read_codebook(name_or_file: str | Path | Source, base: Codebook | None = None) -> Codebook:
-    """Return a built-in codebook, or a file's. What a spreadsheet leaves unsaid is from `base`."""
+def read_codebook(
+    name_or_file: str | Path | Source,
+    base: Codebook | None = None,
+    notices: list[str] | None = None,
+) -> Codebook:
+    """Return a built-in codebook, or a file's. What a file of labels leaves unsaid is from `base`.
+
+    `notices` gains what was skipped or renamed.
+    """
+    notices = [] if notices is None else notices
     if isinstance(name_or_file, str):
         if name_or_file in spec.BUILTIN:
             return spec.builtin_codebook(name_or_file)
@@ -50,11 +62,13 @@ def read_codebook(name_or_file: str | Path | Source, base: Codebook | None = Non
             choices = ", ".join(spec.BUILTIN)
             raise InputError(f'The codebook "{name_or_file}" is no file and none of: {choices}.')
     source = Source.open(name_or_file)
+    if source.suffix in package.SUFFIXES:
+        return codebook_of(ProjectFile(source, ReadOptions()), notices)
     limits.check_size(source.name, len(source.data), MAX_BYTES)
     if source.suffix in codebook_sheets.SUFFIXES:
-        return codebook_sheets.read_sheet(source, base)
+        return codebook_sheets.read_sheet(source, base, notices)
     if source.suffix == ".qdc":
-        return read_qdc(source)
+        return read_qdc(source, base, notices)
     try:
         read = yaml.load(source.text(), _TextLoader)
     except yaml.YAMLError as error:
@@ -72,8 +86,19 @@ def as_yaml(codebook: Codebook) -> bytes:
     return yaml.dump(spec.to_spec(codebook), Dumper=_BlockDumper, **options).encode()
 
 
-def read_upload(file: IO[bytes], base: Codebook | None = None) -> Codebook:
+def read_upload(
+    file: IO[bytes], base: Codebook | None = None, notices: list[str] | None = None
+) -> Codebook:
     source = Source(file.name, file.read(MAX_BYTES + 1))
-    if len(source.data) < _SMALL_FILE and source.suffix not in workbooks.SUFFIXES:
-        return read_codebook(source, base)
-    return isolated(source.name, len(source.data), read_codebook, source, base)
+    limits.check_size(source.name, len(source.data), MAX_BYTES)
+    if len(source.data) < _SMALL_FILE and source.suffix not in (*workbooks.SUFFIXES, ".qdpx"):
+        return read_codebook(source, base, notices)
+    codebook, found = isolated(source.name, len(source.data), _read_with_notices, source, base)
+    if notices is not None:
+        notices += found
+    return codebook
+
+
+def _read_with_notices(source: Source, base: Codebook | None) -> tuple[Codebook, list[str]]:
+    notices: list[str] = []
+    return read_codebook(source, base, notices), notices

@@ -6,6 +6,7 @@ from annotation.codebook import Codebook, Node, Question, fold, spec
 from annotation.codebook.question_spec import question_to_spec
 from annotation.errors import InputError
 from annotation.formats import limits
+from annotation.formats.codebook_qdc import is_from_taguette, read_taguette
 from annotation.formats.codebook_sheets import labels, phrases, questions
 from annotation.formats.codebook_sheets.labels import Spec
 from annotation.formats.files import workbooks
@@ -21,11 +22,13 @@ _QUESTION_SHEETS = ("questions", "variables")
 _OF_ANY_KIND = {"prompt", "help", "required", "cannot_tell"}
 
 
-def read_sheet(source: Source, base: Codebook | None) -> Codebook:
+def read_sheet(source: Source, base: Codebook | None, notices: list[str] | None = None) -> Codebook:
     """Return the codebook of a spreadsheet. What that leaves unsaid stays as it is in `base`."""
     tables, sheets = _read_tables(source)
     most = spec.MAX_LABELS + spec.MAX_QUESTIONS
     limits.check_limit(source.name, sum(map(len, tables)), most, "rows")
+    if is_from_taguette(tables[0]):
+        return read_taguette(tables[0], base, [] if notices is None else notices)
     whole: Spec = {"name": source.name.rpartition(".")[0]}
     whole |= {"name": base.name, "guidelines": base.guidelines} if base else {}
     settings = _read_settings(sheets.get("settings", []))

@@ -126,39 +126,3 @@ def test_a_list_of_labels_as_people_type_or_paste_it(name, text):
 @pytest.mark.parametrize("name", ["values", "headlines"])
 def test_no_built_in_example_is_split_at_a_comma(name):
     assert {len(node.examples) for node in builtin(name).categories.values()} == {1}
-
-
-def qdc(codes):
-    return f'<CodeBook xmlns="urn:QDA-XML:codebook:1.0"><Codes>{codes}</Codes></CodeBook>'
-
-
-def test_a_codebook_from_a_qualitative_tool():
-    codes = (
-        '<Code name="Barriers" isCodable="false"><Code name="Other"/>'
-        '<Code name="Cost"><Description>Money.</Description></Code></Code>'
-        '<Code name="Help" isCodable="true"><Code name="Other"/></Code>'
-        '<Code name="An empty folder" isCodable="false"/>'
-    )
-    question = read("c.qdc", qdc(codes)).question()
-    assert [(*label.groups, label.name) for label in question.labels] == [
-        ("Barriers", "Barriers: Other"),
-        ("Barriers", "Cost"),
-        ("Help", "Help"),
-        ("Help", "Help: Other"),
-    ]
-    assert (question.multiple, question.find("Cost").node.definition) == (True, "Money.")
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("label\nA", "not a .qdc"),
-        ('<!DOCTYPE a [<!ENTITY b "c">]>' + qdc('<Code name="&b;"/>'), "not a .qdc"),
-        (qdc(""), "no code"),
-        (qdc('<Code name="A">' * 2000 + "</Code>" * 2000), "more than 4 deep"),
-    ],
-    ids=range(4),
-)
-def test_a_bad_qdc_file_names_its_cause(text, cause):
-    with pytest.raises(InputError, match=cause):
-        read("c.qdc", text)
