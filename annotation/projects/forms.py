@@ -78,14 +78,14 @@ class NewProjectForm(_SamplingForm):
         help_text="For addresses and commands. Left empty, it is made from the name.",
     )
 
-    def codebook(self) -> Codebook:
+    def codebook(self, notices: list[str] | None = None) -> Codebook:
         sent = self.cleaned_data
         if sent["source"] in spec.BUILTIN:
             return spec.builtin_codebook(sent["source"])
         if sent["source"] == "file":
             if not sent["file"]:
                 raise InputError("Choose the codebook's file.", field="file")
-            return read_upload(sent["file"])
+            return read_upload(sent["file"], notices=notices)
         if sent["source"] == "questions":
             lines = list(filter(str.strip, sent["questions"].splitlines()))
             if not lines:

@@ -23,14 +23,17 @@ class Command(IntercoderCommand):
         )
 
     def handle(self, *, slug: str, codebook: str, name: str, **options: Any) -> None:
+        notices: list[str] = []
         project = create_project(
             slug=slug,
             name=name,
-            codebook=read_codebook(codebook),
+            codebook=read_codebook(codebook, notices=notices),
             per_item=options["per_item"],
             blind_share=options["blind_share"],
             language=options["language"],
         )
+        for notice in notices:
+            self.notice(notice)
         book = project.codebook
         parts, word = (
             (book.question().labels, "label") if book.is_plain else (book.in_use, "question")
