@@ -33,6 +33,9 @@ Flags = NDArray[np.bool_]
 
 # It takes held-out gold on this many different texts to tell whether a model is any good.
 MIN_SCORED = 30
+# A stored model's features are rebuilt from its texts, so it keeps the way that it was trained in.
+# Edition 1 reads only a text's opening, and compares it with every example.
+EDITION = 2
 
 
 def precise(values: Floats) -> np.ndarray:

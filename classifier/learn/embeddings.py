@@ -5,7 +5,10 @@ import importlib
 import logging
 import os
 import re
+import shutil
+from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,15 +17,20 @@ import numpy as np
 
 from annotation.errors import InputError
 from classifier.learn import Example, Floats, VectorCache
-from classifier.learn.targets import masked
+from classifier.learn.targets import Opening, as_read_by, is_long, masked, mentions, nearest_of
 
 SETTING = "INTERCODER_EMBEDDINGS"
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 TOKENIZER = "tokenizer.json"
+# What is converted if a model has no ONNX file.
+CONFIG, PYTORCH_WEIGHTS = "config.json", "model.safetensors"
 # The output of each layer in an export of BERT or one of its kin.
 LAYER_OUTPUT = re.compile(r"/layer\.\d+/output/LayerNorm/(Add_1|LayerNormalization)_output_0$")
-MAX_TOKENS = 256
+# A longer text is read in several windows.
+WINDOW_TOKENS = 256
+THREADS = min(4, os.cpu_count() or 1)
 NETWORK_SECONDS = 5
 BATCH = 500
 MODEL_DIGITS = 8
@@ -81,27 +89,55 @@ class Embedder:
         return np.concatenate(blocks)
 
     def _embed_batch(self, examples: Sequence[Example]) -> Floats:
-        keys = [text_key(example) + self.digest[:MODEL_DIGITS] for example in examples]
+        keys = list(map(self._key, examples))
         known = dict(self.cache.get_many(keys)) if self.cache is not None else {}
         missing = {key: one for key, one in zip(keys, examples, strict=True) if key not in known}
-        new = {key: _packed(self._vectors(*masked(one))) for key, one in missing.items()}
+        new = dict(zip(missing, self._compute(list(missing.values())), strict=True))
         if new and self.cache is not None:
             self.cache.set_many(new)
         known |= new
         return _unpacked([known[key] for key in keys])
 
-    def _vectors(self, text: str, target_at: int | None) -> Floats:
-        tokenizer, session = self._model
-        # One text a run: a quantised model scales by batch, so a batch would change the vector.
-        encoding = tokenizer.encode(text)
-        ids = np.array([encoding.ids or [0]], np.int64)
+    def _key(self, example: Example) -> str:
+        # The vector of a whole long text must not be taken for that of its opening.
+        is_whole = not isinstance(example, Opening) and is_long(masked(example)[0])
+        model = self.digest[-MODEL_DIGITS:] if is_whole else self.digest[:MODEL_DIGITS]
+        return text_key(example) + model
+
+    def _compute(self, examples: list[Example]) -> list[bytes]:
+        if not examples:
+            return []
+        self._model  # noqa: B018 (read once, before the threads need it)
+        with ThreadPoolExecutor(THREADS) as threads:
+            return list(map(_packed, threads.map(self._vectors, examples)))
+
+    def _vectors(self, example: Example) -> Floats:
+        text, places = mentions(example)
+        first = self._model[0].encode(text)
+        windows = [first] if isinstance(example, Opening) else [first, *first.overflowing]
+        whole, near = [], []
+        for window in windows:
+            tokens = self._tokens(window.ids)
+            whole.append(tokens.sum(axis=1))
+            spans = [span for span in window.offsets if span[1]] or [(0, 0)]
+            start, end = spans[0][0], spans[-1][1]
+            within = places[bisect_left(places, start) : bisect_left(places, end)]
+            if centres := [at for at in map(window.char_to_token, within) if at is not None]:
+                away = np.arange(tokens.shape[1]) - nearest_of(centres, tokens.shape[1])
+                near.append(np.exp(-abs(away) / 3) @ tokens)
+        if near and len(windows) > 1:
+            # An article can bear on its target far from any mention of it.
+            return unit(np.sum(near, axis=0)) + unit(np.sum(whole, axis=0))
+        return np.sum(near or whole, axis=0)
+
+    def _tokens(self, token_ids: list[int]) -> Floats:
+        """Layers × tokens × dimensions."""
+        session = self._model[1]
+        # One window a run: a quantised model scales by batch, so a batch would change the vector.
+        ids = np.array([token_ids or [0]], np.int64)
         given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
         feed = {needed.name: given[needed.name] for needed in session.get_inputs()}
-        tokens = np.stack([np.atleast_2d(layer[0]) for layer in session.run(None, feed)])
-        centre = None if target_at is None else encoding.char_to_token(target_at)
-        if centre is None:
-            return tokens.mean(axis=1)
-        return np.exp(-abs(np.arange(tokens.shape[1]) - centre) / 3) @ tokens
+        return np.stack([np.atleast_2d(layer[0]) for layer in session.run(None, feed)])
 
     @cached_property
     def _model(self) -> tuple[Any, Any]:
@@ -110,7 +146,7 @@ class Embedder:
 
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
-        # Short texts gain little from more threads, and annotators need the other cores.
+        # One text gains little from more threads, so each thread takes texts of its own.
         options.intra_op_num_threads = 1
         try:
             tokenizer = Tokenizer.from_file(str(self._folder / TOKENIZER))
@@ -119,13 +155,18 @@ class Embedder:
         except Exception as error:  # These libraries share no error class.
             raise InputError(f"The embedding model in {self._folder} cannot be read.") from error
         tokenizer.no_padding()
-        tokenizer.enable_truncation(MAX_TOKENS)
+        tokenizer.enable_truncation(WINDOW_TOKENS)
         return tokenizer, session
 
 
 def text_key(example: Example) -> str:
     """Return 24 hex digits that name what is embedded, by which a text's vectors are found."""
     return hashlib.blake2b(repr(masked(example)).encode(), digest_size=12).hexdigest()
+
+
+def stored_keys(examples: Sequence[Example]) -> set[str]:
+    """Return every `text_key` under which any edition may have kept these examples' vectors."""
+    return set(map(text_key, [*examples, *as_read_by(1, examples)]))
 
 
 def _with_inner_layer(weights: Path) -> bytes:
@@ -157,7 +198,11 @@ def unit(vectors: Floats) -> Floats:
 
 
 def load(
-    download_to: Path | None = None, *, cache: VectorCache | None = None, source: str | None = None
+    download_to: Path | None = None,
+    *,
+    cache: VectorCache | None = None,
+    source: str | None = None,
+    default: str = DEFAULT_MODEL,
 ) -> Embedder | None:
     """Return an embedding model, or None if it is `off` or cannot be had.
 
@@ -166,11 +211,16 @@ def load(
             Face's usual cache.
         cache: Keeps vectors, so that no text is embedded twice.
         source: A model's name, a folder, or "off". By default, what INTERCODER_EMBEDDINGS says.
+        default: Which of our two models to use if neither names one. A stored model may give the
+            name, so any other is taken for the English one and never downloaded.
 
     >>> load(source="off") is None
     True
     """
-    source = (source or os.environ.get(SETTING, "")).strip() or DEFAULT_MODEL
+    if not (source := (source or os.environ.get(SETTING, "")).strip()):
+        wants_other = default == MULTILINGUAL_MODEL
+        found = load(download_to, cache=cache, source=default) if wants_other else None
+        return found or load(download_to, cache=cache, source=DEFAULT_MODEL)
     if source.lower() == "off":
         return None
     try:
@@ -202,6 +252,10 @@ def _fetch(name: str, download_to: Path | None) -> Path | None:
     import huggingface_hub as hub
 
     for cache_dir in (download_to, None):
+        if (converted := _converted_folder(name, cache_dir)).is_dir():
+            return converted
+        if name == MULTILINGUAL_MODEL:
+            continue
         paths = [hub.try_to_load_from_cache(name, f, cache_dir) for f in (TOKENIZER, *WEIGHTS)]
         if isinstance(paths[0], str) and any(isinstance(path, str) for path in paths[1:]):
             return Path(paths[0]).parent
@@ -210,29 +264,65 @@ def _fetch(name: str, download_to: Path | None) -> Path | None:
             folder = _download(name, download_to, token=False)
         except hub.errors.RepositoryNotFoundError:
             # Only a private or gated model gets the token that Hugging Face's tools have stored.
-            if name == DEFAULT_MODEL or not (token := hub.get_token()):
+            if name in (DEFAULT_MODEL, MULTILINGUAL_MODEL) or not (token := hub.get_token()):
                 raise
             folder = _download(name, download_to, token=token)
         if folder:
             return folder
-        reason = "it lacks an ONNX file or a tokenizer"
+        reason = "it lacks a tokenizer, or both an ONNX file and the weights of a BERT model"
     except Exception as error:  # The hub's client raises its HTTP library's errors as they are.
         reason = type(error).__name__
-    logger.warning("Could not download %s (%s): using words and characters only.", name, reason)
+    instead = (
+        "going on without it" if name == MULTILINGUAL_MODEL else "using words and characters only"
+    )
+    logger.warning("Could not download %s (%s): %s.", name, reason, instead)
     return None
 
 
 def _download(name: str, download_to: Path | None, *, token: str | bool) -> Path | None:
     import huggingface_hub as hub
 
-    def fetched(file: str) -> Path | None:
+    def fetched(file: str, into: Path | None = download_to) -> Path | None:
         try:
             # A download retries for minutes, so ask once, briefly, whether the hub answers.
             address = hub.hf_hub_url(name, file)
             hub.get_hf_file_metadata(address, token=token, timeout=NETWORK_SECONDS)
         except hub.errors.EntryNotFoundError:
             return None
-        return Path(hub.hf_hub_download(name, file, cache_dir=download_to, token=token))
+        return Path(hub.hf_hub_download(name, file, cache_dir=into, token=token))
 
-    tokenizer = fetched(TOKENIZER) if any(map(fetched, WEIGHTS)) else None
+    # Our own conversion is a quarter of the size of that model's ONNX file.
+    if name == MULTILINGUAL_MODEL or not any(map(fetched, WEIGHTS)):
+        return _convert(_converted_folder(name, download_to), fetched)
+    tokenizer = fetched(TOKENIZER)
     return tokenizer.parent if tokenizer else None
+
+
+def _converted_folder(name: str, download_to: Path | None) -> Path:
+    from huggingface_hub.constants import HF_ASSETS_CACHE
+
+    return (download_to or Path(HF_ASSETS_CACHE, "intercoder")) / name.replace("/", "--")
+
+
+def _convert(folder: Path, fetched: Callable[[str, Path], Path | None]) -> Path | None:
+    """Make the folder from a model's PyTorch weights, which are then deleted."""
+    from filelock import FileLock
+
+    from classifier.learn import bert_network
+
+    work = folder.with_name(f"{folder.name}.download")
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{folder}.lock"):
+        if folder.is_dir():
+            return folder
+        if not (config := fetched(CONFIG, work)) or not bert_network.is_supported(config):
+            return None
+        tokenizer, weights = fetched(TOKENIZER, work), fetched(PYTORCH_WEIGHTS, work)
+        if not (tokenizer and weights):
+            return None
+        (made := work / "converted").mkdir(exist_ok=True)
+        (made / "model.onnx").write_bytes(bert_network.convert(config, weights))
+        shutil.copyfile(tokenizer, made / TOKENIZER)
+        made.rename(folder)
+        shutil.rmtree(work)
+    return folder

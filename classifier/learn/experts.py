@@ -1,5 +1,6 @@
 """The five sources of evidence for a label, each trained on the same part of the gold."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,6 +11,9 @@ from classifier.learn.features import FeatureRows, Features
 from classifier.learn.lexical import Matrix
 from classifier.learn.neighbours import Nearest
 from classifier.learn.ridge import kernel
+
+# A table of features × labels larger than this is not built if there are few examples.
+LARGE_TABLE, EXAMPLES_FOR_A_LABEL = 25_000_000, 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,34 +28,44 @@ class Experts:
 
     def scores(self, rows: FeatureRows, nearest: Nearest) -> Floats:
         """`blend.EXPERTS` × rows × labels: how far each label is above its share of gold."""
-        seen = self.gold[~self.unseen]
-        share = (seen.sum(axis=0) / max(len(seen), 1)).astype(np.float32)
+        share, seen_count = self._shares, np.count_nonzero(~self.unseen)
         weights, bias = self.meaning_weights[:-1], self.meaning_weights[-1]
         # A few neighbours all have the labels of the first few examples, which says nothing.
-        trust = np.float32(len(seen) / (len(seen) + 10))
+        trust = np.float32(seen_count / (seen_count + 10))
         return np.stack(
             [
-                rows.words @ self._words[0] - self._words[1],
+                self._words(rows.words),
                 kernel(precise(rows.meaning), self.features.landmarks) @ weights + bias - share,
                 trust * (nearest.votes(self.gold) - share),
                 self.features.likeness(rows),
-                rows.context @ self._context[0] - self._context[1],
+                self._context(rows.context),
             ],
             dtype=np.float32,
         )
 
     @cached_property
-    def _words(self) -> tuple[Floats, Floats]:
-        return self._primal(self.features.rows.words, self.word_duals)
+    def _shares(self) -> Floats:
+        seen = self.gold[~self.unseen]
+        return (seen.sum(axis=0) / max(len(seen), 1)).astype(np.float32)
 
     @cached_property
-    def _context(self) -> tuple[Floats, Floats]:
-        return self._primal(self.features.rows.context, self.context_duals)
+    def _words(self) -> Callable[[Matrix], Floats]:
+        return self._linear(self.features.rows.words, self.word_duals)
 
-    def _primal(self, vectors: Matrix, duals: Floats) -> tuple[Floats, Floats]:
-        """The features' weights, and the score of the average example."""
+    @cached_property
+    def _context(self) -> Callable[[Matrix], Floats]:
+        return self._linear(self.features.rows.context, self.context_duals)
+
+    def _linear(self, vectors: Matrix, duals: Floats) -> Callable[[Matrix], Floats]:
+        """Return what gives rows their scores, less the score of the average example."""
+        labels = self.gold.shape[1]
         if not duals.size:
-            duals = np.zeros(self.gold.shape, np.float32)
-        weights = vectors.T @ duals.astype(np.float32)
+            return lambda rows: np.zeros((rows.shape[0], labels), np.float32)
         seen = (~self.unseen).astype(np.float32)
-        return weights, (vectors.T @ seen) @ weights / max(seen.sum(), 1)
+        average = vectors.T @ seen / max(seen.sum(), 1)
+        if vectors.shape[1] * labels > LARGE_TABLE and len(duals) < EXAMPLES_FOR_A_LABEL * labels:
+            by_feature, usual = vectors.T.tocsr(), vectors @ average
+            return lambda rows: precise((rows @ by_feature).toarray() - usual) @ precise(duals)
+        weights = vectors.T @ duals.astype(np.float32)
+        usual = average @ weights
+        return lambda rows: rows @ weights - usual

@@ -8,10 +8,11 @@ import numpy as np
 from sklearn.preprocessing import normalize
 
 from annotation.codebook import Label, Question
-from classifier.learn import Example, Floats, Indices, precise
+from classifier.learn import EDITION, Example, Floats, Indices, precise
 from classifier.learn.embeddings import unit
 from classifier.learn.folds import text_keys
 from classifier.learn.lexical import Matrix, Space, context_counts, text_counts
+from classifier.learn.targets import as_read_by
 
 LANDMARKS = 1_500
 _VALENCE_WORDS = {"Positive": "good news, a gain", "Negative": "bad news, a loss"}
@@ -59,10 +60,17 @@ class Features:
     `vectors` holds the embeddings of the examples, then those of the codebook's descriptions.
     """
 
-    def __init__(self, question: Question, examples: Sequence[Example], vectors: Floats) -> None:
+    def __init__(
+        self,
+        question: Question,
+        examples: Sequence[Example],
+        vectors: Floats,
+        edition: int = EDITION,
+    ) -> None:
+        self.edition = edition
         positions, described = zip(*descriptions(question), strict=True)
         size = len(examples)
-        self._words = Space([*examples, *described], text_counts)
+        self._words = Space(as_read_by(edition, [*examples, *described]), text_counts)
         self._context = Space([*examples, Example("")], context_counts)
         # What all texts of a corpus share says nothing about their labels.
         self._centre = vectors[:size].sum(axis=0) / (size + 10)
@@ -78,14 +86,14 @@ class Features:
             (np.ones(len(positions), np.float32), (positions, np.arange(len(positions)))),
             shape=(len(question.labels) + 1, len(positions)),
         )
-        self._label_words = normalize(of_label @ self._words.vectors[size:])
+        self._label_words = normalize(of_label @ self._words.vectors[size:]).T.tocsr()
         self._label_meaning = unit(of_label @ vectors[size:, 0])
         del self._words.vectors, self._context.vectors
 
     def transform(self, examples: Sequence[Example], vectors: Floats) -> FeatureRows:
         return FeatureRows(
             text_keys(examples),
-            self._words.transform(examples),
+            self._words.transform(as_read_by(self.edition, examples)),
             self._context.transform(examples),
             self._centred(vectors),
         )
@@ -95,7 +103,7 @@ class Features:
 
     def likeness(self, rows: FeatureRows) -> Floats:
         """How much more each row is like each label's descriptions than the average label's."""
-        by_words = (rows.words @ self._label_words.T).toarray()
+        by_words = (rows.words @ self._label_words).toarray()
         scores = by_words + precise(rows.topic) @ self._label_meaning.T
         scores[:, :-1] -= scores[:, :-1].mean(axis=1, keepdims=True)
         return scores

@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import accumulate, pairwise
 from typing import TypeAlias
 
 import numpy as np
@@ -13,11 +13,12 @@ from sklearn.feature_extraction.text import HashingVectorizer
 from sklearn.utils.sparsefuncs_fast import inplace_csr_row_normalize_l2
 
 from classifier.learn import Example
-from classifier.learn.targets import masked
+from classifier.learn.targets import mentions, nearest_of
 
 BUCKETS = 2**20
 MAX_FEATURES = 250_000
-CHUNK = 2_000
+CHUNK, CHUNK_CHARACTERS = 2_000, 1_000_000
+CONTEXT_CHARACTERS = 500
 # Not \W, which would cut Hindi or Thai words at every vowel sign.
 _SIGNS = r"!-/:-@\[-`{-~¡-¿،؟।\u2010-\u205e\u2600-\u27bf\u3001-\u303f\U0001f000-\U0001faff"
 _TOKEN = re.compile(rf"[^\s{_SIGNS}]+|[{_SIGNS}]")
@@ -44,24 +45,50 @@ def tokens(text: str) -> list[str]:
     return _TOKEN.findall(unicodedata.normalize("NFKC", text).casefold())
 
 
+def chunks_of(examples: Iterable[Example]) -> Iterator[list[Example]]:
+    """Yield the examples in lists whose features fit in memory, however long the texts are."""
+    chunk, size = [], 0
+    for example in examples:
+        chunk.append(example)
+        size += len(example.text)
+        if len(chunk) == CHUNK or size >= CHUNK_CHARACTERS:
+            yield chunk
+            chunk, size = [], 0
+    if chunk:
+        yield chunk
+
+
+def read_length(example: Example) -> int:
+    """The number of characters that are read, which masking and normalising can multiply."""
+    read = (mentions(example)[0], example.target, *context_of(example))
+    return sum(len(unicodedata.normalize("NFKC", text)) for text in read)
+
+
+def context_of(example: Example) -> tuple[str, str]:
+    """The parts of the texts before and after that a model reads."""
+    return example.before[-CONTEXT_CHARACTERS:], example.after[:CONTEXT_CHARACTERS]
+
+
 def text_counts(examples: Sequence[Example]) -> list[Matrix]:
     """Words, characters, both again by nearness to the target, its place, and its name."""
     texts, nearness = [], []
     sides: list[list[tuple[str, float]]] = []
     places: list[list[tuple[str, float]]] = []
     for example in examples:
-        text, target_at = masked(example)
+        text, target_at = mentions(example)
         words = tokens(text)
         texts.append(words)
-        if target_at is None or not words:
+        if not target_at or not words:
             nearness.append([0.0] * len(words))
             sides.append([])
             places.append([])
         else:
-            place = min(len(tokens(text[:target_at])), len(words) - 1)
-            nearness.append(_nearness(words, place))
-            sides.append(_sided_stems(words, place, nearness[-1]))
-            places.append(_slots(words, place))
+            gaps = (len(tokens(text[start:end])) for start, end in pairwise([0, *target_at]))
+            found = [min(place, len(words) - 1) for place in accumulate(gaps)]
+            nearest = nearest_of(found, len(words))
+            nearness.append(_nearness(words, nearest))
+            sides.append(_sided_stems(words, nearest.tolist(), nearness[-1]))
+            places.append(_slots(words, found[0]))
     # Each distinct word is cut into characters once, which is the costly part.
     numbers: dict[str, int] = {}
     columns = [numbers.setdefault(word, len(numbers)) for words in texts for word in words]
@@ -92,7 +119,7 @@ def text_counts(examples: Sequence[Example]) -> list[Matrix]:
 
 def context_counts(examples: Sequence[Example]) -> list[Matrix]:
     """The words of the sentences before and after."""
-    around = (f"{example.before[-500:]} {example.after[:500]}" for example in examples)
+    around = (" ".join(context_of(example)) for example in examples)
     return [Matrix(_HASHER.transform([(word, 1) for word in {*tokens(text)}] for text in around))]
 
 
@@ -101,16 +128,18 @@ def _word_counts(texts: Sequence[list[str]]) -> Matrix:
     return Matrix(_HASHER.transform([(term, 1) for term in some] for some in terms))
 
 
-def _nearness(words: list[str], place: int) -> list[float]:
+def _nearness(words: list[str], place: np.ndarray) -> list[float]:
     clause = np.cumsum([word in _CLAUSE_ENDS for word in words])
     weights = np.exp(-abs(np.arange(len(words)) - place) / _REACH - abs(clause - clause[place]))
     return weights.tolist()
 
 
-def _sided_stems(words: list[str], place: int, weights: list[float]) -> list[tuple[str, float]]:
+def _sided_stems(
+    words: list[str], places: list[int], weights: list[float]
+) -> list[tuple[str, float]]:
     """Tells "Target beats rival" from "rival beats Target"."""
     stems = [word[:5] for word in words]
-    sided = [("<" if index < place else ">") + stem for index, stem in enumerate(stems)]
+    sided = [("<" if index < places[index] else ">") + stem for index, stem in enumerate(stems)]
     pairs = [f"{a}~{b}" for a, b in pairwise(stems)]
     return [*zip(sided, weights, strict=True), *zip(pairs, weights, strict=False)]
 
@@ -129,9 +158,7 @@ class Space:
         self, examples: Sequence[Example], count: Callable[[Sequence[Example]], list[Matrix]]
     ) -> None:
         self._count = count
-        chunks = [
-            count(examples[start : start + CHUNK]) for start in range(0, len(examples), CHUNK)
-        ]
+        chunks = list(map(count, chunks_of(examples)))
         self._counts = np.zeros(BUCKETS, np.int32)
         for blocks in chunks:
             np.add.at(self._counts, _total(blocks).indices, np.int32(1))

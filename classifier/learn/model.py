@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 
 import numpy as np
 
@@ -14,10 +13,14 @@ from classifier.learn.blend import Blend, Terms
 from classifier.learn.embeddings import Embedder
 from classifier.learn.experts import Experts
 from classifier.learn.features import FeatureRows, Features
+from classifier.learn.lexical import chunks_of
 from classifier.learn.neighbours import Index, Nearest
 from classifier.learn.scores import indicators
+from classifier.learn.shortlists import index_of
+from classifier.learn.targets import as_read_by
 
-CHUNK = 2_000
+# So many rows are scored at once, or so many cells of rows × labels.
+CHUNK, CHUNK_CELLS = 2_000, 600_000
 VOTERS = 30
 SHOWN = 5
 
@@ -63,6 +66,12 @@ def gold_table(question: Question, answers: Sequence[LabelIds]) -> Flags:
     """Return answers × labels, with a last column for "none applies"."""
     table = indicators(question, answers)
     return np.c_[table, ~table.any(axis=1)]
+
+
+def in_chunks(places: Indices, question: Question) -> list[Indices]:
+    """Cut up the places of some rows, so that their tables of scores stay small."""
+    step = min(CHUNK, CHUNK_CELLS // len(question.labels))
+    return [places[start : start + step] for start in range(0, len(places), step)]
 
 
 def embed(examples: Sequence[Example], embedder: Embedder | None) -> Floats:
@@ -111,11 +120,12 @@ class Model:
         numbers = np.array([self._fold_of.get(key, -1) for key in rows.keys.tolist()])
         found: dict[int, Prediction] = {}
         for number in np.unique(numbers):
-            part, places = self.parts[number], np.flatnonzero(numbers == number)
-            some = rows[places]
-            nearest = self._index.search(some, VOTERS, part.experts.unseen)
-            made = part.predictions(self.question, part.experts.scores(some, nearest), nearest)
-            found.update(zip(places.tolist(), made, strict=True))
+            part = self.parts[number]
+            for places in in_chunks(np.flatnonzero(numbers == number), self.question):
+                some = rows[places]
+                nearest = self._index.search(some, VOTERS, part.experts.unseen)
+                made = part.predictions(self.question, part.experts.scores(some, nearest), nearest)
+                found.update(zip(places.tolist(), made, strict=True))
         return [found[place] for place in range(len(rows))]
 
     def neighbours(
@@ -130,9 +140,12 @@ class Model:
     ) -> Iterator[FeatureRows]:
         if not self.fits(embedder):
             raise InputError(f"This version needs the embedding model {self.embedding}.")
-        remaining = iter(examples)
-        while chunk := list(islice(remaining, CHUNK)):
-            yield self.features.transform(chunk, embed(chunk, embedder if self.digest else None))
+        for chunk in chunks_of(examples):
+            read = as_read_by(self.features.edition, chunk)
+            vectors = embed(read, embedder if self.digest else None)
+            if vectors.shape[1:] != self.vectors.shape[1:]:
+                raise InputError(f"This version was not trained with {self.embedding}, as it says.")
+            yield self.features.transform(chunk, vectors)
 
     @property
     def features(self) -> Features:
@@ -140,7 +153,7 @@ class Model:
 
     @cached_property
     def _index(self) -> Index:
-        return Index(self.features.rows, self.features.frequency)
+        return index_of(self.features)
 
     @cached_property
     def _fold_of(self) -> dict[int, int]:

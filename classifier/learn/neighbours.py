@@ -39,7 +39,7 @@ class Nearest:
 
 class Index:
     def __init__(self, rows: FeatureRows, frequency: np.ndarray) -> None:
-        self._keys, self._meaning = rows.keys, _rounded(rows.topic)
+        self._keys, self._meaning = rows.keys, rounded(rows.topic)
         # The commonest words and characters would take nearly all the time, and say the least.
         self._common = int((frequency > max(200, len(rows) / 40)).sum())
         self._words = self._telling(rows.words).T.tocsr()
@@ -57,7 +57,7 @@ class Index:
             words = self._telling(some.words) * np.float32(1 - self._meaning_share)
             similar = (words @ self._words).toarray()
             if self._meaning_share:
-                similar += (self._meaning_share * _rounded(some.topic)) @ self._meaning.T
+                similar += (self._meaning_share * rounded(some.topic)) @ self._meaning.T
             excluded = some.keys[:, None] == self._keys
             np.putmask(similar, excluded if barred is None else excluded | barred, ABSENT)
             best = np.argpartition(similar, -count, axis=1)[:, -count:]
@@ -75,6 +75,6 @@ class Index:
         return telling
 
 
-def _rounded(vectors: Floats) -> Floats:
+def rounded(vectors: Floats) -> Floats:
     """Unit vectors whose dot products are exact in 32 bits, and so the same in any batch."""
     return (np.rint(vectors * EXACT_STEPS) / EXACT_STEPS).astype(vectors.dtype, copy=False)

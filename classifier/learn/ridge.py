@@ -11,6 +11,8 @@ from classifier.learn.lexical import Matrix
 STEPS = 16
 CHUNK = 5_000
 DENSE_CELLS = 30_000_000
+# With so many labels and so few examples, one exact solution is quicker than the steps.
+MANY_LABELS, FEW_EXAMPLES = 250, 8_000
 
 
 def sparse_duals(vectors: Matrix, targets: Floats, penalty: float) -> Floats:
@@ -22,6 +24,8 @@ def sparse_duals(vectors: Matrix, targets: Floats, penalty: float) -> Floats:
     used = np.flatnonzero(targets.any(axis=0))
     if not vectors.nnz or not len(used):
         return duals
+    if len(used) >= MANY_LABELS and len(targets) <= FEW_EXAMPLES:
+        return _exact_duals(vectors, targets, penalty)
     residual = np.ascontiguousarray(targets[:, used])
     direction, solution = residual.copy(), np.zeros_like(residual)
     size, gram_times = _dot(residual, residual), _gram_product(vectors)
@@ -37,10 +41,29 @@ def sparse_duals(vectors: Matrix, targets: Floats, penalty: float) -> Floats:
     return duals
 
 
-def _gram_product(vectors: Matrix) -> Callable[[Floats], Floats]:
-    """Multiplies by `vectors @ vectors.T`, which is where training spends its time.
+def _exact_duals(vectors: Matrix, targets: Floats, penalty: float) -> Floats:
+    dense, rare, diagonal = _by_frequency(vectors)
+    gram, others = dense @ dense.T, rare.T
+    for start in range(0, len(gram), 500):
+        gram[start : start + 500] += (rare[start : start + 500] @ others).toarray()
+    places = np.diag_indices_from(gram)
+    gram[places] += diagonal[:, 0]
+    gram -= gram.mean(axis=0)
+    gram -= gram.mean(axis=1, keepdims=True)
+    gram[places] += penalty
+    return linalg.cho_solve(linalg.cho_factor(gram.T, overwrite_a=True), targets)
 
-    Common columns are far quicker as a dense block, and those of one example add to the diagonal.
+
+def _gram_product(vectors: Matrix) -> Callable[[Floats], Floats]:
+    """Multiplies by `vectors @ vectors.T`, which is where training spends its time."""
+    dense, rare, diagonal = _by_frequency(vectors)
+    return lambda x: dense @ (dense.T @ x) + rare @ (rare.T @ x) + diagonal * x
+
+
+def _by_frequency(vectors: Matrix) -> tuple[Floats, Matrix, Floats]:
+    """Part the columns for quick products: a dense block of common ones, and the rare ones.
+
+    Those of one example only add to the diagonal, which comes last.
     """
     columns = vectors.tocsc()
     size, counts = columns.shape[0], np.diff(columns.indptr)
@@ -48,7 +71,7 @@ def _gram_product(vectors: Matrix) -> Callable[[Floats], Floats]:
     common &= np.cumsum(common) * size <= DENSE_CELLS
     dense, rare = columns[:, common].toarray(), columns[:, ~common & (counts > 1)]
     diagonal = columns[:, counts == 1].power(2).sum(axis=1)[:, None]
-    return lambda x: dense @ (dense.T @ x) + rare @ (rare.T @ x) + diagonal * x
+    return dense, rare, diagonal
 
 
 def _dot(a: Floats, b: Floats) -> Floats:
@@ -70,27 +93,30 @@ def kernel_weights(
     The parts must not overlap. Each example is read once, however many parts there are.
     """
     width = len(landmarks)
-    identity = np.eye(width)
-    among = kernel(landmarks.astype(float), landmarks) + 1e-3 * identity
+    among = kernel(landmarks.astype(float), landmarks) + 1e-3 * np.eye(width)
     # Nyström's method: after this, plain ridge regression acts as the kernel's.
-    whitening = linalg.solve_triangular(linalg.cholesky(among), identity).astype(np.float32)
+    whitening = linalg.solve_triangular(linalg.cholesky(among), np.eye(width)).astype("f4")
+    del among
 
-    def moments(chosen: Flags) -> np.ndarray:
-        total = np.zeros((width + 1, width + 1 + gold.shape[1]))
+    def moments(chosen: Flags) -> tuple[np.ndarray, Floats]:
+        gram = np.zeros((width + 1, width + 1))
+        products = np.zeros((width + 1, gold.shape[1]), np.float32)
         rows = np.flatnonzero(chosen)
         for start in range(0, len(rows), CHUNK):
             some = rows[start : start + CHUNK]
             whitened = kernel(vectors[some], landmarks) @ whitening
             block = np.c_[whitened, np.ones(len(some), np.float32)]
-            total += np.c_[block.T @ block, block.T @ gold[some].astype(np.float32)]
-        return total
+            gram += block.T @ block
+            products += block.T @ gold[some].astype(np.float32)
+        return gram, products
 
     parts = [moments(chosen) for chosen in held_out]
-    everything = sum(parts, moments(~np.any(held_out, axis=0)))
-    penalties = np.diag([*[penalty] * width, 1e-3])
+    all_gram, all_products = map(sum, zip(moments(~np.any(held_out, axis=0)), *parts, strict=True))
+    all_gram += np.diag([*[penalty] * width, 1e-3])
     solved = []
-    for part in parts:
-        gram, products = np.hsplit(everything - part, [width + 1])
-        weights = linalg.cho_solve(linalg.cho_factor(gram + penalties), products).astype("f4")
+    while parts:
+        gram, products = parts.pop(0)
+        factor = linalg.cho_factor(all_gram - gram)
+        weights = linalg.cho_solve(factor, all_products - products).astype("f4")
         solved.append(np.r_[whitening @ weights[:-1], weights[-1:]])
     return solved

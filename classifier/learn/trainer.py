@@ -23,9 +23,10 @@ from classifier.learn.embeddings import Embedder
 from classifier.learn.experts import Experts
 from classifier.learn.features import Features, descriptions
 from classifier.learn.folds import assign_folds
-from classifier.learn.model import CHUNK, VOTERS, Model, Part, embed, gold_table
-from classifier.learn.neighbours import Index, Nearest
+from classifier.learn.model import CHUNK, VOTERS, Model, Part, embed, gold_table, in_chunks
+from classifier.learn.neighbours import Nearest
 from classifier.learn.scores import indicators, score, summary
+from classifier.learn.shortlists import index_of
 
 FOLDS = 5
 FEWEST = 15
@@ -117,7 +118,7 @@ def _fit(
     question, folds = blank.question, blank.folds
     gold = gold_table(question, blank.answers)
     features = Features(question, blank.examples, blank.vectors.astype(np.float32))
-    rows, index = features.rows, Index(features.rows, features.frequency)
+    rows, index = features.rows, index_of(features)
     unseen = [folds == number for number in range(folds.max(initial=-1) + 2)]
     # Sets of labels are noisier than single labels, and bear a stronger penalty.
     penalty, meaning_penalty = (1.5, 1.5) if question.multiple else (0.7, 0.35)
@@ -131,11 +132,10 @@ def _fit(
     for number, held in enumerate(unseen):
         progress(0.9 * number / len(unseen))
         experts = _train_experts(features, gold, held, dense[number], penalty)
-        for chunk in np.split(np.flatnonzero(held), range(CHUNK, held.sum(), CHUNK)):
-            if len(chunk):
-                nearest = index.search(rows[chunk], VOTERS, held)
-                scores[:, chunk] = experts.scores(rows[chunk], nearest)
-                searches.append((number, chunk, nearest))
+        for chunk in in_chunks(np.flatnonzero(held), question):
+            nearest = index.search(rows[chunk], VOTERS, held)
+            scores[:, chunk] = experts.scores(rows[chunk], nearest)
+            searches.append((number, chunk, nearest))
         # A copy lacks the features' weights, which are large and are rebuilt when needed.
         team.append(replace(experts))
 
@@ -166,9 +166,10 @@ def _tune(question: Question, experts: Experts, scores: Floats, usable: Flags) -
     terms = blend.Terms(question, experts.gold[~experts.unseen])
     chosen = np.flatnonzero(usable)
     chosen = chosen[np.argsort(experts.features.rows.keys[chosen], kind="stable")][:20_000]
-    scores, gold = scores[:, chosen], experts.gold[chosen]
-    blended = blend.fit(terms, scores, gold)
-    chances = blended.probabilities(terms, scores)
+    gold = experts.gold[chosen]
+    blended = blend.fit(terms, scores[:, chosen], gold)
+    chunks = in_chunks(chosen, question) or [chosen]
+    chances = np.concatenate([blended.probabilities(terms, scores[:, some]) for some in chunks])
     thresholds = decide.fit_thresholds(question, chances, gold)
     # Copies of a text are one piece of evidence.
     once = np.unique(experts.features.rows.keys[chosen], return_index=True)[1]

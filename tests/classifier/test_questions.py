@@ -110,9 +110,9 @@ def test_all_questions_embed_each_text_once(tmp_path, monkeypatch):
     monkeypatch.setenv(embeddings.SETTING, str(tmp_path))
     texts, original = [], embeddings.Embedder._vectors
 
-    def counted(self, text, target_at):
-        texts.append(text)
-        return original(self, text, target_at)
+    def counted(self, example):
+        texts.append(example.text)
+        return original(self, example)
 
     monkeypatch.setattr(embeddings.Embedder, "_vectors", counted)
     assert len(train_project(news_project(items=45, gold=30))) == 2
