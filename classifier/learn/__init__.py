@@ -104,6 +104,21 @@ class Prediction:
     priority: float
 
 
+class Evidence(Protocol):
+    """More kinds of evidence for the blend, from models that were trained apart from it.
+
+    Scores are log odds, in a table of `names` × examples × labels with "none applies" last.
+    """
+
+    names: tuple[str, ...]
+    # The fold of each training example, and its scores from what never saw that fold.
+    folds: Indices
+    held_out: Floats
+
+    def scores(self, examples: Sequence[Example], fold: int) -> Floats:
+        """Score with what never saw this fold or, for -1, with everything."""
+
+
 class VectorCache(Protocol):
     """Keeps embeddings between runs. A key is `embeddings.text_key`, then the model's 8 digits."""
 

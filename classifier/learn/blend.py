@@ -1,5 +1,6 @@
 """Turns the experts' scores into calibrated probabilities, with weights set by held-out gold."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -37,14 +38,16 @@ def offered(question: Question) -> Flags:
 class Terms:
     """The evidence for each label, from the experts' scores and from how training labels go."""
 
-    def __init__(self, question: Question, gold: Flags) -> None:
+    def __init__(self, question: Question, gold: Flags, extra: Sequence[str] = ()) -> None:
+        # The names of an `Evidence`, whose scores follow those of the experts.
+        self.extra = tuple(extra)
         self.multiple = question.multiple
         self.offered = offered(question)
         share = min(0.5, (1.5 if self.multiple else 1) / gold.shape[1])
         self.prior = ((gold.sum(axis=0) + 2 * share) / (len(gold) + 2)).astype(np.float32)
         self._groups = {name: grouping(question, name) for name in levels(question)}
         self._interacts = gold.shape[1] <= FEW_LABELS and len(gold) >= MUCH_GOLD
-        self.names = [*EXPERTS, *self._groups]
+        self.names = [*EXPERTS, *extra, *self._groups]
         if self.multiple:
             self.names += ["co-occurrence", "none first"]
             centred = (gold - self.prior) / _spread(self.prior)
@@ -58,7 +61,7 @@ class Terms:
 
     def of(self, scores: Floats) -> Floats:
         """From experts × items × labels to terms × items × labels."""
-        terms = list(_evidence(scores, self.prior))
+        terms = [*_evidence(scores[: len(EXPERTS)], self.prior), *scores[len(EXPERTS) :]]
         definitions = EXPERTS.index("definitions")
         terms[definitions] = DEFINITION_SCALE * scores[definitions]
         # A linear model's score for a group is the sum of its labels' scores, so a rare label

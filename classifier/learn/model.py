@@ -8,7 +8,16 @@ import numpy as np
 
 from annotation.codebook import LabelIds, Question
 from annotation.errors import InputError
-from classifier.learn import Example, Flags, Floats, Indices, Neighbour, Prediction, decide
+from classifier.learn import (
+    Evidence,
+    Example,
+    Flags,
+    Floats,
+    Indices,
+    Neighbour,
+    Prediction,
+    decide,
+)
 from classifier.learn.blend import Blend, Terms
 from classifier.learn.embeddings import Embedder
 from classifier.learn.experts import Experts
@@ -91,6 +100,8 @@ class Model:
     folds: Indices
     # One for each fold, which it never saw, then the one trained on everything.
     parts: list[Part]
+    # A thorough model's networks. `storage` keeps only their names.
+    evidence: Evidence | None = None
 
     @property
     def weights(self) -> dict[str, float]:
@@ -100,6 +111,8 @@ class Model:
 
     def fits(self, embedder: Embedder | None) -> bool:
         """Tell whether it can predict with this embedder. If not, train again."""
+        if self.parts[-1].terms.extra and not self.evidence:
+            return False
         return not self.digest or (embedder is not None and embedder.digest == self.digest)
 
     def predict(
@@ -113,10 +126,10 @@ class Model:
             examples: The texts. It reads them lazily, a chunk at a time.
             embedder: The one that it was trained with, if any.
         """
-        for rows in self._chunks(examples, embedder):
-            yield from self.predict_rows(rows)
+        for chunk, rows in self._chunks(examples, embedder):
+            yield from self.predict_rows(rows, chunk)
 
-    def predict_rows(self, rows: FeatureRows) -> list[Prediction]:
+    def predict_rows(self, rows: FeatureRows, examples: Sequence[Example] = ()) -> list[Prediction]:
         numbers = np.array([self._fold_of.get(key, -1) for key in rows.keys.tolist()])
         found: dict[int, Prediction] = {}
         for number in np.unique(numbers):
@@ -124,7 +137,11 @@ class Model:
             for places in in_chunks(np.flatnonzero(numbers == number), self.question):
                 some = rows[places]
                 nearest = self._index.search(some, VOTERS, part.experts.unseen)
-                made = part.predictions(self.question, part.experts.scores(some, nearest), nearest)
+                scores = part.experts.scores(some, nearest)
+                if self.evidence:
+                    more = self.evidence.scores([examples[i] for i in places], number)
+                    scores = np.r_[scores, more]
+                made = part.predictions(self.question, scores, nearest)
                 found.update(zip(places.tolist(), made, strict=True))
         return [found[place] for place in range(len(rows))]
 
@@ -132,12 +149,12 @@ class Model:
         self, examples: Sequence[Example], embedder: Embedder | None = None, *, count: int = SHOWN
     ) -> list[tuple[Neighbour, ...]]:
         """Return the gold examples nearest to each example, leaving out its duplicates."""
-        searches = (self._index.search(rows, count) for rows in self._chunks(examples, embedder))
+        searches = (self._index.search(rows, count) for _, rows in self._chunks(examples, embedder))
         return [found.of(row, count) for found in searches for row in range(len(found.indices))]
 
     def _chunks(
         self, examples: Iterable[Example], embedder: Embedder | None
-    ) -> Iterator[FeatureRows]:
+    ) -> Iterator[tuple[list[Example], FeatureRows]]:
         if not self.fits(embedder):
             raise InputError(f"This version needs the embedding model {self.embedding}.")
         for chunk in chunks_of(examples):
@@ -145,7 +162,7 @@ class Model:
             vectors = embed(read, embedder if self.digest else None)
             if vectors.shape[1:] != self.vectors.shape[1:]:
                 raise InputError(f"This version was not trained with {self.embedding}, as it says.")
-            yield self.features.transform(chunk, vectors)
+            yield chunk, self.features.transform(chunk, vectors)
 
     @property
     def features(self) -> Features:

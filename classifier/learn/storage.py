@@ -49,6 +49,7 @@ def to_bytes(model: Model) -> bytes:
         "answers": model.answers,
         "embedding": model.embedding,
         "digest": model.digest,
+        "evidence": model.parts[-1].terms.extra,
         "floors": [part.floor for part in model.parts],
     }
     arrays: dict[str, Any] = {
@@ -137,7 +138,8 @@ def _build(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Model:
             features, gold, folds == number, *(arrays[f"{number}.{name}"] for name in _EXPERTS)
         )
         blend = Blend(*(arrays[f"{number}.{name}"] for name in _BLEND))
-        terms, thresholds = Terms(question, gold[folds != number]), arrays[f"{number}.thresholds"]
+        terms = Terms(question, gold[folds != number], header.get("evidence", ()))
+        thresholds = arrays[f"{number}.thresholds"]
         parts.append(Part(experts, terms, blend, thresholds, floor))
         cuts = len(question.labels) if question.multiple else 1 + len(decide.steps(question))
         _require(thresholds.shape == (cuts,))

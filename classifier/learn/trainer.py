@@ -10,6 +10,7 @@ from annotation.codebook import LabelIds, Question
 from annotation.progress import Progress, no_progress
 from classifier.learn import (
     MIN_SCORED,
+    Evidence,
     Example,
     Flags,
     Floats,
@@ -61,6 +62,7 @@ def train(
     embedder: Embedder | None = None,
     progress: Progress = no_progress,
     curve: bool = True,
+    evidence: Evidence | None = None,
 ) -> Trained:
     """Learn one question from gold, and score the model by cross-validation.
 
@@ -73,6 +75,7 @@ def train(
         embedder: From `embeddings.load`. Without one, the model reads words and characters only.
         progress: Is told the name of each step, and the share of the work that is done.
         curve: Whether to train on smaller parts too, for a learning curve.
+        evidence: More for the blend, from `thorough.tuning`. It sets the folds, and has no curve.
 
     Returns:
         The model, with its held-out predictions and their scores.
@@ -99,13 +102,14 @@ def train(
         embedder.name if embedder else "",
         embedder.digest if embedder else "",
         vectors.astype(np.float16),
-        assign_folds(examples, FOLDS),
+        evidence.folds if evidence else assign_folds(examples, FOLDS),
         parts=[],
+        evidence=evidence,
     )
     del vectors
     model, held_out = _fit(blank, trusted, lambda share: progress("Training", 0.3 + 0.55 * share))
     progress("Drawing the learning curve", 0.85)
-    points = _curve(model, held_out, trusted) if curve else []
+    points = _curve(model, held_out, trusted) if curve and not evidence else []
     scored = np.flatnonzero(trusted)
     scores = score(question, [answers[i] for i in scored], [held_out[i].answer for i in scored])
     progress("Done", 1)
@@ -139,8 +143,11 @@ def _fit(
         # A copy lacks the features' weights, which are large and are rebuilt when needed.
         team.append(replace(experts))
 
+    if blank.evidence:
+        scores = np.r_[scores, blank.evidence.held_out]
+    extra = blank.evidence.names if blank.evidence else ()
     # Each fold's blend and thresholds come from the other folds, so held-out scores are honest.
-    parts = [_tune(question, experts, scores, trusted & ~experts.unseen) for experts in team]
+    parts = [_tune(question, one, scores, trusted & ~one.unseen, extra) for one in team]
     held_out: dict[int, Prediction] = {}
     for number, chunk, nearest in searches:
         made = parts[number].predictions(question, scores[:, chunk], nearest)
@@ -162,8 +169,10 @@ def _train_experts(
     return Experts(features, gold, unseen, duals[0], duals[1], meaning_weights)
 
 
-def _tune(question: Question, experts: Experts, scores: Floats, usable: Flags) -> Part:
-    terms = blend.Terms(question, experts.gold[~experts.unseen])
+def _tune(
+    question: Question, experts: Experts, scores: Floats, usable: Flags, extra: Sequence[str]
+) -> Part:
+    terms = blend.Terms(question, experts.gold[~experts.unseen], extra)
     chosen = np.flatnonzero(usable)
     chosen = chosen[np.argsort(experts.features.rows.keys[chosen], kind="stable")][:20_000]
     gold = experts.gold[chosen]
