@@ -12,6 +12,8 @@ NOT_ASKED = "(not asked)"
 # A table of passages has these around `label`. JSON Lines have a list of them for each answer.
 PASSAGE_COLUMNS = ("start", "end", "label", "quote", "note")
 SPANS, INDEPENDENT_SPANS = "spans", "independent_spans"
+# Where such a list is null, these say why, such as "(cannot tell)".
+SPAN_STATUSES = {SPANS: "spans_status", INDEPENDENT_SPANS: "independent_spans_status"}
 # A wide export's column for one annotator.
 WIDE_PREFIX = "label by "
 # Marks metadata whose own name would be read as something else.
@@ -76,6 +78,11 @@ def marks_a_model(sources: Column | None) -> bool:
 
 def without_remarks(table: Table) -> Table:
     """Return an export's labels and metadata only; of a history, the answers that stand."""
+    for spans, status in SPAN_STATUSES.items():
+        if spans in table.columns and status in table.columns:
+            both = [table.columns[spans], table.columns[status]]
+            joined = {spans: Column.combine(both, lambda listed, why: listed or why)}
+            table = _without(replace(table, columns=table.columns | joined), (status,))
     note = "event_note" if "event_note" in table.columns else "note"
     history = tuple(note if name == "note" else name for name in HISTORY_COLUMNS)
     if set(history) <= set(table.columns) and any(

@@ -19,8 +19,15 @@ from annotation.formats.layouts.question_columns import (
     QuestionNames,
     find_question_columns,
 )
-from annotation.formats.layouts.question_tables import QuestionTable, for_question, from_columns
+from annotation.formats.layouts.question_tables import (
+    QuestionTable,
+    for_question,
+    from_columns,
+    with_unasked,
+)
 from annotation.formats.options import ReadOptions
+from annotation.formats.passages.claims import beside_passages, claim_lists, question_for
+from annotation.formats.passages.columns import passage_roles
 from annotation.formats.variables import Variable, naming, only_variable, variables_of
 
 
@@ -38,7 +45,9 @@ class QuestionReader:
         groups: dict[Question | None, list[Table]] = {}
         others = []
         for table in tables:
-            if self.columns(table) or self.question_column(table):
+            if self._passage_roles(table) and not self.question_column(table):
+                groups.setdefault(self._question_of_passages(table), []).append(table)
+            elif self.columns(table) or self.question_column(table):
                 groups.setdefault(None, []).append(table)
             elif question := self._question_in_name(table.name) or self._only_question(table):
                 groups.setdefault(question, []).append(table)
@@ -75,9 +84,21 @@ class QuestionReader:
         found = {
             one.name: Variable(name, self.need, list(notices)) for one in self.codebook.questions
         }
+        unlabelled = []
         for table in self.join_annotators(name, tables):
-            for key, variable in self.variables(table, self.options).items():
+            variables = self.variables(table, self.options)
+            unlabelled += [] if variables else [table]
+            for key, variable in variables.items():
                 found[key].parts += variable.parts
+        options = replace(self.options, texts_only=True, label="")
+        for question in self.codebook.with_passages:
+            found[question.name].parts += [
+                part
+                for table in unlabelled
+                if found[question.name].parts and _has_texts(table, options)
+                for variable in variables_of(name, [table], options, None).values()
+                for part in variable.parts
+            ]
         if answered := {key: variable for key, variable in found.items() if variable.parts}:
             return answered
         raise self.nothing_in(name)
@@ -87,7 +108,53 @@ class QuestionReader:
         return InputError(f"{name} has no column for {headers.listing(wanted)}.", field="question")
 
     def columns(self, table: Table) -> dict[Question, QuestionColumns]:
-        return find_question_columns(table, self.names, self.options)
+        found = find_question_columns(table, self.names, self.options)
+        if not self.codebook.with_passages:
+            return found
+        named = (
+            self.chosen,
+            self.names.find(table.question or " "),
+            self._question_in_name(table.name),
+        )
+        owner = next((one for one in named if one and one.kind == "passages"), None)
+        open_to = [q for q in self.codebook.in_use if q.kind != "passages" or owner in (None, q)]
+        return claim_lists(table, self.options, found, open_to)
+
+    def _passage_roles(self, table: Table) -> dict[str, str]:
+        """Return the columns of a table with a row for each passage, or else nothing."""
+        if not self.codebook.with_passages:
+            return {}
+        named = [h for h in table.columns if self.names.find(h) in self.codebook.with_passages]
+        options = replace(self.options, label=self.options.label or next(iter(named), ""))
+        return passage_roles(table, options, is_expected=True)
+
+    def _question_of_passages(self, table: Table) -> Question:
+        header = self._passage_roles(table)["label"]
+        named = (self.names.find(table.question or " "), self.names.find(header), self.chosen)
+        for question in (*named, self._question_in_name(table.name)):
+            if question and question.kind == "passages":
+                return question
+        return question_for(table, header, self.codebook.with_passages)
+
+    def _with_passages(
+        self, table: Table, options: ReadOptions, roles: dict[str, str]
+    ) -> dict[Question, QuestionTable]:
+        """Split a table of passages, whose rows may repeat the answers to other questions."""
+        question = self._question_of_passages(table)
+        beside = {
+            one: found
+            for one, found in self.columns(table).items()
+            if set(roles.values()).isdisjoint(found.headers)
+        }
+        answers = [header for found in beside.values() for header in found.headers]
+        kept = {h: column for h, column in table.columns.items() if h not in answers}
+        if any("label" in found.plain for found in beside.values()):
+            label = roles["label"]
+            kept[label] = with_unasked(kept[label], table, options, question, beside)
+        own = replace(options, label=roles["label"], layout="passages")
+        parts = {question: for_question(replace(table, columns=kept), own, question)}
+        rest = beside_passages(table, roles, answers) if beside else table
+        return {one: from_columns(rest, options, one, beside) for one in beside} | parts
 
     def variables(self, table: Table, options: ReadOptions) -> dict[str, Variable]:
         """Return each question that the table answers, by name. With none, it holds texts."""
@@ -110,6 +177,8 @@ class QuestionReader:
         says_where = options.label or options.wide or options.label_columns
         if by_row:
             parts = {one: for_question(rows, options, one) for one, rows in by_row.items()}
+        elif roles := self._passage_roles(table):
+            parts = self._with_passages(table, options, roles)
         elif columns and not (chosen and says_where):
             parts = {one: from_columns(table, options, one, columns) for one in columns}
         elif question := self.names.find(table.question or " ") or self._only_question(table):
@@ -137,6 +206,8 @@ class QuestionReader:
         is_bare = not any(headers.matching(role, [*table.columns]) for role in ("text", "date"))
         if _has_labels(table, self.options):
             return self.chosen or lone
+        if self.chosen and self.chosen.kind == "passages":
+            return None
         return self.chosen if is_bare or self.need == "answers" else None
 
     def _question_in_name(self, name: str) -> Question | None:
@@ -188,6 +259,10 @@ def _in_row(table: Table, row: int) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{table.name}, row {table.lines[row]}: {error}") from None
+
+
+def _has_texts(table: Table, options: ReadOptions) -> bool:
+    return bool(headers.matching("text", [*table.columns]) or table.find(options.text or " "))
 
 
 def _has_labels(table: Table, options: ReadOptions) -> bool:

@@ -21,6 +21,7 @@ from annotation.formats.layouts.annotator_tables import drafts_of, join_annotato
 from annotation.formats.layouts.draft import Need
 from annotation.formats.layouts.model_rows import with_models_marked
 from annotation.formats.options import ReadOptions
+from annotation.formats.passages.columns import passage_roles
 from annotation.formats.plain.rows import Rows
 from annotation.formats.questions import QuestionReader
 from annotation.formats.variables import Variable, only_variable, variables_of
@@ -172,6 +173,8 @@ def _tables_of_workbook(
         for name, grid in sheets.items():
             with suppress(InputError):  # it says why if it is chosen
                 tables.append(replace(table_of(name, grid), is_sheet=True))
+        # Passages have their texts on a sheet of its own.
+        all_sheets |= any(passage_roles(table, options, is_expected=False) for table in tables)
         if not all_sheets or not tables:
             tables = [_sheet_per_annotator(source.name, list(sheets), tables, options, question)]
     for table in tables[:1]:

@@ -10,6 +10,7 @@ from annotation.errors import ChoiceError, InputError
 from annotation.formats import headers
 from annotation.formats.layouts.cells import is_number, split_labels
 from annotation.formats.options import ReadOptions
+from annotation.formats.passages.coded import code_passages
 from annotation.formats.plain.answers import code_answers
 from annotation.formats.plain.rows import Rows
 from annotation.formats.reader import File, read_variables
@@ -57,14 +58,15 @@ def read_sheet_codebook(
             rows = variable.rows(is_ordered=scales[name] not in ("", "nominal"))
             if rows.has_answers:
                 found[name] = rows
-                specs.append({"name": name or "label"} | _question_spec(rows, scales[name]))
+                own_name = name or ("passages" if rows.has_passages else "label")
+                specs.append({"name": own_name} | _question_spec(rows, scales[name]))
                 places[name] = _places(rows)
     if not found:
         raise InputError(f"{rows.name} holds no labels: name their column with --label.")
     everyone = len(set[tuple[str, str]]().union(*places.values()))
     for one, own in zip(specs, places.values(), strict=True):
         one["required"] = len(own) >= (1 - _MOST_GAPS) * everyone
-    is_plain = len(specs) == 1 and "labels" in specs[0]
+    is_plain = len(specs) == 1 and "kind" not in specs[0]
     lone = {key: value for key, value in specs[0].items() if key not in ("name", "required")}
     codebook = spec.from_spec(lone if is_plain else {"questions": specs})
     counts = {q.name: len(own) for q, own in zip(codebook.questions, places.values(), strict=True)}
@@ -90,6 +92,11 @@ def _variables(files: Sequence[File], options: ReadOptions) -> dict[str, Variabl
 
 def _question_spec(rows: Rows, scale: str) -> dict[str, Any]:
     assert rows.label
+    if rows.has_passages:
+        found = code_passages(rows).question
+        return {"kind": "passages", "labels": [label.name for label in found.labels]} | {
+            key: getattr(found, key) for key in ("overlap", "cannot_tell")
+        }
     cells = [cell for cell in rows.label.filled if cell != CANNOT_TELL_NAME]
     cannot_tell = {"cannot_tell": len(cells) < len(rows.label.filled)}
     if len(cells) > _MOST_NUMBERED_LABELS and all(map(is_number, cells)):
@@ -141,6 +148,8 @@ def _as_read(options: ReadOptions, found: list[Rows], codebook: Codebook) -> Rea
 def _in_words(question: Question) -> str:
     if question.kind == "number":
         words = "a number"
+    elif question.kind == "passages":
+        words = "passages" + ", which may overlap" * question.overlap
     elif question.multiple:
         words = "any number of labels"
     else:

@@ -15,6 +15,7 @@ from annotation.formats.layouts.draft import Draft, Need
 from annotation.formats.layouts.gaps import empty_means_not_asked
 from annotation.formats.layouts.reshape import reshape
 from annotation.formats.options import ReadOptions
+from annotation.formats.passages.lists import holds_lists
 from annotation.formats.passages.rows import with_texts
 from annotation.formats.plain.rows import Rows
 
@@ -31,8 +32,6 @@ class Variable:
     parts: list[Draft | Rows] = field(default_factory=list)
     # Whether any of the files has the items' texts.
     has_texts: bool = False
-    # The files that hold only texts, which passages are measured against.
-    texts: list[Rows] = field(default_factory=list)
 
     @property
     def question(self) -> Question | None:
@@ -42,7 +41,7 @@ class Variable:
     def rows(self, *, is_ordered: bool = False) -> Rows:
         """Return it in the plain form. On an ordered scale, an empty label is not coded."""
         parts = [p if isinstance(p, Rows) else _rows_of(p, is_ordered) for p in self.parts]
-        parts = [with_texts(one, parts + self.texts) if one.has_passages else one for one in parts]
+        parts = [with_texts(one, parts) if one.has_passages else one for one in parts]
         if self.need == "answers" and (answers := [p for p in parts if p.kind == "answers"]):
             others = [part.name for part in parts if part.kind in ("gold", "predictions")]
             if others:
@@ -95,8 +94,24 @@ def variables_of(
             variables.setdefault(
                 key, Variable(name, need, list(notices), has_texts=has_texts)
             ).parts.append(piece)
+    if not is_single:
+        # Passages need the texts, which may be in a file of their own.
+        texts = [one[""] for one in found if list(one) == [""] and not _has_labels(one[""])]
+        for variable in variables.values():
+            variable.parts += texts if any(map(_may_hold_passages, variable.parts)) else []
     wanted = headers.find(options.question or options.label, variables)
     return {wanted: variables[wanted]} if wanted else variables
+
+
+def _has_labels(piece: Draft | Rows) -> bool:
+    return piece.label is not None if isinstance(piece, Rows) else piece.layout.has_labels
+
+
+def _may_hold_passages(piece: Draft | Rows) -> bool:
+    if isinstance(piece, Rows):
+        return piece.has_passages
+    label = piece.table.columns.get(piece.roles.get("label", ""))
+    return "start" in piece.roles or bool(label and holds_lists(label.values))
 
 
 def _repeat_answers(pieces: list[Draft | Rows]) -> bool:

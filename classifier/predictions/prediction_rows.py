@@ -9,7 +9,7 @@ from django.db.models import F, Model
 from django.utils import timezone
 
 from annotation.answers.values import store_value
-from annotation.codebook import LabelIds
+from annotation.codebook import Value
 from annotation.db import sql
 from annotation.db.locks import locked
 from annotation.models import Project
@@ -26,7 +26,7 @@ _COLUMNS = (
 class NewPrediction(NamedTuple):
     item_id: int
     # `CANNOT_TELL` for an abstention.
-    answer: LabelIds
+    answer: Value
     confidence: float | None = None
     reason: str = ""
     sure: bool = True
@@ -52,7 +52,7 @@ def from_model(item_id: int, made: learn.Prediction) -> NewPrediction:
 
 def store(project: Project, predictor: Predictor, predictions: Iterable[NewPrediction]) -> None:
     """Write predictions in short transactions. One that an item already has is replaced."""
-    value_ids: dict[LabelIds, int] = {}
+    value_ids: dict[Value, int] = {}
     for batch in sql.batches(predictions, BATCH):
         with locked(project):
             store_batch(project, predictor, batch, value_ids)
@@ -62,7 +62,7 @@ def store_batch(
     project: Project,
     predictor: Predictor,
     batch: list[NewPrediction],
-    value_ids: dict[LabelIds, int],
+    value_ids: dict[Value, int],
 ) -> None:
     """Write one batch. The caller holds the project's lock, and keeps `value_ids` for the next."""
     if not Predictor.objects.filter(pk=predictor.pk, stored=True).exists():

@@ -66,7 +66,7 @@ def predictions_of(
     `filtered` leaves out each prediction that the prediction for a filter rules out.
     """
     found: dict[int, dict[int, Predicted]] = defaultdict(dict)
-    for question in project.codebook.with_labels:
+    for question in (*project.codebook.with_labels, *project.codebook.with_passages):
         allowed = not_ruled_out(project, question, models, item="item") if filtered else Q()
         for model in models.get(question.id, ()):
             made = on_items(model, item_ids).filter(allowed)

@@ -63,8 +63,10 @@ def model_named(
     """Return the outside model of this name for the question, making it if it is new.
 
     The caller holds the project's lock. A new model is out of sight until it is announced.
+    Loaded passages are kept for exports, and no list of models has them.
     """
-    check_has_model(question)
+    if question.kind != "passages":
+        check_has_model(question)
     return project.predictors.get_or_create(
         question=question.id,
         number=None,

@@ -13,7 +13,7 @@ from classifier.llm.other_answers import OtherAnswers
 from classifier.llm.provenance import is_sealed
 from classifier.models import Predictor
 from classifier.predictions.reader import predictions_of, reasons_of
-from classifier.predictions.sources import find_models
+from classifier.predictions.sources import find_models, models_with_predictions
 from goldstandard.releases.gold_rows import GoldRow, find_release, gold_rows, release_rows
 from transfer.exporting.columns import ITEM_COLUMNS, Columns
 from transfer.exporting.sheets import ITEM_SQL, Metadata, Row, Sheet, value_cell
@@ -36,8 +36,11 @@ class Predictions:
         """`filtered` leaves out those that a filter question's own prediction rules out."""
         self.project, self.filtered = project, filtered
         self.others = OtherAnswers(project, model_name)
-        has_no_labels = self.others.questions and not project.codebook.with_labels
-        self.models = {} if has_no_labels else find_models(project, model_name)
+        marking = passage_models(project, model_name)
+        has_no_labels = (self.others.questions and not project.codebook.with_labels) or (
+            marking and model_name not in ("", *(m.name for m in models_with_predictions(project)))
+        )
+        self.models = ({} if has_no_labels else find_models(project, model_name)) | marking
         questions = project.codebook.by_id
         self.values = {id: stored_values(project, questions[id]) for id in self.models}
 
@@ -66,6 +69,13 @@ class Predictions:
             }
             for item, by_question in found.items()
         }
+
+
+def passage_models(project: Project, name: str = "") -> dict[int, list[Predictor]]:
+    """Return, by question id, the model whose passages were loaded under this name, or last."""
+    questions = [one.id for one in project.codebook.with_passages]
+    loaded = project.predictors.filter(question__in=questions, ready=True).order_by("id")
+    return {model.question: [model] for model in loaded if name in ("", model.name)}
 
 
 def _open_reasons(model: Predictor, item_ids: Sequence[int]) -> dict[int, str]:
@@ -114,6 +124,7 @@ def prediction_sheet(project: Project, question_name: str, *, model_name: str) -
         own = columns.for_values((*ITEM_COLUMNS, "model"), remarks)
     else:
         answered = {*project.codebook.with_labels, *predictions.others.questions}
+        answered |= {project.codebook.by_id[id] for id in predictions.models}
         columns = replace(
             columns, questions=tuple(filter(answered.__contains__, columns.questions))
         )

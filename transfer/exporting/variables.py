@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from annotation.codebook import CANNOT_TELL, SEPARATOR, Label, LabelIds, Question, Value
+from annotation.codebook import CANNOT_TELL, SEPARATOR, Label, LabelIds, Passages, Question, Value
 from annotation.codebook.codes import label_codes
 from annotation.codebook.levels import LEVEL_TITLES, levels
 from annotation.codebook.question import NONE_APPLIES, category_id
@@ -40,15 +40,25 @@ def value_variable(question: Question, name: str) -> Derived:
     def cell(value: Value) -> Any:
         return value_cell(question, value)
 
-    if question.kind in ("text", "passages"):
+    if question.kind == "text":
         return Variable(name, title), cell
+    if question.kind == "passages":
+        return _count(question, name, f"{name}: the number of passages", set(question.position))
     if question.kind == "number":
         return Variable(name, title, "number", {}, "scale", question.cannot_tell), cell
     return _labelled(question, name, title, _codes(question), _MEASURES[question.scale]), cell
 
 
 def part_variables(question: Question, name: str) -> list[Derived]:
-    """Return a variable for each level of a tree, and a 0/1 variable for each label of a set."""
+    """Return a variable for each level of a tree, and a 0/1 variable for each label of a set.
+
+    Passages give the count of each label.
+    """
+    if question.kind == "passages":
+        return [
+            _count(question, f"{name}_{one.name}", f"{name}: passages of {one.name}", {one.id})
+            for one in question.labels
+        ]
     if question.kind != "labels":
         return []
     depth = max(len(label.groups) for label in question.labels)
@@ -97,6 +107,13 @@ def _subgroup(question: Question, name: str, depth: int) -> Derived:
     codes = {group: code for code, group in enumerate(names)}
     title = f"{name}: level {depth + 1}"
     return _labelled(question, f"{name}_level{depth + 1}", title, codes), cell
+
+
+def _count(question: Question, name: str, title: str, labels: set[int]) -> Derived:
+    def cell(passages: Passages) -> int:
+        return sum(one.label in labels for one in passages)
+
+    return Variable(name, title, "number", {}, "scale", question.cannot_tell), cell
 
 
 def _tick(question: Question, name: str, label: Label) -> Derived:

@@ -18,9 +18,12 @@ from transfer.exporting.exports import KINDS, shortfall
 @project_view(Role.CURATOR)
 def choose(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
+    marking = [one.id for one in project.codebook.with_passages]
+    loaded = project.predictors.filter(question__in=marking, ready=True)
+    models = [*models_with_predictions(project), *loaded]
     context = {
         "shortfall": {what: shortfall(project, what) for what in KINDS},
-        "models": list(dict.fromkeys(model.name for model in models_with_predictions(project))),
+        "models": list(dict.fromkeys(model.name for model in models)),
         "questions": () if project.codebook.is_plain else project.codebook.questions,
         "correctable": [
             (one, [(f"{one.id}:{name}", name) for name in names_at_all_levels(one)])

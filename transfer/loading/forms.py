@@ -155,7 +155,7 @@ class CorrectionForm(forms.Form):
             old: new or _NOT_CODED for old, _, new in (m.rpartition("=") for m in options.map)
         }
         unknown = [*chosen, *(upload.problem or {}).get("unknown_labels", ())]
-        questions = upload.project.codebook.with_labels
+        questions = [one for one in upload.project.codebook.in_use if one.labels]
         names = [label.name for question in questions for label in question.labels]
         names += [NONE_APPLIES] * any(question.allow_none for question in questions)
         self.unknown_labels: dict[str, forms.BoundField] = {}

@@ -7,13 +7,11 @@ from dataclasses import replace
 from hashlib import blake2b
 from typing import NamedTuple
 
-import numpy as np
-
 from annotation.db import sql
 from annotation.errors import ChoiceError
 from annotation.formats import Column, ReadOptions, Rows, limits
 from annotation.formats.files import documents
-from annotation.formats.files.column import varies_within
+from annotation.formats.files.column import tidy_cell, varies_within
 from annotation.formats.headers import listing, simple
 from annotation.formats.plain.dates import read_dates
 from annotation.items.additions import NewItem
@@ -72,7 +70,8 @@ class Matcher:
         refs: list[Ref] = []
         claimed: set[Ref] = set()
         made_up: Counter[str] = Counter()
-        for item, row in zip(items, rows.item_rows.tolist(), strict=True):
+        kept = self._texts_to_keep(rows, items)
+        for item, row, text in zip(items, rows.item_rows.tolist(), kept, strict=True):
             ref = None
             if item.key in by_key:
                 ref = _with_key(rows, row, item, by_key[item.key])
@@ -86,11 +85,29 @@ class Matcher:
                 if not item.text and not (rows.text and any(rows.text.values)):
                     raise rows.error(row, _no_text(rows, item))
                 ref = ~len(self.new) if item.text else NO_ITEM
-                self.new += [item] if item.text else []
+                if item.text:
+                    self.new.append(item if text is item.text else item._replace(text=text))
             refs.append(ref)
             if by_text:
                 claimed.add(ref)
         return refs
+
+    def texts_of(self, refs: list[Ref]) -> list[str]:
+        """Return these items' texts as the project has them, or will."""
+        stored = {
+            id: text
+            for batch in sql.batches([ref for ref in refs if ref > 0], _LOOKUP_BATCH)
+            for id, text in self.project.items.filter(id__in=sql.listed(batch)).values_list(
+                "id", "text"
+            )
+        }
+        return [stored[ref] if ref > 0 else self.new[~ref].text for ref in refs]
+
+    def _texts_to_keep(self, rows: Rows, items: list[NewItem]) -> list[str]:
+        """Where passages are asked for, texts stay untidied, so that a later file's offsets fit."""
+        if rows.text and rows.text.written and self.project.codebook.with_passages:
+            return rows.text.written.cells(rows.source_rows(rows.text, "texts"))
+        return [item.text for item in items]
 
     def _items(self, rows: Rows) -> list[NewItem]:
         for role in ("item", "target", "document"):
@@ -124,10 +141,10 @@ class Matcher:
         """The stored items, and the new ones of earlier files, that have these keys or texts."""
         found = defaultdict(list)
         for known in self._stored(field, wanted):
-            found[getattr(known, field)].append(known)
+            found[tidy_cell(getattr(known, field))].append(known)
         earlier = self._earlier[field]
         for index in range(self._indexed[field], len(self.new)):
-            earlier[getattr(self.new[index], field)].append(index)
+            earlier[tidy_cell(getattr(self.new[index], field))].append(index)
         self._indexed[field] = len(self.new)
         for value in filter(earlier.__contains__, wanted):
             found[value] += [_Known(~index, *self.new[index][:5]) for index in earlier[value]]
@@ -150,20 +167,7 @@ class Matcher:
 
 
 def _one_per_item(rows: Rows, column: Column, plural: str) -> list[str]:
-    """Return each item's cell. Its rows may leave it empty, but may not disagree."""
-    filled = np.flatnonzero(column.where(bool))[::-1]
-    source = rows.item_rows.copy()
-    source[rows.item_index[filled]] = filled
-    expected = source[rows.item_index[filled]]
-    for row, other in np.c_[filled, expected][column.codes[filled] != column.codes[expected]][::-1]:
-        if column[row].split() != column[other].split():
-            raise rows.error(
-                row,
-                f'the item "{rows.item[row]}" has two {plural}, '
-                f"here and in row {rows.lines[other]}; "
-                "name the column of unique ids with --item, or keep this one with --metadata.",
-            )
-    return column.cells(source)
+    return column.cells(rows.source_rows(column, plural))
 
 
 def _with_key(rows: Rows, row: int, item: NewItem, known: list[_Known]) -> Ref | None:

@@ -14,6 +14,7 @@ from annotation.formats.layouts.annotator_tables import with_annotators
 from annotation.formats.options import COLUMN_LISTS, COLUMN_OPTIONS
 from annotation.formats.variables import naming, only_variable, variables_of
 
+PASSAGE_ROLES = ("start", "end", "quote", "note")
 PREVIEWED_TABLES = 10
 PREVIEWED_COLUMNS = 200
 _SAMPLES = 3
@@ -68,7 +69,7 @@ class Reading:
         for table, description in zip_longest(tables, self.preview):
             found = self._rows_of(table, _for_table(self.options, table, tables))
             if description and found:
-                self._add_roles(description, table, found[0])
+                self._add_roles(description, table, max(found, key=lambda rows: rows.has_passages))
             self._add([one for rows in found for one in (rows, rows.gold) if one is not None])
         has_answers = any(rows.question for table in self.tables for rows in table)
         if self.several and (not self.tables or (self.several.chosen and not has_answers)):
@@ -109,6 +110,7 @@ class Reading:
         if self.several and rows.question:
             for question, columns in self.several.columns(table).items():
                 roles |= dict.fromkeys(columns.headers, f"question {question.name}")
+            roles |= {h: role for h, role in rows.roles.items() if role in PASSAGE_ROLES}
             if header := self.several.question_column(table):
                 roles[header] = "question"
         for column in description["columns"]:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from django.db.models import F, Max, QuerySet
 
-from annotation.codebook import LabelIds, Question
+from annotation.codebook import Question, Value
 from annotation.db import sql
 from annotation.db.locks import locked
 from classifier.models import Prediction, Predictor
@@ -23,7 +23,7 @@ _COLUMNS = ("id", "predictor_id", "item_id", "value_id", "confidence", "reason")
 
 def store(upload: Upload, question: Question, name: str, rows: Iterable[NewPrediction]) -> None:
     project = upload.project
-    value_ids: dict[LabelIds, int] = {}
+    value_ids: dict[Value, int] = {}
     for batch in sql.batches(rows, BATCH):
         with locked(project):
             model = outside.model_named(project, question, name)

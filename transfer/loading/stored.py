@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from annotation.answers.gold import BATCH
 from annotation.answers.model_labels import model_labels_of
 from annotation.answers.reader import with_answer
-from annotation.answers.values import stored_labels, stored_values
+from annotation.answers.values import stored_values
 from annotation.codebook import Question, Value
 from annotation.db import sql
 from annotation.models import Assignment, Gold, Project
@@ -78,7 +78,7 @@ def stored_predictions(
     outside = project.predictors.filter(number=None, stored=True, question=question.id)
     if (model := outside.filter(name=name).first()) is None:
         return set()
-    labels = stored_labels(project, question)
+    labels = stored_values(project, question)
     return {
         Predicted(item_id, labels[value_id], sure, reason)
         for batch in sql.batches(item_ids, BATCH)

@@ -18,6 +18,7 @@ COUNTS = {
     "gold_known": "Items that have this gold already.",
     "gold_replaced": "Items whose gold changes.",
     "decisions_kept": "Items that keep a curator's different decision.",
+    "passages": "Passages in the answers, gold and predictions that are new or changed.",
     "predictions": "Predictions of outside models.",
     "predictions_known": "Predictions that the project has already.",
     "model_labels": "Accepted labels of a model, from an analysis file. They are not gold.",
@@ -33,6 +34,7 @@ _STORED = {
     "gold_replaced": "changed gold label",
     "predictions": "prediction",
     "model_labels": "model label",
+    "passages": "passage",
 }
 _KNOWN = {
     "items_known": "item",

@@ -65,9 +65,7 @@ class Column:
 
     def tidied(self) -> "Column":
         """Return the cells without spaces around them, and with one kind of line break."""
-        tidy = self.map(str.strip)
-        if "\r" in "".join(tidy.values):
-            tidy = tidy.map(lambda cell: cell.replace("\r\n", "\n").replace("\r", "\n"))
+        tidy = self.map(tidy_cell if "\r" in "".join(self.values) else str.strip)
         return self if tidy is self else Column(tidy.values, tidy.codes, self)
 
     @property
@@ -91,6 +89,10 @@ class Column:
     @property
     def filled(self) -> list[str]:
         return list(filter(None, self.values))
+
+
+def tidy_cell(cell: str) -> str:
+    return cell.strip().replace("\r\n", "\n").replace("\r", "\n")
 
 
 def numbering() -> defaultdict[str, int]:

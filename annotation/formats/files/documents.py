@@ -54,8 +54,16 @@ def read_document(source: Source, options: ReadOptions) -> Rows:
     else:
         turns = _turns(source, text, split)
         rows = _turn_rows(source.name, turns, options)
+        if split == "none" and source.suffix in (".txt", ".text"):
+            _keep_as_written(rows, source.text(options.encoding))
     rows.notices[:0] = notices
     return rows
+
+
+def _keep_as_written(rows: Rows, written: str) -> None:
+    """Let offsets count a text file as it is, unless more than its white space has changed."""
+    if rows.text and rows.text[0].split() == written.split():
+        rows.text = replace(rows.text, written=Column.of([written]))
 
 
 def _plain_text(source: Source, options: ReadOptions, notices: list[str]) -> str:

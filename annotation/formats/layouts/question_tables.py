@@ -85,11 +85,7 @@ def from_columns(
     }
     columns |= {name: table.columns[header] for name, header in renamed.items()}
     if "label" in renamed and "" in columns["label"].values:
-        asked = Column(["", "1"], _is_asked(table, options, question, found).astype(np.int32))
-        columns["label"] = Column.combine(
-            [columns["label"], asked],
-            lambda cell, is_asked: cell or ("" if is_asked else NOT_ASKED),
-        )
+        columns["label"] = with_unasked(columns["label"], table, options, question, found)
     value_labels = {h: names for h, names in table.value_labels.items() if h in columns}
     value_labels |= {
         n: table.value_labels[h] for n, h in renamed.items() if h in table.value_labels
@@ -98,6 +94,20 @@ def from_columns(
         table, columns=columns, notices=notices, questions=[], value_labels=value_labels
     )
     return for_question(plain, options, question, [one.id for one in found])
+
+
+def with_unasked(
+    labels: Column,
+    table: Table,
+    options: ReadOptions,
+    question: Question,
+    found: dict[Question, QuestionColumns],
+) -> Column:
+    """Return a question's labels, with "(not asked)" in the empty cells that mean that."""
+    asked = Column(["", "1"], _is_asked(table, options, question, found).astype(np.int32))
+    return Column.combine(
+        [labels, asked], lambda cell, is_asked: cell or ("" if is_asked else NOT_ASKED)
+    )
 
 
 def _is_asked(

@@ -2,13 +2,15 @@
 
 import numpy as np
 
+from annotation.codebook import CANNOT_TELL_NAME, NONE_APPLIES
+from annotation.errors import InputError
 from annotation.formats import export_columns, headers, limits
-from annotation.formats.files.column import Column, varies_within
+from annotation.formats.files.column import Column, group, varies_within
 from annotation.formats.files.table import Table
 from annotation.formats.layouts.cells import NOT_AVAILABLE, plain_number
 from annotation.formats.layouts.draft import Draft
 from annotation.formats.options import COLUMN_OPTIONS, ReadOptions
-from annotation.formats.passages.lists import holds_lists
+from annotation.formats.passages.lists import holds_answers
 
 _PLACES = ("{}", "{} offset", "{} char", "char {}", "{} index", "{} idx", "{} pos", "{} position")
 _PLACES += ("span {}", "offset {}", "{} character")
@@ -60,7 +62,8 @@ def passage_roles(table: Table, options: ReadOptions, *, is_expected: bool) -> d
 def find_passages(draft: Draft) -> None:
     """Give a table of passages its own roles, before any other column gets one."""
     table, options, question = draft.table, draft.options, draft.names.question
-    if question and question.kind != "passages" and options.layout != "passages":
+    if question and question.kind != "passages":
+        _doubt_codebook(draft)
         return
     if roles := passage_roles(table, options, is_expected=question is not None):
         draft.roles.update(roles)
@@ -68,18 +71,50 @@ def find_passages(draft: Draft) -> None:
             draft.roles["item"] = document
             draft.kept.update(headers.matching("item", draft.free))
     elif options.layout == "passages" and not headers.matching("text", draft.free):
-        raise draft.ask(
-            'has no columns "start", "end" and "label", which a table of passages needs',
-            [],
-            "layout",
+        raise InputError(f'{table.name} needs the columns "start", "end" and "label".')
+    elif question and not _has_lists(draft):
+        raise InputError(
+            f'{table.name} needs the columns "start", "end" and "label" for passages; it has '
+            f"{headers.listing(list(table.columns))}."
         )
-    elif not options.label and not table.tool and (header := list_header(table, options)):
+    elif not options.label and not table.tool and (header := _list_header(table, options)):
         draft.roles["label"] = header
         if export_columns.INDEPENDENT_SPANS in table.columns:
             draft.roles["independent_label"] = export_columns.INDEPENDENT_SPANS
 
 
-def list_header(table: Table, options: ReadOptions) -> str:
+def _has_lists(draft: Draft) -> bool:
+    """Whether any column could be one with a cell for each answer."""
+    answers = {
+        "",
+        "[]",
+        NONE_APPLIES,
+        CANNOT_TELL_NAME,
+        export_columns.SKIPPED,
+        export_columns.NOT_ASKED,
+    }
+    columns = draft.table.columns.values()
+    return draft.options.texts_only or any(
+        set(one.values[:6]) <= answers or any(cell[:1] == "[" for cell in one.values[:6])
+        for one in columns
+    )
+
+
+def _doubt_codebook(draft: Draft) -> None:
+    """Say so if a table has passages, and is read for a question that takes none."""
+    table, question = draft.table, draft.names.question
+    roles = passage_roles(table, draft.options, is_expected=False)
+    keys = [h for role in ("item", "annotator") for h in headers.matching(role, draft.free)[:1]]
+    if not (question and roles and keys and any(table.columns[roles["start"]].values)):
+        return
+    if len(group(*(table.columns[key].codes for key in keys))[1]) < len(table):
+        advice = 'has passages, which need a question of the kind "passages" in the codebook'
+        if not question.multiple:
+            raise InputError(f"{table.name} {advice}.")
+        draft.notice(f"{table.name} {advice}: only their labels are read.")
+
+
+def _list_header(table: Table, options: ReadOptions) -> str:
     """Return the column such as `spans` that holds each answer's passages, if it is the only label.
 
     Beside a `label` it is left for the codebook to claim, as it may be a tagger's metadata.
@@ -89,7 +124,7 @@ def list_header(table: Table, options: ReadOptions) -> str:
         return ""
     header = _first(list(LIST_HEADERS), free)
     cells = table.columns[header].filled if header else []
-    return header if holds_lists(cells) or cells == ["[]"] else ""
+    return header if holds_answers(cells) else ""
 
 
 def _first(names: list[str], free: list[str]) -> str:
@@ -109,7 +144,7 @@ def _holds_offsets(table: Table, roles: dict[str, str], is_expected: bool) -> bo
     others = [header for header in table.columns if header not in roles.values()]
     keys = [h for role in ("item", "document", "text") for h in headers.matching(role, others)[:1]]
     if "id" in map(headers.simple, keys[:1]) and len(table.columns[keys[0]].values) == len(table):
-        keys = keys[1:] if is_expected else keys
+        keys = keys[1:] if is_expected or headers.matching("annotator", others) else keys
     return bool(cells) and any(
         varies_within(table.columns[key].codes, one).any()
         for key in keys[:1]

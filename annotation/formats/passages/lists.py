@@ -45,6 +45,12 @@ def holds_lists(cells: list[str]) -> bool:
     return any(map(is_list_cell, cells[:20]))
 
 
+def holds_answers(filled: list[str]) -> bool:
+    """Whether it does, or would if anything had been marked."""
+    is_empty = "[]" in filled[:3] and all(cell == "[]" or cell[0] == "(" for cell in filled[:4])
+    return is_empty or holds_lists(filled)
+
+
 def read_list(cell: str) -> list[Listed]:
     if not isinstance(parsed := _parsed(cell), list):
         raise InputError(f'"{cell[:40]}" cannot be read: {_SHAPE}')

@@ -16,7 +16,7 @@ from annotation.formats.files.column import Column, group
 from annotation.formats.layouts.cells import LabelNames, plain_number, split_labels
 from annotation.formats.options import ReadOptions
 from annotation.formats.passages.columns import is_blank
-from annotation.formats.passages.lists import Listed, holds_lists, read_list
+from annotation.formats.passages.lists import Listed, holds_answers, read_list
 from annotation.formats.plain.rows import Rows
 
 _WHOLE_ANSWERS = (NONE_APPLIES, CANNOT_TELL_NAME)
@@ -30,7 +30,7 @@ def holds_passages(rows: Rows) -> bool:
     if rows.start is not None:
         # Among the variables of one table, those with labels leave the offsets empty.
         return not all(map(is_blank, rows.start.values)) or not any(rows.label.values)
-    return holds_lists(rows.label.values) or (rows.label.filled == ["[]"] and not rows.tool)
+    return holds_answers(rows.label.filled)
 
 
 def as_passages(rows: Rows, missing: set[str], names: LabelNames, options: ReadOptions) -> Rows:

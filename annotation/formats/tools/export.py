@@ -47,6 +47,14 @@ class Export:
         wanted = self.options.question or self.options.label
         return bool(wanted) and headers.find(wanted, [question]) is None
 
+    def passages(self, listed: list[Any]) -> list[Any] | None:
+        """Return an answer's passages, or None if they are not wanted."""
+        if self.names.question and self.names.question.kind != "passages":
+            if listed:
+                self.left_out["spans, since the codebook asks for no passages"] += len(listed)
+            return None
+        return listed
+
     def has_item(self, id: Any) -> bool:
         return cell(id) in self._items
 

@@ -6,6 +6,7 @@ from typing import Any
 from annotation.codebook import VALENCES
 from annotation.errors import InputError
 from annotation.formats.files.records import Record, cell
+from annotation.formats.passages.lists import is_list_cell
 from annotation.formats.tools.export import Export
 
 NAME = "Label Studio"
@@ -15,6 +16,7 @@ _BOOKKEEPING = {
 }
 _OF_A_REGION = {"start", "end", "x", "y", "points"}
 _LABEL_VALUES = ("choices", "taxonomy", "rating", "number")
+_JSON_STARTS = tuple(f'{before}"{kind}"' for kind in _LABEL_VALUES for before in ("{", "[{"))
 
 
 def recognises(keys: set[str]) -> bool:
@@ -35,16 +37,19 @@ def read(export: Export, record: Record) -> None:
         if annotation.get("was_cancelled"):
             export.skip(item, _person(annotation.get("completed_by")))
             continue
-        answers = {}
+        answers: Record = {}
         for result in annotation.get("result") or []:
-            if any(kind in result.get("value", {}) for kind in _LABEL_VALUES):
+            if _is_span(result.get("value", {})):
+                if export.passages([result]):
+                    answers.setdefault(result["from_name"], []).append(_span(result["value"]))
+            elif any(kind in result.get("value", {}) for kind in _LABEL_VALUES):
                 if not (
                     _OF_A_REGION & result["value"].keys()
                     and export.wants_another(result["from_name"])
                 ):
                     answers[result["from_name"]] = _labels(export, result["value"])
             else:
-                export.left_out["a span, free text or other result that is no label"] += 1
+                export.left_out["free text, a relation or another result that is no label"] += 1
         export.answer(item, _person(annotation.get("completed_by")), answers, _order(annotation))
 
 
@@ -62,14 +67,24 @@ def _read_flat(export: Export, record: Record) -> None:
 
 
 def _flat_value(export: Export, value: Any) -> Any:
-    if isinstance(value, str) and value.startswith(
-        tuple(f'{b}"{kind}"' for kind in _LABEL_VALUES for b in ("{", "[{"))
-    ):
+    if isinstance(value, str) and (value.startswith(_JSON_STARTS) or is_list_cell(value)):
         value = json.loads(value)
     parts = value if isinstance(value, list) else [value]
+    if any(isinstance(part, dict) and _is_span(part) for part in parts):
+        return export.passages([_span(part) for part in parts if _is_span(part)])
     if parts and all(isinstance(p, dict) and set(p) & set(_LABEL_VALUES) for p in parts):
         return [label for part in parts for label in _labels(export, part)]
     return value
+
+
+def _is_span(value: Record) -> bool:
+    """Whether it labels characters. Sound has seconds for its ends, and HTML has paths."""
+    has_offsets = all(type(value.get(key)) is int for key in ("start", "end"))
+    return has_offsets and bool(value.get("labels")) and "channel" not in value
+
+
+def _span(value: Record) -> Record:
+    return {key: value.get(key) for key in ("start", "end", "labels", "text")}
 
 
 def _labels(export: Export, value: Record) -> list[str]:

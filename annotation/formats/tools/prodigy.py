@@ -1,4 +1,4 @@
-"""Prodigy: `db-out`, from the choice or the accept/reject interface."""
+"""Prodigy: `db-out`, from the choice, the accept/reject or a manual span interface."""
 
 import zlib
 from collections import Counter, defaultdict
@@ -9,6 +9,7 @@ from annotation.formats.tools.export import Export
 
 NAME = "Prodigy"
 _ITEM = "_item"
+_SPAN_VIEWS = ("ner_manual", "spans_manual", "pos_manual", "relations")
 _SUBJECTS = ("aspect", "question")
 
 
@@ -23,7 +24,7 @@ def whole_tasks(export: Export, records: Records) -> Records:
     Several tasks of another kind on one text, such as one for each target, are an item each.
     """
     hashes: dict[tuple[str, str], set[str]] = defaultdict(set)
-    for record in (record for _, record in records if not _is_yes_or_no(record)):
+    for record in (r for _, r in records if not _is_yes_or_no(r) and not _marks_spans(r)):
         hashes[_text(record), _annotator(record)].add(cell(record.get("_task_hash")))
     # A task's hash also changes with the options offered, so it counts only where one person
     # was given a text under two.
@@ -51,7 +52,16 @@ def whole_tasks(export: Export, records: Records) -> Records:
 
 
 def _is_yes_or_no(record: Record) -> bool:
-    return "label" in record and "accept" not in record and "options" not in record
+    is_other = "accept" in record or "options" in record or _marks_spans(record)
+    return "label" in record and not is_other
+
+
+def _marks_spans(record: Record) -> bool:
+    """Whether the person drew the spans. Other interfaces show spans that nobody can change."""
+    view = record.get("_view_id")
+    if view in ("blocks", "review", None):
+        return "tokens" in record
+    return view in _SPAN_VIEWS
 
 
 def _subject(record: Record) -> str:
@@ -72,6 +82,24 @@ def _annotator(record: Record) -> str:
     return cell(record.get("_annotator_id") or record.get("_session_id"))
 
 
+def _answers(export: Export, record: Record) -> Record:
+    chosen = {"label": record.get("accept") or None}
+    if not _marks_spans(record):
+        if record.get("spans") and "options" not in record:
+            export.left_out["spans that were only accepted, and not marked by hand"] += 1
+        return chosen
+    if relations := record.get("relations"):
+        export.left_out["relations"] += len(relations)
+    spans = export.passages(
+        [
+            {key: span.get(key) for key in ("start", "end", "label", "text")}
+            for span in record.get("spans") or []
+        ]
+    )
+    has_choice = spans is None or "options" in record or "accept" in record
+    return (chosen if has_choice else {}) | ({} if spans is None else {"spans": spans or "[]"})
+
+
 def read(export: Export, record: Record) -> None:
     fields = {**(record.get("meta") or {}), **{k: record[k] for k in ("text",) if k in record}}
     item = export.item(record[_ITEM] or record["_input_hash"], fields)
@@ -83,9 +111,7 @@ def read(export: Export, record: Record) -> None:
         label = cell(record["label"])
         labels[:] = [other for other in labels if other != label] + [label] * (decision == "accept")
     elif decision == "accept":
-        export.answer(
-            item, annotator, {"label": record.get("accept") or None}, record.get("_timestamp") or 0
-        )
+        export.answer(item, annotator, _answers(export, record), record.get("_timestamp") or 0)
     elif decision == "reject":
         export.left_out["rejected"] += 1
     else:

@@ -184,7 +184,7 @@ def test_loads_fill_one_answer_in_any_order_and_are_undone_in_turn(project):
         ("item,coder,relevant\n1,Cy,(cannot tell)", "is not a label"),
         ("item,coder,question,label\n1,Cy,tone,1\n1,Cy,tome,1", 'row 3: "tome" is not a question'),
         ("item,coder,question,label\n1,Cy,tone,1\n1,Cy,,1", 'row 3: it has a label, but "quest'),
-        ("item,model,sources\n1,llm,3", "only a question with labels takes predictions"),
+        ("item,model,sources\n1,llm,3", "only labels and passages can be predictions"),
     ],
 )
 def test_what_breaks_the_codebook_is_refused_with_its_row(project, file, message):
