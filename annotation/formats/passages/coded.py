@@ -40,6 +40,7 @@ class MarkedTexts:
     item: Ints
     annotator: Ints
     row: Ints  # into the rows
+    is_told: Mask  # false of "cannot tell", which has no passages
     # One entry for each passage, in order of reading, start and end.
     reading: Ints
     start: Ints
@@ -85,8 +86,8 @@ def marked_texts(rows: Rows) -> MarkedTexts:
     read = _read(rows, None)
     answers, marks, question = read.answers, read.marks, read.answers.question
     how = provenance(answers)
-    is_measured = (how.measured >= 0) & (how.measured != read.cannot_tell) & ~how.is_earlier
-    reading = np.full(read.cannot_tell, -1)
+    is_measured = (how.measured >= 0) & ~how.is_earlier
+    reading = np.full(read.cannot_tell + 1, -1)
     reading[how.measured[is_measured]] = np.arange(is_measured.sum())
     marks = marks.take(reading[marks.value] >= 0)
     marks = marks.take(np.argsort(reading[marks.value], kind="stable"))
@@ -106,6 +107,7 @@ def marked_texts(rows: Rows) -> MarkedTexts:
         read.texts,
         answers.annotators,
         *(one[is_measured] for one in (answers.item, answers.annotator, answers.row)),
+        how.measured[is_measured] != read.cannot_tell,
         *marks[:3],
         position[marks.label],
         Provenance(*of_readings, how.model_influenced) if is_stated(answers) else None,  # type: ignore[call-arg]
