@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from django.core.exceptions import PermissionDenied
 from django.utils.text import slugify
@@ -10,6 +11,7 @@ from annotation import audit
 from annotation.answers.exposure import reveal_all
 from annotation.answers.reader import ON_BASIS
 from annotation.answers.revised_codebooks import parse_version
+from annotation.codebook import Codebook
 from annotation.errors import InputError
 from annotation.models import Assignment, Member, Project
 from annotation.rounds.answers import codebook_of
@@ -26,7 +28,8 @@ from transfer.exporting.answers import LATEST, AnswerCells, long_sheet, naming_p
 from transfer.exporting.columns import Columns
 from transfer.exporting.corrected import corrected_table
 from transfer.exporting.history import history_sheet
-from transfer.exporting.labels import Predictions, gold_sheet, prediction_sheet
+from transfer.exporting.labels import Predictions, gold_sheet, passage_models, prediction_sheet
+from transfer.exporting.passages import row_per_passage, with_spans
 from transfer.exporting.scope import Scope
 from transfer.exporting.sheets import Sheet
 from transfer.exporting.spss_stata import labelled_file
@@ -35,6 +38,8 @@ from transfer.snapshot import snapshot
 TABLES = ("analysis", "answers", "gold", "predictions", "corrected", "history")
 # The tables for a statistics program, whose columns say what they hold.
 _FOR_STATISTICS = ("analysis", "corrected")
+# For a question that takes passages, these have a row for each passage.
+_BY_PASSAGE = ("answers", "gold", "predictions")
 KINDS = (*TABLES, "archive")
 # Every table can be written in these. Those with value labels are for statistics programs.
 TABLE_FORMATS = ("csv", "xlsx", "jsonl")
@@ -166,11 +171,10 @@ class Export:
             raise InputError('"basis" goes only with a wide export.', field="basis")
         if choice.version:
             parse_version(project, choice.version)
-        source = find_release(project, choice.release) if choice.release else project
-        if choice.question:
-            source.codebook.question(choice.question)
+        if self._question:
+            self._codebook.question(self._question)
         others = choice.what == "predictions" and OtherAnswers(project, choice.model).questions
-        if choice.model and not others:
+        if choice.model and not others and not passage_models(project, choice.model):
             sources.find_models(project, choice.model)
         if self.is_archive:
             self._check_archive()
@@ -213,15 +217,38 @@ class Export:
             return iter([labelled_file(analysis, format=choice.format, title=project.name)])
 
     def _sheet(self, project: Project) -> Sheet:
+        sheet = self._table(project)
+        if not self._is_of_passages:
+            return sheet
+        return with_spans(sheet) if self.choice.format == "jsonl" else row_per_passage(sheet)
+
+    @cached_property
+    def _question(self) -> str:
+        """The question that was named, or the only one if it takes passages."""
+        choice, questions = self.choice, self._codebook.questions
+        is_lone = len(questions) == 1 and questions[0].kind == "passages"
+        is_long = choice.what in _BY_PASSAGE and not choice.wide
+        return choice.question or (questions[0].name if is_lone and is_long else "")
+
+    @property
+    def _is_of_passages(self) -> bool:
+        if not self._question or self.choice.what not in _BY_PASSAGE or self.choice.wide:
+            return False
+        return self._codebook.question(self._question).kind == "passages"
+
+    @cached_property
+    def _codebook(self) -> Codebook:
+        release = self.choice.release
+        return (find_release(self.project, release) if release else self.project).codebook
+
+    def _table(self, project: Project) -> Sheet:
         choice = self.choice
         if choice.what in _FOR_STATISTICS:
             return as_sheet(self._analysis(project), codes=choice.codes)
         if choice.what == "gold":
-            return gold_sheet(
-                project, choice.question, release=choice.release, splits=choice.splits
-            )
+            return gold_sheet(project, self._question, release=choice.release, splits=choice.splits)
         if choice.what == "predictions":
-            return prediction_sheet(project, choice.question, model_name=choice.model)
+            return prediction_sheet(project, self._question, model_name=choice.model)
         cells = self._answer_cells(project)
         if choice.what == "history":
             return history_sheet(project, cells, pseudonyms=choice.pseudonyms)
@@ -241,7 +268,7 @@ class Export:
 
     def _answer_cells(self, project: Project) -> AnswerCells:
         choice = self.choice
-        codebook, name = project.codebook, choice.question
+        codebook, name = project.codebook, self._question
         if pilot := project.rounds.filter(number=choice.round or 0, is_pilot=True).first():
             then = codebook_of(pilot)
             if not name or (id := codebook.question(name).id) in then.by_id:
@@ -255,7 +282,9 @@ def shortfall(project: Project, what: str, question_name: str = "") -> str | Non
     """Return why an export of this kind would be empty or lack rows, if it would."""
     question = project.codebook.question(question_name) if question_name else None
     if what == "predictions":
-        has_outside = sources.find_models(project) or project.prompts.exists()
+        has_outside = (
+            sources.find_models(project) or project.prompts.exists() or passage_models(project)
+        )
         is_only_loaded = not sources.all_models_in_use(project) and has_outside
         return None if is_only_loaded else sources.shortfall(project, question)
     gold = project.golds.filter(value__isnull=False)
