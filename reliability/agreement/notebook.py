@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from html import escape
 from typing import Any
 
@@ -78,8 +78,8 @@ def agreement(
 
     Parameters
     ----------
-    answers : pandas or polars frame, path, or list of paths
-        In any layout that the `agreement` command reads.
+    answers : pandas or polars frame, path, or list of either
+        In any layout that the `agreement` command reads, such as `[texts, passages]`.
     codebook : str, optional
         "values", "headlines" or a file. Without it, the labels are those in the answers.
     scale : str or mapping, optional
@@ -114,9 +114,14 @@ def agreement(
         raise TypeError(f"agreement() has no option {headers.listing(sorted(unknown))}.")
     reading = formats.ReadOptions.from_arguments(options)
     book = formats.read_codebook(os.fspath(codebook)) if codebook else None
-    files = answers
-    if hasattr(answers, "columns"):
-        files = from_table(_table_of(answers), reading, ways_to_read(book, reading)[0])
+    given = answers if isinstance(answers, list | tuple) else [answers]
+    files = [
+        from_table(_table_of(one, name), reading, ways_to_read(book, reading)[0])
+        if hasattr(one, "columns")
+        else one
+        for number, one in enumerate(given, start=1)
+        for name in [f"Frame {number}" if given[1:] else _FRAME]
+    ]
     scales = [scale] if isinstance(scale, str) else [f"{n}={s}" for n, s in scale.items()]
     library = "polars" if type(answers).__module__.startswith("polars") else "pandas"
     return _report(file_report(files, reading, book, scales, epsilon), library)
@@ -128,7 +133,7 @@ def _report(figures: dict[str, Any], library: str) -> Report:
     return report
 
 
-def _table_of(frame: Any) -> Table:
+def _table_of(frame: Any, title: str) -> Table:
     if hasattr(frame, "reset_index"):  # pandas, whose index may name the items or annotators
         is_named = any(frame.index.names) or frame.index.dtype.kind not in "iu"
         frame = frame.reset_index(drop=not is_named)
@@ -142,7 +147,11 @@ def _table_of(frame: Any) -> Table:
         header = " ".join(map(str, name if isinstance(name, tuple) else [name])).strip()
         header += f" column {number}" * (header in columns)
         columns[header] = formats.Column.of(map(_cell, cells))
-    return tidy(Table(_FRAME, columns, np.arange(len(frame)) + 1))
+        if any(isinstance(cell, str) and cell != cell.strip() for cell in cells):
+            # The offsets of passages count the spaces around a text.
+            written = (cell if isinstance(cell, str) else _cell(cell) for cell in cells)
+            columns[header] = replace(columns[header], written=formats.Column.of(written))
+    return tidy(Table(title, columns, np.arange(len(frame)) + 1))
 
 
 def _cell(value: Any) -> str:

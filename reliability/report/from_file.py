@@ -13,6 +13,7 @@ from annotation.errors import InputError
 from annotation.formats import headers
 from annotation.formats.files.table import Table
 from annotation.formats.layouts.model_rows import model_and_run
+from annotation.formats.passages.coded import MarkedTexts
 from annotation.formats.plain.provenance import is_stated, provenance
 from annotation.formats.reader import File
 from annotation.formats.variables import Variable, naming, scales_of
@@ -20,10 +21,12 @@ from reliability.report import Json, methods, verdict
 from reliability.report.build import build_report
 from reliability.report.ledger import Exposure
 from reliability.report.questions import holsti, join_reports
-from reliability.report.valence import ledgers
+from reliability.report.valence import ledgers, without_cannot_tell
 from reliability.stats import Answers, Figure
 from reliability.stats.alt_test import DEFAULT_EPSILON
 from reliability.stats.arrays import Ints, Mask
+from reliability.stats.passages.marks import Marks
+from reliability.stats.passages.study import PassageStudy
 from reliability.stats.units import copy_codes
 from reliability.trust.file_models import assess_models
 from reliability.trust.verdict import check_epsilon
@@ -106,6 +109,8 @@ def _report(rows: formats.Rows, scale: str, codebook: str, epsilon: float) -> Js
     assert rows.annotator
     of_models = rows.annotator.where(model_and_run)
     people = rows.take(np.flatnonzero(~of_models)) if of_models.any() else rows
+    if rows.has_passages:
+        return _report_passages(people, scale, codebook, has_models=people is not rows)
     question, coded = _coded(people, rows.question, scale)
     value, exposure = _measured(coded)
     ledger, by_category = ledgers(question, _answers(people, coded, value), exposure)
@@ -117,6 +122,27 @@ def _report(rows: formats.Rows, scale: str, codebook: str, epsilon: float) -> Js
     if people is not rows:
         report["models"] = _models(rows, of_models, scale, report["basis"], epsilon)
     return report
+
+
+def _report_passages(rows: formats.Rows, scale: str, codebook: str, *, has_models: bool) -> Json:
+    if scale not in ("", "nominal"):
+        raise InputError(f"Passages have no {scale} scale.", field="scale")
+    marked = formats.marked_texts(rows)
+    readings, how = len(marked.item), marked.how
+    value = np.arange(readings)
+    answers = _of_people(rows, marked, value, range(readings))
+    passages = (
+        one.astype(np.intp) for one in (marked.reading, marked.start, marked.end, marked.label)
+    )
+    length = np.array([len(text) for text in marked.texts], np.intp)
+    study = PassageStudy(marked.question, answers, Marks.of(*passages, owners=readings), length)
+    exposure = how and Exposure(how.blind, how.assisted, how.imported, how.model_influenced)
+    ledger = without_cannot_tell(study, exposure, marked.is_told, marked.is_told)
+    notices = (
+        rows.notices
+        + ["The rows of models are left out: only people's passages are measured."] * has_models
+    )
+    return build_report(ledger, title=rows.name, codebook=codebook, notices=notices)
 
 
 def _models(
@@ -154,13 +180,23 @@ def _coded(
 
 
 def _answers(rows: formats.Rows, coded: formats.CodedAnswers, value: Ints) -> Answers:
-    """Return the answers that have a value, with their raters in order of name."""
+    """Return the answers that have a value."""
+    answers = _of_people(rows, coded, value, coded.values)
+    return answers.where(value >= 0) if (value < 0).any() else answers
+
+
+def _of_people(
+    rows: formats.Rows,
+    coded: formats.CodedAnswers | MarkedTexts,
+    value: Ints,
+    values: Sequence[object],
+) -> Answers:
+    """Return the answers with their raters in order of name."""
     names = sorted(coded.annotators)
     rank = {name: n for n, name in enumerate(names)}
     rater = np.array([rank[name] for name in coded.annotators], np.intp)[coded.annotator]
     item = coded.item.astype(np.intp)
-    answers = Answers(item, rater, value, coded.values, names, _documents(rows), _texts(rows))
-    return answers.where(value >= 0) if (value < 0).any() else answers
+    return Answers(item, rater, value, values, names, _documents(rows), _texts(rows))
 
 
 def _forget_annotators(report: Json) -> None:

@@ -11,6 +11,7 @@ from reliability.stats.coefficients import alpha, difference, gwet, multi_pi, pe
 from reliability.stats.distances import Interval, Nominal, Ordinal, Ratio, Table
 from reliability.stats.intervals import Estimate, Figure, jackknife
 from reliability.stats.pairs import cohen_kappa, pair_tallies
+from reliability.stats.passages.study import PassageStudy
 from reliability.stats.per_label import per_label
 from reliability.stats.sets import Sets
 from reliability.stats.study import Study
@@ -22,6 +23,7 @@ __all__ = [
     "Interval",
     "Nominal",
     "Ordinal",
+    "PassageStudy",
     "Ratio",
     "Sets",
     "Study",
