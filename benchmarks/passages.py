@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
+import orjson
 
 from annotation.codebook.question_spec import question_from_spec
 from benchmarks.timing import installation, stopwatch
@@ -114,38 +115,61 @@ def time_figures(passages: int) -> None:
         print(f"| {design.name} | {len(study.marks):,} | {' | '.join(seconds)} |", flush=True)
 
 
+def store(study: PassageStudy, project: Any) -> None:
+    """Write a study of two readers straight into a project. The first one's answers are gold."""
+    from django.utils import timezone
+
+    from annotation.answers.values import digest
+    from annotation.items.additions import NewItem, add_items
+    from annotation.models import Answer, Assignment, Gold, Member, Value
+
+    texts = (f"{n}".ljust(size, "x") for n, size in enumerate(study.length))
+    add_items(
+        project, [NewItem(str(n), t, metadata={"desk": str(n % 5)}) for n, t in enumerate(texts)]
+    )
+    items = list(project.items.order_by("id").values_list("id", flat=True))
+    people = [Member.objects.create(project=project, name=name) for name in study.answers.raters]
+    marks, ids = study.marks, np.array([one.id for one in project.codebook.questions[0].labels])
+    rows = np.column_stack([marks.start, marks.end, ids[marks.label]])
+    keys = [
+        orjson.dumps(own.tolist()).decode() for own in np.split(rows, np.cumsum(marks.sizes)[:-1])
+    ]
+    new = (Value(project=project, key=key, digest=digest(1, key)) for key in set(keys))
+    values, now = {one.key: one for one in Value.objects.bulk_create(new)}, timezone.now()
+    given = Assignment.objects.bulk_create(
+        Assignment(item_id=items[item], member=people[rater], status="answered", answered_at=now)
+        for item, rater in zip(study.answers.item, study.answers.rater, strict=True)
+    )
+    Answer.objects.bulk_create(
+        Answer(assignment=one, value=values[key], measured=values[key])
+        for one, key in zip(given, keys, strict=True)
+    )
+    Gold.objects.bulk_create(
+        Gold(project=project, item_id=id, state="imported", value=values[key])
+        for id, key in zip(items, keys[::2], strict=True)
+    )
+    project.items.update(state="imported", vacancies=0, labelled_at=now)
+
+
 def time_project(passages: int) -> None:
     """Time a project's report from the database, and the reading of one label's passages."""
+    from django.db import transaction
     from django.test import Client
 
     from annotation.accounts.users import account_named
     from annotation.codebook.spec import from_spec
-    from annotation.formats import Source
     from annotation.projects.lifecycle import create_project
     from reliability.project.figures import project_report
-    from transfer.loading.loads import load_files
 
-    design = Design("", readers=2, team=2, slip=0.02)
+    design = TIMED[0]
     study = simulate(design, _texts_for(design, passages), np.random.default_rng(0))()
-    marks, answers = study.marks, study.answers
-    texts = [f"{n},{n % 5},{f'{n}'.ljust(size, 'x')}" for n, size in enumerate(study.length)]
-    readers = [
-        f"{item},Annotator {rater}" for item, rater in zip(answers.item, answers.rater, strict=True)
-    ]
-    columns = (one.tolist() for one in (marks.owner, marks.start, marks.end, marks.label))
-    rows = [f"{readers[n]},{a},{b},Label {label}" for n, a, b, label in zip(*columns, strict=True)]
-    rows += [f"{readers[n]},,," for n in np.flatnonzero(marks.sizes == 0)]
     codebook = from_spec({"questions": [{"name": "marked", **_question_spec(design)}]})
     project = create_project(slug="timed", codebook=codebook, admin=(user := account_named("kim")))
-    for name, lines in (
-        ("texts", ["item,desk,text", *texts]),
-        ("passages", ["item,annotator,start,end,label", *rows]),
-    ):
-        load_files(project, [Source(f"{name}.csv", "\n".join(lines).encode())])
-    project.refresh_from_db()
+    with transaction.atomic():
+        store(study, project)
     client = Client(SERVER_NAME="localhost")
     client.force_login(user)
-    person = project.members.get(name="Annotator 0").pk
+    person = project.members.get(name="Annotator 00").pk
     address = "/projects/timed/passages{}?label=Label+1&{}".format
     tasks: dict[str, Callable[[], Any]] = {
         "The report": lambda: project_report(project),
@@ -154,10 +178,11 @@ def time_project(passages: int) -> None:
         "By metadata": lambda: client.get(address("/", "meta_key=desk&meta_value=1")),
         "Their download": lambda: client.get(address(".csv", "")).getvalue(),
     }
-    print(f"A project with {len(marks):,} passages in {len(texts):,} texts")
+    print(f"A project with {len(study.marks):,} passages in {study.length.size:,} texts")
     for title, task in tasks.items():
         with stopwatch() as cost:
-            task()
+            reply = task()
+        assert getattr(reply, "status_code", 200) == 200
         print(f"{title}: {cost.cpu:.2f} s", flush=True)
 
 

@@ -18,6 +18,8 @@ from reliability.report.words import (
 from reliability.stats import Nominal, Study
 from reliability.stats.units import MIN_DOCUMENTS
 
+# Below this many, intervals for passages held the truth as seldom as 8 or 9 times in 10.
+_FEW_TEXTS = 20
 _SKIPS = ("No item was skipped", "One item was skipped")
 
 
@@ -42,6 +44,12 @@ def warnings(report: Json) -> list[str]:
             f"The items come from only {counted(how['documents'], 'document')}, too few to leave "
             f"out whole ({MIN_DOCUMENTS} are needed), so the intervals are likely too narrow."
         )
+    if (
+        has_passages(report)
+        and report["alpha"]["low"] is not None
+        and report["paired_items"] < _FEW_TEXTS
+    ):
+        found.append(f"With fewer than {_FEW_TEXTS} texts, the intervals are likely too narrow.")
     return found + _left_aside(report)
 
 

@@ -138,6 +138,7 @@ def test_every_figure_and_interval_is_that_of_the_definitions(seed):
     texts = drawn_texts(seed, overlap=(pooled := seed % 2 == 1))
     report, oracles = report_of(texts), measures(pooled=pooled)
     assert report["pooled"] == pooled and report["alpha"]["low"] is not None
+    assert report["warnings"] == ["With fewer than 20 texts, the intervals are likely too narrow."]
     for place, measure in oracles.items():
         figure = report
         for key in place:
