@@ -64,7 +64,7 @@ class Quotations:
         if not self.member.annotates:
             return 0
         hidden = self.filters.items().filter(may_still_be_given(self.member))
-        return self._answers(hidden).count()
+        return self._answers(hidden).order_by().values("item").distinct().count()
 
     def item_ids(self) -> list[int]:
         return [id for id, key in self._keys.items() if self._count(key)]
