@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, NamedTuple
 
-from annotation.codebook import LabelIds, Question, Value
+from annotation.codebook import Question, Value
 from annotation.formats import CodedAnswers
 from annotation.formats.plain.provenance import Provenance
 from annotation.items.additions import NewItem
@@ -33,7 +33,7 @@ class Given(NamedTuple):
 
 class Predicted(NamedTuple):
     item: Ref
-    labels: LabelIds
+    labels: Value
     confidence: float | None
     reason: str
 

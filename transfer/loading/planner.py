@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from annotation.answers.gold import BATCH
-from annotation.codebook import Question, Value
+from annotation.codebook import Passages, Question, Value
+from annotation.codebook.passage_values import passages_to_json
 from annotation.codebook.values import to_cell
 from annotation.db import sql
-from annotation.formats import CodedAnswers, Rows, code_answers, limits
+from annotation.formats import CodedAnswers, Rows, code_answers, code_passages, limits
 from annotation.formats.files.column import Ints
 from annotation.formats.files.documents import IN_REPLY_TO
 from annotation.formats.plain.provenance import provenance
@@ -88,8 +89,16 @@ class _Planner:
             if rows.question and rows.model_label:
                 self._add_model_labels(dataclasses.replace(rows, label=rows.model_label), refs)
 
+    def _coded(self, rows: Rows, refs: Ints) -> CodedAnswers:
+        if not rows.has_passages:
+            return code_answers(rows, rows.question, withdrawn=True)
+        told = len(rows.notices)
+        answers = code_passages(rows, self.matcher.texts_of(refs.tolist()))
+        self.matcher.notices += rows.notices[told:]
+        return answers
+
     def _add_values(self, rows: Rows, refs: Ints, beside: set[int]) -> None:
-        answers = code_answers(rows, rows.question, withdrawn=True)
+        answers = self._coded(rows, refs)
         items = refs[answers.item].tolist()
         uses = np.bincount(answers.value[answers.value >= 0], minlength=len(answers.values))
         counts = self.values.setdefault(answers.question, Counter())
@@ -141,17 +150,18 @@ class _Planner:
                 self.counts["answers_known"] += 1
                 continue
             if before is not None and (planned or not self.plan.replace):
-                said = f'"{name}" has already answered this item "{to_cell(question, before)[:80]}"'
+                said = f'"{name}" has already answered this item "{_in_words(question, before)}"'
                 advice = " in this load." if planned else "; --replace makes this their new answer."
                 raise rows.error(int(row), said + advice)
             by_item.setdefault(ref, {})[name] = given
             self.counts["answers" if before is None else "answers_replaced"] += 1
+            self._count_passages(given.value)
         return annotators
 
     def _add_pilot_answers(self, pilot: LoadedPilot, rows: Rows, refs: Ints) -> None:
         if rows.question and rows.has_answers:
             rows.check_length("annotator", limits.MAX_NAME)
-            answers = code_answers(rows, rows.question, withdrawn=True)
+            answers = self._coded(rows, refs)
             names = [self._member_name(answers.annotators[n]) for n in answers.annotator.tolist()]
             self.by_annotator.update(names)
             places = list(zip(refs[answers.item].tolist(), names, strict=True))
@@ -200,13 +210,18 @@ class _Planner:
             elif state == Item.State.IMPORTED and before is not None and not self.plan.replace:
                 raise rows.error(
                     int(row),
-                    f'an earlier load gave this item the gold "{to_cell(question, before)[:80]}"; '
+                    f'an earlier load gave this item the gold "{_in_words(question, before)}"; '
                     "if each file is one person's answers, undo that load and give "
                     "--annotator-name, or load them together; --replace makes this the new gold.",
                 )
             else:
                 planned[ref] = gold
                 self.counts["gold" if before is None else "gold_replaced"] += 1
+                self._count_passages(gold)
+
+    def _count_passages(self, value: Value | None) -> None:
+        if isinstance(value, Passages):
+            self.counts["passages"] += len(value.marked)
 
     def _add_model_labels(self, rows: Rows, refs: Ints) -> None:
         if not rows.has_answers:
@@ -232,8 +247,8 @@ class _Planner:
             items, answers.annotator, answers.value.tolist(), answers.row, strict=True
         ):
             labels = answers.values[number]
-            if question.kind != "labels" or not isinstance(labels, tuple):
-                raise rows.error(int(row), "only a question with labels takes predictions.")
+            if question.kind in ("number", "text"):
+                raise rows.error(int(row), "only labels and passages can be predictions.")
             reason = rows.reason[int(row)] if rows.reason else ""
             entry = Predicted(ref, labels, _confidence(rows, int(row)), reason)
             if entry in known[model]:
@@ -241,6 +256,7 @@ class _Planner:
             else:
                 self.plan.predictions.setdefault((question, models[model]), []).append(entry)
                 self.counts["predictions"] += 1
+                self._count_passages(labels)
 
     def finish(self) -> Plan:
         plan = self.plan
@@ -277,12 +293,23 @@ class _Planner:
         if not codebook.is_plain:
             found = [(one.name, self.values.get(one)) for one in codebook.questions]
             totals = [{"name": name, "count": uses.total()} for name, uses in found if uses]
-            return {"label_counts": [], "question_counts": totals}
+            for question in codebook.with_passages:
+                for value, count in self.values.get(question, {}).items():
+                    for one in value if isinstance(value, Passages) and count else ():
+                        by_label[question.label(one.label).name] += count
+            marked = [{"name": n, "count": c} for n, c in by_label.most_common(_LISTED)]
+            return {"label_counts": marked, "question_counts": totals}
         for question, uses in self.values.items():
             for value, count in uses.items():
                 names = question.names(value) if isinstance(value, tuple) else []
                 by_label.update(dict.fromkeys(names or [to_cell(question, value)], count))
         return {"label_counts": [{"name": n, "count": c} for n, c in by_label.most_common(_LISTED)]}
+
+
+def _in_words(question: Question, value: Value) -> str:
+    if isinstance(value, Passages):
+        return passages_to_json(question, value).in_words()[:80]
+    return to_cell(question, value)[:80]
 
 
 def _confidence(rows: Rows, row: int) -> float | None:
