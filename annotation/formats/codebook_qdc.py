@@ -9,12 +9,12 @@ from annotation.errors import InputError
 from annotation.formats import limits
 from annotation.formats.files.source import Source
 from annotation.formats.files.table import Table
-from annotation.formats.headers import simple
+from annotation.formats.headers import listing, simple
 from annotation.formats.refi.codes import QUESTION_NAME, Code, LabelTree, read_code
 from annotation.formats.refi.markup import MAX_NESTING, read_parts
 from annotation.words import counted
 
-_TAGUETTE_HEADERS = {"tag", "description", simple("number of highlights")}
+_TAGUETTE_HEADERS = {"tag", simple("number of highlights")}
 
 
 def read_qdc(source: Source, base: Codebook | None, notices: list[str]) -> Codebook:
@@ -30,12 +30,15 @@ def read_qdc(source: Source, base: Codebook | None, notices: list[str]) -> Codeb
 
 
 def is_from_taguette(table: Table) -> bool:
-    return set(map(simple, table.columns)) - {"parent"} == _TAGUETTE_HEADERS
+    return set(map(simple, table.columns)) >= _TAGUETTE_HEADERS
 
 
 def read_taguette(table: Table, base: Codebook | None, notices: list[str]) -> Codebook:
     cells = {simple(header): column.cells() for header, column in table.columns.items()}
-    tags = zip(cells["tag"], cells["description"], strict=True)
+    tags = zip(cells["tag"], cells.get("description") or [""] * len(table), strict=True)
+    read = {*_TAGUETTE_HEADERS, "description", "parent"}
+    if others := [header for header in table.columns if simple(header) not in read]:
+        notices.append(f"{table.name}: Skipped the columns {listing(others)}.")
     parents = dict(zip(cells["tag"], cells.get("parent", ()), strict=False))
     codes = [Code(str(n), tag, about) for n, (tag, about) in enumerate(tags) if tag]
     return _codebook_of(table.name, _nest_tags(table.name, codes, parents), base, notices)
