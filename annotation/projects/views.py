@@ -31,13 +31,15 @@ def new_project(request: HttpRequest) -> HttpResponse:
     form = forms.NewProjectForm(submitted(request), request.FILES or None)
     if form.is_valid():
         with errors_into(form):
-            sent = form.cleaned_data
+            sent, notices = form.cleaned_data, list[str]()
             project = lifecycle.create_project(
                 slug=sent["slug"] or lifecycle.free_slug(sent["name"]),
-                codebook=form.codebook(),
+                codebook=form.codebook(notices),
                 admin=request.user,  # type: ignore[arg-type]
                 **{name: sent[name] for name in ("name", "per_item", "blind_share")},
             )
+            for notice in notices:
+                messages.info(request, notice)
             is_outline = sent["source"] == "questions"
             return redirect("codebook:edit" if is_outline else "projects:overview", project.slug)
     return render(request, "projects/new.html", {"form": form})
