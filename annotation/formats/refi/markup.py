@@ -3,8 +3,11 @@
 import codecs
 import re
 from collections.abc import Iterator
-from typing import IO
-from xml.etree.ElementTree import Element
+from typing import IO, Any
+from xml.etree.ElementTree import Element, ParseError, XMLPullParser
+
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import DefusedXMLParser
 
 from annotation.errors import InputError
 from annotation.formats import limits
@@ -19,10 +22,13 @@ _ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"}
 # A parser would turn these into spaces in an attribute.
 _ESCAPES |= {"\t": "&#9;", "\n": "&#10;", "\r": "&#13;"}
 _SPECIAL = re.compile(f"[{''.join(_ESCAPES)}]|{_FORBIDDEN.pattern}")
-_CONTROL = re.compile(
-    rb"[\x01-\x08\x0b\x0c\x0e-\x1f]"
-    rb"|&#(?:x0{0,3}(?:[0-8bcefBCEF]|1[0-9a-fA-F])|0{0,3}(?:[0-8]|1[124-9]|2[0-9]|3[01]));"
+_CONTROLS = bytes(sorted({*range(1, 32)} - {*b"\t\n\r"}))
+_CONTROLS_TO_SPACES = bytes.maketrans(_CONTROLS, b" " * len(_CONTROLS))
+# To one of them, or to NUL.
+_REFERENCE = re.compile(
+    rb"&#(?:x0{0,3}(?:[0-8bcefBCEF]|1[0-9a-fA-F])|0{0,3}(?:[0-8]|1[124-9]|2[0-9]|3[01]));"
 )
+_PIECE_BYTES = 1 << 18
 _LONGEST_REFERENCE = len("&#x0001f;")
 
 
@@ -51,13 +57,10 @@ def read_parts(name: str, file: IO[bytes], root: str) -> Iterator[tuple[str, Ele
     Tags lose their namespace, which programs misspell. A grandchild is let go once it is yielded,
     so a large file is never in memory whole.
     """
-    from defusedxml import DefusedXmlException, ElementTree
-
     above: list[Element] = []
     held = before = 0
     try:
-        events = ElementTree.iterparse(_WithoutControls(file), ("start", "end"), forbid_dtd=True)
-        for event, element in events:
+        for event, element in _events(file):
             if event == "start":
                 element.tag = element.tag.rpartition("}")[2]
                 if not above and element.tag != root:
@@ -81,26 +84,39 @@ def read_parts(name: str, file: IO[bytes], root: str) -> Iterator[tuple[str, Ele
         raise
     except DefusedXmlException:
         raise InputError(f"{name} has a DTD, which REFI-QDA files never do.") from None
-    except (ElementTree.ParseError, ValueError, LookupError) as error:
+    except (ParseError, ValueError, LookupError) as error:
         raise InputError(f"{name} is not XML that can be read: {error}.") from None
 
 
-class _WithoutControls:
-    """A file in which control characters read as spaces: programs copy them from Word into XML."""
+class _Prolog:
+    """A parser's target that only notices the first element, after which no DTD can come."""
 
-    def __init__(self, file: IO[bytes]) -> None:
-        self.file = file
-        self.waiting = file.read(2)
-        self.is_utf16 = self.waiting in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, b"<\0", b"\0<")
-        self.size = 0
+    is_over = False
 
-    def read(self, size: int) -> bytes:
-        # Expat scans an unfinished tag again with each piece, so pieces grow with the file.
-        fresh = self.file.read(max(size, min(self.size, limits.MEGABYTE)))
-        self.size += len(fresh)
-        data, self.waiting = self.waiting + fresh, b""
-        if self.is_utf16:
-            return data
-        if fresh and (cut := data.rfind(b"&", -_LONGEST_REFERENCE)) > 0:
-            data, self.waiting = data[:cut], data[cut:]
-        return _CONTROL.sub(b" ", data)
+    def start(self, *element: Any) -> None:
+        self.is_over = True
+
+
+def _events(file: IO[bytes]) -> Iterator[Any]:
+    """Yield each start and end. The safe parser is several times slower, so it reads the top."""
+    prolog, parser = _Prolog(), XMLPullParser(("start", "end"))
+    guard = DefusedXMLParser(target=prolog, forbid_dtd=True)
+    for piece in _without_controls(file):
+        if not prolog.is_over:
+            guard.feed(piece)
+        parser.feed(piece)
+        yield from parser.read_events()
+    parser.close()
+    yield from parser.read_events()
+
+
+def _without_controls(file: IO[bytes]) -> Iterator[bytes]:
+    """Yield pieces in which control characters are spaces: programs copy them from Word."""
+    waiting = file.read(2)
+    is_utf16 = waiting in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, b"<\0", b"\0<")
+    while fresh := file.read(_PIECE_BYTES):
+        piece, waiting = waiting + fresh, b""
+        if (cut := piece.rfind(b"&", -_LONGEST_REFERENCE)) > 0:
+            piece, waiting = piece[:cut], piece[cut:]
+        yield piece if is_utf16 else _REFERENCE.sub(b" ", piece.translate(_CONTROLS_TO_SPACES))
+    yield waiting
