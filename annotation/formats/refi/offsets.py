@@ -50,6 +50,11 @@ class PlainText(NamedTuple):
         breaks = [found.start() - n for n, found in enumerate(re.finditer("\r\n", written))]
         return cls(written.replace("\r\n", "\n").replace("\r", "\n"), breaks)
 
+    @classmethod
+    def for_export(cls, stored: str) -> "PlainText":
+        """Programs drop a U+FEFF that starts a file and do not count it, so that is a space."""
+        return cls.of(" " + stored[1:] if stored.startswith("\ufeff") else stored)
+
 
 class Ruler:
     """Converts between code points of a plain text and the offsets of one way of counting."""

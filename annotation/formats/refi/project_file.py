@@ -142,8 +142,8 @@ class ProjectFile:
         limits.check_limit(what, len(text), MAX_TEXT, "characters")
         if "\0" in text:
             raise InputError(f"{what} holds a NUL character: remove it, or give --encoding.")
-        # No program counts a byte order mark, and we write none.
-        return text if self.own else text.removeprefix("\ufeff")
+        # No program counts a byte order mark.
+        return text.removeprefix("\ufeff")
 
     def _counting(self, texts: list[tuple[PlainText, list[Coding]]]) -> Counting:
         if self.own:
@@ -165,7 +165,7 @@ class ProjectFile:
         self, source: TextSource, plain: PlainText, counting: Counting, keys: DistinctNames
     ) -> Text:
         record = self.own.items.get(source.guid, {}) if self.own else {}
-        original = PlainText.of(record.get("text", ""))
+        original = PlainText.for_export(record.get("text", ""))
         is_restored = original.text == plain.text
         ruler, restorer = Ruler(plain, counting), Ruler(original, Counting())
         codings = []

@@ -97,7 +97,7 @@ class _SourceWriter:
     def write(self, item: CodedItem) -> tuple[str, ItemRecord]:
         """Pack the item's text, and return its source and its record."""
         guid = make_guid("source", self.slug, item.key, item.fields.get("target", ""))
-        plain = PlainText.of(item.text)
+        plain = PlainText.for_export(item.text)
         rulers = Ruler(plain, Counting()), Ruler(plain, self.counting)
         guids = (f"{guid[:24]}{number:012x}" for number in itertools.count(1))
         selections, wholes, forms = list[str](), list[str](), []
@@ -182,7 +182,7 @@ def _form_record(form: Form, user: str, uncoded: dict[str, str]) -> FormRecord:
     record["independent_label"] = {
         question.name: one.independent_label
         for question, one in answers.items()
-        if one.independent_label != one.label
+        if one.independent_label != one.label and question.kind != "text"
     }
     return _filled(record)
 
