@@ -2,6 +2,7 @@ from importlib import import_module
 
 from django.apps import AppConfig
 
+from annotation.guide.registry import register_stage
 from annotation.jobs.kinds import Change, JobKind, register
 
 
@@ -24,5 +25,6 @@ class ReliabilityConfig(AppConfig):
             )
         )
         register(JobKind("filtered_report", "Measure reliability of a selection", job))
+        register_stage("pilot", "reliability.rounds.guide_stage.pilot_stage")
         import_module("reliability.project.comparisons")
         import_module("reliability.project.stored")

@@ -7,7 +7,7 @@ from django.utils.module_loading import import_string
 
 from annotation.guide import registry, stages, waiting
 from annotation.guide.outlook import foresee
-from annotation.guide.pilot_stage import pilot
+from annotation.guide.pilot_stage import awaits_main_coding
 from annotation.guide.registry import Link, Stage, Waiting
 from annotation.guide.study import Study
 from annotation.models import Member, Role
@@ -17,7 +17,6 @@ _STAGES: dict[str, Callable[[Study], Stage]] = {
     "codebook": stages.codebook,
     "texts": stages.texts,
     "team": stages.team,
-    "pilot": pilot,
     "coding": stages.coding,
     "report": stages.report,
 }
@@ -88,6 +87,12 @@ def _own_step(study: Study) -> Step:
         reason = "Your training is below the pass mark. An admin can give you another try."
     elif member.is_curator:
         reason = "Nobody has answered yet. Disputes and figures will come as they do."
+    elif study.has_own_work and awaits_main_coding(study):
+        text = (
+            "You have done your part of the pilot. The codebook may still change, so wait until "
+            "the team agrees to begin the main coding."
+        )
+        return Step("annotate", text, study.link("work:annotate", "Begin the main coding"))
     elif study.has_own_work:
         first = (
             "Read the codebook, then answer one item at a time. Nobody else's answers are shown."

@@ -40,12 +40,15 @@ def texts(study: Study) -> Stage:
 
 def team(study: Study) -> Stage:
     project = study.project
-    joined = people(project).exclude(user=None).count()
+    joined = people(project).exclude(user=None).filter(worker=None).count()
+    workers = people(project).exclude(worker=None).count()
     invited = people(project).filter(user=None, status=Member.Status.ACTIVE).count()
     summary = counted(joined, "member") + (f", and {invited:,} invited." if invited else ".")
+    if workers:
+        summary += f" Another {workers:,} came in by the link of a crowd."
     if project.crowds.filter(is_open=True).exists():
         summary += " A crowd's link is open."
-    elif project.lone_annotator or (joined + invited < 2 and not study.is_under_way):
+    elif project.lone_annotator or (joined + workers + invited < 2 and not study.is_under_way):
         link = study.admin_link("team:members", "Invite someone")
         if study.is_under_way:
             return Stage("skipped", "With one annotator, agreement cannot be measured.", link)

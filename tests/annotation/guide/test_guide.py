@@ -126,12 +126,31 @@ def test_a_pilot_leads_to_its_meeting_a_revision_and_the_next_pilot():
             client.post(f"{API}answers/", {"item": draw.item_id, "labels": [label]})
     guide = guide_of(boss)
     assert "has its answers" in guide["next"]["text"] and states(guide)["coding"] == "to_do"
+    assert "wait until the team agrees" in guide_of(ann)["next"]["text"]
     end_pilot(round, by=boss)
     assert step() == "Hold the meeting"
     begin_meeting(round, [ann, bob], by=boss)
+    answer(ann, project.items.filter(draws=None).last(), "Power")
     assert step() == "Revise the codebook"
+    assert "In “First”, α was -0.80. To reach 0.80" in guide_of(boss)["next"]["text"]
     revised = api_client(boss).get(f"{API}codebook/").json()["codebook"] | {"guidelines": "New."}
     api_client(boss).post(f"{API}codebook/", {"codebook": revised}, format="json")
     assert step() == "Start another pilot"
-    answer(ann, project.items.filter(draws=None).first(), "Power")
+    for item in project.items.filter(draws=None)[:50]:
+        answer(ann, item, "Power")
     assert states(guide_of(boss))["pilot"] == "done"
+
+
+def test_a_pilot_in_which_people_agree_leads_to_the_main_coding():
+    project = make_project(items=80)
+    boss, ann, bob = (make_member(project, *who) for who in (("b", "admin"), ("ann",), ("bob",)))
+    round = start_pilot(plan_pilot(project, items=4), "First", by=boss)
+    for client in map(api_client, (ann, bob)):
+        for draw in round.draws.all():
+            label = "Power" if draw.turn % 2 else "Wealth"
+            client.post(f"{API}answers/", {"item": draw.item_id, "labels": [label]})
+    end_pilot(round, by=boss)
+    begin_meeting(round, [ann, bob], by=boss)
+    guide = guide_of(boss)
+    assert guide["next"]["text"].startswith("In “First”, α was 1.00. That is enough to go on")
+    assert states(guide)["pilot"] == "done"
