@@ -13,6 +13,10 @@ export function showHelp() {
   return showDialog("Keys", fromTemplate("help-content"), { closeKey: "?" });
 }
 
+export function showPilotEnd() {
+  return showDialog("That was your last item of the pilot", fromTemplate("pilot-end"));
+}
+
 // Calls back with the comment, or null to take the flag back, and whether to skip the item too.
 export function askForFlag({ comment, maySkip }, onFlag) {
   const dialog = showDialog("Flag this item", fromTemplate("flag-form"));

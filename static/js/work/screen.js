@@ -8,7 +8,7 @@ import { isShortcut, keyOf } from "../keyboard.js";
 import { answerIn, answerText } from "../questions/answer-text.js";
 import { Form } from "../questions/form.js";
 import { layOutStage, showActions, suggestedText, suggestionsOf } from "./actions.js";
-import { askForFlag, showExamples, showHelp } from "./dialogs.js";
+import { askForFlag, showExamples, showHelp, showPilotEnd } from "./dialogs.js";
 import { showFeedback } from "./feedback.js";
 import { Hand, isFollowUp, taskOf } from "./hand.js";
 import { Drafts } from "./outbox.js";
@@ -35,6 +35,7 @@ let lesson = null; // In training, from an answer until its feedback has been re
 let finished = false; // With the one answer that the page was opened to revise.
 let picked = false; // Whether the form has been used on the item that is shown.
 let presented = null; // The answer that it began with.
+let wasPilot = false; // Whether the last item to answer was a pilot's.
 let started = false;
 let shownAt = 0;
 let hiddenAt = 0;
@@ -123,9 +124,10 @@ function discard(entry) {
 function advance() {
   if (lesson) form.freeze(false);
   lesson = draft = null;
-  const wasPilot = current?.pilot;
   current = hand.items[0] ?? null;
-  if (wasPilot && current && !current.pilot) say("That was your last item of the pilot. From here on, they are part of the study.");
+  // Answers given now would be the study's, under a codebook that is still on trial.
+  if (wasPilot && current && !current.pilot) showPilotEnd().addEventListener("close", () => (shownAt = performance.now()));
+  if (current) wasPilot = current.pilot;
   if (!revisiting) present(current && drafts.take(taskOf(current)));
   if (current?.training) say("Training: you see the gold answer after each of yours.");
 }

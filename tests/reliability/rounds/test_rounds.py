@@ -131,7 +131,8 @@ def test_a_pilot_from_its_start_to_its_meeting(page_for):
     screen = open_screen(page_for(ada))
     expect(screen.locator("#progress")).to_have_text("Pilot 1 · 23 of 24 done")
     screen.get_by_role("button", name="Skip").click()
-    expect(screen.locator("#message")).to_contain_text("your last item of the pilot")
+    expect(screen.get_by_role("dialog")).to_contain_text("your last item of the pilot")
+    screen.get_by_role("button", name="Go on to the study").click()
     expect(screen.locator("#save-state")).to_have_attribute("data-state", "saved")
 
     page.reload()
