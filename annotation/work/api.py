@@ -8,6 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.answers.saves import save_answer
+from annotation.crowd.skips import check_may_skip
 from annotation.models import Role
 from annotation.web.api import FromMember, IdField, ProjectAPIView, answers_by_name, label_names
 from annotation.work.hands import MAX_AHEAD, next_items
@@ -175,4 +176,7 @@ class SkipItem(_Saving):
     @extend_schema(request=SkipRequest, responses={200: SavedReply, 201: SavedReply})
     def post(self, request: Request, slug: str) -> Response:
         """Pass an item on to someone else."""
-        return self.save(self.sent(SkipRequest))
+        sent = self.sent(SkipRequest)
+        if getattr(request.user, "is_worker", False):
+            check_may_skip(self.member, sent["item"])
+        return self.save(sent)

@@ -191,3 +191,20 @@ def test_300_simulated_workers_of_whom_a_fifth_drop_out():
     assert len(set(answers)) == 510
     assert set(Counter(item for item, _ in answers).values()) == {2}
     assert set(pay_list_text(make_pay_list(admin, crowd, kind="approval")).split()) == finishers
+
+
+def test_a_worker_can_skip_ten_items_and_one_more_for_each_answer():
+    admin = make_study(items=20)
+    person = Person().join(make_crowd(admin), 1)
+
+    def skip():
+        item = person.call("next").json()["item"]["id"]
+        return item, person.call("skips", item=item)
+
+    skipped = [skip() for _ in range(10)]
+    assert {reply.status_code for _, reply in skipped} == {201}
+    item, refused = skip()
+    assert refused.status_code == 400 and "You have skipped 10 items" in refused.text
+    assert person.call("skips", item=skipped[0][0]).status_code == 201
+    assert person.work(most=1) == [item]
+    assert [skip()[1].status_code for _ in range(2)] == [201, 400]
