@@ -27,6 +27,10 @@ def in_group_word(text: str, word: str) -> str:
     return word.capitalize().join(part.replace("factor", word) for part in text.split("Factor"))
 
 
+def title_of_level(question: Question, level: str) -> str:
+    return in_group_word(LEVEL_TITLES[level], question.group_word)
+
+
 @dataclass(frozen=True, eq=False)
 class Level:
     question: Question

@@ -64,7 +64,8 @@ def from_spec(spec: Any, base: Codebook | None = None) -> Codebook:
     else:
         keys = _CODEBOOK_KEYS | QUESTION_KEYS - _KEYS_AMONG_SEVERAL | {"questions"}
         spec = plain_data.mapping(spec, keys, "The codebook")
-        lone = question_from_spec({key: spec[key] for key in spec.keys() - _CODEBOOK_KEYS})
+        own = {key: spec[key] for key in spec.keys() - _CODEBOOK_KEYS}
+        lone = question_from_spec({"group_word": _word_in(spec.get("guidelines"))} | own)
         questions = (replace(lone, numbered=False),)
     return Codebook(
         name=plain_data.text(spec.get("name", "Codebook"), "The codebook's name"),
@@ -80,8 +81,16 @@ def to_spec(codebook: Codebook) -> dict[str, Any]:
     is_unnamed = (first.id, first.name, first.former_names) == (1, LONE_NAME, ())
     if codebook.is_plain and is_unnamed and first.required:
         own = question_to_spec(first)
+        if first.group_word != _word_in(codebook.guidelines):
+            own["group_word"] = first.group_word
         return whole | {key: own[key] for key in own if key not in _KEYS_AMONG_SEVERAL}
     return whole | {"questions": question_specs(codebook)}
+
+
+def _word_in(guidelines: Any) -> str:
+    """Return the word for a group that the guidelines use, as those of stored headlines do."""
+    has_factors = isinstance(guidelines, str) and "factors and categories" in guidelines
+    return "factor" if has_factors else Question.group_word
 
 
 def question_specs(codebook: Codebook) -> list[dict[str, Any]]:

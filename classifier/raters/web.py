@@ -9,7 +9,7 @@ from django.utils.http import urlencode
 from drf_spectacular.utils import OpenApiParameter
 
 from annotation.codebook import Question
-from annotation.codebook.levels import LEVEL_TITLES, in_group_word, levels
+from annotation.codebook.levels import levels, title_of_level
 from annotation.models import Project, Role
 from annotation.web.api import ProjectAPIView
 from classifier.evaluation.against_people import FINEST
@@ -68,9 +68,7 @@ def level_context(request: HttpRequest, question: Question) -> dict[str, Any]:
     finest_first = ("category", "factor_valence", "factor", "valence")
     titles = {FINEST: "Label"}
     titles |= {
-        name: in_group_word(LEVEL_TITLES[name], question.group_word)
-        for name in finest_first
-        if name in levels(question)
+        name: title_of_level(question, name) for name in finest_first if name in levels(question)
     }
     chosen = request.GET.get("level")
     return {"levels": titles, "level": chosen if chosen in titles else FINEST}

@@ -67,6 +67,11 @@ export class Labels {
         text("input", { id: "node-name", maxlength: 200, autocomplete: "off" }, node.name, typed("name")),
         isLabel && question.isUsed(node) && "This label is in use. Its answers follow a new name.",
       ),
+      !isLabel && field(
+        "Word for a group",
+        text("input", { id: "group-word", placeholder: "group", autocomplete: "off" }, question.spec.group_word, into(question.spec, "group_word", edited)),
+        "What reports and exports call all of this question's groups, such as “theme”.",
+      ),
       field("Definition", text("textarea", { id: "node-definition", rows: 3 }, node.definition, typed("definition"))),
       isLabel && field("Examples, one to a line", text("textarea", { id: "node-examples", rows: 3 }, node.examples?.join("\n"), typed("examples", lines))),
       element(
