@@ -38,7 +38,9 @@ def versions(request: HttpRequest, member: Member) -> HttpResponse:
     listed = project.versions.defer("spec").select_related("author").order_by("-number")
     page = page_of(request, listed, 10)
     history = [(version, descriptions.changes_in(project, version.number)) for version in page.rows]
-    return render(request, "codebook/versions.html", {"page": page, "history": history})
+    may_recode = member.is_admin and project.members.filter(answered__gt=0).exists()
+    context = {"page": page, "history": history, "may_recode": may_recode}
+    return render(request, "codebook/versions.html", context)
 
 
 @project_view(Role.ANNOTATOR)
