@@ -17,6 +17,7 @@ from annotation.formats.files.formulas import BYTE_ORDER_MARK
 from reliability.report import Json, papers, words
 from reliability.report.charts import PHONE_WIDTH, Bars, Intervals, Timeline, gauge
 from reliability.report.joint_verdict import joint_advice, joint_verdict
+from reliability.report.methods import join_alike
 from reliability.report.packed import overview
 from reliability.report.questions import PRINTED_COLUMNS, questions_table
 from reliability.report.sections import PAGE_COLUMNS, PAGE_ROWS, PAGES, PAPER, Page
@@ -80,8 +81,15 @@ def summary_context(report: Json, *, link: Linker | None, queue: Linker | None =
     return {
         # A codebook may have no question that can be measured.
         "card": report.get("questions") != {} and card(report, link=link, queue=queue),
+        "warnings": _warnings(report),
         "about": about + words.describe_blind_sample(report),
     }
+
+
+def _warnings(report: Json) -> list[str]:
+    if "questions" in report:
+        return join_alike(report["questions"], lambda one: one["warnings"])
+    return report["warnings"]
 
 
 def list_pages(report: Json) -> list[Json]:

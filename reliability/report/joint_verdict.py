@@ -4,7 +4,7 @@ from itertools import chain, zip_longest
 
 from annotation.words import counted
 from reliability.report import Json
-from reliability.report.verdict import STEPS, measure
+from reliability.report.verdict import RELIABLE, STEPS, measure
 
 _WORST_FIRST = ("unreliable", "undecided", "tentative", "unknown", "reliable")
 
@@ -23,6 +23,8 @@ def joint_verdict(reports: dict[str, Json]) -> Json:
         title = f"All {total} questions are reliable"
     elif not reliable and tentative:
         title = f"{tentative} of {total} questions {_is(tentative)} tentatively reliable"
+    elif not reliable and all((one["alpha"]["value"] or 0) >= RELIABLE for one in reports.values()):
+        title = "People agree well, but on too few items to be sure"
     elif not reliable:
         title = f"None of the {counted(total, 'question')} is reliable yet"
     else:
