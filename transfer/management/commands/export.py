@@ -9,6 +9,7 @@ from annotation.commands import IntercoderCommand, project_named
 from annotation.errors import InputError
 from annotation.rounds.names import round_named
 from transfer.exporting.exports import FORMATS, KINDS, WIDE_BASES, Choice, Export, shortfall
+from transfer.exporting.refi import OFFSETS
 from transfer.files import check_writable, write_whole
 
 # CSV under one of these names would open wrongly, or not at all.
@@ -22,7 +23,7 @@ class Command(IntercoderCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         add = parser.add_argument
         add("slug", help="the project")
-        add("--what", required=True, choices=KINDS, type=str.lower)
+        add("--what", choices=KINDS, type=str.lower, help="needed unless the format is qdpx")
         add("--format", choices=FORMATS, type=str.lower, help="by --output's ending, or csv")
         add("--output", type=Path, metavar="FILE", help="instead of standard output")
         add("--question", default="", metavar="NAME", help="this question alone")
@@ -42,6 +43,7 @@ class Command(IntercoderCommand):
         add("--codes", action="store_true", help="analysis: labels as their numeric codes")
         add("--predictions", action="store_true", help="analysis: let the model fill open items")
         add("--model", default="", metavar="NAME", help="this model, not the one in use")
+        add("--offsets", default="", choices=OFFSETS, help="qdpx: utf16 for NVivo")
         add("--label", default="", help="corrected: the label to correct for the model's errors")
 
     def handle(self, *, slug: str, output: Path | None, **options: Any) -> None:
@@ -53,6 +55,9 @@ class Command(IntercoderCommand):
                 "or give --format."
             )
         options["format"] = options["format"] or (ending if ending in FORMATS else "csv")
+        if not options["what"] and options["format"] != "qdpx":
+            raise InputError(f"Say what to export with --what: {', '.join(KINDS)}.")
+        options["what"] = options["what"] or "project"
         options["bom"] = output is not None
         options["version"] = options["codebook_version"]
         project = project_named(slug)
