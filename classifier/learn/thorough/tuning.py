@@ -1,0 +1,158 @@
+"""Fine-tunes a network for each encoder and fold, and goes on from where it was stopped."""
+
+import hashlib
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from annotation.codebook import LabelIds, Question
+from annotation.progress import Progress, no_progress
+from classifier.learn import Example, Floats
+from classifier.learn.features import descriptions
+from classifier.learn.folds import assign_folds, text_keys
+from classifier.learn.model import CHUNK, gold_table
+from classifier.learn.thorough import Files, Recipe, check_enough, encoders, evidence, steps
+from classifier.learn.thorough.evidence import MANIFEST, Networks, encoder_file, network_file
+from classifier.learn.thorough.network import DEVICE, Network, Text
+
+# The most work that a kill can lose.
+SAVE_SECONDS = 300
+TUNING_SHARE = 0.95
+
+
+def fine_tune(
+    question: Question,
+    examples: Sequence[Example],
+    answers: Sequence[LabelIds],
+    recipe: Recipe,
+    *,
+    files: Files | None = None,
+    votes: Floats | None = None,
+    download_to: Path | None = None,
+    progress: Progress = no_progress,
+) -> Networks:
+    """Tune the networks on gold, and score each example with those that never saw it.
+
+    Args:
+        question: A question with labels.
+        examples: The texts that have gold.
+        answers: Each example's gold.
+        recipe: From `default_recipe`.
+        files: Where the weights go. What it holds of the same training is not done again.
+        votes: For `recipe.soft_labels`, the share of each example's annotators who gave each label,
+            in a table like `model.gold_table`.
+        download_to: Where an encoder that is given by name is downloaded, once.
+        progress: Is told of every step. It may raise, to stop the work.
+
+    Returns:
+        The `evidence` for `trainer.train`, which must be given the same examples.
+    """
+    keys, files = text_keys(examples), {} if files is None else files
+    check_enough(len({*keys}))
+    targets = gold_table(question, [question.resolve(one) for one in answers]).astype(np.float32)
+    if votes is not None:
+        targets += np.float32(recipe.soft_labels) * (votes.astype(np.float32) - targets)
+    folds = assign_folds(examples, recipe.folds)
+    # In an order of their own, so that the order of a file's rows does not change the model.
+    read = [one if recipe.context else Example(one.text, one.target) for one in examples]
+    order = sorted(range(len(keys)), key=lambda n: (keys[n], repr((read[n], answers[n]))))
+    learnt, wanted, fold_of = [read[n] for n in order], targets[order], folds[order]
+    if recipe.definitions:
+        positions, described = zip(*descriptions(question), strict=True)
+        learnt += described
+        wanted = np.r_[wanted, np.eye(wanted.shape[1], dtype=np.float32)[list(positions)]]
+        fold_of = np.r_[fold_of, [-1] * len(described)]
+    _keep_only_own(files, recipe, question, ascii((learnt, fold_of.tolist())), wanted)
+
+    count = len(recipe.encoders) * recipe.folds
+    for number in range(count):
+        encoder, fold = divmod(number, recipe.folds)
+        if network_file(encoder, fold) in files:
+            continue
+
+        def report(share: float, number: int = number) -> None:
+            step = f"Fine-tuning network {number + 1} of {count}"
+            progress(step, TUNING_SHARE * (number + share) / count)
+
+        progress("Fetching the encoder", TUNING_SHARE * number / count)
+        folder = encoders.find(recipe.encoders[encoder], download_to)
+        torch.manual_seed(number)
+        network = Network(encoders.pretrained(folder), wanted.shape[1]).to(DEVICE)
+        _store_encoder(files, encoder, folder, network)
+        windows = evidence.windows_of(files, encoder, recipe)
+        seen = np.flatnonzero(fold_of != fold)
+        texts = [windows.of(learnt[n]) for n in seen]
+        _tune(network, texts, wanted[seen], recipe, question, files, number, report)
+        del network
+
+    networks = Networks(files)
+    networks.folds = folds
+    networks.held_out = np.zeros((len(networks.names), *targets.shape), np.float32)
+    networks.on_batch = lambda: progress("Scoring the held-out gold", TUNING_SHARE)
+    for fold in np.unique(folds).tolist():
+        held = np.flatnonzero(folds == fold)
+        for some in np.split(held, range(CHUNK, len(held), CHUNK)):
+            networks.held_out[:, some] = networks.scores([examples[n] for n in some], fold)
+    networks.on_batch = lambda: None
+    return networks
+
+
+def _keep_only_own(
+    files: Files, recipe: Recipe, question: Question, learnt: str, wanted: Floats
+) -> None:
+    """Empty the files unless they are of this very training: others may have seen any fold."""
+    digest = hashlib.sha256(learnt.encode() + wanted.tobytes()).hexdigest()
+    own = evidence.manifest(recipe, wanted.shape[1], multiple=question.multiple, digest=digest)
+    if files.get(MANIFEST) != own:
+        for name in list(files):
+            del files[name]
+        files[MANIFEST] = own
+
+
+def _store_encoder(files: Files, encoder: int, folder: Path, network: Network) -> None:
+    """Keep what the networks of one encoder share, so that they never need its folder again."""
+    if encoder_file(encoder, "frozen") not in files:
+        files[encoder_file(encoder, "config")] = (folder / encoders.CONFIG).read_bytes()
+        files[encoder_file(encoder, "tokenizer")] = (folder / encoders.TOKENIZER).read_bytes()
+        files[encoder_file(encoder, "frozen")] = network.to_bytes(tuned=False)
+
+
+def _tune(
+    network: Network,
+    texts: list[Text],
+    targets: Floats,
+    recipe: Recipe,
+    question: Question,
+    files: Files,
+    number: int,
+    report: Callable[[float], None],
+) -> None:
+    encoder, fold = divmod(number, recipe.folds)
+    prefix = network_file(encoder, fold, "step-")
+
+    def saved_steps() -> list[int]:
+        return sorted(int(name.removeprefix(prefix)) for name in files if name.startswith(prefix))
+
+    def save(name: str) -> None:
+        earlier = saved_steps()
+        files[name] = network.to_bytes(tuned=True)
+        for step in earlier:
+            del files[f"{prefix}{step}"]
+
+    if first := max(saved_steps(), default=0):
+        network.load(files[f"{prefix}{first}"])
+    batches, saved_at = steps.plan_batches(texts, recipe, number), time.monotonic()
+    for done, is_whole in steps.descend(
+        network, texts, targets, batches, recipe, multiple=question.multiple, first=first
+    ):
+        if is_whole and time.monotonic() - saved_at >= SAVE_SECONDS:
+            save(f"{prefix}{done}")
+            saved_at = time.monotonic()
+        report(done / len(batches))
+    if recipe.neighbours:
+        vectors = network.read(texts, lambda: report(1))[1].numpy()
+        files[network_file(encoder, fold, "voters")] = evidence.voters_to_bytes(vectors, targets)
+    save(network_file(encoder, fold))
