@@ -18,6 +18,9 @@ KINDS = (
         rest=2,
     ),
     JobKind("train", "Train a model", "classifier.training.jobs.train_job", heavy=True, rest=5),
+    JobKind(
+        "fine_tune", "Train a thorough model", "classifier.thorough.run.fine_tune_job", heavy=True
+    ),
     JobKind("label", "Label the corpus", "classifier.predictions.jobs.label_job", heavy=True),
     JobKind("suggest", "Replace the suggestions", "classifier.predictions.suggestions.refill_job"),
     JobKind(

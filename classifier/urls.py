@@ -8,6 +8,8 @@ from classifier.raters import api as rater_api
 from classifier.raters import views as rater_views
 from classifier.tasks import api as task_api
 from classifier.tasks import views as task_views
+from classifier.thorough import api as thorough_api
+from classifier.thorough import views as thorough_views
 
 app_name = "models"
 
@@ -18,6 +20,9 @@ pages = [
     path(_MODELS, rater_views.overview, name="versions"),
     path(f"{_MODELS}train/", rater_views.train, name="train"),
     path(f"{_MODELS}label/", rater_views.label_all, name="label"),
+    path(f"{_MODELS}thorough/", thorough_views.overview, name="thorough"),
+    path(f"{_MODELS}thorough/train/", thorough_views.train, name="train_thorough"),
+    path(f"{_MODELS}thorough/cancel/", thorough_views.cancel, name="cancel_thorough"),
     path(f"{_MODELS}options/", rater_views.options, name="options"),
     path(f"{_MODELS}<int:model_id>/", rater_views.detail, name="model"),
     path(f"{_MODELS}<int:model_id>/use/", rater_views.use, name="use"),
@@ -32,6 +37,7 @@ api = [
     path(_MODELS, rater_api.Models.as_view(), name="list"),
     path(f"{_MODELS}status/", rater_api.Status.as_view(), name="status"),
     path(f"{_MODELS}train/", rater_api.Train.as_view(), name="train"),
+    path(f"{_MODELS}thorough/", thorough_api.Thorough.as_view(), name="thorough"),
     path(f"{_MODELS}label/", rater_api.LabelAll.as_view(), name="label"),
     path(f"{_MODELS}<int:model_id>/", rater_api.OneModel.as_view(), name="model"),
     path(f"{_MODELS}<int:model_id>/use/", rater_api.Use.as_view(), name="use"),

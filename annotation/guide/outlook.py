@@ -11,7 +11,7 @@ from django.utils.formats import date_format
 
 from annotation.guide.forecast import Backlog, likely_range, play_through
 from annotation.guide.paces import MIN_DAYS, STOPPED_DAYS, Pace
-from annotation.words import counted
+from annotation.words import counted, duration
 from annotation.work.holds import HOLD
 
 State = Literal["done", "no_work", "stopped", "today", "too_early", "short", "dated"]
@@ -94,5 +94,4 @@ def _rounded(answers: int, backlog: Backlog) -> int:
 
 
 def _duration(hours: float) -> str:
-    minutes = max(round(hours * 60), 1)
-    return counted(minutes, "minute") if minutes < 100 else counted(round(hours), "hour")
+    return duration(3600 * hours)

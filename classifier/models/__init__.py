@@ -3,6 +3,7 @@ from classifier.models.llm import Consent, Endpoint, Prompt, PromptExample, Repl
 from classifier.models.predictions import AnnotatorComparison, Correction, Prediction
 from classifier.models.predictors import ModelOptions, Predictor
 from classifier.models.tasks import Task
+from classifier.models.thorough import FineTuning, NetworkPiece
 from classifier.models.training import Intake, TrainingExample, Vector, WeightsPiece
 
 __all__ = [
@@ -11,8 +12,10 @@ __all__ = [
     "Consent",
     "Correction",
     "Endpoint",
+    "FineTuning",
     "Intake",
     "ModelOptions",
+    "NetworkPiece",
     "Prediction",
     "Predictor",
     "Prompt",

@@ -26,6 +26,8 @@ class Predictor(models.Model):
     example_count = models.PositiveIntegerField(default=0)
     codebook_version = models.PositiveIntegerField(default=1)
     embedding = models.CharField(max_length=200, blank=True)
+    # What a thorough version has fine-tuned. Empty for a quick one.
+    encoder = models.CharField(max_length=200, blank=True, db_default="", default="")
     trained_until = models.DateField(null=True, help_text="The latest date among its examples.")
     curve = models.JSONField(default=list)
     # Scores of the same training on the earlier gold alone, on the later gold.
@@ -67,6 +69,15 @@ class Predictor(models.Model):
     @property
     def is_outside(self) -> bool:
         return self.number is None
+
+    @property
+    def is_thorough(self) -> bool:
+        return bool(self.encoder)
+
+    @property
+    def lacks_networks(self) -> bool:
+        """Whether it is a thorough version from a backup or an archive, which hold no networks."""
+        return self.is_thorough and not Predictor.objects.filter(tuning__version=self.pk).exists()
 
     @property
     def kind(self) -> str:

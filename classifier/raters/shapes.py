@@ -24,7 +24,7 @@ class ModelSummary(serializers.ModelSerializer):
         fields = [
             *("id", "name", "number", "outside", "created_at", "example_count", "embedding"),
             *("codebook_version", "trained_until", "rejection", "stored", "prediction_count"),
-            *("scored_count", "beats_base_rates", "kind", "question"),
+            *("scored_count", "beats_base_rates", "kind", "encoder", "question"),
         ]
 
     def to_representation(self, model: Predictor) -> dict[str, Any]:

@@ -6,9 +6,11 @@ from typing import Any
 
 from django.db.models import F
 
+from annotation.codebook import Question
 from annotation.models import Project, Suggestion
 from classifier.learn import MIN_SCORED, embeddings
 from classifier.models import ModelOptions, Predictor
+from classifier.raters import versions
 
 NEXT_ITEMS = 500
 
@@ -60,6 +62,13 @@ def silence(project: Project, options: ModelOptions) -> str | None:
     if options.asked.ask_if:
         return f"{unsure}, or they are predicted not to be asked this question."
     return f"{unsure}."
+
+
+def lost_networks(project: Project, question: Question | None) -> list[str]:
+    """Return a sentence for each question whose thorough model came without its networks."""
+    own = versions.listed(project, question).exclude(encoder="").order_by("number")
+    latest = {one.question: one for one in own.only("project", "question", "name", "encoder")}
+    return [versions.lost_networks(one) for one in latest.values() if one.lacks_networks]
 
 
 def describe_embedding(version: Predictor | None) -> str:

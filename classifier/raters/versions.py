@@ -18,7 +18,8 @@ from classifier.predictions import prediction_rows
 from classifier.raters.questions import or_all
 from classifier.training.model_erasure import erase_dropped
 
-# Besides the active and the previous one, an admin can go back to this many of the latest.
+# Besides the active and the previous one, an admin can go back to this many of the latest quick
+# versions, and to the latest thorough one.
 KEPT_VERSIONS = 5
 # Figures this fresh will do, or an open page would keep a worker busy while people annotate.
 LAG = timedelta(seconds=10)
@@ -28,6 +29,23 @@ def listed(project: Project, question: Question | None = None) -> QuerySet[Predi
     """Select the models of this question, or of all that are in use."""
     questions = [question] if question else project.codebook.with_labels
     return project.predictors.filter(ready=True, question__in=[one.id for one in questions])
+
+
+def latest_quick(project: Project, question: Question) -> Predictor | None:
+    """Return the newest version that can be used without PyTorch."""
+    own = listed(project, question).filter(number__gt=0, stored=True, encoder="")
+    return own.order_by("number").last()
+
+
+def latest_thorough(project: Project, question: Question) -> Predictor | None:
+    return listed(project, question).exclude(encoder="").order_by("number").last()
+
+
+def lost_networks(version: Predictor) -> str:
+    return (
+        f"{full_name(version)} is a thorough model, whose networks are in no backup or archive: "
+        "it must be trained again. The quick model serves until then."
+    )
 
 
 def full_name(model: Predictor) -> str:
@@ -94,6 +112,8 @@ def go_back(member: Member, version: Predictor) -> None:
             raise InputError("An outside model is not a version; make it the source instead.")
         if not version.stored:
             raise InputError(f"Only the scores of {version.name} are kept, so it cannot be used.")
+        if version.lacks_networks:
+            raise InputError(lost_networks(version))
         activate(project, version)
         audit.record(project, "models", f"Put {full_name(version)} to use.", by=member)
         want(project, "suggest", "watch_models", "order")
@@ -201,7 +221,11 @@ def drop_unused(project: Project) -> None:
         latest = [
             id
             for question in project.codebook.with_labels
-            for id in own.filter(question=question.id).values_list("id", flat=True)[:KEPT_VERSIONS]
+            for kind, count in (
+                (own.filter(encoder=""), KEPT_VERSIONS),
+                (own.exclude(encoder=""), 1),
+            )
+            for id in kind.filter(question=question.id).values_list("id", flat=True)[:count]
         ]
         idle = own.exclude(id__in=ids_in_use(project))
         with_predictions = list(idle.filter(prediction_count__gt=0).only("id"))

@@ -45,6 +45,7 @@ def overview(request: HttpRequest, member: Member) -> HttpResponse:
         "options": options,
         "page": page_of(request, models.exclude(number=None).order_by("-number"), VERSIONS_A_PAGE),
         "outside": models.filter(number=None).order_by("name"),
+        "lost_networks": status.lost_networks(project, question),
         "ordering": ordering_model(options),
         "activity": status.describe_activity(project, options),
         "silence": status.silence(project, options),
@@ -58,6 +59,7 @@ def overview(request: HttpRequest, member: Member) -> HttpResponse:
 def _overview_by_question(request: HttpRequest, project: Project) -> HttpResponse:
     context = {
         "rows": [(one, status.silence(project, one)) for one in ModelOptions.of_each(project)],
+        "lost_networks": status.lost_networks(project, None),
         "activity": status.describe_activity(project),
         "updating": versions.refresh_scores(project, lag=LAG),
     }

@@ -16,6 +16,8 @@ from classifier.learn import Example
 from classifier.models import Correction
 
 BATCH = 1_000
+# An item, its value, its date, and whether a model may have swayed it.
+GoldRow = tuple[int, int, datetime.date | None, bool]
 
 
 @dataclass(frozen=True)
@@ -56,8 +58,15 @@ def saw_a_prediction() -> Exists:
 
 
 def read_gold(project: Project, question: Question) -> TrainingGold:
+    return gold_from(project, question, gold_rows(project, question))
+
+
+def gold_rows(project: Project, question: Question) -> list[GoldRow]:
     gold = learnable_gold(project, question).annotate(swayed=saw_a_prediction())
-    found = sorted(gold.values_list("item", "value", "item__date", "swayed"))
+    return sorted(gold.values_list("item", "value", "item__date", "swayed"))
+
+
+def gold_from(project: Project, question: Question, found: list[GoldRow]) -> TrainingGold:
     examples = read_examples([row[0] for row in found])
     found = [row for row in found if row[0] in examples]
     answers = stored_labels(project, question)

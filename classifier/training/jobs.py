@@ -22,6 +22,8 @@ from annotation.team.set_aside import answers_set_aside
 from classifier.models import Intake, ModelOptions, Prediction, Predictor
 from classifier.predictions import prediction_rows
 from classifier.raters.questions import with_id
+from classifier.thorough import stored_files, tunings
+from classifier.thorough.fallback import fall_back
 from classifier.training.examples import every_item, learnable_gold
 from goldstandard.models import Precedent
 
@@ -33,6 +35,8 @@ NEW_DISPUTES_FOR_PRECEDENTS = 0.1
 # One labelling job takes a block of this many item ids, or the front: the items served next.
 BLOCK_SIZE = 25_000
 FRONT_SIZE = 2_000
+# A thorough version labels this many in one run, and then lets other jobs have a turn.
+THOROUGH_TURN = 2_000
 
 
 def items_job(job: Job) -> None:
@@ -53,6 +57,10 @@ def watch_job(job: Job) -> None:
     """Ask for the training, labelling and precedents that are due. One job serves all questions."""
     project = job.project
     assert project
+    fall_back(project)
+    stored_files.erase_unused(project)
+    tunings.open_due(project)
+    tunings.resume_stalled(project)
     if due_for_training(project):
         with transaction.atomic():
             want(project, "train")
@@ -73,7 +81,7 @@ def due_for_training(project: Project) -> list[Question]:
 def _is_due(project: Project, options: ModelOptions) -> bool:
     if not project.item_count or not options.retrain:
         return False
-    own = project.predictors.filter(question=options.question, ready=True, number__gt=0)
+    own = project.predictors.filter(question=options.question, ready=True, number__gt=0, encoder="")
     latest = own.order_by("number").last()
     if latest is None or not latest.stored or latest.codebook_version != project.version:
         return True
@@ -129,6 +137,15 @@ def want_labelling(project: Project, versions: Sequence[Predictor]) -> None:
             want(project, "label", block=block)
 
 
+def one_turn(job: Job, version: Predictor, item_ids: list[int]) -> list[int]:
+    """Return the items that a labelling job takes now, and ask for it again if any are left."""
+    if not version.is_thorough or len(item_ids) <= THOROUGH_TURN:
+        return item_ids
+    with transaction.atomic():
+        want(job.project, job.kind, **job.arguments)
+    return item_ids[:THOROUGH_TURN]
+
+
 def unlabelled_blocks(project: Project, version: Predictor) -> list[int]:
     if not version.whole_corpus or version.prediction_count >= project.item_count:
         return []
@@ -176,7 +193,9 @@ def train_job(job: Job, *, asked: bool = False, question: int | None = None) -> 
     if project.item_count and questions:
         from classifier.training.new_version import train_project
 
-        label_here = project.item_count * len(questions) <= BLOCK_SIZE
+        # A thorough version labels too slowly to keep other trainings waiting.
+        is_slow = project.model_options.filter(active__encoder__gt="").exists()
+        label_here = not is_slow and project.item_count * len(questions) <= BLOCK_SIZE
         train_project(
             project, questions, asked=asked, label_here=label_here, progress=job.show_progress
         )

@@ -15,10 +15,11 @@ from annotation.errors import ConflictError
 from annotation.jobs.due import want
 from annotation.models import Item, Job, Project
 from classifier.learn import Example
-from classifier.learn.embeddings import MODEL_DIGITS, text_key
+from classifier.learn.embeddings import MODEL_DIGITS, stored_keys
 from classifier.llm.reply_erasure import forget_quotations
 from classifier.models import Task, TrainingExample, Vector
 from classifier.predictions import prediction_rows
+from classifier.thorough import stored_files, tunings
 
 ERASING = "erase_models"
 
@@ -61,6 +62,7 @@ def forget_items(project: Project, item_ids: Sequence[int], *, loaded_at: dateti
     kept = project.predictors.filter(number__gt=0, stored=True)
     dropped = list(kept.filter(_may_have_read(items, beside, loaded_at)).only("name", "ready"))
     kept.filter(id__in=[version.pk for version in dropped]).update(stored=False)
+    tunings.restart_readers(project, {*item_ids, *beside})
     want(project, ERASING)
     if dropped:
         _take_out_of_use(project)
@@ -70,6 +72,7 @@ def forget_items(project: Project, item_ids: Sequence[int], *, loaded_at: dateti
 
 def erase_dropped(project: Project) -> None:
     """Delete the weights, examples and predictions of every model that is no longer `stored`."""
+    stored_files.erase_unused(project)
     dropped = project.predictors.filter(stored=False)
     for model in dropped.filter(Q(ready=False) | Q(weights__position=0)).only("ready"):
         purge(model.predictions.all())
@@ -110,7 +113,7 @@ def _may_have_read(items: QuerySet[Item], beside: list[int], loaded_at: datetime
 
 def _delete_vectors(project: Project, items: QuerySet[Item]) -> None:
     if Vector.objects.filter(project=project).exists():
-        keys = {text_key(Example(*one)) for one in items.values_list("text", "target")}
+        keys = stored_keys([Example(*one) for one in items.values_list("text", "target")])
         sql.execute_many(
             'DELETE FROM classifier_vector WHERE project_id = %s AND "key" BETWEEN %s AND %s',
             [(project.pk, key + "0" * MODEL_DIGITS, key + "f" * MODEL_DIGITS) for key in keys],

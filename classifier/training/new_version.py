@@ -1,7 +1,7 @@
 """Training a new version on a project's gold. Workers and commands only."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, suppress
 
 from django.db import transaction
 from django.db.models import Max
@@ -25,6 +25,7 @@ from classifier.predictions import jobs as prediction_jobs
 from classifier.predictions.suggestions import Publisher
 from classifier.raters import versions
 from classifier.raters.questions import or_all, progress_of, with_id
+from classifier.thorough.tunings import knows_labels
 from classifier.training import jobs, weights
 from classifier.training.examples import BATCH, TrainingGold, read_examples, read_gold
 from classifier.training.model_erasure import DeletionWatch, ItemsDeletedError
@@ -50,10 +51,8 @@ def train_project(
     versions.check_trainable(project)
     ids = [question.id for question in questions or or_all(project.codebook, None)]
     made, embedder = [], None
-    with exclusive(f"training-{project.pk}"):
-        with transaction.atomic():
-            # What a training that was killed has left.
-            project.predictors.filter(ready=False, number__gt=0).update(stored=False)
+    with training_lock(project):
+        drop_half_stored(project)
         for place, id in enumerate(ids):
             project.refresh_from_db()
             for question in with_id(project.codebook, id):
@@ -67,15 +66,47 @@ def train_project(
                         break
                     # Its cache has stopped storing vectors.
                     embedder = None
-                is_informed = active.example_count >= ENOUGH_GOLD
-                if asked or is_informed or project.item_count <= LARGE_CORPUS:
-                    prediction_rows.update(active, whole_corpus=True)
-                _label(project, active, model, embedder, own_progress, every=label_here)
-                hints.find_precedents(project, active, model, embedder)
+                put_to_work(
+                    project,
+                    active,
+                    model,
+                    embedder,
+                    own_progress,
+                    asked=asked,
+                    label_here=label_here,
+                )
                 made.append(version)
         progress("Scoring", 0.98)
         evaluation_jobs.compare_all(project)
     return made
+
+
+def training_lock(project: Project) -> AbstractContextManager[None]:
+    """Only one process at a time stores versions for a project."""
+    return exclusive(f"training-{project.pk}")
+
+
+def drop_half_stored(project: Project) -> None:
+    """Drop what a training that was killed has left. The caller holds the `training_lock`."""
+    with transaction.atomic():
+        project.predictors.filter(ready=False, number__gt=0).update(stored=False)
+
+
+def put_to_work(
+    project: Project,
+    active: Predictor,
+    model: Model,
+    embedder: Embedder | None,
+    progress: Progress,
+    *,
+    asked: bool = True,
+    label_here: bool,
+) -> None:
+    """Have the version in use label the items that it lacks, and find precedents."""
+    if asked or active.example_count >= ENOUGH_GOLD or project.item_count <= LARGE_CORPUS:
+        prediction_rows.update(active, whole_corpus=True)
+    _label(project, active, model, embedder, progress, every=label_here)
+    hints.find_precedents(project, active, model, embedder)
 
 
 def _label(
@@ -88,7 +119,7 @@ def _label(
     every: bool,
 ) -> None:
     """Label the items that are served next, then `every` other, or ask workers to."""
-    ids = jobs.unlabelled_front(project, version)
+    ids = [] if version.is_thorough and not every else jobs.unlabelled_front(project, version)
     if every:
         rest = jobs.unlabelled(project, version).values_list("id", flat=True)
         ids += sorted(set(rest) - set(ids))
@@ -115,9 +146,27 @@ def _new_version(
         progress=lambda step, share: progress(step, 0.6 * share),
     )
     progress("Storing the model", 0.6)
-    version = _store(watch, gold, trained, codebook_version)
-    also_labelled = _label_checked(project, version, gold, trained.model, embedder)
     hints.find_suspects(project, gold, trained)
+    return add_version(watch, gold, trained, codebook_version, embedder)
+
+
+def add_version(
+    watch: DeletionWatch,
+    gold: TrainingGold,
+    trained: Trained,
+    codebook_version: int,
+    embedder: Embedder | None,
+    *,
+    encoder: str = "",
+    then: Callable[[Predictor], None] = lambda version: None,
+) -> tuple[Predictor, Predictor, Model]:
+    """Store a version and decide on it. Return it, then the one that is now in use and its model.
+
+    `then` is called in the transaction that makes it ready.
+    """
+    project, question = watch.project, trained.model.question
+    version = _store(watch, gold, trained, codebook_version, encoder)
+    also_labelled = _label_checked(project, version, gold, trained.model, embedder)
 
     old = ModelOptions.of(project, question).active
     if old and (rejection := _rejection(project, old, version, gold, trained)):
@@ -126,18 +175,20 @@ def _new_version(
         if old_model.fits(embedder):
             with watch.locked():
                 prediction_rows.update(version, ready=True, rejection=rejection)
+                then(version)
             return version, old, old_model
     with watch.locked():
         prediction_rows.update(version, ready=True)
+        then(version)
         versions.activate(project, version)
-        if sum(map(bool, gold.dates)) >= 2 * MIN_EACH_SIDE:
+        if not encoder and sum(map(bool, gold.dates)) >= 2 * MIN_EACH_SIDE:
             want(project, "forward_test")
     Publisher(project, question, version).publish(gold.item_ids + also_labelled)
     return version, version, trained.model
 
 
 def _store(
-    watch: DeletionWatch, gold: TrainingGold, trained: Trained, codebook_version: int
+    watch: DeletionWatch, gold: TrainingGold, trained: Trained, codebook_version: int, encoder: str
 ) -> Predictor:
     project, question = watch.project, trained.model.question
     with watch.locked():
@@ -146,7 +197,8 @@ def _store(
         version = project.predictors.create(
             question=question.id,
             number=number,
-            name=f"Intercoder v{number}",
+            name=f"Intercoder v{number}{' thorough' if encoder else ''}",
+            encoder=encoder[:200],
             example_count=len(gold.answers),
             codebook_version=codebook_version,
             embedding=trained.model.embedding,
@@ -191,7 +243,11 @@ def _label_checked(
 def _rejection(
     project: Project, old: Predictor, new: Predictor, gold: TrainingGold, trained: Trained
 ) -> str:
-    if old.codebook_version != new.codebook_version or new.beats_base_rates > old.beats_base_rates:
+    # A new line in the guidelines should not cost hours of training.
+    is_current = (
+        knows_labels(old) if old.is_thorough else old.codebook_version == new.codebook_version
+    )
+    if not is_current or new.beats_base_rates > old.beats_base_rates:
         # It knows other labels, or would keep annotators from their first suggestions.
         return ""
     if jobs.is_discredited(project, old):
@@ -209,4 +265,5 @@ def _rejection(
         old=[answers[earlier[gold.item_ids[n]]] for n in fair],
         new=[trained.held_out[n].answer for n in fair],
         examples=[gold.examples[n] for n in fair],
+        must_win=old.is_thorough != new.is_thorough,
     )

@@ -2,17 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from django.conf import settings
 
 from annotation.db import sql
 from annotation.models import Project
-from classifier.learn import embeddings, storage
+from classifier.learn import embeddings, storage, thorough
 from classifier.learn.model import Model
 from classifier.models import Predictor, WeightsPiece
+from classifier.production.language import embedding_of
+from classifier.thorough.stored_files import PIECE_BYTES, files_of
 from classifier.training.model_erasure import DeletionWatch, ItemsDeletedError
-
-PIECE_BYTES = 2**21
 
 
 class StoredVectors:
@@ -39,13 +40,17 @@ class StoredVectors:
             )
 
 
-def load_embedder(project: Project | None) -> embeddings.Embedder | None:
+def load_embedder(
+    project: Project | None, version: Predictor | None = None
+) -> embeddings.Embedder | None:
     """Return an embedder that embeds each text once. Call it before reading the texts.
 
-    With a project its vectors are stored, and without one they last as long as it does.
+    With a project its vectors are stored, and without one they last as long as it does. It is
+    the one that this version was trained with, or else the one for the project's language.
     """
     cache = StoredVectors(project) if project else embeddings.VectorsInMemory()
-    return embeddings.load(settings.HOME / "embeddings", cache=cache)
+    default = version.embedding if version else embedding_of(project)
+    return embeddings.load(settings.HOME / "embeddings", cache=cache, default=default)
 
 
 def save_model(version: Predictor, model: Model, watch: DeletionWatch) -> None:
@@ -63,4 +68,10 @@ def load_model(version: Predictor) -> Model:
     # Its pieces are erased only after this has changed.
     if not Predictor.objects.filter(pk=version.pk, stored=True).exists():
         raise ItemsDeletedError(f"{version.name} is no longer kept: try again.")
-    return storage.from_bytes(data)
+    model = storage.from_bytes(data)
+    # Without its networks, a thorough model fits no embedder, and a quick one takes its place.
+    if version.is_thorough and thorough.is_installed() and (files := files_of(version)):
+        from classifier.learn.thorough.evidence import Networks
+
+        return replace(model, evidence=Networks(files))
+    return model

@@ -24,6 +24,7 @@ from annotation.jobs.due import changed, want
 from annotation.models import Project, Role, User
 from annotation.projects.lifecycle import check_slug
 from annotation.team.members import add_member
+from classifier.thorough.fallback import fall_back
 from transfer.archive import counters, dump, tables, upgrades
 from transfer.archive.tables import Table
 
@@ -79,6 +80,7 @@ def _open(project: Project, slug: str, admin: User | None) -> None:
         changed(project, "answers", "gold")
         # In case these were still being applied where it came from, or by an earlier version.
         want(project, "settle", "redraw")
+        fall_back(project)
 
 
 def _erase_abandoned() -> None:

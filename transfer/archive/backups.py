@@ -11,6 +11,7 @@ from django.db import connection, transaction
 from annotation.db import installation, sql
 from annotation.errors import InputError
 from annotation.models import Project, User
+from classifier.thorough.fallback import fall_back_everywhere
 from transfer.archive import counters, dump, tables, upgrades
 from transfer.files import write_whole
 from transfer.snapshot import snapshot
@@ -70,6 +71,9 @@ def restore(file: IO[bytes], *, name: str, replace: bool = False) -> None:
             _drop_tables()
             upgrades.rebuild(reader)
             installation.migrate()
+    for project in fall_back_everywhere():
+        lost = "a thorough model, which no backup holds: train it again. The quick model serves."
+        print(f'The project "{project.slug}" used {lost}', file=sys.stderr)
 
 
 def _has_data() -> bool:

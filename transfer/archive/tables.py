@@ -12,7 +12,11 @@ from annotation.models import Project
 Table = type[Model]
 OWN_APPS = ("annotation", "goldstandard", "classifier", "reliability", "transfer")
 
-NOT_BACKED_UP = {"classifier.endpoint": "It holds the keys of language models' addresses."}
+NOT_BACKED_UP = {
+    "classifier.endpoint": "It holds the keys of language models' addresses.",
+    "classifier.networkpiece": "A thorough model's weights are large, and can be trained again.",
+    "classifier.finetuning": "It stands for those weights.",
+}
 
 # An archive holds every other model, each of which must lead to its project by foreign keys.
 NOT_ARCHIVED = {

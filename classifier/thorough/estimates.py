@@ -1,0 +1,42 @@
+"""How long a thorough model will take, before anything is downloaded or imported."""
+
+from dataclasses import dataclass
+
+from django.db.models import Count, Sum
+from django.db.models.functions import Length
+
+from annotation.codebook import Question
+from annotation.models import Project
+from annotation.words import counted, duration
+from classifier.learn.thorough import costs, default_recipe
+from classifier.models import FineTuning
+from classifier.training.examples import learnable_gold
+
+
+@dataclass(frozen=True)
+class Estimate:
+    examples: int
+    training_seconds: int
+    labelling_seconds: int
+    # Whether it goes by an earlier training on this installation, and not by the cores alone.
+    measured: bool
+
+    def __str__(self) -> str:
+        return (
+            f"Training on {counted(self.examples, 'gold item')} takes about "
+            f"{duration(self.training_seconds)}, and labelling the other items about "
+            f"{duration(self.labelling_seconds)} more."
+        )
+
+
+def estimate(project: Project, question: Question) -> Estimate:
+    sums = learnable_gold(project, question).aggregate(
+        count=Count("item"), characters=Sum(Length("item__text"), default=0)
+    )
+    count, characters, recipe = sums["count"], sums["characters"], default_recipe()
+    paces = FineTuning.objects.exclude(pace=None).order_by("-id").values_list("pace", flat=True)
+    measured = paces.first()
+    pace, training = measured or costs.usual_pace(), costs.to_tune(recipe, count, characters)
+    others = max(project.item_count - count, 0) / max(count, 1)
+    labelling = others * costs.to_label(recipe, count, characters)
+    return Estimate(count, round(training / pace), round(labelling / pace), bool(measured))
