@@ -10,8 +10,9 @@ from annotation.commands import IntercoderCommand
 from annotation.errors import InputError
 from annotation.formats import ReadOptions, add_read_arguments, read_codebook, read_variables
 from annotation.formats.headers import is_remark
-from classifier.learn import embeddings
+from classifier.learn import Evidence, embeddings, thorough
 from classifier.learn.files import Labelled, labelled_in
+from classifier.thorough.files import tuned_on
 
 if TYPE_CHECKING:
     from classifier.learn.paper import Variant
@@ -24,7 +25,7 @@ class FileCommand(IntercoderCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         add = parser.add_argument
         add("--codebook", help="values, headlines or a file; by default, the labels in the file")
-        add("--model", choices=("default", "paper"), default="default")
+        add("--model", choices=("default", "thorough", "paper"), default="default")
         add("--principal", metavar="NAME", help="the annotator whose answers are gold")
         add = parser.add_argument_group("variants of --model paper").add_argument
         add("--k", type=int, help="how many neighbours vote (default: 25)")
@@ -67,7 +68,14 @@ class FileCommand(IntercoderCommand):
             return Variant(**chosen)
         if chosen:
             raise InputError("--k, --weighting and --instances need --model paper.")
+        if options["model"] == "thorough":
+            thorough.check_installed()
         return None
+
+    def fine_tuned(self, gold: Labelled, options: dict[str, Any]) -> Evidence | None:
+        """Return what --model thorough adds to the blend, or None for another model."""
+        is_wanted = options["model"] == "thorough"
+        return tuned_on(gold, options["language"] or "", self.notice) if is_wanted else None
 
     def load_embedder(self, *, for_several: bool) -> embeddings.Embedder | None:
         cache = embeddings.VectorsInMemory() if for_several else None

@@ -25,7 +25,7 @@ def label_job(job: Job, *, block: int | None = None) -> None:
     for place, options in enumerate(each):
         if not (version := options.active):
             continue
-        if ids := _unlabelled_ids(project, version, block):
+        if ids := training_jobs.one_turn(job, version, _unlabelled_ids(project, version, block)):
             model, embedder = weights.load_model(version), load_embedder(project)
             if not model.fits(embedder):
                 versions.want_training(project, options.asked)

@@ -16,6 +16,8 @@ DEVICE = torch.accelerator.current_accelerator(check_available=True) or torch.de
 # How many tokens are read at once. In training, each takes up to a megabyte.
 TRAINING_TOKENS, READING_TOKENS = (1_024, 256) if DEVICE.type == "cpu" else (4_096, 4_096)
 LENGTH_STEP = 4
+# At 1, some dozens of windows that say nothing would drown the one that decides.
+SHARPNESS = 5
 
 Text = Sequence[Window]
 
@@ -91,4 +93,4 @@ class Network(torch.nn.Module):
 
 def _strongest(scores: Tensor) -> Tensor:
     """A soft maximum over a text's windows: one sentence anywhere can decide a label."""
-    return scores.logsumexp(dim=0) - math.log(len(scores))
+    return ((SHARPNESS * scores).logsumexp(dim=0) - math.log(len(scores))) / SHARPNESS

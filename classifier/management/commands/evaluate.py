@@ -6,6 +6,7 @@ from django.core.management.base import CommandParser
 from annotation.errors import InputError
 from annotation.progress import Progress, progress_bar
 from classifier.evaluation import terminal
+from classifier.learn import Evidence
 from classifier.learn.embeddings import Embedder
 from classifier.learn.files import Labelled
 from classifier.learn.folds import text_keys
@@ -38,8 +39,13 @@ class Command(FileCommand):
         embedder = None if variant else self.load_embedder(for_several=len(golds) > 1)
         results = {}
         for name, gold in golds.items():
+            evidence = self.fine_tuned(gold, options)
             with progress_bar() as show:
-                found = _paper(gold, variant, show) if variant else _default(gold, embedder, show)
+                found = (
+                    _paper(gold, variant, show)
+                    if variant
+                    else _default(gold, embedder, evidence, show)
+                )
             results[name] = {"model": options["model"], **found}
         (first, *others) = results.values()
         if options["json"]:
@@ -59,11 +65,18 @@ def _paper(gold: Labelled, variant: "Variant", progress: Progress) -> dict[str, 
     return {**found.pop("scores"), **found}
 
 
-def _default(gold: Labelled, embedder: Embedder | None, progress: Progress) -> dict[str, Any]:
+def _default(
+    gold: Labelled, embedder: Embedder | None, evidence: Evidence | None, progress: Progress
+) -> dict[str, Any]:
     from classifier.learn.trainer import train
 
     trained = train(
-        gold.question, gold.examples, gold.answers, embedder=embedder, progress=progress
+        gold.question,
+        gold.examples,
+        gold.answers,
+        embedder=embedder,
+        evidence=evidence,
+        progress=progress,
     )
     model = trained.model
     return trained.scores | {

@@ -13,7 +13,7 @@ from annotation.codebook.levels import levels
 from annotation.formats import ReadOptions, read_rows
 from annotation.formats.files.formulas import escape
 from annotation.progress import progress_bar
-from classifier.learn import Example
+from classifier.learn import Evidence, Example
 from classifier.learn.embeddings import Embedder
 from classifier.learn.files import Labelled, examples_in
 from classifier.management.file_commands import FileCommand
@@ -54,7 +54,8 @@ class Command(FileCommand):
         columns: list[tuple[str, list[str]]] = []
         answers: dict[int, list[LabelIds | None]] = {}
         for name, gold in golds.items():
-            found = self.label_inputs(gold, inputs, variant, embedder, "" if is_alone else name)
+            evidence, own_name = self.fine_tuned(gold, options), "" if is_alone else name
+            found = self.label_inputs(gold, inputs, variant, embedder, evidence, own_name)
             if self.codebook:
                 found = _where_asked(gold.question, found, answers)
                 answers[gold.question.id] = [one and one[0] for one in found]
@@ -77,6 +78,7 @@ class Command(FileCommand):
         inputs: list[Example],
         variant: "Variant | None",
         embedder: Embedder | None,
+        evidence: Evidence | None,
         name: str,
     ) -> Sequence[Labelling]:
         if variant:
@@ -84,7 +86,7 @@ class Command(FileCommand):
 
             found = predict(gold.question, gold.examples, gold.answers, inputs, variant)
         else:
-            found = _predict(gold, inputs, embedder)
+            found = _predict(gold, inputs, embedder, evidence)
         if known := known_answers(gold, inputs):
             self.notice(
                 f"{name and name + ': '}Texts in both files ({len(known):,}) keep their gold; "
@@ -94,14 +96,14 @@ class Command(FileCommand):
 
 
 def _predict(
-    gold: Labelled, inputs: list[Example], embedder: Embedder | None
+    gold: Labelled, inputs: list[Example], embedder: Embedder | None, evidence: Evidence | None
 ) -> list[tuple[LabelIds, float]]:
     from classifier.learn.trainer import train
 
     found: list[tuple[LabelIds, float]] = []
     with progress_bar() as show:
         data = gold.question, gold.examples, gold.answers
-        model = train(*data, embedder=embedder, progress=show, curve=False).model
+        model = train(*data, embedder=embedder, evidence=evidence, progress=show, curve=False).model
         for prediction in model.predict(inputs, embedder):
             if len(found) % 1000 == 0:
                 show("Labelling", len(found) / len(inputs))
