@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import Any
 
-from annotation.codebook.levels import LEVEL_TITLES
+from annotation.codebook import Question
+from annotation.codebook.levels import title_of_level
 
 FIGURES = {
     "accuracy": "Exact match",
@@ -15,8 +16,9 @@ FIGURES = {
 }
 
 
-def render(result: dict[str, Any]) -> str:
-    levels = {"Label": result} | {LEVEL_TITLES[n]: one for n, one in result["levels"].items()}
+def render(result: dict[str, Any], question: Question) -> str:
+    coarser = {title_of_level(question, name): one for name, one in result["levels"].items()}
+    levels = {"Label": result} | coarser
     tables = [
         _figures(f"Cross-validated on {result['items']:,} items", "Level", levels.items()),
         "F is the harmonic mean of macro precision and recall; macro F1 is the mean F1 of labels.",

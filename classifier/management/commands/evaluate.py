@@ -50,10 +50,10 @@ class Command(FileCommand):
         (first, *others) = results.values()
         if options["json"]:
             self.stdout.write(json.dumps({"questions": results} if others else first, indent=2))
+        elif others:
+            self.stdout.write(terminal.render_overview(results))
         else:
-            self.stdout.write(
-                terminal.render_overview(results) if others else terminal.render(first)
-            )
+            self.stdout.write(terminal.render(first, gold.question))
 
 
 def _paper(gold: Labelled, variant: "Variant", progress: Progress) -> dict[str, Any]:
