@@ -37,6 +37,7 @@ _TABLE = {
         api:gold:compare api:gold:changes gold:flags api:gold:flags api:gold:clear_flag
         models:versions models:train models:label models:model models:predictions
         models:prevalence models:texts models:paper
+        models:thorough models:train_thorough models:cancel_thorough api:models:thorough
         api:models:train api:models:label api:models:predict api:models:paper api:models:task
         api:models:predictions api:models:correct api:models:prevalence
         reliability:labels reliability:numbers reliability:people reliability:time reliability:paper
