@@ -179,6 +179,8 @@ def time_project(passages: int) -> None:
         "Their download": lambda: client.get(address(".csv", "")).getvalue(),
     }
     print(f"A project with {len(study.marks):,} passages in {study.length.size:,} texts")
+    # The first request loads the pages' code.
+    client.get(address("/", "q=none"))
     for title, task in tasks.items():
         with stopwatch() as cost:
             reply = task()

@@ -47,7 +47,8 @@ class LevelAgreement(BriefAgreement):
 
 
 class PassageDisagreement(s.Serializer):
-    alike, missed, ends, label = (s.FloatField() for _ in range(4))
+    alike, missed, ends = (s.FloatField() for _ in range(3))
+    label = s.FloatField()  # type: ignore[assignment]
     mostly = s.CharField(allow_null=True, help_text="One of: where, label, both.")
 
 

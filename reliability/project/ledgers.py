@@ -11,7 +11,7 @@ from annotation.codebook.values import from_key
 from annotation.models import Project
 from reliability.project import answer_rows
 from reliability.project.answer_rows import AnswerRows
-from reliability.project.passage_rows import code_passages
+from reliability.project.passage_rows import read_marked_rows
 from reliability.report import Json, valence
 from reliability.report.figures import brief
 from reliability.report.ledger import Comparison, Corpus, Exposure, History, Ledger
@@ -37,7 +37,7 @@ class CodedRows:
         given = Answers(item, rater, rows.value, (), raters, document, rows.texts())
         self.accepted: Mask
         if question.kind == "passages":
-            coding, self.gold = code_passages(question, rows, given)
+            coding, self.gold = read_marked_rows(question, rows, given)
             self.accepted = rows.value == rows.suggested
         else:
             coding, self.gold, self.accepted = self._code_values(given)

@@ -23,7 +23,7 @@ _IDS_AT_A_TIME = 10_000
 _WITHOUT_BRACKETS = str.maketrans("[],", "   ")
 
 
-def code_passages(question: Question, rows: AnswerRows, answers: Answers) -> tuple[Coding, Ints]:
+def read_marked_rows(question: Question, rows: AnswerRows, answers: Answers) -> tuple[Coding, Ints]:
     """Return the rows as a study, and the code of each row's gold in it, or -1.
 
     `answers` has all but the values.

@@ -33,7 +33,7 @@ from reliability.trust.verdict import check_epsilon
 
 
 def file_report(
-    files: File | Table | Sequence[File],
+    files: File | Table | Sequence[File | Table],
     options: formats.ReadOptions | None = None,
     codebook: Codebook | Question | None = None,
     scale: str | Sequence[str] = "",
@@ -131,11 +131,12 @@ def _report_passages(rows: formats.Rows, scale: str, codebook: str, *, has_model
     readings, how = len(marked.item), marked.how
     value = np.arange(readings)
     answers = _of_people(rows, marked, value, range(readings))
-    passages = (
+    owner, start, end, label = (
         one.astype(np.intp) for one in (marked.reading, marked.start, marked.end, marked.label)
     )
+    marks = Marks.of(owner, start, end, label, readings)
     length = np.array([len(text) for text in marked.texts], np.intp)
-    study = PassageStudy(marked.question, answers, Marks.of(*passages, owners=readings), length)
+    study = PassageStudy(marked.question, answers, marks, length)
     exposure = how and Exposure(how.blind, how.assisted, how.imported, how.model_influenced)
     ledger = without_cannot_tell(study, exposure, marked.is_told, marked.is_told)
     notices = (

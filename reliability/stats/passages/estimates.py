@@ -200,11 +200,12 @@ class Estimates:
         for first, count in zip(*runs(label), strict=True):
             rows = slice(first, first + count)
             having = unit[rows]
-            lacking = alike._replace(
-                copies=alike.copies - np.bincount(group[having], None, none.size)
+            lacking = alike.copies - np.bincount(group[having], minlength=none.size)
+            units = _Units(
+                np.concatenate([self.units.sample[having], alike.sample]),
+                np.concatenate([self.units.size[having], alike.size]),
+                np.concatenate([np.ones(count), lacking]),
             )
-            both = zip(self.units, lacking, strict=True)
-            units = _Units(*(np.concatenate([each[having], rest]) for each, rest in both))
             own = _Sums(*(np.concatenate([column[rows], none]) for column in cells))
             yield int(label[first]), having, units, own
 
