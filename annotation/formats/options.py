@@ -35,6 +35,12 @@ CHOICES = {
     "empty": {"missing": "Not coded", "none": "None applies"},
     "odd_codes": {"missing": "Not coded", "labels": "A label like the others"},
     "date_order": {"dmy": "Day first", "mdy": "Month first"},
+    "offsets": {
+        "code-points": "Code points",
+        "code-points-lf": "Code points, a line break as one",
+        "utf16": "UTF-16 units",
+        "utf16-lf": "UTF-16 units, a line break as one",
+    },
 }
 
 
@@ -82,9 +88,10 @@ class ReadOptions:
     sheet: str = _option("the workbook's sheet", "NAME")
     encoding: str = _option("the text encoding, such as cp1250, if it is read wrongly", "NAME")
     date_order: str = _option("dmy or mdy, for dates such as 01/02/2024", "ORDER")
+    offsets: str = _option(f"how a .qdpx counts: {', '.join(CHOICES['offsets'])}", "UNIT")
 
     def __post_init__(self) -> None:
-        for name in ("layout", "empty", "odd_codes"):
+        for name in ("layout", "empty", "odd_codes", "offsets"):
             if getattr(self, name) not in ("", *CHOICES[name]):
                 flag = name.replace("_", "-")
                 raise InputError(

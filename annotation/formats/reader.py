@@ -24,6 +24,7 @@ from annotation.formats.options import ReadOptions
 from annotation.formats.passages.columns import passage_roles
 from annotation.formats.plain.rows import Rows
 from annotation.formats.questions import QuestionReader
+from annotation.formats.refi.project_variables import are_projects, read_project_variables
 from annotation.formats.variables import Variable, only_variable, variables_of
 
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
@@ -36,7 +37,7 @@ _IN_A_ZIP = (
     *statistics.SUFFIXES,
     *documents.SUFFIXES,
 )
-SUFFIXES = (*_IN_A_ZIP, ".zip")
+SUFFIXES = (*_IN_A_ZIP, ".zip", ".qdpx")
 _NAMES_ARE_UTF8 = 0x800
 _SAVE_AS = {".doc": "docx", ".odt": "docx", ".rtf": "docx", ".pages": "docx", ".html": "txt"}
 _SAVE_AS |= {".numbers": "xlsx", ".rds": "CSV", ".parquet": "CSV"}
@@ -79,6 +80,8 @@ def read_variables(
         options = replace(options, texts_only=True)
     question, several = ways_to_read(codebook, options, need)
     wholes = [file if isinstance(file, Table) else Source.open(file) for file in files]
+    if are_projects(wholes):
+        return read_project_variables(wholes, options, codebook, need)  # type: ignore[arg-type]
     tables: list[Table] = []
     others: list[Table | Rows] = []
     for whole in wholes:
@@ -133,6 +136,8 @@ def read_tables(
             f"{source.name} holds a whole project or installation: give it by itself to load or "
             'restore, or choose "Load an archive" in the account menu.'
         )
+    if source.suffix == ".qdc":
+        raise InputError(f"{source.name} is a codebook: give it as one, or open it in the editor.")
     if source.suffix in _SAVE_AS:
         raise InputError(f"{source.name} cannot be read: save it as {_SAVE_AS[source.suffix]}.")
     if source.data.startswith(b"\x1f\x8b"):

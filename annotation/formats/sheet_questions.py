@@ -14,6 +14,7 @@ from annotation.formats.passages.coded import code_passages
 from annotation.formats.plain.answers import code_answers
 from annotation.formats.plain.rows import Rows
 from annotation.formats.reader import File, read_variables
+from annotation.formats.refi.project_variables import are_projects, preview_projects
 from annotation.formats.variables import Variable, naming, scales_of
 
 # More different numbers than this are counts or amounts, and no list to choose from.
@@ -31,6 +32,8 @@ class SheetCodebook:
     answer_counts: dict[str, int]
     has_texts: bool
     notices: list[str]
+    # Those of them that loading the files does not give again.
+    codebook_notices: Sequence[str] = ()
 
     def describe(self) -> list[dict[str, Any]]:
         """Return each question as a preview lists it."""
@@ -49,6 +52,9 @@ def read_sheet_codebook(
     files: Sequence[File], options: ReadOptions, scale: Sequence[str] = ()
 ) -> SheetCodebook:
     """Return the codebook that the files' answers, or else their gold, were given under."""
+    if are_projects(files):
+        codebook, *about = preview_projects(files, options)  # type: ignore[arg-type]
+        return SheetCodebook(codebook, options, *about)  # type: ignore[arg-type]
     variables = _variables(files, options)
     scales = scales_of(scale, list(variables), is_chosen=bool(options.question or options.label))
     found: dict[str, Rows] = {}
@@ -150,6 +156,8 @@ def _in_words(question: Question) -> str:
         words = "a number"
     elif question.kind == "passages":
         words = "passages" + ", which may overlap" * question.overlap
+    elif question.kind == "text":
+        words = "free text"
     elif question.multiple:
         words = "any number of labels"
     else:

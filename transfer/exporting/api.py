@@ -14,6 +14,7 @@ from annotation.models import Member, Role
 from annotation.web.api import AnyAccept, ProjectAPIView, validated
 from annotation.web.parameters import refuse_unknown
 from transfer.exporting.exports import CONTENT_TYPES, FORMATS, KINDS, WIDE_BASES, Choice, Export
+from transfer.exporting.refi import OFFSETS
 
 
 def _flag(help_text: str) -> serializers.BooleanField:
@@ -24,7 +25,8 @@ class ExportQuery(serializers.Serializer):
     format = serializers.ChoiceField(
         FORMATS,
         default="csv",
-        help_text="`sav` and `dta` are for `analysis` and `corrected`. An archive has its own.",
+        help_text="`sav` and `dta` are for `analysis` and `corrected`, and `qdpx` for `answers` "
+        "and `gold`. An archive has its own, and `project` is always `qdpx`.",
     )
     question = serializers.CharField(
         max_length=200, required=False, help_text="The name of the one question to export."
@@ -56,6 +58,9 @@ class ExportQuery(serializers.Serializer):
     )
     label = serializers.CharField(  # type: ignore[assignment]
         max_length=500, required=False, help_text="Corrected: the label, at any level of a tree."
+    )
+    offsets = serializers.ChoiceField(
+        OFFSETS, required=False, help_text="qdpx: how characters are counted; `utf16` for NVivo."
     )
     bom = _flag("CSV: start with a byte order mark, by which Excel knows UTF-8.")
 

@@ -1,7 +1,7 @@
 """One export, the same for the command, the page and the API."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from django.core.exceptions import PermissionDenied
@@ -22,7 +22,7 @@ from classifier.prevalence.model_choice import model_to_correct
 from classifier.raters.questions import require_question
 from goldstandard.releases.gold_rows import find_release
 from transfer.archive import archive_writer, dump
-from transfer.exporting import writers
+from transfer.exporting import refi, writers
 from transfer.exporting.analysis import Analysis, as_sheet, build_analysis
 from transfer.exporting.answers import LATEST, AnswerCells, long_sheet, naming_pilot, wide_sheet
 from transfer.exporting.columns import Columns
@@ -40,11 +40,11 @@ TABLES = ("analysis", "answers", "gold", "predictions", "corrected", "history")
 _FOR_STATISTICS = ("analysis", "corrected")
 # For a question that takes passages, these have a row for each passage.
 _BY_PASSAGE = ("answers", "gold", "predictions")
-KINDS = (*TABLES, "archive")
+KINDS = (*TABLES, "archive", "project")
 # Every table can be written in these. Those with value labels are for statistics programs.
 TABLE_FORMATS = ("csv", "xlsx", "jsonl")
 LABELLED_FORMATS = ("sav", "dta")
-FORMATS = (*TABLE_FORMATS, *LABELLED_FORMATS)
+FORMATS = (*TABLE_FORMATS, *LABELLED_FORMATS, refi.FORMAT)
 WIDE_BASES = (*ON_BASIS, LATEST)
 CONTENT_TYPES = {
     "csv": "text/csv",
@@ -52,10 +52,11 @@ CONTENT_TYPES = {
     "jsonl": "application/x-ndjson",
     "sav": "application/x-spss-sav",
     "dta": "application/x-stata-dta",
+    "qdpx": "application/zip",
     "archive": "application/octet-stream",
 }
 _GOES_WITH = {
-    "question": TABLES,
+    "question": (*TABLES, "project"),
     **dict.fromkeys(("wide", "skips", "round", "basis", "version"), ("answers",)),
     **dict.fromkeys(("release", "splits"), ("gold",)),
     **dict.fromkeys(("codes", "predictions"), ("analysis",)),
@@ -83,6 +84,7 @@ class Choice:
     predictions: bool = False
     model: str = ""
     label: str = ""
+    offsets: str = ""
     bom: bool = False
 
     @property
@@ -95,6 +97,8 @@ class Export:
     """A file to hand out. The choice is checked at once. `by` is None for the command line."""
 
     def __init__(self, project: Project, choice: Choice, *, by: Member | None) -> None:
+        if choice.what == "project":
+            choice = replace(choice, format=refi.FORMAT)
         self.project, self.choice, self.by = project, choice, by
         self.is_archive = choice.what == "archive"
         self._check()
@@ -165,6 +169,7 @@ class Export:
                 "export those, or choose csv, xlsx or jsonl.",
                 field="format",
             )
+        refi.check_choice(choice)
         if choice.round and choice.round not in project.rounds.values_list("number", flat=True):
             raise InputError(f"The project has no round {choice.round}.", field="round")
         if choice.basis and not choice.wide:
@@ -209,6 +214,8 @@ class Export:
     def _made_whole(self) -> Iterator[bytes]:
         with snapshot():
             project, choice = Project.objects.get(pk=self.project.pk), self.choice
+            if choice.format == refi.FORMAT:
+                return writers.file_pieces(refi.project_file(project, choice))
             if choice.format == "xlsx":
                 return writers.file_pieces(
                     writers.workbook(self._sheet(project), title=choice.what)

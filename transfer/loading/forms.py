@@ -110,6 +110,9 @@ class CorrectionForm(forms.Form):
     date_order = forms.ChoiceField(
         required=False, choices={"": "Automatic", **CHOICES["date_order"]}
     )
+    offsets = forms.ChoiceField(
+        label="Offsets count", required=False, choices={"": "Automatic", **CHOICES["offsets"]}
+    )
     encoding = forms.ChoiceField(required=False, choices=_ENCODINGS)
     annotators_in_rows = forms.BooleanField(
         label="Rows are annotators, and columns are items", required=False

@@ -12,6 +12,9 @@ from annotation.formats.files.table import Table
 from annotation.formats.headers import matching
 from annotation.formats.layouts.annotator_tables import with_annotators
 from annotation.formats.options import COLUMN_LISTS, COLUMN_OPTIONS
+from annotation.formats.refi import package
+from annotation.formats.refi.project_file import ProjectFile
+from annotation.formats.refi.project_rows import describe_project, read_project_rows
 from annotation.formats.variables import naming, only_variable, variables_of
 
 PASSAGE_ROLES = ("start", "end", "quote", "note")
@@ -41,9 +44,11 @@ class Reading:
         self, sources: Iterable[Source], edited: Mapping[str, list[str]] | None = None
     ) -> None:
         tables: list[Table] = []
-        total = 0
+        total, projects = 0, list[dict[str, Any]]()
         for source in (part for whole in sources for part in reader.unpack(whole, self.notices)):
-            if reader.is_document(source, self.options):
+            if source.suffix in package.SUFFIXES:
+                total += self._read_project(ProjectFile(source, self.options), projects)
+            elif reader.is_document(source, self.options):
                 rows = documents.read_document(source, self.options)
                 if edited and source.name in edited:
                     rows = documents.with_sentences(rows, edited[source.name])
@@ -58,6 +63,14 @@ class Reading:
                 total += sum(map(len, found))
             limits.check_limit("This load", total, limits.MAX_ROWS, "rows")
         self.interpret(tables)
+        self.preview += projects[:PREVIEWED_TABLES]
+
+    def _read_project(self, project: ProjectFile, previews: list[dict[str, Any]]) -> int:
+        found = read_project_rows(project, self.codebook)
+        self.tables.append(found)
+        self.notices += found[0].notices
+        previews.append(describe_project(project, found[0]))
+        return max(map(len, found))
 
     def interpret(self, tables: list[Table]) -> None:
         name = ", ".join(table.name for table in tables[:3]) + ", …" * (len(tables) > 3)

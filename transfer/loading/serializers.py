@@ -102,6 +102,11 @@ class LoadTable(serializers.Serializer):
     layout = serializers.CharField(allow_blank=True)
     holds = serializers.CharField(allow_blank=True)
     columns = LoadColumn(many=True)
+    quotes = serializers.ListField(
+        child=serializers.DictField(child=serializers.CharField()),
+        required=False,
+        help_text="Of a .qdpx: passages, with `item`, `label`, `before`, `quote` and `after`.",
+    )
 
 
 class LoadListed(serializers.ModelSerializer):

@@ -103,7 +103,7 @@ def place(rows: Rows, chosen: Ints, written: Sequence[str], kept: Sequence[str] 
     for n in np.flatnonzero(start >= end)[:1].tolist():
         raise rows.error(chosen[n], f"{_name(start[n], end[n])} must end after it starts: {_HOW}.")
     item, usual = rows.item_index[chosen], Counting(is_utf16=rows.tool in _UTF16_TOOLS)
-    is_odd = np.array([_is_odd(text, usual) for text in written], bool)
+    is_odd = np.array([not rows.has_exact_offsets and _is_odd(t, usual) for t in written], bool)
     odd = np.flatnonzero(is_odd[item])[:_SAMPLE]
     counting = _likeliest(usual, _passages(written, item[odd], start[odd], end[odd]))
     if kept is None:
@@ -136,7 +136,8 @@ def place(rows: Rows, chosen: Ints, written: Sequence[str], kept: Sequence[str] 
     if moved:
         start[slow], end[slow] = np.array(moved).T
     _tell_counting(rows, usual, used)
-    _doubt_counting(rows, _passages(kept, item[:_SAMPLE], start[:_SAMPLE], end[:_SAMPLE]))
+    if not rows.has_exact_offsets:
+        _doubt_counting(rows, _passages(kept, item[:_SAMPLE], start[:_SAMPLE], end[:_SAMPLE]))
     return Placed(start, end, kept)
 
 

@@ -49,6 +49,8 @@ class Rows:
     multiple: bool = False
     # Whether the labels are those that a tool or a codebook offered, so that none is a gap.
     has_fixed_labels: bool = False
+    # Whether the offsets are known to count code points of the text as written.
+    has_exact_offsets: bool = False
     # Whether the annotators are made up, as for a table that only counts votes.
     is_anonymous: bool = False
     # From SPSS or Stata: the name of each code in `label`.

@@ -5,12 +5,15 @@ from django.core.management.base import CommandParser
 
 from annotation.commands import IntercoderCommand, project_named
 from annotation.formats import ReadOptions, Source, add_read_arguments
+from annotation.formats.refi import package
+from annotation.models import Project
 from annotation.progress import progress_bar
 from transfer.archive.archive_loader import unpack
 from transfer.archive.dump import is_dump_at
 from transfer.files import open_with_progress
 from transfer.loading.loads import load_files
 from transfer.loading.summaries import outcome
+from transfer.management.commands import start_project
 
 
 class Command(IntercoderCommand):
@@ -18,7 +21,7 @@ class Command(IntercoderCommand):
         "Load texts, answers, gold or predictions into a project, all or nothing. Reads tables "
         "(CSV, TSV, xlsx, xls, ods, JSON, JSON Lines, SPSS, Stata), documents (txt, Markdown, "
         "docx, PDF, srt, vtt), zips of them, and exports of surveys and annotation tools. An "
-        "archive makes a new project."
+        "archive makes a new project, and so does a .qdpx if the slug is new."
     )
     example = "intercoder load hearings speeches.zip coding.xlsx --wide coder1,coder2 --missing 99"
 
@@ -35,6 +38,12 @@ class Command(IntercoderCommand):
     def handle(self, *, slug: str, files: list[str], replace: bool, **options: Any) -> None:
         if len(files) == 1 and is_dump_at(Path(files[0])):
             self.load_archive(slug, Path(files[0]))
+            return
+        is_refi = all(Path(file).suffix.lower() in package.SUFFIXES for file in files)
+        if is_refi and not Project.objects.filter(slug=slug).exists():
+            start_project.Command(self.stdout, self.stderr).handle(
+                slug=slug, files=files, name="", preview=False, scale=[], **options
+            )
             return
         project = project_named(slug)
         sources = [Source.open(file) for file in files]

@@ -46,7 +46,7 @@ class Command(IntercoderCommand):
             lines.append(f"Created {slug}.")
             if found.has_texts:
                 summary = _load_or_remove(project, sources, found.options)
-                notices = summary["notices"]
+                notices = [*found.codebook_notices, *summary["notices"]]
                 lines.append(outcome(summary))
         for notice in notices:
             self.notice(notice)
