@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from annotation.codebook import CANNOT_TELL, SEPARATOR, Label, LabelIds, Passages, Question, Value
 from annotation.codebook.codes import label_codes
-from annotation.codebook.levels import LEVEL_TITLES, levels
+from annotation.codebook.levels import levels, title_of_level
 from annotation.codebook.question import NONE_APPLIES, category_id
 from transfer.exporting.sheets import value_cell
 
@@ -84,7 +84,7 @@ def _codes(question: Question) -> dict[str, float]:
 
 
 def _level(question: Question, name: str, key: str) -> Derived:
-    level, title = levels(question)[key], f"{name}: {LEVEL_TITLES[key].lower()}"
+    level, title = levels(question)[key], f"{name}: {title_of_level(question, key).lower()}"
 
     def cell(labels: LabelIds) -> str | None:
         is_known = all(id in level.coarse_id for id in labels)
