@@ -1,10 +1,13 @@
 """All passages of one answer in one cell, as the JSON list that most programs write."""
 
+import ast
 import json
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from annotation.codebook import SEPARATOR
 from annotation.errors import InputError
+from annotation.formats import limits
 
 _STARTS = ("start", "start_offset", "start_char", "begin")
 _ENDS = ("end", "end_offset", "end_char")
@@ -37,7 +40,7 @@ def is_passage_list(value: Any) -> bool:
 
 
 def is_list_cell(cell: str) -> bool:
-    return cell.startswith(("[{", "[[")) and is_passage_list(_parsed(cell))
+    return cell.startswith(("[{", "[[", "[(")) and is_passage_list(_parsed(cell))
 
 
 def holds_lists(cells: list[str]) -> bool:
@@ -58,10 +61,13 @@ def read_list(cell: str) -> list[Listed]:
 
 
 def _parsed(cell: str) -> Any:
-    try:
+    with suppress(ValueError, RecursionError):
         return json.loads(cell, strict=False)
-    except (ValueError, RecursionError):
-        return None
+    # pandas saves a column of lists as Python writes them.
+    with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+        found = ast.literal_eval(cell[: limits.MAX_CELL])
+        return [list(one) if isinstance(one, tuple) else one for one in found]
+    return None
 
 
 def _first(passage: dict[str, Any], keys: tuple[str, ...]) -> Any:

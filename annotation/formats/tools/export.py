@@ -74,9 +74,12 @@ class Export:
         self.left_out["skipped"] += 1
         self._skips.setdefault(item, {})[cell(annotator) or "unknown"] = self.row, fields or {}
 
+    def has_answer(self, item: str, annotator: Any) -> bool:
+        return (cell(annotator) or "unknown") in self._answers.get(item, {})
+
     def answers_of(self, item: str, annotator: Any) -> Record:
         """Return a person's answer so far, for tools that write it over several lines."""
-        if (cell(annotator) or "unknown") not in self._answers.get(item, {}):
+        if not self.has_answer(item, annotator):
             self.answer(item, annotator, {})
         return self._answers[item][cell(annotator) or "unknown"][2]
 

@@ -58,9 +58,9 @@ def _is_yes_or_no(record: Record) -> bool:
 
 def _marks_spans(record: Record) -> bool:
     """Whether the person drew the spans. Other interfaces show spans that nobody can change."""
-    view = record.get("_view_id")
-    if view in ("blocks", "review", None):
-        return "tokens" in record
+    view = record.get("view_id" if record.get("_view_id") == "review" else "_view_id")
+    if view in ("blocks", None):
+        return "tokens" in record and "label" not in record
     return view in _SPAN_VIEWS
 
 
@@ -111,7 +111,14 @@ def read(export: Export, record: Record) -> None:
         label = cell(record["label"])
         labels[:] = [other for other in labels if other != label] + [label] * (decision == "accept")
     elif decision == "accept":
-        export.answer(item, annotator, _answers(export, record), record.get("_timestamp") or 0)
+        answers = _answers(export, record)
+        if export.has_answer(item, annotator) and answers.keys().isdisjoint(
+            earlier := export.answers_of(item, annotator)
+        ):
+            # Spans in one pass, and a choice in another.
+            earlier.update(answers)
+        else:
+            export.answer(item, annotator, answers, record.get("_timestamp") or 0)
     elif decision == "reject":
         export.left_out["rejected"] += 1
     else:

@@ -83,6 +83,13 @@ def read(*files, codebook=None, name=None, notices=None, **options):
             ),
         ],
         [
+            TEXTS,
+            csv(
+                "item;annotator;entities\n1;ann;[(0, 3, 'Name'), (14, 18, 'Place')]\n2;ann;[]\n"
+                "1;bob;[{'start': 8, 'end': 10, 'label': 'Name'}]\n2;bob;[(0, 6, 'Name')]"
+            ),
+        ],
+        [
             workbook(
                 texts=[["item", "text"], [1, "Ada met Bo in Rome."], [2, "Nobody came."]],
                 marks=[line.split(",") for line in (HEAD + ROWS).splitlines()],
@@ -228,4 +235,9 @@ def test_prodigy_spans_beside_a_choice():
     export = jsonl(line("ann", []), line("ann", ada), line("bob", []), line("cy", ada, "ignore"))
     marked = {("5", "ann"): [("Ada", "Name")], ("5", "bob"): []}
     assert read(export, name="spans") == marked
+    choice = line("ann", []) | {"_view_id": "choice"}
+    drawn = {
+        key: value for key, value in line("ann", ada).items() if key not in ("options", "accept")
+    }
+    assert read(jsonl(drawn, choice), name="spans") == {("5", "ann"): [("Ada", "Name")]}
     assert read(export, codebook=[NAMES, {"name": "tone", "labels": ["Warm"]}]) == marked
