@@ -100,8 +100,11 @@ def _parse(name: str, text: str, separator: str, no_header: bool, *, quoted: boo
 
 def _has_padded_quotes(text: str, separator: str) -> bool:
     """Whether spaces stand before an opening quote. Otherwise they are a cell's own."""
-    opening = f' +"(?!"[^"{separator}\r\n])'
-    return any(re.search(before + opening, text) for before in (re.escape(separator), "\n"))
+    if f"{separator} " not in text and "\n " not in text:
+        return False
+    # A quoted cell is passed over whole, since it may end in a comma and a space.
+    cells = re.finditer(f'(?:^|[{separator}\n])(?:( +")|"[^"]*(?:""[^"]*)*")', text)
+    return any(cell[1] for cell in cells)
 
 
 def _separator(sample: str) -> str:

@@ -66,9 +66,10 @@ def _plain_rows(draft: Draft) -> Rows:
     for role in {"item", "document", "annotator"} & set(cells):
         cells[role] = plain_ids(cells[role])
     if "annotator" in cells:
-        cells["annotator"] = _one_spelling(
-            cells["annotator"], cells.get("item") or cells.get("text"), table.notices
-        )
+        # One person has many rows of passages for an item. An export's names are exact.
+        is_typed = "start" in cells and "basis" not in cells
+        answered = None if is_typed else cells.get("item") or cells.get("text")
+        cells["annotator"] = _one_spelling(cells["annotator"], answered, table.notices)
     missing = {fold(plain_number(value)) for value in (*options.missing, SKIPPED)}
     label, valence = cells.pop("label", None), cells.pop("valence", None)
     if label is not None and "model" in cells and "start" not in cells:

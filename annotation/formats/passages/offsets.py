@@ -9,10 +9,11 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
+from unicodedata import is_normalized
 
 import numpy as np
 
-from annotation.formats.files.column import Column, Ints
+from annotation.formats.files.column import Column, Ints, Mask
 from annotation.formats.passages.columns import offset
 from annotation.formats.plain.rows import Rows
 from annotation.words import counted
@@ -136,9 +137,10 @@ def place(rows: Rows, chosen: Ints, written: Sequence[str], kept: Sequence[str] 
     if moved:
         start[slow], end[slow] = np.array(moved).T
     _tell_counting(rows, usual, used)
+    placed = Placed(start, end, kept)
     if not rows.has_exact_offsets:
-        _doubt_counting(rows, _passages(kept, item[:_SAMPLE], start[:_SAMPLE], end[:_SAMPLE]))
-    return Placed(start, end, kept)
+        _doubt_counting(rows, placed, chosen, is_odd)
+    return placed
 
 
 def _numbers(rows: Rows, chosen: Ints, name: str) -> Ints:
@@ -248,9 +250,27 @@ def _tell_counting(rows: Rows, usual: Counting, used: set[Counting]) -> None:
         )
 
 
-def _doubt_counting(rows: Rows, passages: list[tuple[str, int, int]]) -> None:
-    cut = sum(_is_in_word(text, start) or _is_in_word(text, end) for text, start, end in passages)
-    if cut * 2 > len(passages) > 4 and not (rows.quote and any(rows.quote.values)):
+def _doubt_counting(rows: Rows, placed: Placed, chosen: Ints, is_odd: Mask) -> None:
+    """Give notice of passages that cut words, where no quote vouches for them."""
+    item = rows.item_index[chosen]
+    is_open = ~rows.quote.where(bool)[chosen] if rows.quote else np.ones(len(chosen), bool)
+
+    def cut(among: Mask) -> list[int]:
+        sample = np.flatnonzero(among)[:_SAMPLE]
+        passages = _passages(placed.texts, item[sample], placed.start[sample], placed.end[sample])
+        return [
+            row
+            for row, (text, start, end) in zip(chosen[sample].tolist(), passages, strict=True)
+            if _is_in_word(text, start) or _is_in_word(text, end)
+        ]
+
+    is_decomposed = np.array([not is_normalized("NFC", text) for text in placed.texts], bool)
+    if len(cut(is_open)) * 2 > min(is_open.sum(), _SAMPLE) > 4:
         rows.notices.append(
             f"Most passages in {rows.name} start or end inside a word: check that its {_HOW}."
+        )
+    elif found := cut(is_open & (is_odd | is_decomposed)[item]):
+        rows.notices.append(
+            f"{rows.name}, row {rows.lines[found[0]]}: the passage cuts a word, in a text whose "
+            "leading spaces, line breaks, emoji or accents programs count differently. Check it."
         )

@@ -45,6 +45,7 @@ def read(*files, codebook=None, name=None, notices=None, **options):
     [
         [TEXTS, csv(HEAD + ROWS)],
         [csv(HEAD + ROWS + "1,ann,0,3,Name\n"), TEXTS],
+        [TEXTS, csv(HEAD + ROWS.replace("1,ann,14", "1,Ann.,14"))],
         # As R and pandas write them, and under other names.
         [TEXTS, csv(HEAD + ROWS.replace(",,,", ",NA,NA,NA").replace(",3,", ",3.0,"))],
         [TEXTS, csv("Doc;Coder;Start_Char;EndChar;Entity type\n" + ROWS.replace(",", ";"))],
@@ -118,7 +119,15 @@ def test_offsets_count_a_text_as_the_file_has_it(text):
 
 def test_an_unquoted_text_keeps_the_space_before_it():
     marks = csv(HEAD + "1,ann,1,2,Name\n1,bob,2,3,Name")
-    assert read(csv("item,text\n1, 一二三"), marks)["1", "ann"] == [("一", "Name")]
+    assert read(csv('item,text\n1, 一二三\n2,"So, "'), marks)["1", "ann"] == [("一", "Name")]
+
+
+def test_a_cut_word_is_doubted_where_programs_count_differently():
+    notices = []
+    read(
+        csv("item,text\n1,Zoe\u0308 met Bob"), csv(HEAD + "1,a,8,11,N\n1,b,9,12,N"), notices=notices
+    )
+    assert "row 2: the passage cuts a word" in notices[0]
 
 
 def test_line_breaks_that_a_program_changed_are_noticed():
