@@ -60,12 +60,6 @@ def is_sealed(model: Predictor, *, item: str = "") -> Q:
     return split.in_sealed(model.project, item=item) if model.is_language_model else Q(pk__in=[])
 
 
-def failed_item_ids(model: Predictor) -> list[int]:
-    """Return the items that it was asked about and failed on. They have no prediction."""
-    failed = Reply.objects.filter(prompt__predictors=model, repeat=0).exclude(failure="")
-    return list(failed.values_list("item", flat=True))
-
-
 def repeated_runs(model: Predictor) -> list[dict[int, LabelIds]]:
     """Return its answers by item for each time that the same items were put to it.
 

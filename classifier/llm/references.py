@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
 from annotation.answers.reader import gold_of, with_answer
 from annotation.answers.selection import ANSWERED
@@ -31,7 +31,9 @@ def tuning_gold(project: Project) -> dict[int, dict[str, str]]:
 
 def references(project: Project, question: Question) -> dict[int, list[Value]]:
     """Return, by tuning item, its gold or else each person's answer. No model swayed any."""
-    given = Assignment.objects.filter(ANSWERED, item__in=_tuning(project), assisted=False)
+    given = Assignment.objects.filter(
+        ANSWERED, item__in=_tuning(project), round=F("item__round"), assisted=False
+    )
     answers = with_answer(given, question).filter(answer__value__isnull=False).order_by("id")
     found: dict[int, list[Value]] = defaultdict(list)
     for item_id, key in answers.values_list("item", "answer__value__key"):

@@ -12,7 +12,7 @@ from annotation.db import sql
 from annotation.db.locks import locked
 from annotation.items.blind import fingerprint
 from annotation.items.chances import draw
-from annotation.models import Gold, Item, Project
+from annotation.models import Assignment, Gold, Item, Project
 from classifier.models import Prediction, Run, SplitText
 from classifier.training.examples import BATCH, every_item
 
@@ -23,9 +23,16 @@ MAX_TUNING_TEXTS = 500
 MIN_DOCUMENTS = 10
 
 _BY_HAND = (Item.State.DECIDED, Item.State.IMPORTED)
-# True of an item that has an answer, or gold that a person decided or loaded.
+_SET_ASIDE = Assignment.objects.filter(
+    item=OuterRef("pk"), kind=Assignment.Kind.ASIDE, status=Assignment.Status.ANSWERED
+)
+# True of an item that has an answer, or gold that a person decided or loaded. It stays true while
+# the item is coded again or its answers are set aside, which would otherwise lift the seal.
 IS_CODED = Q(labelled_at__isnull=False) & (
-    Q(answer_count__gt=0) | Q(Exists(Gold.objects.filter(item=OuterRef("pk"), state__in=_BY_HAND)))
+    Q(answer_count__gt=0)
+    | Q(round__gt=0)
+    | Q(Exists(Gold.objects.filter(item=OuterRef("pk"), state__in=_BY_HAND)))
+    | Q(Exists(_SET_ASIDE))
 )
 
 
