@@ -21,6 +21,8 @@ METADATA_PREFIX = "metadata."
 HISTORY_COLUMNS = ("event", "kind", "round", "version", "seconds", "time", "note", "current")
 # The export of a pilot gives its name, and whether its people have discussed it.
 PILOT_COLUMNS = ("pilot_round", "pilot_discussed")
+# Before those, if anyone left one: their note for the meeting.
+PILOT_NOTE = "pilot_note"
 GOLD_COLUMNS = ("gold_origin", "gold_reason", "gold_note")
 # With several questions, each has these columns of its own, headed `COLUMN.NAME`.
 QUESTION_COLUMNS = (

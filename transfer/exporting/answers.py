@@ -11,8 +11,9 @@ import numpy as np
 from annotation.answers.bases import on_each_basis
 from annotation.codebook import Question
 from annotation.db import sql
-from annotation.formats.export_columns import PILOT_COLUMNS, SKIPPED, Basis
+from annotation.formats.export_columns import PILOT_COLUMNS, PILOT_NOTE, SKIPPED, Basis
 from annotation.models import Assignment, Project, Round
+from annotation.rounds.answers import assignments_of
 from transfer.exporting.columns import ITEM_COLUMNS, Columns
 from transfer.exporting.scope import Scope
 from transfer.exporting.sheets import (
@@ -34,6 +35,10 @@ COUNTED_KINDS = [kind.value for kind in Assignment.KINDS_FOR_GOLD]
 LATEST = "latest"
 # A row starts with the item's id, its own columns and its metadata.
 ITEM_WIDTH = 1 + len(ITEM_COLUMNS) + 1
+# A pilot's assignments keep their kind when their member is set aside.
+_IN_ROUND = (
+    "AND a.round = %s AND a.member_id NOT IN (SELECT id FROM annotation_member WHERE set_aside)"
+)
 _NOT_INDEPENDENT = (Basis.TIEBREAK.value, Basis.LATER_ROUND.value, Basis.EXPOSED.value)
 
 
@@ -129,15 +134,22 @@ def long_sheet(
     names, metadata = member_names(project, pseudonyms=pseudonyms), Metadata.of(project)
     columns = cells.columns
     own = columns.for_values((*ITEM_COLUMNS, "annotator"), cells.headers_after_values)
+    notes = _notes_of(pilot) if (pilot := cells.scopes[0].pilot) else {}
 
     def rows() -> Iterator[Row]:
         for (id, *item, stored), given in _by_item(project, columns, skips=skips, round=round):
             extra, in_scope = metadata.cells(stored), cells.in_scope(id)
             for member, (first, last) in first_and_last(given).items():
                 if answer := cells.row(first, last, in_scope):
-                    yield (*item, names[member], *answer, *extra)
+                    note = (notes.get((id, member)),) if notes else ()
+                    yield (*item, names[member], *answer, *extra, *note)
 
-    return Sheet(metadata.headers_after(own, columns), rows())
+    return Sheet([*metadata.headers_after(own, columns), *[PILOT_NOTE] * bool(notes)], rows())
+
+
+def _notes_of(pilot: Round) -> dict[tuple[int, int], str]:
+    found = assignments_of(pilot).exclude(comment="").values_list("item", "member", "comment")
+    return {(item, member): note for item, member, note in found}
 
 
 def naming_pilot(sheet: Sheet, pilot: Round) -> Sheet:
@@ -154,7 +166,8 @@ def wide_sheet(
     A cell cannot say how its answer came about, so a question's answers are of one basis only.
     """
     counted = Assignment.objects.filter(kind__in=_kinds(round), status__in=_statuses(skips))
-    counted = counted.filter(round=round) if round and cells.scopes[0].pilot else counted
+    if round and cells.scopes[0].pilot:
+        counted = counted.filter(round=round, member__set_aside=False)
     names, metadata = member_names(project, pseudonyms=pseudonyms), Metadata.of(project)
     people = sorted(
         (id for id in names if counted.filter(member=id).exists()), key=names.__getitem__
@@ -246,7 +259,7 @@ def _by_item(
         "FROM annotation_item i JOIN annotation_assignment a ON a.item_id = i.id "
         f"WHERE i.project_id = %s AND i.id <= %s AND a.kind IN ({sql.marks(kinds)}) "
         "AND a.status IN (%s, %s) "
-        f"{'' if round is None else 'AND a.round = %s'} ORDER BY i.id, a.round, a.id",
+        f"{'' if round is None else _IN_ROUND} ORDER BY i.id, a.round, a.id",
         parameters if round is None else [*parameters, round],
     )
     for item, rows in groupby(found, itemgetter(slice(ITEM_WIDTH))):
