@@ -112,6 +112,11 @@ def _check(project: Project, news: dict[str, Any]) -> None:
         raise InputError(
             f"At most {MAX_SHOWN} kinds of metadata can be shown.", field="shown_metadata"
         )
+    if (principal := news.get("principal")) and principal.set_aside:
+        raise InputError(
+            f"The answers of {principal.name} are set aside: put them back first.",
+            field="principal",
+        )
     coders = news.get("blind_coders", Project.EVERYONE)
     if coders != Project.EVERYONE and not 2 <= coders <= MAX_ANSWERS_PER_ITEM:
         raise InputError(
