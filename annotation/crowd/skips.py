@@ -16,6 +16,6 @@ def check_may_skip(member: Member, item_id: int) -> None:
     own = member.assignments.filter(item=item_id).order_by("-id").first()
     if own is None or (own.status in (Status.HELD, Status.RELEASED) and own.kind != Kind.TRAINING):
         raise InputError(
-            f"You have skipped {skips} items, which is the most for now. Answer this one as well "
-            "as you can, and flag it if it is unclear."
+            f"You have skipped {skips} items, the most for now, so that one will come back. Answer "
+            "it as well as you can, and flag it if it is unclear."
         )

@@ -14,7 +14,7 @@ export function showHelp() {
 }
 
 export function showPilotEnd() {
-  return showDialog("That was your last item of the pilot", fromTemplate("pilot-end"));
+  return showDialog("End of the pilot", fromTemplate("pilot-end"));
 }
 
 // Calls back with the comment, or null to take the flag back, and whether to skip the item too.

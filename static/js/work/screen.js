@@ -84,6 +84,11 @@ function paintActions() {
 
 // Follows everything that the server or another tab has to say.
 function update() {
+  // A refused skip leaves nothing to save, so its reason is all that stays.
+  for (const entry of hand.outbox.entries.filter((one) => one.refusal && one.path === "skips")) {
+    hand.outbox.remove(entry);
+    say(entry.refusal, "attention");
+  }
   const { entries } = hand.outbox;
   const waiting = entries.filter((entry) => !entry.refusal);
   // It was refused, or another tab sent it and had the feedback.
