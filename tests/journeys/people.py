@@ -73,6 +73,32 @@ def annotate(page, count, keys_for):
     return shown
 
 
+def answer_in_bulk(page, count, labels_for):
+    """Answer as a program would, in the page's sign-in. Gives the same as `annotate`."""
+    api = re.sub(r"(/projects/[^/]+/).*", r"/api/v1\1", page.url)
+    token = next(one["value"] for one in page.context.cookies() if "csrf" in one["name"])
+
+    def post(path, **sent):
+        reply = page.request.post(api + path, data=sent, headers={"X-CSRFToken": token})
+        assert reply.ok, reply.text()
+        return reply.json()
+
+    shown, served = [], post("next/")
+    for _ in range(count):
+        item = served["item"]
+        shown.append((item["text"], bool(served["suggestion"])))
+        served = post("answers/", item=item["id"], labels=labels_for(item["text"]))["next"]
+    return shown
+
+
+def take_next_step(page, title):
+    """Follow the guide, whose one next step must be this."""
+    open_tab(page, "Guide")
+    step = page.locator(".next-step").get_by_role("link")
+    expect(step).to_have_text(title)
+    step.click()
+
+
 def download(page, what):
     open_tab(page, "Export")
     with page.expect_download() as started:

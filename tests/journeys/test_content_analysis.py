@@ -1,4 +1,4 @@
-"""Five questions, from the editor to the analysis file, in Chromium against `serve`."""
+"""Five questions, from the editor through a pilot to the analysis file, against `serve`."""
 
 import re
 
@@ -37,15 +37,31 @@ def build_codebook(admin):
     admin.wait_for_url("**/versions/")
 
 
-def annotate(page, turn):
+def annotate(page, turn, count):
     people.open_tab(page, "Annotate")
-    for _ in KEYS:
+    for _ in range(count):
         text = page.locator(people.CURRENT).inner_text()
         keys = KEYS[text.split()[0]][turn].split()
         for key in keys:
             page.keyboard.press(key)
         expect(page.locator(f"{people.CURRENT}:visible", has_text=text.split()[0])).to_be_hidden()
     expect(page.locator("#save-state")).to_have_attribute("data-state", "saved")
+
+
+def hold_a_pilot(admin, team):
+    """It takes two of the three items, which the study then codes afresh."""
+    people.take_next_step(admin, "Start a pilot")
+    admin.get_by_label("Number of items").fill("2")
+    admin.get_by_role("button", name="Start the pilot").click()
+    expect(admin.get_by_text("0 of 4 answers are in")).to_be_visible()
+    for annotator in team:
+        annotate(annotator, 0, 2)
+        annotator.get_by_role("dialog").get_by_role("link", name="Stop here").click()
+        expect(annotator.get_by_text("You have done your part of the pilot")).to_be_visible()
+    people.take_next_step(admin, "Open the pilot")
+    admin.get_by_role("link", name="Hold the meeting").click()
+    admin.get_by_role("button", name="End the pilot and begin the meeting").click()
+    expect(admin.get_by_text("The pilot has ended.")).to_be_visible()
 
 
 def test_from_the_editor_to_the_analysis_file(installation, new_page):
@@ -59,8 +75,9 @@ def test_from_the_editor_to_the_analysis_file(installation, new_page):
     }
     assert "3 items" in people.upload(admin, [sheet])
     team = [people.invite(admin, new_page(), name, "annotator") for name in "ab"]
+    hold_a_pilot(admin, team)
     for turn, annotator in enumerate(team):
-        annotate(annotator, turn)
+        annotate(annotator, turn, len(KEYS))
 
     people.open_tab(admin, "Gold")
     expect(admin.locator(people.CURRENT)).to_contain_text("Taxes")

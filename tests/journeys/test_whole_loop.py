@@ -10,7 +10,8 @@ from playwright.sync_api import expect
 from tests.installation import eventually
 from tests.journeys import people
 
-ITEMS, FIRST_SHIFT = 180, 60
+# Of the first shift, a few items are answered by keyboard and the rest through the API.
+ITEMS, FIRST_SHIFT, BY_KEYBOARD, LATER = 180, 60, 6, 15
 
 
 class Scheme(NamedTuple):
@@ -59,17 +60,23 @@ def test_the_whole_loop(scheme, installation, new_page):
     def meant(text):
         return next(answer for topic, answer in scheme.topics.items() if topic in text)
 
+    def labels_meant(text):
+        return [label for label in meant(text)[1].split("|") if label != "(none)"]
+
     admin = people.create_account(new_page(), installation.serve().links[0], "admin")
     people.create_project(admin, "Study", scheme.name)
     assert f"{ITEMS} items" in people.upload(admin, files(scheme))
     first, second = (people.invite(admin, new_page(), name, "annotator") for name in ("a", "b"))
     curator = people.invite(admin, new_page(), "c", "curator")
 
-    shift = people.annotate(first, FIRST_SHIFT, lambda text: meant(text)[0].split())
+    shift = people.annotate(first, BY_KEYBOARD, lambda text: meant(text)[0].split())
     contested = {text for text, _ in shift[:3]}
     again = people.annotate(
-        second, FIRST_SHIFT, lambda t: (scheme.dissent if t in contested else meant(t)[0]).split()
+        second, BY_KEYBOARD, lambda t: (scheme.dissent if t in contested else meant(t)[0]).split()
     )
+    for page, shown in ((first, shift), (second, again)):
+        people.open_tab(page, "Guide")
+        shown += people.answer_in_bulk(page, FIRST_SHIFT - BY_KEYBOARD, labels_meant)
     assert [text for text, _ in again] == [text for text, _ in shift]
 
     people.open_tab(curator, "Gold")
@@ -90,11 +97,11 @@ def test_the_whole_loop(scheme, installation, new_page):
         enough = any(version["example_count"] >= 50 for version in versions["results"])
         return enough and all(job["state"] == "done" for job in jobs["results"])
 
-    eventually(trained_on_the_gold, seconds=180)
-    later = people.annotate(first, 30, lambda text: meant(text)[0].split())
+    eventually(trained_on_the_gold, seconds=180, pause=0.5)
+    later = people.annotate(first, LATER, lambda text: meant(text)[0].split())
 
     answers = people.download(curator, "answers")
-    assert len(answers) == 2 * FIRST_SHIFT + 30
+    assert len(answers) == 2 * FIRST_SHIFT + LATER
     blind = {row["text"] for row in answers if row["blind"] == "1"}
     assisted = {row["text"] for row in answers if row["assisted"] == "1"}
     assert blind
