@@ -101,16 +101,20 @@ def marked_texts(rows: Rows) -> MarkedTexts:
         question = replace(question, overlap=bool((marks.overlaps & differs).any()))
     position = np.zeros(max(question.position) + 1, np.intp)
     position[list(question.position)] = list(question.position.values())
-    of_readings = (one[is_measured] for one in how[:-1])  # type: ignore[index]
+    of_readings = {name: one[is_measured] for name, one in how._asdict().items() if np.ndim(one)}
     return MarkedTexts(
-        question,
-        read.texts,
-        answers.annotators,
-        *(one[is_measured] for one in (answers.item, answers.annotator, answers.row)),
-        how.measured[is_measured] != read.cannot_tell,
-        *marks[:3],
-        position[marks.label],
-        Provenance(*of_readings, how.model_influenced) if is_stated(answers) else None,  # type: ignore[call-arg]
+        question=question,
+        texts=read.texts,
+        annotators=answers.annotators,
+        item=answers.item[is_measured],
+        annotator=answers.annotator[is_measured],
+        row=answers.row[is_measured],
+        is_told=how.measured[is_measured] != read.cannot_tell,
+        reading=marks.value,
+        start=marks.start,
+        end=marks.end,
+        label=position[marks.label],
+        how=how._replace(**of_readings) if is_stated(answers) else None,
     )
 
 

@@ -1,19 +1,21 @@
 """Recognise a table of passages, and find the columns that only such a table has."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from annotation.codebook import CANNOT_TELL_NAME, NONE_APPLIES
 from annotation.errors import InputError
 from annotation.formats import export_columns, headers, limits
-from annotation.formats.files.column import Column, group, varies_within
+from annotation.formats.files.column import Column, Ints, first_rows, group, varies_within
 from annotation.formats.files.table import Table
 from annotation.formats.layouts.cells import NOT_AVAILABLE, plain_number
 from annotation.formats.layouts.draft import Draft
 from annotation.formats.options import COLUMN_OPTIONS, ReadOptions
 from annotation.formats.passages.lists import holds_answers
 
-_PLACES = ("{}", "{} offset", "{} char", "char {}", "{} index", "{} idx", "{} pos", "{} position")
-_PLACES += ("span {}", "offset {}", "{} character")
+_PLACES = ["{}", "{} offset", "{} char", "char {}", "{} index", "{} idx", "{} pos", "{} position"]
+_PLACES += ["span {}", "offset {}", "{} character"]
 _START = [form.format(word) for word in ("start", "begin") for form in _PLACES] + ["from"]
 _END = [form.format(word) for word in ("end", "stop") for form in _PLACES] + ["to"]
 _LABEL = [*headers.SYNONYMS["label"], "entity type", "type", "theme", "node", "entity"]
@@ -25,6 +27,8 @@ _MAYBE_QUOTE += ["highlight", "selection", "surface"]
 # Where JSON Lines for other programs have each answer's passages.
 LIST_HEADERS = (export_columns.SPANS, "entities", "ents", "passages")
 _SAMPLE = 500
+# From here on, scripts put no spaces between their words.
+_UNSPACED = "\u0e00"
 
 
 def offset(cell: str) -> int | None:
@@ -35,6 +39,11 @@ def offset(cell: str) -> int | None:
 
 def is_blank(cell: str) -> bool:
     return not cell or cell.casefold() in NOT_AVAILABLE
+
+
+def is_in_word(text: str, place: int) -> bool:
+    pair = text[max(place - 1, 0) : place + 1]
+    return len(pair) == 2 and pair.isalnum() and max(pair) < _UNSPACED
 
 
 def passage_roles(table: Table, options: ReadOptions, *, is_expected: bool) -> dict[str, str]:
@@ -145,11 +154,31 @@ def _holds_offsets(table: Table, roles: dict[str, str], is_expected: bool) -> bo
     keys = [h for role in ("item", "document", "text") for h in headers.matching(role, others)[:1]]
     if "id" in map(headers.simple, keys[:1]) and len(table.columns[keys[0]].values) == len(table):
         keys = keys[1:] if is_expected or headers.matching("annotator", others) else keys
-    return bool(cells) and any(
-        varies_within(table.columns[key].codes, one).any()
-        for key in keys[:1]
-        for one in (starts, ends)
-    )
+    if not cells:
+        return not any(table.columns[roles["label"]].values)
+    if not keys:
+        return False
+    item = table.columns[keys[0]].codes
+    if any(varies_within(item, one).any() for one in (starts, ends)):
+        return True
+    is_plain = [*map(headers.simple, roles.values())] == [*roles]
+    return is_plain and _are_shared_passages(table, roles, first_rows(item)[:_SAMPLE])
+
+
+def _are_shared_passages(table: Table, roles: dict[str, str], rows: Ints) -> bool:
+    """Whether each item's one start and end is a passage that everyone marked, and no time."""
+    starts, ends = (map(offset, table.columns[roles[r]].cells(rows)) for r in ("start", "end"))
+    places = [(start or 0, end or 0) for start, end in zip(starts, ends, strict=True)]
+    if header := next(iter(headers.matching("text", [*table.columns])), ""):
+        return all(
+            end <= len(text) and not (is_in_word(text, start) or is_in_word(text, end))
+            for text, (start, end) in zip(
+                table.columns[header].as_written.cells(rows), places, strict=True
+            )
+        )
+    # The parts of a recording follow each other.
+    follow = [before[1] <= after[0] for before, after in pairwise(places)]
+    return bool(headers.matching("annotator", [*table.columns])) and sum(follow) * 2 <= len(follow)
 
 
 def _is_as_long(table: Table, roles: dict[str, str], column: Column) -> bool:

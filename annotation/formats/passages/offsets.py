@@ -14,7 +14,7 @@ from unicodedata import is_normalized
 import numpy as np
 
 from annotation.formats.files.column import Column, Ints, Mask
-from annotation.formats.passages.columns import offset
+from annotation.formats.passages.columns import is_in_word, offset
 from annotation.formats.plain.rows import Rows
 from annotation.words import counted
 
@@ -25,8 +25,6 @@ _INK = re.compile(r"[^\s\ufeff]")
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 # Label Studio quotes a line break as a backslash and an n.
 _UNQUOTED = re.compile(r"[\s\ufeff]+|\\[nr]")
-# From here on, scripts put no spaces between their words.
-_UNSPACED = "\u0e00"
 _SAMPLE = 2_000
 _HOW = "offsets count characters from 0, and the end is left out"
 
@@ -218,14 +216,9 @@ def _cuts(counting: Counting, passages: list[tuple[str, int, int]]) -> int:
         if end > len(text):
             count += 4
         else:
-            count += 2 * (_is_in_word(text, start) + _is_in_word(text, end))
+            count += 2 * (is_in_word(text, start) + is_in_word(text, end))
             count += text[start : start + 1].isspace() + text[end - 1 : end].isspace()
     return count
-
-
-def _is_in_word(text: str, place: int) -> bool:
-    pair = text[max(place - 1, 0) : place + 1]
-    return len(pair) == 2 and pair.isalnum() and max(pair) < _UNSPACED
 
 
 def _quoted_by(likely: Counting, written: str, start: int, end: int, quote: str) -> Counting | None:
@@ -261,7 +254,7 @@ def _doubt_counting(rows: Rows, placed: Placed, chosen: Ints, is_odd: Mask) -> N
         return [
             row
             for row, (text, start, end) in zip(chosen[sample].tolist(), passages, strict=True)
-            if _is_in_word(text, start) or _is_in_word(text, end)
+            if is_in_word(text, start) or is_in_word(text, end)
         ]
 
     is_decomposed = np.array([not is_normalized("NFC", text) for text in placed.texts], bool)

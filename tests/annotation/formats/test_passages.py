@@ -177,6 +177,12 @@ def test_the_times_of_a_recording_are_no_passages():
     assert list(variable.rows().metadata) == ["start", "end"]
 
 
+def test_one_passage_that_everyone_marked_is_no_time():
+    shared = {("1", "a"): [("Ada", "Name")], ("1", "b"): [("Ada", "Name")]}
+    assert read(TEXTS, csv(HEAD + "1,a,0,3,Name\n1,b,0,3,Name")) == shared
+    assert read(csv(f"text,{HEAD}Ada met,1,a,0,3,Name\nAda met,1,b,0,3,Name")) == shared
+
+
 def test_a_model_that_marked_nothing_has_read_the_text():
     marks = csv("item,annotator,model,start,end,label\n1,ann,,0,3,Name\n1,,llm,,,")
     assert sorted(read(TEXTS, marks).values()) == [[], [("Ada", "Name")]]
