@@ -71,6 +71,8 @@ def load(upload: Upload, reading: Reading, progress: Progress = no_progress) -> 
     # The record outlives the items, so it keeps none of their text.
     for column in (column for table in upload.preview for column in table["columns"]):
         column["samples"] = []
+    for table in upload.preview:
+        table.pop("quotes", None)
     upload.status = Upload.Status.LOADED if plan.is_empty else Upload.Status.LOADING
     if plan.is_empty:
         upload.save()
