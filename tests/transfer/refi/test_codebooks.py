@@ -69,7 +69,9 @@ def test_a_bad_file_names_its_cause(file, cause):
 @pytest.mark.parametrize(
     "file",
     [
-        Source("c.csv", b"tag,description,number of highlights,x\nkin,,3\nkin.aunt,Hers,0\nv1.2,,1"),
+        Source(
+            "c.csv", b"tag,description,number of highlights,x\nkin,,3\nkin.aunt,Hers,0\nv1.2,,1"
+        ),
         Source(
             "c.csv",
             b"tag,parent,description,number of highlights\nkin.aunt,kin,Hers,0\nkin,,,3\nv1.2,,,1",
