@@ -44,6 +44,7 @@ _TITLES = {
     "sheet": "Sheet",
     "encoding": "Encoding",
     "date_order": "Date order",
+    "offsets": "Offsets count",
     "annotators_in_rows": "Annotators in rows",
     "no_header": "No header",
     "empty_is_none": "Empty is none",
