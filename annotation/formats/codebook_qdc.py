@@ -46,7 +46,7 @@ def read_taguette(table: Table, base: Codebook | None, notices: list[str]) -> Co
 
 def _nest_tags(name: str, tags: list[Code], parents: dict[str, str]) -> list[Code]:
     """Put each tag under its parent. In Taguette, "people.family" is also under "people"."""
-    by_name, above, top = {tag.name: tag for tag in tags}, dict[str, str](), []
+    by_name, above, top = {tag.name: tag for tag in tags}, dict[str, str](), list[Code]()
     for tag in tags:
         starts = [tag.name[: found.start()] for found in re.finditer(r"[./]", tag.name[:1000])]
         if known := [one for one in (*starts, parents.get(tag.name)) if one and one in by_name]:

@@ -99,7 +99,8 @@ class _Prolog:
 
 def _events(file: IO[bytes]) -> Iterator[Any]:
     """Yield each start and end. The safe parser is several times slower, so it reads the top."""
-    prolog, parser = _Prolog(), XMLPullParser(("start", "end"))
+    prolog = _Prolog()
+    parser: XMLPullParser[Any] = XMLPullParser(("start", "end"))
     guard = DefusedXMLParser(target=prolog, forbid_dtd=True)
     for piece in _without_controls(file):
         if not prolog.is_over:
