@@ -4,11 +4,14 @@ from playwright.sync_api import expect
 
 from annotation.editor.descriptions import mark_read
 from annotation.items.additions import NewItem
+from annotation.jobs.runner import catch_up
+from annotation.models import Project
 from tests.annotation.passages.screen import drag, drag_over, ends_of, keys, quotes, tags
 from tests.annotation.passages.study import EVIDENCE, RELEVANT, make_study
 from tests.annotation.work.screen import all_saved, in_chromium, open_screen, stored
 from tests.browser import PHONE
 from tests.factories import gold_of, make_member
+from tests.transfer.refi.files import figures, holdings
 
 STORY = (
     "👩‍👩‍👧 Dr Rene\u0301e Lee says the sea is rising fast. Nobody asked her.\r\n\r\n"
@@ -106,8 +109,30 @@ def mark_and_settle(page_for):
 
 
 @in_chromium
-def test_two_people_mark_a_text_and_a_curator_settles_it(page_for):
-    mark_and_settle(page_for)
+def test_a_text_is_marked_and_settled_and_comes_back_from_a_qdpx(page_for, tmp_path):
+    project = mark_and_settle(page_for)
+    admin = make_member(project, "ada", "admin")
+    admin.user.is_superuser = True
+    admin.user.save()
+    page = page_for(admin)
+    page.goto("/projects/study/export/")
+    page.get_by_label("Count characters as NVivo does").check()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download the .qdpx").click()
+    download.value.save_as(path := tmp_path / "again.qdpx")
+
+    page.goto("/new-project/from-sheet/")
+    page.locator("input[name=file]").set_input_files(path)
+    page.get_by_role("button", name="Show the questions").click()
+    page.get_by_role("button", name="Create the project").click()
+    page.wait_for_url("**/projects/again/loads/*/")
+    catch_up()
+    expect(page.locator(".note.success")).to_contain_text("Loaded 1 item, 2 answers")
+    again = Project.objects.get(slug="again")
+    assert holdings(again) == holdings(project)
+    assert len(holdings(again)["gold"]["story", "evidence"]) == 4
+    assert figures(again) == figures(project)
+    assert 0 < figures(again)["evidence"]["f1_exact"]["value"] < 1
 
 
 @in_chromium

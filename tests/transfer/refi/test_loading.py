@@ -1,6 +1,8 @@
 """Loading other programs' projects."""
 
 import csv
+import io
+import json
 import zipfile
 
 import pytest
@@ -226,6 +228,20 @@ def test_a_call_starts_a_project_from_the_file_alone():
     ]
     catch_up()
     assert len(quoted(Project.objects.get(slug=made["slug"]))) == 4
+
+
+def test_agreement_needs_no_project_and_joins_each_coders_copy(tmp_path):
+    for user, end in (("u1", 3), ("u2", 7)):
+        texts = (source(n, selection(0, end, coding(user=user)), "The sea rises.") for n in "ab")
+        (tmp_path / f"{user}.qdpx").write_bytes(qdpx("".join(texts)).data)
+    call_command(
+        "agreement",
+        *sorted(tmp_path.glob("*.qdpx")),
+        "--json",
+        stdout=(out := io.StringIO()),
+    )
+    report = json.loads(out.getvalue())
+    assert (report["f1_exact"]["value"], report["f1_overlap"]["value"]) == (0, 1)
 
 
 def test_a_project_of_nvivo(capsys):
