@@ -41,9 +41,9 @@ class Command(IntercoderCommand):
             return
         is_refi = all(Path(file).suffix.lower() in package.SUFFIXES for file in files)
         if is_refi and not Project.objects.filter(slug=slug).exists():
-            start_project.Command(self.stdout, self.stderr).handle(
-                slug=slug, files=files, name="", preview=False, scale=[], **options
-            )
+            starter = start_project.Command()
+            starter.stdout, starter.stderr = self.stdout, self.stderr
+            starter.handle(slug=slug, files=files, name="", preview=False, scale=[], **options)
             return
         project = project_named(slug)
         sources = [Source.open(file) for file in files]
