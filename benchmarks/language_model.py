@@ -9,8 +9,10 @@ while a simulated annotator saves answers. A second run is killed halfway, and g
 import argparse
 import time
 from collections import Counter
-from collections.abc import Callable
-from statistics import median
+from concurrent.futures import ProcessPoolExecutor
+from itertools import islice
+from multiprocessing import get_context
+from statistics import median, quantiles
 from typing import Any
 
 import httpx2
@@ -18,7 +20,19 @@ import psutil
 
 from benchmarks.timing import installation
 
-SECONDS, AT_ONCE = 0.5, 32
+SECONDS, AT_ONCE, SAVES = 0.5, 32, 100
+
+
+def time_saves(address: str, token: str, items: list[int]) -> str:
+    times = []
+    with httpx2.Client(headers={"Authorization": f"Token {token}"}, trust_env=False) as web:
+        for item in items:
+            started = time.perf_counter()
+            web.post(address, json={"item": item, "labels": ["Sun"]}, timeout=60).raise_for_status()
+            times.append(1_000 * (time.perf_counter() - started))
+            time.sleep(0.1)
+    ninth = quantiles(times, n=10)[-1]
+    return f"median {median(times):.1f} ms, 90% within {ninth:.1f}, slowest {max(times):.0f}"
 
 
 def measure(items: int) -> None:
@@ -43,19 +57,14 @@ def measure(items: int) -> None:
         assert annotator.user
         project.jobs.all().delete()
         project.model_options.create(retrain=False)
-        waiting, token = iter(project.items.all()), issue_token(annotator.user, name="benchmark")
-        web = httpx2.Client(
-            headers={"Authorization": f"Token {token}"}, trust_env=False, timeout=60
-        )
+        waiting = iter(project.items.values_list("id", flat=True))
+        token = issue_token(annotator.user, name="benchmark")
 
-        def save_times(until: Callable[[list[float]], bool]) -> str:
-            times: list[float] = []
-            while not until(times) and (item := next(waiting, None)):
-                started = time.perf_counter()
-                web.post("answers/", json={"item": item.pk, "labels": ["Sun"]}).raise_for_status()
-                times.append(1_000 * (time.perf_counter() - started))
-                time.sleep(0.1)
-            return f"median {median(times):.1f} ms, slowest {max(times):.0f} ms of {len(times)}"
+        def save_times() -> str:
+            address = f"{running.url}/api/v1/projects/{project.slug}/answers/"
+            # In this process, the annotator would wait for the stand-in's threads.
+            with ProcessPoolExecutor(1, get_context("spawn")) as own:
+                return own.submit(time_saves, address, token, [*islice(waiting, SAVES)]).result()
 
         def start(name: str) -> Run:
             prompt = prompts.save_version(project, name, {"model": "stand-in"}, by=admin)[0]
@@ -68,15 +77,17 @@ def measure(items: int) -> None:
         with StandIn(slowly) as server:
             try:
                 consents.agree(admin, endpoints.set_address(server.url).url)
-                web.base_url = f"{running.serve().url}/api/v1/projects/{project.slug}/"
-                print("Saves with no run:", save_times(lambda times: len(times) == 60))
+                running.serve()
+                print("Saves before a run:", save_times())
                 run = start("first")
                 eventually(lambda: arrivals, seconds=300)
-                print("Saves during a run:", save_times(lambda _: is_done(run)))
+                print("Saves during a run:", save_times())
+                assert not is_done(run), "The run ended before the saves: give it more items."
                 eventually(lambda: is_done(run), seconds=300)
                 rate = len(arrivals) / (arrivals[-1] + SECONDS - arrivals[0])
                 share = rate * SECONDS / AT_ONCE
                 print(f"{len(arrivals):,} calls: {rate:.1f} a second, {share:.1%} of the possible")
+                print("Saves after it:", save_times())
 
                 server.calls.clear()
                 run = start("second")

@@ -1,9 +1,10 @@
-"""One call to an address, through the `openai` package."""
+"""One call to an address."""
 
 import asyncio
 import ssl
-from contextlib import aclosing
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+import orjson
 
 from classifier.llm.endpoints import Address
 from classifier.llm.responses import (
@@ -16,24 +17,19 @@ from classifier.llm.responses import (
     read_response,
 )
 
+if TYPE_CHECKING:
+    import httpx2
+
 MAX_RESPONSE_BYTES = 2**21
-_KEPT_HEADERS = {
-    "host",
-    "accept",
-    "accept-encoding",
-    "content-type",
-    "content-length",
-    "user-agent",
-}
 # A stand-in for a key, such as "none" or "ollama", is an ordinary word in a reply too.
 _MIN_SECRET = 8
 
 
 class Client:
-    """Sends to one address and no other, with its key and nothing from the OPENAI_* variables."""
+    """Sends to one address, with its key, and follows no redirect."""
 
     def __init__(self, address: Address, timeout: float) -> None:
-        import openai
+        import httpx2
 
         if address.needs_key_again:
             raise StopError(
@@ -41,69 +37,66 @@ class Client:
                 "changed: an admin of the installation must enter it again."
             )
         self._address, self._timeout = address, timeout
-        self._http = openai.DefaultAsyncHttpxClient(
-            follow_redirects=False,
-            # A proxy would take a local server's texts off the machine.
-            trust_env=not address.is_local,
-            event_hooks={"request": [self._set_headers]},
+        self._url = httpx2.URL(f"{address.url}/chat/completions")
+        self._headers = {"Accept": "application/json", "Content-Type": "application/json"}
+        if address.key:
+            self._headers["Authorization"] = f"Bearer {address.key}"
+        # Reading the certificates takes as long as 20 calls. Without TLS, none is trusted.
+        is_plain = self._url.scheme == "http"
+        self._tls = (
+            ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if is_plain else httpx2.create_ssl_context()
         )
-        self._openai = openai.AsyncOpenAI(
-            base_url=address.url,
-            api_key="set by the hook",
-            max_retries=0,
-            timeout=None,
-            http_client=self._http,
-        )
+        # One for each call at once, since a shared pool checks all its connections at every call.
+        self._idle: list[httpx2.AsyncClient] = []
 
     async def call(self, body: dict[str, Any]) -> Outcome:
         """Return the outcome of one request, or raise an error of `responses`."""
         import httpx2
-        import openai
 
+        line = self._idle.pop() if self._idle else self._new_line()
         try:
             # On the whole call, since a server that hangs may go on sending spaces.
             async with asyncio.timeout(self._timeout):
-                status, headers, content = await self._post(body)
-        except openai.APIStatusError as error:
-            status, headers, content = (
-                error.status_code,
-                error.response.headers,
-                error.response.content,
-            )
+                response, content = await self._post(line, body)
         except TimeoutError:
             raise TimedOutError(f"No reply came within {self._timeout:g} seconds.") from None
-        except (openai.APIConnectionError, httpx2.RequestError) as error:
+        except (httpx2.RequestError, ssl.SSLError) as error:
             raise self._explain(error) from None
+        finally:
+            self._idle.append(line)
         if len(content) > MAX_RESPONSE_BYTES:
             return Outcome(failure=Failure.BROKEN, detail="It is larger than 2 MB.")
         text, key = content.decode(errors="replace"), self._address.key or ""
         text = text.replace(key, "(the key)") if len(key) >= _MIN_SECRET else text
-        return read_response(status, headers, text, body["messages"])
+        return read_response(response.status_code, response.headers, text, body["messages"])
 
     async def close(self) -> None:
-        await self._http.aclose()
+        """Close the connections, once no call is under way."""
+        while self._idle:
+            await self._idle.pop().aclose()
 
-    async def _post(self, body: dict[str, Any]) -> tuple[int, Any, bytes]:
+    def _new_line(self) -> "httpx2.AsyncClient":
         import httpx2
 
-        # The package's typed call takes seconds to import, and trusts the shape of a response.
-        response = await self._openai.post(
-            "/chat/completions", body=body, cast_to=httpx2.Response, stream=True
+        return httpx2.AsyncClient(
+            headers=self._headers,
+            verify=self._tls,
+            follow_redirects=False,
+            timeout=None,
+            # A proxy would take a local server's texts off the machine.
+            trust_env=not self._address.is_local,
         )
-        async with aclosing(response):
+
+    async def _post(
+        self, line: "httpx2.AsyncClient", body: dict[str, Any]
+    ) -> "tuple[httpx2.Response, bytearray]":
+        async with line.stream("POST", self._url, content=orjson.dumps(body)) as response:
             content = bytearray()
             async for piece in response.aiter_bytes():
                 content += piece
                 if len(content) > MAX_RESPONSE_BYTES:
                     break
-            return response.status_code, response.headers, bytes(content)
-
-    async def _set_headers(self, request: Any) -> None:
-        """Drop what the package adds from the environment, which can hold another server's key."""
-        for name in {*request.headers} - _KEPT_HEADERS:
-            del request.headers[name]
-        if self._address.key:
-            request.headers["Authorization"] = f"Bearer {self._address.key}"
+            return response, content
 
     def _explain(self, error: BaseException | None) -> PassingError:
         import httpx2

@@ -113,11 +113,14 @@ def remove_address(id: int) -> None:
 
 def tidy_url(typed: str) -> str:
     """Return an address in the one spelling under which keys and consents know it."""
+    import httpx2
+
     typed = typed.strip()
     try:
         parts = urlsplit(typed)
+        httpx2.URL(typed)
         is_sound = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
-    except ValueError:
+    except (ValueError, httpx2.InvalidURL):
         is_sound = False
     if not is_sound or len(typed) > MAX_URL or not re.fullmatch(r"[!-\[\]-~]+", typed):
         raise InputError(

@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from django.db import connection
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 
+from annotation.codebook import LabelIds
 from annotation.codebook.values import to_key
 from annotation.db import sql
 from annotation.db.locks import locked
@@ -22,6 +23,9 @@ from classifier.predictions import prediction_rows
 from classifier.predictions.prediction_rows import NewPrediction
 from classifier.raters import outside
 from classifier.training.examples import BATCH
+
+# By question id, the ids of the values that a run has stored so far.
+ValueIds = defaultdict[int, dict[LabelIds, int]]
 
 MAX_RAW = 20_000
 _FIELDS = [field for field in Reply._meta.concrete_fields if not field.primary_key]
@@ -54,7 +58,7 @@ def reply_from(run: Run, asking: Asking, repeat: int, outcome: Outcome) -> Reply
     return reply
 
 
-def store(run: Run, replies: Sequence[Reply], *, tokens: int) -> None:
+def store(run: Run, replies: Sequence[Reply], value_ids: ValueIds, *, tokens: int) -> None:
     """Store replies with their predictions and the run's counts.
 
     Annotators' saves wait for the transaction, so all that can be is prepared before it.
@@ -81,7 +85,7 @@ def store(run: Run, replies: Sequence[Reply], *, tokens: int) -> None:
             + ", ".join(f"{column} = excluded.{column}" for column in columns),
         )
         for model, predictions in made:
-            prediction_rows.store_batch(project, model, predictions, {})
+            prediction_rows.store_batch(project, model, predictions, value_ids[model.question])
         failed = sum(bool(one.failure) for one, _ in kept)
         sql.execute(
             "UPDATE classifier_run SET answered = answered + %s, failed = failed + %s, "
@@ -115,6 +119,12 @@ def announce(prompt: Prompt) -> None:
         prediction_rows.recount(model)
         with locked(prompt.project):
             outside.note_changed(prompt.project, model)
+
+
+def displaced_by(prompt: Prompt) -> Prompt | None:
+    """Return the version, past its tuning, that loses the model's name once this one is run."""
+    beyond_tuning = [Run.Part.VALIDATION, Run.Part.ALL]
+    return _name_holders(prompt).filter(runs__part__in=beyond_tuning).first()
 
 
 def _predictions(
@@ -165,8 +175,7 @@ def _take_name(prompt: Prompt) -> None:
     """
     project = prompt.project
     outside.check_names(project, [prompt.name], language_model=True)
-    holders = project.predictors.filter(number=None, stored=True, name=prompt.name)
-    for earlier in project.prompts.filter(predictors__in=holders).exclude(pk=prompt.pk).distinct():
+    for earlier in _name_holders(prompt):
         its_own = earlier.predictors.filter(stored=True)
         suggests = project.model_options.filter(outside_source__in=its_own).exists()
         if suggests or earlier.runs.exclude(part=Run.Part.TUNING).exists():
@@ -175,3 +184,10 @@ def _take_name(prompt: Prompt) -> None:
             its_own.update(stored=False, ready=False)
             want(project, "compare")
     prompt.predictors.filter(stored=True).update(name=prompt.name)
+
+
+def _name_holders(prompt: Prompt) -> QuerySet[Prompt]:
+    """Select any other version whose predictors have the model's name."""
+    project = prompt.project
+    holders = project.predictors.filter(number=None, stored=True, name=prompt.name)
+    return project.prompts.filter(predictors__in=holders).exclude(pk=prompt.pk).distinct()

@@ -2,12 +2,14 @@
 
 import time
 import zlib
+from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import Future, wait
 from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotation.db import sql
@@ -25,8 +27,10 @@ from classifier.models import Prompt, Reply, Run
 from classifier.predictions import prediction_rows
 
 # Replies are stored together this often, so that they seldom hold up an annotator's save.
-STORE_SECONDS = 0.2
+STORE_SECONDS = 0.4
 LOOK_SECONDS = 1.0
+# Its progress and a command's signs of life are written more seldom, for the same reason.
+TELL_SECONDS = 5.0
 # A run whose first calls all fail pauses: soon if the server is at fault, later if the model is.
 HOPELESS_REQUESTS, HOPELESS_REPLIES = 5, 50
 _ITEMS_READ_TOGETHER = 200
@@ -90,6 +94,8 @@ class _Loop:
         self.first_failures: list[Reply] | None = []
         self.halt: InputError | None = None
         self.is_wanted = True
+        self.told_at = -TELL_SECONDS
+        self.value_ids: replies.ValueIds = defaultdict(dict)
 
     def go(self) -> None:
         run = self.run
@@ -109,13 +115,15 @@ class _Loop:
 
     def update(self, **values: Any) -> bool:
         """Change the run, unless it has been paused or handed over, and tell whether it was."""
-        ours = Run.objects.filter(
+        with transaction.atomic():
+            return bool(self._ours().update(**values))
+
+    def _ours(self) -> QuerySet[Run]:
+        return Run.objects.filter(
             pk=self.run.pk,
             state=Run.State.RUNNING,
             command_seen_at__isnull=self.run.command_seen_at is None,
         )
-        with transaction.atomic():
-            return bool(ours.update(**values))
 
     def _calls(self, missing: list[tuple[int, int]]) -> Iterator[_Call]:
         writer = MessageWriter(self.prompt)
@@ -151,8 +159,8 @@ class _Loop:
     def _has_room(self, call: _Call) -> bool:
         """Whether this call may join those under way, even if all use every token they may."""
         calls = [call, *self.pending.values()]
-        # Twice as many, so that the next is ready when one ends.
-        if len(calls) > 2 * self.run.at_once:
+        # More than can go at once, so that the next is ready when one ends.
+        if len(calls) > 3 * self.run.at_once:
             return False
         read = self.underestimate * sum(one.estimated_tokens for one in calls)
         return (
@@ -161,18 +169,25 @@ class _Loop:
         )
 
     def _look(self, caller: Caller) -> None:
-        """Show signs of life, and see whether the run may go on."""
-        run = self.run
-        alive = {"command_seen_at": timezone.now()} if run.command_seen_at else {}
-        self.is_wanted &= self.update(note=caller.hold_up, **alive)
+        """See whether the run may go on, and now and then tell how it is going."""
+        if not (now := self._ours().first()):
+            self.is_wanted = False
+            return
         try:
-            address = find_address(run.url)
-            if not run.command_seen_at:
+            address = find_address(now.url)
+            if not now.command_seen_at:
                 consents.check_agreed(self.prompt.project, address)
         except InputError as error:
             self.halt = self.halt or error
-        if now := Run.objects.filter(pk=run.pk).first():
+        is_time = time.monotonic() - self.told_at >= TELL_SECONDS
+        if now.note != caller.hold_up:
+            self.update(note=caller.hold_up)
+        if is_time and now.command_seen_at:
+            self.update(command_seen_at=timezone.now())
+        if is_time or now.command_seen_at:
             self.progress(f"Asking {self.prompt}", now.calls_made / (now.total or 1))
+        if is_time:
+            self.told_at = time.monotonic()
 
     def _store_finished(self, caller: Caller) -> None:
         finished, tokens = [], 0
@@ -187,7 +202,7 @@ class _Loop:
                 finished.append(replies.reply_from(self.run, call.asking, call.repeat, outcome))
                 tokens += self._count_tokens(call, outcome)
         if finished:
-            replies.store(self.run, finished, tokens=tokens)
+            replies.store(self.run, finished, self.value_ids, tokens=tokens)
             self.tokens += tokens
             self._note_adjustments(caller.dialect.adjustments)
             self._watch_first_failures(finished)

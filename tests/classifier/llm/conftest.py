@@ -1,6 +1,6 @@
 import pytest
 
-from classifier.llm import caller, run_loop
+from classifier.llm import caller
 from tests.classifier.llm.stand_in import StandIn
 from tests.classifier.llm.study import KEY
 
@@ -9,8 +9,6 @@ from tests.classifier.llm.study import KEY
 def server(settings, monkeypatch):
     """A stand-in that the environment's address leads to. Waits between attempts are short."""
     monkeypatch.setattr(caller, "FIRST_WAIT", 0.002)
-    monkeypatch.setattr(run_loop, "STORE_SECONDS", 0.02)
-    monkeypatch.setattr(run_loop, "LOOK_SECONDS", 0.02)
     with StandIn() as stand_in:
         settings.LLM_URL, settings.LLM_KEY = stand_in.url, KEY
         yield stand_in

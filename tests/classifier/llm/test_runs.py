@@ -7,12 +7,14 @@ import threading
 
 import pytest
 from django.core.management import call_command
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from annotation.errors import InputError
 from annotation.jobs.kinds import KINDS
 from annotation.jobs.runner import JobError, catch_up
 from annotation.models import User
-from classifier.llm import endpoints, provenance, replies, runs
+from classifier.llm import endpoints, provenance, replies, run_loop, runs
 from classifier.models import Endpoint, Prediction, Reply, Run
 from classifier.training import model_erasure
 from tests.classifier.llm.stand_in import StandIn, by_keyword, completion, error
@@ -125,6 +127,8 @@ def test_a_key_goes_to_its_own_address_and_shows_nowhere(server, settings, tmp_p
     for url in ("http://me:secret@127.0.0.1/v1", "http://127.0.0.1/v1?key=secret"):
         with pytest.raises(InputError, match="give the key apart"):
             endpoints.set_address(url)
+    with pytest.raises(InputError, match="An address begins with"):
+        endpoints.set_address("http://127.0.0.999/v1")
 
 
 def test_a_run_never_passes_its_cap_and_resumes_under_a_higher_one(server):
@@ -157,6 +161,8 @@ def test_a_pause_keeps_the_replies_that_were_on_their_way(server, monkeypatch):
             threading.Timer(0.1, paused.set).start()
 
     monkeypatch.setattr(replies, "store", store_and_pause)
+    monkeypatch.setattr(run_loop, "STORE_SECONDS", 0.04)
+    monkeypatch.setattr(run_loop, "LOOK_SECONDS", 0)
     server.respond = lambda call: (call is server.calls[0] or paused.wait()) and by_keyword(call)
     work(project)
     assert 1 < Reply.objects.count() == len(server.calls) < 20
@@ -192,6 +198,17 @@ def test_a_deleted_item_leaves_the_replies_that_were_shown_it(server):
     kept = [*Reply.objects.values_list("raw", "reason"), *Prediction.objects.values_list("reason")]
     assert len(kept) == 12
     assert example.text not in str(kept)
+
+
+def test_a_run_takes_the_lock_for_many_replies_at_once_and_never_just_to_look(server, monkeypatch):
+    monkeypatch.setattr(run_loop, "LOOK_SECONDS", 0)
+    make_weather(24)
+    with CaptureQueriesContext(connection) as queries:
+        llm("--at-once", "2")
+    written = [one["sql"] for one in queries if one["sql"].startswith(("INSERT", "UPDATE"))]
+    stores = sum(one.startswith("INSERT INTO classifier_reply") for one in written)
+    assert 1 < stores < Reply.objects.count() / 2
+    assert sum('"command_seen_at" =' in one.partition("WHERE")[0] for one in written) < stores
 
 
 def test_a_killed_command_is_not_shown_as_running(server, monkeypatch):
