@@ -66,10 +66,11 @@ class NewModelForm(PromptForm):
 
 class RunForm(forms.Form):
     part = forms.ChoiceField(
-        label="Items", choices=[(key, title.capitalize()) for key, title in Run.Part.choices]
+        label="Another run, on",
+        choices=[(key, title.capitalize()) for key, title in Run.Part.choices],
     )
     limit = forms.IntegerField(label="Only a sample of", required=False, **_limits("limit"))
-    repeats = forms.IntegerField(label="Times (3 for stability)", **_limits("repeats"))
+    repeats = forms.IntegerField(label="Replies for each item", **_limits("repeats"))
     url = forms.ChoiceField(label="Address")
 
     def __init__(self, data: Any, addresses: list[Address], **options: Any) -> None:

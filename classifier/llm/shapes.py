@@ -139,6 +139,9 @@ class ComparisonQuery(TuningQuery):
 class TuningReply(serializers.Serializer):
     version = serializers.CharField()
     answers = answers_by_name(allow_null=True)
+    differs_on = serializers.ListField(
+        child=serializers.CharField(), help_text="The questions on which people answered otherwise."
+    )
     reason = serializers.CharField()
     failure = serializers.CharField()
     detail = serializers.CharField()

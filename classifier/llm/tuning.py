@@ -67,8 +67,7 @@ class Tuning:
         return sorted(
             id
             for id, own in self.mark(prompt).values.items()
-            if own is None
-            or any(max(self._matches(q, id, own), default=1) < 1 for q in self.questions)
+            if own is None or self._missed(id, own)
         )
 
     def compare(self, prompt: Prompt, other: Prompt) -> tuple[list[Json], list[int]]:
@@ -124,9 +123,33 @@ class Tuning:
                     for one in self.questions
                     if (given := self._people[one.id].get(item.pk))
                 },
-                "replies": [_describe(own[item.pk]) for own in replies if item.pk in own],
+                "replies": [self._describe(own[item.pk]) for own in replies if item.pk in own],
             }
             for item in shown
+        ]
+
+    def _describe(self, reply: Reply) -> Json:
+        prompt = reply.prompt
+        values, questions = values_today(prompt, reply.answers), prompt.project.codebook.by_id
+        answers = {
+            questions[id].name: to_json(questions[id], value) for id, value in values.items()
+        }
+        return {
+            "version": str(prompt),
+            "answers": None if reply.failure else answers,
+            "differs_on": self._missed(reply.item_id, values),
+            "reason": reply.reason,
+            "failure": reply.failure and reply.get_failure_display(),
+            "detail": reply.detail,
+            "raw": reply.raw,
+        }
+
+    def _missed(self, item_id: int, own: Values) -> list[str]:
+        """Return the names of the questions on which these values are not any person's."""
+        return [
+            one.name
+            for one in self.questions
+            if max(self._matches(one, item_id, own), default=1) < 1
         ]
 
     def _matches(self, question: Question, item_id: int, own: Values) -> list[float]:
@@ -155,17 +178,3 @@ def _parts(value: Value) -> set[Any]:
     if isinstance(value, Passages):
         return {(at, one.label) for one in value for at in range(one.start, one.end)}
     return set(value) if isinstance(value, tuple) else set()
-
-
-def _describe(reply: Reply) -> Json:
-    prompt = reply.prompt
-    values, questions = values_today(prompt, reply.answers), prompt.project.codebook.by_id
-    answers = {questions[id].name: to_json(questions[id], value) for id, value in values.items()}
-    return {
-        "version": str(prompt),
-        "answers": None if reply.failure else answers,
-        "reason": reply.reason,
-        "failure": reply.failure and reply.get_failure_display(),
-        "detail": reply.detail,
-        "raw": reply.raw,
-    }

@@ -11,12 +11,12 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
 from annotation.errors import InputError
-from annotation.models import Member, Role
+from annotation.models import Member, Project, Role
 from annotation.web.access import project_view
 from annotation.web.failures import failure
 from annotation.web.forms import checked, errors_into, id_in, number_in, submitted
 from annotation.web.pagination import page_of
-from classifier.llm import consents, endpoints, prompts, provenance, runs, split
+from classifier.llm import consents, endpoints, prompts, provenance, replies, runs, split
 from classifier.llm.forms import (
     AddressForm,
     NewModelForm,
@@ -26,6 +26,7 @@ from classifier.llm.forms import (
     StartForm,
     TrialForm,
 )
+from classifier.llm.stages import next_stage, stages_of
 from classifier.llm.trial import try_call
 from classifier.llm.tuning import Tuning
 from classifier.models import Prompt, Run
@@ -59,6 +60,11 @@ def addresses(request: HttpRequest) -> HttpResponse:
             )
             return redirect("llm:addresses")
     context: dict[str, Any] = {"addresses": known, "form": form, "trial": trial}
+    context["projects"] = Project.objects.filter(
+        members__user=request.user.pk,
+        members__role=Role.ADMIN,
+        members__status=Member.Status.ACTIVE,
+    ).order_by("name")
     if trial.is_valid():
         address = next(one for one in known if one.url == trial.cleaned_data["url"])
         context["result"] = try_call(address, trial.cleaned_data["model"])
@@ -94,12 +100,21 @@ def version(request: HttpRequest, member: Member, prompt_id: int) -> HttpRespons
     if form.is_valid():
         with errors_into(form):
             saved, is_new = prompts.save_version(project, prompt.name, form.cleaned_data, by=member)
-            messages.success(request, f"Saved as {saved}." if is_new else f"{saved} is just that.")
+            messages.success(
+                request,
+                f"Saved as {saved}." if is_new else f"Nothing is new: {saved} has these settings.",
+            )
             return _to(saved)
     tuning = Tuning(project)
     latest = list(prompt.runs.order_by("-id")[:RUNS_SHOWN])
     states = [runs.state_of(run) for run in latest]
-    url = latest[0].url if latest and len(known) > 1 else known and known[0].url
+    url = _likeliest_url(project, known)
+    stages = stages_of(prompt, url)
+    versions = [
+        (one, tuning.summary(one))
+        for one in prompts.versions_of(project, prompt.name)[:VERSIONS_SHOWN]
+    ]
+    predictors = prompt.predictors.filter(ready=True, prediction_count__gt=0).defer("comparison")
     context = {
         "prompt": prompt,
         "form": form,
@@ -112,13 +127,13 @@ def version(request: HttpRequest, member: Member, prompt_id: int) -> HttpRespons
         "failures": provenance.count_failures(prompt),
         "parts": split.count_parts(project),
         "on_sealed": provenance.scored_on_sealed(project),
-        "predictors": prompt.predictors.filter(ready=True, prediction_count__gt=0).defer(
-            "comparison"
-        ),
-        "versions": [
-            (one, tuning.summary(one))
-            for one in prompts.versions_of(project, prompt.name)[:VERSIONS_SHOWN]
-        ],
+        "stages": stages,
+        "next": next_stage(stages),
+        "is_tuned": any(scores for one, scores in versions if one == prompt),
+        "predictors": predictors.filter(
+            question__in=[one.id for one in project.codebook.with_labels]
+        ).order_by("id"),
+        "versions": versions,
         "others": project.prompts.exclude(name=prompt.name)
         .only("project", "name", "number")
         .order_by("-id"),
@@ -145,8 +160,10 @@ def new_run(request: HttpRequest, member: Member, prompt_id: int) -> HttpRespons
     context = {
         "prompt": prompt,
         "form": form,
+        "plan": chosen,
         "part": Run.Part(chosen["part"]),
         "estimate": expected,
+        "replaces": replies.displaced_by(prompt),
         "sending": consents.describe_sending(address),
         "has_agreed": consents.has_agreed(project, address.url),
         "on_sealed": [one for one in provenance.scored_on_sealed(project) if one != prompt],
@@ -230,6 +247,13 @@ def _items_context(
     page = page_of(request, ids)
     rows = tuning.show(member, versions, page.rows, reveal=request.method == "POST")
     return {"prompt": versions[0], "page": page, "rows": rows, "hidden": len(page.rows) - len(rows)}
+
+
+def _likeliest_url(project: Project, known: list[endpoints.Address]) -> str:
+    """Return the address that the project's latest run used, or else the first."""
+    urls = [one.url for one in known]
+    used = runs.runs_of(project).filter(url__in=urls).order_by("-id").values_list("url", flat=True)
+    return used.first() or next(iter(urls), "")
 
 
 def _to(prompt: Prompt) -> HttpResponse:

@@ -8,7 +8,7 @@ from django.core.management.base import CommandParser
 from annotation.commands import IntercoderCommand, project_named
 from annotation.errors import InputError
 from annotation.progress import progress_bar
-from classifier.llm import prompts, provenance, runs
+from classifier.llm import prompts, provenance, replies, runs
 from classifier.llm.consents import describe_sending
 from classifier.llm.endpoints import Address, find_address
 from classifier.llm.run_loop import one_run_at_a_time, work_through
@@ -68,6 +68,8 @@ class Command(IntercoderCommand):
         refusal = f"{name} is running already: wait for it, or pause it on its page."
         with one_run_at_a_time(prompt, refusal=refusal):
             self.notice(f"{describe_sending(address)}\n{summary}")
+            if earlier := replies.displaced_by(prompt):
+                self.notice(f'"{name}" will stand for {prompt}. "{earlier}" keeps its labels.')
             self._run(runs.start_here(prompt, plan, address))
         return None
 

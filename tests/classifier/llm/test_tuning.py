@@ -57,6 +57,7 @@ def test_errors_and_comparisons_read_the_tuning_part_alone(server):
     errors = api.get(f"{API}prompts/{bad.pk}/errors/").data
     assert {row["item"] for row in errors["items"]} == rainy
     assert errors["items"][0]["people"] == {"label": [["Rain"]]}
+    assert errors["items"][0]["replies"][0]["differs_on"] == ["label"]
     assert errors["items"][0]["replies"][0]["reason"].startswith("Secret reason")
     assert set(Assignment.objects.filter(member=admin).values_list("item", flat=True)) == rainy
 
@@ -68,6 +69,7 @@ def test_errors_and_comparisons_read_the_tuning_part_alone(server):
     assert {row["item"] for row in compared["items"]} == rainy
     assert api.get(API).data["scored_on_sealed"] == ["gpt v1", "gpt v2"]
     assert "agreement" not in printed
+    assert '"gpt" will stand for gpt v2. "gpt v1" keeps its labels.' in printed
 
 
 @pytest.mark.django_db
