@@ -41,8 +41,13 @@ _NO_FORM = _Form({}, {}, {})
 _Forms = dict[str, _Form]
 
 
-def read_project_rows(project: ProjectFile, codebook: Codebook) -> list[Rows]:
-    """Return the answers to each question and then its gold, or else only the texts."""
+def read_project_rows(
+    project: ProjectFile, codebook: Codebook, *, has_others: bool = False
+) -> list[Rows]:
+    """Return the answers to each question and then its gold, or else only the texts.
+
+    `has_others` says that other coders' copies of the project are read with it.
+    """
     texts, options = project.texts, project.options
     if not texts:
         raise InputError(" ".join([f"{project.name} holds no text to load.", *project.notices]))
@@ -50,7 +55,7 @@ def read_project_rows(project: ProjectFile, codebook: Codebook) -> list[Rows]:
     forms = [{} if options.texts_only else _forms_of(project, text, finder) for text in texts]
     finder.check()
     if not project.own:
-        _add_readers(project, forms)
+        _add_readers(project, forms, has_others)
     items = _item_rows(project)
     people = [[name for name in by_name if name] or [""] for by_name in forms]
     answers = items.take(np.repeat(np.arange(len(texts)), list(map(len, people))))
@@ -144,7 +149,7 @@ def _recorded(form: FormRecord, finder: LabelFinder) -> _Form:
     )
 
 
-def _add_readers(project: ProjectFile, forms: list[_Forms]) -> None:
+def _add_readers(project: ProjectFile, forms: list[_Forms], has_others: bool) -> None:
     """Give an empty answer to those who read a text and marked nothing, which no file records."""
     options = project.options
     everyone = list({name: None for by_name in forms for name in by_name if name})
@@ -152,7 +157,7 @@ def _add_readers(project: ProjectFile, forms: list[_Forms]) -> None:
         limits.check_limit(project.name, len(everyone) * len(forms), limits.MAX_ROWS, "answers")
         for by_name in forms:
             by_name |= {name: _Form({}, {}, {}) for name in everyone if name not in by_name}
-    elif len(everyone) > 1 and not options.empty_is_missing:
+    elif len(everyone) + has_others > 1 and not options.empty_is_missing:
         for text, by_name in zip(project.texts, forms, strict=True):
             if absent := [name for name in everyone if name not in by_name]:
                 raise ChoiceError(

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from annotation.codebook import Codebook, Question
 from annotation.errors import InputError
@@ -35,7 +36,7 @@ def read_project_variables(
     for source in sources:
         project = ProjectFile(source, options)
         codebook = codebook or codebook_of(project, [])
-        table = read_project_rows(project, codebook)
+        table = read_project_rows(project, codebook, has_others=len(sources) > 1)
         table = [rows for rows in table if rows.kind == "gold" and need == "labels"] or [
             rows for rows in table if rows.kind == table[0].kind
         ]
@@ -43,7 +44,7 @@ def read_project_variables(
             key = rows.question.name if rows.question else ""
             variable = found.setdefault(key, Variable(name, need, [], has_texts=True))
             variable.notices += [one for one in project.notices if one not in rows.notices]
-            variable.parts.append(rows)
+            variable.parts.append(replace(rows, file=None))
     return found
 
 
@@ -57,7 +58,9 @@ def preview_projects(
         project = ProjectFile(source, options)
         codebook = codebook or codebook_of(project, on_codes)
         has_texts |= bool(project.texts)
-        for rows in read_project_rows(project, codebook) if project.texts else ():
+        has_others = len(sources) > 1
+        table = read_project_rows(project, codebook, has_others=has_others) if project.texts else []
+        for rows in table:
             if rows.question and rows.label and rows.annotator:
                 given = rows.label.where(bool)
                 places = zip(rows.item_index[given], rows.annotator.codes[given], strict=True)
