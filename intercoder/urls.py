@@ -23,6 +23,7 @@ AREAS = [
         "classifier",
         "classifier.llm",
         "classifier.acceptance",
+        "classifier.production",
         "reliability",
         "reliability.trust",
         "reliability.rounds",

@@ -4,8 +4,6 @@ Items are served at random, so a version's own gold tends to reach the corpus's 
 leaves nothing later to score the version itself on. Workers only.
 """
 
-from functools import cache
-
 import numpy as np
 
 from annotation.models import Job, Project
@@ -27,10 +25,15 @@ MAX_EXAMPLES = 20_000
 def forward_job(job: Job) -> None:
     project = job.project
     assert project
-    load_embedder = cache(weights.load_embedder)
     for options in ModelOptions.of_each(project):
-        if options.active and not options.active.forward_test:
-            _test_forward(project, options.active, load_embedder(project), job.show_progress)
+        # This trains a quick model, whose scores would say nothing of a thorough one.
+        if options.active and not (options.active.forward_test or options.active.is_thorough):
+            _test_forward(
+                project,
+                options.active,
+                weights.load_embedder(project, options.active),
+                job.show_progress,
+            )
 
 
 def _test_forward(

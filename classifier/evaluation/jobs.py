@@ -15,9 +15,10 @@ from classifier.evaluation.against_people import Json, Meanings
 from classifier.evaluation.independent import Independent, ceiling_answers, for_each
 from classifier.evaluation.language_models import shaped_prompt
 from classifier.learn.scores import score
-from classifier.models import AnnotatorComparison
+from classifier.models import AnnotatorComparison, Predictor
 from classifier.predictions import prediction_rows
 from classifier.predictions.reader import predicted_values
+from classifier.production import drift, pins
 from classifier.raters import versions
 from classifier.training.examples import learnable_gold, saw_a_prediction
 from reliability.stats.arrays import Ints, Mask
@@ -48,6 +49,7 @@ def compare_all(project: Project) -> None:
     for question in project.codebook.with_labels:
         _compare_models(project, question, stamp)
     versions.drop_unused(project)
+    pins.want_scoring(project)
 
 
 def _compare_models(project: Project, question: Question, stamp: int) -> None:
@@ -75,6 +77,7 @@ def _compare_models(project: Project, question: Question, stamp: int) -> None:
             "computed_at": timezone.now().isoformat(),
             "gold": gold_scores(question, meanings, gold, made),
             "later": gold_scores(question, meanings, gold.where(later), made),
+            "drift": _over_time(model, meanings, gold, made),
             "basis": basis,
             "ceiling": ceiling,
             "trust": evidence | {"shortfall": shortfall},
@@ -112,6 +115,19 @@ def gold_scores(
         # A list, since PostgreSQL does not keep the order of keys.
         "labels": [{"name": name, **figures} for name, figures in scores["labels"].items()],
     }
+
+
+def _over_time(
+    model: Predictor, meanings: Meanings, gold: FairGold, made: dict[int, int]
+) -> Json | None:
+    gold = gold.where((gold.day != _NO_DATE) & (for_each(gold.item, made) > 0))
+    return drift.over_time(
+        *([meanings[id] for id in ids.tolist()] for ids in (gold.value, for_each(gold.item, made))),
+        day=gold.day,
+        document=gold.document,
+        text=gold.text,
+        trained_until=model.trained_until,
+    )
 
 
 def _against_people(

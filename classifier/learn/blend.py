@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import optimize, special
+from scipy import optimize, sparse, special
 
 from annotation.codebook import Question
 from annotation.codebook.levels import levels
@@ -50,9 +50,8 @@ class Terms:
         self.names = [*EXPERTS, *extra, *self._groups]
         if self.multiple:
             self.names += ["co-occurrence", "none first"]
-            centred = (gold - self.prior) / _spread(self.prior)
-            self._together = centred.T @ centred / (len(gold) + 20)
-            np.fill_diagonal(self._together, 0)
+            marked = sparse.csr_array(gold, dtype=float)
+            self._pairs, self._size = marked.T @ marked, len(gold)
 
     @property
     def base(self) -> Floats:
@@ -72,8 +71,18 @@ class Terms:
             own = _evidence(linear, self.prior)
             against_none = np.zeros_like(own)
             against_none[:, :-1] = -own[:, -1:]
-            terms += [own @ self._together, against_none]
+            terms += [self._together(own), against_none]
         return np.stack(terms)
+
+    def _together(self, evidence: Floats) -> Floats:
+        """Multiply by the correlations between different labels, whose table is never built."""
+        counts, prior, spread = self._pairs.diagonal(), precise(self.prior), _spread(self.prior)
+        scaled = evidence / spread
+        excess = counts - self._size * prior
+        total = scaled @ self._pairs - np.outer(scaled @ counts, prior)
+        total -= np.outer(scaled @ prior, excess)
+        total -= scaled * (counts - counts * prior - prior * excess)
+        return (total / (spread * (self._size + 20))).astype(evidence.dtype, copy=False)
 
     def products(self, scores: Floats) -> Floats:
         """Items × products of the linear scores: strong signs both ways need not mean neutral."""

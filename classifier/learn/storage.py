@@ -41,6 +41,11 @@ class UnreadableError(InputError):
         super().__init__("The model is damaged, or was not made by Intercoder.")
 
 
+class TooNewError(InputError):
+    def __init__(self) -> None:
+        super().__init__("A later version of Intercoder made this model: upgrade to use it.")
+
+
 def to_bytes(model: Model) -> bytes:
     header = {
         "edition": model.features.edition,
@@ -90,8 +95,12 @@ def parse_json(data: bytes) -> Any:
     return json.loads(data)
 
 
+def free_memory() -> int:
+    return psutil.virtual_memory().available
+
+
 def check_memory(needed: int) -> None:
-    if needed > (free := psutil.virtual_memory().available):
+    if needed > (free := free_memory()):
         raise InputError(
             f"The model needs about {needed / 1e9:,.1f} GB of memory, "
             f"and {free / 1e9:,.1f} GB is free."
@@ -117,7 +126,7 @@ def _array(file: zipfile.ZipFile, name: str) -> np.ndarray:
 def _build(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Model:
     edition = header.get("edition", 1)
     if edition > EDITION:
-        raise InputError("A later version of Intercoder made this model: upgrade to use it.")
+        raise TooNewError
     question = question_from_spec(header["codebook"] | {"name": LONE_NAME})
     examples = [Example(*values) for values in header["examples"]]
     answers = [tuple(answer) for answer in header["answers"]]
@@ -128,7 +137,13 @@ def _build(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Model:
     _require(folds.dtype.kind == "i" and vectors.ndim == 3 and len(vectors) == len(texts))
     _require(0 < vectors.shape[1] <= 2 and vectors.shape[2] <= MOST_DIMENSIONS)
     _require(np.isfinite(vectors).all() and bool(header["digest"]) == bool(vectors.shape[2]))
-    check_memory(_memory_for(texts, len(question.labels), len(floors)) + 8 * vectors.nbytes)
+    # Labels that are given together have a table of their own.
+    pairs = min(sum(len(answer) ** 2 for answer in answers), len(question.labels) ** 2)
+    check_memory(
+        16 * MOST_PARTS * pairs
+        + _memory_for(texts, len(question.labels), len(floors))
+        + 8 * vectors.nbytes
+    )
 
     features = Features(question, examples, vectors.astype(np.float32), edition)
     gold = gold_table(question, answers)
@@ -151,7 +166,7 @@ def _build(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Model:
 def _memory_for(texts: list[Example], labels: int, parts: int) -> int:
     characters = sum(map(read_length, texts))
     # A word model's table is built only for the parts that are used, and mostly that is one.
-    cells = labels * (parts * (len(texts) + labels) + min(4 * characters, MAX_FEATURES))
+    cells = labels * (parts * len(texts) + min(4 * characters, MAX_FEATURES))
     return FOR_CHARACTER * characters + FOR_EXAMPLE * len(texts) + FOR_CELL * cells
 
 

@@ -117,8 +117,13 @@ def train(
 
 
 def _fit(
-    blank: Model, trusted: Flags, progress: Callable[[float], None] = lambda share: None
+    blank: Model,
+    trusted: Flags,
+    progress: Callable[[float], None] = lambda share: None,
+    *,
+    for_new_texts: bool = False,
 ) -> tuple[Model, list[Prediction]]:
+    """Return the model and its held-out predictions, or `for_new_texts` just its last part."""
     question, folds = blank.question, blank.folds
     gold = gold_table(question, blank.answers)
     features = Features(question, blank.examples, blank.vectors.astype(np.float32))
@@ -146,13 +151,15 @@ def _fit(
     if blank.evidence:
         scores = np.r_[scores, blank.evidence.held_out]
     extra = blank.evidence.names if blank.evidence else ()
+    if for_new_texts:
+        team, searches = team[-1:], []
     # Each fold's blend and thresholds come from the other folds, so held-out scores are honest.
     parts = [_tune(question, one, scores, trusted & ~one.unseen, extra) for one in team]
     held_out: dict[int, Prediction] = {}
     for number, chunk, nearest in searches:
         made = parts[number].predictions(question, scores[:, chunk], nearest)
         held_out.update(zip(chunk.tolist(), made, strict=True))
-    return replace(blank, parts=parts), [held_out[place] for place in range(len(gold))]
+    return replace(blank, parts=parts), [held_out[place] for place in sorted(held_out)]
 
 
 def _train_experts(
@@ -216,7 +223,7 @@ def _curve(model: Model, held_out: list[Prediction], trusted: Flags) -> list[dic
     size = len(rest)
     while (size := size // (2 if size < 2_000 else 5)) >= FEWEST and len(points) < 6:
         some = rest[:size]
-        smaller = _fit(_subset(model, some), trusted[some])[0]
+        smaller = _fit(_subset(model, some), trusted[some], for_new_texts=True)[0]
         examples = [model.examples[i] for i in test]
         rows = smaller.features.transform(examples, model.vectors[test].astype(np.float32))
         points.append(point(size, smaller.predict_rows(rows)))

@@ -1,5 +1,6 @@
 """What `predict` and `evaluate` share: they learn from a file, with no project or database."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
@@ -10,8 +11,11 @@ from annotation.commands import IntercoderCommand
 from annotation.errors import InputError
 from annotation.formats import ReadOptions, add_read_arguments, read_codebook, read_variables
 from annotation.formats.headers import is_remark
+from annotation.projects.lifecycle import language_code
 from classifier.learn import Evidence, embeddings, thorough
 from classifier.learn.files import Labelled, labelled_in
+from classifier.learn.folds import text_keys
+from classifier.learn.languages import embedding_for
 from classifier.thorough.files import tuned_on
 
 if TYPE_CHECKING:
@@ -77,9 +81,18 @@ class FileCommand(IntercoderCommand):
         is_wanted = options["model"] == "thorough"
         return tuned_on(gold, options["language"] or "", self.notice) if is_wanted else None
 
-    def load_embedder(self, *, for_several: bool) -> embeddings.Embedder | None:
-        cache = embeddings.VectorsInMemory() if for_several else None
-        embedder = embeddings.load(settings.HOME / "embeddings", cache=cache)
+    def load_embedder(
+        self, golds: Mapping[str, Labelled], options: dict[str, Any]
+    ) -> embeddings.Embedder | None:
+        """Return the embedding model for the language that was named, or else for the gold's."""
+        examples = max((gold.examples for gold in golds.values()), key=len)
+        # By their hashes, so that the order of the rows does not matter.
+        sample = (examples[n].text for n in text_keys(examples).argsort())
+        embedder = embeddings.load(
+            settings.HOME / "embeddings",
+            cache=embeddings.VectorsInMemory() if len(golds) > 1 else None,
+            default=embedding_for(language_code(options["language"] or ""), sample),
+        )
         also = f"characters and {embedder.name}" if embedder else "and characters only"
         self.notice(f"Learning from words{',' if embedder else ''} {also}.")
         return embedder

@@ -19,10 +19,10 @@ MAX_SUSPECTS = 20_000
 def precedents_job(job: Job) -> None:
     project = job.project
     assert project
-    embedder = weights.load_embedder(project)
-    for options in ModelOptions.of_each(project):
-        if options.active and (model := weights.load_model(options.active)).fits(embedder):
-            find_precedents(project, options.active, model, embedder)
+    for version in filter(None, (options.active for options in ModelOptions.of_each(project))):
+        embedder = weights.load_embedder(project, version)
+        if (model := weights.load_model(version)).fits(embedder):
+            find_precedents(project, version, model, embedder)
 
 
 def find_precedents(

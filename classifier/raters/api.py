@@ -35,7 +35,7 @@ class ModelsView(QuestionAPIView):
             "active": options.active,
             "activity": status.describe_activity(self.project, options),
             "silence": status.silence(self.project, options),
-            "embedding": status.describe_embedding(options.active),
+            "embedding": status.describe_embedding(self.project, options.active),
         }
         return shapes.ModelStatus(found).data
 

@@ -24,7 +24,7 @@ class ModelSummary(serializers.ModelSerializer):
         fields = [
             *("id", "name", "number", "outside", "created_at", "example_count", "embedding"),
             *("codebook_version", "trained_until", "rejection", "stored", "prediction_count"),
-            *("scored_count", "beats_base_rates", "kind", "encoder", "question"),
+            *("scored_count", "beats_base_rates", "kind", "encoder", "pinned", "question"),
         ]
 
     def to_representation(self, model: Predictor) -> dict[str, Any]:
@@ -47,7 +47,9 @@ class ModelAgainstAnnotator(serializers.ModelSerializer):
 
 class ModelEvaluation(ModelSummary):
     comparison = serializers.DictField(
-        allow_null=True, help_text="Scores against `gold`, `later` gold and the human `ceiling`."
+        allow_null=True,
+        help_text="Scores against `gold`, `later` gold and the human `ceiling`. "
+        "`drift` has the score by period, and any `fall`.",
     )
     annotators = ModelAgainstAnnotator(source="annotator_comparisons", many=True)
     curve = serializers.ListField(child=serializers.DictField())

@@ -10,6 +10,7 @@ from annotation.codebook import Question
 from annotation.models import Project, Suggestion
 from classifier.learn import MIN_SCORED, embeddings
 from classifier.models import ModelOptions, Predictor
+from classifier.production.language import embedding_of
 from classifier.raters import versions
 
 NEXT_ITEMS = 500
@@ -71,7 +72,7 @@ def lost_networks(project: Project, question: Question | None) -> list[str]:
     return [versions.lost_networks(one) for one in latest.values() if one.lacks_networks]
 
 
-def describe_embedding(version: Predictor | None) -> str:
+def describe_embedding(project: Project, version: Predictor | None) -> str:
     setting = os.environ.get(embeddings.SETTING, "").strip()
     if version and version.embedding:
         return f"It reads words, characters and sentence embeddings from {version.embedding}."
@@ -81,5 +82,5 @@ def describe_embedding(version: Predictor | None) -> str:
         return (
             "It reads words and characters only: no embedding model could be had when it trained."
         )
-    name = PurePath(setting or embeddings.DEFAULT_MODEL).name
+    name = PurePath(setting or embedding_of(project)).name
     return f"It will read words and characters, and sentence embeddings from {name} if it can."

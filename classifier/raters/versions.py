@@ -209,9 +209,10 @@ def refresh_scores(project: Project, *, lag: timedelta = timedelta()) -> bool:
 
 
 def ids_in_use(project: Project) -> list[int]:
-    """Return the ids of every question's active and previous versions."""
+    """Return the ids of every question's active and previous versions, and of pinned ones."""
     pairs = project.model_options.values_list("active", "previous")
-    return [id for pair in pairs for id in pair if id]
+    pinned = project.predictors.filter(pinned=True, stored=True).values_list("id", flat=True)
+    return [*(id for pair in pairs for id in pair if id), *pinned]
 
 
 def drop_unused(project: Project) -> None:

@@ -49,7 +49,7 @@ def overview(request: HttpRequest, member: Member) -> HttpResponse:
         "ordering": ordering_model(options),
         "activity": status.describe_activity(project, options),
         "silence": status.silence(project, options),
-        "embedding": status.describe_embedding(options.active),
+        "embedding": status.describe_embedding(project, options.active),
         "updating": versions.refresh_scores(project, lag=LAG),
         **level_context(request, question),
     }
@@ -134,5 +134,6 @@ def options(request: HttpRequest, member: Member) -> HttpResponse:
     newest = versions.listed(project, question).filter(
         id__in=project.model_options.values("active")
     )
-    context = {"form": form, "embedding": status.describe_embedding(newest.order_by("id").last())}
+    embedding = status.describe_embedding(project, newest.order_by("id").last())
+    context = {"form": form, "embedding": embedding}
     return render_page(request, project, question, "options", context)

@@ -48,5 +48,5 @@ class OneTask(ProjectAPIView):
         asked = self.project.model_tasks.exclude(kind=Task.Kind.PREVALENCE).defer("upload")
         task = get_object_or_404(asked, pk=task_id)
         if task.kind == Task.Kind.TEXTS:
-            requests.reveal_texts(self.member, task)
+            requests.reveal_texts(self.member, task.request["texts"])
         return Response(shapes.ModelTask(task).data)

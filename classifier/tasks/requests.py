@@ -32,17 +32,17 @@ def submit_texts(
     if not any(options.active for options in each):
         raise InputError("There is no model yet: train one first.")
     task = tasks.submit(project, Task.Kind.TEXTS, question, {"texts": list(texts)})
-    reveal_texts(member, task)
+    reveal_texts(member, texts)
     return task
 
 
-def reveal_texts(member: Member, task: Task) -> None:
+def reveal_texts(member: Member, texts: Sequence[dict[str, str]]) -> None:
     """Record that the member has seen the prediction of every item that has one of the texts."""
     project = member.project
-    prints = [blind.fingerprint(project, text["text"]) for text in task.request["texts"]]
+    prints = [blind.fingerprint(project, text["text"]) for text in texts]
     copies = project.items.filter(fingerprint__in=prints)
     exposure.reveal(member, list(copies.values_list("id", flat=True)))
-    targets = (text["target"] for text in task.request["texts"])
+    targets = (text["target"] for text in texts)
     exposure.note_seen_texts(member, zip(prints, targets, strict=True))
 
 

@@ -22,8 +22,8 @@ def texts(request: HttpRequest, member: Member) -> HttpResponse:
     asked = tasks.of_kind(project, Task.Kind.TEXTS)
     task, initial = asked.filter(pk=number_in(request.GET, "task")).first(), {}
     if task:
-        requests.reveal_texts(member, task)
         given = task.request["texts"]
+        requests.reveal_texts(member, given)
         initial = {"texts": "\n".join(one["text"] for one in given), "target": given[0]["target"]}
     form = TextsForm(submitted(request), initial=initial)
     if form.is_valid():

@@ -15,10 +15,12 @@ from annotation.codebook import Codebook
 from annotation.errors import InputError
 from annotation.models import Assignment, Member, Project
 from annotation.rounds.answers import codebook_of
+from classifier.learn import model_file
 from classifier.llm.other_answers import OtherAnswers
 from classifier.predictions import sources
 from classifier.prevalence.corrected import CorrectedLabel, correct_label
 from classifier.prevalence.model_choice import model_to_correct
+from classifier.production import downloads
 from classifier.raters.questions import require_question
 from goldstandard.releases.gold_rows import find_release
 from transfer.archive import archive_writer, dump
@@ -40,7 +42,9 @@ TABLES = ("analysis", "answers", "gold", "predictions", "corrected", "history")
 _FOR_STATISTICS = ("analysis", "corrected")
 # For a question that takes passages, these have a row for each passage.
 _BY_PASSAGE = ("answers", "gold", "predictions")
-KINDS = (*TABLES, "archive", "project")
+# These have a format of their own, with this ending.
+_OWN_FORMATS = {"archive": dump.SUFFIX, "model": model_file.SUFFIX}
+KINDS = (*TABLES, *_OWN_FORMATS, "project")
 # Every table can be written in these. Those with value labels are for statistics programs.
 TABLE_FORMATS = ("csv", "xlsx", "jsonl")
 LABELLED_FORMATS = ("sav", "dta")
@@ -56,11 +60,11 @@ CONTENT_TYPES = {
     "archive": "application/octet-stream",
 }
 _GOES_WITH = {
-    "question": (*TABLES, "project"),
+    "question": (*TABLES, "project", "model"),
     **dict.fromkeys(("wide", "skips", "round", "basis", "version"), ("answers",)),
     **dict.fromkeys(("release", "splits"), ("gold",)),
     **dict.fromkeys(("codes", "predictions"), ("analysis",)),
-    "model": ("predictions", "analysis", "corrected"),
+    "model": ("predictions", "analysis", "corrected", "model"),
     "label": ("corrected",),
 }
 
@@ -89,7 +93,7 @@ class Choice:
 
     @property
     def shows_predictions(self) -> bool:
-        kinds = ("predictions", "corrected", "archive")
+        kinds = ("predictions", "corrected", *_OWN_FORMATS)
         return self.what in kinds or self.predictions or bool(self.model)
 
 
@@ -101,14 +105,16 @@ class Export:
             choice = replace(choice, format=refi.FORMAT)
         self.project, self.choice, self.by = project, choice, by
         self.is_archive = choice.what == "archive"
+        self._is_packed = choice.what in _OWN_FORMATS
         self._check()
         self._corrected = self._correct() if choice.what == "corrected" else None
 
     @property
     def file_name(self) -> str:
         choice = self.choice
-        if self.is_archive:
-            return self.project.slug + dump.SUFFIX
+        if self._is_packed:
+            number = f"-v{self._versions[0].number}" if choice.model else ""
+            return self.project.slug + number + _OWN_FORMATS[choice.what]
         named = (choice.question, choice.label, choice.release)
         parts = [self.project.slug, choice.what, *map(slugify, named)]
         parts += ["wide" * choice.wide, "" if choice.round is None else f"round-{choice.round}"]
@@ -116,15 +122,17 @@ class Export:
 
     @property
     def content_type(self) -> str:
-        return CONTENT_TYPES["archive" if self.is_archive else self.choice.format]
+        return CONTENT_TYPES["archive" if self._is_packed else self.choice.format]
 
     @property
     def is_text(self) -> bool:
-        return not self.is_archive and self.choice.format in ("csv", "jsonl")
+        return not self._is_packed and self.choice.format in ("csv", "jsonl")
 
     @property
     def remark(self) -> str | None:
         """What the file cannot say: which answers a wide one holds, or whose labels it corrects."""
+        if self.choice.what == "model":
+            return model_file.HOLDS_TEXTS
         if found := self._corrected:
             whose = (
                 [f'"{found.label}" was model-labelled by {found.model.name}.']
@@ -147,7 +155,7 @@ class Export:
 
     def start(self) -> Iterator[bytes]:
         """Record the export, and give its bytes. Whatever can be refused is refused first."""
-        pieces = self._streamed() if self.is_text or self.is_archive else self._made_whole()
+        pieces = self._streamed() if self.is_text or self._is_packed else self._made_whole()
         if self.by and self.choice.what != "predictions":
             reveal_all(self.by)
         has_models = self.project.predictors.exists() or self.project.prompts.exists()
@@ -163,7 +171,10 @@ class Export:
             if getattr(choice, option) != getattr(Choice, option) and choice.what not in kinds:
                 listed = " or ".join(kinds)
                 raise InputError(f'"{option}" goes only with an export of {listed}.', field=option)
-        if choice.format in LABELLED_FORMATS and choice.what not in (*_FOR_STATISTICS, "archive"):
+        if choice.format in LABELLED_FORMATS and choice.what not in (
+            *_FOR_STATISTICS,
+            *_OWN_FORMATS,
+        ):
             raise InputError(
                 f"Only the analysis file and corrected labels are written as .{choice.format}: "
                 "export those, or choose csv, xlsx or jsonl.",
@@ -178,6 +189,9 @@ class Export:
             parse_version(project, choice.version)
         if self._question:
             self._codebook.question(self._question)
+        if choice.what == "model":
+            self._versions = downloads.versions_to_export(project, choice.question, choice.model)
+            return
         others = choice.what == "predictions" and OtherAnswers(project, choice.model).questions
         if choice.model and not others and not passage_models(project, choice.model):
             sources.find_models(project, choice.model)
@@ -206,6 +220,8 @@ class Export:
             project = Project.objects.get(pk=self.project.pk)
             if self.is_archive:
                 yield from archive_writer.pack(project)
+            elif self.choice.what == "model":
+                yield from downloads.file_pieces(project, self._versions)
             elif self.choice.format == "csv":
                 yield from writers.csv_pieces(self._sheet(project), bom=self.choice.bom)
             else:

@@ -24,6 +24,7 @@ def choose(request: HttpRequest, member: Member) -> HttpResponse:
     context = {
         "shortfall": {what: shortfall(project, what) for what in KINDS},
         "models": list(dict.fromkeys(model.name for model in models)),
+        "has_version": project.model_options.exclude(active=None).exists(),
         "questions": () if project.codebook.is_plain else project.codebook.questions,
         "correctable": [
             (one, [(f"{one.id}:{name}", name) for name in names_at_all_levels(one)])

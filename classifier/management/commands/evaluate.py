@@ -36,7 +36,7 @@ class Command(FileCommand):
                 raise InputError(
                     f"Cross-validation needs at least {FEWEST} different labelled texts{fewer}."
                 )
-        embedder = None if variant else self.load_embedder(for_several=len(golds) > 1)
+        embedder = None if variant else self.load_embedder(golds, options)
         results = {}
         for name, gold in golds.items():
             evidence = self.fine_tuned(gold, options)

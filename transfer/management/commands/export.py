@@ -17,7 +17,7 @@ _OTHER_TABLES = ("json", "ndjson", "tsv", "xls", "ods", "zsav", "rds", "rdata", 
 
 
 class Command(IntercoderCommand):
-    help = "Write out a project's analysis file, answers, gold, predictions, history or archive."
+    help = "Write out a project's analysis file, answers, gold, predictions, model or archive."
     example = "intercoder export hearings --what answers --output answers.xlsx"
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -49,7 +49,8 @@ class Command(IntercoderCommand):
     def handle(self, *, slug: str, output: Path | None, **options: Any) -> None:
         output = None if str(output) == "-" else output
         ending = output.suffix[1:].lower() if output else ""
-        if ending in _OTHER_TABLES and not options["format"] and options["what"] != "archive":
+        is_table = options["what"] not in ("archive", "model")
+        if ending in _OTHER_TABLES and not options["format"] and is_table:
             raise InputError(
                 f"Exports are not written as .{ending}: end the name in .csv, .xlsx or .jsonl, "
                 "or give --format."
