@@ -39,7 +39,7 @@ _TABLE = {
         models:prevalence models:texts models:paper
         models:thorough models:train_thorough models:cancel_thorough api:models:thorough
         api:models:train api:models:label api:models:predict api:models:paper api:models:task
-        api:models:predictions api:models:correct api:models:prevalence
+        api:models:predictions api:models:correct api:models:prevalence api:production:classify
         reliability:labels reliability:numbers reliability:people reliability:time reliability:paper
         reliability:dashboard reliability:download api:reliability:report api:reliability:download
         reliability:models trust:overview trust:model api:trust:models
@@ -70,7 +70,7 @@ _TABLE = {
         llm:withdraw api:llm:status api:llm:test api:llm:consents api:llm:consent api:llm:prompts
         api:llm:prompt api:llm:estimate api:llm:errors api:llm:compare api:llm:runs api:llm:run
         api:llm:pause api:llm:resume
-        models:options models:use models:delete api:models:use
+        models:options models:use models:delete api:models:use production:pin api:production:pin
     """,
     (INSTALLATION_ADMIN, INSTALLATION_ADMIN): """
         projects:new projects:join api:projects:join exports:load_archive api:exports:archives
