@@ -9,6 +9,7 @@ from annotation.codebook import Codebook, Question
 from annotation.items.states import count_states
 from annotation.models import Assignment, Project, Round
 from annotation.rounds.answers import in_round
+from annotation.rounds.pilot_history import list_answered_pilots
 from annotation.team.set_aside import count_set_aside
 from classifier.prevalence import report_figures
 from reliability.project import filters
@@ -63,6 +64,8 @@ class _Reporter:
             "notice": project.notice,
             "selection": filters.describe(project, chosen),
         }
+        if not self.pilot and (pilots := list_answered_pilots(project)):
+            self.about["pilots"] = pilots
         if aside := count_set_aside(project):
             self.about["set_aside"] = aside
 

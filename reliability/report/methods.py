@@ -58,6 +58,7 @@ def paragraph(report: Json) -> str:
     if report["alpha"]["value"] is None:
         return ""
     sentences = [
+        *_describe_pilots(report),
         f"Annotators {_task(report)} for each item{_where_asked(report)}.",
         f"Reliability was measured on {BASIS_MEANINGS[report['basis']]}: {count_answers(report)}.",
         "The coefficients use the "
@@ -141,6 +142,7 @@ def joint_paragraph(reports: dict[str, Json]) -> str:
         return ""
     sentences = [
         *_describe_selection(next(iter(measured.values()))),
+        *_describe_pilots(next(iter(measured.values()))),
         f"Reliability was measured separately for each of {counted(len(reports), 'question')}, on "
         "the items with at least two answers to it. A question that an annotator was not asked "
         "was missing for them.",
@@ -204,6 +206,19 @@ def _where_asked(report: Json) -> str:
 def _describe_selection(report: Json) -> list[str]:
     selection = report.get("selection")
     return [f"These figures are for part of the project ({selection})."] if selection else []
+
+
+def _describe_pilots(report: Json) -> list[str]:
+    if not (pilots := report.get("pilots")):
+        return []
+    *earlier, last = (f"{one['items']:,}" for one in pilots)
+    sizes = f"{', '.join(earlier)} and {last}" if earlier else last
+    text = f"The codebook was tried in {counted(len(pilots), 'pilot')} of {sizes} items"
+    if revised := sum(one["revised"] for one in pilots):
+        text += (
+            " and then revised" if len(pilots) == 1 else f", and revised after {revised} of them"
+        )
+    return [f"{text}. Answers given in a pilot enter neither these figures nor gold."]
 
 
 def _describe_process(report: Json) -> list[str]:

@@ -17,6 +17,7 @@ from reliability.report.words import (
     level_title,
     under_version,
 )
+from reliability.stats.intervals import NO_DISAGREEMENT
 from reliability.stats.passages.estimates import FEW_SHARED
 
 TENTATIVE, RELIABLE = 0.667, 0.800
@@ -168,6 +169,9 @@ def _gather(report: Json) -> Iterator[Step]:
     elif report["shortfall"]:
         text = "A verdict comes once the items answered twice can speak for the whole corpus."
         yield _step(1, "Keep annotating", text)
+    elif found["alpha"]["reason"] == NO_DISAGREEMENT:
+        text = "Nobody has disagreed yet, which is too good for an interval, and so for a verdict."
+        yield _step(0.001, "Go on as you are", text)
     elif found["status"] == "unknown":
         text = f"A verdict needs varied {what}s that two people each have answered."
         yield _step(1, f"Have more {what}s answered twice", text)
@@ -297,6 +301,9 @@ def find_most_different(report: Json) -> tuple[Json, float] | None:
         return None
     person = max(people, key=lambda one: one["alpha_without"]["value"])
     gain = person["alpha_without"]["value"] - alpha
+    # If all disagreements are between two people, nothing says which of them is at odds.
+    if sum(one["alpha_without"]["value"] == 1 for one in people) > 1:
+        return None
     return (person, gain) if gain >= MIN_GAIN or (gain > 0 and person["explain"]) else None
 
 
