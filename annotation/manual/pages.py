@@ -10,9 +10,10 @@ from django.conf import settings
 from django.urls import ResolverMatch, reverse
 from django.utils.safestring import SafeString, mark_safe
 
-FIRST_PAGE = "admins.md"
+FIRST_PAGE = "README.md"
 # By URL name or namespace. A name wins over a namespace.
 PARTS = {
+    "projects:new": "walkthrough.md#1-write-the-codebook",
     "projects:overview": "admins.md#the-guide",
     "projects:settings": "admins.md#settings",
     "projects:audit": "admins.md#settings",
@@ -62,15 +63,19 @@ def help_url(match: ResolverMatch) -> str:
 
 @cache
 def list_files() -> dict[str, Path]:
-    """Return the pages and their pictures, by the names with which they link to each other."""
-    files = sorted((settings.ASSETS / "docs").iterdir())
-    return {file.name: file for file in files if file.suffix in (".md", ".png")}
+    """Return the pages, pictures and example files, by the names with which pages link to them."""
+    folder = settings.ASSETS / "docs"
+    files = sorted(file for file in folder.rglob("*") if file.suffix in (".md", ".png", ".csv"))
+    return {file.relative_to(folder).as_posix(): file for file in files}
 
 
 @cache
 def list_titles() -> dict[str, str]:
-    pages = {name: file for name, file in list_files().items() if file.suffix == ".md"}
-    return {name: _read(file).partition("\n")[0].lstrip("# ") for name, file in pages.items()}
+    """Return the pages' titles, in the order in which the first page links to them."""
+    files = list_files()
+    linked = re.findall(r"\]\(([\w-]+\.md)\)", _read(files[FIRST_PAGE]))
+    names = [FIRST_PAGE, *linked, *(name for name in files if name.endswith(".md"))]
+    return {name: _read(files[name]).partition("\n")[0].lstrip("# ") for name in names}
 
 
 @cache

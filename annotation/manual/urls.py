@@ -21,5 +21,5 @@ def page(request: HttpRequest, file: str = FIRST_PAGE) -> HttpResponseBase:
 
 
 app_name = "manual"
-pages = [path("help/", page, name="first"), path("help/<str:file>", page, name="page")]
+pages = [path("help/", page, name="first"), path("help/<path:file>", page, name="page")]
 api: list[URLPattern] = []
