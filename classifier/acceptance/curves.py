@@ -12,7 +12,6 @@ from annotation.models import Item, Project
 from classifier.acceptance.bounds import MIN_CHECKED, Cut, find_cuts
 from classifier.acceptance.candidates import is_asked, is_left_to_anyone, usable_predictions
 from classifier.acceptance.sample import Sample, read_sample
-from classifier.evaluation import independent
 from classifier.models import ModelOptions, Predictor
 from classifier.predictions.confidence import second_opinion
 from classifier.raters import versions
@@ -139,7 +138,3 @@ def _why_no_curve(model: Predictor, sample: Sample, offered: int, *, imported: b
     if model.is_language_model:
         reason += " The tuning part does not count."
     return reason
-
-
-def has_imported_answers(project: Project, question: Question) -> bool:
-    return independent.answers_of(project, question, "imported").exists()

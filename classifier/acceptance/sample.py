@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from django.db.models import Q
+from django.db.models import F, Q
 
-from annotation.answers.values import stored_labels
-from annotation.codebook import LabelIds
+from annotation.answers.values import stored_labels, uncertain_value_ids
+from annotation.codebook import LabelIds, Question
 from annotation.db import sql
 from annotation.models import Project
 from classifier.acceptance.bounds import Checked
@@ -17,6 +17,7 @@ from classifier.llm.provenance import shaping_item_ids
 from classifier.models import Predictor
 from classifier.prevalence.census import find_intake_ends
 from classifier.prevalence.frames import read_frame
+from classifier.prevalence.scope import OUT_OF_SCOPE, chances_to_answer
 from classifier.training.examples import BATCH
 from reliability.stats.arrays import Floats, Ints
 from reliability.stats.samples import speaks_for
@@ -37,10 +38,7 @@ def read_sample(model: Predictor, other: Predictor | None, *, imported: bool) ->
     `imported` takes in imported answers too, as if their items had been drawn at random.
     """
     project, question = model.project, model.asked
-    given = independent.blind_answers(project, question)
-    if imported:
-        given = independent.answers_of(project, question, "blind", "imported")
-    answers = independent.read(project, independent.comparable(project, question, given))
+    answers = _read_answers(project, question, imported=imported)
     shaping = np.array(shaping_item_ids(model), np.intp)
     answers = answers.where(~np.isin(answers.item, shaping))
     made = {
@@ -58,6 +56,7 @@ def read_sample(model: Predictor, other: Predictor | None, *, imported: bool) ->
     numbers: dict[LabelIds, int] = {}
     labels = stored_labels(project, question).items()
     same = {id: numbers.setdefault(one, len(numbers)) for id, one in labels}
+    same[OUT_OF_SCOPE] = len(numbers)
     said = np.array([same[id] for id in answers.value.tolist()], np.intp)
     predicted = np.array([same[made[item][0]] for item in items.tolist()], np.intp)
     error = np.bincount(of_item, said != predicted[of_item], starts.size) / sizes
@@ -72,6 +71,22 @@ def read_sample(model: Predictor, other: Predictor | None, *, imported: bool) ->
     kept = weight > 0
     checked = Checked(confidence[kept], error[kept], weight[kept], answers.text[starts][kept])
     return Sample(checked, unreached, is_spread, _share_that_differs(of_item, said, sizes))
+
+
+def _read_answers(project: Project, question: Question, *, imported: bool) -> Independent:
+    """Read the answers of those who were asked the question.
+
+    Where they left it empty or could not tell, the value is `OUT_OF_SCOPE`: any label is wrong.
+    """
+    if imported:
+        given = chances_to_answer(project, question, "blind", "imported")
+    else:
+        given = chances_to_answer(project, question, "blind").filter(item__chance__gt=0)
+    asked = given.alias(latest=F("answer__value"), at=F("answer__changed_at")).filter(
+        Q(answer__measured__isnull=False) | Q(latest=None, at__isnull=False)
+    )
+    answers = independent.read(project, asked, "in_scope")
+    return answers.where(~np.isin(answers.value, uncertain_value_ids(project, question)))
 
 
 def _weigh(project: Project, answers: Independent, shaping: Ints) -> tuple[Floats, Q]:

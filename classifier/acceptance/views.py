@@ -19,6 +19,7 @@ from classifier.acceptance.bounds import Cut
 from classifier.acceptance.chart import draw_chart
 from classifier.acceptance.curves import OF_ACCEPTED, OF_CORPUS, Curve, percent_up
 from classifier.acceptance.descriptions import describe_curve, describe_standing, now_labelled
+from classifier.evaluation.independent import has_imported_answers
 from classifier.raters import versions
 from classifier.raters.web import page_question, render_page
 
@@ -58,7 +59,7 @@ def accept(request: HttpRequest, member: Member) -> HttpResponse:
         context |= {
             "model": model,
             "choices": dict.fromkeys([*choices, model]),
-            "has_imported": curves.has_imported_answers(project, question),
+            "has_imported": has_imported_answers(project, question),
         }
     return render_page(request, project, question, "accept", context)
 

@@ -53,6 +53,10 @@ def answers_of(project: Project, question: Question, *bases: str) -> QuerySet[An
     return measured_answers(project, question, *bases or ("unassisted", "imported"))
 
 
+def has_imported_answers(project: Project, question: Question) -> bool:
+    return answers_of(project, question, "imported").exists()
+
+
 def comparable(project: Project, question: Question, answers: QuerySet[Any]) -> QuerySet[Any]:
     """Leave out what a model cannot be held against: "cannot tell" and unknown valences."""
     uncertain = uncertain_value_ids(project, question)

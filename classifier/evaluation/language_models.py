@@ -9,5 +9,4 @@ from reliability.stats.arrays import Ints, Mask
 
 def shaped_prompt(model: Predictor | None, item_ids: Ints) -> Mask:
     """Tell which of these items they are. A model that was not prompted from here has none."""
-    is_prompted = model and model.is_language_model
-    return np.isin(item_ids, shaping_item_ids(model) if model and is_prompted else [])
+    return np.isin(item_ids, shaping_item_ids(model) if model else [])

@@ -9,7 +9,7 @@ from annotation.codebook import Question
 from annotation.errors import InputError
 from annotation.models import Project
 from classifier.evaluation import independent
-from classifier.evaluation.independent import Independent
+from classifier.evaluation.independent import Independent, has_imported_answers
 from classifier.models import Predictor
 from classifier.predictions.sources import is_complete
 from classifier.prevalence.census import group_of, take_census
@@ -56,7 +56,7 @@ def estimate_groups(
     answers = read_answers(project, question, only)
     in_scope = answers.where(answers.value != OUT_OF_SCOPE)
     is_early = in_scope.item_count < MIN_CHECKED and not raw_counts
-    if not project.item_count or (is_early and not _has_imported_answers(project, question)):
+    if not project.item_count or (is_early and not has_imported_answers(project, question)):
         documents = in_scope.document[in_scope.item_runs[0]]
         figure = Figure(None, reason=_no_sample(project, answers) or too_little(documents, 1))
         return [
@@ -143,10 +143,6 @@ def _no_sample(project: Project, answers: Independent) -> str | None:
 
 def _has_blind_items(project: Project) -> bool:
     return bool(project.blind_share) and project.items.filter(blind=True).exists()
-
-
-def _has_imported_answers(project: Project, question: Question) -> bool:
-    return independent.answers_of(project, question, "imported").exists()
 
 
 def _indices_by_group(project: Project, by: str, item_ids: Ints) -> dict[str, list[int]]:

@@ -31,20 +31,20 @@ def share_of(project: Project, question: Question) -> str:
     return f"items where {' and '.join(limits)}" if limits else ALL_ITEMS
 
 
-def chances_to_answer(project: Project, question: Question, basis: str) -> QuerySet[Any]:
-    """Select the assignments on a basis that show whether their item is in scope.
+def chances_to_answer(project: Project, question: Question, *bases: str) -> QuerySet[Any]:
+    """Select the assignments on these bases that show whether their item is in scope.
 
     Each has as `in_scope` the id of its value, or `OUT_OF_SCOPE`.
     """
     if question.required and not question.ask_if:
-        found = answers_of(project, question, basis)
+        found = answers_of(project, question, *bases)
     else:
         measured = Answer.objects.filter(assignment=OuterRef("pk"), measured__isnull=False)
         if question.required:
             deciding = (question, *filters_of(project.codebook, question))
             measured = measured.filter(question__in=[one.id for one in deciding])
         found = with_answer(Assignment.objects.all(), question).filter(
-            ON_BASIS[basis],
+            Q(*(ON_BASIS[basis] for basis in bases), _connector=Q.OR),
             Exists(measured),
             status=Assignment.Status.ANSWERED,
             kind=Assignment.Kind.WORK,

@@ -11,6 +11,7 @@ from annotation.words import counted
 from classifier.acceptance import curves, steps
 from classifier.acceptance.curves import OF_ACCEPTED, OF_CORPUS, Curve, percent_up
 from classifier.acceptance.descriptions import now_labelled
+from classifier.evaluation.independent import has_imported_answers
 from classifier.models import Predictor
 from classifier.predictions.sources import find_models
 from classifier.raters.questions import require_question
@@ -59,7 +60,7 @@ class Command(IntercoderCommand):
         model = _model_named(project, question, options["model"])
         curve = curves.draw_curve(model, imported=options["imported"])
         if curve.reason:
-            has_more = not curve.imported and curves.has_imported_answers(project, question)
+            has_more = not curve.imported and has_imported_answers(project, question)
             hint = " If the items with imported answers are a random sample, give --imported."
             raise InputError(curve.reason + hint * has_more)
         if not given:
