@@ -23,11 +23,14 @@ def corrected(predicted: Floats, human: Floats, chance: Floats) -> Floats:
     return predicted + np.divide(error, chance, out=np.zeros(error.size), where=chance > 0)
 
 
-def chances_of_check(draw: Floats, blind: Mask, checked: Mask, set_aside: Mask) -> Floats:
+def chances_of_check(
+    draw: Floats, blind: Mask, checked: Mask, set_aside: Mask, *, is_thinned: bool = False
+) -> Floats:
     """Return each item's chance of being checked by now, within one load.
 
     That is its chance in the `draw`, times the share of the blind sample that is `checked`. Blind
     items that are `set_aside` stand only for themselves, and the checked ones for all the rest.
+    A sample that `is_thinned` has lost items since the draw, so it is scaled to the load's size.
 
     >>> blind, checked = np.array([[1, 1, 0, 0], [1, 0, 0, 0]], bool)
     >>> chances_of_check(np.full(4, 0.5), blind, checked, np.zeros(4, bool)).tolist()
@@ -36,5 +39,10 @@ def chances_of_check(draw: Floats, blind: Mask, checked: Mask, set_aside: Mask) 
     had_chance = draw > 0
     # Items from a time with no blind sample are spoken for by the others.
     draw = np.where(had_chance, draw, draw[had_chance].mean())
-    stood_for = (1 / draw[blind & had_chance]).sum() / had_chance.mean() - set_aside.sum()
-    return np.where(set_aside, 1, draw * min((1 / draw[checked]).sum() / stood_for, 1))
+    done = (1 / draw[checked]).sum()
+    if is_thinned:
+        share = done / np.count_nonzero(~set_aside)
+    else:
+        stood_for = (1 / draw[blind & had_chance]).sum() / had_chance.mean() - set_aside.sum()
+        share = min(done / stood_for, 1)
+    return np.where(set_aside, 1, np.minimum(draw * share, 1))

@@ -28,7 +28,7 @@ from annotation.codebook import Question
 from annotation.db import sql
 from annotation.errors import InputError
 from annotation.items.conditions import MetadataValue
-from annotation.models import Item, Project
+from annotation.models import Item, PilotItem, Project
 from classifier.models import Predictor
 from classifier.predictions.reader import not_ruled_out
 from classifier.predictions.sources import companions
@@ -182,4 +182,19 @@ def find_intake_ends(project: Project) -> list[int]:
     for end in intakes.order_by("last_item").values_list("last_item", flat=True):
         if end - ends[-1] >= project.item_count / MAX_INTAKES:
             ends.append(end)
-    return ends[1:][-MAX_INTAKES:]
+    return _without_used_up(project, ends[1:][-MAX_INTAKES:])
+
+
+def _without_used_up(project: Project, ends: list[int]) -> list[int]:
+    """Count a load with its neighbour if pilots have left it no blind item, ever to be checked."""
+    discussed = PilotItem.objects.filter(
+        round__project=project, round__discussed_at__isnull=False, item__chance__gt=0
+    )
+    if not ends or not (piloted := list(discussed.values_list("item", flat=True))):
+        return ends
+    kept = [0]
+    for end in [*ends, project.last_item_id]:
+        blind = project.stored_items.filter(blind=True, id__gt=kept[-1], id__lte=end)
+        if not any(kept[-1] < id <= end for id in piloted) or blind.exists():
+            kept.append(end)
+    return kept[1:-1]

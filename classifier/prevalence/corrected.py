@@ -11,6 +11,7 @@ from django.db.models.functions import Coalesce
 
 from annotation.codebook import Question
 from annotation.errors import InputError
+from annotation.items.chances import DRAWS
 from annotation.models import Project
 from annotation.words import counted
 from classifier.evaluation import independent
@@ -118,8 +119,11 @@ def _chances(corpus: Corpus, items: np.ndarray) -> Floats:
     aside: Mask = np.isin(ids, checked.item[checked.set_aside])
     sampled = np.isin(ids, checked.item) & ~aside
     chance, intake = (known | aside).astype(float), np.searchsorted(checked.intake_ends, ids)
+    # A pilot's meeting takes its items out of the sample, although they were drawn.
+    withdrawn = (items["text"] < items["draw"] * DRAWS) & ~items["blind"]
     for intakes in checked.strata(corpus.census.groups[""]):
         own = np.isin(intake, intakes) & ~known
         if sampled[own].any():
-            chance[own] = chances_of_check(draw[own], items["blind"][own], sampled[own], aside[own])
+            columns = (one[own] for one in (draw, items["blind"], sampled, aside))
+            chance[own] = chances_of_check(*columns, is_thinned=bool(withdrawn[own].any()))
     return chance
