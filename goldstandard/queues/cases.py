@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from django.db.models import F, Q
 
 from annotation.answers import exposure
+from annotation.answers.model_labels import standing_labels
 from annotation.answers.reader import answer_keys
 from annotation.models import Assignment, Item
 from goldstandard.decisions.descriptions import describe_decision, describe_record
@@ -27,9 +28,14 @@ def describe_cases(focus: Focus, item_ids: Sequence[int]) -> list[Payload]:
     holders = dict(claims.values_list("item", "member__name"))
     answered = _describe_answered(focus, records)
     precedents = describe_precedents(focus, [record.item for record in records])
+    accepted = {
+        item_id: {id: one.key for id, one in labels.items()}
+        for item_id, labels in standing_labels(item_ids).items()
+    }
     return [
         case
         | {
+            "model_labelled": focus.to_json(accepted.get(record.item.pk, {})),
             "request": record.request and describe_decision(focus, record.request),
             "held_by": holders.get(record.item.pk),
             "doubts": [doubt for doubt in doubts if doubt["item"] == record.item.pk],

@@ -96,6 +96,7 @@ class Precedent(GoldItem):
 
 
 class Case(AnsweredItem):
+    model_labelled = value("A model's accepted label; with several, by name.", allow_null=True)
     request = GoldDecision(allow_null=True, help_text="An unmet request for one more answer.")
     held_by = text(allow_null=True, help_text="Another curator who has the item before them.")
     doubts = Doubt(many=True)

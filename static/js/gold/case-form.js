@@ -119,7 +119,7 @@ export class CaseForm {
     const { name } = question;
     const valueIn = (answer) => (this.plain ? answer : own(answer, name));
     const { state = "open", decision = null, doubted = false } = (this.plain ? shown : own(shown.questions, name)) ?? {};
-    const gold = valueIn(shown.gold);
+    const [gold, byModel] = [shown.gold, shown.model_labelled].map(valueIn);
     const given = shown.answers.map((answer) => ({ ...answer, value: valueIn(answerIn(answer)) })).filter(({ value }) => value !== null);
     const doubts = shown.doubts.filter((doubt) => this.plain || doubt.question === name);
     const inDoubt = (doubted || doubts.length > 0) && (this.queue === "consistency" || shown.state !== "disputed");
@@ -128,7 +128,7 @@ export class CaseForm {
     const isPutAside = Boolean(this.only) && name !== this.only && state !== "open";
     // Once its filter leads to it, it has gold without a curator.
     const agreesByItself = state === "open" && shown.state === "disputed" && given.length > 1 && given.every(({ value }) => isSame(value, given[0].value));
-    return { name, question, state, decision, gold, given, doubts, inDoubt, agreesByItself, isOpen: this.plain || (isWanted && !isPutAside) };
+    return { name, question, state, decision, gold, byModel, given, doubts, inDoubt, agreesByItself, isOpen: this.plain || (isWanted && !isPutAside) };
   }
 
   #isAsked({ name }) {
@@ -145,7 +145,9 @@ export class CaseForm {
   }
 
   #beside(part) {
-    const origin = part.state !== "open" && element("p", { class: `gold-origin ${part.state}` }, part.gold !== null && element("span", { class: "badge accent", dir: "auto" }, answerText(part.gold, part.name)), " ", this.origin(part));
+    const value = part.gold ?? part.byModel;
+    const badge = value !== null && element("span", { class: `badge ${part.gold === null ? "suggested" : "accent"}`, dir: "auto" }, answerText(value, part.name));
+    const origin = part.state !== "open" && element("p", { class: `gold-origin ${part.state}` }, badge, " ", this.origin(part));
     return [origin, part.answers ? element("div", { class: "given" }, part.answers.nodes) : !isOfPassages(part) && notes(part)];
   }
 

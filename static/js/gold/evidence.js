@@ -32,7 +32,7 @@ export function evidence({ titles, pages, codebook: { plain } }) {
   function goldOf(shown) {
     if (shown.state === "disputed") return !plain && element("p", {}, "Disputed: ", element("b", { dir: "auto" }, shown.disputed.join(", ")));
     if (shown.state === "open") return element("p", { class: "note" }, "It is still collecting answers.");
-    return element("p", {}, plain && shown.gold && ["Gold ", badge(shown.gold), " "], origin(shown), shown.example && " · a guideline example");
+    return element("p", {}, plain && shown.gold && ["Gold ", badge(shown.gold), " "], plain && shown.model_labelled && [badge(shown.model_labelled, "suggested"), " "], origin(shown), shown.example && " · a guideline example");
   }
 
   function doubts(shown) {
