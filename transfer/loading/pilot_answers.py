@@ -1,7 +1,7 @@
 """Loading the export of a pilot, whose answers become a pilot again and never the study's."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -12,13 +12,15 @@ from annotation.codebook import Value
 from annotation.codebook.values import to_key
 from annotation.db.locks import locked
 from annotation.formats import CodedAnswers, Rows
-from annotation.formats.export_columns import PILOT_COLUMNS
+from annotation.formats.export_columns import PILOT_COLUMNS, PILOT_NOTE
+from annotation.formats.files.column import Column, Ints
 from annotation.formats.plain.provenance import provenance
 from annotation.models import Answer, Assignment, Load, PilotItem, Project, Revision
 from annotation.rounds import meetings
 from annotation.rounds.answers import assignments_of
 from annotation.rounds.draws import MAX_ITEMS
 from annotation.rounds.names import checked_name, next_number
+from annotation.work.own_work import MAX_COMMENT
 from transfer.loading.answer_writer import EARLIER_VERSION
 from transfer.loading.overwritten import count_answers
 from transfer.loading.plan import Given, LoadedPilot, Plan, Ref, as_given
@@ -33,9 +35,10 @@ def split_off_pilot(plan: Plan, rows: Rows) -> tuple[Rows, LoadedPilot | None]:
         return rows, None
     if len(set(names.cells(np.arange(len(rows))))) > 1:
         raise rows.problem("holds several pilots: load each one's own file.")
-    pilot = plan.pilots.setdefault(names[0], LoadedPilot(names[0], discussed[0] == "1", {}))
+    pilot = plan.pilots.setdefault(names[0], LoadedPilot(names[0], discussed[0] == "1", {}, {}))
     metadata = {name: one for name, one in rows.metadata.items() if name not in PILOT_COLUMNS}
-    return replace(rows, metadata=metadata), pilot
+    # A note is about an answer, as a model's reason is, and must not become its item's metadata.
+    return replace(rows, reason=metadata.pop(PILOT_NOTE, None), metadata=metadata), pilot
 
 
 def plan_answers(
@@ -72,6 +75,24 @@ def plan_answers(
     return Counter(answers_known=len(places))
 
 
+def plan_remarks(
+    pilot: LoadedPilot, rows: Rows, refs: Ints, member_name: Callable[[str], str]
+) -> Counter[str]:
+    """Plan the skips and notes of a pilot whose answers are planned, and count the new skips."""
+    if not pilot.forms or not (annotator := rows.annotator):
+        return Counter()
+
+    def filled(column: Column | None) -> Iterator[tuple[tuple[Ref, str], str]]:
+        if column:
+            for row in np.flatnonzero(column.where(bool) & annotator.where(bool)):
+                yield (int(refs[rows.item_index[row]]), member_name(annotator[row])), column[row]
+
+    skips = [place for place in dict(filled(rows.skipped)) if place not in pilot.forms]
+    pilot.forms.update({place: {} for place in skips})
+    pilot.notes.update((place, note[:MAX_COMMENT]) for place, note in filled(rows.reason))
+    return Counter(skips=len(skips))
+
+
 def store(
     load: Load,
     pilot: LoadedPilot,
@@ -82,6 +103,7 @@ def store(
     """Store a planned pilot as one that has ended."""
     project, at = load.project, load.created_at
     forms = {(item_id(ref), member_ids[name]): form for (ref, name), form in pilot.forms.items()}
+    notes = {(item_id(ref), member_ids[name]): note for (ref, name), note in pilot.notes.items()}
 
     def version(given: Given) -> int:
         return EARLIER_VERSION if given.is_earlier else project.version
@@ -98,10 +120,18 @@ def store(
             PilotItem(round=round, item_id=id, turn=turn)
             for turn, id in enumerate(dict.fromkeys(id for id, _ in forms))
         )
-        shared = {"round": round.number, "kind": PILOT, "status": Status.ANSWERED, "load": load}
-        shared |= {"version": project.version, "answered_at": at, "changed_at": at}
+        shared = {"round": round.number, "kind": PILOT, "load": load}
+        shared |= {"version": project.version, "changed_at": at}
         made = Assignment.objects.bulk_create(
-            Assignment(item_id=item, member_id=member, **shared) for item, member in forms
+            Assignment(
+                item_id=item,
+                member_id=member,
+                status=Status.ANSWERED if form else Status.SKIPPED,
+                answered_at=at if form else None,
+                comment=notes.get((item, member), ""),
+                **shared,
+            )
+            for (item, member), form in forms.items()
         )
         answers, revisions = [], []
         for own, form in zip(made, forms.values(), strict=True):
@@ -114,7 +144,7 @@ def store(
                     Answer(assignment=own, question=id, version=version(one), changed_at=at, **ids)
                 )
             keys = {id: to_key(one.value) for id, one in form.items() if one.value is not None}
-            sent = {"answers": keys, "version": project.version, "created_at": at}
+            sent = {"answers": keys if form else None, "version": project.version, "created_at": at}
             revisions.append(Revision(assignment=own, member_id=own.member_id, **sent))
         Answer.objects.bulk_create(answers)
         Revision.objects.bulk_create(revisions)

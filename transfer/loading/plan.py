@@ -41,8 +41,9 @@ class Predicted(NamedTuple):
 class LoadedPilot(NamedTuple):
     name: str
     is_discussed: bool
-    # By item and annotator, then by question id. Empty if the project has this pilot.
+    # By item and annotator, then by question id, with none for a skip. Empty if it is known.
     forms: dict[tuple[Ref, str], dict[int, Given]]
+    notes: dict[tuple[Ref, str], str]
 
 
 @dataclass

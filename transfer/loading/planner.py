@@ -166,6 +166,7 @@ class _Planner:
             self.by_annotator.update(names)
             places = list(zip(refs[answers.item].tolist(), names, strict=True))
             self.counts += pilot_answers.plan_answers(self.project, pilot, rows, answers, places)
+            self.counts += pilot_answers.plan_remarks(pilot, rows, refs, self._member_name)
             self.matcher.notices.append(
                 f'{rows.name} holds the pilot "{pilot.name[:80]}", which stays out of the study.'
             )
@@ -274,7 +275,7 @@ class _Planner:
             "items": len(plan.items),
             "items_known": len(self.known_items - plan.metadata.keys()),
             "metadata": len(plan.metadata),
-            "skips": sum(map(len, plan.skips.values())),
+            "skips": sum(map(len, plan.skips.values())) + self.counts["skips"],
             "duplicates": len(plan.items) - len({(item.text, item.target) for item in plan.items}),
             "documents": len({item.document for item in plan.items} - {""}),
             "annotator_count": len(self.by_annotator),
