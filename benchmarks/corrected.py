@@ -52,8 +52,11 @@ CASES = [
     Case("documents, unequal, failures", documents=True, unequal=True, failures=0.3),
     Case("copies, unequal", copies=True, unequal=True),
     Case("a label of 5%", rates=(0.04, 0.06)),
+    Case("the same, documents, unequal", rates=(0.04, 0.06), documents=True, unequal=True),
+    Case("a label of 3% and 12%", rates=(0.03, 0.12)),
 ]
 COLUMNS = ("page share", "page difference", "recipe share", "recipe difference", "logistic", "raw")
+WITHHELD = "no log odds"
 
 
 def recipe(language: str) -> str:
@@ -71,9 +74,14 @@ def _regress() -> Callable[..., pd.DataFrame]:
 
 
 def simulate(case: Case, *, runs: int, random: np.random.Generator) -> dict[str, float]:
-    """Return the coverage of each of the `COLUMNS`. The last is of the uncorrected difference."""
-    covered = np.mean([_covers(_draw(case, random)) for _ in range(runs)], axis=0)
-    return dict(zip(COLUMNS, covered.tolist(), strict=True))
+    """Return the coverage of each of the `COLUMNS`. The last is of the uncorrected difference.
+
+    That of log odds is among the corpora that get any, and `WITHHELD` is the share that do not.
+    """
+    covered = pd.DataFrame([_covers(_draw(case, random)) for _ in range(runs)], columns=COLUMNS)
+    return {name: covered[name].mean() for name in COLUMNS} | {
+        WITHHELD: covered.logistic.isna().mean()
+    }
 
 
 def _draw(case: Case, random: np.random.Generator) -> pd.DataFrame:
@@ -110,7 +118,7 @@ def _draw(case: Case, random: np.random.Generator) -> pd.DataFrame:
     )
 
 
-def _covers(corpus: pd.DataFrame) -> list[bool]:
+def _covers(corpus: pd.DataFrame) -> list[float]:
     """Tell which intervals hold the figure that checking every item would have given."""
     first, second = (part for _, part in corpus.groupby("group"))
     share, rates = corpus.applies.mean(), np.array([first.applies.mean(), second.applies.mean()])
@@ -119,17 +127,22 @@ def _covers(corpus: pd.DataFrame) -> list[bool]:
     def fitted(data: pd.DataFrame, *predictors: str, logistic: bool = False) -> Figure:
         return Figure(*_regress()(data, predictors, logistic).iloc[-1][["estimate", "low", "high"]])
 
-    by_group = corpus.groupby("group").corrected.mean()
+    try:
+        logistic = fitted(corpus, "group", logistic=True)
+    except ValueError:
+        logistic = None
     found = [
         (share, _on_the_page(corpus)),
         (gap, share_difference(_on_the_page(second), _on_the_page(first))),
         (share, fitted(corpus)),
         (gap, fitted(corpus, "group")),
-        # Log odds have no estimate if a corrected share is negative, which counts as a miss.
-        (log_odds, fitted(corpus, "group", logistic=True) if by_group.min() > 0 else Figure(None)),
+        (log_odds, logistic),
         (gap, fitted(corpus.assign(corrected=1.0 * corpus.predicted), "group")),
     ]
-    return [one.low is not None and one.low <= truth <= one.high for truth, one in found]
+    return [
+        np.nan if one is None else float(one.low is not None and one.low <= truth <= one.high)
+        for truth, one in found
+    ]
 
 
 def _on_the_page(items: pd.DataFrame) -> Figure:
@@ -152,7 +165,7 @@ def main() -> None:
     rows = range(1, len(CASES) + 1)
     parser.add_argument("--rows", type=int, nargs="+", choices=rows, default=rows, help="to run")
     options = parser.parse_args()
-    print(f"{'':30}", *COLUMNS, sep="  ")
+    print(f"{'':30}", *COLUMNS, WITHHELD, sep="  ")
     for row in options.rows:
         case = CASES[row - 1]
         found = simulate(case, runs=options.runs, random=np.random.default_rng(row))

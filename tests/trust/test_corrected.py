@@ -11,7 +11,7 @@ from annotation.codebook import CANNOT_TELL
 from annotation.errors import InputError
 from annotation.items.additions import NewItem, add_items
 from annotation.jobs.runner import catch_up
-from benchmarks.corrected import Case, recipe, simulate
+from benchmarks.corrected import WITHHELD, Case, recipe, simulate
 from classifier.prevalence import report_figures
 from classifier.prevalence.corpus import estimate_groups
 from tests.classifier.corpus import answer_blind, topic_items, topic_of, topic_project
@@ -58,8 +58,15 @@ def test_the_recipes_run_as_they_stand_in_the_guide(tmp_path, monkeypatch):
     left, right = data.groupby("party").corrected.mean()
     assert difference.estimate.tolist() == pytest.approx([left, right - left])
     assert log_odds.estimate.sum() == pytest.approx(np.log(right / (1 - right)))
+    with pytest.raises(ValueError, match="Too few checked items"):
+        names["regress"](data.assign(corrected=data.corrected - left - 0.01), ["party"], True)
+
     if shutil.which("Rscript"):
-        script = f"{recipe('r')}\nwrite.csv(rbind({', '.join(RESULTS)}), row.names = FALSE)\n"
+        script = f"""{recipe("r")}
+            below <- try(regress(I(corrected - {left} - 0.01) ~ party, data, TRUE), silent = TRUE)
+            stopifnot(grepl("Too few checked items", below))
+            write.csv(rbind({", ".join(RESULTS)}), row.names = FALSE)
+        """
         (tmp_path / "recipe.R").write_text(script)
         in_r = subprocess.run(["Rscript", "recipe.R"], capture_output=True, check=True).stdout
         in_python = pd.concat([share, difference, log_odds]).to_numpy()
@@ -69,7 +76,7 @@ def test_the_recipes_run_as_they_stand_in_the_guide(tmp_path, monkeypatch):
 def test_corrected_intervals_cover_where_raw_ones_do_not():
     case = Case("", documents=True, unequal=True, failures=0.3)
     found = simulate(case, runs=20, random=np.random.default_rng(0))
-    assert found.pop("raw") < 0.3
+    assert (found.pop("raw") < 0.3, found.pop(WITHHELD)) == (True, 0)
     assert min(found.values()) >= 0.85
 
 
