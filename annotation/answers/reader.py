@@ -10,7 +10,7 @@ from django.db.models import FilteredRelation, Model, Q, QuerySet
 from annotation.answers.bases import on_each_basis
 from annotation.codebook import Question
 from annotation.db import sql
-from annotation.models import Answer, Assignment, Gold, Project
+from annotation.models import Answer, Assignment, Gold, Member, Project
 
 Row = TypeVar("Row", bound=Model)
 
@@ -19,8 +19,10 @@ Row = TypeVar("Row", bound=Model)
 HAS_MEASURED = Q(status=Assignment.Status.ANSWERED, answer__measured__isnull=False)
 # Training, checks, repeats and tie-breaks are on no basis.
 MEASURED = HAS_MEASURED & Q(kind=Assignment.Kind.WORK)
+# A pilot's assignments keep their kind when their member is set aside.
+IN_A_PILOT = Q(kind=Assignment.Kind.PILOT) & ~Q(member__in=Member.objects.filter(set_aside=True))
 # For the figures of one round, which may be a pilot.
-MEASURED_IN_ROUND = HAS_MEASURED & Q(kind__in=[Assignment.Kind.WORK, Assignment.Kind.PILOT])
+MEASURED_IN_ROUND = HAS_MEASURED & (Q(kind=Assignment.Kind.WORK) | IN_A_PILOT)
 ON_BASIS = on_each_basis(
     blind=Q(item__blind=True), assisted=Q(assisted=True), imported=Q(imported=True)
 )

@@ -11,15 +11,15 @@ from typing import Any
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from annotation.answers.reader import MEASURED_IN_ROUND, with_answer
+from annotation.answers.reader import IN_A_PILOT, MEASURED_IN_ROUND, with_answer
 from annotation.answers.revised_codebooks import versions_alike
 from annotation.codebook import Question
 from annotation.models import Answer, Assignment, Project
 
 ANSWERED = Q(status=Assignment.Status.ANSWERED, kind__in=Assignment.KINDS_FOR_GOLD)
 # Where one round is meant, which may be a pilot.
-ANSWERED_IN_ROUND = Q(
-    status=Assignment.Status.ANSWERED, kind__in=[*Assignment.KINDS_FOR_GOLD, Assignment.Kind.PILOT]
+ANSWERED_IN_ROUND = Q(status=Assignment.Status.ANSWERED) & (
+    Q(kind__in=Assignment.KINDS_FOR_GOLD) | IN_A_PILOT
 )
 # By name, the answers that the report holds against gold or a repeat, as conditions on assignments
 # that are joined to the question's answer and gold. `reliability` fills it.

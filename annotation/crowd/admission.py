@@ -10,7 +10,7 @@ from annotation.crowd.places import free_abandoned, has_free_place, open_to_newc
 from annotation.crowd.prolific import Arrival
 from annotation.db.locks import locked
 from annotation.errors import ConflictError, InputError
-from annotation.models import Crowd, Member, User, Worker
+from annotation.models import Crowd, Member, PilotItem, User, Worker
 from annotation.team.members import free_name
 
 
@@ -44,7 +44,9 @@ def check_room(crowd: Crowd, arrival: Arrival | None = None) -> None:
 
 
 def _find_lack(crowd: Crowd) -> str | None:
-    if not open_to_newcomers(crowd.project).exists():
+    # An open pilot keeps its items from everyone else.
+    piloted = PilotItem.objects.filter(round__project=crowd.project, round__ended_at=None)
+    if not open_to_newcomers(crowd.project).exclude(id__in=piloted.values("item")).exists():
         return "There is no work left just now."
     return None if has_free_place(crowd) else "All places are taken just now."
 

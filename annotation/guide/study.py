@@ -49,8 +49,8 @@ class Study:
 
     @cached_property
     def main_answers(self) -> int:
-        """How many answers have been given or loaded outside pilots."""
-        members, kinds = self.project.members.all(), Assignment.Kind
+        """How many answers have been given or loaded outside pilots, and are not set aside."""
+        members, kinds = self.project.members.filter(set_aside=False), Assignment.Kind
         # Repeating its condition lets SQLite use the small index of the rows that are not work.
         piloted = Assignment.objects.exclude(kind=kinds.WORK).filter(
             member__in=members, kind=kinds.PILOT, answered_at__isnull=False

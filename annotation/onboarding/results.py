@@ -100,7 +100,7 @@ def _tally_probes(project: Project, kind: str, members: Sequence[Member]) -> lis
             assignment__item=item,
             assignment__member=OuterRef("assignment__member"),
             assignment__round=OuterRef("assignment__round"),
-            assignment__kind=Kind.WORK,
+            assignment__kind__in=[Kind.WORK, Kind.ASIDE],
             question=question,
         ).values_list("measured__key")
     else:

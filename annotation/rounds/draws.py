@@ -18,6 +18,7 @@ from annotation.items.conditions import MetadataValue
 from annotation.items.sample import repeated_texts
 from annotation.items.search import HasMetadata
 from annotation.models import Assignment, Item, Member, PilotItem, Project, SeenText
+from annotation.rounds.serving import FINISHED
 from annotation.words import counted
 
 MAX_ITEMS = 2_000
@@ -91,11 +92,11 @@ def _group(project: Project, column: str) -> Any:
 
 def _taken_texts(project: Project, people: Sequence[Member]) -> set[tuple[int, str]]:
     """Return the fingerprint and target of each text that is public, piloted or known to them."""
-    answered = Assignment.objects.filter(
-        item=OuterRef("item"), kind=Assignment.Kind.PILOT, status=Assignment.Status.ANSWERED
+    finished = Assignment.objects.filter(
+        item=OuterRef("item"), kind=Assignment.Kind.PILOT, status__in=FINISHED
     )
     piloted = PilotItem.objects.filter(
-        Q(round__ended_at=None) | Exists(answered), round__project=project
+        Q(round__ended_at=None) | Exists(finished), round__project=project
     )
     had = Assignment.objects.filter(member__in=people).exclude(
         status=Assignment.Status.RELEASED, assisted=False, exposed=False

@@ -14,6 +14,7 @@ from annotation.jobs.due import changed
 from annotation.models import Assignment, Member, Round
 from annotation.rounds.answers import assignments_of
 from annotation.rounds.pilots import team_of
+from annotation.rounds.serving import FINISHED
 
 
 def expected_attendees(round: Round) -> QuerySet[Member]:
@@ -25,7 +26,7 @@ def expected_attendees(round: Round) -> QuerySet[Member]:
 def begin_meeting(round: Round, attendees: Sequence[Member], *, by: Member | None) -> None:
     """Record that these people, and whoever shows the meeting, are to see the round's answers.
 
-    They count as having seen all the answered items of a pilot. If only those that people
+    They count as having seen all the finished items of a pilot. If only those that people
     disagreed on left the study's figures, the easy ones would stay and raise α.
     """
     project = round.project
@@ -65,8 +66,9 @@ def _count_seen(round: Round, item_ids: Sequence[int]) -> int:
 
 
 def _set_items_apart(round: Round) -> None:
-    answered = assignments_of(round).filter(status=Assignment.Status.ANSWERED)
-    item_ids = list(answered.values_list("item", flat=True).distinct())
+    # An item that everyone skipped is on the agenda too.
+    finished = assignments_of(round).filter(status__in=FINISHED)
+    item_ids = list(finished.values_list("item", flat=True).distinct())
     for person in round.attendees.all():
         exposure.reveal_pilot_items(person, [(id, round.number) for id in item_ids])
     blind.withdraw(round.project, item_ids)

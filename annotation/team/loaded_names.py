@@ -3,6 +3,7 @@
 from django.db.models import Exists, F, OuterRef
 
 from annotation import audit
+from annotation.answers.exposure import note_seen_texts
 from annotation.answers.gold import BATCH, rules_changed, settle_all
 from annotation.db import sql
 from annotation.db.locks import locked
@@ -60,8 +61,12 @@ def _move_rest(name: Member, into: Member) -> None:
         release(project, member=name)
         freed = _clear_overlap(name, into)
         name.links.all().delete()
-        into.assigned_documents.add(*name.assigned_documents.all())
-        name.assigned_documents.clear()
+        # Both may have the same one of these, which cannot be stored twice.
+        for relation in ("assigned_documents", "pilots", "meetings"):
+            getattr(into, relation).add(*getattr(name, relation).all())
+            getattr(name, relation).clear()
+        note_seen_texts(into, list(name.seen_texts.values_list("fingerprint", "target")))
+        name.seen_texts.all().delete()
         for field in pointing_at(Member):
             field.model._base_manager.filter(**{field.name: name}).update(**{field.name: into})
         project.members.filter(pk=into.pk).update(

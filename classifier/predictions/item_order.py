@@ -78,7 +78,7 @@ def _bring_forward(project: Project, models: list[Predictor]) -> None:
         priorities.append(When(allowed & Q(made__predictor=model), then=_priority(project, model)))
     begun = Assignment.objects.filter(
         member__project=project, served_at__isnull=False, item__document__isnull=False
-    )
+    ).exclude(kind=Assignment.Kind.PILOT)
     movable = order.unserved(every_item(project)).filter(blind=False)
     # Its blind sentences come up in their own turn, which does not begin a document.
     movable = movable.exclude(document__in=begun.filter(item__blind=False).values("item__document"))

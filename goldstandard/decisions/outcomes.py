@@ -208,6 +208,7 @@ def _ask_for_more(project: Project, item: Item) -> None:
         Q(role=Role.ANNOTATOR) | Q(annotates=True),
         ~Exists(had_it),
         status=Member.Status.ACTIVE,
+        set_aside=False,
         user__isnull=False,
     )
     if not others.exists():
