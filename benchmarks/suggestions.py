@@ -7,11 +7,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from annotation.codebook.question_spec import from_names
 from annotation.codebook.spec import builtin_codebook
 from benchmarks import corpora
 from benchmarks.corpora import Corpus
-from classifier.learn import paper, storage
+from classifier.learn import embeddings, paper, storage
 from classifier.learn.embeddings import Embedder
+from classifier.learn.features import descriptions
 from classifier.learn.scores import indicators, score
 from classifier.learn.trainer import train
 
@@ -62,19 +64,20 @@ def back_off(gold: Corpus, test: Corpus, embedder: Embedder | None) -> None:
     )
 
 
-def cost(source: Corpus, size: int, embedder: Embedder | None, *, tree: bool) -> None:
+def cost(source: Corpus, size: int, embedder: Embedder | None, *, tree: bool, labels: int) -> None:
     """Copies differ by a word, and share their embedding, so that none needs embedding anew."""
     draw = random.Random(0)
     some = source.take(draw.choices(range(len(source.examples)), k=size))
-    if tree:
-        question = builtin_codebook("headlines").question()
+    if tree or labels:
+        names = [f"Label {number}" for number in range(labels)]
+        question = from_names(names) if labels else builtin_codebook("headlines").question()
         some = Corpus(
             question, some.examples, [(draw.choice(question.labels).id,) for _ in range(size)]
         )
     examples = [replace(e, text=f"{e.text} \n{n}") for n, e in enumerate(some.examples)]
     if embedder:
         embed = embedder.embed
-        embed(some.examples)
+        embed([*some.examples, *(text for _, text in descriptions(some.question))])
         embedder.embed = lambda examples, progress=None: embed(  # type: ignore[method-assign]
             [replace(e, text=e.text.partition(" \n")[0]) for e in examples]
         )
@@ -95,11 +98,12 @@ def main() -> None:
     parser = corpora.parser(__doc__)
     parser.add_argument("--cost", type=int, metavar="N", help="instead, time N training examples")
     parser.add_argument("--tree", action="store_true", help="with --cost: 81 random labels")
+    parser.add_argument("--labels", type=int, default=0, help="with --cost: so many, at random")
     arguments = parser.parse_args()
     embedder = corpora.embedder(arguments)
     gold, test = corpora.valueeval(arguments.data)
     if arguments.cost:
-        cost(gold, arguments.cost, embedder, tree=arguments.tree)
+        cost(gold, arguments.cost, embedder, tree=arguments.tree, labels=arguments.labels)
         return
     compare("ValueEval", gold, test, embedder)
     for seed in range(3):
@@ -109,8 +113,9 @@ def main() -> None:
     cold_start(replace(test, question=defined), embedder)
     back_off(*corpora.cebab_stars(arguments.data), embedder)
     compare("SEntFiN", *corpora.sentfin(arguments.data), embedder)
-    compare("BRIGHTER Afrikaans", *corpora.brighter(arguments.data, "afr"), embedder)
-    compare("BRIGHTER Romanian", *corpora.brighter(arguments.data, "ron"), embedder)
+    multilingual = embeddings.load(default=embeddings.MULTILINGUAL_MODEL)
+    compare("BRIGHTER Afrikaans", *corpora.brighter(arguments.data, "afr"), multilingual)
+    compare("BRIGHTER Romanian", *corpora.brighter(arguments.data, "ron"), multilingual)
 
 
 if __name__ == "__main__":
