@@ -51,5 +51,6 @@ def test_take_the_pictures(page_for, tmp_path, monkeypatch):
     expect(admin.get_by_text("What is the headline mainly about?").first).to_be_visible()
     save(admin, "dispute")
 
+    walk.settle_disputes()
     admin.goto(f"{PROJECT}reliability/")
     save(admin, "reliability", "#report .card", "#questions")
