@@ -3,6 +3,7 @@
 import os
 import resource
 import signal
+import threading
 import time
 
 import psutil
@@ -10,8 +11,9 @@ import psycopg
 import pytest
 import requests
 
+from tests.classifier.llm.stand_in import StandIn, by_keyword
 from tests.faults.crowd import Crowd
-from tests.installation import eventually
+from tests.installation import PATIENCE, eventually
 
 LONG = bool(os.environ.get("LONG_FAULTS"))
 KILLS = 20 if LONG else 2
@@ -55,6 +57,46 @@ def test_a_worker_is_killed_in_mid_task(either):
             either.kill_worker()
     assert set(crowd.statuses) <= {200, 201, 204}
     crowd.assert_all_is_well()
+
+
+def test_a_language_models_worker_is_killed_and_no_stored_reply_is_paid_for_again(scaled_out):
+    killed, stored = threading.Event(), 8
+
+    def stalling(call):
+        return (call in server.calls[:stored] or killed.wait(PATIENCE)) and by_keyword(call)
+
+    with StandIn(stalling) as server:
+        address, token = scaled_out.python(f"""
+            from django.db import transaction
+            from annotation.accounts.tokens import issue_token
+            from classifier.llm import consents, endpoints, prompts, runs
+            from tests.classifier.llm.study import WEATHER
+            from tests.factories import make_member, make_project
+            with transaction.atomic():
+                project = make_project("called", codebook=WEATHER, items=20)
+                # Training would cost more than the rest of this test.
+                project.jobs.all().delete()
+            admin = make_member(project, "caller", "admin")
+            consents.agree(admin, endpoints.set_address("{server.url}", "a-key").url)
+            prompt = prompts.save_version(project, "gpt", dict(model="small"), by=admin)[0]
+            run = runs.start(admin, prompt, runs.Plan(part="all", at_once=4))
+            print(json.dumps([f"called/llm/runs/{{run.pk}}/", issue_token(admin.user, name="t")]))
+        """)
+
+        def run():
+            headers = {"Authorization": f"Token {token}"}
+            return requests.get(
+                f"{scaled_out.url}/api/v1/projects/{address}", headers=headers
+            ).json()
+
+        eventually(lambda: run()["answered"] == stored, pause=0.3)
+        scaled_out.kill("calls")
+        killed.set()
+        scaled_out.start_service("calls")
+        eventually(lambda: run()["state"] == "done", pause=0.5)
+    assert (run()["answered"], run()["failed"], len(set(server.texts))) == (20, 0, 20)
+    assert not set(server.texts[:stored]) & set(server.texts[stored:])
+    assert {call.headers["authorization"] for call in server.calls} == {"Bearer a-key"}
 
 
 def test_redis_is_stopped_frozen_and_emptied(scaled_out, redis_server):
