@@ -104,9 +104,8 @@ def _in_order(tables: Iterable[Table]) -> list[Table]:
         return any(target(f) is table and not f.null for other in waiting for f in unmet(other))
 
     while waiting:
-        ready = [table for table in waiting if not unmet(table)] or [
-            table for table in waiting if is_awaited(table) and all(f.null for f in unmet(table))
-        ]
-        placed.append(ready[0])
-        waiting.remove(ready[0])
+        free = (table for table in waiting if not unmet(table))
+        in_cycle = (one for one in waiting if all(f.null for f in unmet(one)) and is_awaited(one))
+        placed.append(next(free, None) or next(in_cycle))
+        waiting.remove(placed[-1])
     return placed
