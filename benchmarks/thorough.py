@@ -28,9 +28,8 @@ NEEDS = {"definitions": "valueeval", "context": "valueeval", "soft_labels": "ceb
 
 
 def read(name: str, data: Path) -> tuple[Corpus, Corpus]:
-    return {"sentfin": corpora.sentfin, "cebab": corpora.cebab_stars, "valueeval": _valueeval}[
-        name
-    ](data)
+    readers = {"sentfin": corpora.sentfin, "cebab": corpora.cebab_stars, "valueeval": _valueeval}
+    return readers[name](data)
 
 
 def _valueeval(data: Path) -> tuple[Corpus, Corpus]:

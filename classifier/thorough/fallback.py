@@ -5,6 +5,7 @@ from annotation.db.locks import locked
 from annotation.jobs.due import want
 from annotation.models import Project
 from classifier.models import ModelOptions
+from classifier.predictions import prediction_rows
 from classifier.raters import versions
 
 
@@ -18,6 +19,7 @@ def fall_back(project: Project) -> None:
                 continue
             if quick := versions.latest_quick(project, options.asked):
                 versions.activate(project, quick)
+                prediction_rows.update(quick, whole_corpus=lost.whole_corpus)
             else:
                 options.active, options.previous = None, lost
                 options.save()

@@ -12,10 +12,10 @@ from django.utils import timezone
 from annotation.codebook import Question
 from annotation.db.locks import exclusive
 from annotation.errors import ConflictError, InputError
-from annotation.jobs.due import want
 from annotation.jobs.runner import describe
 from annotation.models import Job, Project
 from annotation.progress import Progress, no_progress
+from classifier.evaluation.jobs import compare_all
 from classifier.learn import thorough
 from classifier.learn.thorough import costs
 from classifier.learn.trainer import train
@@ -122,7 +122,12 @@ def _attempt(tuning: FineTuning, progress: Progress, *, label_here: bool) -> Pre
     question, codebook_version, watch = asked[0], project.version, DeletionWatch(project)
     if not versions.latest_quick(project, question):
         # It serves meanwhile, and is what this one must beat.
-        new_version.train_project(project, asked, label_here=label_here)
+        new_version.train_project(
+            project,
+            asked,
+            label_here=False,
+            progress=lambda *_: report("Training the quick model first", 0),
+        )
     gold = _gold_as_found(tuning, question, watch)
     texts = [example.text for example in gold.examples]
     recipe, files = (
@@ -172,8 +177,7 @@ def _attempt(tuning: FineTuning, progress: Progress, *, label_here: bool) -> Pre
     # The training is over, so nothing that follows may send it round again.
     with suppress(ItemsDeletedError):
         new_version.put_to_work(project, active, model, embedder, progress, label_here=label_here)
-    with transaction.atomic():
-        want(project, "compare", "watch_models")
+    compare_all(project)
     return version
 
 
@@ -199,7 +203,7 @@ class _Report:
 
     def __init__(self, tuning: FineTuning, progress: Progress) -> None:
         self._id, self._progress = tuning.pk, progress
-        self._told_at = -float("inf")
+        self._step, self._told_at = "", 0.0
         # The time and the share at its first step, after any download.
         self._start: tuple[float, float] | None = None
         self._share = 0.0
@@ -209,8 +213,8 @@ class _Report:
         now, self._share = time.monotonic(), share
         if step.startswith("Fine-tuning"):
             self._start = self._start or (now, share)
-        if now - self._told_at >= REPORT_SECONDS:
-            self._told_at, whole = now, self._seconds_for_all()
+        if step != self._step or now - self._told_at >= REPORT_SECONDS:
+            self._step, self._told_at, whole = step, now, self._seconds_for_all()
             left = whole and whole * (1 - share)
             with transaction.atomic():
                 update_open(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, MutableMapping
 
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from annotation.db.locks import locked
 from annotation.db.purge import purge
@@ -52,7 +52,8 @@ class StoredFiles(MutableMapping[str, bytes]):
         # The first piece is written last, so that a kill leaves no file that seems whole.
         for position, start in reversed(list(enumerate(range(0, len(data), PIECE_BYTES)))):
             with locked(self._project):
-                update_open(self._id, attempts=0)
+                # Only a whole file shows that this attempt has got somewhere.
+                update_open(self._id, attempts=F("attempts") if position else 0)
                 NetworkPiece.objects.create(
                     tuning_id=self._id,
                     name=name,

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import F, QuerySet
+from django.utils import timezone
 
 from annotation import audit, clock
 from annotation.codebook import Question
@@ -93,7 +94,12 @@ def _log(project: Project, what: str, question: Question, by: Member | None) -> 
 
 
 def is_running(tuning: FineTuning) -> bool:
-    return bool(tuning.seen_at and clock.is_recent(tuning.seen_at, STALLED))
+    """A download tells of no step, so a worker's own signs of life count too."""
+    if tuning.seen_at is None:
+        return False
+    at_work = Job.objects.filter(kind=JOB, leased_until__gt=timezone.now())
+    since_its_start = at_work.filter(started_at__lte=tuning.seen_at)
+    return clock.is_recent(tuning.seen_at, STALLED) or since_its_start.exists()
 
 
 def resume_stalled(project: Project) -> None:

@@ -146,8 +146,9 @@ def _new_version(
         progress=lambda step, share: progress(step, 0.6 * share),
     )
     progress("Storing the model", 0.6)
+    made = add_version(watch, gold, trained, codebook_version, embedder)
     hints.find_suspects(project, gold, trained)
-    return add_version(watch, gold, trained, codebook_version, embedder)
+    return made
 
 
 def add_version(

@@ -191,7 +191,7 @@ def test_networks_stay_behind_and_the_quick_model_serves_on_arrival(project, tho
     options = options_of(copy)
     assert (options.active.name, options.previous.name) == ("Intercoder v1", version.name)
     catch_up()
-    assert options.previous.predictions.count() == 75
+    assert options.previous.predictions.count() == options.active.predictions.count() == 75
     for page in ("", "thorough/"):
         assert "must be trained again" in signed_in(admin).get(f"/projects/copy/models/{page}").text
     refusal = api_client(admin).post(f"/api/v1/projects/copy/models/{options.previous.pk}/use/")
