@@ -56,6 +56,9 @@ def fine_tune(
     if votes is not None:
         targets += np.float32(recipe.soft_labels) * (votes.astype(np.float32) - targets)
     folds = assign_folds(examples, recipe.folds)
+    if not folds.any():
+        # The documents repeat each other's texts, and a network would have none to learn from.
+        folds = assign_folds(examples, recipe.folds, by_document=False)
     # In an order of their own, so that the order of a file's rows does not change the model.
     read = [one if recipe.context else Example(one.text, one.target) for one in examples]
     order = sorted(range(len(keys)), key=lambda n: (keys[n], repr((read[n], answers[n]))))

@@ -6,6 +6,7 @@ import json
 import random
 import shutil
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from django.core.management import call_command
 from annotation.codebook.question_spec import from_names
 from annotation.errors import InputError
 from classifier.learn import Example, storage, thorough
+from classifier.learn.folds import assign_folds
 from classifier.learn.model import gold_table
 from classifier.learn.trainer import train
 from tests.classifier.corpus import TOPICS, topic_items, topic_of
@@ -35,7 +37,7 @@ def share_right(scores, answers):
     return (scores.argmax(axis=1) == gold_table(QUESTION, answers).argmax(axis=1)).mean()
 
 
-def test_the_networks_earn_a_weight_and_predict_alike_in_any_batch_and_after_storing(recipe):
+def test_networks_predict_alike_in_any_batch_and_after_storing(recipe):
     from classifier.learn.thorough.evidence import Networks
 
     files = {}
@@ -56,6 +58,26 @@ def test_the_networks_earn_a_weight_and_predict_alike_in_any_batch_and_after_sto
     assert all(one.neighbours for one in made)
     alone = np.concatenate([model.evidence.scores([one], -1) for one in new], axis=1)
     assert (alone == networks.scores(new[::-1], -1)[:, ::-1]).all()
+
+
+def test_it_learns_in_bfloat16_too(recipe, monkeypatch):
+    monkeypatch.setattr("classifier.learn.thorough.steps._has_bfloat16", lambda: True)
+    assert share_right(tune(replace(recipe, epochs=5)).held_out[0], ANSWERS) > 0.9
+
+
+def test_the_blend_gains_from_networks_that_know_more_and_ignores_noise():
+    draw = np.random.default_rng(0)
+    examples = [Example(f"report {n}") for n in range(150)]
+    answers = [ANSWERS[n] for n in draw.integers(3, size=150)]
+    noise = draw.normal(size=(2, 150, 4)).astype(np.float32)
+    noise[0] += 3 * gold_table(QUESTION, answers)
+    names, folds = ("knowing", "noise"), assign_folds(examples, 3)
+    evidence = SimpleNamespace(names=names, folds=folds, held_out=noise)
+    trained = train(QUESTION, examples, answers, evidence=evidence)
+    assert trained.model.weights["knowing"] > 1 > 10 * trained.model.weights["noise"]
+    assert trained.scores["accuracy"] > 0.9
+    sure = np.mean([one.confidence for one in trained.held_out])
+    assert sure == pytest.approx(trained.scores["accuracy"], abs=0.1)
 
 
 def test_no_gold_of_a_fold_reaches_its_scores_and_the_order_of_rows_has_no_effect(recipe):
