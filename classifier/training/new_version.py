@@ -175,7 +175,9 @@ def add_version(
         # A version that cannot run with today's embedding model is no alternative.
         if old_model.fits(embedder):
             with watch.locked():
-                prediction_rows.update(version, ready=True, rejection=rejection)
+                prediction_rows.update(
+                    version, ready=True, rejection=rejection, whole_corpus=old.whole_corpus
+                )
                 then(version)
             return version, old, old_model
     with watch.locked():
