@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from classifier.learn import Flags, Floats, precise
+from classifier.learn.emphasis import emphasis, scaled
 from classifier.learn.features import FeatureRows, Features
 from classifier.learn.lexical import Matrix
 from classifier.learn.neighbours import Nearest
@@ -50,19 +51,26 @@ class Experts:
 
     @cached_property
     def _words(self) -> Callable[[Matrix], Floats]:
-        return self._linear(self.features.rows.words, self.word_duals)
+        words, seen = self.features.rows.words, np.flatnonzero(~self.unseen)
+        factors = emphasis(words[seen], self.gold[seen]) if self.features.are_long else None
+        return self._linear(words, self.word_duals, factors)
 
     @cached_property
     def _context(self) -> Callable[[Matrix], Floats]:
         return self._linear(self.features.rows.context, self.context_duals)
 
-    def _linear(self, vectors: Matrix, duals: Floats) -> Callable[[Matrix], Floats]:
+    def _linear(
+        self, vectors: Matrix, duals: Floats, factors: Floats | None = None
+    ) -> Callable[[Matrix], Floats]:
         """Return what gives rows their scores, less the score of the average example."""
         labels = self.gold.shape[1]
         if not duals.size:
             return lambda rows: np.zeros((rows.shape[0], labels), np.float32)
         seen = (~self.unseen).astype(np.float32)
         average = vectors.T @ seen / max(seen.sum(), 1)
+        if factors is not None:
+            # Once for the examples, and once for the rows that they will meet.
+            vectors = scaled(vectors, factors**2)
         if vectors.shape[1] * labels > LARGE_TABLE and len(duals) < EXAMPLES_FOR_A_LABEL * labels:
             by_feature, usual = vectors.T.tocsr(), vectors @ average
             return lambda rows: precise((rows @ by_feature).toarray() - usual) @ precise(duals)

@@ -10,6 +10,7 @@ from sklearn.preprocessing import normalize
 from annotation.codebook import Label, Question
 from classifier.learn import EDITION, Example, Floats, Indices, precise
 from classifier.learn.embeddings import unit
+from classifier.learn.emphasis import LONG_TEXT
 from classifier.learn.folds import text_keys
 from classifier.learn.lexical import Matrix, Space, context_counts, text_counts
 from classifier.learn.targets import as_read_by
@@ -68,6 +69,8 @@ class Features:
         edition: int = EDITION,
     ) -> None:
         self.edition = edition
+        length = sum(len(example.text) for example in examples)
+        self.are_long = edition > 1 and length > LONG_TEXT * len(examples)
         positions, described = zip(*descriptions(question), strict=True)
         size = len(examples)
         self._words = Space(as_read_by(edition, [*examples, *described]), text_counts)

@@ -21,6 +21,7 @@ from classifier.learn import (
     ridge,
 )
 from classifier.learn.embeddings import Embedder
+from classifier.learn.emphasis import emphasis, scaled
 from classifier.learn.experts import Experts
 from classifier.learn.features import Features, descriptions
 from classifier.learn.folds import assign_folds
@@ -172,7 +173,10 @@ def _train_experts(
         # Half precision is ample, and halves a stored model.
         duals.append(np.zeros(gold.shape if vectors.nnz else 0, np.float16))
         if vectors.nnz:
-            duals[-1][seen] = ridge.sparse_duals(vectors[seen], targets, strength)
+            known = vectors[seen]
+            if features.are_long and vectors is features.rows.words:
+                known = scaled(known, emphasis(known, gold[seen]))
+            duals[-1][seen] = ridge.sparse_duals(known, targets, strength)
     return Experts(features, gold, unseen, duals[0], duals[1], meaning_weights)
 
 

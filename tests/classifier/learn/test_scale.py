@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from classifier.learn.features import Features
 from classifier.learn.neighbours import Index
 from classifier.learn.targets import as_read_by
 from classifier.learn.trainer import train
-from tests.classifier.learn.corpora import FILLER, SETS, SINGLE, accuracy, corpus
+from tests.classifier.learn.corpora import FILLER, SETS, SINGLE, TOPICS, accuracy, corpus
 from tests.classifier.learn.test_network import tiny_model
 from tests.stored.models import Letters
 
@@ -23,16 +24,18 @@ def embedder(tmp_path):
     return embeddings.load(source=str(tmp_path), cache=embeddings.VectorsInMemory())
 
 
-def at_the_end(examples, seed):
-    draw = random.Random(seed)
-    return [Example(" ".join([*draw.choices(FILLER, k=1_000), one.text])) for one in examples]
+def articles(count, seed):
+    """Each has 6,000 characters of words that tell nothing, and then a sentence on its topic."""
+    draw, topics = random.Random(seed), list(TOPICS) * (count // 3)
+    words = [a[:3] + b + c[2:] for a, c in product(FILLER, FILLER) for b in "gjpq"]
+    texts = [" ".join(draw.choices(words, k=750) + TOPICS[topic]) for topic in topics]
+    return list(map(Example, texts)), [SINGLE.answer([topic]) for topic in topics]
 
 
 def test_the_deciding_sentence_may_come_last():
-    (examples, answers), (texts, right) = corpus(SINGLE, 45), corpus(SINGLE, 20, seed=1)
-    model = train(SINGLE, at_the_end(examples, 0), answers, curve=False).model
-    model = storage.from_bytes(storage.to_bytes(model))
-    assert accuracy(model.predict(at_the_end(texts, 1)), right) >= 0.9
+    model = storage.from_bytes(storage.to_bytes(train(SINGLE, *articles(60, 0), curve=False).model))
+    texts, answers = articles(21, 1)
+    assert accuracy(model.predict(texts), answers) >= 0.9
 
 
 def test_meaning_reads_to_the_end_and_near_every_mention(embedder):
