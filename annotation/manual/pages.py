@@ -41,6 +41,7 @@ PARTS = {
     "reliability": "dashboard.md",
     "models": "models.md",
     "models:prevalence": "models.md#prevalence",
+    "models:thorough": "thorough-model.md",
     "acceptance": "models.md#accepting-a-models-labels",
     "trust": "trusting-a-model.md",
     "exports": "exports.md",
