@@ -70,11 +70,12 @@ def test_the_blend_gains_from_networks_that_know_more_and_ignores_noise():
     examples = [Example(f"report {n}") for n in range(150)]
     answers = [ANSWERS[n] for n in draw.integers(3, size=150)]
     noise = draw.normal(size=(2, 150, 4)).astype(np.float32)
-    noise[0] += 3 * gold_table(QUESTION, answers)
+    # Scaled so that the first are true log odds, whose right weight is 1.
+    noise[0] = 3 * (noise[0] + 3 * gold_table(QUESTION, answers))
     names, folds = ("knowing", "noise"), assign_folds(examples, 3)
     evidence = SimpleNamespace(names=names, folds=folds, held_out=noise)
     trained = train(QUESTION, examples, answers, evidence=evidence)
-    assert trained.model.weights["knowing"] > 1 > 10 * trained.model.weights["noise"]
+    assert trained.model.weights["knowing"] > 0.2 > 2 * trained.model.weights["noise"]
     assert trained.scores["accuracy"] > 0.9
     sure = np.mean([one.confidence for one in trained.held_out])
     assert sure == pytest.approx(trained.scores["accuracy"], abs=0.1)
