@@ -1,3 +1,4 @@
+import shlex
 from argparse import ArgumentTypeError
 from dataclasses import fields
 from pathlib import Path
@@ -90,6 +91,9 @@ class Command(IntercoderCommand):
             self._report(run, run.prompt)
         if run.state != Run.State.DONE:
             raise InputError(run.note or "An admin has paused this run.")
+        if run.part != Run.Part.TUNING and run.prompt.project.codebook.with_labels:
+            verdict = ["trust", run.prompt.project.slug, "--model", run.prompt.name]
+            self.notice(f"For the verdict, run: intercoder {shlex.join(verdict)}")
 
     def _report(self, run: Run, prompt: Prompt) -> None:
         if not run.calls_made and run.state != Run.State.DONE:

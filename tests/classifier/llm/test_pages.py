@@ -84,7 +84,7 @@ def test_each_step_leads_to_the_next_and_the_last_to_this_models_pages(server):
     assert ">100%</td>" in pages.get(link(page, "Compare with v2")).text
     verdict = pages.get(link(page, "Its scores on the sealed part"))
     assert link(verdict, "Its prompt and further runs") == address
-    accepting = link(page, "Accept labels")
+    accepting = link(page, "Accept them")
     assert accepting == link(verdict, "Accept its sure labels")
     assert pages.get(accepting).context["model"] == model
     assert f"model={model.pk}" in link(page, "Estimate with it")

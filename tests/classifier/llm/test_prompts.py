@@ -1,6 +1,5 @@
 """What a prompt holds, what it must never hold, and how replies to each kind of question read."""
 
-import json
 
 import pytest
 
@@ -63,8 +62,9 @@ def test_a_model_marks_passages_by_quoting(server):
     )
     project = make_weather([*quotes], codebook=codebook)
     assert "A quotation is not in the text: 1" in llm()
-    marked = {key: json.loads(row["who"]) for key, row in predictions(project).items()}
-    assert marked == {"1": [{"start": 11, "end": 21, "label": "Name"}], "3": []}
+    rows = predictions(project).items()
+    marked = {key: (row["start"], row["end"], row["label"]) for key, row in rows}
+    assert marked == {"1": ("11", "21", "Name"), "3": ("", "", "")}
 
 
 def test_a_repeated_quotation_is_its_next_whole_occurrence():
