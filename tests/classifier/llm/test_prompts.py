@@ -1,6 +1,5 @@
 """What a prompt holds, what it must never hold, and how replies to each kind of question read."""
 
-
 import pytest
 
 from annotation.codebook import Passage
