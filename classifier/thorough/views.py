@@ -21,8 +21,9 @@ def overview(request: HttpRequest, member: Member) -> HttpResponse:
     question = page_question(request, project)
     tunings.resume_stalled(project)
     each = ModelOptions.of_each(project, [question] if question else None)
-    rows = [status.describe(project, options) | {"options": options} for options in each]
-    for row in rows:
+    rows = [status.describe(project, options) for options in each]
+    for row, options in zip(rows, each, strict=True):
+        row["options"] = options
         row["left"] = row["seconds_left"] and duration(row["seconds_left"])
     context = {
         "rows": rows,

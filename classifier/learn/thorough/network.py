@@ -56,7 +56,7 @@ class Network(torch.nn.Module):
         self.eval()
         windows = [window for text in texts for window in text]
         longest = self.encoder.config.max_position_embeddings
-        by_length = defaultdict(list)
+        by_length: dict[int, list[int]] = defaultdict(list)
         for place, window in enumerate(windows):
             by_length[min(math.ceil(len(window) / LENGTH_STEP) * LENGTH_STEP, longest)] += [place]
         vectors = torch.zeros(len(windows), self.head.in_features, dtype=torch.float64)

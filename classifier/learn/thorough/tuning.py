@@ -125,7 +125,7 @@ def _store_encoder(files: Files, encoder: int, folder: Path, network: Network) -
 
 def _tune(
     network: Network,
-    texts: list[Text],
+    texts: Sequence[Text],
     targets: Floats,
     recipe: Recipe,
     question: Question,
