@@ -35,6 +35,7 @@ class Killed(BaseException):
 
 @pytest.fixture
 def project(recipe, monkeypatch):
+    monkeypatch.setattr(thorough, "default_recipe", lambda *_: replace(recipe, folds=2))
     monkeypatch.setattr(run, "REPORT_SECONDS", 0)
     monkeypatch.setattr("classifier.thorough.announcement.NICENESS", 0)
     return topic_project(items=75, gold=45)
@@ -90,10 +91,10 @@ def test_a_curator_follows_a_training_and_a_tie_leaves_the_quick_model(project, 
     browser.post(f"{PAGE}train/")
     assert FineTuning.objects.count() == 1
 
-    at_step(monkeypatch, "2 of 3", lambda: seen.extend([client.get(API).json(), browser.get(PAGE)]))
+    at_step(monkeypatch, "2 of 2", lambda: seen.extend([client.get(API).json(), browser.get(PAGE)]))
     catch_up()
-    assert (seen[0]["state"], seen[0]["step"]) == ("training", "Fine-tuning network 2 of 3")
-    assert 0.3 < seen[0]["progress"] < 0.6
+    assert (seen[0]["state"], seen[0]["step"]) == ("training", "Fine-tuning network 2 of 2")
+    assert 0.4 < seen[0]["progress"] < 0.7
     assert "Intercoder v1 is in use" in seen[1].text and "Cancel training" in seen[1].text
     found = client.get(API).json()
     assert (found["state"], found["in_use"], found["version"]["encoder"]) == ("done", False, "tiny")
@@ -128,7 +129,7 @@ def test_the_better_model_serves_and_is_trained_again_after_large_growth(
     assert "labels have changed" in signed_in(make_member(project, "cat", "curator")).get(PAGE).text
 
 
-@pytest.mark.parametrize("step", ["2 of 3", "Blending"])
+@pytest.mark.parametrize("step", ["2 of 2", "Blending"])
 def test_a_cancelled_training_leaves_nothing(project, monkeypatch, step):
     curator = make_member(project, "cat", "curator")
     at_step(monkeypatch, step, lambda: api_client(curator).delete(API), after=2)
@@ -145,7 +146,7 @@ def test_a_killed_command_goes_on_with_the_gold_that_it_began_with(project, monk
         raise Killed
 
     monkeypatch.setattr("classifier.learn.thorough.tuning.SAVE_SECONDS", 0)
-    reports = at_step(monkeypatch, "2 of 3", kill, after=6)
+    reports = at_step(monkeypatch, "2 of 2", kill, after=6)
     with pytest.raises(Killed):
         call_command("train", "study", model="thorough")
     assert "takes about 1 minute" in capsys.readouterr().err
@@ -163,7 +164,7 @@ def test_a_training_that_cannot_succeed_says_why_and_ends(project, monkeypatch):
     FineTuning.objects.update(attempts=run.MAX_ATTEMPTS)
     catch_up()
     assert "memory runs out" in client.get(API).json()["error"]
-    monkeypatch.setenv(thorough.SETTING, "no such")
+    monkeypatch.setattr(thorough, "default_recipe", lambda *_: thorough.Recipe(("no such",)))
     client.post(API)
     catch_up()
     found = client.get(API).json()
@@ -177,7 +178,7 @@ def test_networks_forget_deleted_texts_even_while_they_learn(project, thorough_w
     assert not NetworkPiece.objects.exists()
 
     upload = load(project, SECRETS)
-    at_step(monkeypatch, "2 of 3", lambda: undo(upload, None))
+    at_step(monkeypatch, "2 of 2", lambda: undo(upload, None))
     version = trained(project)
     assert version.example_count == 45
     assert set(NetworkPiece.objects.values_list("tuning__version", flat=True)) == {version.pk}
