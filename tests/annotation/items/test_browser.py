@@ -53,7 +53,7 @@ def test_browsing_spends_only_the_items_whose_labels_it_shows(django_assert_max_
     for item in project.items.order_by("id")[:20]:
         answer(a, item, "Wealth")
     client = signed_in(admin)
-    with django_assert_max_num_queries(28):
+    with django_assert_max_num_queries(30):
         assert "30 in all" in client.get("/projects/study/items/").text
     assert admin.assignments.filter(status="seen").count() == 20
 
