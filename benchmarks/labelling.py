@@ -47,7 +47,8 @@ def build(source: corpora.Corpus, slug: str, options: argparse.Namespace) -> "Pr
     project = make_project(slug, codebook=source.question, items=[])
     real, stand_in = corpora.embedder(options), load_embedder(project)
     assert real and stand_in
-    vectors, made_of = real.embed(source.examples), {}
+    vectors = real.embed(source.examples)
+    made_of: dict[str, list[int]] = {}
 
     class Mixer(Embedder):
         def _vectors(self, example: Example) -> Floats:
@@ -81,10 +82,11 @@ def label(project: "Project") -> None:
     from classifier.training import jobs, weights
 
     version = project.model_options.get().active
+    assert version
     with stopwatch() as loading:
         next(weights.load_model(version).predict([Example("")], weights.load_embedder(project)))
     print(f"Loading the model takes {loading.cpu:.0f} s of CPU", flush=True)
-    version.predictions.exclude(item__in=version.examples.values("item")).delete()
+    version.predictions.exclude(item__in=version.examples.values_list("item", flat=True)).delete()
     prediction_rows.recount(version)
     count = project.item_count - version.prediction_count
     jobs.want_labelling(project, [version])

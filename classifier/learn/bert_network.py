@@ -41,7 +41,7 @@ class _Network:
         tokens = self.embeddings()
         for number in range(self.config["num_hidden_layers"]):
             tokens = self.layer(tokens, number)
-        shape = [1, "length", self.config["hidden_size"]]
+        shape: list[int | str] = [1, "length", self.config["hidden_size"]]
         graph = helper.make_graph(
             self.nodes,
             "bert",

@@ -111,7 +111,10 @@ def kernel_weights(
         return gram, products
 
     parts = [moments(chosen) for chosen in held_out]
-    all_gram, all_products = map(sum, zip(moments(~np.any(held_out, axis=0)), *parts, strict=True))
+    all_gram, all_products = moments(~np.any(held_out, axis=0))
+    for gram, products in parts:
+        all_gram += gram
+        all_products += products
     all_gram += np.diag([*[penalty] * width, 1e-3])
     solved = []
     while parts:

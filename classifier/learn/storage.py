@@ -174,7 +174,7 @@ def _check_weights(part: Part) -> None:
     experts, blend = part.experts, part.blend
     columns = experts.gold.shape[1]
     products = part.terms.products(np.zeros((len(EXPERTS), 0, columns), np.float32)).shape[1]
-    for weights, *shapes in [
+    expected: list[tuple[Any, ...]] = [
         (experts.word_duals, experts.gold.shape, (0,)),
         (experts.context_duals, experts.gold.shape, (0,)),
         (experts.meaning_weights, (len(experts.features.landmarks) + 1, columns)),
@@ -182,5 +182,6 @@ def _check_weights(part: Part) -> None:
         (blend.slopes, (columns,)),
         (blend.offsets, (columns,)),
         (blend.interactions, (products, columns)),
-    ]:
+    ]
+    for weights, *shapes in expected:
         _require(weights.shape in shapes and np.isfinite(weights).all())

@@ -1,5 +1,7 @@
 """The calls that label texts at once, and that pin a version."""
 
+from typing import Any
+
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema
 from rest_framework import exceptions, serializers
@@ -17,7 +19,7 @@ from classifier.raters.web import QUESTION
 from classifier.tasks.shapes import NewText
 
 
-def _number(**options: object) -> serializers.IntegerField:
+def _number(**options: Any) -> serializers.IntegerField:
     return serializers.IntegerField(min_value=1, max_value=2**31 - 1, **options)
 
 
@@ -33,7 +35,9 @@ class TextLabels(serializers.Serializer):
     labels = serializers.ListField(child=serializers.CharField())
     confidence = serializers.FloatField()
     sure = serializers.BooleanField(help_text="Whether it would be suggested to an annotator.")
-    partial = serializers.CharField(allow_null=True, help_text="What would be suggested instead.")
+    partial = serializers.CharField(  # type: ignore[assignment]
+        allow_null=True, help_text="What would be suggested instead."
+    )
     levels = serializers.DictField(required=False, help_text="For a tree: names at each level.")
     level_confidence = serializers.DictField(child=serializers.FloatField(), required=False)
 

@@ -29,7 +29,8 @@ class LoadedModels:
     def get(self, version: Predictor) -> tuple[Model, Embedder | None]:
         # An id may be used again once its project is deleted.
         key = version.pk, version.created_at
-        model = self._models[key] = self._models.pop(key, None) or weights.load_model(version)
+        model = self._models.pop(key) if key in self._models else weights.load_model(version)
+        self._models[key] = model
         if version.embedding and not (self._embedders.get(version.embedding) and self._fits(model)):
             # These texts are not the project's, so their vectors are not stored.
             self._embedders[version.embedding] = weights.load_embedder(None, version)
