@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reliability.stats.arrays import Floats, Ints, sums
-from reliability.stats.passages.overlaps import find_overlaps
+from reliability.stats.arrays import Floats, sums
+from reliability.stats.passages.overlaps import Meetings, count_among, find_overlaps
 from reliability.stats.passages.readings import Readings
 
 
@@ -26,13 +26,13 @@ def sort_characters(readings: Readings, weight: Floats) -> Characters:
     """Sort the marked characters of all pairs of readers. `weight` is that of each text."""
     own, whole = readings.coverage, readings.marks.stretches
     others = np.bincount(readings.text)[readings.text] - 1
-    met = np.zeros(len(whole))
+    met, meetings = np.zeros(len(whole)), Meetings(whole, readings.text)
     for a, b in find_overlaps(whole, readings.text):
-        meetings = np.sort(np.concatenate(_with_other_owner(whole.owner, whole.owners, a, b)))
-        met += np.bincount(
-            meetings[np.diff(meetings, prepend=-1) > 0] // whole.owners, None, met.size
-        )
-    touched = sums(whole.owner, met * whole.length, whole.owners)
+        sides = meetings.of(a, b)
+        # A reader who meets a passage several times counts once.
+        for rows, times in zip((a, b), count_among(sides, sides), strict=True):
+            met += sums(rows, 1 / times, met.size)
+    touched = sums(whole.owner, met.round() * whole.length, whole.owners)
     # What both marked is in the sums of both.
     parts = own.alike / 2, (own.shared - own.alike) / 2, touched - own.shared
     per_pair = weight[readings.text] / np.maximum(others, 1)
@@ -45,19 +45,15 @@ def count_confusions(readings: Readings) -> Counter[tuple[int, int]]:
     """Count overlaps of two labels, where neither passage meets its own label there too."""
     marks, found = readings.marks, Counter[tuple[int, int]]()
     width = int(marks.label.max(initial=0)) + 1
+    meetings = Meetings(marks, readings.text)
     for a, b in find_overlaps(marks, readings.text):
-        sides = _with_other_owner(marks.owner, marks.owners, a, b)
+        is_alike = marks.label[a] == marks.label[b]
+        alike, differ = np.flatnonzero(is_alike), np.flatnonzero(~is_alike)
+        settled = meetings.of(a[alike], b[alike])
+        a, b = a[differ], b[differ]
+        is_open = ~count_among(meetings.of(a, b), settled).any(axis=0)
         one, other = marks.label[a], marks.label[b]
-        differ = one != other
-        settled = np.sort(np.concatenate([*(side[~differ] for side in sides), [2**62]]))
-        for side in sides:
-            differ[differ] = settled[np.searchsorted(settled, side[differ])] != side[differ]
-        keys = (np.minimum(one, other) * width + np.maximum(one, other))[differ]
+        keys = (np.minimum(one, other) * width + np.maximum(one, other))[is_open]
         for key, count in zip(*np.unique(keys, return_counts=True), strict=True):
             found[divmod(int(key), width)] += int(count)
     return found
-
-
-def _with_other_owner(owner: Ints, owners: int, a: Ints, b: Ints) -> tuple[Ints, Ints]:
-    """Return, for both sides of each overlap, a key of its passage and the other side's owner."""
-    return a * owners + owner[b], b * owners + owner[a]

@@ -26,8 +26,10 @@ def find_overlaps(marks: Marks, text: Ints) -> Iterator[tuple[Ints, Ints]]:
 
     def pair_up(rows: Ints, later: Ints) -> tuple[Ints, Ints]:
         a, b = np.repeat(rows, later), rows[spans(np.arange(1, rows.size + 1), later)]
-        differ = marks.owner[a] != marks.owner[b]
-        return np.minimum(a, b)[differ], np.maximum(a, b)[differ]
+        if marks.has_overlaps:
+            differ = marks.owner[a] != marks.owner[b]
+            a, b = a[differ], b[differ]
+        return np.minimum(a, b), np.maximum(a, b)
 
     order = np.argsort(start, kind="stable")
     later = count_later(order)
@@ -52,12 +54,51 @@ def count_shared(marks: Marks, a: Ints, b: Ints) -> Ints:
     return np.minimum(marks.end[a], marks.end[b]) - np.maximum(marks.start[a], marks.start[b])
 
 
-def match_one_to_one(marks: Marks, a: Ints, b: Ints) -> Mask:
+class Meetings:
+    """Numbers each passage's meeting with each reader of its text, so that they can be counted.
+
+    The numbers of one text lie together, so a batch of overlaps is counted without sorting it.
+    """
+
+    def __init__(self, marks: Marks, text: Ints) -> None:
+        order = np.argsort(text, kind="stable")
+        readers = runs(text[order])[1]
+        sizes = marks.sizes[order]
+        rows = spans((np.cumsum(marks.sizes) - marks.sizes)[order], sizes)
+        room = np.repeat(np.repeat(readers, readers), sizes)
+        self._first, self._seat = np.empty((2, len(marks)), np.int64)
+        self._first[rows] = np.cumsum(room) - room
+        self._seat[rows] = np.repeat(spans(np.zeros_like(readers), readers), sizes)
+
+    def of(self, a: Ints, b: Ints) -> Ints:
+        """Return two rows: `a` meeting the owner of `b`, and `b` meeting the owner of `a`."""
+        return np.stack([self._first[a] + self._seat[b], self._first[b] + self._seat[a]])
+
+
+def count_among(meetings: Ints, among: Ints) -> Ints:
+    """Count how often each of the meetings occurs among others."""
+    if not (meetings.size and among.size):
+        return np.zeros_like(meetings)
+    low = min(meetings.min(), among.min())
+    if (span := max(meetings.max(), among.max()) - low + 1) <= 8 * among.size:
+        return np.bincount(among.ravel() - low, minlength=span)[meetings - low]
+    among = np.sort(among, axis=None)
+    return np.searchsorted(among, meetings, "right") - np.searchsorted(among, meetings)
+
+
+def match_one_to_one(marks: Marks, a: Ints, b: Ints, meetings: Ints) -> Mask:
     """Choose as many overlaps as can be, so that no passage meets another owner twice.
 
-    The overlaps are a batch of `find_overlaps`, less those of different labels. Taking the
-    leftmost that is still free is optimal, and all chains of overlaps are swept at once.
+    The overlaps are a batch of `find_overlaps`, less those of different labels.
     """
+    chosen: Mask = np.maximum(*count_among(meetings, meetings)) == 1
+    contested = np.flatnonzero(~chosen)
+    chosen[contested] = _sweep(marks, a[contested], b[contested])
+    return chosen
+
+
+def _sweep(marks: Marks, a: Ints, b: Ints) -> Mask:
+    """Take the leftmost overlap that is still free, which is optimal, in all chains at once."""
     with_a, with_b = marks.owner[b] * len(marks) + a, marks.owner[a] * len(marks) + b
     order = np.argsort(with_a, kind="stable")
     next_free, begun = np.zeros(a.size, np.intp), np.zeros(a.size + 1, np.int8)

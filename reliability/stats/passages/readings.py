@@ -8,7 +8,12 @@ import numpy as np
 
 from reliability.stats.arrays import Floats, Ints, runs, sums
 from reliability.stats.passages.marks import Marks
-from reliability.stats.passages.overlaps import count_shared, find_overlaps, match_one_to_one
+from reliability.stats.passages.overlaps import (
+    Meetings,
+    count_shared,
+    find_overlaps,
+    match_one_to_one,
+)
 
 
 class Cells(NamedTuple):
@@ -68,13 +73,14 @@ class Readings:
         first, sizes = runs(marks.owner * (int(marks.label.max(initial=0)) + 1) + marks.label)
         cell = np.repeat(np.arange(first.size), sizes)
         with_others, with_any = np.zeros((3, first.size)), np.zeros(marks.owners)
+        meetings = Meetings(marks, self.text)
         for a, b in find_overlaps(marks, self.text):
             shared = count_shared(marks, a, b)
             with_any += sum(sums(marks.owner[side], shared, marks.owners) for side in (a, b))
-            alike = marks.label[a] == marks.label[b]
+            alike = np.flatnonzero(marks.label[a] == marks.label[b])
             a, b, shared = a[alike], b[alike], shared[alike]
-            exact = (marks.start[a] == marks.start[b]) & (marks.end[a] == marks.end[b])
-            terms = shared, exact, match_one_to_one(marks, a, b)
+            exact = shared == np.maximum(marks.length[a], marks.length[b])
+            terms = shared, exact, match_one_to_one(marks, a, b, meetings.of(a, b))
             for side in (cell[a], cell[b]):
                 with_others += [sums(side, term, first.size) for term in terms]
         own = (sums(cell, marks.length**power, first.size) for power in range(3))
