@@ -40,7 +40,8 @@ def parse_passages(
 def fit_passages(question: Question, passages: Iterable[Passage], text: str) -> Passages:
     """Return passages as an answer for an item with this text, less the spaces at their ends.
 
-    Whatever stores passages calls this first, or `parse_passages`, which does.
+    Whatever stores passages calls this first, or `parse_passages`, which does. Only a load does
+    not: it keeps a file's ends, so that its figures are those that others get from the file.
     """
     answer = Passages.of(_trimmed(one, text) for one in passages)
     _check_count(len(answer.marked))

@@ -1,6 +1,7 @@
 """Recognise a table of passages, and find the columns that only such a table has."""
 
 from itertools import pairwise
+from unicodedata import combining
 
 import numpy as np
 
@@ -43,7 +44,8 @@ def is_blank(cell: str) -> bool:
 
 def is_in_word(text: str, place: int) -> bool:
     pair = text[max(place - 1, 0) : place + 1]
-    return len(pair) == 2 and pair.isalnum() and max(pair) < _UNSPACED
+    is_word = pair.isalnum() or all(one.isalnum() or combining(one) for one in pair)
+    return len(pair) == 2 and is_word and max(pair) < _UNSPACED
 
 
 def passage_roles(table: Table, options: ReadOptions, *, is_expected: bool) -> dict[str, str]:
@@ -144,7 +146,9 @@ def _first(names: list[str], free: list[str]) -> str:
 def _holds_offsets(table: Table, roles: dict[str, str], is_expected: bool) -> bool:
     starts, ends = (table.columns[roles[role]] for role in ("start", "end"))
     cells = [cell for one in (starts, ends) for cell in one.values[:_SAMPLE] if not is_blank(cell)]
-    fitting = sum((n := offset(cell)) is not None and n <= limits.MAX_CELL for cell in cells)
+    is_likely = is_expected or "quote" in table.columns
+    last = limits.MAX_MARKED_TEXT if is_likely else limits.MAX_CELL
+    fitting = sum((n := offset(cell)) is not None and n <= last for cell in cells)
     if fitting * 2 < len(cells):
         return False
     if is_expected and headers.simple(roles["label"]) in headers.SURE_LABELS:

@@ -6,14 +6,16 @@ another way of counting was used, that one is taken.
 
 import re
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
-from unicodedata import is_normalized
+from unicodedata import combining, is_normalized, normalize
 
 import numpy as np
 
 from annotation.formats.files.column import Column, Ints, Mask
+from annotation.formats.limits import MAX_CELL
 from annotation.formats.passages.columns import is_in_word, offset
 from annotation.formats.plain.rows import Rows
 from annotation.words import counted
@@ -26,6 +28,9 @@ _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 # Label Studio quotes a line break as a backslash and an n.
 _UNQUOTED = re.compile(r"[\s\ufeff]+|\\[nr]")
 _SAMPLE = 2_000
+_LONGEST_LETTER = 8
+# How many of the spaces before a text may have gone uncounted: none, all, or one that pads a cell.
+_LEADS = (0, MAX_CELL, 1)
 _HOW = "offsets count characters from 0, and the end is left out"
 
 
@@ -59,19 +64,24 @@ class Counting(NamedTuple):
     is_utf16: bool = False
     # What every line break is taken to be, or "" for what it is.
     line_break: str = ""
-    skips_lead: bool = False
+    # How many of the spaces before the text are left out, at most.
+    skips_lead: int = 0
+    # Whether a letter and the accent that follows it count as one, if Unicode has them as one.
+    is_composed: bool = False
 
     def text(self, written: str) -> str:
         """Return the text that was counted."""
         if self.skips_lead:
-            written = written[_LEAD.match(written).end() :]  # type: ignore[union-attr]
+            written = written[_LEAD.match(written, 0, self.skips_lead).end() :]  # type: ignore[union-attr]
         return re.sub(r"\r?\n", self.line_break, written) if self.line_break else written
 
     def points(self, text: str, start: int, end: int) -> tuple[int, int]:
-        if not self.is_utf16 or not (pairs := _pairs(text)):
-            return start, end
-        # An offset inside a pair takes the whole character in.
-        return start - bisect_left(pairs, start), end - bisect_left(pairs, end - 1)
+        if self.is_utf16 and (pairs := _pairs(_composed(text) if self.is_composed else text)):
+            # An offset inside a pair takes the whole character in.
+            start, end = start - bisect_left(pairs, start), end - bisect_left(pairs, end - 1)
+        if self.is_composed and (accents := _accents(text)):
+            start, end = start + bisect_left(accents, start), end + bisect_left(accents, end)
+        return start, end
 
     def differences(self, usual: "Counting") -> list[str]:
         found = {
@@ -79,7 +89,8 @@ class Counting(NamedTuple):
                 self.is_utf16 != usual.is_utf16
             ),
             f"a line break as {counted(len(self.line_break), 'character')}": bool(self.line_break),
-            "a text without the spaces before it": self.skips_lead,
+            "a text without the spaces that pad it": self.skips_lead,
+            "a letter with its accent as one character": self.is_composed,
         }
         return [words for words, applies in found.items() if applies]
 
@@ -104,9 +115,14 @@ def place(rows: Rows, chosen: Ints, written: Sequence[str], kept: Sequence[str] 
     item, usual = rows.item_index[chosen], Counting(is_utf16=rows.tool in _UTF16_TOOLS)
     is_odd = np.array([not rows.has_exact_offsets and _is_odd(t, usual) for t in written], bool)
     odd = np.flatnonzero(is_odd[item])[:_SAMPLE]
-    counting = _likeliest(usual, _passages(written, item[odd], start[odd], end[odd]))
+    sample = _passages(written, item[odd], start[odd], end[odd])
+    countings = [counting := _likeliest(usual, sample)] * len(written)
+    if _cuts(counting, sample):
+        odd = np.flatnonzero(is_odd[item])
+        for number, one in _exceptions(usual, counting, written, item[odd], start[odd], end[odd]):
+            countings[number] = one
     if kept is None:
-        kept = [counting.text(text) for text in written]
+        kept = list(map(Counting.text, countings, written))
     is_moved = is_odd | np.array([a != b for a, b in zip(written, kept, strict=True)], bool)
     quotes = rows.quote or Column.repeat("", len(rows))
     is_slow = is_moved[item] | quotes.where(bool)[chosen]
@@ -115,13 +131,13 @@ def place(rows: Rows, chosen: Ints, written: Sequence[str], kept: Sequence[str] 
         raise rows.error(chosen[n], _past_the_end(start[n], end[n], lengths[n]))
     # Item by item, so that what is worked out for a text is at hand for all its passages.
     slow = np.flatnonzero(is_slow)[np.argsort(item[is_slow], kind="stable")]
-    used = {counting} if odd.size and not quotes.where(bool)[chosen[odd]].all() else set()
-    moved, mover = [], lru_cache(4)(Mover)
+    used, moved, mover = set(), [], lru_cache(4)(Mover)
     for row, number, first, after, quote in zip(
         *(one[slow].tolist() for one in (chosen, item, start, end)),
         quotes.cells(chosen[slow]),
         strict=True,
     ):
+        counting = countings[number]
         own = _quoted_by(counting, written[number], first, after, quote) if quote else counting
         text = _counted_text(own or counting, written[number])
         points = (own or counting).points(text, first, after)
@@ -166,7 +182,8 @@ def _past_the_end(start: int, end: int, length: int) -> str:
 def _is_odd(text: str, usual: Counting) -> bool:
     """Whether programs differ in how they count this text."""
     has_lead = text[:1].isspace() or text.startswith("\ufeff")
-    return has_lead or "\r\n" in text or (usual.is_utf16 and bool(_pairs(text)))
+    has_pairs = usual.is_utf16 and bool(_pairs(text))
+    return has_lead or has_pairs or "\r\n" in text or not is_normalized("NFC", text)
 
 
 @lru_cache(16)
@@ -174,6 +191,27 @@ def _pairs(text: str) -> list[int]:
     """Return the UTF-16 offset of each character that takes two units."""
     found = [] if text.isascii() else _ASTRAL.finditer(text)
     return [one.start() + before for before, one in enumerate(found)]
+
+
+@lru_cache(16)
+def _composed(text: str) -> str:
+    return normalize("NFC", text)
+
+
+@lru_cache(16)
+def _accents(text: str) -> list[int]:
+    """Return, for each character that composing takes away, the composed offset of its letter."""
+    found: list[int] = []
+    letter, lost = 0, 0
+    for place in range(1, 0 if is_normalized("NFC", text) else len(text)):
+        # Korean syllables are composed of letters, not of accents.
+        joined = normalize("NFC", text[max(letter, place - _LONGEST_LETTER) : place + 1])
+        if not combining(text[place]) and len(joined) > 1 and joined[-1] == text[place]:
+            letter, lost = place, 0
+        elif place + 1 - letter - len(joined) > lost and place - letter < _LONGEST_LETTER:
+            found.append(letter - len(found) + lost)
+            lost += 1
+    return found
 
 
 @lru_cache(16)
@@ -189,8 +227,9 @@ def _passages(texts: Sequence[str], item: Ints, *ends: Ints) -> list[tuple[str, 
 
 def _countings(units: Sequence[bool], line_breaks: Sequence[str]) -> list[Counting]:
     return [
-        Counting(is_utf16, line_break, skips_lead)
-        for skips_lead in (False, True)
+        Counting(is_utf16, line_break, skips_lead, is_composed)
+        for is_composed in (False, True)
+        for skips_lead in _LEADS
         for line_break in line_breaks
         for is_utf16 in units
     ]
@@ -201,10 +240,35 @@ def _likeliest(usual: Counting, passages: list[tuple[str, int, int]]) -> Countin
 
     None of these makes a text longer, so none can hide an offset that is past its end.
     """
-    units = (True, False) if usual.is_utf16 else (False,)
-    cuts = {one: _cuts(one, passages) for one in _countings(units, ("", "\n"))}
+    if not (as_usual := _cuts(usual, passages)):
+        return usual
+    cuts = {one: _cuts(one, passages) for one in _guesses(usual)}
     best = min(cuts, key=cuts.__getitem__)
-    return best if cuts[best] * 2 < cuts[usual] else usual
+    return best if cuts[best] * 2 < as_usual else usual
+
+
+def _guesses(usual: Counting) -> list[Counting]:
+    return _countings((True, False) if usual.is_utf16 else (False,), ("", "\n"))
+
+
+def _exceptions(
+    usual: Counting, likely: Counting, written: Sequence[str], item: Ints, start: Ints, end: Ints
+) -> list[tuple[int, Counting]]:
+    """Return the texts whose words the file's counting cuts, each with a counting that cuts none.
+
+    There are none unless most such texts have one. In a file of parts of words, some fit by chance.
+    """
+    by_text = defaultdict(list)
+    for number, passage in zip(item.tolist(), _passages(written, item, start, end), strict=True):
+        by_text[number].append(passage)
+    # A stray space alone is no reason to count otherwise.
+    misfits = {n: own for n, own in by_text.items() if any(_cuts(likely, [p]) > 1 for p in own)}
+    found, guesses = [], _guesses(usual)
+    for number, own in misfits.items():
+        fitting = (one for one in guesses if not any(_cuts(one, [p]) for p in own))
+        if counting := next(fitting, None):
+            found.append((number, counting))
+    return found if len(found) * 2 > len(misfits) else []
 
 
 def _cuts(counting: Counting, passages: list[tuple[str, int, int]]) -> int:
@@ -257,12 +321,14 @@ def _doubt_counting(rows: Rows, placed: Placed, chosen: Ints, is_odd: Mask) -> N
             if is_in_word(text, start) or is_in_word(text, end)
         ]
 
-    is_decomposed = np.array([not is_normalized("NFC", text) for text in placed.texts], bool)
+    has_wide = np.array(
+        [bool(_pairs(t)) or not is_normalized("NFD", t) for t in placed.texts], bool
+    )
     if len(cut(is_open)) * 2 > min(is_open.sum(), _SAMPLE) > 4:
         rows.notices.append(
             f"Most passages in {rows.name} start or end inside a word: check that its {_HOW}."
         )
-    elif found := cut(is_open & (is_odd | is_decomposed)[item]):
+    elif found := cut(is_open & (is_odd | has_wide)[item]):
         rows.notices.append(
             f"{rows.name}, row {rows.lines[found[0]]}: the passage cuts a word, in a text whose "
             "leading spaces, line breaks, emoji or accents programs count differently. Check it."

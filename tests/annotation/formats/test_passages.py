@@ -1,6 +1,7 @@
 """Passages in tables and in other tools' exports, as `agreement` reads them."""
 
 import json
+from unicodedata import normalize
 
 import pytest
 
@@ -128,6 +129,30 @@ def test_a_cut_word_is_doubted_where_programs_count_differently():
         csv("item,text\n1,Zoe\u0308 met Bob"), csv(HEAD + "1,a,8,11,N\n1,b,9,12,N"), notices=notices
     )
     assert "row 2: the passage cuts a word" in notices[0]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda texts: [normalize("NFD", text) for text in texts],
+        lambda texts: [f" {texts[0]} ", *texts[1:]],
+        lambda texts: [f" {text}" for text in texts],
+    ],
+)
+def test_padding_and_decomposed_accents_leave_passages_on_their_words(change):
+    texts = ["Zoë met Nguyễn in 서울, at last.", " Nobody came 😀 to Oslo.", "Only rain fell."]
+    words = [["Zoë", "Nguyễn", "서울", "last"], ["Nobody", "Oslo"], ["rain"]]
+    marks = "".join(
+        f"{n},ann,{text.index(word)},{text.index(word) + len(word)},Name\n"
+        for n, text in enumerate(texts)
+        for word in words[n]
+    )
+    table = "".join(f'{n},"{text}"\n' for n, text in enumerate(change(texts)))
+    notices = []
+    found = read(csv("item,text\n" + table), csv(HEAD + marks), notices=notices)
+    assert [[normalize("NFC", word) for word, _ in own] for own in found.values()] == words
+    assert len(notices) == 1
+    assert "fit the words only if they count" in notices[0]
 
 
 def test_line_breaks_that_a_program_changed_are_noticed():
