@@ -14,6 +14,9 @@ MAX_CELLS = 100_000_000
 # Cells that a file does not hold, but that its shape implies.
 MAX_PADDING = 5_000_000
 MAX_CELL = 100_000
+# A text in which passages are marked, and a cell that lists an answer's passages with their notes.
+MAX_MARKED_TEXT = 5_000_000
+MAX_LIST_CELL = 25_000_000
 MAX_ANNOTATORS = 10_000
 MAX_VARIABLES = 500
 MAX_NAME = 150

@@ -18,6 +18,8 @@ _SEPARATORS = ",\t;|"
 _ONE_COLUMN = "\x1f"
 _SAMPLE = 100_000
 _BLOCK = 30_000
+# Most cells have a lower limit, which `table.tidy` checks.
+csv.field_size_limit(limits.MAX_LIST_CELL)
 
 
 def read_delimited(name: str, text: str, *, no_header: bool = False) -> Table:

@@ -12,7 +12,7 @@ from annotation.errors import InputError
 from annotation.formats import headers, limits
 from annotation.formats.files.column import Column, Ints, Mask, numbering
 from annotation.formats.files.header_rows import HEADER_WITHIN, find_header
-from annotation.formats.passages.lists import is_list_cell
+from annotation.formats.passages.lists import holds_answers, is_list_cell
 
 # Small enough to stay in the processor's cache and in the garbage collector's first generation.
 _CHUNK = 256
@@ -187,9 +187,11 @@ def tidy(table: Table) -> Table:
     repeated = np.full(len(table), len(table.columns) > 1)
     for header, column in table.columns.items():
         longest = max(column.values, key=len, default="")
-        if len(longest) > limits.MAX_CELL and not is_list_cell(longest):
+        if len(longest) > limits.MAX_CELL:
             where = f"{table.name}, row {table.lines[column.first_row(longest)]}: a cell"
-            limits.check_limit(where, len(longest), limits.MAX_CELL, "characters")
+            limits.check_limit(
+                where, len(longest), _cell_limit(table, header, longest), "characters"
+            )
         for mask, value in ((blank, ""), (repeated, header)):
             if mask.any():
                 mask &= column.codes == (
@@ -197,6 +199,17 @@ def tidy(table: Table) -> Table:
                 )
     unwanted = blank | repeated
     return table.take(~unwanted) if unwanted.any() else table
+
+
+def _cell_limit(table: Table, header: str, cell: str) -> int:
+    """Passages, and the texts that they lie in, may be longer than other cells."""
+    if is_list_cell(cell):
+        return limits.MAX_LIST_CELL
+    has_passages = {"start", "end"} <= table.columns.keys() or any(
+        holds_answers(column.filled) for column in table.columns.values()
+    )
+    is_marked = has_passages and header in ("text", "quote")
+    return limits.MAX_MARKED_TEXT if is_marked else limits.MAX_CELL
 
 
 def _blocks(name: str, rows: Iterator[Sequence[str]], width: int, line: int) -> Iterator[Block]:

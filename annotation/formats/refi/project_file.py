@@ -20,7 +20,6 @@ from annotation.formats.refi.package import INTERNAL, Package
 from annotation.words import counted
 
 # In characters. A source is one item, and may be a year of posts.
-MAX_TEXT = 5_000_000
 
 
 @dataclass(slots=True)
@@ -127,7 +126,7 @@ class ProjectFile:
         """Return a source's plain text as the file has it, or None if it is not there."""
         what, text = f'{self.name}: the text "{source.name[:80]}"', source.content
         if entry := self.package.find(source.path):
-            limits.check_limit(what, entry.file_size // 4, MAX_TEXT, "characters")
+            limits.check_limit(what, entry.file_size // 4, limits.MAX_MARKED_TEXT, "characters")
             encoding = self.options.encoding or "utf-8"
             try:
                 text = self.package.read(entry).decode(encoding)
@@ -139,7 +138,7 @@ class ProjectFile:
             return None
         if text is None:
             return None
-        limits.check_limit(what, len(text), MAX_TEXT, "characters")
+        limits.check_limit(what, len(text), limits.MAX_MARKED_TEXT, "characters")
         if "\0" in text:
             raise InputError(f"{what} holds a NUL character: remove it, or give --encoding.")
         # No program counts a byte order mark.

@@ -94,6 +94,17 @@ def test_every_table_loads_back_unchanged(others):
     assert not load(project, Source("a.csv", exported(project, "analysis"))).summary["passages"]
 
 
+@pytest.mark.parametrize(("others", "count"), [((RELEVANT,), 5_000), ((), 2)])
+def test_the_longest_answers_and_texts_load_back(others, count):
+    project, ann, _ = make_study(*others, EVIDENCE, items=["Ab " * 50_000 + "end."])
+    places = range(147_000, 0, -3)[:count]
+    passages = [{"start": n, "end": n + 2, "label": "Claim"} for n in places]
+    mark(ann, project.items.get(), *passages, **({"relevant": ["Yes"]} if others else {}))
+    copy = loaded_anew(project, "answers", "copy", {"questions": [*others, EVIDENCE]})
+    assert copy.uploads.get().summary["passages"] == count
+    assert copy.items.get().text == project.items.get().text
+
+
 def test_releases_and_archives_carry_passages():
     project = make_marked()
     create_release(make_member(project, "cur", "curator"), name="First")
