@@ -2,7 +2,8 @@ from typing import Literal
 
 from annotation.models import AuditEntry, Member, Project
 
-Topic = Literal["members", "codebook", "gold", "settings", "data", "export", "models"]
+# An "export" is of the study's data. A "download" is a list to read or to pay by.
+Topic = Literal["members", "codebook", "gold", "settings", "data", "export", "download", "models"]
 
 
 def record(

@@ -63,7 +63,7 @@ def make_pay_list(
             line.pay_list = made
         PayLine.objects.bulk_create(lines)
         detail = f'Listed {counted(len(lines), "worker")} of "{crowd.name}" for {kind}'
-        audit.record(admin.project, "export", detail, by=admin)
+        audit.record(admin.project, "download", detail, by=admin)
     return made
 
 

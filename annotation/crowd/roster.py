@@ -109,7 +109,7 @@ def workers_csv(admin: Member, crowd: Crowd) -> str:
         for name in _SCORES:
             score = row.pop(name)
             row |= {f"{name}_right": score["right"], f"{name}_answered": score["answered"]}
-    audit.record(crowd.project, "export", f'Exported the workers of "{crowd.name}"', by=admin)
+    audit.record(crowd.project, "download", f'Exported the workers of "{crowd.name}"', by=admin)
     header = list(rows[0]) if rows else ["id", "name"]
     return BYTE_ORDER_MARK + csv_text([header, *(row.values() for row in rows)])
 

@@ -31,7 +31,7 @@ def download(found: Quotations) -> StreamingHttpResponse:
     else:
         found.record_as_seen(item_ids)
     name = f"{found.project.slug}-passages.csv"
-    audit.record(found.project, "export", f"Exported {name}", by=member)
+    audit.record(found.project, "download", f"Downloaded {name}", by=member)
     response = StreamingHttpResponse(_lines(found, item_ids), "text/csv; charset=utf-8")
     response["Content-Disposition"] = str(content_disposition_header(True, name))
     return response
