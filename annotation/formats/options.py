@@ -79,7 +79,7 @@ class ReadOptions:
         "count all responses of an Argilla export without statuses", "", False
     )
     split: str = _option(
-        "split documents into sentences (default), paragraphs, lines or none", "UNIT"
+        "split documents into sentences (default), paragraphs (for passages), lines or none", "UNIT"
     )
     language: str = _option("the language for splitting sentences, such as de", "CODE")
     context_speakers: tuple[str, ...] = _option(

@@ -12,6 +12,7 @@ from annotation.errors import InputError
 from annotation.formats import ReadOptions, limits
 from annotation.formats.files.languages import LANGUAGES
 from annotation.formats.options import CHOICES, COLUMN_LISTS, COLUMN_OPTIONS, in_page_words
+from transfer.loading.load_files import usual_split
 from transfer.loading.models import Upload
 
 ROLES = {
@@ -101,7 +102,7 @@ class CorrectionForm(forms.Form):
         label="Split documents into",
         required=False,
         choices={
-            "": "Sentences",
+            "sentences": "Sentences",
             "paragraphs": "Paragraphs",
             "lines": "Lines",
             "none": "One item each",
@@ -129,6 +130,8 @@ class CorrectionForm(forms.Form):
         empty = "none" if options.empty_means_none else "missing" * options.empty_is_missing
         initial = upload.options | {"empty": empty, "replace": upload.replace}
         initial["missing"] = ", ".join(filter(None, options.missing))
+        self.usual_split = usual_split(upload.project.codebook)
+        initial["split"] = options.split or self.usual_split
         for name in ("skip_rows", "context_speakers"):
             initial[name] = ", ".join(getattr(options, name))
         super().__init__(data, initial=initial)
@@ -198,6 +201,7 @@ class CorrectionForm(forms.Form):
         renames = {old: data[menu.name] for old, menu in self.unknown_labels.items()}
         given["map"] = {old: new.replace(_NOT_CODED, "") for old, new in renames.items() if new}
         given["question"] = data["variable"]
+        given["split"] = "" if data["split"] == self.usual_split else data["split"]
         return ReadOptions.from_arguments(given)
 
 

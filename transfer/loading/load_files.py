@@ -23,6 +23,12 @@ PREVIEWED_COLUMNS = 200
 _SAMPLES = 3
 
 
+def usual_split(codebook: Codebook) -> str:
+    """Return what documents are split into by default. A passage cannot leave its item."""
+    only_marks = codebook.with_passages and not codebook.with_labels
+    return "paragraphs" if only_marks else "sentences"
+
+
 @dataclass
 class Reading:
     """The files of one load, as they were understood.
@@ -49,7 +55,8 @@ class Reading:
             if source.suffix in package.SUFFIXES:
                 total += self._read_project(ProjectFile(source, self.options), projects)
             elif reader.is_document(source, self.options):
-                rows = documents.read_document(source, self.options)
+                split = self.options.split or usual_split(self.codebook)
+                rows = documents.read_document(source, replace(self.options, split=split))
                 if edited and source.name in edited:
                     rows = documents.with_sentences(rows, edited[source.name])
                 self._add([rows])
