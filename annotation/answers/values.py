@@ -12,6 +12,9 @@ from annotation.db.purge import pointing_at
 from annotation.models import Project
 from annotation.models import Value as StoredValue
 
+# Hardly anyone marks a long text exactly as gold has it, so this much in common is right.
+RIGHT_LIKENESS = 0.7
+
 
 def store_value(project: Project, question: Question, value: Value) -> int:
     """Return the id of this value, which is added if it is new."""
@@ -116,7 +119,10 @@ def keys_to_json(codebook: Codebook, keys: Mapping[Any, str] | None) -> Any:
 
 
 def keys_agree(question: Question, given: str | None, expected: str | None) -> bool:
-    """Whether two stored keys are the same answer, as far as their valences are known."""
+    """Whether a stored key is right by another: the same answer, or nearly the same passages."""
     if given is None or expected is None:
         return False
-    return values_agree(question, from_key(question, given), from_key(question, expected))
+    one, other = from_key(question, given), from_key(question, expected)
+    if isinstance(one, Passages) and isinstance(other, Passages):
+        return one.likeness(other) >= RIGHT_LIKENESS
+    return values_agree(question, one, other)

@@ -58,7 +58,28 @@ class Passages:
         """Return two passages that share a character, if any do."""
         return next(((a, b) for a, b in pairwise(self.marked) if b.start < a.end), None)
 
+    def likeness(self, other: "Passages") -> float:
+        """Return the share of both answers' marked characters that the other gave the same label.
+
+        Examples
+        --------
+        >>> Passages.of([Passage(0, 6, 1)]).likeness(Passages.of([Passage(2, 4, 1)]))
+        0.5
+        """
+        total = _count_marked(self) + _count_marked(other)
+        return 2 * (total - _count_marked([*self, *other])) / total if total else 1.0
+
     def distance(self, other: "Passages") -> float:
         """Return the share of both answers' passages that the other answer lacks."""
         total = len(self.marked) + len(other.marked)
         return len({*self.places} ^ {*other.places}) / total if total else 0.0
+
+
+def _count_marked(passages: Iterable[Passage]) -> int:
+    """Count the characters in these passages, once for each label that they have."""
+    count, reach = 0, dict[int, int]()
+    for start, end, label, _ in sorted(passages):
+        if end > (before := reach.get(label, 0)):
+            count += end - max(start, before)
+            reach[label] = end
+    return count

@@ -91,8 +91,12 @@ export class PassageField {
   }
 
   tagOf(passage) {
-    const verdict = this.#gold && (this.#gold.has(placeOf(passage)) ? "✓ " : "✗ ");
+    const verdict = this.#gold && (this.#gold.has(placeOf(passage)) ? "✓ " : this.#meetsGold(passage) ? "≈ " : "✗ ");
     return `${verdict ?? ""}${passage.label}${passage.note ? " ✎" : ""}`;
+  }
+
+  #meetsGold({ start, end, label }) {
+    return [...this.#gold.values()].some((one) => one.label === label && one.start < end && start < one.end);
   }
 
   // For a new item.
@@ -114,13 +118,14 @@ export class PassageField {
     this.paint();
   }
 
-  // In training: shows which passages gold has too, and those that it has besides.
+  // In training: shows which passages gold has too, and those that it has besides. Returns whether any differ.
   showGold(value) {
     this.#gold = new Map(this.stateOf(value).passages.map((one) => [placeOf(one), one]));
     this.selection = this.active = null;
     this.paint();
     const differing = this.marks.filter((mark) => !mark.tag.startsWith("✓"));
     if (differing.length) this.marking.view.reveal(inOrder(differing)[0]);
+    return differing.length > 0;
   }
 
   define() {

@@ -18,13 +18,14 @@ function markLoneQuestion(form, gold, right) {
 
 function markQuestions(form, gold, scored) {
   const wrong = Object.keys(scored).filter((name) => !scored[name]);
+  let verdict = "Right.";
   for (const [name, value] of Object.entries(gold)) {
-    form.controlOf(name)?.showGold?.(value);
+    if (form.controlOf(name)?.showGold?.(value) && scored[name]) verdict = "Close enough. The text shows where gold differs.";
     if (Array.isArray(value)) markLabels(form, name, value, "✓");
     if (scored[name] !== true) form.beside(name, element("span", { class: `badge ${scored[name] === false ? "warning" : ""}`, dir: "auto" }, `Gold: ${answerText(value, name)}`));
   }
   form.goTo(wrong[0]);
-  if (!wrong.length) return Object.keys(scored).length ? "Right." : "";
+  if (!wrong.length) return Object.keys(scored).length ? verdict : "";
   return `${Object.keys(scored).length - wrong.length} of ${Object.keys(scored).length} right. Gold differs on ${wrong.join(", ")}.`;
 }
 

@@ -5,11 +5,13 @@ import re
 import pytest
 from django.utils.html import strip_tags
 
+from annotation.formats import Source
 from annotation.onboarding import setup
 from annotation.projects.forms import NewProjectForm
 from goldstandard.decisions.outcomes import decide
 from tests.annotation.passages.study import CLAIM, RELEVANT, SOURCE, TEXT, make_study, mark
 from tests.factories import api_client, make_member, make_project, signed_in
+from tests.transfer.loading.helpers import load
 
 pytestmark = pytest.mark.django_db
 
@@ -48,16 +50,40 @@ def test_passages_are_quoted_wherever_answers_show():
         assert both in read(ada, path), path
 
 
-def test_training_does_not_mind_a_note():
+@pytest.mark.parametrize(
+    ("passages", "is_right"),
+    [
+        ([SOURCE | {"note": "Who?"}, CLAIM], True),
+        ([SOURCE | {"start": 3}, CLAIM | {"start": CLAIM["start"] + 4}], True),
+        ([SOURCE], False),
+        ([SOURCE, CLAIM | {"label": "Critic"}], False),
+        ([one | {"start": 0, "end": len(TEXT)} for one in (SOURCE, CLAIM)], False),
+        ([], False),
+    ],
+)
+def test_training_takes_passages_that_are_nearly_golds(passages, is_right):
     project, ann, _ = make_study(items=[TEXT, "More."], blind_share=0)
     ada, item = make_member(project, "ada", "admin"), project.items.order_by("id").first()
-    decide(ada, item_id=item.pk, answers={"evidence": [SOURCE]})
+    decide(ada, item_id=item.pk, answers={"evidence": [SOURCE, CLAIM]})
     setup.add_training_items(ada, count=1)
-    client, sent = api_client(ann), {"evidence": [SOURCE | {"note": "Who?"}]}
+    client, sent = api_client(ann), {"evidence": passages}
     served = client.post("/api/v1/projects/study/next/").data
     body = {"item": served["item"]["id"], "answers": sent}
     feedback = client.post("/api/v1/projects/study/answers/", body).json()["feedback"]
-    assert (feedback["right"], feedback["gold"]) == (True, {"evidence": [SOURCE]})
+    assert (feedback["right"], feedback["gold"]) == (is_right, {"evidence": [SOURCE, CLAIM]})
+
+
+def test_a_download_of_passages_is_not_the_export_that_ends_a_study():
+    project, _, _ = make_study()
+    signed_in(make_member(project, "ada", "admin")).get("/projects/study/passages.csv").getvalue()
+    assert project.audit_entries.latest("id").topic == "download"
+
+
+def test_documents_are_split_into_paragraphs_for_marking():
+    project, _, _ = make_study(items=[])
+    load(project, Source("talk.txt", b"It is dear. I stay away.\n\nThey do not listen."))
+    texts = project.items.order_by("id").values_list("text", flat=True)
+    assert list(texts) == ["It is dear. I stay away.", "They do not listen."]
 
 
 def test_a_new_project_can_start_with_passages():
