@@ -6,7 +6,7 @@ from classifier.learn.thorough import Recipe
 
 CHARACTERS_A_TOKEN, MARKS = 4.3, 2
 # Tokens a second on one core with no bfloat16, for an encoder of RoBERTa's base size.
-PACE = 95
+PACE = 105
 # More cores give less than their number, and reading is this much quicker than learning.
 CORE_POWER, READING_SPEED_UP = 0.75, 3
 
