@@ -15,12 +15,12 @@ from classifier.learn.neighbours import ABSENT, Index, Nearest, rounded
 
 # Up to this many examples, comparing a text with all of them is as quick.
 MOST_COMPARED = 15_000
-CLUSTER_SIZE, CLUSTERS_SEARCHED = 250, 16
+CLUSTER_SIZE, CLUSTERS_SEARCHED = 250, 8
 CLUSTERING_ROUNDS, SAMPLED_FOR_A_CLUSTER = 4, 40
 # A text's rarest words are looked up until they have led to this many examples, with repeats.
-WORD_MATCHES = 10_000
+WORD_MATCHES = 4_000
 # How many examples join the shortlist by words, and how many by meaning.
-LISTED = 60
+LISTED = 36
 STEP = 1_000
 
 
