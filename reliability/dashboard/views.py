@@ -28,13 +28,18 @@ _DOCUMENTS_OFFERED = 300
 def dashboard(request: HttpRequest, member: Member, page: Page | None = None) -> HttpResponse:
     """Show the summary, or one of the pages behind it."""
     project = member.project
-    filters = ReportFilters(request.GET, project)
+    asked, marked = request.GET.copy(), project.codebook.with_passages
+    # A lone question of passages has a name, yet there are no others to set it beside.
+    if is_lone := bool(marked) and len(project.codebook.questions) == 1:
+        asked["question"] = marked[0].name
+    filters = ReportFilters(asked, project)
     documents = project.documents.order_by("name").values_list("name", flat=True)
     question = filters.chosen_question()
     form: Json = {
         "page": page,
         "filters": filters,
         "question": question,
+        "is_lone": is_lone,
         "unfiltered": request.path
         + (f"?{urlencode({'question': question.name})}" if question else ""),
         "documents": documents[:_DOCUMENTS_OFFERED],
@@ -43,7 +48,7 @@ def dashboard(request: HttpRequest, member: Member, page: Page | None = None) ->
     if not filters.is_valid():
         return render(request, "reliability/dashboard.html", form, status=400)
     chosen = filters.chosen()
-    query = f"?{request.GET.urlencode()}" if chosen else ""
+    query = f"?{asked.urlencode()}" if chosen else ""
     latest = stored.find_latest(member, chosen)
     stamp = f"{latest.report.computed_at}"
     context: Json = {"latest": latest, "stamp": stamp, "query": query}

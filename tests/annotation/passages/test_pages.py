@@ -6,6 +6,7 @@ import pytest
 from django.utils.html import strip_tags
 
 from annotation.formats import Source
+from annotation.jobs.runner import catch_up
 from annotation.onboarding import setup
 from annotation.projects.forms import NewProjectForm
 from goldstandard.decisions.outcomes import decide
@@ -84,6 +85,21 @@ def test_documents_are_split_into_paragraphs_for_marking():
     load(project, Source("talk.txt", b"It is dear. I stay away.\n\nThey do not listen."))
     texts = project.items.order_by("id").values_list("text", flat=True)
     assert list(texts) == ["It is dear. I stay away.", "They do not listen."]
+
+
+def test_the_report_of_a_lone_question_opens_on_its_own_pages():
+    project, ann, bob = make_study(items=[TEXT])
+    ada, item = make_member(project, "ada", "admin"), project.items.get()
+    assert "No answers yet" in read(ada, "reliability/")
+    mark(ann, item, SOURCE, CLAIM)
+    mark(bob, item, SOURCE)
+    read(ada, "reliability/")
+    catch_up()
+    assert "F1" in read(ada, "reliability/labels/")
+    paper = read(ada, "reliability/paper/")
+    assert "Unitizing" in paper
+    assert "each of 1 question" not in paper
+    assert "All questions" not in paper
 
 
 def test_a_new_project_can_start_with_passages():

@@ -150,7 +150,6 @@ def test_from_the_verdict_to_the_items_and_the_passages_of_a_label(page_for):
     _, _, curator = marked_project(40, people=["ann", "bob", "cat"], per_item=3)
     page = page_for(curator)
     page.goto(HOME)
-    page.get_by_role("link", name="evidence", exact=True).click()
     page.get_by_role("link", name="Where or which").click()
     assert not serious_violations(page)
     page.get_by_role("link", name="Labels", exact=True).click()
