@@ -81,6 +81,9 @@ class CodebookPreview(serializers.Serializer):
     changes = CodebookChange(many=True)
     guidelines_html = serializers.CharField()
     form = serializers.DictField(help_text="The questions as the annotator's screen takes them.")
+    notices = serializers.ListField(
+        child=serializers.CharField(), help_text="What was skipped or renamed in a file."
+    )
 
 
 class CodebookNews(serializers.Serializer):
@@ -96,9 +99,9 @@ class _Codebook(ProjectAPIView):
     def numbered(self, number: int) -> CodebookVersion:
         return get_object_or_404(self.project.versions, number=number)
 
-    def draft(self, sent: dict) -> Codebook:
+    def draft(self, sent: dict, notices: list[str] | None = None) -> Codebook:
         if "file" in sent:
-            codebook = read_upload(sent["file"], self.project.codebook)
+            codebook = read_upload(sent["file"], self.project.codebook, notices)
             check_same_ids(self.project.codebook, codebook)
             return codebook
         if "codebook" not in sent:
@@ -131,7 +134,8 @@ class Preview(_Codebook):
     @extend_schema(request=CodebookDraft, responses=CodebookPreview)
     def post(self, request: Request, slug: str) -> Response:
         """Check a codebook and see what publishing it would change. Nothing is stored."""
-        draft = self.draft(validated(CodebookDraft, request.data))
+        notices: list[str] = []
+        draft = self.draft(validated(CodebookDraft, request.data), notices)
         new = as_next_version(self.project, draft, by=self.member)
         return Response(
             {
@@ -140,6 +144,7 @@ class Preview(_Codebook):
                 "changes": descriptions.described_changes(self.project.codebook, new),
                 "guidelines_html": descriptions.guidelines_html(new.guidelines),
                 "form": for_form(new),
+                "notices": notices,
             }
         )
 

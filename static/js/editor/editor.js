@@ -90,8 +90,10 @@ async function load() {
   form.append("file", part("file").files[0]);
   part("file").value = "";
   if (draft.isChanged && !confirm("Replace your draft with this file?")) return;
-  draft.reset((await call("POST", urls.preview, form)).codebook);
+  const { codebook, notices } = await call("POST", urls.preview, form);
+  draft.reset(codebook);
   redraw();
+  for (const id of ["notices", "dialog-notices"]) say(id, notices.join(" "));
   await review();
 }
 

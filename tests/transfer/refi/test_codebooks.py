@@ -1,6 +1,7 @@
 """Codebooks of REFI-QDA and Taguette."""
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
 from annotation.codebook.spec import builtin_codebook, from_spec
@@ -8,7 +9,7 @@ from annotation.errors import InputError
 from annotation.formats import Source, read_codebook
 from annotation.formats.refi.codebook_writer import as_qdc
 from tests.annotation.passages.study import EVIDENCE, RELEVANT, make_study
-from tests.factories import api_client
+from tests.factories import api_client, make_member
 from tests.needs import shared
 from tests.transfer.refi.files import check_schema
 
@@ -109,6 +110,18 @@ def test_a_saved_codebook_reads_back():
     assert back.question("evidence").find('A "<&>').node.definition == "x\ny"
     check_schema(data, "Codebook.xsd")
     check_schema(as_qdc(builtin_codebook("headlines")), "Codebook.xsd")
+
+
+@pytest.mark.django_db
+def test_the_editor_is_told_what_a_file_loses():
+    project, _, _ = make_study(EVIDENCE)
+    data = qdc('<Code name="Doubt"/>').data.replace(b"<Sets/>", b'<Sets><Set name="A"/></Sets>')
+    reply = api_client(make_member(project, "ada", "admin")).post(
+        "/api/v1/projects/study/codebook/preview/",
+        {"file": SimpleUploadedFile("c.qdc", data)},
+        format="multipart",
+    )
+    assert reply.data["notices"] == ["c.qdc: Skipped: 1 set of codes."]
 
 
 @pytest.mark.django_db
