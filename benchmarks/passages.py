@@ -80,7 +80,7 @@ def simulate(design: Design, texts: int, random: np.random.Generator) -> Callabl
     answers = Answers(item, rater, np.arange(item.size), range(item.size), names)
     question = question_from_spec(_question_spec(design))
     length = (counts + 1) * SLOT
-    return lambda: PassageStudy(question, answers, Marks.of(*columns, label, item.size), length)  # type: ignore[call-arg]
+    return lambda: PassageStudy(question, answers, Marks.of(*columns, label, item.size), length)  # type: ignore[call-arg, arg-type]
 
 
 def _question_spec(design: Design) -> dict[str, Any]:

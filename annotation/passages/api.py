@@ -22,7 +22,7 @@ _AROUND = f'Up to {CONTEXT} characters of the item, with "…" where it goes on.
 class QuotedPassage(s.Serializer):
     item, key = IdField(), s.CharField(help_text="The item's id in your files.")
     start, end = s.IntegerField(), s.IntegerField()
-    label, text = s.CharField(), s.CharField(help_text="The passage's own words.")
+    label, text = s.CharField(), s.CharField(help_text="The passage's own words.")  # type: ignore[assignment]
     before, after = (s.CharField(allow_blank=True, help_text=_AROUND) for _ in range(2))
     note, target = (s.CharField(allow_blank=True) for _ in range(2))
     document, date = s.CharField(allow_null=True), s.DateField(allow_null=True)

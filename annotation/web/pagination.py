@@ -1,12 +1,11 @@
 """Long lists, a page at a time: numbered on pages, and by a cursor in the API."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
-from django.db.models import QuerySet
 from django.http import HttpRequest
 from rest_framework.exceptions import NotFound
 from rest_framework.pagination import Cursor, CursorPagination
@@ -14,6 +13,10 @@ from rest_framework.request import Request
 
 from annotation.errors import InputError
 from annotation.web.forms import number_in
+
+
+class Sliceable(Protocol):
+    def __getitem__(self, places: slice, /) -> Iterable[Any]: ...
 
 
 @dataclass
@@ -25,7 +28,7 @@ class Page:
     has_next: bool
 
 
-def page_of(request: HttpRequest, rows: QuerySet[Any] | Sequence[Any], size: int = 25) -> Page:
+def page_of(request: HttpRequest, rows: Sliceable, size: int = 25) -> Page:
     """Django's Paginator would count every row first. A page past the end gives the first."""
     number = number_in(request.GET, "page") or 1
     found = list(rows[(number - 1) * size : number * size + 1])
