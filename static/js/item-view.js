@@ -75,7 +75,7 @@ export class ItemView {
     this.isLong = item.text.length > LONG_CHARACTERS || item.text.split("\n").length > LONG_LINES;
     this.container.classList.toggle("long", this.isLong);
     const target = item.target && element("span", { class: "item-target" }, "Target ", element("mark", { dir: "auto" }, item.target));
-    const place = item.document && element("span", {}, element("bdi", {}, item.document.name), ` · sentence ${item.position + 1}`);
+    const place = item.document && element("span", {}, element("bdi", {}, item.document.name), ` · part ${item.position + 1}`);
     const again = item.round > 0 && element("span", { class: "badge warning" }, "Coding again");
     this.head.replaceChildren(...[target, place, item.date && element("time", { datetime: item.date }, day(item.date)), again, ...shown.map(metadatum)].filter(Boolean));
     // With much metadata it scrolls, which a keyboard must be able to do.
