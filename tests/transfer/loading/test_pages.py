@@ -87,8 +87,12 @@ def test_an_argilla_export_without_statuses_waits_for_a_word_on_its_drafts(page)
     expect(page.get_by_role("button", name="Load 1 item and 1 answer")).to_be_visible()
 
 
-def test_only_admins_open_the_page(project, client):
-    for name, role, status in (("ada", "admin", 200), ("cy", "curator", 403)):
+def test_annotators_do_not_open_the_page(project, client):
+    for name, role, status in (
+        ("ada", "admin", 200),
+        ("cy", "curator", 200),
+        ("al", "annotator", 403),
+    ):
         client.force_login(make_member(project, name, role).user)
         assert client.get("/projects/study/loads/").status_code == status
     client.force_login(make_member(make_project("other"), "oz", "admin").user)
