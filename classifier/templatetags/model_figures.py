@@ -16,7 +16,8 @@ _FORMATS = {
     # A gap keeps its sign when it rounds to nothing, since the verdict beside it goes by that.
     "gap": "{:+.2f}",
     "points": "{:+.0%}",
-    "fine_gap": "{:+.1%}",
+    # Shown without the sign for percent, under a heading that says it is in points.
+    "fine_points": "{:+z.1%}",
 }
 
 
@@ -24,7 +25,8 @@ _FORMATS = {
 def shown(value: Any, kind: str = "number") -> str:
     if value is None or value == "":
         return MISSING
-    return _FORMATS[kind].format(value).replace("-", "−")
+    text = _FORMATS[kind].format(value).replace("-", "−")
+    return text.removesuffix("%") if kind == "fine_points" else text
 
 
 @register.filter
