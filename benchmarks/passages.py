@@ -72,7 +72,7 @@ def simulate(design: Design, texts: int, random: np.random.Generator) -> Callabl
     owner = text[:, None] * design.readers + np.arange(design.readers)
     first, kept = np.where(slips(), labels(shape), labels((text.size, 1))), ~slips()
     again = kept & (random.random(shape) < design.doubled)
-    columns = [np.concatenate([one[kept], one[again]]) for one in (owner, start, end)]
+    owner, start, end = (np.concatenate([one[kept], one[again]]) for one in (owner, start, end))
     label = np.concatenate([first[kept], labels(shape)[again]])
     item, seat = np.divmod(np.arange(texts * design.readers), design.readers)
     rater = (random.integers(design.team, size=texts)[item] + seat) % design.team
@@ -80,7 +80,9 @@ def simulate(design: Design, texts: int, random: np.random.Generator) -> Callabl
     answers = Answers(item, rater, np.arange(item.size), range(item.size), names)
     question = question_from_spec(_question_spec(design))
     length = (counts + 1) * SLOT
-    return lambda: PassageStudy(question, answers, Marks.of(*columns, label, item.size), length)  # type: ignore[call-arg, arg-type]
+    return lambda: PassageStudy(
+        question, answers, Marks.of(owner, start, end, label, item.size), length
+    )
 
 
 def _question_spec(design: Design) -> dict[str, Any]:

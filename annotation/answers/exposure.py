@@ -130,7 +130,7 @@ def may_still_be_given(member: Member) -> Q:
     unfinished: Q = (
         Q(state=Item.State.OPEN)
         | Q(vacancies__gt=0)
-        | Exists(Assignment.objects.filter(item=OuterRef("pk"), status=Status.HELD))
+        | Q(Exists(Assignment.objects.filter(item=OuterRef("pk"), status=Status.HELD)))
     )
     if member.project.has_pilot:
         drawn = PilotItem.objects.filter(item=OuterRef("pk"), round__ended_at=None)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from django.db import connection
 from django.db.models import Exists, OuterRef, QuerySet
 
-from annotation.codebook import LabelIds
+from annotation.codebook import Value
 from annotation.codebook.values import to_key
 from annotation.db import sql
 from annotation.db.locks import locked
@@ -25,7 +25,7 @@ from classifier.raters import outside
 from classifier.training.examples import BATCH
 
 # By question id, the ids of the values that a run has stored so far.
-ValueIds = defaultdict[int, dict[LabelIds, int]]
+ValueIds = defaultdict[int, dict[Value, int]]
 
 MAX_RAW = 20_000
 _FIELDS = [field for field in Reply._meta.concrete_fields if not field.primary_key]

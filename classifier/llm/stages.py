@@ -22,7 +22,8 @@ def stages_of(prompt: Prompt, url: str) -> list[Stage]:
     whole = set(done.filter(limit=None).values_list("part", flat=True))
 
     def stage(key: str, is_done: bool, part: str, **plan: int) -> Stage:
-        return Stage(key, is_done, urlencode({"part": part, "repeats": 1, **plan, "url": url}))
+        query: dict[str, str | int] = {"part": part, "repeats": 1, **plan, "url": url}
+        return Stage(key, is_done, urlencode(query))
 
     def of_part(part: str) -> Stage:
         return stage(part, bool(whole & {part, Run.Part.ALL}), part)
