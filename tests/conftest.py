@@ -47,6 +47,16 @@ def same_draws_every_run(request, monkeypatch):
     monkeypatch.setattr(secrets, "randbits", random.Random(random.random()).getrandbits)
 
 
+@pytest.fixture
+def models_in_process(monkeypatch):
+    """The process behind `models/classify/` cannot see a test's database, so this one stands in."""
+    from classifier.production.model_process import PROCESS
+    from classifier.production.text_labels import LoadedModels, answer_call
+
+    loaded = LoadedModels()
+    monkeypatch.setattr(PROCESS, "_ask", lambda request: answer_call(loaded, *request))
+
+
 @pytest.fixture(scope="session")
 def django_db_modify_db_settings(django_db_modify_db_settings_parallel_suffix):
     if connection.vendor == "sqlite":

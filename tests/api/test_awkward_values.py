@@ -75,7 +75,7 @@ def requests_to(path, operation, known):
 
 
 @pytest.mark.django_db
-def test_no_value_causes_a_server_error():
+def test_no_value_causes_a_server_error(models_in_process):
     study = make_study()
     caller = make_member(study, "caller", "admin")
     caller.user.is_superuser = True

@@ -38,7 +38,7 @@ CHECKS = [
 ]
 
 
-def test_every_call_keeps_to_the_schema(live_server):
+def test_every_call_keeps_to_the_schema(live_server, models_in_process):
     caller = make_member(make_study(), "caller", "admin")
     catch_up()
     session = requests.Session()

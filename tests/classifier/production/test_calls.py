@@ -31,7 +31,7 @@ def classify(client, *texts, query="", **more):
 
 
 @pytest.mark.django_db
-def test_a_named_version_answers_the_same_however_many_follow(in_process, monkeypatch):
+def test_a_named_version_answers_the_same_however_many_follow(models_in_process, monkeypatch):
     monkeypatch.setattr(versions, "KEPT_VERSIONS", 1)
     project = topic_project(items=60, gold=45)
     first, client = train_one(project), api_client(make_member(project, "ada", "admin"))
@@ -60,7 +60,7 @@ def test_a_named_version_answers_the_same_however_many_follow(in_process, monkey
 
 
 @pytest.mark.django_db
-def test_a_tree_has_every_level_with_its_confidence(in_process):
+def test_a_tree_has_every_level_with_its_confidence(models_in_process):
     labels = [
         {"name": "Outdoors", "labels": ["Sport", "Weather"]},
         {"name": "In", "labels": ["Money"]},
@@ -76,7 +76,7 @@ def test_a_tree_has_every_level_with_its_confidence(in_process):
 
 
 @pytest.mark.django_db
-def test_several_questions_and_bad_calls(in_process):
+def test_several_questions_and_bad_calls(models_in_process):
     project = news_project(items=60, gold=45)
     member = make_member(project, "cy", "curator")
     client = api_client(member)
