@@ -135,7 +135,8 @@ def test_one_question_is_judged_as_if_there_could_be_no_others():
         assert (findings[1].value, summary) == judge_one_question(project, facts, afresh), facts
         assert not due
         seen.add(summary.state)
-    assert seen == set(Item.State.values)
+    # No case has a model's label.
+    assert seen == set(Item.State.values) - {"model"}
 
 
 def fill_in(draw, values, ask):

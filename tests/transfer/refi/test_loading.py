@@ -211,7 +211,7 @@ def test_the_page_asks_shows_passages_and_keeps_none_of_them():
     assert (
         "The <mark>sea</mark> rises." in client.post(address, {"choice": "none"}, follow=True).text
     )
-    client.post(address, {"empty": "none", "start": ""})
+    client.post(address, {"empty": "none", "split": "paragraphs", "start": ""})
     catch_up()
     assert len(quoted(project)) == 4
     assert "sea" not in str(project.uploads.get().preview)
