@@ -12,16 +12,10 @@ from annotation.formats import export_columns
 from annotation.formats.headers import simple
 
 ITEM_COLUMNS = ("item", "text", "document", "target", "date")
-_OF_A_QUESTION = (
-    "label",
-    "independent_label",
-    "basis",
-    "model",
-    "confidence",
-    "reason",
-    *export_columns.GOLD_COLUMNS,
+_PREFIXES = (
+    *(f"{column}." for column in export_columns.QUESTION_COLUMNS),
+    export_columns.METADATA_PREFIX,
 )
-_PREFIXES = (*(f"{column}." for column in _OF_A_QUESTION), export_columns.METADATA_PREFIX)
 # The reader takes these for whose answers a table holds, also in a table that has neither.
 _RATER_COLUMNS = ("annotator", "model")
 _BY = " by "
