@@ -10,6 +10,9 @@ from django.db import connection
 from django.db.models.signals import post_migrate
 from hypothesis import settings
 
+from annotation.answers.revised_codebooks import _revised_in
+from annotation.models.projects import _stored_codebook
+from classifier.prevalence.census import _count_once
 from tests.browser import (
     chromium,
     live_application,
@@ -45,6 +48,13 @@ def same_draws_every_run(request, monkeypatch):
     """Seeds the blind draw, the order of items and the hidden checks. TEST_SEED gives others."""
     random.seed(request.node.nodeid + os.environ.get("TEST_SEED", ""))
     monkeypatch.setattr(secrets, "randbits", random.Random(random.random()).getrandbits)
+
+
+@pytest.fixture(autouse=True)
+def nothing_remembered_of_earlier_projects():
+    """These go by a project's id and seed, and tests use both again."""
+    for remembered in (_stored_codebook, _revised_in, _count_once):
+        remembered.cache_clear()
 
 
 @pytest.fixture
