@@ -43,7 +43,8 @@ class Postgres:
         self.user = "nobody" if hasattr(os, "geteuid") and os.geteuid() == 0 else None
         if self.user:
             shutil.chown(folder, self.user)
-        self.call("initdb", "-U", "intercoder", "-A", "trust", "-E", "UTF8", "--no-sync")
+        if not (folder / "data").exists():
+            self.call("initdb", "-U", "intercoder", "-A", "trust", "-E", "UTF8", "--no-sync")
         with (folder / "data" / "postgresql.conf").open("a") as settings:
             settings.write(f"port = {self.port}\nlisten_addresses = '127.0.0.1'\n")
             settings.write("unix_socket_directories = ''\nmax_connections = 200\n")
