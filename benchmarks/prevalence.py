@@ -55,10 +55,10 @@ def simulate(case: Case, *, runs: int, random: np.random.Generator) -> Outcome:
     results = []
     for _ in range(runs):
         truth, predicted, sample, asked = _draw(case, random)
-        figure, alone = (
-            estimate_within(one, np.array([predicted.mean()]), asked)[0]
-            for one in (sample, replace(sample, predicted=np.zeros((asked.size, 1), bool)))
-        )
+        # The label twice: with the model's answers, and with none.
+        given = np.column_stack([sample.predicted, np.zeros(asked.size, bool)])  # type: ignore[list-item]
+        twice = replace(sample, checked=np.tile(sample.checked, 2), predicted=given)
+        figure, alone = estimate_within(twice, np.full(2, predicted.mean()), asked)
         if figure.reason is None:
             value, low, high, _, alone_low, alone_high = np.array([*figure[:3], *alone[:3]])
             errors = abs(value - truth), abs(predicted.mean() / case.asked - truth)

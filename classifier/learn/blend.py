@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 
 import numpy as np
 from scipy import optimize, sparse, special
@@ -86,8 +87,10 @@ class Terms:
 
     def products(self, scores: Floats) -> Floats:
         """Items × products of the linear scores: strong signs both ways need not mean neutral."""
+        if not self._interacts:
+            return np.zeros((scores.shape[1], 0), np.float32)
         linear = np.c_[scores[0], scores[1], np.ones(scores.shape[1], np.float32)]
-        first, second = np.triu_indices(linear.shape[1] if self._interacts else 0)
+        first, second = np.triu_indices(linear.shape[1])
         return linear[:, first[:-1]] * linear[:, second[:-1]]
 
 
@@ -141,24 +144,33 @@ def fit(terms: Terms, scores: Floats, gold: Flags) -> Blend:
     per_product = np.outer(np.linalg.norm(products, axis=0), spread).ravel()
     unit = np.sqrt(np.r_[noise, per_label, per_label, per_product] ** 2 + pull)
 
+    places = [slice(*ends) for ends in pairwise([0, *accumulate(sizes)])]
+    # With little gold, the search's time goes on the number of NumPy's calls.
+    flat = evidence.reshape(count, -1)
+
     def unpack(values: np.ndarray) -> list[Floats]:
-        *first, last = np.split(values.astype(np.float32), np.cumsum(sizes[:-1]))
+        *first, last = (values[place].astype(np.float32) for place in places)
         return [*first, last.reshape(-1, columns)]
 
     def cost(scaled: np.ndarray) -> tuple[float, np.ndarray]:
         values = scaled / unit
         weights, slopes, offsets, interactions = unpack(values)
-        total = np.tensordot(weights, evidence, 1)
-        chances = _squash(base + slopes * total + offsets + products @ interactions, terms.multiple)
+        total = (weights @ flat).reshape(gold.shape)
+        odds = base + offsets + slopes * total
+        if interactions.size:
+            odds += products @ interactions
+        chances = _squash(odds, terms.multiple)
         error = chances - gold
         right = 1 - abs(error) if terms.multiple else chances[gold]
         loss = -np.log(np.maximum(right, 1e-12)).sum(dtype=float)
-        gradient = np.r_[
-            np.tensordot(evidence, error * slopes, 2),
-            (error * total).sum(axis=0),
-            error.sum(axis=0),
-            (products.T @ error).ravel(),
-        ]
+        gradient = np.concatenate(
+            [
+                flat @ (error * slopes).ravel(),
+                (error * total).sum(axis=0),
+                error.sum(axis=0),
+                (products.T @ error).ravel(),
+            ]
+        )
         moved = values - start
         return loss + pull @ moved**2 / 2 + toll @ values, (gradient + pull * moved + toll) / unit
 

@@ -84,12 +84,12 @@ def label_thresholds(chances: Floats, gold: Flags) -> Floats:
     labels, used = np.arange(len(counts)), np.flatnonzero(counts)
     chosen = np.full(len(counts), len(ratios) // 2)
     # One label at a time: moved all at once, they swing between precision and recall.
-    for label in np.tile(used, 3):
-        others = used[used != label]
-        p, r = (
-            table[chosen[others], others].sum() + table[:, label] for table in (precision, recall)
-        )
-        chosen[label] = harmonic_mean(p, r).argmax()
+    both = np.stack([precision, recall])
+    totals = both[:, chosen[used], used].sum(axis=1)
+    for label in np.tile(used, 3).tolist():
+        options = (totals - both[:, chosen[label], label])[:, None] + both[:, :, label]
+        chosen[label] = harmonic_mean(*options).argmax()
+        totals = options[:, chosen[label]]
     last = given[chosen, labels] - 1
     between = (ranked[last, labels] + ranked[np.minimum(last + 1, size - 1), labels]) / 2
     # A label that is likelier than not is always given, and an unlikely one never.

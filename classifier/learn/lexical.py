@@ -159,12 +159,14 @@ class Space:
     ) -> None:
         self._count = count
         chunks = list(map(count, chunks_of(examples)))
-        self._counts = np.zeros(BUCKETS, np.int32)
+        self._counts, is_used = np.zeros(BUCKETS, np.int32), np.zeros(BUCKETS, bool)
         for blocks in chunks:
-            np.add.at(self._counts, _total(blocks).indices, np.int32(1))
+            buckets = _total(blocks).indices
+            np.add.at(self._counts, buckets, np.int32(1))
+            is_used[buckets] = True
         # By the number of examples that have a bucket.
         self._idf = (np.log((1 + len(examples)) / np.arange(1, len(examples) + 2)) + 1).astype("f4")
-        used = np.flatnonzero(self._counts > 0)
+        used = np.flatnonzero(is_used)
         commonest = used[np.argsort(-self._counts[used], kind="stable")[:MAX_FEATURES]]
         # The number of examples that have each column, commonest first.
         self.frequency = self._counts[commonest if len(used) else [0]]

@@ -1,6 +1,6 @@
 """A linear model for each label, by ridge regression. All labels are solved at once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from scipy import linalg
@@ -11,21 +11,39 @@ from classifier.learn.lexical import Matrix
 STEPS = 16
 CHUNK = 5_000
 DENSE_CELLS = 30_000_000
-# With so many labels and so few examples, one exact solution is quicker than the steps.
-MANY_LABELS, FEW_EXAMPLES = 250, 8_000
+# One exact solution is quicker than the steps up to the first number of examples or, with many
+# labels, up to the second.
+VERY_FEW_EXAMPLES, FEW_EXAMPLES, MANY_LABELS = 400, 8_000, 250
 
 
-def sparse_duals(vectors: Matrix, targets: Floats, penalty: float) -> Floats:
-    """Each example's weight for each label, by conjugate gradients, for centred targets.
+def sparse_duals(
+    vectors: Matrix, gold: Flags, held_out: Sequence[Flags], penalty: float
+) -> Iterator[np.ndarray]:
+    """For each held-out part, yield the weight for each label of each example outside it.
 
     The features' weights are `vectors.T @ duals`, and usually far more numbers.
     """
+    most = FEW_EXAMPLES if gold.any(axis=0).sum() >= MANY_LABELS else VERY_FEW_EXAMPLES
+    gram = _gram(vectors) if vectors.nnz and len(gold) <= most else None
+    for held in held_out:
+        # Half precision is ample, and halves a stored model.
+        duals, seen = np.zeros(gold.shape if vectors.nnz else 0, np.float16), np.flatnonzero(~held)
+        if vectors.nnz and len(seen):
+            targets = gold[seen] - (gold[seen].sum(axis=0) / len(seen)).astype(np.float32)
+            duals[seen] = (
+                _by_steps(vectors[seen], targets, penalty)
+                if gram is None
+                else _exactly(gram[np.ix_(seen, seen)], targets, penalty)
+            )
+        yield duals
+
+
+def _by_steps(vectors: Matrix, targets: Floats, penalty: float) -> Floats:
+    """Solve by conjugate gradients, for centred targets."""
     duals = np.zeros_like(targets)
     used = np.flatnonzero(targets.any(axis=0))
     if not vectors.nnz or not len(used):
         return duals
-    if len(used) >= MANY_LABELS and len(targets) <= FEW_EXAMPLES:
-        return _exact_duals(vectors, targets, penalty)
     residual = np.ascontiguousarray(targets[:, used])
     direction, solution = residual.copy(), np.zeros_like(residual)
     size, gram_times = _dot(residual, residual), _gram_product(vectors)
@@ -41,17 +59,21 @@ def sparse_duals(vectors: Matrix, targets: Floats, penalty: float) -> Floats:
     return duals
 
 
-def _exact_duals(vectors: Matrix, targets: Floats, penalty: float) -> Floats:
+def _exactly(gram: Floats, targets: Floats, penalty: float) -> Floats:
+    gram -= gram.mean(axis=0)
+    gram -= gram.mean(axis=1, keepdims=True)
+    gram[np.diag_indices_from(gram)] += penalty
+    return linalg.cho_solve(linalg.cho_factor(gram.T, overwrite_a=True), targets)
+
+
+def _gram(vectors: Matrix) -> Floats:
+    """Return `vectors @ vectors.T`."""
     dense, rare, diagonal = _by_frequency(vectors)
     gram, others = dense @ dense.T, rare.T
     for start in range(0, len(gram), 500):
         gram[start : start + 500] += (rare[start : start + 500] @ others).toarray()
-    places = np.diag_indices_from(gram)
-    gram[places] += diagonal[:, 0]
-    gram -= gram.mean(axis=0)
-    gram -= gram.mean(axis=1, keepdims=True)
-    gram[places] += penalty
-    return linalg.cho_solve(linalg.cho_factor(gram.T, overwrite_a=True), targets)
+    gram[np.diag_indices_from(gram)] += diagonal[:, 0]
+    return gram
 
 
 def _gram_product(vectors: Matrix) -> Callable[[Floats], Floats]:

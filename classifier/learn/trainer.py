@@ -1,6 +1,6 @@
 """Trains the default suggester."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -32,6 +32,7 @@ from classifier.learn.shortlists import index_of
 
 FOLDS = 5
 FEWEST = 15
+CONTEXT_PENALTY = 3.0
 # Floors that every prediction clears, and that none does.
 FREE, SILENT = 0.0, 2.0
 
@@ -139,15 +140,18 @@ def _fit(
     scores = np.zeros((len(blend.EXPERTS), *gold.shape), np.float32)
     searches: list[tuple[int, Indices, Nearest]] = []
     team = []
+    words = _word_duals(features, gold, unseen, penalty)
+    context = ridge.sparse_duals(rows.context, gold, unseen, CONTEXT_PENALTY)
     for number, held in enumerate(unseen):
         progress(0.9 * number / len(unseen))
-        experts = _train_experts(features, gold, held, dense[number], penalty)
+        experts = Experts(features, gold, held, next(words), next(context), dense[number])
         for chunk in in_chunks(np.flatnonzero(held), question):
             nearest = index.search(rows[chunk], VOTERS, held)
             scores[:, chunk] = experts.scores(rows[chunk], nearest)
             searches.append((number, chunk, nearest))
         # A copy lacks the features' weights, which are large and are rebuilt when needed.
         team.append(replace(experts))
+    del words, context, experts
 
     if blank.evidence:
         scores = np.r_[scores, blank.evidence.held_out]
@@ -163,21 +167,17 @@ def _fit(
     return replace(blank, parts=parts), [held_out[place] for place in sorted(held_out)]
 
 
-def _train_experts(
-    features: Features, gold: Flags, unseen: Flags, meaning_weights: Floats, penalty: float
-) -> Experts:
-    seen = np.flatnonzero(~unseen)
-    targets = (gold[seen] - gold[seen].sum(axis=0) / max(len(seen), 1)).astype(np.float32)
-    duals = []
-    for vectors, strength in ((features.rows.words, penalty), (features.rows.context, 3.0)):
-        # Half precision is ample, and halves a stored model.
-        duals.append(np.zeros(gold.shape if vectors.nnz else 0, np.float16))
-        if vectors.nnz:
-            known = vectors[seen]
-            if features.are_long and vectors is features.rows.words:
-                known = scaled(known, emphasis(known, gold[seen]))
-            duals[-1][seen] = ridge.sparse_duals(known, targets, strength)
-    return Experts(features, gold, unseen, duals[0], duals[1], meaning_weights)
+def _word_duals(
+    features: Features, gold: Flags, unseen: Sequence[Flags], penalty: float
+) -> Iterator[np.ndarray]:
+    words = features.rows.words
+    if not features.are_long:
+        yield from ridge.sparse_duals(words, gold, unseen, penalty)
+        return
+    for held in unseen:
+        seen = np.flatnonzero(~held)
+        weighted = scaled(words, emphasis(words[seen], gold[seen]))
+        yield from ridge.sparse_duals(weighted, gold, [held], penalty)
 
 
 def _tune(

@@ -2,12 +2,15 @@
 
 import datetime
 import random
+from collections import defaultdict
 
 from annotation.answers.gold import set_by_hand
 from annotation.answers.saves import save_answer
 from annotation.codebook import question_spec
 from annotation.db.locks import locked
 from annotation.items.additions import NewItem
+from annotation.jobs.runner import catch_up
+from annotation.models import Job
 from classifier.models import ModelOptions
 from classifier.training.new_version import train_project
 from tests.factories import make_member, make_project
@@ -43,12 +46,23 @@ def topic_project(items=150, gold=60, **options):
 
 
 def give_gold(project, items, label=topic_of):
+    name = project.codebook.question().name
+    give_answers_as_gold(project, items, lambda item: {name: [label(item)]})
+
+
+def give_answers_as_gold(project, items, answers):
+    """`answers` gives an item's labels by question name."""
+    alike = defaultdict(list)
+    for item in items:
+        alike[tuple(project.codebook.parse(answers(item)).items())].append(item.pk)
     with locked(project):
-        for item in list(items):
-            question = project.codebook.question()
-            set_by_hand(
-                project, [item.pk], {question.id: question.answer([label(item)])}, state="imported"
-            )
+        for values, ids in alike.items():
+            set_by_hand(project, ids, dict(values), state="imported")
+
+
+def catch_up_models():
+    """Run every job that is due but the report on reliability, which no model rests on."""
+    catch_up(Job.objects.exclude(kind="report"))
 
 
 def options_of(project, question=None):

@@ -1,12 +1,10 @@
 """A project with a filter and a question behind it, for the tests of models by question."""
 
-from annotation.answers.gold import set_by_hand
 from annotation.answers.saves import save_answer
 from annotation.codebook import spec
-from annotation.db.locks import locked
 from annotation.editor.versions import publish
-from annotation.jobs.runner import catch_up
-from tests.classifier.corpus import topic_items, topic_of
+from tests.classifier.corpus import catch_up_models, topic_items, topic_of
+from tests.classifier.corpus import give_answers_as_gold as give_gold
 from tests.factories import make_member, make_project
 
 PAGES, API = "/projects/study/models/", "/api/v1/projects/study/"
@@ -38,12 +36,6 @@ def news_project(items=150, gold=90, **options):
     return project
 
 
-def give_gold(project, items, answers):
-    with locked(project):
-        for item in list(items):
-            set_by_hand(project, [item.pk], project.codebook.parse(answers(item)), state="imported")
-
-
 def answer_blind(project, answers=answers_for, names=("ann",)):
     items = list(project.items.filter(blind=True))
     for member in [make_member(project, name) for name in names]:
@@ -54,7 +46,7 @@ def answer_blind(project, answers=answers_for, names=("ann",)):
 
 def when_done(client, address):
     client.get(address)
-    catch_up()
+    catch_up_models()
     return client.get(address)
 
 

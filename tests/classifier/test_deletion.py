@@ -7,12 +7,18 @@ from django.apps import apps
 from django.db import connection
 
 from annotation.db.purge import purge
-from annotation.jobs.runner import catch_up
 from annotation.models import Suggestion
 from classifier.learn import embeddings
 from classifier.models import Prediction, Vector, WeightsPiece
 from classifier.training import new_version, weights
-from tests.classifier.corpus import give_gold, options_of, topic_items, topic_project, train_one
+from tests.classifier.corpus import (
+    catch_up_models,
+    give_gold,
+    options_of,
+    topic_items,
+    topic_project,
+    train_one,
+)
 from tests.classifier.learn.test_network import tiny_model
 from tests.transfer.loading.helpers import load
 from transfer.loading.rollback import undo
@@ -50,7 +56,7 @@ def test_an_undone_load_is_gone_at_once_and_the_version_before_it_returns():
     assert not during.examples.exists()
     assert not during.predictions.exists()
     assert options_of(project).active == before
-    catch_up()
+    catch_up_models()
     assert (project.predictors.count(), options_of(project).active.example_count) == (3, 45)
     assert during.name not in Suggestion.objects.values_list("source", flat=True)
 
@@ -62,7 +68,7 @@ def test_it_is_gone_from_every_version_though_none_can_be_trained_again():
         train_one(project)
     undo(upload, None)
     assert not WeightsPiece.objects.exists()
-    catch_up()
+    catch_up_models()
     assert not Prediction.objects.exists()
     assert options_of(project).active is None
 

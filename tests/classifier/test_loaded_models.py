@@ -4,10 +4,9 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotation.formats import Source
-from annotation.jobs.runner import catch_up
 from classifier.models import ModelOptions
 from classifier.raters import versions
-from tests.classifier.corpus import topic_project
+from tests.classifier.corpus import catch_up_models, topic_project
 from tests.factories import CLIMATE, api_client, make_member, make_project, signed_in
 from transfer.loading import uploads
 from transfer.loading.loads import load_files
@@ -93,9 +92,9 @@ def test_uncertain_first_follows_an_outside_model():
     project = topic_project(20, gold=0, blind_share=0)
     ModelOptions.objects.create(project=project, retrain=False)
     versions.change_options(make_member(project, "ada", "admin"), order="informative")
-    catch_up()
+    catch_up_models()
     rows = "".join(f"{key},LLM,Sport,{key / 20}\n" for key in range(19))
     load(project, f"item,model,label,confidence\n{rows}19,LLM,cannot tell,\n")
-    catch_up()
+    catch_up_models()
     served = project.items.order_by("rank").values_list("key", flat=True)
     assert list(map(int, served)) == [19, *range(19)]

@@ -3,11 +3,10 @@ from itertools import groupby
 import pytest
 from django.db.models import F
 
-from annotation.jobs.runner import catch_up
 from annotation.work.hands import next_items
 from classifier.models import Prediction
 from classifier.raters import versions
-from tests.classifier.corpus import options_of, topic_items, topic_project
+from tests.classifier.corpus import catch_up_models, options_of, topic_items, topic_project
 from tests.factories import make_member
 
 pytestmark = pytest.mark.django_db
@@ -21,14 +20,14 @@ def order(project, how):
     # This corpus is too plain for a model to be unsure of.
     Prediction.objects.update(priority=F("item") * 37 % 101)
     versions.change_options(make_member(project, "ada", "admin"), order=how)
-    catch_up()
+    catch_up_models()
     project.refresh_from_db()
 
 
 def test_informative_items_come_first_and_blind_or_served_ones_stay():
     project = topic_project()
     held = next_items(make_member(project, "ann"), ahead=4)
-    catch_up()
+    catch_up_models()
     before = ranks(project.items)
     fixed = project.items.filter(blind=True) | project.items.filter(
         id__in=[one["item"]["id"] for one in held]
@@ -50,7 +49,7 @@ def test_informative_items_come_first_and_blind_or_served_ones_stay():
 def test_documents_move_whole():
     items = [item._replace(document=f"d{int(item.key) // 10}") for item in topic_items(300)]
     project = topic_project(items)
-    catch_up()
+    catch_up_models()
     before = ranks(project.items)
     order(project, "informative")
     assert ranks(project.items) != before

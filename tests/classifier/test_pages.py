@@ -10,6 +10,7 @@ from goldstandard.decisions.outcomes import decide, undo
 from tests.browser import serious_violations
 from tests.classifier.corpus import (
     answer_blind,
+    catch_up_models,
     give_gold,
     options_of,
     topic_items,
@@ -25,7 +26,7 @@ SECTIONS = ["", "predictions/", "prevalence/", "prevalence/?by=month", "texts/",
 
 def finished(client, reply):
     assert reply.status_code == 202
-    catch_up()
+    catch_up_models()
     return client.get(reply["Location"]).json()
 
 
@@ -52,7 +53,7 @@ def test_pages_of_an_empty_project_open_for_curators_only():
 
 def test_predictions_are_hidden_from_someone_who_annotates_until_they_ask():
     project = topic_project(items=90, gold=0)
-    catch_up()
+    catch_up_models()
     curator = make_member(project, "cat", "curator")
     next_items(curator)
     client = api_client(curator)
@@ -70,7 +71,7 @@ def test_new_texts_are_predicted_by_a_worker():
     client = api_client(make_member(project, "cat", "curator"))
     texts = {"texts": [{"text": "Rain, frost and wind tomorrow."}]}
     assert client.post(f"{API}models/predict/", texts).status_code == 400
-    catch_up()
+    catch_up_models()
     task = finished(client, client.post(f"{API}models/predict/", texts))
     assert task["result"]["predictions"][0]["labels"] == ["Weather"]
 
@@ -99,12 +100,12 @@ def test_the_papers_tables_for_the_project_and_for_a_file():
 def test_a_curator_reads_the_pages_and_corrects_a_prediction(page_for):
     project = topic_project()
     answer_blind(project)
-    catch_up()
+    catch_up_models()
     page = page_for(make_member(project, "ada", "admin"))
     for section in [*SECTIONS, "options/", f"{options_of(project).active_id}/"]:
         page.goto(PAGES + section)
         if "prevalence" in section:
-            catch_up()
+            catch_up_models()
             page.reload()
             expect(page.locator("#prevalence table")).to_be_visible()
         assert serious_violations(page) == []

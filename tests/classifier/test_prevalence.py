@@ -11,6 +11,7 @@ from classifier.prevalence.corpus import estimate_groups
 from classifier.raters import outside
 from tests.classifier.corpus import (
     answer_blind,
+    catch_up_models,
     topic_items,
     topic_of,
     topic_project,
@@ -123,12 +124,12 @@ def test_imported_answers_give_the_share_if_they_cover_the_corpus(imported, boun
 def test_groups_through_the_api():
     project = topic_project(items=300)
     answer_blind(project)
-    catch_up()
+    catch_up_models()
     client = api_client(make_member(project, "cat", "curator"))
 
     def groups(by):
         assert client.get("/api/v1/projects/study/prevalence/", {"by": by}).status_code == 202
-        catch_up()
+        catch_up_models()
         reply = client.get("/api/v1/projects/study/prevalence/", {"by": by}).json()
         assert not reply["updating"]
         return {group["name"]: group for group in reply["groups"]}

@@ -5,9 +5,9 @@ from django.core.management import call_command
 from playwright.sync_api import expect
 
 from annotation.errors import InputError
-from annotation.jobs.runner import catch_up
 from classifier.training.examples import read_gold
 from tests.browser import serious_violations
+from tests.classifier.corpus import catch_up_models
 from tests.classifier.news import (
     API,
     PAGES,
@@ -24,7 +24,7 @@ pytestmark = pytest.mark.django_db
 
 def test_calls_give_an_overview_or_one_question():
     project = news_project()
-    catch_up()
+    catch_up_models()
     client = api_client(make_member(project, "cat", "curator"))
     overview = client.get(f"{API}predictions/").json()["questions"]
     assert {name: one["count"] for name, one in overview.items()} == {"outdoors": 150, "topic": 100}
@@ -49,13 +49,13 @@ def test_calls_give_an_overview_or_one_question():
     ] == [{"outdoors": ["Yes"], "topic": ["Weather"]}, {"outdoors": ["No"]}]
 
     client.post(f"{API}models/train/?question=topic")
-    catch_up()
+    catch_up_models()
     assert sorted(project.predictors.values_list("question", "number")) == [(1, 1), (2, 1), (2, 2)]
 
 
 def test_pages_of_a_codebook_without_labels():
     project = make_project(codebook={"questions": [{"name": "count", "kind": "number"}]})
-    catch_up()
+    catch_up_models()
     client = signed_in(make_member(project, "ada", "admin"))
     for section in ("", "predictions/", "prevalence/", "texts/", "paper/", "options/"):
         assert "has none in use" in client.get(PAGES + section).text
@@ -94,5 +94,5 @@ def test_a_curator_goes_from_the_overviews_to_one_question(page_for):
     page.get_by_label("Texts").fill("Rain, frost and wind.")
     page.get_by_role("button", name="Predict").click()
     expect(page.locator("#result")).to_be_visible()
-    catch_up()
+    catch_up_models()
     expect(page.locator("#result")).to_contain_text("topic Weather")

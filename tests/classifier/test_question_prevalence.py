@@ -7,10 +7,9 @@ import numpy as np
 import pytest
 
 from annotation.answers.saves import save_answer
-from annotation.jobs.runner import catch_up
 from benchmarks.prevalence import Case, simulate
 from classifier.prevalence import report_figures, share_of
-from tests.classifier.corpus import topic_items, topic_of
+from tests.classifier.corpus import catch_up_models, topic_items, topic_of
 from tests.classifier.news import (
     API,
     PAGES,
@@ -47,7 +46,7 @@ def test_a_dependent_question_is_a_share_of_the_items_that_it_applies_to():
     assert share_of(project, topic) == "items where outdoors is Yes and annotators could tell"
 
     give_gold(project, project.items.filter(blind=False)[:90], answers_for)
-    catch_up()
+    catch_up_models()
     curator = make_member(project, "cat", "curator")
     found = when_done(api_client(curator), f"{API}prevalence/").json()["questions"]
     assert ("share_of" in found["outdoors"], "share_of" in found["topic"]) == (False, True)
@@ -92,7 +91,7 @@ def test_prevalence_and_predictions_at_every_level_of_a_tree():
     for item in project.items:
         save_answer(member, item_id=item.pk, labels=[given[topic_of(item)].name], ahead=-1)
     client = api_client(admin)
-    catch_up()
+    catch_up_models()
 
     for level, name, share in [
         ("label", first.name, 1 / 3),

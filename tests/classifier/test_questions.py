@@ -5,7 +5,6 @@ from django.core.management import call_command
 
 from annotation.answers.saves import save_answer
 from annotation.errors import InputError
-from annotation.jobs.runner import catch_up
 from annotation.models import Suggestion
 from annotation.work.hands import next_items
 from classifier.learn import embeddings
@@ -14,7 +13,7 @@ from classifier.predictions.reader import predictions_of
 from classifier.predictions.sources import find_models
 from classifier.raters import versions
 from classifier.training.new_version import train_project
-from tests.classifier.corpus import options_of, topic_of
+from tests.classifier.corpus import catch_up_models, options_of, topic_of
 from tests.classifier.learn.test_network import tiny_model
 from tests.classifier.news import (
     API,
@@ -33,7 +32,7 @@ pytestmark = pytest.mark.django_db
 
 def test_each_question_learns_from_its_own_items_and_follows_its_filter():
     project = news_project()
-    catch_up()
+    catch_up_models()
     outdoors, topic = (options_of(project, name).active for name in ("outdoors", "topic"))
     assert (outdoors.name, outdoors.example_count) == ("Intercoder v1", 90)
     # Of 60 outdoor items, 8 are "cannot tell".
@@ -63,7 +62,7 @@ def test_each_question_learns_from_its_own_items_and_follows_its_filter():
 
 def test_a_new_source_for_the_filter_changes_where_the_dependent_is_suggested():
     project = news_project()
-    catch_up()
+    catch_up_models()
     client = api_client(make_member(project, "ada", "admin"))
     rows = [{"item": item.pk, "labels": ["No"]} for item in project.items]
     sent = {"name": "Indoors", "predictions": rows}
@@ -73,21 +72,21 @@ def test_a_new_source_for_the_filter_changes_where_the_dependent_is_suggested():
     address = f"{API}models/status/?question="
     assert client.patch(address + "topic", {"outside_source": model["id"]}).status_code == 400
     client.patch(address + "outdoors", {"outside_source": model["id"]})
-    catch_up()
+    catch_up_models()
     assert set(Suggestion.objects.values_list("question", "source")) == {(1, "Indoors")}
 
 
 def test_only_a_question_whose_gold_grew_is_retrained_and_a_retired_one_stops():
     project = news_project(gold=60)
-    catch_up()
+    catch_up_models()
     rest = list(project.items.order_by("id")[60:])
     give_gold(project, [one for one in rest if topic_of(one) == "Money"][:10], answers_for)
-    catch_up()
+    catch_up_models()
     assert sorted(project.predictors.values_list("question", "number")) == [(1, 1), (1, 2), (2, 1)]
 
     revise(project, lambda edited: edited["questions"][1].update(retired=True))
     give_gold(project, rest, lambda item: {"outdoors": answers_for(item)["outdoors"]})
-    catch_up()
+    catch_up_models()
     assert project.predictors.filter(question=2).count() == 1
     assert options_of(project, "outdoors").active.example_count == 150
     with pytest.raises(InputError, match="is retired, so it has no model"):
@@ -96,10 +95,10 @@ def test_only_a_question_whose_gold_grew_is_retrained_and_a_retired_one_stops():
 
 def test_a_version_is_replaced_once_gold_that_it_learnt_reads_cannot_tell():
     project = news_project()
-    catch_up()
+    catch_up_models()
     unclear = {"outdoors": ["Yes"], "topic": ["(cannot tell)"]}
     give_gold(project, [project.items.get(key="0")], lambda item: unclear)
-    catch_up()
+    catch_up_models()
     assert options_of(project, "topic").active.example_count == 51
     assert project.predictors.count() == 3
 
@@ -121,12 +120,12 @@ def test_all_questions_embed_each_text_once(tmp_path, monkeypatch):
 
 def test_options_are_set_for_one_question_or_for_all():
     project = news_project()
-    catch_up()
+    catch_up_models()
     client = api_client(admin := make_member(project, "ada", "admin"))
 
     def suggesting(address, **changes):
         client.patch(f"{API}models/status/{address}", changes)
-        catch_up()
+        catch_up_models()
         status = client.get(f"{API}models/status/").json()["questions"]
         stored = set(Suggestion.objects.values_list("question", flat=True))
         return [name for name, one in status.items() if one["suggest"]], stored
@@ -145,14 +144,14 @@ def test_options_are_set_for_one_question_or_for_all():
 
 def test_the_order_follows_the_models_of_all_questions_that_an_item_is_asked():
     project = news_project(blind_share=0)
-    catch_up()
+    catch_up_models()
     sport, weather, money = (project.items.get(key=key) for key in ("120", "122", "121"))
     Prediction.objects.update(priority=0.1)
     for item, question, priority in [(sport, 2, 0.9), (weather, 1, 0.5), (money, 2, 1)]:
         item.predictions.filter(predictor__question=question).update(priority=priority)
     money.predictions.filter(predictor__question=1).update(priority=0)
     versions.change_options(make_member(project, "ada", "admin"), order="informative")
-    catch_up()
+    catch_up_models()
     waiting = list(project.items.filter(vacancies__gt=0).order_by("rank"))
     assert (waiting[:2], waiting[-1]) == ([sport, weather], money)
 

@@ -6,11 +6,17 @@ import pytest
 
 from annotation.codebook.spec import from_spec
 from annotation.items.additions import NewItem, add_items
-from annotation.jobs.runner import catch_up
 from annotation.models import Suggestion
 from annotation.work.hands import next_items
 from classifier.models import Correction
-from tests.classifier.corpus import TOPICS, WORDS, give_gold, options_of, topic_items
+from tests.classifier.corpus import (
+    TOPICS,
+    WORDS,
+    catch_up_models,
+    give_gold,
+    options_of,
+    topic_items,
+)
 from tests.factories import api_client, make_member, make_project, signed_in
 
 pytestmark = pytest.mark.django_db
@@ -29,7 +35,7 @@ def admin(project):
 
 
 def silence(admin):
-    catch_up()
+    catch_up_models()
     return api_client(admin).get(STATUS).json()["silence"]
 
 
@@ -66,7 +72,7 @@ def test_a_model_of_random_gold_stays_silent(project, admin):
 
 
 def test_an_admin_may_use_a_model_that_has_only_definitions(project, admin):
-    catch_up()
+    catch_up_models()
     for allowed in (True, False):
         api_client(admin).patch(STATUS, {"use_unscored": allowed})
         assert (silence(admin) is None) == allowed == Suggestion.objects.exists()

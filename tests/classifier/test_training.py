@@ -3,9 +3,9 @@ from django.core.management import call_command
 
 from annotation.answers.values import stored_labels
 from annotation.items.additions import add_items
-from annotation.jobs.runner import catch_up
 from classifier.prevalence import report_figures
 from tests.classifier.corpus import (
+    catch_up_models,
     give_gold,
     options_of,
     topic_items,
@@ -38,20 +38,20 @@ def test_train_gives_every_item_a_prediction_and_suggests_where_not_blind():
 
 def test_the_worker_retrains_as_gold_grows_but_not_for_each_item():
     project = topic_project()
-    catch_up()
+    catch_up_models()
     assert options_of(project).active.example_count == 60
     give_gold(project, project.items.filter(golds__value=None)[:2])
-    catch_up()
+    catch_up_models()
     assert project.predictors.count() == 1
     give_gold(project, project.items.filter(golds__value=None)[:4])
-    catch_up()
+    catch_up_models()
     assert options_of(project).active.example_count == 66
 
 
 def test_new_items_get_suggestions_without_a_new_version():
     project = topic_project()
-    catch_up()
+    catch_up_models()
     add_items(project, topic_items(30, start=150))
-    catch_up()
+    catch_up_models()
     assert project.predictors.count() == 1
     assert project.items.filter(suggestions__isnull=False).count() == 180

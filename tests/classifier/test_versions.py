@@ -3,16 +3,18 @@ import pytest
 from annotation.answers.saves import save_answer
 from annotation.items.additions import NewItem, add_items
 from annotation.jobs.runner import catch_up
-from annotation.models import Suggestion
+from annotation.models import Assignment, Suggestion
 from annotation.rounds.recoding import code_again
 from annotation.work.hands import next_items
 from classifier.learn import Example
 from classifier.raters import versions
 from classifier.training import jobs as training_jobs
 from classifier.training.takeover import reason_to_keep
+from tests.classifier.acceptance.study import answer_sample
 from tests.classifier.corpus import (
     TOPICS,
     answer_blind,
+    catch_up_models,
     give_gold,
     options_of,
     topic_of,
@@ -50,10 +52,9 @@ def test_a_clearly_worse_version_is_passed_over():
 def test_a_version_that_learnt_from_bad_assisted_gold_does_not_take_over():
     project = topic_project(items=400, gold=45, per_item=1, blind_share=0)
     first = train_one(project)
-    member = make_member(project, "ann")
-    for item in project.items.filter(golds__value=None):
-        answer(member, item, TOPICS[(int(item.key) + 1) % 3])
-    member.assignments.update(assisted=True)
+    rest = project.items.filter(golds__value=None)
+    answer_sample(project, lambda item: {"label": TOPICS[(int(item.key) + 1) % 3]}, rest)
+    Assignment.objects.update(assisted=True)
     second = train_one(project)
     assert second.rejection
     assert options_of(project).active == first
@@ -68,7 +69,7 @@ def test_an_admin_goes_back_and_only_two_versions_keep_predictions():
     address = f"{MODELS}{first.pk}/use/"
     assert api_client(make_member(project, "cat", "curator")).post(address).status_code == 403
     assert api_client(make_member(project, "ada", "admin")).post(address).status_code == 200
-    catch_up()
+    catch_up_models()
     assert first.predictions.count() == 90
     assert set(Suggestion.objects.values_list("source", flat=True)) == {first.name}
 
@@ -90,7 +91,7 @@ def test_a_large_corpus_is_labelled_in_parts(monkeypatch):
     catch_up(project.jobs.exclude(kind="label"))
     assert options_of(project).active.prediction_count == 60 + training_jobs.FRONT_SIZE
     assert project.jobs.filter(kind="label").count() > 1
-    catch_up()
+    catch_up_models()
     assert options_of(project).active.prediction_count == 2_200
 
 
@@ -132,10 +133,10 @@ def test_an_outside_model_is_measured_beside_the_ceiling_and_can_suggest():
     assert set(project.members.values_list("name", flat=True)) == {"ann", "ben", "ada"}
 
     client.patch(f"{MODELS}status/", {"outside_source": model_id})
-    catch_up()
+    catch_up_models()
     assert Suggestion.objects.filter(source="An LLM").count() == 150
     assert client.delete(f"{MODELS}{model_id}/").status_code == 204
-    catch_up()
+    catch_up_models()
     assert not Suggestion.objects.filter(source="An LLM").exists()
     assert not project.predictors.filter(number=None).exists()
 
@@ -172,7 +173,7 @@ def test_versions_are_scored_on_later_items():
     client = api_client(make_member(project, "ada", "admin"))
     client.patch(f"{MODELS}status/", {"retrain": False})
     version = train_one(project)
-    catch_up()
+    catch_up_models()
     give_gold(project, project.items.filter(golds__value=None))
     found = scores(client, version)
     assert found["comparison"]["later"]["items"] == 30
@@ -181,9 +182,9 @@ def test_versions_are_scored_on_later_items():
 
 def test_suggestions_can_be_turned_off():
     project = topic_project()
-    catch_up()
+    catch_up_models()
     api_client(make_member(project, "ada", "admin")).patch(f"{MODELS}status/", {"suggest": False})
-    catch_up()
+    catch_up_models()
     train_one(project)
     assert not Suggestion.objects.exists()
 
@@ -193,12 +194,12 @@ def test_curators_get_precedents_and_suspects():
     plain = list(project.items.filter(blind=False))
     give_gold(project, plain[1:])
     give_gold(project, plain[:1], lambda item: TOPICS[(int(item.key) + 1) % 3])
-    catch_up()
+    catch_up_models()
     assert project.suspects.order_by("-score").first().item == plain[0]
 
     disputed = project.items.filter(blind=True).first()
     for member, label in zip([make_member(project, name) for name in "ab"], TOPICS, strict=False):
         answer(member, disputed, label)
-    catch_up()
+    catch_up_models()
     assert project.predictors.count() == 1
     assert topic_of(disputed.precedents.order_by("-score").first().other) == topic_of(disputed)

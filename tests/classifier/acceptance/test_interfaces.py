@@ -9,9 +9,9 @@ from playwright.sync_api import expect
 
 from annotation.errors import InputError
 from annotation.jobs.kinds import KINDS
-from annotation.jobs.runner import catch_up
 from classifier.models import ModelOptions
 from tests.classifier.acceptance.study import checked_project, is_sure
+from tests.classifier.corpus import catch_up_models
 from tests.factories import api_client, make_member
 
 CALL = "/api/v1/projects/study/acceptance/"
@@ -30,7 +30,7 @@ def test_the_calls_leave_large_work_to_a_worker_and_refuse_a_stale_choice(monkey
     assert [cut["threshold"] for cut in client.get(f"{CALL}curve/").json()["cuts"]] == [0.9, 0.5]
     assert client.post(CALL, {}, format="json").status_code == 400
     assert client.post(CALL, {"max_error": 0.1}, format="json").status_code == 202
-    catch_up()
+    catch_up_models()
     first = client.get(CALL).json()
     assert first["model_labelled"] == count_sure(project)
     item = client.get("/api/v1/projects/study/items/?state=model").json()["results"][0]
@@ -38,10 +38,10 @@ def test_the_calls_leave_large_work_to_a_worker_and_refuse_a_stale_choice(monkey
 
     assert client.post(CALL, {"threshold": 0.5}, format="json").status_code == 409
     client.post(CALL, {"threshold": 0.5, "replaces": first["acceptance"]["id"]}, format="json")
-    catch_up()
+    catch_up_models()
     assert client.get(CALL).json()["model_labelled"] == project.items.filter(blind=False).count()
     assert client.delete(CALL).status_code == 202
-    catch_up()
+    catch_up_models()
     assert client.get(CALL).json() == {"model_labelled": 0, "acceptance": None}
     assert client.delete(CALL).status_code == 400
 

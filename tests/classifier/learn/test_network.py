@@ -6,17 +6,20 @@ import sqlite3
 import subprocess
 import sys
 import threading
-from contextlib import closing
+from contextlib import closing, contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pytest
+from django.core.management import call_command
 from onnx import TensorProto, helper, numpy_helper
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from classifier.learn import embeddings
+from tests.classifier.hand_over import hand_over
 from tests.classifier.learn.corpora import SINGLE, TOPICS
 from tests.classifier.learn.test_commands import gold_file
+from tests.factories import make_project
 from tests.installation import Installation, eventually
 
 # Every Python process of the test starts with this. It refuses what it records.
@@ -26,6 +29,8 @@ import os, sys
 def watch(event, arguments):
     if event == "import" and arguments[0].startswith("onnxruntime"):
         allowed = os.environ.get("ORT_DISABLE_TELEMETRY") == "1"
+    elif event == "import" and arguments[0] == "torch":
+        allowed = False
     elif event in ("socket.connect", "socket.sendto"):
         allowed = not isinstance(arguments[1], tuple) or arguments[1][0] in ("127.0.0.1", "::1")
     elif event == "socket.getaddrinfo":
@@ -39,14 +44,31 @@ def watch(event, arguments):
 
 sys.addaudithook(watch)
 """
-# Waits are a fiftieth of what the product asks for.
-DOWNLOAD = """
+# It loads each model that it is sent. A stalled one gets a fiftieth of the product's patience.
+DOWNLOADS = """
 import sys, time
 from classifier.learn import embeddings
 from huggingface_hub import constants
-constants.HF_HUB_DOWNLOAD_TIMEOUT /= 50 if sys.argv[1] == "stalled/model" else 1
-time.sleep = lambda seconds: None
-print([bool(embeddings.load(source=name)) for name in sys.argv[1:]])
+patience, time.sleep, sys.stderr = constants.HF_HUB_DOWNLOAD_TIMEOUT, lambda _: None, sys.stdout
+for name in sys.stdin:
+    constants.HF_HUB_DOWNLOAD_TIMEOUT = patience / (50 if "stalled" in name else 1)
+    print("Loaded:", bool(embeddings.load(source=name)), flush=True)
+"""
+# Each command gets a process of its own, forked so that they share the slow imports.
+COMMANDS = """
+import multiprocessing, os, sys, django, sklearn.feature_extraction.text
+os.environ["DJANGO_SETTINGS_MODULE"] = "intercoder.settings"
+django.setup()
+from django.core.management import call_command
+gold = sys.argv[1]
+for command in (["predict", "--train", gold, "--input", gold], ["train", "study"]):
+    process = multiprocessing.get_context("fork").Process(target=call_command, args=command)
+    process.start()
+    process.join()
+    assert process.exitcode == 0
+call_command("load", "other", gold)
+import intercoder.urls, classifier.thorough.run, classifier.predictions.jobs
+assert "torch" not in sys.modules
 """
 
 
@@ -126,41 +148,48 @@ def watched(tmp_path, hub):
     made.stop()
 
 
-def download(watched, *names, **variables):
-    command = [sys.executable, "-c", DOWNLOAD, *names]
-    environment = watched.env | variables
-    return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=60)
+@contextmanager
+def downloads(watched, **variables):
+    """Give a function that loads a model in another process, and returns what that printed."""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    command = [sys.executable, "-c", DOWNLOADS]
+    with subprocess.Popen(command, env=watched.env | variables, **pipes) as process:
+
+        def download(name):
+            print(name, file=process.stdin, flush=True)
+            printed = ""
+            while "Loaded:" not in printed and (line := process.stdout.readline()):
+                printed += line
+            return printed
+
+        yield download
 
 
-def test_only_a_private_model_is_sent_the_token(watched, hub):
-    done = download(watched, "public/model", "private/model")
-    assert done.stdout == "[True, True]\n", done.stderr
-    assert set(hub.asked) == {("public", None), ("private", None), ("private", "Bearer made-up")}
+def test_only_a_private_model_gets_the_token_and_a_failed_download_leaves_words(watched, hub):
+    with downloads(watched, HF_HUB_DOWNLOAD_TIMEOUT="3000") as download:
+        assert "Loaded: True" in download("public/model")
+        assert "Loaded: True" in download("private/model")
+        asked = {("public", None), ("private", None), ("private", "Bearer made-up")}
+        assert set(hub.asked) == asked
+        without = "using words and characters only.\nLoaded: False"
+        assert re.search(f"Timeout.*{without}", download("stalled/model"))
+        hub.shutdown()
+        hub.server_close()
+        assert without in download("unreachable/model")
 
 
-def test_a_stalled_download_is_given_up(watched):
-    done = download(watched, "stalled/model", HF_HUB_DOWNLOAD_TIMEOUT="3000")
-    assert done.stdout == "[False]\n"
-    assert re.search(r"Timeout.*using words and characters only", done.stderr)
-
-
-def test_a_hub_that_cannot_be_reached_leaves_words_and_characters(watched, hub):
-    hub.shutdown()
-    hub.server_close()
-    done = download(watched, "public/model")
-    assert done.stdout == "[False]\n"
-    assert "using words and characters only" in done.stderr
-
-
-def test_once_the_model_is_there_nothing_leaves_the_machine(watched, hub, tmp_path):
+@pytest.mark.only_on_sqlite
+@pytest.mark.django_db
+def test_once_the_model_is_there_nothing_leaves_the_machine_or_imports_pytorch(
+    watched, hub, tmp_path
+):
     gold, log = gold_file(tmp_path, SINGLE, 40), tmp_path / "watch.log"
-    watched.migrated()
-    codebook = tmp_path / "codebook.yaml"
-    codebook.write_text(f"labels: {list(TOPICS)}")
     for slug in ("study", "other"):
-        watched.run("create_project", slug, "--codebook", codebook)
-    watched.run("load", "study", gold)
-    assert download(watched, embeddings.DEFAULT_MODEL).stdout == "[True]\n"
+        make_project(slug, codebook=SINGLE, items=0)
+    call_command("load", "study", gold)
+    hand_over(watched)
+    with downloads(watched) as download:
+        assert "Loaded: True" in download(embeddings.DEFAULT_MODEL)
     assert set(hub.asked) == {("Xenova", None)}
     hub.asked.clear()
     log.unlink()
@@ -168,10 +197,9 @@ def test_once_the_model_is_there_nothing_leaves_the_machine(watched, hub, tmp_pa
     def runs_of_the_model():
         return len(set(re.findall(r"allowed import (\d+)", log.read_text())))
 
-    watched.run("predict", "--train", gold, "--input", gold)
-    assert embeddings.DEFAULT_MODEL in watched.run("train", "study").stdout
+    printed = subprocess.check_output([sys.executable, "-c", COMMANDS, gold], env=watched.env)
+    assert embeddings.DEFAULT_MODEL in printed.decode()
     assert runs_of_the_model() == 2
-    watched.run("load", "other", gold)
     watched.serve()
     database = watched.home / "intercoder.sqlite3"
     eventually(lambda: versions_in(database) == 2)

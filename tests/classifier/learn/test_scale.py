@@ -95,6 +95,7 @@ def test_the_ways_for_many_labels_give_the_same_model(monkeypatch):
         model = train(SETS, examples, answers, curve=False).model
         return np.array([one.probabilities for one in model.predict(corpus(SETS, 9, seed=1)[0])])
 
+    monkeypatch.setattr(ridge, "VERY_FEW_EXAMPLES", 0)
     usual = probabilities()
     monkeypatch.setattr(ridge, "MANY_LABELS", 1)
     monkeypatch.setattr(experts, "LARGE_TABLE", 0)

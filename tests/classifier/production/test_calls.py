@@ -6,23 +6,26 @@ import urllib.request
 import psutil
 import pytest
 
+from annotation.accounts.tokens import issue_token
 from annotation.items.additions import NewItem
 from annotation.jobs.runner import catch_up
 from classifier.production import model_process
 from classifier.raters import versions
 from classifier.training.new_version import train_project
-from tests.classifier.corpus import WORDS, give_gold, topic_of, topic_project, train_one
-from tests.classifier.learn.corpora import SINGLE
-from tests.classifier.learn.test_commands import gold_file
+from tests.classifier.corpus import (
+    WORDS,
+    catch_up_models,
+    give_gold,
+    topic_of,
+    topic_project,
+    train_one,
+)
+from tests.classifier.hand_over import hand_over
 from tests.classifier.news import API, news_project, revise
 from tests.factories import api_client, make_member, make_project
 from tests.installation import eventually, has_ended
 
 CLASSIFY = f"{API}models/classify/"
-MAKE_TOKEN = """
-from tests.factories import *
-print(issue_token(make_member(Project.objects.get(), "ada", "admin").user, name="test"))
-"""
 
 
 def classify(client, *texts, query="", **more):
@@ -39,7 +42,7 @@ def test_a_named_version_answers_the_same_however_many_follow(models_in_process,
     assert [one["labels"] for one in reply["predictions"]] == [["Sport"], ["Weather"]]
     assert classify(client, "a late goal").json()["predictions"] == reply["predictions"][:1]
     task = client.post(f"{API}models/predict/", {"texts": [{"text": "a late goal"}]}, format="json")
-    catch_up()
+    catch_up_models()
     assert client.get(task["Location"]).json()["result"]["predictions"] == reply["predictions"][:1]
 
     give_gold(project, project.items.order_by("id")[45:])
@@ -53,7 +56,7 @@ def test_a_named_version_answers_the_same_however_many_follow(models_in_process,
 
     for _ in range(2):
         assert client.delete(f"{API}models/{first.pk}/pin/").json()["pinned"] is False
-    catch_up()
+    catch_up_models()
     assert classify(client, "goal", version=1).status_code == 400
     assert client.put(f"{API}models/{first.pk}/pin/").status_code == 400
     assert project.audit_entries.filter(detail__icontains="pinned").count() == 2
@@ -114,17 +117,13 @@ def test_calls_cannot_take_up_all_of_the_servers_threads(monkeypatch):
     assert (reply.status_code, reply["Retry-After"]) == (503, "1")
 
 
-def test_the_model_runs_in_a_process_that_comes_back_and_ends_with_the_server(
-    installation, tmp_path
-):
-    set_up = f"""
-from django.core.management import call_command as run
-run("create_project", "study", codebook={str(tmp_path / "codebook.yaml")!r})
-run("load", "study", {gold_file(tmp_path, SINGLE, 40)!r})
-run("train", "study")
-"""
-    (tmp_path / "codebook.yaml").write_text("labels: [Food, Money, Sport]")
-    token = installation.run("shell", "--no-imports", "-c", set_up + MAKE_TOKEN).stdout.split()[-1]
+@pytest.mark.only_on_sqlite
+@pytest.mark.django_db
+def test_the_model_runs_in_a_process_that_comes_back_and_ends_with_the_server(new_installation):
+    project, installation = topic_project(items=39, gold=39), new_installation
+    token = issue_token(make_member(project, "ada", "admin").user, name="test")
+    catch_up()
+    hand_over(installation)
     server = psutil.Process(installation.serve().server.pid)
 
     def model_processes():

@@ -5,11 +5,17 @@ import pytest
 from playwright.sync_api import expect
 
 from annotation.items.additions import add_items
-from annotation.jobs.runner import catch_up
 from classifier.production import drift, pins
 from classifier.raters import versions
 from tests.browser import serious_violations
-from tests.classifier.corpus import TOPICS, give_gold, topic_items, topic_project, train_one
+from tests.classifier.corpus import (
+    TOPICS,
+    catch_up_models,
+    give_gold,
+    topic_items,
+    topic_project,
+    train_one,
+)
 from tests.classifier.news import API, PAGES
 from tests.factories import api_client, make_member
 
@@ -60,9 +66,9 @@ def test_a_pinned_version_is_scored_on_new_gold_and_its_fall_is_shown(page_for):
     train_one(project)
     add_items(project, topic_items(45, start=90))
     give_gold(project, project.items.order_by("id")[90:], lambda item: TOPICS[int(item.key) % 2])
-    catch_up()
+    catch_up_models()
     page.goto(PAGES)
-    catch_up()
+    catch_up_models()
     assert not pins.unscored_gold(project, first).exists()
     found = api_client(admin).get(f"{API}models/{first.pk}/").json()
     assert found["pinned"]

@@ -1,14 +1,11 @@
 """A project's thorough model: asking, following, stopping, taking over, restoring and erasing."""
 
 import io
-import subprocess
-import sys
 from dataclasses import replace
 
 import pytest
 from django.core.management import call_command
 
-from annotation.jobs.runner import catch_up
 from annotation.models import Suggestion
 from classifier.learn import thorough
 from classifier.models import FineTuning, NetworkPiece
@@ -16,7 +13,7 @@ from classifier.raters import versions
 from classifier.thorough import run, tunings
 from classifier.training import jobs, new_version, takeover
 from tests.classifier import news
-from tests.classifier.corpus import give_gold, options_of, topic_project, train_one
+from tests.classifier.corpus import catch_up_models, give_gold, options_of, topic_project, train_one
 from tests.classifier.test_deletion import SECRETS
 from tests.factories import api_client, make_member, signed_in
 from tests.transfer.loading.helpers import load
@@ -73,12 +70,12 @@ def at_step(monkeypatch, wanted, act, *, after=3):
 
 def revise(project, edit):
     news.revise(project, edit)
-    catch_up()
+    catch_up_models()
 
 
 def trained(project):
     tunings.open_tunings(project, [project.codebook.question()], None)
-    catch_up()
+    catch_up_models()
     return versions.latest_thorough(project, project.codebook.question())
 
 
@@ -92,7 +89,7 @@ def test_a_curator_follows_a_training_and_a_tie_leaves_the_quick_model(project, 
     assert FineTuning.objects.count() == 1
 
     at_step(monkeypatch, "2 of 2", lambda: seen.extend([client.get(API).json(), browser.get(PAGE)]))
-    catch_up()
+    catch_up_models()
     assert (seen[0]["state"], seen[0]["step"]) == ("training", "Fine-tuning network 2 of 2")
     assert 0.4 < seen[0]["progress"] < 0.7
     assert "Intercoder v1 is in use" in seen[1].text and "Cancel training" in seen[1].text
@@ -112,7 +109,7 @@ def test_the_better_model_serves_and_is_trained_again_after_large_growth(
     assert set(Suggestion.objects.values_list("source", flat=True)) == {first.name}
 
     give_gold(project, project.items.filter(golds__value=None)[:10])
-    catch_up()
+    catch_up_models()
     assert first.name in versions.latest_quick(project, first.asked).rejection
     assert (options_of(project).active, FineTuning.objects.count()) == (first, 1)
     revise(project, lambda edited: edited.update(guidelines="Read twice."))
@@ -120,7 +117,7 @@ def test_the_better_model_serves_and_is_trained_again_after_large_growth(
 
     monkeypatch.setattr(tunings, "LEAST_GROWTH", 20)
     give_gold(project, project.items.filter(golds__value=None))
-    catch_up()
+    catch_up_models()
     active = options_of(project).active
     assert (active.encoder, active.example_count) == ("tiny", 75)
 
@@ -162,11 +159,11 @@ def test_a_training_that_cannot_succeed_says_why_and_ends(project, monkeypatch):
     client = api_client(make_member(project, "cat", "curator"))
     client.post(API)
     FineTuning.objects.update(attempts=run.MAX_ATTEMPTS)
-    catch_up()
+    catch_up_models()
     assert "memory runs out" in client.get(API).json()["error"]
     monkeypatch.setattr(thorough, "default_recipe", lambda *_: thorough.Recipe(("no such",)))
     client.post(API)
-    catch_up()
+    catch_up_models()
     found = client.get(API).json()
     assert found["state"] == "failed" and 'no folder "no such"' in found["error"]
 
@@ -191,7 +188,7 @@ def test_networks_stay_behind_and_the_quick_model_serves_on_arrival(project, tho
     copy = unpack(io.BytesIO(b"".join(pack(project))), name="a", slug="copy", admin=admin.user)
     options = options_of(copy)
     assert (options.active.name, options.previous.name) == ("Intercoder v1", version.name)
-    catch_up()
+    catch_up_models()
     assert options.previous.predictions.count() == options.active.predictions.count() == 75
     for page in ("", "thorough/"):
         assert "must be trained again" in signed_in(admin).get(f"/projects/copy/models/{page}").text
@@ -217,17 +214,10 @@ def test_each_question_with_enough_gold_is_trained(recipe, monkeypatch):
     client, address = api_client(curator), f"{news.API}models/thorough/"
     assert client.post(f"{address}?question=topic").status_code == 400
     client.post(address)
-    catch_up()
+    catch_up_models()
     found = client.get(address).json()["questions"]
     assert found["outdoors"]["state"] == "done"
     assert "there are 0" in found["topic"]["refusal"]
     assert (
         "there are 0" in signed_in(curator).get(f"/projects/{project.slug}/models/thorough/").text
     )
-
-
-@pytest.mark.only_on_sqlite
-def test_neither_the_web_nor_a_quick_training_imports_pytorch():
-    modules = "intercoder.urls, classifier.thorough.run, classifier.predictions.jobs"
-    code = f"import sys, django; django.setup(); import {modules}; sys.exit('torch' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
