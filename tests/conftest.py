@@ -67,6 +67,12 @@ def models_in_process(monkeypatch):
     monkeypatch.setattr(PROCESS, "_ask", lambda request: answer_call(loaded, *request))
 
 
+@pytest.fixture
+def files_read_in_process(monkeypatch):
+    """For tests of what a file says. A reader's own process takes far longer than a small file."""
+    monkeypatch.setenv("INTERCODER_ISOLATED", "1")
+
+
 @pytest.fixture(scope="session")
 def django_db_modify_db_settings(django_db_modify_db_settings_parallel_suffix):
     if connection.vendor == "sqlite":
