@@ -56,7 +56,9 @@ def estimate(sample: Sample, raw_shares: Floats | None = None) -> list[Figure]:
     errors = (share[:, None] * weight * (sample.checked - rate[:, None])).sum(axis=0)
     size = 1 / np.maximum(_concentration(sample, weight), 1e-12) / _document_effect(sample, errors)
     value = (share * rate).sum(axis=0)
-    bounds = [value, _lowest(share, rate, size), 1 - _lowest(share, 1 - rate, size)]
+    # The upper end is the lower end of the opposite, and one search finds both.
+    both = _lowest(np.tile(share, 2), np.hstack([rate, 1 - rate]), np.tile(size, 2))
+    bounds = [value, both[:labels], 1 - both[labels:]]
     return [Figure(*column) for column in np.clip(bounds, 0, 1).round(9).T.tolist()]
 
 
