@@ -20,6 +20,7 @@ from transfer.loading.models import DraftDocument
 pytestmark = pytest.mark.django_db
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
+REFUSALS = {401, 403, 404, 405}
 # Route parameters that name no row of a project.
 PLAIN = {
     "address_id": 1,
@@ -152,20 +153,21 @@ def test_every_route_admits_those_whom_the_table_names_and_nobody_else():
     wrong = []
     for name, parameters in routes():
         url = reverse(name, kwargs={key: world.parameters[key] for key in parameters})
-        found = {}
+        statuses = set()
         for method in METHODS:
+            found = {INSTALLATION_ADMIN: outcome(clients[INSTALLATION_ADMIN], method, url)}
             # Where the route has no such method, it is enough that the two ends are refused.
-            found[INSTALLATION_ADMIN, method] = outcome(clients[INSTALLATION_ADMIN], method, url)
-            no_such_method = found[INSTALLATION_ADMIN, method] == 405
+            no_such_method = found[INSTALLATION_ADMIN] == 405
             for standing in [ANYONE] if no_such_method else STANDINGS[:-1]:
-                found[standing, method] = outcome(clients[standing], method, url)
-        for (standing, method), status in found.items():
-            expected = refusal(standing, NEEDS[name][method != "GET"], parameters)
-            no_such_method = found[INSTALLATION_ADMIN, method] == 405
-            is_right = status == expected if expected else status not in (401, 403) and status < 500
-            if not is_right and not (no_such_method and status in (401, 403, 404, 405)):
-                wrong.append((name, standing, method, status))
-        if set(found.values()) <= {401, 403, 404, 405}:
+                found[standing] = outcome(clients[standing], method, url)
+            for standing, status in found.items():
+                expected = refusal(standing, NEEDS[name][method != "GET"], parameters)
+                is_admitted = status not in (401, 403) and status < 500
+                is_right = status == expected if expected else is_admitted
+                if not is_right and not (no_such_method and status in REFUSALS):
+                    wrong.append((name, standing, method, status))
+            statuses.update(found.values())
+        if statuses <= REFUSALS:
             wrong.append((name, "admits nobody"))
     assert not wrong, "\n".join(map(str, wrong))
 

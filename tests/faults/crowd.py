@@ -1,6 +1,5 @@
 """Simulated annotators and curators, who send each save again until it is acknowledged."""
 
-import json
 import random
 import threading
 import time
@@ -112,7 +111,10 @@ class Crowd:
     def assert_report_catches_up(self):
         eventually(lambda: self.stack.report_job()["state"] == "done")
         by_worker = self.stack.get("report/").json()
-        afresh = json.loads(self.stack.main.run("report", self.stack.slug, "--json").stdout)
+        afresh = self.stack.python(f"""
+            from django.core.management import call_command
+            call_command("report", "{self.stack.slug}", "--json")
+        """)
         assert by_worker["answers"] > 0
         assert (by_worker["answers"], by_worker["alpha"]) == (afresh["answers"], afresh["alpha"])
 

@@ -1,14 +1,13 @@
 """A whole running installation with a project, on one machine or as docker-compose.yml has it."""
 
 import itertools
-import json
-import textwrap
 from contextlib import contextmanager, suppress
 
 import psutil
 import requests
 import yaml
 
+from tests.faults.shell import Shell
 from tests.installation import PATIENCE, Installation, eventually, has_ended
 from tests.needs import ROOT
 from tests.services import free_port
@@ -27,23 +26,29 @@ class Stack:
 
     def python(self, code):
         """Run code against the installation's database, and give the JSON that it prints."""
-        code = "import json\nfrom annotation.models import *\n" + textwrap.dedent(code)
-        return json.loads(self.main.run("shell", "--no-imports", "-c", code).stdout or "null")
+        return self.shell.run(code)
 
-    def set_up(self, *, items, annotators, curators):
+    def set_up(self, *, items, annotators, curators, trains=True):
         """Make a new project with its team. Calls and checks are about that one from now on."""
         self.slug = f"study{next(self.numbers)}"
         self.api = f"{self.url}/api/v1/projects/{self.slug}"
         self.tokens = self.python(f"""
             from annotation.accounts.tokens import issue_token
+            from classifier.models import ModelOptions
+            from django.db import transaction
             from tests.factories import make_member, make_project
-            project = make_project("{self.slug}", items={items})
+            with transaction.atomic():
+                project = make_project("{self.slug}", items={items})
+                ModelOptions.objects.create(project=project, question=1, retrain={trains})
             roles = {{"annotator": {annotators}, "curator": {curators}, "admin": 1}}
             team = [make_member(project, f"{{role}}{{n}}", role)
                     for role, count in roles.items() for n in range(count)]
             print(json.dumps({{one.name: issue_token(one.user, name="test") for one in team}}))
         """)
         return self
+
+    def stop(self):
+        self.main.stop()
 
     def is_up(self):
         try:
@@ -63,6 +68,7 @@ class Stack:
 def running(stack):
     stack.start()
     try:
+        stack.shell = Shell(stack.main)
         eventually(stack.is_up)
         yield stack
     finally:
@@ -76,9 +82,6 @@ class OneMachine(Stack):
 
     def start(self):
         self.main.serve(port=self.port)
-
-    def stop(self):
-        self.main.stop()
 
     def kill_web(self):
         self.main.server.kill()
@@ -107,6 +110,7 @@ class ScaledOut(Stack):
         self.services[name].start(*arguments, module=program)
 
     def stop(self):
+        super().stop()
         for name in self.services:
             self.kill(name)
 

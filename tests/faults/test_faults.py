@@ -17,7 +17,8 @@ from tests.installation import PATIENCE, eventually
 
 LONG = bool(os.environ.get("LONG_FAULTS"))
 KILLS = 20 if LONG else 2
-SMALL_TEAM = {"items": 20_000 if LONG else 3_000, "annotators": 4, "curators": 1}
+# Training costs more than a fault does, so in the short form only the large team's project trains.
+SMALL_TEAM = {"items": 20_000 if LONG else 3_000, "annotators": 4, "curators": 1, "trains": LONG}
 
 
 def test_a_task_that_always_fails_backs_off_and_holds_up_nothing(either):

@@ -11,9 +11,11 @@ pytestmark = pytest.mark.django_db
 SPARED_BY_AN_EMPTY_LIST = 8
 # Some queries are made once for each of a few things.
 LEEWAY = 6
+READING = ("SELECT", "SAVEPOINT", "RELEASE")
 
 
 def statements_of(client, url):
+    """The reply's status, and how often each statement ran."""
     found = Counter()
 
     def note(execute, statement, *rest):
@@ -21,18 +23,20 @@ def statements_of(client, url):
         return execute(statement, *rest)
 
     with connection.execute_wrapper(note):
-        reading.get(client, url)
-    return found
+        return reading.get(client, url), found
 
 
 def statements_by_page(items):
-    found = {}
+    found, jobs = {}, large_project.runnable_jobs()
     for title, client, url in reading.addresses(large_project.build(items, f"size-{items}")):
-        status = reading.get(client, url)
+        status, statements = statements_of(client, url)
         assert status < 500, title
+        # A first visit may work something out and store it, or leave that to a job.
+        if not all(statement.lstrip("( ").startswith(READING) for statement in statements):
+            catch_up(jobs)
+            status, statements = statements_of(client, url)
         if status == 200:
-            catch_up(large_project.runnable_jobs())
-            found[title] = statements_of(client, url)
+            found[title] = statements
     return found
 
 
