@@ -19,6 +19,33 @@ CAN_WORK = (
 )
 # Marks a model's label among the rows of an item's gold.
 _ACCEPTED = "accepted"
+_NO_VALUE, _NO_PLACE = ", ".join(["NULL"] * 8), ", ".join(["NULL"] * 19)
+# The first eight columns hold gold, a model's label or an answer. The others hold an item with one
+# of its assignments. The first two parts give the columns their types.
+_CASES = (
+    'SELECT g.item_id, g.question, g.value_id, v."key", g.doubted, g.state, g.severity, '
+    f"g.decided_at, {_NO_PLACE} FROM annotation_gold g "
+    "LEFT JOIN annotation_value v ON v.id = g.value_id WHERE g.item_id IN ({ids}) "
+    "UNION ALL "
+    f'SELECT {_NO_VALUE}, i.id, i."rank", a.id, '
+    "CASE WHEN a.round = i.round AND a.kind IN ('work', 'tiebreak') THEN a.status END, "
+    f"a.asked, a.due, m.id = %s, {CAN_WORK}, a.follow_up_skipped_at IS NOT NULL, "
+    "i.blind, i.public, i.min_answers, "
+    "i.state, i.doubted, i.severity, i.answer_count, i.vacancies, i.ask, a.answered_at "
+    "FROM annotation_item i LEFT JOIN annotation_assignment a ON a.item_id = i.id "
+    "LEFT JOIN annotation_member m ON m.id = a.member_id WHERE i.id IN ({ids}) "
+    "UNION ALL "
+    f"SELECT l.item_id, l.question, l.value_id, v.\"key\", FALSE, '{_ACCEPTED}', 0, NULL, "
+    f"{_NO_PLACE} FROM annotation_modellabel l JOIN annotation_value v ON v.id = l.value_id "
+    "JOIN annotation_item i ON i.id = l.item_id AND i.round = 0 WHERE l.item_id IN ({ids}) "
+    "UNION ALL "
+    'SELECT a.id, x.question, x.value_id, v."key", x.changed_at > g.decided_at, NULL, NULL, '
+    f"{{time}}, {_NO_PLACE} FROM annotation_assignment a "
+    "JOIN annotation_answer x ON x.assignment_id = a.id "
+    "LEFT JOIN annotation_value v ON v.id = x.value_id "
+    "LEFT JOIN annotation_gold g ON g.item_id = a.item_id AND g.question = x.question "
+    "WHERE a.item_id IN ({ids}) AND x.changed_at IS NOT NULL"
+)
 Row = tuple[Any, ...]
 # An item's row, its gold, and each assignment with its answers. It names no item and no member,
 # so items that stand alike have equal cases, and a large project needs few of them judged.
@@ -36,60 +63,42 @@ class StoredItem(NamedTuple):
 def read_cases(
     project: Project, item_ids: Sequence[int], given: Mapping[int, Mapping[int, Finding]]
 ) -> list[StoredItem]:
-    """Return what is stored of each item, from two statements however many questions there are.
+    """Return what is stored of each item, from one statement however many questions there are.
 
     `given` has gold that is about to be stored, by item and question id.
     """
     if not item_ids:
         return []
-    ids = sql.marks(item_ids)
-    golds, answers = defaultdict(list), defaultdict(list)
+    golds, answers, places = defaultdict(list), defaultdict(list), []
     for row in sql.rows(
-        'SELECT g.item_id, g.question, g.value_id, v."key", g.doubted, g.state, g.severity, '
-        "g.decided_at FROM annotation_gold g LEFT JOIN annotation_value v ON v.id = g.value_id "
-        f"WHERE g.item_id IN ({ids}) UNION ALL "
-        f"SELECT l.item_id, l.question, l.value_id, v.\"key\", FALSE, '{_ACCEPTED}', 0, NULL "
-        "FROM annotation_modellabel l JOIN annotation_value v ON v.id = l.value_id "
-        "JOIN annotation_item i ON i.id = l.item_id AND i.round = 0 "
-        f"WHERE l.item_id IN ({ids}) UNION ALL "
-        'SELECT a.id, x.question, x.value_id, v."key", x.changed_at > g.decided_at, NULL, NULL, '
-        f"{'x.changed_at' if given else 'NULL'} FROM annotation_assignment a "
-        "JOIN annotation_answer x ON x.assignment_id = a.id "
-        "LEFT JOIN annotation_value v ON v.id = x.value_id "
-        "LEFT JOIN annotation_gold g ON g.item_id = a.item_id AND g.question = x.question "
-        f"WHERE a.item_id IN ({ids}) AND x.changed_at IS NOT NULL",
-        [*item_ids] * 3,
+        _CASES.format(ids=sql.marks(item_ids), time="x.changed_at" if given else "NULL"),
+        [*item_ids, project.principal_id or 0, project.has_training, *[*item_ids] * 3],
+        prepare=len(item_ids) <= 2,
     ):
-        if row[5]:
-            golds[row[0]].append(row[1:])
+        if row[0] is None:
+            places.append(row[8:])
+        elif row[5]:
+            golds[row[0]].append(row[1:8])
         else:
             answers[row[0]].append(row)
+    # In the order in which their answers came.
+    places.sort(key=lambda row: (row[-1] is not None, row[-1] or 0, row[2] or 0))
     items: dict[int, tuple[Row, list[int], list[tuple[Row, tuple[Row, ...]]]]] = {}
-    for row in sql.rows(
-        'SELECT i.id, i."rank", a.id, '
-        "CASE WHEN a.round = i.round AND a.kind IN ('work', 'tiebreak') THEN a.status END, "
-        f"a.asked, a.due, m.id = %s, {CAN_WORK}, a.follow_up_skipped_at IS NOT NULL, "
-        "i.blind, i.public, i.min_answers, "
-        "i.state, i.doubted, i.severity, i.answer_count, i.vacancies, i.ask "
-        "FROM annotation_item i LEFT JOIN annotation_assignment a ON a.item_id = i.id "
-        "LEFT JOIN annotation_member m ON m.id = a.member_id "
-        f"WHERE i.id IN ({ids}) ORDER BY a.answered_at, a.id",
-        [project.principal_id or 0, project.has_training, *item_ids],
-    ):
+    for row in places:
         _, assignment_ids, assignments = items.setdefault(row[0], (row, [], []))
         assignment_ids.append(row[2])
         own, by_hand = answers.get(row[2], ()), given.get(row[0])
         shortened = [_date_against(one, by_hand) if by_hand else one[1:5] for one in own]
         assignments.append((row[3:9], tuple(shortened)))
     return [
-        StoredItem(id, row[1], own, (row[9:], tuple(golds.get(id, ())), tuple(assignments)))
+        StoredItem(id, row[1], own, (row[9:-1], tuple(golds.get(id, ())), tuple(assignments)))
         for id, (row, own, assignments) in items.items()
     ]
 
 
 def _date_against(answer: Row, by_hand: Mapping[int, Finding]) -> Row:
     """Return the answer as a case has it, saying whether it came after the gold that is given."""
-    _, question, value_id, key, is_later, _, _, changed_at = answer
+    _, question, value_id, key, is_later, _, _, changed_at = answer[:8]
     if question in by_hand:
         decided_at = by_hand[question].decided_at
         is_later = decided_at is not None and _in_utc(changed_at) > _in_utc(decided_at)

@@ -27,6 +27,9 @@ from annotation.models import Item, Job, Project
 State = Item.State
 BATCH = 2_000
 _BY_MODEL = Finding(State.MODEL)
+_SUMMARY_COLUMNS = {"labelled_at": "COALESCE(labelled_at, %s)"} | dict.fromkeys(
+    Summary._fields, "%s"
+)
 
 
 class NewGold(NamedTuple):
@@ -198,13 +201,8 @@ def _to_json(question_ids: list[int] | None) -> str | None:
 
 
 def _write(project: Project, planned: list[tuple[StoredItem, _Plan]]) -> None:
-    if summaries := [(*plan.summary, item.id) for item, plan in planned if plan.summary]:
-        sql.execute_many(
-            "UPDATE annotation_item SET labelled_at = COALESCE(labelled_at, %s), state = %s, "
-            "doubted = %s, severity = %s, answer_count = %s, vacancies = %s, ask = %s "
-            "WHERE id = %s",
-            summaries,
-        )
+    summaries = [(*plan.summary, item.id) for item, plan in planned if plan.summary]
+    sql.update_rows("annotation_item", _SUMMARY_COLUMNS, summaries)
     if follow_ups := [
         (due, item.assignment_ids[at]) for item, plan in planned for at, due in plan.due.items()
     ]:
@@ -221,6 +219,7 @@ def _write(project: Project, planned: list[tuple[StoredItem, _Plan]]) -> None:
         "ON CONFLICT (item_id, question) DO UPDATE SET state = excluded.state, "
         "value_id = excluded.value_id, decided_at = excluded.decided_at, "
         "doubted = excluded.doubted, severity = excluded.severity",
+        prepare=True,
     )
 
 

@@ -2,17 +2,17 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from django.db import connection
 from django.utils import timezone
 
-from annotation.answers.exposure import SEEN_AS_A_COPY, SEEN_IN_BULK
 from annotation.answers.gold import settle
 from annotation.answers.partial_answers import NewAnswers, join_answers, read_earlier
 from annotation.answers.places import find_owed
 from annotation.answers.reader import answer_keys, from_json
-from annotation.answers.values import keys_to_json, store_keys
+from annotation.answers.values import keys_to_json
 from annotation.codebook.sent_answers import by_question, read_answers
 from annotation.codebook.values import to_key
 from annotation.db import sql
@@ -23,23 +23,12 @@ from annotation.onboarding import training_round
 from annotation.team.headcount import recount_team
 from annotation.web.access import PAUSED
 from annotation.work import hands, payloads
+from annotation.work.assignment_rows import AssignmentRow, GivenAnswers, write_assignments
+from annotation.work.desk import Desk, Own, read_desk
 from annotation.work.outboxes import time_given
 
 Status, Kind = Assignment.Status, Assignment.Kind
 _FINISHED = (Status.ANSWERED, Status.SKIPPED)
-# Answers dated after now are from before the server's clock was set back, so they are not later.
-_HAS_LATER_ANSWER = (
-    "a.status = 'answered' AND EXISTS (SELECT 1 FROM annotation_revision r "
-    "WHERE r.assignment_id = a.id AND r.answers IS NOT NULL "
-    "AND r.created_at > %s AND r.created_at <= %s)"
-)
-_NO_PILOT = "AND a.kind <> 'pilot'"
-_REPLACE_ANSWER = (
-    "ON CONFLICT (assignment_id, question) DO UPDATE SET value_id = excluded.value_id, "
-    "version = COALESCE(annotation_answer.version, excluded.version), "
-    "changed_at = CASE WHEN annotation_answer.value_id = excluded.value_id "
-    "THEN annotation_answer.changed_at ELSE excluded.changed_at END"
-)
 
 
 class Saved(NamedTuple):
@@ -52,22 +41,13 @@ class Saved(NamedTuple):
     superseded_by: Any = None
 
 
-class _Own(NamedTuple):
-    id: int
-    status: str
-    kind: str
-    # These two are columns of JSON, as they are stored.
-    asked: str | None
-    due: str | None
-    exposed: bool
-    # Whether the answer that stands was given after the one being saved.
-    has_later_answer: bool
-    key_is_used: bool
-    # The item's, if passages are to be checked against it.
-    text: str | None
+def save_answer(member: Member, *, item_id: int, **sent: Any) -> Saved:
+    """Take the project's lock, and store an answer or a skip as `store_answer` takes it."""
+    with locked(member.project, member):
+        return store_answer(member, item_id=item_id, **sent)
 
 
-def save_answer(
+def store_answer(
     member: Member,
     *,
     item_id: int,
@@ -86,65 +66,97 @@ def save_answer(
     `assignment` says which time that the item was served is meant, if not the latest.
     `given_at` is when it was given, as `server_time` counts, if not now. The answer given last
     stands, and one that arrives after it only joins the history.
+    The caller holds the project's lock, and has read the member and the project under it.
     """
     project = member.project
-    with locked(project, member):
-        given = connection.ops.adapt_datetimefield_value(time_given(given_at))
-        own = _find_own(member, item_id, assignment, key=key, given=given)
-        if own and own.kind == Kind.PILOT and own.id != assignment and _has_ended(project, own):
-            # The item is the study's again. Only a first answer can have been on its way.
-            fresh = _find_own(member, item_id, None, key=key, given=given, in_pilot=False)
-            own = fresh or (None if own.status in _FINISHED else own)
-        if (own is None or own.key_is_used) and (replayed := _replay(member, key, ahead=ahead)):
-            return replayed
-        if own is None:
-            held = _hold_free_place(member, item_id)
-            own = _find_own(member, item_id, held, key=key, given=given)
-        assert own
-        version = min(version or project.version, project.version)
-        keys = None
-        if labels is not None or answers is not None:
-            # A first answer that was on its way when the pause came is kept.
-            is_revision = own.status == Status.ANSWERED and own.due is None
-            if member.status == Member.Status.PAUSED and is_revision:
-                raise InputError(PAUSED)
-            new = _read_sent(project, own, version, labels=labels, answers=answers)
-            keys = {id: to_key(value) for id, value in new.values.items()}
-            if not own.has_later_answer:
-                _store_answers(member, own, new, keys, version=version, seconds=seconds)
-        elif own.status != Status.ANSWERED:
-            sql.execute(
-                "UPDATE annotation_assignment SET status = 'skipped', changed_at = %s "
-                "WHERE id = %s",
-                [sql.now(), own.id],
-            )
-        elif own.due is not None and not own.has_later_answer:
-            Assignment.objects.filter(id=own.id).update(follow_up_skipped_at=timezone.now())
-        settle(project, [item_id], "answers")
+    given = connection.ops.adapt_datetimefield_value(time_given(given_at))
+    version = min(version or project.version, project.version)
+    read = partial(read_desk, member, item_id, key=key, given=given, version=version)
+    desk = read(assignment)
+    is_unnamed_pilot = desk and desk.own.kind == Kind.PILOT and desk.own.id != assignment
+    if desk and is_unnamed_pilot and _has_ended(project, desk.own):
+        # The item is the study's again. Only a first answer can have been on its way.
+        desk = read(None, in_pilot=False) or (None if desk.own.status in _FINISHED else desk)
+    if (desk is None or desk.own.key_is_used) and (replayed := _replay(member, key, ahead=ahead)):
+        return replayed
+    desk = desk or read(_hold_free_place(member, item_id))
+    assert desk
+    own = desk.own
+    # A save that is not whole, under today's codebook, can leave a follow-up on this item.
+    keys, row, is_whole = None, None, version == project.version
+    if labels is not None or answers is not None:
+        # A first answer that was on its way when the pause came is kept.
+        is_revision = own.status == Status.ANSWERED and own.due is None
+        if member.status == Member.Status.PAUSED and is_revision:
+            raise InputError(PAUSED)
+        new = _read_sent(project, own, version, labels=labels, answers=answers)
+        keys = {id: to_key(value) for id, value in new.values.items()}
+        is_whole = is_whole and new.asked is None
+        if not own.has_later_answer:
+            row = _answered_row(own, new, keys, version=version, seconds=seconds)
+    elif own.status != Status.ANSWERED:
+        row = _row(own, Status.SKIPPED, version)
+    elif own.due is not None and not own.has_later_answer:
+        Assignment.objects.filter(id=own.id).update(follow_up_skipped_at=timezone.now())
 
-        hand = hands.fill_hand(member, size=1 + ahead)
+    hand = _write_and_serve(member, desk, row, size=1 + ahead, may_foresee=is_whole)
+    sql.execute(
+        "INSERT INTO annotation_revision (assignment_id, member_id, answers, version, "
+        'seconds, created_at, "key", next_id) VALUES (%s, %s, %s, %s, %s, %s, %s, %s)',
+        [
+            own.id,
+            member.pk,
+            None if keys is None else json.dumps(keys),
+            version,
+            seconds,
+            given,
+            key,
+            hand[0]["assignment"] if hand else None,
+        ],
+        prepare=True,
+    )
+    return Saved(
+        stored=True,
+        hand=hand,
+        feedback=_feedback(member, own.id, own.kind),
+        superseded_by=keys_to_json(project.codebook, answer_keys([own.id]).get(own.id, {}))
+        if own.has_later_answer
+        else None,
+    )
+
+
+def _write_and_serve(
+    member: Member, desk: Desk, row: AssignmentRow | None, *, size: int, may_foresee: bool
+) -> list[payloads.Served]:
+    """Store the desk's own assignment as `row` has it, settle its item, and return the next hand.
+
+    Where the desk tells what comes next, the same statements hold that item too.
+    """
+    project = member.project
+    counts = row is not None and row.answered_at is not None and row.kind != Kind.TRAINING
+    member.answered += counts
+    joins_team = counts and member.answered == 1
+    foreseen = None
+    if row and may_foresee and not joins_team:
+        foreseen = hands.foresee_hand(member, desk, size=size)
+    vacancy, item = desk.vacancy if desk.vacancy and foreseen and foreseen[1] else (None, ())
+    taken = [vacancy.hold] if vacancy else []
+
+    places = write_assignments(member, [row, *taken] if row else [])
+    if counts or vacancy:
         sql.execute(
-            "INSERT INTO annotation_revision (assignment_id, member_id, answers, version, "
-            'seconds, created_at, "key", next_id) VALUES (%s, %s, %s, %s, %s, %s, %s, %s)',
-            [
-                own.id,
-                member.pk,
-                None if keys is None else json.dumps(keys),
-                version,
-                seconds,
-                given,
-                key,
-                hand[0] if hand else None,
-            ],
+            "UPDATE annotation_member SET answered = %s, annotates = annotates OR %s, "
+            '"cursor" = COALESCE(%s, "cursor") WHERE id = %s',
+            [member.answered, counts, vacancy and vacancy.rank, member.pk],
+            prepare=True,
         )
-        return Saved(
-            stored=True,
-            hand=payloads.served(project, hand),
-            feedback=_feedback(member, own.id, own.kind),
-            superseded_by=keys_to_json(project.codebook, answer_keys([own.id]).get(own.id, {}))
-            if own.has_later_answer
-            else None,
-        )
+    if joins_team:
+        recount_team(project)
+    settle(project, [desk.own.item_id, *(one.item_id for one in taken)], "answers")
+    if foreseen is None:
+        return payloads.served(project, hands.fill_hand(member, size=size))
+    hand = desk.held[: foreseen[0]] + [(place, item) for place in places[1:]]
+    return payloads.describe_hand(project, hand)
 
 
 def _feedback(member: Member, assignment_id: int, kind: str) -> dict[str, Any] | None:
@@ -167,32 +179,7 @@ def _replay(member: Member, key: str | None, *, ahead: int) -> Saved | None:
     return Saved(False, served, _feedback(member, id, kind))
 
 
-def _find_own(
-    member: Member,
-    item_id: int,
-    assignment: int | None,
-    *,
-    key: str | None,
-    given: Any,
-    in_pilot: bool = True,
-) -> _Own | None:
-    """Return the member's assignment to the item: the one that is named, or else the latest."""
-    found = sql.row(
-        "SELECT a.id, a.status, a.kind, a.asked, a.due, "
-        f"a.exposed OR {SEEN_IN_BULK} OR {SEEN_AS_A_COPY}, {_HAS_LATER_ANSWER}, "
-        'EXISTS (SELECT 1 FROM annotation_revision r WHERE r.member_id = m.id AND r."key" = %s), '
-        f"{'NULL' if member.project.codebook.is_plain else 'i.text'} "
-        "FROM annotation_assignment a JOIN annotation_item i ON i.id = a.item_id "
-        "JOIN annotation_member m ON m.id = a.member_id "
-        "WHERE a.item_id = %s AND a.member_id = %s AND (a.status <> 'seen' "
-        f"OR a.served_at IS NOT NULL) {'' if in_pilot else _NO_PILOT} "
-        "ORDER BY a.id = %s DESC, a.id DESC LIMIT 1",
-        [given, sql.now(), key, item_id, member.pk, assignment or 0],
-    )
-    return _Own(*found) if found else None
-
-
-def _has_ended(project: Project, own: _Own) -> bool:
+def _has_ended(project: Project, own: Own) -> bool:
     number = Assignment.objects.filter(id=own.id).values("round")
     return project.rounds.filter(number__in=number, ended_at__isnull=False).exists()
 
@@ -215,7 +202,7 @@ def _hold_free_place(member: Member, item_id: int) -> int:
 
 def _read_sent(
     project: Project,
-    own: _Own,
+    own: Own,
     version: int,
     *,
     labels: Sequence[str] | None,
@@ -243,46 +230,23 @@ def _read_sent(
     return NewAnswers(values, written, cleared)
 
 
-def _store_answers(
-    member: Member,
-    own: _Own,
-    new: NewAnswers,
-    keys: dict[int, str],
-    *,
-    version: int,
-    seconds: float | None,
-) -> None:
-    """Store the answers, whose values have these keys, and mark the assignment as answered."""
-    now, first = sql.now(), own.status != Status.ANSWERED
-    # Training items are public, yet it is the answer before the feedback that is scored.
-    exposed = own.status in _FINISHED if own.kind == Kind.TRAINING else own.exposed
-    ids = store_keys(member.project, keys)
-    rows: list[sql.Parameters] = [
-        (own.id, id, ids.get(id), None if exposed else ids.get(id), version, now)
-        for id in new.written
-    ]
-    rows += [(own.id, id, None, None, None, None) for id in new.cleared]
-    sql.insert_rows(
-        "annotation_answer (assignment_id, question, value_id, measured_id, version, changed_at)",
-        rows,
-        _REPLACE_ANSWER + ("" if exposed else ", measured_id = excluded.measured_id"),
+def _row(own: Own, status: Status, version: int, **columns: Any) -> AssignmentRow:
+    columns = {"asked": own.asked, "changed_at": sql.now()} | columns
+    return AssignmentRow(own.item_id, own.round, own.kind, status.value, version, **columns)
+
+
+def _answered_row(
+    own: Own, new: NewAnswers, keys: dict[int, str], *, version: int, seconds: float | None
+) -> AssignmentRow:
+    """Return the assignment with these answers, whose values have these keys."""
+    row = _row(
+        own,
+        Status.ANSWERED,
+        version,
+        asked=json.dumps(new.asked) if new.asked else own.asked,
+        # Training items are public, yet it is the answer before the feedback that is scored.
+        exposed=own.status in _FINISHED if own.kind == Kind.TRAINING else bool(own.exposed),
+        given=GivenAnswers(keys, new.written, new.cleared),
     )
-    columns = {"status": Status.ANSWERED.value, "changed_at": now}
-    columns |= {"exposed": True} if exposed else {}
-    columns |= {"asked": json.dumps(new.asked)} if new.asked else {}
-    columns |= {} if first else {"follow_up_skipped_at": None}
-    if first:
-        columns |= {"answered_at": now, "version": version, "seconds": seconds}
-    sql.execute(
-        f"UPDATE annotation_assignment SET {', '.join(f'{name} = %s' for name in columns)} "
-        "WHERE id = %s",
-        [*columns.values(), own.id],
-    )
-    if first and own.kind != Kind.TRAINING:
-        member.answered += 1
-        sql.execute(
-            "UPDATE annotation_member SET answered = answered + 1, annotates = TRUE WHERE id = %s",
-            [member.pk],
-        )
-        if member.answered == 1:
-            recount_team(member.project)
+    is_first = own.status != Status.ANSWERED
+    return row._replace(answered_at=row.changed_at, seconds=seconds) if is_first else row

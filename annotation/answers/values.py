@@ -38,13 +38,19 @@ def store_keys(project: Project, keys: Mapping[int, str]) -> dict[int, int]:
     parameters = [project.pk, *digests.values()]
     ids = dict(sql.rows(find, parameters))
     if len(ids) < len(keys):
-        sql.insert_rows(
-            'annotation_value (project_id, question, "key", digest)',
-            [(project.pk, id, key, digests[id]) for id, key in keys.items() if id not in ids],
-            "ON CONFLICT DO NOTHING",
-        )
+        add_keys(project, {id: key for id, key in keys.items() if id not in ids})
         ids = dict(sql.rows(find, parameters))
     return ids
+
+
+def add_keys(project: Project, keys: Mapping[int, str]) -> None:
+    """Add those of these values, given by their keys, that the project lacks."""
+    sql.insert_rows(
+        'annotation_value (project_id, question, "key", digest)',
+        [(project.pk, id, key, digest(id, key)) for id, key in keys.items()],
+        "ON CONFLICT DO NOTHING",
+        prepare=True,
+    )
 
 
 def digest(question_id: int, key: str) -> int:

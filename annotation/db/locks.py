@@ -10,7 +10,6 @@ from contextlib import ExitStack, contextmanager
 
 from django.conf import settings
 from django.db import connection, transaction
-from django.db.models import Model
 from filelock import FileLock, Timeout
 
 from annotation.db import sql
@@ -50,12 +49,24 @@ _MEMBER_COLUMNS = (
 def locked(project: Project, member: Member | None = None) -> Iterator[None]:
     """A transaction that holds the project's lock, with both objects brought up to date."""
     with transaction.atomic():
-        # On SQLite the transaction itself is the lock.
-        _refresh(
-            project, _PROJECT_COLUMNS, "" if connection.vendor == "sqlite" else "FOR NO KEY UPDATE"
-        )
+        columns = [f'p."{name}"' for name in _PROJECT_COLUMNS]
         if member:
-            _refresh(member, _MEMBER_COLUMNS)
+            columns += [f'm."{name}"' for name in _MEMBER_COLUMNS]
+            source = f", annotation_member m WHERE m.id = %s AND p.id = %s {lock_rows('p, m')}"
+        else:
+            source = f" WHERE p.id = %s {lock_rows('p')}"
+        found = sql.row(
+            f"SELECT {', '.join(columns)} FROM annotation_project p{source}",
+            [member.pk, project.pk] if member else [project.pk],
+        )
+        if found is None:
+            is_there = member and Project.objects.filter(pk=project.pk).exists()
+            raise Member.DoesNotExist if is_there else Project.DoesNotExist
+        project.__dict__.update(zip(_PROJECT_COLUMNS, found, strict=False))
+        if member:
+            member.__dict__.update(
+                zip(_MEMBER_COLUMNS, found[len(_PROJECT_COLUMNS) :], strict=True)
+            )
         yield
 
 
@@ -80,10 +91,9 @@ def exclusive(name: str, *, refusal: str | None = None) -> Iterator[None]:
         yield
 
 
-def _refresh(instance: Model, columns: tuple[str, ...], lock: str = "") -> None:
-    names = ", ".join(f'"{column}"' for column in columns)
-    table = instance._meta.db_table
-    values = sql.row(f"SELECT {names} FROM {table} WHERE id = %s {lock}", [instance.pk])
-    if values is None:
-        raise instance.DoesNotExist  # type: ignore[attr-defined]
-    instance.__dict__.update(zip(columns, values, strict=True))
+def lock_rows(tables: str) -> str:
+    """Return the end of a query that locks its rows of these tables, with the project's first.
+
+    Only locked rows are read anew after a wait. On SQLite the transaction itself is the lock.
+    """
+    return "" if connection.vendor == "sqlite" else f"FOR NO KEY UPDATE OF {tables}"

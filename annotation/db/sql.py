@@ -5,14 +5,15 @@ Statements must read the same on SQLite and PostgreSQL.
 
 import shutil
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from typing import Any, TypeVar
 
 from django.conf import settings
-from django.db import connection
+from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.backends.utils import CursorWrapper
 from django.db.models import Model
 from django.db.models.expressions import RawSQL
 from django.utils import timezone
@@ -20,24 +21,42 @@ from django.utils import timezone
 T = TypeVar("T")
 Parameters = Sequence[Any]
 _ROWS_PER_STATEMENT = 500
+# Statements with more parameters than this are bulk work, and seldom come again.
+_MOST_PREPARED = 300
+_ROWS_PER_UPDATE = 12
 _BULK_LOG_PAGES = 16_000
 
 
-def rows(statement: str, parameters: Parameters = ()) -> list[tuple[Any, ...]]:
-    with connection.cursor() as cursor:
+def rows(
+    statement: str, parameters: Parameters = (), *, prepare: bool = False
+) -> list[tuple[Any, ...]]:
+    """Run a query. `prepare` is for those of every save, whose plan PostgreSQL then keeps."""
+    with _cursor(prepare and len(parameters) <= _MOST_PREPARED) as cursor:
         cursor.execute(statement, parameters)
         return cursor.fetchall()
 
 
-def row(statement: str, parameters: Parameters = ()) -> tuple[Any, ...] | None:
-    return next(iter(rows(statement, parameters)), None)
+def row(
+    statement: str, parameters: Parameters = (), *, prepare: bool = False
+) -> tuple[Any, ...] | None:
+    return next(iter(rows(statement, parameters, prepare=prepare)), None)
 
 
-def execute(statement: str, parameters: Parameters = ()) -> int:
+def execute(statement: str, parameters: Parameters = (), *, prepare: bool = False) -> int:
     """Run a statement, and give the number of rows that it changed."""
-    with connection.cursor() as cursor:
+    with _cursor(prepare and len(parameters) <= _MOST_PREPARED) as cursor:
         cursor.execute(statement, parameters)
         return cursor.rowcount
+
+
+def _cursor(prepare: bool) -> CursorWrapper:
+    database = connections[DEFAULT_DB_ALIAS]
+    cursor = database.cursor()
+    if prepare and database.vendor == "postgresql":
+        from annotation.db.prepared import PreparedCursor  # SQLite does without psycopg.
+
+        cursor.cursor = PreparedCursor(database.connection)
+    return cursor
 
 
 def execute_many(statement: str, parameters: Sequence[Parameters]) -> None:
@@ -60,7 +79,9 @@ def insert_many(model: type[Model], columns: Sequence[str], values: Sequence[Par
         execute_many(f"INSERT INTO {target} VALUES ({marks(columns)})", values)
 
 
-def insert_rows(target: str, values: Sequence[Parameters], on_conflict: str = "") -> None:
+def insert_rows(
+    target: str, values: Sequence[Parameters], on_conflict: str = "", *, prepare: bool = False
+) -> None:
     """Insert rows into "table (columns)", a few hundred to a statement."""
     for start in range(0, len(values), _ROWS_PER_STATEMENT):
         part = values[start : start + _ROWS_PER_STATEMENT]
@@ -68,6 +89,31 @@ def insert_rows(target: str, values: Sequence[Parameters], on_conflict: str = ""
             f"INSERT INTO {target} VALUES {', '.join([f'({marks(part[0])})'] * len(part))} "
             f"{on_conflict}",
             [value for one_row in part for value in one_row],
+            prepare=prepare,
+        )
+
+
+def update_rows(table: str, columns: Mapping[str, str], values: Sequence[Parameters]) -> None:
+    """Set each column to its expression, which takes one value. A row's id follows its values.
+
+    A few rows are changed with one statement.
+    """
+    if len(values) > _ROWS_PER_UPDATE:
+        changes = ", ".join(f"{name} = {new}" for name, new in columns.items())
+        execute_many(f"UPDATE {table} SET {changes} WHERE id = %s", values)
+    elif values:
+        changes = ", ".join(
+            # The column itself tells PostgreSQL the type of the values.
+            f"{name} = CASE id {f'WHEN %s THEN {new} ' * len(values)}ELSE {name} END"
+            for name, new in columns.items()
+        )
+        cases = [
+            part for at in range(len(columns)) for one in values for part in (one[-1], one[at])
+        ]
+        execute(
+            f"UPDATE {table} SET {changes} WHERE id IN ({marks(values)})",
+            [*cases, *(one[-1] for one in values)],
+            prepare=True,
         )
 
 
@@ -83,7 +129,9 @@ def listed(values: Sequence[Any]) -> RawSQL:
 def tune_connection(connection: BaseDatabaseWrapper, **_: Any) -> None:
     """On large tables PostgreSQL would compile a page's query for longer than it takes to run."""
     if connection.vendor == "postgresql":
-        connection.connection.execute("SET jit = off")
+        connection.connection.execute("SET jit = off; SET plan_cache_mode = force_generic_plan")
+        # Django turns prepared statements off. Its own cursors never make any.
+        connection.connection.prepare_threshold = 5
 
 
 def refresh_statistics() -> None:

@@ -22,6 +22,7 @@ def want(project: Project | None, *kinds: str, **arguments: int) -> None:
             "annotation_job (name, kind, project_id, arguments, wanted)",
             [(_name(project, one, arguments), one, project_id, stored, 1) for one in sorted(kinds)],
             "ON CONFLICT (name) DO UPDATE SET wanted = annotation_job.wanted + 1",
+            prepare=True,
         )
         transaction.on_commit(new_work.set)
 

@@ -1,6 +1,7 @@
 """Items mixed into a member's work unannounced: checks against gold, and their own items again."""
 
 import random
+from collections.abc import Callable, Iterator
 
 from annotation.answers.exposure import SEEN_IN_BULK
 from annotation.db import sql
@@ -8,6 +9,7 @@ from annotation.models import Assignment, Item, Member
 from annotation.work import holds
 
 Kind = Assignment.Kind
+_Search = Callable[[Member], tuple[int, ...] | None]
 
 # Best first. One person's unchecked answer is no standard for another's.
 TRUSTED_GOLD = (Item.State.DECIDED, Item.State.IMPORTED, Item.State.AGREED, Item.State.PRINCIPAL)
@@ -17,16 +19,15 @@ REPEAT_GAP = 30
 _SEARCHED = 1_000
 
 
+def is_due(member: Member) -> bool:
+    """Whether `hold_probe` has anything to do. It costs no query."""
+    return any(_due_now(member))
+
+
 def hold_probe(member: Member) -> int | None:
     """Hold a check or a repeat if one is due. The caller holds the project's lock."""
-    project = member.project
-    for kind, every, due_field, find in (
-        (Kind.CHECK, project.check_every, "next_check", _find_unseen_gold),
-        (Kind.REPEAT, project.repeat_every, "next_repeat", _find_old_answer),
-    ):
+    for kind, every, due_field, find in _due_now(member):
         due = getattr(member, due_field)
-        if not every or member.answered < due:
-            continue
         # At uneven distances, so that nobody can count their way to the next.
         setattr(
             member, due_field, member.answered + every + random.randint(-(every // 2), every // 2)
@@ -35,6 +36,16 @@ def hold_probe(member: Member) -> int | None:
         if due and (found := find(member)):
             return holds.take(member, found[0], round=found[1], kind=kind)
     return None
+
+
+def _due_now(member: Member) -> Iterator[tuple[Kind, int, str, _Search]]:
+    project = member.project
+    for kind, every, due_field, find in (
+        (Kind.CHECK, project.check_every, "next_check", _find_unseen_gold),
+        (Kind.REPEAT, project.repeat_every, "next_repeat", _find_old_answer),
+    ):
+        if every and member.answered >= getattr(member, due_field):
+            yield kind, every, due_field, find
 
 
 def _find_unseen_gold(member: Member) -> tuple[int, ...] | None:

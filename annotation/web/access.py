@@ -1,6 +1,6 @@
 """Who may open a project: outsiders get 404, and members below the role get 403."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, wraps
 from typing import Any
 
@@ -18,6 +18,9 @@ from annotation.web.failures import failure
 
 View = Callable[..., HttpResponseBase]
 PAUSED = "An admin has paused you in this project, so you cannot do this for now."
+MEMBERSHIPS = (
+    "annotation_member m JOIN annotation_project p ON p.id = m.project_id AND m.status <> 'removed'"
+)
 
 
 def memberships(user: Any) -> QuerySet[Member]:
@@ -37,19 +40,25 @@ def member_for(user: Any, slug: str, role: str) -> Member:
 
 
 def _membership(user: Any, slug: str) -> Member | None:
-    """In plain SQL, because building this query in the ORM would be a third of a save's time."""
-    own, projects = _plain_columns(Member), _plain_columns(Project)
-    columns = [*(f'm."{name}"' for name in own), *(f'p."{name}"' for name in projects)]
+    """In plain SQL, because the ORM takes longer to build this query than many a call takes."""
     found = sql.row(
-        f"SELECT {', '.join(columns)} FROM annotation_member m "
-        "JOIN annotation_project p ON p.id = m.project_id "
-        "WHERE m.user_id = %s AND p.slug = %s AND m.status <> 'removed'",
+        f"SELECT {membership_columns()} FROM {MEMBERSHIPS} WHERE m.user_id = %s AND p.slug = %s",
         [user.pk, slug],
     )
-    if found is None:
-        return None
-    member = Member.from_db(DEFAULT_DB_ALIAS, own, found[: len(own)])
-    member.project = Project.from_db(DEFAULT_DB_ALIAS, projects, found[len(own) :])
+    return read_membership(found) if found else None
+
+
+@cache
+def membership_columns() -> str:
+    own, projects = _plain_columns(Member), _plain_columns(Project)
+    return ", ".join([*(f'm."{name}"' for name in own), *(f'p."{name}"' for name in projects)])
+
+
+def read_membership(row: Sequence[Any]) -> Member:
+    """Return the member, with their project, whose `membership_columns` these are."""
+    own, projects = _plain_columns(Member), _plain_columns(Project)
+    member = Member.from_db(DEFAULT_DB_ALIAS, own, row[: len(own)])
+    member.project = Project.from_db(DEFAULT_DB_ALIAS, projects, row[len(own) :])
     return member
 
 

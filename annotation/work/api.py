@@ -1,16 +1,28 @@
 """The annotator's loop."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
+from django.db import transaction
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.answers.saves import save_answer
+from annotation.answers.saves import store_answer
 from annotation.crowd.skips import check_may_skip
+from annotation.db.locks import locked
 from annotation.models import Role
-from annotation.web.api import FromMember, IdField, ProjectAPIView, answers_by_name, label_names
+from annotation.web.api import (
+    FromMember,
+    IdField,
+    ProjectAPIView,
+    answers_by_name,
+    label_names,
+    validated,
+)
+from annotation.web.locked_callers import lock_caller
 from annotation.work.hands import MAX_AHEAD, next_items
 
 
@@ -148,8 +160,33 @@ class NextItem(LoopView):
 
 
 class _Saving(LoopView):
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        """Leave the checks of a save's caller to `turn`."""
+        self.format_kwarg = None
+        if request.method != "POST":
+            super().initial(request, *args, **kwargs)
+
+    @contextmanager
+    def turn(self, serializer: type[SkipRequest]) -> Iterator[dict[str, Any]]:
+        """Check the caller and hold their project's lock, with the request's data."""
+        request, slug = self.request, self.kwargs["slug"]
+        try:
+            sent = validated(serializer, request.data)
+        except Exception:
+            # Someone who may not call at all is told that first.
+            super().initial(request, slug=slug)
+            raise
+        with transaction.atomic():
+            if member := lock_caller(request, slug, sent.get("member")):
+                self.member, self.project = member, member.project
+                yield self.as_own(sent)
+                return
+        super().initial(request, slug=slug)
+        with locked(self.project, self.member):
+            yield self.as_own(sent)
+
     def save(self, sent: dict[str, Any]) -> Response:
-        stored, hand, feedback, later = save_answer(self.member, item_id=sent.pop("item"), **sent)
+        stored, hand, feedback, later = store_answer(self.member, item_id=sent.pop("item"), **sent)
         reply = {
             "next": hand[0] if hand else None,
             **({"ahead": hand[1:]} if sent["ahead"] else {}),
@@ -165,18 +202,18 @@ class AnswerItem(_Saving):
     @extend_schema(request=AnswerRequest, responses={200: SavedReply, 201: SavedReply})
     def post(self, request: Request, slug: str) -> Response:
         """Answer an item, or change your answer. A repeated `key` gives 200 and stores nothing."""
-        sent = self.sent(AnswerRequest)
-        if not sent.keys() & {"labels", "answers"}:
-            field = self.project.codebook.answer_field
-            raise serializers.ValidationError({field: ["This field is required."]})
-        return self.save(sent)
+        with self.turn(AnswerRequest) as sent:
+            if not sent.keys() & {"labels", "answers"}:
+                field = self.project.codebook.answer_field
+                raise serializers.ValidationError({field: ["This field is required."]})
+            return self.save(sent)
 
 
 class SkipItem(_Saving):
     @extend_schema(request=SkipRequest, responses={200: SavedReply, 201: SavedReply})
     def post(self, request: Request, slug: str) -> Response:
         """Pass an item on to someone else."""
-        sent = self.sent(SkipRequest)
-        if getattr(request.user, "is_worker", False):
-            check_may_skip(self.member, sent["item"])
-        return self.save(sent)
+        with self.turn(SkipRequest) as sent:
+            if getattr(self.member.user, "is_worker", False):
+                check_may_skip(self.member, sent["item"])
+            return self.save(sent)

@@ -2,7 +2,6 @@
 
 import json
 from datetime import timedelta
-from typing import Any
 
 from django.db.models import Q
 
@@ -10,6 +9,8 @@ from annotation import clock
 from annotation.answers.gold import settle
 from annotation.db import sql
 from annotation.models import Assignment, Member, Project
+from annotation.work.assignment_rows import AssignmentRow, write_assignments
+from annotation.work.suggestions import Offer
 
 HOLD = timedelta(minutes=15)
 
@@ -21,42 +22,32 @@ DOCUMENT_IS_OPEN = (
 )
 
 
-def take(
-    member: Member,
-    item_id: int,
-    *,
-    round: int,
-    kind: Assignment.Kind,
-    ask: list[int] | None = None,
-    suggestion: dict[str, Any] | None = None,
-    is_new: bool = False,
-) -> int:
-    """Hold the item for the member to answer `ask` or all questions; return the assignment's id.
+def take(member: Member, item_id: int, *, round: int, kind: Assignment.Kind) -> int:
+    """Hold for the member an item that needs no free place, and return the assignment's id."""
+    return write_assignments(member, [hold_row(member.project, item_id, round, kind)])[0].id
 
-    `is_new` says that they are known not to have held it in this round before.
-    """
-    place = [item_id, member.pk, round]
-    sent = [ask and json.dumps(ask), bool(suggestion), suggestion and json.dumps(suggestion)]
-    if not is_new and (
-        again := sql.row(
-            "UPDATE annotation_assignment SET status = 'held', kind = %s, served_at = %s, "
-            "asked = %s, assisted = assisted OR %s, suggestion = COALESCE(%s, suggestion) "
-            "WHERE item_id = %s AND member_id = %s AND round = %s AND (kind = 'repeat') = %s "
-            "RETURNING id",
-            [kind.value, sql.now(), *sent, *place, kind == Assignment.Kind.REPEAT],
-        )
-    ):
-        return again[0]
-    # What they saw in an earlier round, a suggestion included, they have still seen.
-    ((id,),) = sql.rows(
-        "INSERT INTO annotation_assignment (item_id, member_id, round, kind, status, version, "
-        "served_at, asked, assisted, suggestion, exposed) "
-        "VALUES (%s, %s, %s, %s, 'held', %s, %s, %s, %s, %s, EXISTS (SELECT 1 FROM "
-        "annotation_assignment WHERE item_id = %s AND member_id = %s AND (exposed OR assisted))) "
-        "RETURNING id",
-        [*place, kind.value, member.project.version, sql.now(), *sent, *place[:2]],
+
+def hold_row(
+    project: Project,
+    item_id: int,
+    round: int,
+    kind: str,
+    *,
+    ask: list[int] | None = None,
+    offer: Offer | None = None,
+) -> AssignmentRow:
+    """Return the row that holds an item, to be answered for `ask` or for all questions."""
+    return AssignmentRow(
+        item_id,
+        round,
+        str(kind),
+        "held",
+        project.version,
+        asked=json.dumps(ask) if ask else None,
+        suggestion=json.dumps(offer.sent) if offer else None,
+        served_at=sql.now(),
+        suggested=offer.value_ids if offer else {},
     )
-    return id
 
 
 def release_stale_holds(project: Project) -> bool:

@@ -1,7 +1,7 @@
 """What an annotator is sent: never another's answer, gold, or what is blind or a check."""
 
 from collections.abc import Sequence
-from typing import Any, NotRequired, TypedDict
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
 from annotation.answers.reader import answer_keys, from_json
 from annotation.answers.values import key_to_json
@@ -10,7 +10,28 @@ from annotation.db import sql
 from annotation.models import Assignment, Item, Project
 
 _ITEM_FIELDS = ("id", "key", "text", "target", "date", "position", "round")
-_ITEM_COLUMNS = ", ".join(f'i."{name}"' for name in _ITEM_FIELDS)
+# What is sent of an item `i`, with the joins that it needs.
+ITEM_COLUMNS = (
+    "p.shown_metadata, CASE WHEN p.shown_metadata IS NOT NULL THEN i.metadata END, d.id, d.name, "
+    + ", ".join(f'i."{name}"' for name in _ITEM_FIELDS)
+)
+ITEM_WIDTH = 4 + len(_ITEM_FIELDS)
+ITEM_JOINS = (
+    "LEFT JOIN annotation_project p ON p.id = i.project_id "
+    "LEFT JOIN annotation_document d ON d.id = i.document_id"
+)
+ItemRow = Sequence[Any]
+
+
+class Place(NamedTuple):
+    """What is sent of an assignment. The last three are JSON, as it is stored."""
+
+    id: int
+    kind: str
+    flag: str | None
+    suggestion: str | None
+    asked: str | None
+    due: str | None
 
 
 class Served(TypedDict):
@@ -47,10 +68,18 @@ def _item_payload(
 ) -> dict[str, Any]:
     item = dict(zip(_ITEM_FIELDS, values, strict=True))
     return item | {
-        "date": item["date"] and item["date"].isoformat(),
+        "date": item["date"] and str(item["date"]),
         "document": {"id": document[0], "name": document[1]} if document else None,
         "shown": shown,
     }
+
+
+def place_columns(prefix: str) -> str:
+    """Return the columns of a `Place`, each after this prefix."""
+    return (
+        f"{prefix}id, {prefix}kind, CASE WHEN {prefix}flagged THEN {prefix}comment END, "
+        f"{prefix}suggestion, {prefix}asked, {prefix}due"
+    )
 
 
 def served(project: Project, assignment_ids: list[int]) -> list[Served]:
@@ -58,29 +87,20 @@ def served(project: Project, assignment_ids: list[int]) -> list[Served]:
     if not assignment_ids:
         return []
     found = sql.rows(
-        "SELECT a.id, a.suggestion, a.kind, CASE WHEN a.flagged THEN a.comment END, "
-        "a.asked, a.due, p.shown_metadata, CASE WHEN p.shown_metadata IS NOT NULL "
-        f"THEN i.metadata END, d.id, d.name, {_ITEM_COLUMNS} "
-        "FROM annotation_assignment a JOIN annotation_item i ON i.id = a.item_id "
-        "JOIN annotation_project p ON p.id = i.project_id "
-        "LEFT JOIN annotation_document d ON d.id = i.document_id "
+        f"SELECT {place_columns('a.')}, {ITEM_COLUMNS} FROM annotation_assignment a "
+        f"JOIN annotation_item i ON i.id = a.item_id {ITEM_JOINS} "
         f"WHERE a.id IN ({sql.marks(assignment_ids)})",
         assignment_ids,
     )
+    by_id = {row[0]: (Place(*row[:-ITEM_WIDTH]), row[-ITEM_WIDTH:]) for row in found}
+    return describe_hand(project, [by_id[id] for id in assignment_ids if id in by_id])
+
+
+def describe_hand(project: Project, hand: Sequence[tuple[Place, ItemRow]]) -> list[Served]:
+    """Return `served` for assignments that have been read, each with its `ITEM_COLUMNS`."""
     codebook, by_assignment, partial = project.codebook, dict[int, Served](), {}
-    for (
-        id,
-        sent,
-        kind,
-        flag,
-        asked,
-        due,
-        names,
-        metadata,
-        document_id,
-        document_name,
-        *item,
-    ) in found:
+    for (id, kind, flag, sent, asked, due), item_row in hand:
+        names, metadata, document_id, document_name, *item = item_row
         follow_up = from_json(due)
         shown = _shown(from_json(names), from_json(metadata))
         by_assignment[id] = Served(
@@ -102,7 +122,7 @@ def served(project: Project, assignment_ids: list[int]) -> list[Served]:
     earlier = answer_keys(partial) if partial else {}
     for id, ask in partial.items():
         _narrow(codebook, by_assignment[id], ask, earlier.get(id, {}))
-    return [by_assignment[id] for id in assignment_ids if id in by_assignment]
+    return list(by_assignment.values())
 
 
 def _narrow(codebook: Codebook, payload: Served, ask: list[int], keys: dict[int, str]) -> None:

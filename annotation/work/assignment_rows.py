@@ -1,0 +1,138 @@
+"""Writing a member's assignments and their answers, with one statement for each of the two tables.
+
+A save stores an answer and holds the next item at once. The caller holds the project's lock.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from annotation.answers.values import add_keys, digest
+from annotation.db import sql
+from annotation.models import Member, Project
+from annotation.work import payloads
+
+
+class GivenAnswers(NamedTuple):
+    # By question id, the keys of the values.
+    keys: Mapping[int, str]
+    # As `NewAnswers` has them.
+    written: list[int]
+    cleared: list[int]
+
+
+class AssignmentRow(NamedTuple):
+    """Where a member now stands with an item. What is None keeps its value, except for `asked`."""
+
+    item_id: int
+    round: int
+    kind: str
+    status: str
+    version: int
+    # These two are JSON.
+    asked: str | None
+    suggestion: str | None = None
+    served_at: Any = None
+    changed_at: Any = None
+    # Only a first answer has these two, and only it sets the version of a row that exists.
+    answered_at: Any = None
+    seconds: float | None = None
+    exposed: bool | None = None
+    # By question id, the values that are suggested in full.
+    suggested: Mapping[int, int] = {}
+    given: GivenAnswers | None = None
+
+
+_COLUMNS = AssignmentRow._fields[: AssignmentRow._fields.index("exposed")]
+# What they saw in an earlier round, a suggestion included, they have still seen.
+_ASSIGNMENT = (
+    f"({sql.marks(_COLUMNS)}, %s, %s, COALESCE(%s, EXISTS (SELECT 1 FROM annotation_assignment "
+    "WHERE item_id = %s AND member_id = %s AND (exposed OR assisted))))"
+)
+_REPLACE_ASSIGNMENT = (
+    "ON CONFLICT (item_id, member_id, round, (kind = 'repeat')) DO UPDATE SET "
+    "kind = excluded.kind, status = excluded.status, asked = excluded.asked, "
+    "assisted = a.assisted OR excluded.assisted, "
+    "exposed = a.exposed OR (excluded.exposed AND excluded.status = 'answered'), "
+    "follow_up_skipped_at = CASE WHEN a.status <> 'answered' OR excluded.status <> 'answered' "
+    "THEN a.follow_up_skipped_at END, "
+    + ", ".join(
+        f"{name} = COALESCE(excluded.{name}, a.{name})"
+        for name in ("suggestion", "served_at", "changed_at", "answered_at")
+    )
+    + "".join(
+        f", {name} = CASE WHEN excluded.answered_at IS NULL THEN a.{name} ELSE excluded.{name} END"
+        for name in ("version", "seconds")
+    )
+)
+# Its assignment, its question, its value's digest, what was suggested, and whether it was asked.
+_ANSWER = "(%s, %s, CAST(%s AS BIGINT), CAST(%s AS BIGINT), %s)"
+_REPLACE_ANSWER = (
+    "ON CONFLICT (assignment_id, question) DO UPDATE SET value_id = excluded.value_id, "
+    "suggested_id = COALESCE(excluded.suggested_id, x.suggested_id), "
+    "version = COALESCE(x.version, excluded.version), changed_at = CASE "
+    "WHEN x.value_id = excluded.value_id THEN x.changed_at ELSE excluded.changed_at END"
+)
+
+
+def write_assignments(member: Member, rows: Sequence[AssignmentRow]) -> list[payloads.Place]:
+    """Store these rows, of which at most one has answers given, and return them as stored."""
+    if not rows:
+        return []
+    parameters: list[Any] = []
+    for row in rows:
+        parameters += [*row[: len(_COLUMNS)], member.pk, row.suggestion is not None]
+        parameters += [row.exposed, row.item_id, member.pk]
+    stored = sql.rows(
+        f"INSERT INTO annotation_assignment AS a ({', '.join(_COLUMNS)}, member_id, assisted, "
+        f"exposed) VALUES {', '.join([_ASSIGNMENT] * len(rows))} {_REPLACE_ASSIGNMENT} "
+        f"RETURNING item_id, {payloads.place_columns('')}",
+        parameters,
+        prepare=True,
+    )
+    by_item = {item_id: payloads.Place(*place) for item_id, *place in stored}
+    places = [by_item[row.item_id] for row in rows]
+    project = member.project
+    _write_answers(project, {place.id: row for place, row in zip(places, rows, strict=True)})
+    if not project.model_influenced and any(row.suggestion for row in rows):
+        project.model_influenced = True
+        project.save(update_fields=["model_influenced"])
+    return places
+
+
+def _write_answers(project: Project, by_id: dict[int, AssignmentRow]) -> None:
+    answers: list[sql.Parameters] = []
+    keys: Mapping[int, str] = {}
+    for id, row in by_id.items():
+        answers += [(id, question, None, value, False) for question, value in row.suggested.items()]
+        if row.given:
+            keys = {one: row.given.keys[one] for one in row.given.written if one in row.given.keys}
+            answers += [
+                (id, one, digest(one, keys[one]) if one in keys else None, None, True)
+                for one in row.given.written
+            ]
+            answers += [(id, one, None, None, False) for one in row.given.cleared]
+    if not answers:
+        return
+    own = next((row for row in by_id.values() if row.given), row)
+    statement = (
+        "INSERT INTO annotation_answer AS x (assignment_id, question, value_id, measured_id, "
+        "suggested_id, version, changed_at) SELECT column1, column2, value_id, "
+        f"{'NULL' if own.exposed else 'value_id'}, column4, CASE WHEN column5 THEN %s END, "
+        "CASE WHEN column5 THEN %s END FROM (SELECT *, (SELECT v.id FROM annotation_value v "
+        "WHERE v.project_id = %s AND v.digest = column3) AS value_id "
+        f"FROM (VALUES {', '.join([_ANSWER] * len(answers))}) AS sent) AS found WHERE TRUE "
+        f"{_REPLACE_ANSWER}{'' if own.exposed else ', measured_id = excluded.measured_id'} "
+        "RETURNING value_id"
+    )
+    parameters = [own.version, own.changed_at or sql.now(), project.pk]
+    parameters += [value for answer in answers for value in answer]
+
+    def all_values_found() -> bool:
+        stored = sql.rows(statement, parameters, prepare=True)
+        return sum(value_id is not None for (value_id,) in stored) == len(keys)
+
+    # Labels and numbers have nearly always been given before, and texts and passages hardly ever.
+    questions = project.codebook.by_id
+    if any(questions[id].kind in ("text", "passages") for id in keys) or not all_values_found():
+        add_keys(project, keys)
+        all_values_found()

@@ -1,0 +1,106 @@
+"""All that a save must know before it writes, read with one statement."""
+
+from typing import Any, NamedTuple
+
+from annotation.answers.exposure import SEEN_AS_A_COPY, SEEN_IN_BULK
+from annotation.db import sql
+from annotation.models import Member
+from annotation.work import payloads, suggestions, vacancies
+
+# The assignments of a member that await more answers.
+FOLLOW_UPS = "FROM annotation_assignment WHERE member_id = %s AND due IS NOT NULL AND due <> '[]'"
+# Answers dated after now are from before the server's clock was set back, so they are not later.
+_HAS_LATER_ANSWER = (
+    "a.status = 'answered' AND EXISTS (SELECT 1 FROM annotation_revision r "
+    "WHERE r.assignment_id = a.id AND r.answers IS NOT NULL "
+    "AND r.created_at > %s AND r.created_at <= %s)"
+)
+_NO_PILOT = "AND a.kind <> 'pilot'"
+
+
+class Own(NamedTuple):
+    """The assignment that a save is for."""
+
+    id: int
+    item_id: int
+    round: int
+    status: str
+    kind: str
+    # These two are columns of JSON, as they are stored.
+    asked: str | None
+    due: str | None
+    exposed: bool
+    # Whether the answer that stands was given after the one being saved.
+    has_later_answer: bool
+    key_is_used: bool
+    # The item's, if passages are to be checked against it.
+    text: str | None
+
+
+class Desk(NamedTuple):
+    own: Own
+    has_follow_ups: bool
+    # The other items that the member holds, oldest first.
+    held: list[tuple[payloads.Place, payloads.ItemRow]]
+    # The next free place, if there is one.
+    vacancy: tuple[vacancies.Vacancy, payloads.ItemRow] | None
+
+
+_OWN = len(Own._fields)
+_PLACE = _OWN + 1
+_ITEM = _PLACE + len(payloads.Place._fields)
+_VACANCY = _ITEM + payloads.ITEM_WIDTH
+
+
+def read_desk(
+    member: Member,
+    item_id: int,
+    assignment: int | None,
+    *,
+    key: str | None,
+    given: Any,
+    version: int,
+    in_pilot: bool = True,
+) -> Desk | None:
+    """Return the member's desk, or None if they were never served the item.
+
+    Its own assignment is the one that is named, or else their latest to the item.
+    The save has this `key`, and was `given` at that time under that `version` of the codebook.
+    """
+    project = member.project
+    with_text = project.codebook.with_passages or project.codebook_at(version).with_passages
+    own = (
+        "SELECT a.id, a.item_id, a.round, a.status, a.kind, a.asked, a.due, "
+        f"a.exposed OR {SEEN_IN_BULK} OR {SEEN_AS_A_COPY}, {_HAS_LATER_ANSWER}, "
+        'EXISTS (SELECT 1 FROM annotation_revision r WHERE r.member_id = m.id AND r."key" = %s), '
+        f"{'i.text' if with_text else 'NULL'}, EXISTS (SELECT 1 {FOLLOW_UPS}) "
+        "FROM annotation_assignment a JOIN annotation_item i ON i.id = a.item_id "
+        "JOIN annotation_member m ON m.id = a.member_id "
+        "WHERE a.item_id = %s AND a.member_id = %s AND (a.status <> 'seen' "
+        f"OR a.served_at IS NOT NULL) {'' if in_pilot else _NO_PILOT} "
+        "ORDER BY a.id = %s DESC, a.id DESC LIMIT 1"
+    )
+    of_own = [given, sql.now(), key, member.pk, item_id, member.pk, assignment or 0]
+    free, of_free = vacancies.next_items_query(member, 1)
+    found = sql.rows(
+        f"SELECT own.*, {payloads.place_columns('a.')}, {payloads.ITEM_COLUMNS}, "
+        f"{vacancies.COLUMNS} FROM ({own}) AS own LEFT JOIN (SELECT id, item_id "
+        "FROM annotation_assignment WHERE member_id = %s AND status = 'held' "
+        f"UNION ALL SELECT 0, id FROM ({free}) AS free) AS hand ON hand.id <> own.id "
+        "LEFT JOIN annotation_assignment a ON a.id = hand.id "
+        f"LEFT JOIN annotation_item i ON i.id = hand.item_id {payloads.ITEM_JOINS} "
+        f"{suggestions.joined('hand.id = 0')}",
+        [*of_own, member.pk, *of_free],
+        prepare=True,
+    )
+    if not found:
+        return None
+    held = [
+        (payloads.Place(*row[_PLACE:_ITEM]), row[_ITEM:_VACANCY]) for row in found if row[_PLACE]
+    ]
+    held.sort(key=lambda pair: pair[0].id)
+    vacancy = None
+    if rows := [row for row in found if row[_VACANCY] and not row[_PLACE]]:
+        place = vacancies.read_vacancy(project, [row[_VACANCY:] for row in rows], suggest=True)
+        vacancy = place, rows[0][_ITEM:_VACANCY]
+    return Desk(Own(*found[0][:_OWN]), found[0][_OWN], held, vacancy)
