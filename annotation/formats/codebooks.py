@@ -64,7 +64,7 @@ def read_codebook(
     source = Source.open(name_or_file)
     if source.suffix in package.SUFFIXES:
         return codebook_of(ProjectFile(source, ReadOptions()), notices)
-    limits.check_size(source.name, len(source.data), MAX_BYTES)
+    limits.check_size(source.name, source.size, MAX_BYTES)
     if source.suffix in codebook_sheets.SUFFIXES:
         return codebook_sheets.read_sheet(source, base, notices)
     if source.suffix == ".qdc":
@@ -90,10 +90,10 @@ def read_upload(
     file: IO[bytes], base: Codebook | None = None, notices: list[str] | None = None
 ) -> Codebook:
     source = Source(file.name, file.read(MAX_BYTES + 1))
-    limits.check_size(source.name, len(source.data), MAX_BYTES)
-    if len(source.data) < _SMALL_FILE and source.suffix not in (*workbooks.SUFFIXES, ".qdpx"):
+    limits.check_size(source.name, source.size, MAX_BYTES)
+    if source.size < _SMALL_FILE and source.suffix not in (*workbooks.SUFFIXES, ".qdpx"):
         return read_codebook(source, base, notices)
-    codebook, found = isolated(source.name, len(source.data), _read_with_notices, source, base)
+    codebook, found = isolated(source.name, source.size, _read_with_notices, source, base)
     if notices is not None:
         notices += found
     return codebook

@@ -118,7 +118,7 @@ def is_document(source: Source, options: ReadOptions, need: Need = "anything") -
         return source.suffix in documents.SUFFIXES
     if need in ("answers", "labels") or options.text or options.label or options.wide:
         return False
-    top = source.text(options.encoding)[:10_000].splitlines()[:5]
+    top = next(source.pieces(options.encoding))[:10_000].splitlines()[:5]
     for separator, least in (("\t", 1), (",", 2), (";", 2)):
         for row in csv.reader(top, delimiter=separator):
             if len(row) > 1 and sum(map(headers.is_known, row)) >= max(least, len(row) // 3):
@@ -130,7 +130,7 @@ def read_tables(
     source: Source, options: ReadOptions, question: Question | None, *, all_sheets: bool = False
 ) -> list[Table]:
     """Return a file's one table, or each of its sheets if they may be a variable each."""
-    limits.check_size(source.name, len(source.data))
+    limits.check_size(source.name, source.size)
     if source.suffix == ".intercoder":
         raise InputError(
             f"{source.name} holds a whole project or installation: give it by itself to load or "
@@ -140,24 +140,25 @@ def read_tables(
         raise InputError(f"{source.name} is a codebook: give it as one, or open it in the editor.")
     if source.suffix in _SAVE_AS:
         raise InputError(f"{source.name} cannot be read: save it as {_SAVE_AS[source.suffix]}.")
-    if source.data.startswith(b"\x1f\x8b"):
+    if source.head.startswith(b"\x1f\x8b"):
         raise InputError(
             f"{source.name} is gzipped: unpack it, or if it is a project's archive, load it alone "
             "as a new project."
         )
     if source.suffix in statistics.SUFFIXES:
         return [statistics.read_statistics(source).with_labels_of(question)]
-    if source.suffix in workbooks.SUFFIXES or source.data.startswith(workbooks.SIGNATURES):
+    if source.suffix in workbooks.SUFFIXES or source.head.startswith(workbooks.SIGNATURES):
         all_sheets |= options.layout == "file-per-variable"
         return _tables_of_workbook(source, options, question, all_sheets)
-    notices: list[str] = []
-    text = source.text(options.encoding, notices)
-    if source.suffix in _JSON_SUFFIXES or (not source.suffix and text.startswith(("{", "["))):
-        table = tools.from_json(source.name, parse_records(source.name, text), options, question)
+    if source.suffix in _JSON_SUFFIXES or (
+        not source.suffix and next(source.pieces(options.encoding)).startswith(("{", "["))
+    ):
+        records = parse_records(source.name, source.pieces(options.encoding))
+        table = tools.from_json(source.name, records, options, question)
     else:
-        table = read_delimited(source.name, text, no_header=options.no_header)
+        table = read_delimited(source, options.encoding, no_header=options.no_header)
         table = tools.from_table(table, options, question)
-    table.notices[:0] = notices
+    table.notices[:0] = source.encoding_notices(options.encoding)
     return [table]
 
 
@@ -235,7 +236,7 @@ def unpack(source: Source, notices: list[str]) -> Iterator[Source]:
                 )
         except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError) as error:
             raise InputError(f"{source.name} is damaged or has a password.") from error
-        if part.data.startswith(b"PK\3\4"):  # workbooks and Word files are zips themselves
+        if part.head.startswith(b"PK\3\4"):  # workbooks and Word files are zips themselves
             unpacked += unpacked_size(part.unzip())
             limits.check_size(f"{source.name}, unpacked,", unpacked, limits.MAX_UNPACKED_BYTES)
         yield part

@@ -144,7 +144,7 @@ class FileForm(forms.Form):
         if given["codebook_file"]:
             codebook = read_upload(given["codebook_file"])
         sources = self.sources()
-        size = sum(len(source.data) for source in sources)
+        size = sum(source.size for source in sources)
         epsilon = DEFAULT_EPSILON if given["epsilon"] is None else given["epsilon"]
         arguments = sources, self.read_options(), codebook, given["scale"], epsilon
         return isolated(sources[0].name, size, pack_result, file_report, *arguments)

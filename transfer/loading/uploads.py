@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from datetime import timedelta
 from itertools import groupby
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from django.core.files import File
@@ -207,8 +209,8 @@ def _is_quick(upload: Upload) -> bool:
     size = 0
     for name, data in upload.pieces.values_list("name", "data").iterator(1):
         source = Source(name, bytes(data))
-        size += len(source.data)
-        if size <= _QUICK_BYTES and source.data.startswith(b"PK"):
+        size += source.size
+        if size <= _QUICK_BYTES and source.head.startswith(b"PK"):
             try:
                 archive = source.unzip()
             except InputError:
@@ -249,9 +251,14 @@ def _reading(upload: Upload) -> Reading:
 
 
 def _sources(upload: Upload) -> Iterator[Source]:
-    pieces = upload.pieces.order_by("id").values_list("file_number", "name", "data")
-    for (_, name), own in groupby(list(pieces), lambda piece: piece[:2]):
-        yield Source(name, b"".join(data for *_, data in own))
+    """Yield each file, put together on disk so that a large one is never held whole."""
+    pieces = upload.pieces.order_by("id").values_list("file_number", "name", "id")
+    with TemporaryDirectory() as folder:
+        for (number, name), own in groupby(list(pieces), lambda piece: piece[:2]):
+            with (path := Path(folder, str(number))).open("wb") as file:
+                for *_, id in own:
+                    file.writelines(upload.pieces.filter(id=id).values_list("data", flat=True))
+            yield Source(name, path)
 
 
 def _edited(upload: Upload) -> dict[str, list[str]]:

@@ -67,7 +67,7 @@ def read_sheet(source: Source, base: Codebook | None, notices: list[str] | None 
 def _read_tables(source: Source) -> tuple[list[Table], dict[str, Grid]]:
     """Return the tables of questions and labels, and all of a workbook's sheets by name."""
     if source.suffix not in workbooks.SUFFIXES:
-        return [read_delimited(source.name, source.text())], {}
+        return [read_delimited(source)], {}
     sheets = {name.strip().lower(): grid for name, grid in workbooks.read_sheets(source).items()}
     tables = {name: sheets[name] for name in sheets if name not in ("settings", "differences")}
     notes = workbooks.sheets_of_notes(tables)

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 Ints = NDArray[np.integer]
 Mask = NDArray[np.bool_]
 
+_JOINED_AT_A_TIME = 100
+
 
 @dataclass(frozen=True, eq=False)
 class Column:
@@ -65,19 +67,25 @@ class Column:
 
     def tidied(self) -> "Column":
         """Return the cells without spaces around them, and with one kind of line break."""
-        tidy = self.map(tidy_cell if "\r" in "".join(self.values) else str.strip)
+        tidy = self.map(tidy_cell if self.holds("\r") else str.strip)
         return self if tidy is self else Column(tidy.values, tidy.codes, self)
 
     @property
     def as_written(self) -> "Column":
         return self.written or self
 
+    def holds(self, text: str) -> bool:
+        """Whether any cell has this text in it."""
+        starts = range(0, len(self.values), _JOINED_AT_A_TIME)
+        return any(text in "\0".join(self.values[n : n + _JOINED_AT_A_TIME]) for n in starts)
+
     def where(self, test: Callable[[str], object]) -> Mask:
         return np.fromiter(map(test, self.values), dtype=bool, count=len(self.values))[self.codes]
 
     def take(self, rows: Ints | Mask) -> "Column":
         codes, written = self.codes[rows], self.written and self.written.take(rows)
-        used = np.bincount(codes, minlength=len(self.values)) > 0
+        used = np.zeros(len(self.values), dtype=bool)
+        used[codes] = True
         if used.all():
             return Column(self.values, codes, written)
         values = list(itertools.compress(self.values, used.tolist()))

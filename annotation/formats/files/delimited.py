@@ -4,82 +4,87 @@ import csv
 import io
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 
 from annotation.errors import InputError
 from annotation.formats import headers, limits
+from annotation.formats.files.cell_bytes import IrregularError, split_columns
 from annotation.formats.files.column import Column
 from annotation.formats.files.formulas import unescape
 from annotation.formats.files.header_rows import HEADER_WITHIN, header_row
-from annotation.formats.files.table import Block, Table, from_grid
+from annotation.formats.files.source import Source
+from annotation.formats.files.table import Table, from_grid
 
 _SEPARATORS = ",\t;|"
 _ONE_COLUMN = "\x1f"
 _SAMPLE = 100_000
-_BLOCK = 30_000
+# With more columns, a piece has too few rows for NumPy to be of use.
+_WIDEST_SPLIT = 300
 # Most cells have a lower limit, which `table.tidy` checks.
 csv.field_size_limit(limits.MAX_LIST_CELL)
 
+# Gives the text from its start, in pieces that end with a line.
+Pieces = Callable[[], Iterator[str]]
 
-def read_delimited(name: str, text: str, *, no_header: bool = False) -> Table:
+
+def read_delimited(source: Source, encoding: str = "", *, no_header: bool = False) -> Table:
+    sample = next(source.pieces(encoding))[:_SAMPLE]
     # Excel's own hint. Its line stays, empty, so that rows keep their numbers.
-    hint = re.match(r'"?sep=([,;|\t])"?(?=[\r\n])', text)
-    text = text[hint.end() :] if hint else text
-    separator = hint[1] if hint else _separator(text[:_SAMPLE])
-    table = _split(name, text, separator, no_header) or _parse(name, text, separator, no_header)
-    if "'" in text:
-        table.columns = {unescape(h): _unescaped(column) for h, column in table.columns.items()}
+    hint = re.match(r'"?sep=([,;|\t])"?(?=[\r\n])', sample)
+    separator = hint[1] if hint else _separator(sample)
+
+    def pieces() -> Iterator[str]:
+        text = source.pieces(encoding, whole_lines=True)
+        yield next(text)[hint.end() if hint else 0 :]
+        yield from text
+
+    is_large = len(sample) == _SAMPLE and sample.count("\n") * _WIDEST_SPLIT > sample.count(
+        separator
+    )
+    table = _split(source.name, pieces, separator, no_header) if is_large else None
+    table = table or _parse(source.name, pieces, separator, no_header)
+    table.columns = {unescape(h): _unescaped(column) for h, column in table.columns.items()}
     return table
 
 
 def _unescaped(column: Column) -> Column:
+    if not column.holds("'"):
+        return column
     if column.written is None:
         plain = column.map(unescape)
         return plain if plain is column else plain.tidied()
-    return column.written.map(
-        lambda cell: cell[: len(cell) - len(cell.lstrip())] + unescape(cell.lstrip())
-    ).tidied()
+    plain = column.written.map(_unescaped_inside_spaces)
+    return column if plain is column.written else plain.tidied()
 
 
-class _RaggedError(Exception):
-    pass
+def _unescaped_inside_spaces(cell: str) -> str:
+    bare = cell.lstrip()
+    return cell if (plain := unescape(bare)) == bare else cell[: len(cell) - len(bare)] + plain
 
 
-def _split(name: str, text: str, separator: str, no_header: bool) -> Table | None:
-    """Read a file without quotes or ragged rows by `str.split`, twice as fast as `csv`."""
-    if '"' in text or len(text) < _SAMPLE:
-        return None
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
-    if text.endswith("\n\n") or not text.endswith("\n"):
-        text = text.rstrip("\n") + "\n"
-    top = text[:_SAMPLE].split("\n")[:-1]
+def _lines(pieces: Pieces) -> Iterator[str]:
+    return itertools.chain.from_iterable(io.StringIO(piece, newline="") for piece in pieces())
 
-    def blocks(skipped: int, width: int) -> Iterator[Block]:
-        start = sum(len(line) + 1 for line in top[:skipped])
-        while start < len(text):
-            end = text.find("\n", start + _BLOCK) + 1 or len(text)
-            lines = text[start:end]
-            cells = lines.replace("\n", f"{separator}\n{separator}").split(separator)[:-1]
-            ends = cells[width :: width + 1]
-            if not len(ends) == ends.count("\n") == lines.count("\n"):
-                raise _RaggedError
-            yield (cells[column :: width + 1] for column in range(width))
-            start = end
 
-    if len(top) >= HEADER_WITHIN:
-        with suppress(_RaggedError):
-            grid = (line.split(separator) for line in top)
-            return from_grid(name, grid, no_header=no_header, quick=blocks)
+def _split(name: str, pieces: Pieces, separator: str, no_header: bool) -> Table | None:
+    """Read a file without stray quotes or ragged rows, several times as fast as `csv` does."""
+    top = csv.reader(_lines(pieces), delimiter=separator, strict=True)
+    with suppress(IrregularError, csv.Error):
+        quick = partial(split_columns, name, pieces(), separator)
+        return from_grid(name, top, no_header=no_header, quick=quick)
     return None
 
 
-def _parse(name: str, text: str, separator: str, no_header: bool, *, quoted: bool = True) -> Table:
+def _parse(
+    name: str, pieces: Pieces, separator: str, no_header: bool, *, quoted: bool = True
+) -> Table:
     reader = csv.reader(
-        io.StringIO(text, newline=""),
+        _lines(pieces),
         delimiter=separator,
         quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
-        skipinitialspace=_has_padded_quotes(text, separator),
+        skipinitialspace=_has_padded_quotes(pieces, separator),
         strict=True,
     )
     try:
@@ -92,21 +97,26 @@ def _parse(name: str, text: str, separator: str, no_header: bool, *, quoted: boo
                 "or a quote above it is never closed."
             ) from error
         # Many programs write TSV with no quoting at all, so there a quote is part of the text.
-        if quoted and separator in ("\t", _ONE_COLUMN):
-            return _parse(name, text, separator, no_header, quoted=False)
-        raise InputError(
-            f"{where}: a quote here or above is not closed, or has text after it; "
-            'write a quote inside quoted text as "".'
-        ) from error
+        if not quoted or separator not in ("\t", _ONE_COLUMN):
+            raise InputError(
+                f"{where}: a quote here or above is not closed, or has text after it; "
+                'write a quote inside quoted text as "".'
+            ) from error
+    return _parse(name, pieces, separator, no_header, quoted=False)
 
 
-def _has_padded_quotes(text: str, separator: str) -> bool:
+def _has_padded_quotes(pieces: Pieces, separator: str) -> bool:
     """Whether spaces stand before an opening quote. Otherwise they are a cell's own."""
-    if f"{separator} " not in text and "\n " not in text:
-        return False
     # A quoted cell is passed over whole, since it may end in a comma and a space.
-    cells = re.finditer(f'(?:^|[{separator}\n])(?:( +")|"[^"]*(?:""[^"]*)*")', text)
-    return any(cell[1] for cell in cells)
+    pattern = re.compile(f'(?:^|[{separator}\n])(?:( +")|"[^"]*+(?:""[^"]*+)*+(?:"|(\\Z)))')
+    is_open = False
+    for piece in pieces():
+        if '"' in piece:
+            for cell in pattern.finditer('"' * is_open + piece):
+                if cell[1]:
+                    return True
+                is_open = cell[2] is not None
+    return False
 
 
 def _separator(sample: str) -> str:

@@ -71,10 +71,11 @@ def _plain_text(source: Source, options: ReadOptions, notices: list[str]) -> str
     if source.suffix == ".docx":
         return "\n\n".join(_html_blocks(_word_html(source)))
     if source.suffix == ".pdf":
-        text, about = isolated(source.name, len(source.data), _pdf_text, source)
+        text, about = isolated(source.name, source.size, _pdf_text, source)
         notices += about
         return text
-    text = source.text(options.encoding, notices).replace("\r\n", "\n").replace("\r", "\n")
+    notices += source.encoding_notices(options.encoding)
+    text = source.text(options.encoding).replace("\r\n", "\n").replace("\r", "\n")
     is_markdown = source.suffix in (".md", ".markdown") and options.split != "lines"
     return "\n\n".join(_html_blocks(_markdown_html(text))) if is_markdown else text
 
@@ -194,7 +195,7 @@ def _word_html(source: Source) -> str:
     # An ordinary document cannot ask for much, and a zip may hold thousands of them.
     if unpacked < _SMALL_WORD_FILE:
         return _convert_word(source)
-    return isolated(source.name, len(source.data), _convert_word, source)
+    return isolated(source.name, source.size, _convert_word, source)
 
 
 def _convert_word(source: Source) -> str:

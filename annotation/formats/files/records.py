@@ -1,6 +1,7 @@
 """JSON and JSON Lines."""
 
 import json
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -10,6 +11,7 @@ from annotation.codebook import NONE_APPLIES, SEPARATOR
 from annotation.errors import InputError
 from annotation.formats import headers, limits
 from annotation.formats.files.column import Column
+from annotation.formats.files.json_values import read_values
 from annotation.formats.files.table import Table, tidy
 from annotation.formats.passages.lists import is_passage_list
 
@@ -20,24 +22,8 @@ Records = list[tuple[int, Record]]
 _WRAPPERS = ("metadata", "meta", "data")
 
 
-def parse_records(name: str, text: str) -> Records:
-    decode = json.JSONDecoder(strict=False).raw_decode
-    values: list[tuple[int, Any]] = []
-    position, line = 0, 1
-    try:
-        while (start := json.decoder.WHITESPACE.match(text, position).end()) < len(text):  # type: ignore[attr-defined]
-            line += text.count("\n", position, start)
-            value, position = decode(text, start)
-            values.append((line, value))
-            limits.check_limit(name, len(values), limits.MAX_ROWS, "rows")
-    except json.JSONDecodeError as error:
-        raise InputError(f"{name}, line {error.lineno} is not valid JSON: {error.msg}.") from error
-    except RecursionError as error:
-        raise InputError(f"{name} is nested too deeply to be a table.") from error
-    except InputError:
-        raise
-    except ValueError as error:
-        raise InputError(f"{name}, line {line} holds a number that is too long.") from error
+def parse_records(name: str, pieces: Iterator[str]) -> Records:
+    values = read_values(name, pieces)
     if len(values) == 1:
         values = _unwrap(values[0][1]) or values
     records = [(row, {"text": v} if isinstance(v, str) else v) for row, v in values if v != []]

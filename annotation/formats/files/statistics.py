@@ -17,7 +17,7 @@ SUFFIXES = (".sav", ".zsav", ".dta")
 
 
 def read_statistics(source: Source) -> Table:
-    return isolated(source.name, len(source.data), _read, source)
+    return isolated(source.name, source.size, _read, source)
 
 
 def _read(source: Source) -> Table:

@@ -97,7 +97,7 @@ def from_grid(
     grid: Iterable[Sequence[str]],
     *,
     no_header: bool = False,
-    quick: Callable[[int, int], Iterator[Block]] | None = None,
+    quick: Callable[[int, int], list[Column]] | None = None,
 ) -> Table:
     """Rows of cells, with the header somewhere near the top.
 
@@ -118,8 +118,9 @@ def from_grid(
     else:
         start = taken.stop
     below = itertools.chain(top[start:], rows)
-    blocks = quick(start, len(names)) if quick else _blocks(name, below, len(names), start + 1)
-    columns = _encode(name, blocks, len(names))
+    limits.check_shape(name, 0, width := len(names))
+    columns = quick(start, width) if quick else _encode(name, below, width, start + 1)
+    columns = [column.tidied() for column in columns]
     while is_bare and len(columns) > 1 and not any(columns[-1].values):  # a separator too many
         del columns[-1], names[-1]
     table = Table(name, {}, np.arange(len(columns[0])) + start + 1, notices)
@@ -224,16 +225,15 @@ def _blocks(name: str, rows: Iterator[Sequence[str]], width: int, line: int) -> 
         line += len(chunk)
 
 
-def _encode(name: str, blocks: Iterator[Block], width: int) -> list[Column]:
-    limits.check_shape(name, 0, width)
+def _encode(name: str, rows: Iterator[Sequence[str]], width: int, line: int) -> list[Column]:
     numbers = [numbering() for _ in range(width)]
     codes: list[list[int]] = [[] for _ in range(width)]
-    for block in blocks:
+    for block in _blocks(name, rows, width, line):
         for number, coded, cells in zip(numbers, codes, block, strict=True):
             coded.extend(map(number.__getitem__, cells))
         limits.check_shape(name, len(codes[0]), width)
     return [
-        Column(list(number), np.array(coded, dtype=np.int32)).tidied()
+        Column(list(number), np.array(coded, dtype=np.int32))
         for number, coded in zip(numbers, codes, strict=True)
     ]
 

@@ -38,15 +38,15 @@ def _holds_notes(grid: list[list[str]]) -> bool:
 
 def read_sheets(source: Source, only: str = "") -> dict[str, list[list[str]]]:
     """The cells of each visible sheet that is not empty, as text."""
-    return isolated(source.name, len(source.data), _read_sheets, source, only)
+    return isolated(source.name, source.size, _read_sheets, source, only)
 
 
 def _read_sheets(source: Source, only: str) -> dict[str, list[list[str]]]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-    has_merges = b"opendocument" not in source.data[:200] and source.suffix != ".ods"
+    has_merges = b"opendocument" not in source.head and source.suffix != ".ods"
     try:
-        if source.data.startswith(b"PK"):
+        if source.head.startswith(b"PK"):
             _check_extent(source)
         book = CalamineWorkbook.from_filelike(io.BytesIO(source.data))
         names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]

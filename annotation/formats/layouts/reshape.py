@@ -225,9 +225,7 @@ def _item_ids(table: Table, layout: Layout, cells: dict[str, Column]) -> tuple[C
                 f'{table.name}, row {line} has no id in "{layout.roles["item"]}"; '
                 "if it is no answer, give --skip-rows."
             )
-        if "E+" in "".join(item.values) and (
-            lost := next(filter(has_lost_digits, item.values), "")
-        ):
+        if item.holds("E+") and (lost := next(filter(has_lost_digits, item.values), "")):
             raise InputError(
                 f"{table.name}, row {table.lines[item.first_row(lost)]}: a spreadsheet has rounded "
                 f'the id "{lost}"; save the ids as text, or keep their column with --metadata.'

@@ -2,7 +2,6 @@
 
 import uuid
 from collections.abc import Iterator, Sequence
-from importlib.metadata import version
 
 from annotation.codebook import VALENCES, Codebook, Node, Question
 from annotation.errors import InputError
@@ -23,6 +22,8 @@ def label_guid(question: Question, label_name: str) -> str:
 
 
 def origin() -> str:
+    from importlib.metadata import version
+
     return f"{PROGRAM} {version('intercoder')}"
 
 

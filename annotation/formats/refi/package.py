@@ -23,7 +23,7 @@ _ALWAYS_UNPACKED = 50 * limits.MEGABYTE
 class Package:
     def __init__(self, source: Source) -> None:
         self.source, self.name = source, source.name
-        growth = max(_ALWAYS_UNPACKED, _MOST_GROWTH * len(source.data))
+        growth = max(_ALWAYS_UNPACKED, _MOST_GROWTH * source.size)
         self._limit, self._unpacked = min(growth, limits.MAX_UNPACKED_BYTES), 0
         self._zip = None if source.suffix == ".qde" else source.unzip()
         entries = self._zip.infolist() if self._zip else []
