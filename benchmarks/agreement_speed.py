@@ -1,11 +1,12 @@
 """α and the `agreement` command on a million simulated answers, beside evalica and NLTK.
 
-python -m benchmarks.agreement_speed [--answers 1000000] [--annotators 3] [--cpu]
+python -m benchmarks.agreement_speed [--answers 1000000] [--annotators 3 20 1000] [--cpu]
 """
 
 import argparse
 import json
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -61,14 +62,15 @@ class Timer:
         self.clock = cpu_time if cpu else time.perf_counter
 
     def __call__(self, title: str, work: Callable[[], Any], runs: int = 3) -> tuple[float, Any]:
-        """The best of some runs, and the result."""
-        best = float("inf")
+        """The median of some runs, and the result."""
+        times = []
         for _ in range(runs):
             start = self.clock()
             result = work()
-            best = min(best, self.clock() - start)
-        print(f"{title:<62}{best * 1000:>9,.0f} ms", flush=True)
-        return best, result
+            times.append(self.clock() - start)
+        median = statistics.median(times)
+        print(f"{title:<62}{median * 1000:>9,.0f} ms", flush=True)
+        return median, result
 
 
 def alpha_alone(timed: Timer, answers: Answers) -> None:
@@ -101,34 +103,34 @@ def commands(timed: Timer, answers: Answers) -> None:
     with tempfile.TemporaryDirectory() as folder:
         table.to_csv(path := Path(folder, "answers.csv"), index=False)
 
-        def run(*arguments: str) -> Any:
+        def run(*arguments: str) -> bytes:
             command = [sys.executable, *arguments, str(path)]
             env = os.environ | {"INTERCODER_HOME": folder}
-            return json.loads(
-                subprocess.run(command, env=env, check=True, capture_output=True).stdout
-            )
+            return subprocess.run(command, env=env, check=True, capture_output=True).stdout
 
-        theirs, alpha = timed("A script that gets α from NLTK", lambda: run("-c", NLTK_SCRIPT), 2)
+        theirs, alpha = timed("A script that gets α from NLTK", lambda: run("-c", NLTK_SCRIPT), 1)
         for options in ([], ["--codebook", "headlines"]):
             command = ["intercoder", "agreement", "--json", *options]
-            ours, report = timed(" ".join(command), lambda: run("-m", *command), 2)  # noqa: B023
-            assert abs(report["alpha_nominal"]["value"] - alpha) < 1e-9
+            ours, report = timed(" ".join(command), lambda: run("-m", *command))  # noqa: B023
+            assert abs(json.loads(report)["alpha_nominal"]["value"] - float(alpha)) < 1e-9
             print(f"  {theirs / ours:.1f} times the script's speed")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--answers", type=int, default=1_000_000)
-    parser.add_argument("--annotators", type=int, default=PER_ITEM)
+    parser.add_argument("--annotators", type=int, nargs="+", default=[3, 20, 1_000])
     parser.add_argument("--cpu", action="store_true", help="measure CPU time, for a busy machine")
     options = parser.parse_args()
     timed, codebook = Timer(options.cpu), spec.builtin("headlines")
-    answers = simulate(options.answers, options.annotators, len(codebook.labels))
-    print(f"{len(answers):,} answers by {options.annotators} simulated annotators, 81 labels")
-    alpha_alone(timed, answers)
-    label_sets(timed, options.answers, options.annotators)
-    commands(timed, answers)
-    few = simulate(10_000, options.annotators, len(codebook.labels))
+    for annotators in options.annotators:
+        answers = simulate(options.answers, annotators, len(codebook.labels))
+        print(f"{len(answers):,} answers by {annotators:,} simulated annotators, 81 labels")
+        commands(timed, answers)
+    print(f"In one process, with {PER_ITEM} annotators")
+    alpha_alone(timed, simulate(options.answers, PER_ITEM, len(codebook.labels)))
+    label_sets(timed, options.answers, PER_ITEM)
+    few = simulate(10_000, PER_ITEM, len(codebook.labels))
     few = replace(few, values=[(label.id,) for label in codebook.labels])
     title = "The whole report on 10,000 answers, every level and label"
     timed(title, lambda: build_report(Ledger(Study.of(codebook, few)), title=""))

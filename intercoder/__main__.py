@@ -3,7 +3,6 @@
 import gc
 import os
 import sys
-from importlib.metadata import version
 
 import django
 from django.core.management import execute_from_command_line, get_commands, load_command_class
@@ -25,7 +24,12 @@ def main() -> None:
     if arguments in ([], ["help"], ["--help"], ["-h"]):
         print_commands()
     elif arguments == ["--version"]:
+        from importlib.metadata import version
+
         print(version("intercoder"))
+    elif arguments[0] == "agreement":
+        # It needs no models, whose loading would double its start.
+        load_command_class("reliability", "agreement").run_from_argv(["intercoder", *arguments])
     else:
         execute_from_command_line(["intercoder", *arguments])
 

@@ -4,9 +4,12 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from reliability.dashboard import html
+import django
+from django.apps import apps
+from django.core.management.base import OutputWrapper
+
 from reliability.report import Json, papers
-from reliability.report.packed import dumps
+from reliability.report.packed import json_texts
 from reliability.report.sections import section
 from reliability.report.text import as_text
 
@@ -20,15 +23,24 @@ def add_output_arguments(parser: ArgumentParser) -> None:
     forms.add_argument("--word", metavar="FILE", help="write the table of questions for Word")
 
 
-def printed(report: Json, options: dict[str, Any]) -> str:
-    """Return what to print of a report, whether it is of one question or of several."""
+def print_report(report: Json, options: dict[str, Any], output: OutputWrapper) -> None:
+    """Print a report in the form that was asked for, whether it is of one question or several."""
     if options["word"]:
         Path(options["word"]).write_bytes(papers.as_word(report))
-        return ""
-    if options["latex"]:
-        return papers.as_latex(report)
-    if options["json"]:
-        return dumps(report)
-    if options["csv"]:
-        return section(report, options["csv"]).csv()
-    return html.as_html(report) if options["html"] else as_text(report)
+    elif options["latex"]:
+        output.write(papers.as_latex(report))
+    elif options["json"]:
+        for text in json_texts(report):
+            output.write(text, ending="")
+        output.write()
+    elif options["csv"]:
+        output.write(section(report, options["csv"]).csv())
+    elif options["html"]:
+        # Only templates need Django's apps, and `agreement` starts without them.
+        if not apps.ready:
+            django.setup()
+        from reliability.dashboard.html import as_html
+
+        output.write(as_html(report))
+    else:
+        output.write(as_text(report))

@@ -7,7 +7,7 @@ import numpy as np
 from reliability import stats
 from reliability.report import Json
 from reliability.stats import Figure, Study
-from reliability.stats.arrays import Floats, Ints, distinct, runs, slices, spans, sums
+from reliability.stats.arrays import Floats, Ints, distinct, slices, spans, sums
 from reliability.stats.pairs import paired
 
 # α without someone is a pass over all answers. Past this many, those who differ most get one.
@@ -21,14 +21,18 @@ MAX_CATEGORIES = 3
 def by_annotator(study: Study, categories: Study) -> list[Json]:
     """One entry for every rater code, whether or not it has answers here."""
     answers, raters = study.answers, len(study.answers.raters)
-    others = answers.sizes[answers.item] - 1
-    cell = distinct(answers.item * len(answers.values) + answers.value)[1]
-    alike = (np.bincount(cell)[cell] - 1) / np.maximum(others, 1)
-    given = np.bincount(answers.rater, minlength=raters)
-    shared, agreed = sums(answers.rater, others > 0, raters), sums(answers.rater, alike, raters)
+    given, (shared, agreed) = np.bincount(answers.rater, minlength=raters), np.zeros((2, raters))
+    for part in answers.by_items():
+        others = part.sizes.take(part.item) - 1
+        cell = distinct(part.item * len(part.values) + part.value)[1]
+        shared += sums(part.rater, others > 0, raters)
+        agreed += sums(part.rater, (np.bincount(cell) - 1)[cell] / np.maximum(others, 1), raters)
     excess = shared * agreed.sum() / max(shared.sum(), 1) - agreed
     without = recount_without(
-        lambda n: study.where(answers.rater != n).alpha(), len(answers), shared, excess
+        lambda n: stats.alpha(answers.tally_without(n), study.distance).figure(),
+        len(answers),
+        shared,
+        excess,
     )
     answer, label = study.members.expand(answers.value)
     labels = count_labels(study, answers.rater[answer], label)
@@ -133,24 +137,26 @@ def _tendency(more: float, fewer: float) -> str:
 
 def _usage(study: Study) -> tuple[Floats, Floats, Floats]:
     """By rater and label, in items: chosen with the others, without them, and by them alone."""
-    answers = study.answers.where(study.answers.sizes[study.answers.item] > 1)
-    shape = (len(answers.raters), len(study.question.labels))
-    width, cells = shape[1], shape[0] * shape[1]
-    others = np.maximum(answers.sizes - 1, 1)
-    answer, label = study.members.expand(answers.value)
-    keys, position = distinct(answers.item[answer] * width + label)
-    item, used = np.divmod(keys, width)
-    share, own = np.bincount(position) / others[item], answers.rater[answer] * width + label
-    chosen, with_own = sums(own, np.ones(own.size), cells), sums(own, share[position], cells)
-    both = with_own - sums(own, 1 / others[item][position], cells)
-    start, size = np.zeros((2, others.size), np.intp)
-    first, lengths = runs(item)
-    start[item[first]], size[item[first]] = first, lengths
-    around = np.zeros(cells)
-    for rows in slices(len(answers), int(size.max(initial=0)) // 4):
-        of = answers.item[rows]
-        key = spans(start[of], size[of])
-        around += sums(
-            np.repeat(answers.rater[rows], size[of]) * width + used[key], share[key], cells
-        )
-    return both.reshape(shape), (chosen - both).reshape(shape), (around - with_own).reshape(shape)
+    shape = (len(study.answers.raters), len(study.question.labels))
+    width = shape[1]
+    chosen, both, around = np.zeros((3, shape[0] * width))
+    for part in study.answers.by_items():
+        answers = part.where(part.sizes.take(part.item) > 1)
+        weight = 1 / np.maximum(part.sizes - 1, 1)
+        answer, label = study.members.expand(answers.value)
+        keys, position = distinct(answers.item[answer] * width + label)
+        item, used = np.divmod(keys, width)
+        uses, own = np.bincount(position), answers.rater[answer] * width + label
+        share = uses * weight[item]
+        np.add.at(chosen, own, 1.0)
+        np.add.at(both, own, ((uses - 1) * weight[item])[position])
+        np.add.at(around, own, -share[position])
+        size = np.bincount(item, minlength=weight.size)
+        start = np.cumsum(size) - size
+        for rows in slices(len(answers), int(size.max(initial=0))):
+            of = answers.item[rows]
+            key = spans(start[of], size[of])
+            np.add.at(
+                around, np.repeat(answers.rater[rows] * width, size[of]) + used[key], share[key]
+            )
+    return both.reshape(shape), (chosen - both).reshape(shape), around.reshape(shape)

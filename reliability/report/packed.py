@@ -15,7 +15,8 @@ from reliability.report import Json
 from reliability.report.questions import TABLE_KEYS
 from reliability.report.sections import PAGE_ROWS, findings, people
 
-_PAIRS_AT_A_TIME = 1_000
+_PAIRS_AT_A_TIME = 5_000
+_ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
 # A multiple of 3, so that pieces can be put in base64 one by one.
 _PIECE_BYTES = 3 * 2**15
 _IN_OVERVIEW = (
@@ -38,7 +39,7 @@ def pack(report: Json) -> Packed:
     if "questions" not in report:
         short = abridged(report)
         pairs = _compress(_pairs_csv(report)) if short["pairs_left_out"] else []
-        return Packed(dumps(overview(short)), dumps(short), _compress(_json_texts(report)), pairs)
+        return Packed(dumps(overview(short)), dumps(short), _compress(json_texts(report)), pairs)
     head = {key: report[key] for key in report if key != "questions"}
     parts = {name: pack(one) for name, one in report["questions"].items()}
     body = _compress([dumps(head)[:-1], ',"questions":{'])
@@ -93,7 +94,7 @@ def decompress(pieces: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def dumps(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+    return _ENCODER.encode(value)
 
 
 def _compress(texts: Iterable[str]) -> list[bytes]:
@@ -106,18 +107,32 @@ def _compress(texts: Iterable[str]) -> list[bytes]:
     return [*pieces, zlib.compress(waiting)]
 
 
-def _json_texts(report: Json) -> Iterator[str]:
+def json_texts(report: Json) -> Iterator[str]:
+    """Yield `dumps(report)` in pieces."""
     for n, (key, value) in enumerate(report.items()):
         yield f"{',' if n else '{'}{dumps(key)}:"
         if key == "pairs" and value:
             for k, some in enumerate(_in_batches(value)):
-                yield ("," if k else "[") + dumps(some)[1:-1]
+                yield ("," if k else "[") + _pairs_json(some)
             yield "]"
         elif key == "assisted" and value:
-            yield from _json_texts(value)
+            yield from json_texts(value)
         else:
             yield dumps(value)
     yield "}"
+
+
+def _pairs_json(pairs: list[Json]) -> str:
+    """Write pairs by column, since those of a crowd share most of their names and figures."""
+    columns = []
+    for key in pairs[0]:
+        cells = [pair[key] for pair in pairs]
+        ids, name = list(map(id, cells)), dumps(key)
+        texts = {
+            n: f"{name}:{dumps(cell)}" for n, cell in dict(zip(ids, cells, strict=True)).items()
+        }
+        columns.append(map(texts.__getitem__, ids))
+    return "{" + "},{".join(map(",".join, zip(*columns, strict=True))) + "}"
 
 
 def _pairs_csv(report: Json) -> Iterator[str]:

@@ -1,13 +1,14 @@
 """Who gave which value to which item, as integer columns."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property, partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from reliability.stats.arrays import Floats, Ints, Mask, encode
+from reliability.stats.arrays import CACHED, Floats, Ints, Mask, encode, sort_stably
 from reliability.stats.tally import Tally, count_answers
 from reliability.stats.units import (
     copy_codes,
@@ -139,10 +140,29 @@ class Answers:
     def where(self, keep: Mask | Ints) -> "Answers":
         return replace(self, item=self.item[keep], rater=self.rater[keep], value=self.value[keep])
 
+    @cached_property
+    def _sorting(self) -> Callable[[], tuple[Ints, Ints, Ints]]:
+        """Gives the order of `in_order`, with its items and raters. Recoded answers share it."""
+        return cache(partial(_sort_by_item, self.item, self.rater))
+
+    @property
+    def in_order(self) -> "Answers":
+        """The same answers, sorted by item and then by rater."""
+        order, item, rater = self._sorting()
+        return replace(self, item=item, rater=rater, value=self.value.take(order))
+
+    def by_items(self) -> Iterator["Answers"]:
+        """Yield the answers of some items at a time, in order, with those items numbered from 0."""
+        whole = self.in_order
+        cuts = np.unique(np.searchsorted(whole.item, whole.item[::CACHED]))
+        for start, stop in pairwise([*cuts, len(whole)]):
+            item, rater, value = (of[start:stop] for of in (whole.item, whole.rater, whole.value))
+            yield Answers(item - item[0], rater, value, self.values, self.raters)
+
     def recode(self, code: Ints, values: Sequence[Any]) -> "Answers":
         """The same answers with each value v turned into `code[v]`."""
         recoded = replace(self, value=code.take(self.value), values=values)
-        recoded.__dict__.update(sizes=self.sizes, documents=self.documents)
+        recoded.__dict__.update(sizes=self.sizes, documents=self.documents, _sorting=self._sorting)
         return recoded
 
     @cached_property
@@ -187,6 +207,23 @@ class Answers:
         plain = not self.by_document and self.text is None and self.weight is None
         return self.count(None if plain else self.units(self.by_document), merge=True)
 
+    def tally_without(self, rater: int) -> Tally:
+        """Tally the others' answers. If this rater gave few, only their items are counted again."""
+        is_own = self.rater == rater
+        is_plain = self.tally.key is not None and not self.grouping(slice(None))
+        if not is_plain or 4 * np.count_nonzero(is_own) > self.sizes.size:
+            return self.where(~is_own).tally
+        is_theirs = np.zeros(self.sizes.size, bool)
+        is_theirs[self.item[is_own]] = True
+        theirs = self.where(np.flatnonzero(is_theirs.take(self.item)))
+        return self.tally.replacing(theirs.tally, theirs.where(theirs.rater != rater).tally)
+
     def count(self, unit_of_item: Ints | None, *, merge: bool = False) -> Tally:
         width = max(len(self.values), 1)
         return count_answers(self.item, self.value, width, unit_of_item, self.weight, merge=merge)
+
+
+def _sort_by_item(item: Ints, rater: Ints) -> tuple[Ints, Ints, Ints]:
+    bits = int(rater.max(initial=0)).bit_length()
+    order, keys = sort_stably(np.left_shift(item, bits, dtype=np.int64) | rater)
+    return order, keys >> bits, keys & ((1 << bits) - 1)

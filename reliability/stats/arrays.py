@@ -1,6 +1,7 @@
 """Grouping of integer arrays: the few steps that every coefficient is built from."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -13,6 +14,8 @@ Name = TypeVar("Name", bound=Hashable)
 
 # How many numbers a temporary table may hold. Larger work is done in slices.
 BLOCK = 1 << 20
+# Arrays of this length stay in the processor's cache, which makes work on them twice as quick.
+CACHED = 1 << 15
 
 
 def encode(names: Iterable[Name]) -> tuple[Ints, list[Name]]:
@@ -27,19 +30,39 @@ def distinct(keys: Ints) -> tuple[Ints, Ints]:
         present = np.flatnonzero(np.bincount(keys) > 0)
         position = np.empty(present[-1] + 1, np.intp)
         position[present] = np.arange(present.size)
-        return present, position[keys]
-    if not keys.size or (np.diff(keys[:: keys.size // 64 + 1]) < 0).any():
-        return np.unique(keys, return_inverse=True)
-    # Keys that follow the items are nearly in order, which a merge sort makes use of.
-    order = np.argsort(keys, kind="stable")
-    starts, lengths = runs(keys[order])
+        return present, position.take(keys)
+    order, ordered = sort_stably(keys)
+    starts, lengths = runs(ordered)
     position = np.empty(keys.size, np.intp)
     position[order] = np.repeat(np.arange(starts.size), lengths)
-    return keys[order[starts]], position
+    return ordered[starts], position
+
+
+def sort_stably(keys: Ints) -> tuple[Ints, Ints]:
+    """Return the order that sorts the keys (none negative), and the keys in that order."""
+    bits = keys.size.bit_length()
+    if int(keys.max(initial=0)).bit_length() + bits > 63:
+        order = np.argsort(keys, kind="stable")
+        return order, keys[order]
+    # Sorting numbers is several times as quick as finding their order, so each carries its place.
+    packed = np.left_shift(keys, bits, dtype=np.int64)
+    packed |= np.arange(keys.size)
+    packed.sort()
+    order = packed & ((1 << bits) - 1)
+    packed >>= bits
+    return order, packed
 
 
 def sums(group: Ints, weights: NDArray[Any], groups: int) -> Floats:
     return np.bincount(group, weights, groups).astype(float, copy=False)
+
+
+def summing(group: Ints, groups: int) -> Callable[[Floats], Floats]:
+    """Return `sums` for these groups as a function, which is much quicker if they are long runs."""
+    if group.size < 8 * max(groups, 1) or (group[1:] < group[:-1]).any():
+        return partial(sums, group, groups=groups)
+    starts = runs(group)[0]
+    return lambda weights: sums(group[starts], np.add.reduceat(weights, starts), groups)
 
 
 def runs(keys: NDArray[Any]) -> tuple[Ints, Ints]:

@@ -4,11 +4,20 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.polynomial.chebyshev import chebval
 from numpy.typing import ArrayLike, NDArray
 
-from reliability.stats.arrays import Floats, Ints, Mask, sums
+from reliability.stats.arrays import Floats, Ints, Mask, summing
 
 MIN_VARIED_ITEMS = 5
+# chebinterpolate(lambda x: log(scipy.special.stdtrit(2 / (x + 1), 0.975)), 24)
+_LOG_T = (
+    *(1.5338741831655647, 0.940108009482262, 0.0741487520323935, -0.0057194750813846),
+    *(-5.049495306878e-4, 1.982094781424e-4, -1.04445754127e-5, -4.6933000239e-6, 7.679067027e-7),
+    *(1.235015635e-7, -4.7320901e-8, -3.5893559e-9, 5.1591387e-9, -1.4413957e-9, 1.537489e-10),
+    *(4.36339e-11, -3.48238e-11, 1.58548e-11, -5.8449e-12, 1.6595e-12, -2.476e-13, -8.43e-14),
+    *(9.26e-14, -5.4e-14, 1.75e-14),
+)
 
 NO_PAIRS = "No item has two answers."
 NO_VARIATION = "Every answer is the same, so agreement cannot be told from chance."
@@ -118,15 +127,13 @@ class Estimate:
 
     def _spread(self) -> tuple[Floats, Floats]:
         """The standard error, and that times Student's t. Heavy tails lower t's degrees."""
-
-        def total(terms: Floats) -> Floats:
-            return sums(self.sample, terms, self.value.size)
-
+        total = summing(self.sample, self.value.size)
         left_out = np.where(self.copies > 0, self.left_out, 0)
         with np.errstate(all="ignore"):
             units = total(self.copies)
             squared = (left_out - (total(left_out * self.copies) / units)[self.sample]) ** 2
-            second, fourth = total(squared * self.copies), total(squared**2 * self.copies)
+            weighted = squared * self.copies
+            second, fourth = total(weighted), total(weighted * squared)
             excess = np.maximum(fourth - second**2 / units, 0)
             degrees = np.fmin(units - 1, 2 * second**2 / excess)
             se = np.where(units > 1, np.sqrt((units - 1) / units * second), np.nan)
@@ -137,18 +144,8 @@ class Estimate:
 
 
 def _students_t(degrees: Floats) -> Floats:
-    """Return t's 97.5% quantile. With many degrees, a series spares SciPy's slow import."""
-    if (degrees < 1_000).any():
-        from scipy.special import stdtrit
-
-        return stdtrit(degrees, 0.975)
-    z = 1.959963984540054
-    return (
-        z
-        + (z**3 + z) / (4 * degrees)
-        + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * degrees**2)
-        + (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / (384 * degrees**3)
-    )
+    """Return t's 97.5% quantile to 13 digits, for 1 degree or more, without SciPy's slow import."""
+    return np.exp(chebval(2 / degrees - 1, _LOG_T))
 
 
 def jackknife(value: float, left_out: ArrayLike, *, fisher: bool = True) -> Figure:

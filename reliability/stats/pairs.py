@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reliability.stats.answers import Answers
-from reliability.stats.arrays import Floats, Ints, distinct, runs, spans, sums
+from reliability.stats.arrays import Floats, Ints, distinct, runs, sort_stably, spans, sums
 from reliability.stats.coefficients import corrected, cross_sums, disagreement
 from reliability.stats.distances import NOMINAL, Distance
 from reliability.stats.intervals import Estimate
@@ -96,25 +96,45 @@ def pair_tallies(answers: Answers) -> Iterator[Pairs]:
     [0.636, 1.0, 0.636]
     """
     raters = int(answers.rater.max(initial=0)) + 1
-    order = np.argsort(answers.item.astype(np.intp) * raters + answers.rater, kind="stable")
-    item, rater, value = (of.take(order) for of in (answers.item, answers.rater, answers.value))
+    answers = answers.in_order
+    item, rater, value = answers.item, answers.rater, answers.value
     starts, sizes = runs(item)
-    later = np.repeat(starts + sizes, sizes) - np.arange(item.size) - 1
+    later = np.repeat(starts + sizes - 1, sizes) - np.arange(item.size)
     load = np.bincount(rater, later, raters)
     batch = ((np.cumsum(load) - load) // _PAIRS_AT_A_TIME).astype(np.intp)
-    for number in np.unique(batch[load > 0]):
-        own = np.flatnonzero((batch == number)[rater] & (later > 0))
-        first, second = np.repeat(own, later[own]), spans(own + 1, later[own])
-        keys, sample = distinct(rater[first].astype(np.intp) * raters + rater[second])
-        tally = paired(
-            sample,
-            value[first],
-            value[second],
-            samples=keys.size,
-            width=len(answers.values),
-            **answers.grouping(item[first]),
-        )
-        yield Pairs(keys // raters, keys % raters, tally)
+    leading = np.flatnonzero(later > 0)
+    order, batches = sort_stably(batch.take(rater.take(leading)))
+    width = len(answers.values)
+    kinds = raters * width**2
+    is_plain = not answers.grouping(slice(None)) and raters * kinds < 2**63
+    # A pair of answers is one number, to which the second answer adds this.
+    as_second = rater * width**2 + value if is_plain else value
+    for start, length in zip(*runs(batches), strict=True):
+        own = leading.take(order[start : start + length])
+        others = later.take(own)
+        second = spans(own + 1, others)
+        if is_plain:
+            as_first = rater.take(own) * kinds + value.take(own) * width
+            keys = np.repeat(as_first, others) + as_second.take(second)
+            keys.sort()
+            starts, copies = runs(keys)
+            pair, both = np.divmod(keys.take(starts), width**2)
+            pairs, sample = distinct(pair - pair[0])
+            pairs += pair[0]
+            a, b = np.divmod(both, width)
+            tally = _tally(a, b, np.arange(a.size), sample, copies * 1.0, pairs.size, width)
+        else:
+            first = np.repeat(own, others)
+            pairs, sample = distinct(rater[first] * raters + rater[second])
+            tally = paired(
+                sample,
+                value[first],
+                value[second],
+                samples=pairs.size,
+                width=width,
+                **answers.grouping(item[first]),
+            )
+        yield Pairs(pairs // raters, pairs % raters, tally)
 
 
 def paired(
@@ -160,8 +180,8 @@ def paired(
 
 def recode_pairs(tally: Tally, code: Ints, width: int) -> Tally:
     """A tally of pairs with each value v turned into `code[v]`, without pairing answers again."""
-    starts, cells = runs(tally.item)
-    a, b = code[tally.value[starts]], code[tally.value[starts + cells - 1]]
+    assert tally.both
+    a, b = map(code.take, tally.both)
     if tally.grouped:
         recoded = _tally(a, b, tally.unit, tally.sample, tally.copies, tally.samples, width)
         return replace(recoded, item_weight=tally.item_weight)
@@ -174,19 +194,20 @@ def recode_pairs(tally: Tally, code: Ints, width: int) -> Tally:
 def _tally(
     a: Ints, b: Ints, unit: Ints, sample: Ints, copies: Floats, samples: int, width: int
 ) -> Tally:
+    # An item has a cell for each of its two answers, or one for both.
     differ = a != b
-    item = np.repeat(np.arange(a.size), 1 + differ)
-    first = np.ones(item.size, bool)
-    first[1:] = item[1:] != item[:-1]
+    cells = np.flatnonzero(np.stack([np.ones_like(differ), differ], axis=1))
+    item = cells >> 1
     return Tally(
         item=item,
-        value=np.where(first, a[item], b[item]).astype(np.intp),
-        count=2.0 - differ[item],
+        value=np.stack([a, b], axis=1, dtype=np.intp).take(cells),
+        count=(2.0 - differ).take(item),
         size=np.full(a.size, 2.0),
         unit=unit,
         sample=sample,
         copies=copies,
         width=width,
         samples=samples,
-        first=first.astype(float),
+        first=1.0 - (cells & 1),
+        both=(a, b),
     )

@@ -26,9 +26,9 @@ class Members:
 
     def expand(self, value: Ints) -> tuple[Ints, Ints]:
         """For each label of each value given: that value's position, and the label."""
+        if (self.size == 1).all():
+            return np.arange(value.size), self.label.take(value)
         size = self.size[value]
-        if (size == 1).all():
-            return np.arange(value.size), self.label[self.start[value]]
         return np.repeat(np.arange(value.size), size), self.label[spans(self.start[value], size)]
 
     def holds(self, value: Ints, label: Ints) -> Mask:

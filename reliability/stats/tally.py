@@ -1,11 +1,22 @@
 """Answers counted per item: the sparse form that every coefficient reads."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
-from reliability.stats.arrays import Floats, Ints, Mask, distinct, neighbours, runs, spans, sums
+from reliability.stats.arrays import (
+    Floats,
+    Ints,
+    Mask,
+    distinct,
+    neighbours,
+    runs,
+    spans,
+    summing,
+    sums,
+)
 from reliability.stats.distances import NOMINAL, Distance
 
 
@@ -31,8 +42,12 @@ class Tally:
     samples: int = 1
     # Each unit as `Answers.units` names it, unless alike items were merged.
     unit_id: Ints | None = None
+    # If all alike items were merged: for each unit, a rising number that stands for its answers.
+    key: Ints | None = None
     # In a pair of raters, the part of each cell's count that is the first one's.
     first: Floats | None = None
+    # In a pair of raters, each item's two values.
+    both: tuple[Ints, Ints] | None = None
     # How much each item counts, unless all count alike.
     item_weight: Floats | None = None
     _within: dict[Distance, Floats] = field(default_factory=dict, init=False)
@@ -71,7 +86,7 @@ class Tally:
     @cached_property
     def margins(self) -> tuple[Ints, Ints, Ints]:
         """The sample and value of each margin, and the margin that each cell adds to."""
-        offset = self.sample[self.cell_unit] * self.width if self.samples > 1 else 0
+        offset = (self.sample * self.width).take(self.cell_unit) if self.samples > 1 else 0
         keys, margin = distinct(offset + self.value)
         return keys // self.width, keys % self.width, margin
 
@@ -84,19 +99,24 @@ class Tally:
         return sums(self.unit, of_items, self.sample.size) if self.grouped else of_items
 
     def total(self, of_units: Floats) -> Floats:
-        if self.samples == 1:
-            return np.array([(of_units * self.copies).sum()])
-        return sums(self.sample, of_units * self.copies, self.samples)
+        return self._by_sample(of_units * self.copies)
+
+    @cached_property
+    def _by_sample(self) -> Callable[[Floats], Floats]:
+        return summing(self.sample, self.samples)
 
     def with_and_without(self, of_items: Floats) -> Floats:
         """A sum over each sample's items, followed by that sum without each unit."""
         of_units = self.per_unit(of_items)
         total = self.total(of_units)
-        return np.concatenate([total, total[self.sample] - of_units])
+        whole = total.take(self.sample) if self.samples > 1 else total
+        return np.concatenate([total, whole - of_units])
 
     def within(self, distance: Distance) -> Floats:
         """For each item, the distance summed over the ordered pairs of its answers: c'Dc."""
-        if distance not in self._within:
+        if distance not in self._within and self.both:
+            self._within[distance] = 2.0 * distance.between(*self.both)
+        elif distance not in self._within:
             pulled = distance.pull(self.item, self.value, self.count)
             self._within[distance] = sums(self.item, self.count * pulled, self.size.size)
         return self._within[distance]
@@ -106,7 +126,26 @@ class Tally:
         keys, position = distinct(self.item * width + code[self.value])
         count = sums(position, self.count, keys.size)
         item, value = np.divmod(keys, width)
-        return replace(self, item=item, value=value, count=count, width=width, first=None)
+        return replace(
+            self, item=item, value=value, count=count, width=width, first=None, both=None
+        )
+
+    def replacing(self, own: "Tally", others: "Tally") -> "Tally":
+        """Return a sample that has keys without some of its own items, and with others."""
+        assert self.key is not None and own.key is not None
+        copies = self.copies.copy()
+        copies[np.searchsorted(self.key, own.key)] -= own.copies
+        size = np.append(self.size, others.size)
+        return Tally(
+            item=np.append(self.item, others.item + self.size.size),
+            value=np.append(self.value, others.value),
+            count=np.append(self.count, others.count),
+            size=size,
+            unit=np.arange(size.size),
+            sample=np.zeros(size.size, np.intp),
+            copies=np.append(copies, others.copies),
+            width=self.width,
+        )
 
     def cell_pairs(self) -> tuple[Ints, Ints]:
         """Every two cells of one item, which is to say every kind of disagreement on it."""
@@ -169,7 +208,7 @@ def count_answers(
         kept = kept[~merged[kept]]
         unit_id, unit = np.unique(unit_of_item[kept], return_inverse=True)
     cut = size[: kept.size].sum()
-    alike, sizes, copies = _merge_alike(
+    alike, sizes, copies, key = _merge_alike(
         value[cut:], starts[kept.size :] - cut, size[kept.size :], shift
     )
     value, size = np.append(value[:cut], alike), np.append(size[: kept.size], sizes)
@@ -189,27 +228,33 @@ def count_answers(
         width=width,
         unit_id=None if sizes.size else unit_id,
         item_weight=weight,
+        key=key if key.size == size.size else None,
     )
 
 
-def _merge_alike(value: Ints, starts: Ints, size: Ints, shift: int) -> tuple[Ints, Ints, Floats]:
-    """Keep one of the items that have the same sorted answers, found by packing them in a word."""
-    long = size * shift > 62
+def _merge_alike(
+    value: Ints, starts: Ints, size: Ints, shift: int
+) -> tuple[Ints, Ints, Floats, Ints]:
+    """Keep one of the items that have the same sorted answers, found by packing them in a word.
+
+    Returns their answers, sizes and copies, and the words of those that fit one.
+    """
+    long = np.flatnonzero(size > 62 // shift)
     values, sizes = [value[spans(starts[long], size[long])]], [size[long]]
-    copies = [np.ones(sizes[0].size)]
+    copies, words = [np.ones(long.size)], [long[:0]]
     for answers in np.flatnonzero(np.bincount(size)[: 62 // shift + 1]):
-        alike = size == answers
-        rows = value if alike.all() else value[spans(starts[alike], size[alike])]
-        packed: Ints = np.zeros(
-            rows.size // answers, np.int32 if answers * shift < 32 else np.int64
-        )
-        for column in rows.reshape(-1, answers).T:
+        alike = starts.take(np.flatnonzero(size == answers))
+        # The leading 1 tells items of different sizes apart.
+        packed: Ints = np.ones(alike.size, np.int32 if answers * shift < 31 else np.int64)
+        for place in range(answers):
             packed <<= shift
-            packed |= column
+            packed |= value[place:].take(alike)
         packed.sort()
         first, repeats = runs(packed)
-        unpacked = packed[first, None] >> (np.arange(answers)[::-1] * shift)
+        words.append(packed[first])
+        unpacked = words[-1][:, None] >> (np.arange(answers)[::-1] * shift)
         values.append(unpacked.ravel() & ((1 << shift) - 1))
         sizes.append(np.full(first.size, answers))
         copies.append(repeats.astype(float))
-    return np.concatenate(values), np.concatenate(sizes), np.concatenate(copies)
+    join = np.concatenate
+    return join(values), join(sizes), join(copies), join(words)

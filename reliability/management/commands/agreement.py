@@ -4,17 +4,16 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from annotation import formats
-from annotation.commands import IntercoderCommand
 from annotation.formats.options import add_scale_argument
-from reliability.management.output import add_output_arguments, printed
+from annotation.plain_command import PlainCommand
+from reliability.management.output import add_output_arguments, print_report
 from reliability.report.from_file import file_report
 from reliability.trust.verdict import add_epsilon_argument
 
 
-class Command(IntercoderCommand):
+class Command(PlainCommand):
     help = "Print the reliability report for any file of answers. Needs no project."
     example = "intercoder agreement answers.xlsx --wide Ana,Bo,Cy --scale ordinal"
-    needs_database = False
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
@@ -35,7 +34,7 @@ class Command(IntercoderCommand):
         super().run_from_argv(argv)
         gc.freeze()
 
-    def handle(self, *args: Any, **options: Any) -> str:
+    def handle(self, *args: Any, **options: Any) -> None:
         codebook = formats.read_codebook(options["codebook"]) if options["codebook"] else None
         reading = formats.ReadOptions.from_arguments(options)
         report = file_report(
@@ -43,4 +42,4 @@ class Command(IntercoderCommand):
         )
         for notice in report["notices"]:
             self.notice(notice)
-        return printed(report, options)
+        print_report(report, options, self.stdout)

@@ -4,7 +4,7 @@ from django.core.management.base import CommandParser
 
 from annotation.commands import IntercoderCommand, project_named
 from annotation.errors import InputError
-from reliability.management.output import add_output_arguments, printed
+from reliability.management.output import add_output_arguments, print_report
 from reliability.project.figures import project_report
 from reliability.project.filters import ReportFilters
 
@@ -30,7 +30,7 @@ class Command(IntercoderCommand):
             help="Once: the items that they answered. Repeated: only these people's answers.",
         )
 
-    def handle(self, *args: Any, **options: Any) -> str:
+    def handle(self, *args: Any, **options: Any) -> None:
         project = project_named(options["slug"])
         ids, names = dict(project.members.values_list("name", "id")), options["annotator"] or []
         if unknown := [name for name in names if name not in ids]:
@@ -38,4 +38,4 @@ class Command(IntercoderCommand):
         given = {name: options.get(name) for name in ReportFilters.base_fields}
         given["annotator"] = [ids[name] for name in names]
         filters = ReportFilters(given | {"version": options["codebook_version"]}, project)
-        return printed(project_report(project, filters.chosen()), options)
+        print_report(project_report(project, filters.chosen()), options, self.stdout)
