@@ -17,6 +17,7 @@ from filelock import FileLock, Timeout
 
 from annotation.db import sql
 from annotation.db.locks import exclusive
+from annotation.db.replay import apply_migrations
 from annotation.errors import InputError
 
 
@@ -39,7 +40,7 @@ def prepare() -> None:
 
 def migrate() -> None:
     call_command("createcachetable", verbosity=0)
-    call_command("migrate", verbosity=0, skip_checks=True)
+    apply_migrations()
 
 
 def create_tables(last: list[tuple[str, str]] | None = None) -> Apps:
