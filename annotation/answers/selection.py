@@ -66,15 +66,20 @@ def selected(project: Project, question: Question | None, wanted: Mapping[str, A
     alike. Without a `question`, an answer to any counts, and there is no `version`.
     """
     found = people = by_any_of(wanted.get("among", ()))
-    answered = Assignment.objects.filter(ANSWERED_IN_ROUND)
-    work = answered.filter(people).exclude(kind=Assignment.Kind.TIEBREAK)
-    measured = of_same_item(work).filter(with_own_answer(question, measured__isnull=False))
+
+    def answered(*conditions: Q, **lookups: Any) -> QuerySet[Assignment]:
+        return of_same_item(Assignment.objects.filter(ANSWERED_IN_ROUND, *conditions, **lookups))
+
+    def measured(**lookups: datetime) -> Q:
+        work = answered(people, **lookups).exclude(kind=Assignment.Kind.TIEBREAK)
+        return exists(work.filter(with_own_answer(question, measured__isnull=False)))
+
     if member_id := wanted.get("answered_by"):
-        found &= exists(of_same_item(answered.filter(member=member_id)))
+        found &= exists(answered(member=member_id))
     if day := wanted.get("answered_from"):
-        found &= exists(measured.filter(answered_at__gte=_moment(day, time.min)))
+        found &= measured(answered_at__gte=_moment(day, time.min))
     if day := wanted.get("answered_to"):
-        found &= ~exists(measured.filter(answered_at__gt=_moment(day, time.max)))
+        found &= ~measured(answered_at__gt=_moment(day, time.max))
     if number := wanted.get("version"):
         assert question
         found &= _first_answered_under(project, question, number, people)
