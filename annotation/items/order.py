@@ -2,6 +2,7 @@
 
 Documents come in random order and their sentences in reading order. The blind sentences then trade
 places with each other, so that those done at any moment are a random sample of the corpus.
+A project can also have them all served first.
 """
 
 from collections.abc import Iterable
@@ -15,6 +16,8 @@ from annotation.items.chances import MIN_BLIND_TEXTS, draw
 from annotation.models import Assignment, Item, Project
 
 POSITION_BITS = 20
+# The ranks below this come before those of every document and item.
+FRONT = 2**POSITION_BITS
 
 
 def unit(document: str | None, key: str, target: str) -> str:
@@ -25,6 +28,15 @@ def unit(document: str | None, key: str, target: str) -> str:
 def rank(project: Project, unit: str, position: int) -> int:
     """Return an item's turn. Units come in random order, and sentences in their own."""
     return (draw(project.seed, f"rank {unit}") >> 12 << POSITION_BITS) + position
+
+
+def _rank_in_front(project: Project, key: str, target: str) -> int:
+    return rank(project, unit(None, key, target), 0) >> 40
+
+
+def waiting_in_front(project: Project) -> QuerySet[Item]:
+    """Select the items that were brought to the front as blind ones, and still await answers."""
+    return project.stored_items.filter(rank__lt=FRONT, vacancies__gt=0)
 
 
 def unserved(items: QuerySet[Item]) -> QuerySet[Item]:
@@ -39,8 +51,14 @@ def spread_blind_items(project: Project) -> None:
 
     Each item's turn is seeded, so doing this again moves nothing, and the items of a later load
     catch up with the earlier ones. A project small enough to be all blind keeps its reading order.
+    Where the blind sample is served first, its items go to the front instead.
     """
     items = project.stored_items
+    project.refresh_from_db(fields=["blind_first"])
+    restore_ranks(project, waiting_in_front(project))
+    if project.blind_first:
+        restore_ranks(project, items.filter(blind=True, vacancies__gt=0))
+        return
     if (
         not project.documents.exists()
         or items.all()[: MIN_BLIND_TEXTS + 1].count() <= MIN_BLIND_TEXTS
@@ -56,12 +74,16 @@ def spread_blind_items(project: Project) -> None:
 
 
 def restore_ranks(project: Project, items: QuerySet[Item]) -> None:
-    """Put these items back where they were when they were loaded."""
-    found = items.values_list("id", "rank", "document__name", "key", "target", "position")
+    """Put these items where they were when they were loaded, unless they belong in front."""
+
+    def own_rank(is_blind: bool, document: str | None, key: str, target: str, position: int) -> int:
+        if is_blind and project.blind_first:
+            return _rank_in_front(project, key, target)
+        return rank(project, unit(document, key, target), position)
+
+    found = items.values_list("id", "rank", "blind", "document__name", "key", "target", "position")
     moved = [
-        (id, drawn)
-        for id, old, document, key, target, position in found.iterator(BATCH)
-        if (drawn := rank(project, unit(document, key, target), position)) != old
+        (id, own) for id, old, *item in found.iterator(BATCH) if (own := own_rank(*item)) != old
     ]
     set_ranks(project, moved)
 

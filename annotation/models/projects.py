@@ -31,6 +31,7 @@ class Project(models.Model):
     per_item = models.PositiveSmallIntegerField(default=2)
     blind_share = models.FloatField(default=0.2)
     blind_coders = models.PositiveSmallIntegerField(default=2, help_text="0 is everyone.")
+    blind_first = models.BooleanField(db_default=False, default=False)
     principal = models.ForeignKey("Member", models.SET_NULL, null=True, related_name="+")
     show_names = models.BooleanField(default=False, help_text="To curators, before they decide.")
     shown_metadata = models.JSONField(null=True, help_text="The names that annotators see.")
@@ -109,6 +110,7 @@ class Member(models.Model):
     quota = models.PositiveIntegerField(null=True, blank=True)
     # None of their answers count, and they are given no items. See `team/set_aside.py`.
     set_aside = models.BooleanField(db_default=False, default=False)
+    recounted_at = models.DateTimeField(null=True, help_text="When `set_aside` last changed.")
     # True of annotators, and of curators and admins once they have asked for an item.
     annotates = models.BooleanField(default=False)
     answered = models.PositiveIntegerField(default=0)

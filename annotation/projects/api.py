@@ -37,6 +37,7 @@ class ProjectSettings(serializers.Serializer):
     per_item = serializers.IntegerField(min_value=1, max_value=lifecycle.MAX_ANSWERS_PER_ITEM)
     blind_share = serializers.FloatField(min_value=0, max_value=1)
     blind_coders = serializers.IntegerField(min_value=0, help_text="2 or more; 0 is everyone.")
+    blind_first = serializers.BooleanField(help_text="Serve the blind sample before the rest.")
     principal = IdField(source="principal_id", allow_null=True, help_text="A member's id.")
     show_names = serializers.BooleanField(help_text="Name annotators before an item is decided.")
     shown_metadata = serializers.ListField(

@@ -129,6 +129,12 @@ class SettingsForm(_SamplingForm):
         help_text="For any but English, the next model reads with a multilingual embedding model.",
     )
     blind_coders = forms.TypedChoiceField(label="Annotators per blind item", coerce=int)
+    blind_first = forms.BooleanField(
+        label="Serve the blind sample first",
+        required=False,
+        help_text="Choose this if a model is to label the rest, since it is checked on that "
+        "sample. Otherwise the sample is spread over the whole of the work.",
+    )
     principal = forms.ModelChoiceField(
         Member.objects.none(),
         label="Principal annotator",

@@ -22,6 +22,7 @@ TITLES = {
     "per_item": "answers per item",
     "blind_share": "blind share",
     "blind_coders": "annotators per blind item",
+    "blind_first": "serving of the blind sample",
     "principal": "principal annotator",
     "show_names": "showing of names",
     "shown_metadata": "shown metadata",
@@ -46,7 +47,7 @@ def change_settings(project: Project, *, by: Member | None, **values: Any) -> No
             _log(project, name, value, by)
             setattr(project, name, value)
         project.save(update_fields=[*news])
-        if "blind_share" in news:
+        if news.keys() & {"blind_share", "blind_first"}:
             blind.share_changed(project)
         if news.keys() & {"per_item", "blind_coders", "principal"}:
             rules_changed(project, afresh=needs_more)
@@ -131,6 +132,9 @@ def _log(project: Project, name: str, value: Any, by: Member | None) -> None:
         audit.record(project, "settings", detail, by=by, about=value or project.principal)
     elif name == "language":
         audit.record(project, "settings", f"Set the language to {value or 'automatic'}", by=by)
+    elif name == "blind_first":
+        detail = f"The blind sample is served {'first' if value else 'among the other items'}"
+        audit.record(project, "settings", detail, by=by)
     elif name == "show_names":
         detail = f"Curators {'see' if value else 'do not see'} names before they decide"
         audit.record(project, "settings", detail, by=by)

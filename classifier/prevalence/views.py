@@ -8,13 +8,12 @@ from annotation.formats.files.formulas import BYTE_ORDER_MARK
 from annotation.items.filters import ItemFilters
 from annotation.models import Member, Role
 from annotation.web.access import project_view
-from annotation.web.forms import number_in
 from annotation.web.pagination import page_of
 from classifier.prevalence import breakdown
 from classifier.prevalence.census import METADATA
 from classifier.raters import versions
 from classifier.raters.versions import LAG
-from classifier.raters.web import level_context, page_question, render_page
+from classifier.raters.web import level_context, page_model, page_question, render_page
 
 GROUPS_A_PAGE = 100
 
@@ -25,13 +24,13 @@ def prevalence(request: HttpRequest, member: Member) -> HttpResponse:
     question = page_question(request, project)
     if question is None:
         return _by_question(request, member)
-    levels = level_context(request, question)
+    levels, model = level_context(request, question), page_model(request, project, question)
     task, updating = breakdown.find_latest(
         project,
         question,
         by=by,
         level=levels["level"],
-        model_id=number_in(request.GET, "model"),
+        model_id=model.pk if model else 0,
         lag=LAG,
     )
     result = task.result if task else None
@@ -46,6 +45,7 @@ def prevalence(request: HttpRequest, member: Member) -> HttpResponse:
         "result": result,
         "updating": updating,
         "by": by,
+        "model": model,
         "groupings": groupings,
         "outside": outside.only("name").order_by("name"),
         **levels,

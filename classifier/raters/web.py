@@ -12,10 +12,15 @@ from annotation.codebook import Question
 from annotation.codebook.levels import levels, title_of_level
 from annotation.models import Project, Role
 from annotation.web.api import ProjectAPIView
+from annotation.web.forms import number_in
 from classifier.evaluation.against_people import FINEST
+from classifier.models import Predictor
+from classifier.raters import versions
 from classifier.raters.questions import choose_question, require_question
 
 QUESTION = OpenApiParameter("question", str, description="This question alone, by name.")
+# What stays as it was chosen when a page turns to another question.
+_KEPT_CHOICES = ("model", "by", "against", "percent", "of", "epsilon")
 
 
 class QuestionAPIView(ProjectAPIView):
@@ -34,6 +39,21 @@ def page_question(request: HttpRequest, project: Project) -> Question | None:
     with_labels = project.codebook.with_labels
     only = with_labels[0] if len(with_labels) == 1 else None
     return choose_question(project.codebook, request.GET.get("question")) or only
+
+
+def page_model(
+    request: HttpRequest, project: Project, question: Question | None
+) -> Predictor | None:
+    """Return the model that the address names. An outside one follows to another question."""
+    if not (id := number_in(request.GET, "model")):
+        return None
+    model = versions.find(project, id)
+    if question is None:
+        return None if "question" in request.GET else model
+    if model.question == question.id:
+        return model
+    outside = versions.listed(project, question).filter(number=None)
+    return outside.filter(name=model.name).first()
 
 
 def render_page(
@@ -56,6 +76,7 @@ def frame_context(project: Project, question: Question | None) -> dict[str, Any]
         "question": question,
         "questions": with_labels if len(with_labels) > 1 else (),
         "for_question": _query(project, question),
+        "kept_choices": _KEPT_CHOICES,
     }
 
 
