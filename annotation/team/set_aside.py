@@ -7,6 +7,7 @@ reader has to ask who is set aside.
 from typing import Any
 
 from django.db.models import Count, QuerySet
+from django.utils import timezone
 
 from annotation.answers.gold import settle_all
 from annotation.db.locks import locked
@@ -21,6 +22,8 @@ _ASIDE = {Kind.WORK: Kind.ASIDE, Kind.TIEBREAK: Kind.ASIDE_TIEBREAK}
 def apply_set_aside(member: Member) -> None:
     """Follow a change of the member's `set_aside`. The caller holds the project's lock."""
     project = member.project
+    member.recounted_at = timezone.now()
+    member.save(update_fields=["recounted_at"])
     holds.release(project, member=member)
     align_kinds(member.assignments.all())
     changed(project, "answers")

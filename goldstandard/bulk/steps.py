@@ -15,7 +15,7 @@ from annotation.db import sql
 from annotation.db.locks import locked
 from annotation.errors import ConflictError, InputError
 from annotation.jobs.due import want_if_large
-from annotation.models import Answer, Gold, Item, Job, Member
+from annotation.models import Answer, Assignment, Gold, Item, Job, Member
 from annotation.words import counted
 from goldstandard.bulk import proposer
 from goldstandard.decisions.focus import Focus, Payload, reveal_unasked
@@ -106,7 +106,7 @@ def can_be_undone(batch: Batch) -> bool:
 
 
 def _can_be_accepted(batch: Batch) -> Q:
-    """Select the proposals whose item is as it was, and whose value can still be chosen."""
+    """Select the proposals whose answers are as they were, and whose value can still be chosen."""
     project = batch.project
     question = project.codebook.by_id[batch.question]
     revised = Answer.objects.filter(
@@ -121,9 +121,20 @@ def _can_be_accepted(batch: Batch) -> Q:
         Exists(golds.filter(question=question.id, state=Item.State.DISPUTED)),
         ~Exists(golds.filter(question__in=dependents, state__in=SET_BY_HAND)),
         ~Exists(revised),
+        ~Exists(_recounted_answers(batch)),
         ~Q(value__in=gone),
         item__answer_count=F("answer_count"),
     )
+
+
+def _recounted_answers(batch: Batch) -> QuerySet[Assignment]:
+    """Select the answers behind a proposal that have been set aside or put back since."""
+    people = batch.project.members.filter(recounted_at__gt=batch.created_at)
+    found = Assignment.objects.filter(
+        member__in=list(people.values_list("id", flat=True)), status=Assignment.Status.ANSWERED
+    )
+    # Dawid and Skene weigh each vote by the answers to all items.
+    return found.filter(item=OuterRef("item")) if batch.method == Batch.Method.MAJORITY else found
 
 
 def focus_on_batch(member: Member, batch: Batch) -> Focus:
