@@ -45,3 +45,11 @@ def _is_asked_alike(before: Question, now: Question, old: Codebook, new: Codeboo
             if was.is_met(answer) != condition.is_met(earlier.resolve(answer)):
                 return False
     return True
+
+
+def describe_revision(version: int) -> str:
+    """Say which answers a model is held against, once a question has been revised."""
+    return (
+        f"The question was revised in version {version} of the codebook, so only the items that "
+        "were first answered since count. To count the others, have all its answers coded again."
+    )

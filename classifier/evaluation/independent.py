@@ -6,13 +6,14 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Coalesce
 
 from annotation.answers.reader import measured_answers
 from annotation.answers.values import uncertain_value_ids
 from annotation.codebook import Question
 from annotation.models import Project
+from classifier.evaluation.revisions import find_revision
 from reliability.stats.arrays import Floats, Ints, Mask, runs
 from reliability.stats.bases import ENOUGH_BLIND_ITEMS, headline_basis
 
@@ -90,10 +91,13 @@ def ceiling_answers(project: Project, question: Question) -> tuple[str, Independ
     """Return the basis of the human ceiling, and its answers.
 
     They are the headline's until blind ones suffice, and of the first round, as on the dashboard.
+    After a revision of the question, they are those given since.
     """
+    revision = find_revision(project, question)
+    counted = revision.since if revision else Q(round=0)
 
     def first_round(answers: QuerySet[Any]) -> Independent:
-        return read(project, comparable(project, question, answers).filter(round=0))
+        return read(project, comparable(project, question, answers).filter(counted))
 
     blind, influenced = first_round(blind_answers(project, question)), project.model_influenced
     if (done := blind.paired().item_count) >= ENOUGH_BLIND_ITEMS:

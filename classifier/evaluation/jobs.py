@@ -14,6 +14,7 @@ from classifier.evaluation import against_people, trust_evidence
 from classifier.evaluation.against_people import Json, Meanings
 from classifier.evaluation.independent import Independent, ceiling_answers, for_each
 from classifier.evaluation.language_models import shaped_prompt
+from classifier.evaluation.revisions import find_revision
 from classifier.learn.scores import score
 from classifier.models import AnnotatorComparison, Predictor
 from classifier.predictions import prediction_rows
@@ -58,7 +59,11 @@ def _compare_models(project: Project, question: Question, stamp: int) -> None:
     if not models:
         return
     all_gold, (basis, given) = _fair_gold(project, question), ceiling_answers(project, question)
-    shortfall = trust_evidence.shortfall(project, basis, given)
+    revision = basis != "imported" and find_revision(project, question)
+    about = {
+        "shortfall": trust_evidence.shortfall(project, basis, given),
+        "revised_in": revision.version if revision else None,
+    }
     for model in models:
         gold = all_gold.where(~shaped_prompt(model, all_gold.item))
         answers = given.where(~shaped_prompt(model, given.item))
@@ -80,7 +85,7 @@ def _compare_models(project: Project, question: Question, stamp: int) -> None:
             "drift": _over_time(model, meanings, gold, made),
             "basis": basis,
             "ceiling": ceiling,
-            "trust": evidence | {"shortfall": shortfall},
+            "trust": evidence | about,
         }
         with transaction.atomic():
             prediction_rows.update(model, comparison=comparison)

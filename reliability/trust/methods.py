@@ -67,8 +67,10 @@ def _model_and_settings(model: Json) -> str:
 
 
 def _agreement(found: Json) -> str:
+    version = found["revised_in"]
+    under = f" that were coded under version {version} of the codebook" if version else ""
     text = (
-        f"Its labels for {counted(found['items'], 'item')} were compared with "
+        f"Its labels for {counted(found['items'], 'item')}{under} were compared with "
         f"{BASIS_MEANINGS[found['basis']]}. Krippendorff's α between the model and each answer "
         f"was {_figure(found['alpha'])}"
     )

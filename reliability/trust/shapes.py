@@ -46,6 +46,9 @@ class ModelTrust(s.Serializer):
     alt_test = AltTest()
     labels = s.ListField(child=s.DictField())
     stability, language_model = (s.DictField(allow_null=True) for _ in range(2))
+    revised_in = s.IntegerField(
+        allow_null=True, help_text="The codebook version before which answers are left out."
+    )
     verdict = TrustVerdict()
     methods, appendix = (s.CharField(allow_blank=True) for _ in range(2))
 

@@ -4,6 +4,7 @@ from argparse import ArgumentParser
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from annotation.codebook.instructions import describe_revision
 from annotation.errors import InputError
 from annotation.formats.headers import listing
 from annotation.words import counted
@@ -69,6 +70,7 @@ def assess(candidate: Candidate, epsilon: float) -> Json:
         "labels": evidence["labels"],
         "stability": evidence["stability"],
         "language_model": candidate.language_model,
+        "revised_in": evidence.get("revised_in"),
     }
     found["verdict"] = _verdict(found) | {"cautions": list(_cautions(found, evidence))}
     return found | {"methods": methods.paragraph(found), "appendix": methods.appendix(found)}
@@ -154,6 +156,8 @@ def _cautions(found: Json, evidence: Json) -> Iterator[str]:
             f"{tried:,} versions were scored on the sealed part. If you chose this one by those "
             "scores, they flatter it."
         )
+    if found["revised_in"]:
+        yield describe_revision(found["revised_in"])
     if found["basis"] == "imported" and found["items"]:
         yield "The answers were imported, so it is not known what their authors had seen."
     if test["passes"] is None:

@@ -1,0 +1,34 @@
+"""Which answers a model may be held against after its question was revised."""
+
+from typing import NamedTuple
+
+from django.db.models import F, Q
+
+from annotation.answers.reader import measured_answers
+from annotation.answers.revised_codebooks import revising_versions
+from annotation.answers.selection import selected
+from annotation.codebook import Question
+from annotation.models import Item, Project
+
+
+class Revision(NamedTuple):
+    """The last revision of a question that people had answered before."""
+
+    version: int
+    # Selects the assignments that speak for the question as it is now.
+    since: Q
+
+
+def find_revision(project: Project, question: Question) -> Revision | None:
+    """Return it, unless every independent answer was given to the question as it is now."""
+    version = revising_versions(project, question)[-1]
+    earlier = measured_answers(project, question, "unassisted").filter(answer__version__lt=version)
+    if version == 1 or not earlier.exists():
+        return None
+    since = selected(project, question, {"version": version})
+    # Items that were sent back for their label are no random sample, until all have been.
+    kept = earlier.filter(item__round=F("round"), item__public=False)
+    if kept.exclude(item__state=Item.State.EXCLUDED).exists():
+        since &= Q(round=0)
+    # An imported answer has the version of its loading, which says nothing.
+    return Revision(version, since | Q(imported=True))
