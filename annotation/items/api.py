@@ -9,6 +9,7 @@ from rest_framework.utils.urls import replace_query_param
 
 from annotation.items import browser
 from annotation.items.filters import ItemFilters
+from annotation.items.one_question import narrow_items
 from annotation.models import Role
 from annotation.web.api import (
     IdField,
@@ -35,7 +36,9 @@ class BrowsedAnswer(serializers.Serializer):
 
 class BrowsedItem(ServedItem):
     metadata = serializers.DictField(allow_null=True)
-    state = serializers.CharField()
+    state = serializers.CharField(
+        allow_null=True, help_text="With `question`, its own: null where it is not asked."
+    )
     blind = serializers.BooleanField()
     flagged = serializers.BooleanField()
     hidden = serializers.BooleanField(
@@ -87,6 +90,10 @@ class _Place(serializers.Serializer):
     )
 
 
+class _OneQuestion(serializers.Serializer):
+    question = serializers.CharField(required=False, help_text="This question alone, by name.")
+
+
 class Items(ProjectAPIView):
     role = Role.CURATOR
 
@@ -113,6 +120,7 @@ class Items(ProjectAPIView):
         following = after and replace_query_param(request.build_absolute_uri(), "after", after)
         people = filters.given.get("annotator", ())
         results = browser.describe_items(self.member, found.ids, asked_about=people)
+        results = narrow_items(self.project, results, filters.given.get("question"))
         left_out = found.left_out.items if found.left_out.is_exact else None
         return Response({"next": following, "results": results, "left_out": left_out})
 
@@ -121,15 +129,20 @@ class OneItem(ProjectAPIView):
     role = Role.CURATOR
     serializer_class = ItemWithHistory
 
+    @extend_schema(parameters=[_OneQuestion])
     def get(self, request: Request, slug: str, item_id: int) -> Response:
         """One item with its history. You count as having seen the labels that this returns."""
         return self.shown(item_id, insist=False)
 
-    @extend_schema(request=None)
+    @extend_schema(request=None, parameters=[_OneQuestion])
     def post(self, request: Request, slug: str, item_id: int) -> Response:
         """The same, even if the item is hidden. You will not be given it afterwards."""
         return self.shown(item_id, insist=True)
 
     def shown(self, item_id: int, *, insist: bool) -> Response:
         item = get_object_or_404(self.project.items, pk=item_id)
-        return Response(browser.describe_with_history(self.member, item, insist=insist))
+        # Checked first, since a refused call must not count as having seen the labels.
+        if name := validated(_OneQuestion, self.request.GET).get("question"):
+            self.project.codebook.question(name)
+        described = browser.describe_with_history(self.member, item, insist=insist)
+        return Response(narrow_items(self.project, [described], name)[0])
