@@ -8,7 +8,7 @@ from django.views.decorators.cache import never_cache
 from annotation.errors import InputError
 from annotation.models import Member, Role, Round
 from annotation.rounds import meetings, pilots
-from annotation.rounds.answers import version_of
+from annotation.rounds.answers import codebook_of, version_of
 from annotation.rounds.forms import MeetingForm
 from annotation.rounds.progress import list_rounds, progress_of
 from annotation.web.access import project_view
@@ -23,6 +23,8 @@ from reliability.rounds.tables import comparison_table
 MAX_COMPARED = 8
 # On either side of the item that is discussed.
 CONTEXT_SENTENCES = 2
+# A text of more characters stands beside its answers, which it would push off the screen.
+LONG_TEXT = 400
 
 
 @never_cache
@@ -90,5 +92,22 @@ def _show_topic(request: HttpRequest, member: Member, round: Round, at: int) -> 
         near = item["position"] - CONTEXT_SENTENCES, item["position"] + CONTEXT_SENTENCES
         document = item["document"]["id"] if item["document"] else 0
         around = member.project.items.filter(document=document, position__range=near)
-        context |= topic | {"sentences": around.order_by("position")}
+        context |= topic | {
+            "sentences": around.order_by("position"),
+            "is_long": len(item["text"]) > LONG_TEXT,
+            "marking": _marking(round, topic),
+        }
     return render(request, "rounds/meeting.html", context)
+
+
+def _marking(round: Round, topic: Json) -> Json | None:
+    """Return what the page needs to draw the topic's passages, if it has any."""
+    labels = {
+        one.name: [label.name for label in one.labels] for one in codebook_of(round).with_passages
+    }
+    questions = [
+        {"answers": one["answers"], "labels": labels[one["name"]]}
+        for one in topic["questions"]
+        if one["name"] in labels
+    ]
+    return {"item": topic["item"], "questions": questions} if questions else None

@@ -8,10 +8,9 @@ import { CANNOT_TELL, countByLabel } from "../questions/answer-text.js";
 import { Picker } from "../questions/picker.js";
 import { moved, stretched, toSentence, withStartMoved } from "./cursor.js";
 import { inOrder, placeOf, withPassage } from "./edits.js";
+import { toneOf } from "./marked-text.js";
 import { Panel } from "./panel.js";
 
-// As many as passages.css has.
-const TONES = 10;
 const NOTHING = "nothing";
 
 export class PassageField {
@@ -31,7 +30,7 @@ export class PassageField {
     const board = element("div");
     this.picker = new Picker(board, { ...question, required: true }, { compact: true, noneTitle: "Nothing to mark", onChange: () => this.#unpicked(), onChosen: () => this.#picked() });
     this.hint = this.picker.hint;
-    this.tones = new Map(this.picker.categories.map((node, n) => [node.labels[0], `tone-${n % TONES}`]));
+    this.tones = new Map(this.picker.categories.map((node, n) => [node.labels[0], toneOf(n)]));
     for (const node of this.picker.categories) node.button.classList.add("toned", this.tones.get(node.labels[0]));
     this.panel = new Panel(this);
     container.classList.add("passage-field");

@@ -15,6 +15,11 @@ const LANE_PX = 15;
 const MAX_LANES = 8;
 // How far above and below the window marks are drawn.
 const MARGIN_PX = 300;
+// As many as passages.css has.
+const TONES = 10;
+
+// The class that colours the label with this place in its question.
+export const toneOf = (place) => `tone-${place % TONES}`;
 
 export class MarkedText {
   #lines = [];
