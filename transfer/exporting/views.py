@@ -6,6 +6,7 @@ from django.views.decorators.http import require_GET
 from rest_framework.exceptions import ValidationError
 
 from annotation.errors import InputError
+from annotation.formats.export_columns import PREDICTED
 from annotation.models import Member, Project, Role
 from annotation.web.access import project_view
 from classifier.predictions.sources import models_with_predictions
@@ -24,6 +25,8 @@ def choose(request: HttpRequest, member: Member) -> HttpResponse:
     context = {
         "shortfall": {what: shortfall(project, what) for what in KINDS},
         "models": list(dict.fromkeys(model.name for model in models)),
+        "outside": list(dict.fromkeys(model.name for model in models if model.is_outside)),
+        "predicted": PREDICTED,
         "has_version": project.model_options.exclude(active=None).exists(),
         "questions": () if project.codebook.is_plain else project.codebook.questions,
         "correctable": [
@@ -39,7 +42,12 @@ def choose(request: HttpRequest, member: Member) -> HttpResponse:
 @require_GET
 @project_view(Role.CURATOR)
 def download(request: HttpRequest, member: Member) -> HttpResponseBase:
-    chosen = _chosen_label(member.project, request.GET.get("corrected", ""))
+    chosen: dict[str, str | bool] = {
+        **_chosen_label(member.project, request.GET.get("corrected", ""))
+    }
+    # The page's one menu gives `version:` for the one in use, or `outside:NAME`.
+    if filling := request.GET.get("filling"):
+        chosen |= {"predictions": True, "model": filling.partition(":")[2]}
     try:
         return api.download(request, member, request.GET.get("what", "answers"), bom=True, **chosen)
     except ValidationError as error:
