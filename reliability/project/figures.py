@@ -6,8 +6,8 @@ import numpy as np
 
 from annotation.answers.selection import selected
 from annotation.codebook import Codebook, Question
-from annotation.items.states import count_states
-from annotation.models import Assignment, Project, Round
+from annotation.items.states import count_states, in_state
+from annotation.models import Assignment, Item, Project, Round
 from annotation.rounds.answers import in_round
 from annotation.rounds.pilot_history import list_answered_pilots
 from annotation.team.set_aside import count_set_aside
@@ -132,6 +132,10 @@ class _Reporter:
         if not self.project.codebook.is_plain:
             # Many blind items never get two answers to a question that depends on a filter.
             found["blind_left"] = self._blind_left
+        if question.ask_if:
+            answered = self.project.items.filter(state=Item.State.DISPUTED, vacancies=0)
+            is_open = in_state(self.project, question, Item.State.OPEN)
+            found["behind_disputes"] = answered.filter(is_open).count()
         return found
 
     @cached_property
