@@ -70,7 +70,6 @@ def restore(file: IO[bytes], *, name: str, replace: bool = False) -> None:
         with connection.constraint_checks_disabled(), transaction.atomic():
             _drop_tables()
             upgrades.rebuild(reader)
-            installation.migrate()
     for project in fall_back_everywhere():
         lost = "a thorough model, which no backup holds: train it again. The quick model serves."
         print(f'The project "{project.slug}" used {lost}', file=sys.stderr)

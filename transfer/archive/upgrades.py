@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
-from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.db.utils import ConnectionHandler
 
 from annotation.db import installation, sql
+from annotation.db.replay import apply_migrations
 from annotation.models import Project
 from transfer.archive import archive_writer, counters, dump, tables
 
@@ -30,7 +30,7 @@ def rebuild(reader: dump.Reader) -> None:
     with reader.blamed():
         _fill(reader, {tables.label(table): table for table in tables.backed_up(models)})
         if not is_current:
-            MigrationExecutor(connection).migrate(_last_migrations())
+            apply_migrations()
 
 
 @contextmanager
