@@ -80,15 +80,20 @@ def withdraw(project: Project, item_ids: list[int]) -> None:
 
 
 def _draw_again(project: Project) -> None:
-    _set_chance(project)
+    items = project.stored_items.all()
+    # Most corpora have none, and are spared several more counts of every text.
+    size, has_copies = items.count(), copy_counts(items, over=1).exists()
+    _set_chance(project, size)
     chance = project.blind_chance
-    for batch in sql.batches(_changed_draws(project, chance), BATCH):
+    changed = _changed_draws(items, chance, size=size, has_copies=has_copies)
+    for batch in sql.batches(changed, BATCH):
         with locked(project):
             # Whoever has changed the chance meanwhile sees to the items.
             if chance != project.blind_chance:
                 break
             _store_draws(project, dict(batch))
-    exposure.cover_copies(project)
+    if has_copies:
+        exposure.cover_copies(project)
 
 
 def _touched() -> Q:
@@ -100,11 +105,13 @@ def _touched() -> Q:
     return Q(Exists(own.exclude(kind=Assignment.Kind.PILOT, exposed=False)))
 
 
-def _chance_needed(project: Project) -> float:
+def _chance_needed(project: Project, size: int) -> float:
     """Return the blind share, or as much more as the least number of blind texts takes."""
     share = project.blind_share
     if not share:
         return 0
+    if size < MIN_BLIND_TEXTS:
+        return 1
     texts = (
         project.stored_items.values("fingerprint")
         .alias(
@@ -125,8 +132,8 @@ def _chance_needed(project: Project) -> float:
     return max(share, (lowest[missing - 1] + 1) / DRAWS) if len(lowest) > missing else 1
 
 
-def _set_chance(project: Project) -> None:
-    share, chance = project.blind_share, _chance_needed(project)
+def _set_chance(project: Project, size: int) -> None:
+    share, chance = project.blind_share, _chance_needed(project, size)
     with locked(project):
         # Whoever has changed the share meanwhile sees to the chance.
         if share == project.blind_share and chance != project.blind_chance:
@@ -136,13 +143,16 @@ def _set_chance(project: Project) -> None:
             want_if_large(project, "redraw", project.item_count)
 
 
-def _changed_draws(project: Project, chance: float) -> list[tuple[int, Draw]]:
+def _changed_draws(
+    items: QuerySet[Item], chance: float, *, size: int, has_copies: bool
+) -> list[tuple[int, Draw]]:
     """Find the untouched items whose draw is not the one that their text has now."""
-    items = project.stored_items.all()
-    size, copied = items.count(), with_copies(items)
-    copies = dict(copy_counts(items, over=copies_at(chance, size))) if chance else {}
-    kept = _kept_draws(copied)
-    at_stake = (items.exclude(chance=chance) | copied).exclude(_touched())
+    at_stake, copies, kept = items.exclude(chance=chance), {}, {}
+    if has_copies:
+        copied = with_copies(items)
+        copies = dict(copy_counts(items, over=copies_at(chance, size))) if chance else {}
+        at_stake, kept = at_stake | copied, _kept_draws(copied)
+    at_stake = at_stake.exclude(_touched())
     changed = []
     for id, text, *old in at_stake.values_list("id", "fingerprint", "blind", "chance").iterator():
         new = kept.get(text) or Draw(is_blind(text, chance), chance)

@@ -129,9 +129,12 @@ class _ByAnswers:
         if "compared" in wanted and question:
             compared = COMPARISONS[wanted["compared"]](project, question)
         self.answers = self._counted(compared & by_any_of(self.people)).filter(item=OuterRef("pk"))
-        # Where two annotators are named, the pairs are theirs.
+
+    @cached_property
+    def others(self) -> QuerySet[Any]:
+        """An answer's partners. Where two annotators are named, the pairs are theirs."""
         partners = self._counted(by_any_of(self.people) if len(self.people) > 1 else Q())
-        self.others = of_same_item(partners).exclude(pk=OuterRef("pk"))
+        return of_same_item(partners).exclude(pk=OuterRef("pk"))
 
     def conditions(self) -> Iterator[Q]:
         wanted, answers = self.wanted, self.answers
@@ -173,12 +176,13 @@ class _ByAnswers:
         joined = with_gold(with_answer(assignments, self.question), self.question, item="item")
         # In one call, since each further one would join the answer again.
         counted = joined.filter(
-            self._measured() if self.is_measured else self._current(),
+            self._measured if self.is_measured else self._current(),
             also,
             Q((f"{self.column}__isnull", False)),
         ).alias(given=F(self.column))
         return counted.exclude(given__in=self._missing) if self._missing else counted
 
+    @cached_property
     def _measured(self) -> Q:
         wanted = self.wanted
         counted = selected(self.project, self.question, wanted) & Q(round=wanted.get("round", 0))
