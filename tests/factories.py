@@ -9,7 +9,7 @@ from annotation.answers.saves import save_answer
 from annotation.answers.values import key_to_json
 from annotation.codebook import Codebook, Question, spec
 from annotation.items.additions import NewItem, add_items
-from annotation.models import Project
+from annotation.models import Item, Project
 from annotation.projects.lifecycle import create_project
 from annotation.team.members import add_member
 from annotation.web.access import member_for
@@ -49,13 +49,12 @@ def make_project(slug="study", *, codebook="values", items=10, **options):
     project = create_project(slug=slug, codebook=codebook, **options)
     if isinstance(items, int):
         items = [f"This is sentence number {number}." for number in range(1, items + 1)]
-    add_items(
-        project,
-        [
-            NewItem(str(number), item) if isinstance(item, str) else item
-            for number, item in enumerate(items, 1)
-        ],
-    )
+    rows = [
+        NewItem(str(number), item) if isinstance(item, str) else item
+        for number, item in enumerate(items, 1)
+    ]
+    if rows:
+        add_items(project, rows)
     return project
 
 
@@ -73,7 +72,9 @@ def answer(member, item, *labels, **answers):
     save_answer(
         member, item_id=item.pk, **({"answers": answers} if answers else {"labels": labels})
     )
-    item.refresh_from_db()
+    # `refresh_from_db` would add half to the cost of each answer.
+    (stored,) = Item.objects.raw("SELECT * FROM annotation_item WHERE id = %s", [item.pk])
+    vars(item).update(vars(stored))
     return item
 
 

@@ -6,7 +6,7 @@ import io
 import json
 import random
 
-from django.core.management import call_command
+from django.core.management import call_command, get_commands, load_command_class
 
 from annotation.answers.exposure import reveal
 from annotation.answers.gold import settle
@@ -20,6 +20,7 @@ from annotation.work.hands import hold_item, next_items
 from classifier.raters.outside import store_predictions
 from goldstandard.decisions.outcomes import decide, undo
 from goldstandard.releases.freeze import create_release
+from tests.built_once import built_once
 from tests.factories import CLIMATE, answer, make_member, make_project
 from transfer.exporting.exports import Choice, Export
 from transfer.loading.loads import load_files
@@ -40,6 +41,7 @@ AWKWARD = [
 HEADLINE = ("items", "annotators", "answers", "alpha", "alpha_nominal", "percent", "pi", "basis")
 
 
+@built_once
 def make_study(slug="study", codebook="values", *, count=80):
     texts = AWKWARD + [f"Sentence number {number}." for number in range(count - len(AWKWARD))]
     items = [
@@ -54,7 +56,7 @@ def make_study(slug="study", codebook="values", *, count=80):
         for number, text in enumerate(texts)
     ]
     project = make_project(slug, codebook=codebook, items=0)
-    # Codebooks are cached by project id and seed, and tests use ids again.
+    # What has happened in it must not be left to the draw.
     project.seed = {"values": 1, "headlines": 2}[codebook]
     project.save(update_fields=["seed"])
     add_items(project, items)
@@ -87,13 +89,15 @@ def make_study(slug="study", codebook="values", *, count=80):
     first = store_value(project, question, question.answer(names[:1]))
     for item in project.items.filter(blind=False).order_by("id")[:8]:
         Suggestion.objects.create(item=item, value_id=first, source="test", examples=[item.pk])
+    by_id = {item.pk: item for item in stored}
     for member in (ana, ben, cy, ana):
+        hand = next_items(member)
         for number in range(count * 2 // 3):
-            if not (hand := next_items(member)):
+            if not hand:
                 break
-            item = Item.objects.get(pk=hand[0]["item"]["id"])
+            item = by_id[hand[0]["item"]["id"]]
             chosen = [] if number == 5 and question.allow_none else labels(item)
-            save_answer(member, item_id=item.pk, labels=None if number == 3 else chosen)
+            hand = save_answer(member, item_id=item.pk, labels=None if number == 3 else chosen).hand
 
     disputed = list(project.items.filter(state="disputed").order_by("-blind", "id"))
     decide(kim, item_id=disputed[0].pk, labels=names[:1], reason="gap", note="=See the guidelines")
@@ -130,6 +134,7 @@ def make_study(slug="study", codebook="values", *, count=80):
     return project
 
 
+@built_once
 def make_climate_study(slug="climate", codebook=CLIMATE, *, count=40):
     """Several questions. Its last four items are open, and a curator has been at the disputes."""
     items = [
@@ -192,6 +197,20 @@ def exported(project, what, **options):
 
 def records(data):
     return list(csv.DictReader(io.StringIO(data.decode("utf-8-sig"), newline="")))
+
+
+def command_line(capsys, name, *arguments):
+    """Run a command as the shell would, but in this process. Give its status and what it printed.
+
+    It closes the database connection, so the test must not run inside a transaction.
+    """
+    command = load_command_class(get_commands()[name], name)
+    capsys.readouterr()
+    try:
+        command.run_from_argv(["intercoder", name, *map(str, arguments)])
+    except SystemExit as stop:
+        return stop.code, *capsys.readouterr()
+    return 0, *capsys.readouterr()
 
 
 def command_json(*arguments):

@@ -3,6 +3,7 @@
 import random
 
 from annotation.items.additions import NewItem
+from tests.built_once import built_once
 from tests.factories import answer, make_member, make_project
 
 HEADLINE_LABELS = [
@@ -14,6 +15,7 @@ HEADLINE_LABELS = [
 ]
 
 
+@built_once
 def worked_project(items=60, *, codebook="headlines", labels=HEADLINE_LABELS, **options):
     """The project, two annotators who have answered everything, and a curator."""
     rows = [

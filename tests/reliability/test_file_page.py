@@ -9,7 +9,9 @@ PHONE = {"width": 390, "height": 800}
 FILES = {"ana": "1,1,x\n2,2,y\n3,99,y\n", "bo": "1,1,x\n2,1,x\n3,3,y\n"}
 
 
-def test_files_are_asked_about_and_measured_by_variable_on_a_phone(page_for, transactional_db):
+def test_files_are_asked_about_and_measured_by_variable_on_a_phone(
+    page_for, transactional_db, request
+):
     page = page_for(make_member(make_project(), "ana"), viewport=PHONE)
     page.goto("/agreement/")
     files = [
@@ -20,6 +22,8 @@ def test_files_are_asked_about_and_measured_by_variable_on_a_phone(page_for, tra
     page.get_by_role("button", name="Measure").click()
     expect(page.get_by_role("alert")).not_to_contain_text("--")
     expect(page.get_by_role("cell", name="99")).to_be_visible()
+    # That question came from a reader's own process. The later steps need not start one each.
+    request.getfixturevalue("files_read_in_process")
     page.get_by_role("button", name="Not coded").click()
     page.get_by_label("Scale of q1").select_option("Ordinal")
     expect(page.get_by_role("cell", name="ordinal")).to_be_visible()

@@ -17,6 +17,7 @@ from reliability.dashboard.html import as_html
 from reliability.report.from_file import file_report
 from reliability.report.sections import section, sections
 from reliability.report.text import as_text
+from tests.study import command_json, command_line
 
 HEADER = ("item", "annotator", "label")
 
@@ -231,16 +232,16 @@ def test_names_stay_text_in_every_form():
             assert ElementTree.fromstring(one.chart.svg(one.title, None)).tag.endswith("svg")
 
 
-def test_the_command_needs_no_database(new_installation, tmp_path):
+def test_the_command_needs_no_database(tmp_path, capsys):
     path = tmp_path / "answers.csv"
     path.write_bytes(rows := as_csv(simulated("abc")))
-    printed = json.loads(new_installation.run("agreement", path, "--json").stdout)
+    printed = command_json("agreement", path)
     assert printed["alpha"] == file_report(Source("", rows))["alpha"]
     assert (printed["basis"], printed["assisted"], printed["levels"]) == ("file", None, {})
-    assert printed["verdict"]["text"] in new_installation.run("agreement", path, "--html").stdout
-    assert not new_installation.home.exists() or not list(new_installation.home.glob("*.sqlite*"))
-    failed = new_installation.run("agreement", path, "--scale", "ratio", check=False)
-    assert (failed.returncode, failed.stdout, failed.stderr.count("\n")) == (1, "", 1)
+    status, page, _ = command_line(capsys, "agreement", path, "--html")
+    assert status == 0 and printed["verdict"]["text"] in page
+    status, page, said = command_line(capsys, "agreement", path, "--scale", "ratio")
+    assert (status, page, said.count("\n")) == (1, "", 1)
 
 
 def test_a_file_in_which_none_ever_applies_is_undefined_with_the_reason():
@@ -264,7 +265,8 @@ def test_an_independent_label_column_that_nobody_filled_in_leaves_the_answers_co
     assert found["alpha"] == report(simulated("AB"))["alpha"]
 
 
-def test_a_report_is_utf8_whatever_the_system_would_write(installation, tmp_path):
+def test_the_command_makes_no_database_and_writes_utf8_on_any_system(new_installation, tmp_path):
     (file := tmp_path / "answers.csv").write_text("id,coder1,coder2\n1,a,a\n2,b,a\n3,b,b\n")
-    installation.env["PYTHONIOENCODING"] = "cp1252"
-    assert "α" in installation.run("agreement", file).stdout
+    new_installation.env["PYTHONIOENCODING"] = "cp1252"
+    assert "α" in new_installation.run("agreement", file).stdout
+    assert not list(new_installation.home.glob("*.sqlite*"))

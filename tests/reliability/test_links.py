@@ -24,6 +24,7 @@ from reliability.dashboard.links import linker
 from reliability.project.figures import project_report
 from reliability.project.filters import ReportFilters
 from reliability.report.sections import PAGES, sections
+from tests.built_once import built_once
 from tests.factories import make_member, make_project, signed_in
 
 pytestmark = pytest.mark.django_db
@@ -32,6 +33,7 @@ NAMES = ["Sales - Positive", "Sales - Negative", "Product - Neutral", "Spam"]
 NOW = timezone.now()
 
 
+@built_once
 def tangled_project():
     """Four people, two revisions, a second round, every basis, and gold of every origin."""
     rows = [

@@ -6,6 +6,7 @@ import json
 import random
 import re
 from collections import defaultdict
+from functools import partial
 from urllib.parse import urlsplit
 
 import docx
@@ -27,6 +28,7 @@ from reliability.project.figures import project_report
 from reliability.report.from_file import file_report
 from reliability.report.sections import sections
 from tests.browser import serious_violations
+from tests.built_once import built_once
 from tests.factories import CLIMATE, answer, api_client, make_member, make_project, signed_in
 
 URL, API = "/projects/study/reliability/", "/api/v1/projects/study/report/"
@@ -34,6 +36,7 @@ UNSURE = "(cannot tell)"
 SCALES = {"relevant": "nominal", "tone": "ordinal", "sources": "interval"}
 
 
+@built_once
 def climate_project(items=40, *, scale="interval"):
     """Half-finished work by three people, also given as {question: {item id: {name: answer}}}."""
     questions = [dict(question) for question in CLIMATE["questions"]]
@@ -41,7 +44,7 @@ def climate_project(items=40, *, scale="interval"):
     texts = [NewItem(str(n), f"Text {n}", metadata={"desk": "ab"[n % 2]}) for n in range(items)]
     project = make_project(codebook=CLIMATE | {"questions": questions}, items=texts, per_item=3)
     people = [make_member(project, name) for name in ("ana", "bo", "di")]
-    draw, given = random.Random(0), defaultdict(lambda: defaultdict(dict))
+    draw, given = random.Random(0), defaultdict(partial(defaultdict, dict))
     for item in project.items.order_by("id"):
         relevant, tone, sources = draw.random() < 0.7, draw.randint(1, 4), draw.randint(0, 40)
         for member in draw.sample(people, draw.choice([0, 1, 2, 2, 3, 3, 3])):

@@ -8,6 +8,7 @@ import pytest
 from annotation.editor.versions import publish
 from annotation.models import Assignment
 from reliability.report.words import number
+from tests.built_once import built_once
 from tests.factories import answer, api_client, make_member, make_project, signed_in
 from tests.study import command_json, exported, figures, records
 
@@ -16,6 +17,7 @@ URL, PAGE = "/api/v1/projects/study/report/", "/projects/study/reliability/"
 NAMES = ["Sales - Positive", "Product - Negative", "Spam"]
 
 
+@built_once
 def revised_project(before=30, after=40):
     """Two people agree badly, the guidelines are revised, and then they agree well."""
     project = make_project(codebook="headlines", items=before + after, blind_share=0)

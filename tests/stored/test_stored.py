@@ -19,6 +19,9 @@ def unzipped(name):
     return gzip.decompress((HERE / name).read_bytes())
 
 
+EXPECTED = json.loads(unzipped("expected.json.gz"))
+
+
 def within(now, then):
     """`now` less the keys that later versions have added."""
     if isinstance(then, dict):
@@ -29,8 +32,7 @@ def within(now, then):
 
 
 def assert_same_figures(report, export):
-    expected = json.loads(unzipped("expected.json.gz"))
-    del expected["models"]
+    expected = {part: EXPECTED[part] for part in EXPECTED.keys() - {"models"}}
     found = {
         "report": figures(report, expected["report"]),
         "exports": {what: records(export(what)) for what in expected["exports"]},
@@ -43,11 +45,15 @@ def test_a_stored_database_gives_the_same_figures(new_installation):
     new_installation.home.mkdir()
     (new_installation.home / "intercoder.sqlite3").write_bytes(unzipped("intercoder.sqlite3.gz"))
 
-    def export(what):
-        run("export", "study", "--what", what, "--output", out := new_installation.home / "out.csv")
-        return out.read_bytes()
-
-    assert_same_figures(json.loads(run("report", "study", "--json").stdout), export)
+    report = json.loads(run("report", "study", "--json").stdout)
+    files = {what: new_installation.home / f"{what}.csv" for what in EXPECTED["exports"]}
+    exports = [
+        f"call_command('export', 'study', '--what', {what!r}, '--output', {str(file)!r})"
+        for what, file in files.items()
+    ]
+    script = "\n".join(["from django.core.management import call_command", *exports])
+    run("shell", "--no-imports", "-c", script)
+    assert_same_figures(report, lambda what: files[what].read_bytes())
 
 
 @pytest.mark.django_db(transaction=True)
@@ -62,6 +68,6 @@ def test_so_do_a_stored_backup_and_archive(command, file):
 
 @pytest.mark.parametrize("name", models.CODEBOOKS)
 def test_a_stored_model_predicts_the_same(name):
-    expected = json.loads(unzipped("expected.json.gz"))["models"][name]
+    expected = EXPECTED["models"][name]
     found = models.probabilities(unzipped(f"{name}.model.gz"))
     assert found == pytest.approx(np.array(expected), abs=1e-3)

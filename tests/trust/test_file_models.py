@@ -185,6 +185,7 @@ def test_an_impossible_margin_is_refused(epsilon):
 
 
 @pytest.mark.django_db
+@pytest.mark.usefixtures("files_read_in_process")
 def test_the_page_and_the_call_take_the_margin():
     truth, people = simulated()
     data, member = sheet(people + labelled("<b>m", truth)).data, make_member(make_project(), "ann")

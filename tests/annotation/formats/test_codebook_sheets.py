@@ -38,6 +38,7 @@ def test_where_groups_are_repeated_an_empty_one_is_none():
     assert groups(sheet) == GROUPS | {"Other": ()}
 
 
+@pytest.mark.usefixtures("files_read_in_process")
 def test_a_sheet_of_notes_is_passed_over():
     rows = [["theme", "code"], *([path[0], name] for name, path in GROUPS.items())]
     assert groups(workbook(About=[["Agreed on in March."]], Frames=rows)) == GROUPS
@@ -100,6 +101,7 @@ def test_questions_are_read_however_researchers_lay_them_out(text):
     assert not any(one.numbered for one in codebook.questions)
 
 
+@pytest.mark.usefixtures("files_read_in_process")
 def test_variables_and_their_values_on_two_sheets():
     book = workbook(
         Variables=[

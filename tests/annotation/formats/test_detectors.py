@@ -122,6 +122,7 @@ SEVERAL = {
 
 
 @pytest.mark.parametrize("layout", SEVERAL)
+@pytest.mark.usefixtures("files_read_in_process")
 def test_every_layout_of_several_variables_gives_each_its_own_figures(layout):
     assert measured(SEVERAL[layout]) == [measured(plain(codes)) for codes in CODES.values()]
 
@@ -307,6 +308,7 @@ def test_a_layout_that_reads_two_ways_is_asked_about(source, choice):
     assert measured(source, layout=choice) == measured(plain(THREAT))
 
 
+@pytest.mark.usefixtures("files_read_in_process")
 def test_sheets_of_variables_do_not_pass_for_annotators():
     sheets = {v: [["id", *PEOPLE], *zip(ITEMS, *c.values(), strict=True)] for v, c in CODES.items()}
     with pytest.raises(ChoiceError, match="file-per-variable"):

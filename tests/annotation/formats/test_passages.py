@@ -99,6 +99,7 @@ def read(*files, codebook=None, name=None, notices=None, **options):
         ],
     ],
 )
+@pytest.mark.usefixtures("files_read_in_process")
 def test_every_layout_gives_the_same_passages(files, codebook):
     assert read(*files, codebook=codebook) == MARKED
 
@@ -107,6 +108,7 @@ def test_every_layout_gives_the_same_passages(files, codebook):
     "text",
     [" \tOne 😀 two\r\nthree ", "\ufeffOne two\r\n\r\nthree", "  two\nthree", "e\u0301 two\rthree"],
 )
+@pytest.mark.usefixtures("files_read_in_process")
 def test_offsets_count_a_text_as_the_file_has_it(text):
     places = [(text.index(word), text.index(word) + len(word)) for word in ("two", "three")]
     marks = csv(HEAD + "".join(f"1,ann,{start},{end},Name\n" for start, end in places))

@@ -40,6 +40,7 @@ DANCE, BOOK, NOT_CODED = "dance_irr_data.csv", "dance_agreement.xlsx", ("99",)
         ("prodigy_pydata_2023.jsonl", {}, 80, 26, 74, 0.5477),
     ],
 )
+@pytest.mark.usefixtures("files_read_in_process")
 def test_counts_and_alpha(name, options, items, annotators, pairable, alpha):
     rows = read_rows(shared("data", "wild", name), ReadOptions(**options), need="answers")
     coded = code_answers(rows)

@@ -4,6 +4,7 @@ import random
 
 from annotation.items.additions import NewItem
 from tests.annotation.passages.study import EVIDENCE, mark, marked
+from tests.built_once import built_once
 from tests.factories import make_member, make_project
 
 NAMES = ("Dr Lee", "Ms Okafor 😀", "the minister", "a farmer")
@@ -31,6 +32,7 @@ def passages_in(text, draw=None):
     ]
 
 
+@built_once
 def marked_project(items=30, *, people=("ann", "bob"), others=(), **options):
     """Return the project, its annotators, and a curator who does not annotate."""
     codebook = {"questions": [EVIDENCE | {"cannot_tell": True}, *others]}

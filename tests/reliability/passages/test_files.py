@@ -52,6 +52,7 @@ def test_the_command_gives_the_figures_of_real_corpora(name):
 
 
 @pytest.mark.django_db
+@pytest.mark.usefixtures("files_read_in_process")
 def test_the_page_the_call_and_a_notebook_agree():
     member, expected = make_member(make_project(), "ann"), report_of(TEXTS)
 

@@ -10,10 +10,11 @@ import pytest
 from django.db import connection
 
 from annotation.errors import InputError
-from annotation.models import Revision
+from annotation.models import Project, Revision
 from tests.factories import answer, make_member, make_project
 from tests.installation import Installation
-from tests.study import exported, make_climate_study, make_study
+from tests.stored.make import HERE as STORED
+from tests.study import command_line, exported, make_climate_study, make_study
 from transfer.archive import dump, tables
 from transfer.archive.backups import back_up
 
@@ -82,28 +83,33 @@ def test_an_installation_moves_to_postgresql_and_back(tmp_path, postgres_url, in
     assert out.read_bytes()[3:] == release
 
 
-def test_restore_overwrites_only_when_told_and_only_with_a_whole_backup(installation, tmp_path):
+@pytest.mark.only_on_sqlite
+@pytest.mark.django_db(transaction=True)
+def test_restore_overwrites_only_when_told_and_only_with_a_whole_backup(tmp_path, capsys):
     backup, cut = tmp_path / "backup", tmp_path / "cut"
-    installation.run("create_project", "kept", "--codebook", "values")
-    installation.run("backup", backup)
-    installation.run("create_project", "later", "--codebook", "values")
+    make_project("kept", items=0)
+    assert command_line(capsys, "backup", backup)[0] == 0
+    make_project("later", items=0)
     cut.write_bytes(backup.read_bytes()[:-40])
 
     for arguments, message in (([backup], "--replace"), ([cut, "--replace"], "cut short")):
-        result = installation.run("restore", *arguments, check=False)
-        assert result.returncode == 1 and message in result.stderr
-        assert len(sql(installation, "SELECT slug FROM annotation_project")) == 2
-    installation.run("restore", backup, "--replace")
-    assert sql(installation, "SELECT slug FROM annotation_project") == [("kept",)]
-
-    installation.serve()
-    assert "already serving" in installation.run("restore", backup, "--replace", check=False).stderr
+        status, _, said = command_line(capsys, "restore", *arguments)
+        assert status == 1 and message in said
+        assert Project.objects.count() == 2
+    assert command_line(capsys, "restore", backup, "--replace")[0] == 0
+    assert Project.objects.get().slug == "kept"
 
 
-def test_serve_copies_its_database_before_migrating_and_refuses_newer_data(installation):
+def test_serve_copies_its_database_before_migrating_and_refuses_a_restore_and_newer_data(
+    installation,
+):
     installation.run("create_project", "kept", "--codebook", "values")
-    installation.run("migrate", "sessions", "zero")
-    installation.serve().stop()
+    sql(installation, "DROP TABLE django_session")
+    sql(installation, "DELETE FROM django_migrations WHERE app = 'sessions'")
+    installation.serve()
+    refused = installation.run("restore", STORED / "backup.intercoder", "--replace", check=False)
+    assert "already serving" in refused.stderr
+    installation.stop()
     (copy,) = installation.home.glob("before-upgrade-*.sqlite3")
     with closing(sqlite3.connect(copy)) as old:
         assert old.execute("SELECT slug FROM annotation_project").fetchall() == [("kept",)]

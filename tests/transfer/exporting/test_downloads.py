@@ -5,7 +5,7 @@ from annotation.errors import InputError
 from annotation.models import Assignment
 from tests.browser import serious_violations
 from tests.factories import answer, api_client, make_member, make_project
-from tests.study import exported, make_climate_study, make_study, records
+from tests.study import command_line, exported, make_climate_study, make_study, records
 from transfer.exporting.exports import Choice, Export
 
 URL = "/api/v1/projects/study/exports/"
@@ -53,12 +53,13 @@ def test_who_may_download_what(role, path, status, field):
     assert not field or field in response.json()["fields"]
 
 
-def test_the_command_gives_a_header_and_the_reason_when_there_is_nothing(installation, tmp_path):
-    installation.run("create_project", "study", "--codebook", "values")
-    result = installation.run("export", "study", "--what", "gold")
-    assert result.stdout.startswith("item,text,") and result.stdout.count("\n") == 1
-    assert "No item has gold yet" in result.stderr
-    installation.run("export", "study", "--what", "answers", "--output", tmp_path / "a.xlsx")
+@pytest.mark.django_db(transaction=True)
+def test_the_command_gives_a_header_and_the_reason_when_there_is_nothing(tmp_path, capsys):
+    make_project(items=0)
+    status, printed, said = command_line(capsys, "export", "study", "--what", "gold")
+    assert status == 0 and printed.startswith("item,text,") and printed.count("\n") == 1
+    assert "No item has gold yet" in said
+    call_command("export", "study", "--what", "answers", "--output", tmp_path / "a.xlsx")
     assert (tmp_path / "a.xlsx").read_bytes().startswith(b"PK")
 
 

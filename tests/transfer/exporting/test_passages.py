@@ -77,6 +77,7 @@ def test_a_table_has_a_row_for_each_passage_and_json_lines_a_list():
 
 
 @pytest.mark.parametrize("others", [(), (RELEVANT,)])
+@pytest.mark.usefixtures("files_read_in_process")
 def test_every_table_loads_back_unchanged(others):
     project, codebook = make_marked(*others), {"questions": [*others, UNSURE]}
     varying = ("gold_origin", "gold_origin.evidence", "gold_origin.relevant")

@@ -80,23 +80,24 @@ def test_one_question_alone_has_the_shape_of_a_project_with_one():
 @pytest.mark.parametrize(
     ("codebook", "formats"), [(CLIMATE, TABLE_FORMATS), (CLASHING, ["csv"])], ids=["", "clashing"]
 )
+@pytest.mark.usefixtures("files_read_in_process")
 def test_every_table_loads_back_unchanged(codebook, formats):
     study = make_climate_study(codebook=codebook)
     remarks = [name for name in records(exported(study, "gold"))[0] if name.startswith("gold_")]
     wide = {"wide": True, "skips": True, "basis": "latest"}
-    for format in formats:
-        for number, (what, compared, options) in enumerate(
-            [
-                *((what, what, {}) for what in ("answers", "gold", "predictions")),
-                ("history", "answers", {}),
-                ("answers", "answers", wide),
-            ]
-        ):
+    tables = [
+        *((what, what, {}) for what in ("answers", "gold", "predictions")),
+        ("history", "answers", {}),
+        ("answers", "answers", wide),
+    ]
+    for number, (what, compared, options) in enumerate(tables):
+        shown = options | {"without": remarks, "skips": False}
+        own = lines(study, compared, **shown)
+        for format in formats:
             moved = loaded_anew(
                 study, what, f"{format}{number}", codebook, format=format, **options
             )
-            options = options | {"without": remarks, "skips": False}
-            assert lines(moved, compared, **options) == lines(study, compared, **options) != []
+            assert lines(moved, compared, **shown) == own != []
     report = by_question(command_json("report", "climate"))
     assert by_question(command_json("report", "csv0")) == report
     before = exported(study, "history")

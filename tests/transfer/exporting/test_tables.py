@@ -17,8 +17,11 @@ from classifier.predictions import prediction_rows
 from goldstandard.decisions.outcomes import decide
 from tests.factories import answer, make_member, make_project
 from tests.study import AWKWARD, command_json, exported, figures, make_study, records, table
+from transfer.archive import dump
+from transfer.exporting import writers
 from transfer.exporting.exports import TABLE_FORMATS, Choice, Export
 from transfer.loading.loads import load_files
+from transfer.snapshot import in_pieces
 
 pytestmark = pytest.mark.django_db
 EARLIER = (Basis.EARLIER_VERSION, Basis.EARLIER_IMPORT)
@@ -38,20 +41,24 @@ def lines(project, what, *, without=(), **options):
 
 
 @pytest.mark.parametrize("codebook", ["values", "headlines"])
+@pytest.mark.usefixtures("files_read_in_process")
 def test_whatever_is_exported_loads_back_unchanged(codebook):
     study = make_study(codebook=codebook)
     # Rounds stay behind: an answer first given in one arrives as one that is not measured.
     remarks = ("basis", "gold_origin", "gold_reason", "gold_note")
     headline = figures(command_json("report", "study"))
+    tables = ("answers", "gold", "predictions")
+    own = {what: lines(study, what, without=remarks) for what in tables}
+    wide = {"wide": True, "skips": True, "basis": "latest"}
+    own_wide = lines(study, "answers", **wide)
     for format in TABLE_FORMATS:
-        for what in ("answers", "gold", "predictions"):
+        for what in tables:
             copy = loaded_anew(study, what, f"{what}-{format}", codebook, format=format)
-            assert lines(copy, what, without=remarks) == lines(study, what, without=remarks) != []
+            assert lines(copy, what, without=remarks) == own[what] != []
         copy = loaded_anew(study, "history", f"history-{format}", codebook, format=format)
-        assert lines(copy, "answers", without=remarks) == lines(study, "answers", without=remarks)
-        wide = {"wide": True, "skips": True, "basis": "latest"}
+        assert lines(copy, "answers", without=remarks) == own["answers"]
         copy = loaded_anew(study, "answers", f"wide-{format}", codebook, format=format, **wide)
-        assert lines(copy, "answers", **wide) == lines(study, "answers", **wide)
+        assert lines(copy, "answers", **wide) == own_wide
     assert figures(command_json("report", "answers-csv")) == headline
 
 
@@ -64,6 +71,7 @@ def test_loading_an_export_into_its_own_project_changes_nothing():
 
 
 @pytest.mark.parametrize("codebook", ["values", "headlines"])
+@pytest.mark.usefixtures("files_read_in_process")
 def test_agreement_on_an_export_gives_the_dashboards_figures(codebook, tmp_path):
     study = make_study(codebook=codebook)
     bases = Counter(row["basis"] for row in records(exported(study, "answers")))
@@ -171,11 +179,15 @@ def test_what_excel_cannot_hold_is_refused_and_not_cut():
     assert not project.audit_entries.filter(topic="export").exists()
 
 
-def test_memory_does_not_grow_with_the_export():
+def test_memory_does_not_grow_with_the_export(monkeypatch):
+    monkeypatch.setitem(in_pieces.__kwdefaults__, "size", 200)
+    monkeypatch.setattr(writers, "_ROWS_PER_PIECE", 100)
+    monkeypatch.setattr(dump, "_ROWS_PER_LINE", 100)
+
     def peak(slug, count):
         project = make_project(slug, items=0)
         rows = (
-            {"item": n, "text": f"Sentence {n}. " * 20, "annotator": name, "label": "Wealth"}
+            {"item": n, "text": f"Sentence {n}. " * 100, "annotator": name, "label": "Wealth"}
             for n in range(count)
             for name in "ab"
         )
@@ -190,7 +202,7 @@ def test_memory_does_not_grow_with_the_export():
         tracemalloc.stop()
         return highest
 
-    assert peak("small", 1_000) * 1.5 > peak("large", 4_000)
+    assert peak("small", 200) * 1.5 > peak("large", 800)
 
 
 def test_the_previous_version_speaks_only_for_items_that_the_active_has_not_reached():

@@ -15,6 +15,7 @@ from annotation.work.hands import next_items
 from tests.annotation.formats.files import csv, jsonl
 from tests.factories import answer, make_member, make_project
 from tests.needs import shared
+from tests.study import command_line
 from tests.transfer.loading.helpers import everything, gold, load
 from transfer.loading.loads import load_files
 from transfer.loading.summaries import outcome
@@ -210,14 +211,16 @@ def test_real_headlines_load_as_texts_or_as_gold_according_to_the_codebook():
     assert load(make_project("b", codebook=valences, items=0), source).summary["gold"] == 500
 
 
-def test_the_commands_load_refuse_and_undo(installation, tmp_path):
+@pytest.mark.django_db(transaction=True)
+def test_the_commands_load_refuse_and_undo(tmp_path, capsys):
     (tmp_path / "a.csv").write_text(ANSWERS)
-    installation.run("create_project", "study", "--codebook", "values")
-    loaded = installation.run("load", "study", tmp_path / "a.csv")
-    assert loaded.stdout == "Loaded 3 items and 5 answers.\n"
-    refused = installation.run("load", "study", tmp_path / "b.csv", check=False)
-    assert (refused.returncode, refused.stderr.count("\n")) == (1, 1)
-    assert "a.csv" in installation.run("undo_load", "study").stdout
+    command_line(capsys, "create_project", "study", "--codebook", "values")
+    loaded = command_line(capsys, "load", "study", tmp_path / "a.csv")
+    assert loaded[:2] == (0, "Loaded 3 items and 5 answers.\n")
+    status, _, said = command_line(capsys, "load", "study", tmp_path / "b.csv")
+    assert (status, said.count("\n")) == (1, 1)
+    status, printed, _ = command_line(capsys, "undo_load", "study")
+    assert status == 0 and "a.csv" in printed
 
 
 def test_whoever_uploads_gold_is_not_served_its_blind_items():

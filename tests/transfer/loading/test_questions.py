@@ -107,6 +107,7 @@ def stored(project, column="value"):
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.usefixtures("files_read_in_process")
 def test_every_layout_loads_the_same_answers_once_and_can_be_undone(project, layout):
     before = everything(project)
     upload = load(project, *LAYOUTS[layout])
@@ -124,6 +125,7 @@ def test_every_layout_loads_the_same_answers_once_and_can_be_undone(project, lay
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.usefixtures("files_read_in_process")
 def test_agreement_measures_each_question_on_its_own_scale(layout):
     report = file_report(LAYOUTS[layout], None, spec.from_spec(CLIMATE))["questions"]
     assert {name: (one["scale"], one["alpha"]["value"]) for name, one in report.items()} == {

@@ -17,7 +17,11 @@ from tests.factories import api_client, make_member, make_project, signed_in
 from tests.needs import shared
 from transfer.loading.forms import CorrectionForm
 
-pytestmark = [pytest.mark.django_db, pytest.mark.only_on_sqlite]
+pytestmark = [
+    pytest.mark.django_db,
+    pytest.mark.only_on_sqlite,
+    pytest.mark.usefixtures("files_read_in_process"),
+]
 
 
 class Case(NamedTuple):
@@ -79,11 +83,6 @@ class RefusedError(Exception):
     def __init__(self, message, field=None):
         super().__init__(message)
         self.field = field
-
-
-@pytest.fixture(autouse=True)
-def in_this_process(monkeypatch):
-    monkeypatch.setenv("INTERCODER_ISOLATED", "1")
 
 
 def right(path):

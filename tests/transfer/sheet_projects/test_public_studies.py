@@ -1,20 +1,16 @@
 """Two public studies as one project each, against the figures in their SOURCE.txt."""
 
-import json
-from io import StringIO
-
 import pytest
 from django.core.management import call_command
 
 from annotation.models import Project
 from tests.needs import shared
+from tests.study import command_json
 
 pytestmark = [pytest.mark.django_db, pytest.mark.only_on_sqlite]
 
 
-def figures(project, name):
-    call_command("report", project.slug, "--json", f"--question={name}", stdout=(out := StringIO()))
-    report = json.loads(out.getvalue())
+def figures(report):
     return report["answers"], report["items"], report["annotators"], report["alpha"]["value"]
 
 
@@ -28,7 +24,8 @@ def test_narrative_framing_has_23_questions():
     }
     assert not project.items.filter(vacancies__gt=0).exists()
     for name, alpha in {"ec2": 0.6999, "mo2": 0.5152, "co1": 0.4478, "hi1": 0.0644}.items():
-        assert figures(project, name) == (972, 428, 4, pytest.approx(alpha, abs=5e-5))
+        report = command_json("report", "frames", f"--question={name}")
+        assert figures(report) == (972, 428, 4, pytest.approx(alpha, abs=5e-5))
 
 
 def test_cebab_has_a_file_for_each_of_five_questions():
@@ -44,5 +41,6 @@ def test_cebab_has_a_file_for_each_of_five_questions():
     project = Project.objects.get()
     assert project.item_count == 3_362
     assert [question.name for question in project.codebook.questions] == list(expected)
+    reports = command_json("report", "cebab")["questions"]
     for name, (*counts, alpha) in expected.items():
-        assert figures(project, name) == (*counts, pytest.approx(alpha, abs=5e-5))
+        assert figures(reports[name]) == (*counts, pytest.approx(alpha, abs=5e-5))

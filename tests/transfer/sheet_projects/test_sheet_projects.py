@@ -92,6 +92,7 @@ def test_the_api_previews_and_creates_and_says_when_texts_are_lacking():
     assert "no texts" in bare.json()["notices"][-1]
 
 
+@pytest.mark.usefixtures("files_read_in_process")
 def test_a_measured_file_becomes_a_project(page_for, transactional_db):
     page = page_for(superuser())
     page.goto("/agreement/")
