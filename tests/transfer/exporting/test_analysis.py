@@ -98,7 +98,8 @@ def test_a_models_labels_fill_only_what_is_open_and_only_if_asked_for(climate):
     columns = ("relevant", "relevant_source", "tone", "tone_source")
     without, filled = cells(climate, *columns), cells(climate, *columns, predictions=True)
     assert filled[:6] == without[:6]
-    assert filled[6:] == ["No / model /  / not asked", "Yes / model / 5 / model"]
+    by = "model-labelled (not accepted)"
+    assert filled[6:] == [f"No / {by} /  / not asked", f"Yes / {by} / 5 / {by}"]
     assert cells(climate, *columns, model="outside") == filled
 
     kim = climate.members.get(name="kim")

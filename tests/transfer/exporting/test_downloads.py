@@ -98,7 +98,7 @@ def test_the_page_downloads_what_is_ticked_and_loads_an_archive(page_for, tmp_pa
     assert "No model has been trained" not in page.content()
     assert download("Download analysis for SPSS").read_bytes().startswith(b"$FL2")
     page.get_by_label("Numeric codes").check()
-    page.get_by_label("Fill open items").check()
+    page.get_by_label("Fill open items").select_option(index=1)
     expected = exported(climate, "analysis", codes=True, predictions=True, bom=True)
     assert download("Download analysis as CSV").read_bytes() == expected
     assert download("Download answers as CSV").name == "climate-answers.csv"
