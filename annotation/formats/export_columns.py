@@ -36,7 +36,8 @@ QUESTION_COLUMNS = (
 )
 # An analysis file says here where each value came from. These two are a model's, and never gold:
 # an accepted label, and a prediction that fills a gap.
-LABEL_SOURCE, MODEL_LABELLED, PREDICTED = "label_source", "model-labelled", "model"
+LABEL_SOURCE = "label_source"
+MODEL_LABELLED, PREDICTED = "model-labelled", "model-labelled (not accepted)"
 _MARKS = ("basis.", "gold_origin.", "model.")
 
 

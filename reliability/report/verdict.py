@@ -109,7 +109,8 @@ def _items_left(report: Json) -> int | None:
         return None
     if report["basis"] == "blind":
         return progress.get("blind_left", progress["blind"] - progress["blind_done"])
-    return progress["open"]
+    # Those whose filter is disputed wait for a curator, and get no more answers.
+    return progress["open"] - progress.get("behind_disputes", 0)
 
 
 def _status(alpha: Json) -> str:

@@ -213,6 +213,9 @@ def _with_answers(question: QuestionRows, spec: Spec) -> Spec:
     if len(rows) < len(question.labels):
         spec["cannot_tell"], question.labels = True, rows
     spec = _with_kind(question, spec, has_labels=len(rows) > 1)
+    if spec.get("kind") == "text" and "required" not in question.columns:
+        # As in the editor: nobody should have to write a remark on every item.
+        spec.setdefault("required", False)
     lone = rows[0].fields.get("name", "") if len(rows) == 1 else ""
     ends, where = _RANGE.fullmatch(lone), f'{question.place}: "{question.name[:80]}"'
     if spec.get("kind") == "passages":
