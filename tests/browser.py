@@ -1,18 +1,21 @@
 """Fixtures that drive Chromium."""
 
 import os
+import re
 import shutil
 import socket
-import threading
+from unittest.mock import Mock
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
+from axe_playwright_python.base import AXE_SCRIPT
 from django.conf import settings
+from django.core.handlers.wsgi import WSGIHandler
 from playwright.sync_api import expect, sync_playwright
 
 from tests.factories import signed_in
 from tests.installation import PATIENCE
 from tests.needs import missing
+from tests.server_gate import Gate
 
 LAPTOP, PHONE = {"width": 1366, "height": 768}, {"width": 390, "height": 844}
 QUIET = [
@@ -23,6 +26,22 @@ QUIET = [
     "--no-first-run",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
 ]
+# Fewer processes and threads, and no new renderer for each page that is loaded.
+THRIFTY = [
+    "--disable-gpu",
+    "--in-process-gpu",
+    "--disable-site-isolation-trials",
+    "--enable-features=NetworkServiceInProcess2,CDPScreenshotNewSurface",
+    # This replaces Playwright's list, of which the first three matter here.
+    "--disable-features=AvoidUnnecessaryBeforeUnloadCheckSync,HttpsUpgrades,PaintHolding,"
+    "BackgroundResourceFetch,ProactivelySwapBrowsingInstance,RenderDocument,"
+    "SpareRendererForSitePerProcess",
+]
+# The methods of a page, its context and its clock whose effect `Window.hand_on` cannot undo.
+LASTING = re.compile(
+    r"on|once|add_init_script|add_locator_handler|emulate_media|expose_.+|grant_permissions"
+    r"|new_cdp_session|set_extra_http_headers|install|fast_forward|pause_at|run_for|set_.+_time(out)?"
+)
 expect.set_options(timeout=PATIENCE * 1000)
 
 
@@ -37,63 +56,99 @@ def chromium():
     if not (path := find_chromium("chromium-headless-shell")):
         missing("Chromium is not installed. Install it, or set CHROMIUM to its path.")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=[*QUIET, "--disable-gpu"])
+        browser = playwright.chromium.launch(executable_path=path, args=QUIET + THRIFTY)
         yield browser
         browser.close()
 
 
 @pytest.fixture(scope="session")
 def live_application(live_server):
-    return live_server.thread.httpd.get_app()
+    """The application as it is deployed, whose static files a browser may keep, behind a gate."""
+    live_server.thread.httpd.set_app(gate := Gate(WSGIHandler()))
+    # Each reply is written in pieces, and the last would wait 40 ms for the first to be confirmed.
+    live_server.thread.httpd.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return gate
 
 
 @pytest.fixture(autouse=True)
 def live_server_admits_requests(request):
-    """It refuses them from the closing of a test's pages until the next test begins."""
+    """It refuses them from the end of a browser test until the next test begins."""
     if "live_server" in request.fixturenames:
-        server = request.getfixturevalue("live_server")
-        server.thread.httpd.set_app(request.getfixturevalue("live_application"))
+        request.getfixturevalue("live_application").open()
 
 
-def _refuse(environ, start_response):
-    start_response("503 Service Unavailable", [])
-    return [b""]
+class Window:
+    """A page with cookies and storage of its own, which keeps a list of its script errors."""
 
+    # Those that tests have finished with. A warm one loads a screen at a third of the cost.
+    spare = []
 
-def _finish_requests(server, earlier_threads):
-    """A closed page's last requests would otherwise meet the emptying of the database."""
-    # What a page sends as it closes can arrive at any time.
-    server.thread.httpd.set_app(_refuse)
-    # Connections are taken up in order, each by a thread: once this one is over, all have theirs.
-    with socket.create_connection((server.thread.host, server.thread.port)) as last:
-        last.shutdown(socket.SHUT_WR)
-        last.recv(1)
-    for thread in set(threading.enumerate()) - earlier_threads:
-        if "process_request" in thread.name:
-            thread.join(PATIENCE)
+    def __init__(self, chromium, **options):
+        context = chromium.new_context(**{"viewport": LAPTOP} | options)
+        context.set_default_timeout(PATIENCE * 1000)
+        self.page, self.errors = context.new_page(), []
+        self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+        self.page.on("console", self._note_breach)
+        self._lasting_calls = []
+        for owner in (self.page, context, context.clock):
+            for name in filter(LASTING.fullmatch, dir(owner)):
+                setattr(owner, name, call := Mock(wraps=getattr(owner, name)))
+                self._lasting_calls.append(call)
+
+    def _note_breach(self, message):
+        if "Content Security Policy" in message.text:
+            self.errors.append(message.text)
+
+    def hand_on(self):
+        """Make it as new for the next test, or close it if that cannot be done."""
+        page, context = self.page, self.page.context
+        if context.pages != [page] or any(call.called for call in self._lasting_calls):
+            context.close()
+            return
+        page.unroute_all(behavior="ignoreErrors")
+        context.unroute_all(behavior="ignoreErrors")
+        context.set_offline(False)
+        # First, so that what the page sends as it is left belongs to nobody.
+        context.clear_cookies()
+        page.goto("/")
+        page.evaluate("() => { localStorage.clear(); sessionStorage.clear(); }")
+        page.set_viewport_size(LAPTOP)
+        page.mouse.move(0, 0)
+        context.clear_cookies()
+        self.errors.clear()
+        self.spare.append(self)
 
 
 @pytest.fixture
 def new_page(chromium, request):
-    """Opens pages, each with cookies of its own. A script error or a CSP breach fails the test."""
-    contexts, errors = [], []
-    server = "live_server" in request.fixturenames and request.getfixturevalue("live_server")
-    # Such as the thread of a connection that another test's client keeps alive.
-    earlier_threads = set(threading.enumerate())
+    """Opens pages, each with cookies of its own. A script error or a CSP breach fails the test.
+
+    Without options, a page on the live server may be one that an earlier test has used.
+    """
+    own, borrowed = [], []
+    live = "live_server" in request.fixturenames
+    site = {"base_url": request.getfixturevalue("live_server").url} if live else {}
+    gate = live and request.getfixturevalue("live_application")
 
     def open_page(**options):
-        contexts.append(chromium.new_context(**{"viewport": LAPTOP} | options))
-        contexts[-1].set_default_timeout(PATIENCE * 1000)
-        page = contexts[-1].new_page()
-        page.on("pageerror", lambda error: errors.append(str(error)))
-        page.on("console", lambda m: "Content Security Policy" in m.text and errors.append(m.text))
-        return page
+        if options or not live:
+            own.append(window := Window(chromium, **site | options))
+        else:
+            window = Window.spare.pop() if Window.spare else Window(chromium, **site)
+            borrowed.append(window)
+        return window.page
 
     yield open_page
-    for context in contexts:
-        context.close()
-    if server:
-        _finish_requests(server, earlier_threads)
+    for window in own:
+        window.page.context.close()
+    for window in borrowed:
+        # A call delivers the events that are on their way.
+        window.page.context.cookies()
+    errors = [error for window in own + borrowed for error in window.errors]
+    if gate:
+        gate.shut()
+    for window in reversed(borrowed):
+        window.hand_on()
     assert errors == []
 
 
@@ -103,7 +158,7 @@ def page_for(live_server, new_page):
 
     def open_page(member, **options):
         client, name = signed_in(member), settings.SESSION_COOKIE_NAME
-        page = new_page(base_url=live_server.url, **options)
+        page = new_page(**options)
         cookie = {"name": name, "value": client.cookies[name].value, "url": live_server.url}
         page.context.add_cookies([cookie])
         return page
@@ -114,8 +169,16 @@ def page_for(live_server, new_page):
 def serious_violations(page):
     """What axe-core finds that is serious or critical."""
     page.wait_for_load_state()
-    return [
-        (violation["id"], [node["target"] for node in violation["nodes"]])
-        for violation in Axe().run(page).response["violations"]
-        if violation["impact"] in ("serious", "critical")
-    ]
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(AXE_SCRIPT)
+    return page.evaluate(
+        """async () => {
+            // A rule's own impact is that of all it finds, so the milder rules need not run.
+            const mild = axe._audit.rules.filter((one) => /minor|moderate/.test(one.impact));
+            const rules = Object.fromEntries(mild.map((one) => [one.id, { enabled: false }]));
+            const { violations } = await axe.run({ rules, resultTypes: ["violations"] });
+            return violations
+                .filter((one) => ["serious", "critical"].includes(one.impact))
+                .map((one) => [one.id, one.nodes.map((node) => node.target)]);
+        }"""
+    )

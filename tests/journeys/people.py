@@ -8,11 +8,9 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 CURRENT = ".sentence[aria-current]"
-PATIENCE = 90_000
 
 
 def create_account(page, link, name):
-    page.set_default_timeout(PATIENCE)
     page.goto(link)
     page.get_by_label("Username").fill(name)
     page.get_by_label("Password", exact=True).fill("a long phrase")

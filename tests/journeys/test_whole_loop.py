@@ -89,7 +89,7 @@ def test_the_whole_loop(scheme, installation, new_page):
 
     people.open_tab(curator, "Reliability")
     verdict = curator.get_by_label("Verdict").get_by_role("heading").first
-    expect(verdict).to_have_text(re.compile(r"α [01]\.\d\d"), timeout=people.PATIENCE)
+    expect(verdict).to_have_text(re.compile(r"α [01]\.\d\d"))
 
     def trained_on_the_gold():
         versions = curator.request.get(f"{installation.url}/api/v1/projects/study/models/").json()

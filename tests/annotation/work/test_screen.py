@@ -44,19 +44,21 @@ def test_values_none_and_skip_are_three_states_and_enter_alone_sends_nothing(sta
 def test_each_of_the_81_labels_takes_at_most_four_keys_as_shown(start):
     project = make_project(codebook="headlines", items=81)
     ann, page = start(project)
+    labels = project.codebook.question().labels
+    shown = page.evaluate(
+        """(labels) => labels.map(([factor, category, valence]) => {
+            const key = (scope, name) => [...document.querySelectorAll(scope)]
+                .find((one) => one.children[1].textContent === name)?.firstChild.textContent;
+            return [key(".head", factor), key(".picker-group div .pick", category),
+                    key(".picker-valences .pick", valence)].join("");
+        })""",
+        [[label.factor, label.node.name, label.valence] for label in labels],
+    )
     expected = {}
-    for label in project.codebook.question().labels:
-        keys = page.evaluate(
-            """([factor, category, valence]) => {
-                const key = (scope, name) => [...document.querySelectorAll(scope)]
-                    .find((one) => one.children[1].textContent === name)?.firstChild.textContent;
-                return [key(".head", factor), key(".picker-group div .pick", category),
-                        key(".picker-valences .pick", valence)].filter(Boolean);
-            }""",
-            [label.factor, label.node.name, label.valence],
-        )
-        assert len("".join(keys)) <= 3
-        expected[press(page, *keys, "Enter")] = [label.name]
+    for label, keys in zip(labels, shown, strict=True):
+        assert len(keys) <= 3
+        expected[text_on(page)] = [label.name]
+        page.keyboard.type(f"{keys}\n")
     all_saved(page)
     assert stored(ann) == expected
 
@@ -248,7 +250,7 @@ def test_a_phone_answers_by_touch(start):
 def test_the_screen_fits_a_laptop_is_small_and_passes_axe(start, codebook, scheme):
     project = make_project(codebook=codebook, items=sentences(60), blind_share=0)
     suggest(project, project.codebook.question().labels[0].name)
-    # What a browser's own bars leave of 1366×768.
+    # What a browser's own bars leave of 1366×768. A page with options has no files cached.
     _, page = start(project, color_scheme=scheme, viewport={"width": 1366, "height": 650})
     press(page, "2", "1", "1")
     for control in page.locator(".pick, #submit, .sentence[aria-current]").all():
