@@ -73,6 +73,6 @@ class Handler(BaseHTTPRequestHandler):
 @contextmanager
 def running_provider():
     with Provider() as provider:
-        threading.Thread(target=provider.serve_forever, daemon=True).start()
+        threading.Thread(target=provider.serve_forever, args=[0.02], daemon=True).start()
         yield provider
         provider.shutdown()

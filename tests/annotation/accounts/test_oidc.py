@@ -8,6 +8,7 @@ import requests
 from playwright.sync_api import expect
 
 from tests.annotation.accounts.provider import CLIENT_ID, CLIENT_SECRET, running_provider
+from tests.browser import Window
 from tests.installation import Installation
 
 PASSWORD = "correct horse battery"
@@ -33,18 +34,28 @@ def site(tmp_path_factory):
         installation.stop()
 
 
+@pytest.fixture(scope="module")
+def visitor(site, chromium):
+    window = Window(chromium, base_url=site.url)
+    yield window
+    window.page.context.close()
+
+
 @pytest.fixture
-def arrive(site, new_page):
-    """Opens a path in a new browser, and goes through the provider as the person described."""
+def arrive(site, visitor):
+    """Opens a path with no cookies, and goes through the provider as the person described."""
+    page = visitor.page
 
     def go(path, **claims):
         site.provider.claims = claims
-        page = new_page(base_url=site.url)
+        page.context.clear_cookies()
         page.goto(path)
         page.get_by_role("button", name="Continue with Campus").click()
         return page
 
-    return go
+    yield go
+    errors, visitor.errors = visitor.errors, []
+    assert errors == []
 
 
 def link_in(text):

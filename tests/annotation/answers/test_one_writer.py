@@ -9,6 +9,8 @@ STATEMENT = re.compile(
     r"UPDATE annotation_item SET((?!WHERE).)*\bstate\b"
     r"|^annotation_gold \(|(INTO|UPDATE|DELETE FROM) annotation_gold\b"
 )
+# A file that has neither need not be parsed.
+MAY_WRITE = re.compile(r"annotation_(item|gold)|\.update\(")
 # A language model's runs and the fine-tunings have states of their own.
 OTHER_STATES = re.compile(r"(Run\.)?State\.(PAUSED|DONE|FAILED|CANCELLED|DROPPED)")
 
@@ -29,6 +31,7 @@ def test_one_module_writes_the_state_and_gold_of_items():
         for app in APPS
         for path in (ROOT / app).rglob("*.py")
         if "migrations" not in path.parts
-        and any(map(writes_gold, ast.walk(ast.parse(path.read_bytes()))))
+        and MAY_WRITE.search(source := path.read_text(encoding="utf-8"))
+        and any(map(writes_gold, ast.walk(ast.parse(source))))
     }
     assert writers == {"annotation/answers/gold.py"}

@@ -99,7 +99,7 @@ def test_a_sheet_as_people_write_it():
         ("c.csv", "label,merged into\nA,B\nB,A\n", "merged into itself"),
         ("c.yaml", "labels: [A]\nlabels: [B]", "line 2 repeats"),
         ("c.yaml", "labels: [&a A, *a]", "aliases"),
-        ("c.yaml", "[" * 5000, "too deeply"),
+        ("c.yaml", "[\n" * 5000, "too deeply"),
         ("c.yaml", "labels: [A, a]", "Two labels are named"),
         ("c.yaml", "", "must be a mapping"),
     ],

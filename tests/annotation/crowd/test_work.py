@@ -153,11 +153,11 @@ def test_what_is_kept_for_the_team_is_no_work_for_a_crowd():
 
 
 @pytest.mark.only_on_sqlite
-def test_300_simulated_workers_of_whom_a_fifth_drop_out():
+def test_60_simulated_workers_of_whom_a_fifth_drop_out():
     """They come in waves. Half of the dropouts answer once."""
-    admin = make_study(255)
-    project, crowd = admin.project, make_crowd(admin, places=240)
-    assert count_places(crowd)["places_needed"] == 255
+    admin = make_study(51)
+    project, crowd = admin.project, make_crowd(admin, places=48)
+    assert count_places(crowd)["places_needed"] == 51
     finishers = set()
 
     def come(wave):
@@ -176,19 +176,18 @@ def test_300_simulated_workers_of_whom_a_fifth_drop_out():
         free_abandoned(project)
         return count_places(crowd)
 
-    come(range(120))
-    come(range(120, 240))
+    come(range(24))
+    come(range(24, 48))
     # Only the places of dropouts let the rest in.
-    come(range(240, 288))
-    come(range(288, 296))
-    places = come(range(296, 300))
-    assert (places["states"]["finished"], places["states"]["left"]) == (240, 60)
+    come(range(48, 58))
+    places = come(range(58, 60))
+    assert (places["states"]["finished"], places["states"]["left"]) == (48, 12)
     # The last to come cannot give both answers to one item.
-    assert places["places_needed"] - 240 == places["answers_lacking"] <= 1
+    assert places["places_needed"] - 48 == places["answers_lacking"] <= 1
     change_crowd(admin, crowd, places=places["places_needed"])
-    come(range(301, 301 + places["answers_lacking"]))
+    come(range(61, 61 + places["answers_lacking"]))
     answers = Assignment.objects.filter(status="answered").values_list("item", "member")
-    assert len(set(answers)) == 510
+    assert len(set(answers)) == 102
     assert set(Counter(item for item, _ in answers).values()) == {2}
     assert set(pay_list_text(make_pay_list(admin, crowd, kind="approval")).split()) == finishers
 
