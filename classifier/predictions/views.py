@@ -12,15 +12,15 @@ from annotation.web.forms import number_in
 from annotation.web.pagination import page_of
 from classifier.predictions import review, sources
 from classifier.raters import versions
-from classifier.raters.web import page_question, render_page
+from classifier.raters.web import page_model, page_question, render_page
 
 
 @project_view(Role.CURATOR)
 def predictions(request: HttpRequest, member: Member) -> HttpResponse:
     """List one model's predictions. A POST shows those hidden from someone who annotates."""
-    project, model_id = member.project, number_in(request.GET, "model")
+    project = member.project
     question = page_question(request, project)
-    model = versions.find(project, model_id, question) if model_id else None
+    model = page_model(request, project, question)
     question = model.asked if model else question
     if question is None:
         counts = review.count_by_question(project).values()

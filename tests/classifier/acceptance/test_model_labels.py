@@ -116,7 +116,8 @@ def test_an_analysis_file_marks_them_and_loads_back_marked():
     rows, accepted = rows_of(data), keys_in(project, "model")
     assert {key for key in rows if rows[key]["label_source"] == "model-labelled"} == accepted
     assert all(rows[i.key]["label"] == topic_of(i) for i in project.items.filter(state="model"))
-    assert {rows[key]["label_source"] for key in keys_in(project, "open")} == {"model"}
+    filled = {rows[key]["label_source"] for key in keys_in(project, "open")}
+    assert filled == {"model-labelled (not accepted)"}
     gold = keys_in(project, "agreed")
     assert sum(map(bool, reader.read_rows(Source("a.csv", data)).label.cells())) == len(gold)
 
