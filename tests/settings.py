@@ -22,3 +22,7 @@ DATABASES["default"]["CONN_MAX_AGE"] = 0
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 # A developer's own language model is never called.
 LLM_URL = LLM_KEY = ""
+# Each test client would otherwise list every static file, a tenth of the cost of tests of pages.
+WHITENOISE_AUTOREFRESH = True
+# Pages are handed from test to test, with the scripts and styles that they have fetched.
+WHITENOISE_MAX_AGE = 3600
