@@ -4,12 +4,14 @@ import ctypes
 import platform
 import socket
 import sys
+import threading
 import time
 from contextlib import suppress
 from typing import Any
 
 from waitress.channel import HTTPChannel
 from waitress.server import TcpWSGIServer
+from waitress.task import ThreadedTaskDispatcher
 
 MAX_CONNECTIONS = 1_000
 # For the database, its locks, the worker and Python itself.
@@ -27,14 +29,40 @@ class _Channel(HTTPChannel):
         self.sendbuf_len = MAX_BYTES_PER_SEND
 
 
+class _LatestFirst:
+    """A condition that wakes the thread which began to wait last.
+
+    That thread's database connection still has its pages and statements at hand. SQLite drops the
+    pages of all others at every commit.
+    """
+
+    def __init__(self, lock: "threading.Lock") -> None:
+        self._lock, self._waiting = lock, list[threading.Condition]()
+
+    def wait(self) -> None:
+        self._waiting.append(own := threading.Condition(self._lock))
+        own.wait()
+
+    def notify(self) -> None:
+        if self._waiting:
+            self._waiting.pop().notify()
+
+    def notify_all(self) -> None:
+        while self._waiting:
+            self.notify()
+
+
 class Server(TcpWSGIServer):
     channel_class = _Channel
 
     def __init__(self, application: Any, listener: socket.socket, **options: Any) -> None:
         _share_freed_memory()
         address = (listener.family, listener.type, listener.proto, listener.getsockname())
+        threads = ThreadedTaskDispatcher()
+        threads.queue_cv = _LatestFirst(threads.lock)  # type: ignore[assignment]
         super().__init__(
             application,
+            dispatcher=threads,
             map={},
             _sock=listener,
             sockinfo=address,
@@ -43,6 +71,7 @@ class Server(TcpWSGIServer):
             asyncore_use_poll=True,
             **options,
         )
+        threads.set_thread_count(self.adj.threads)
 
     def readable(self) -> bool:
         """At the limit, close the connections that browsers have only left open for later."""

@@ -99,22 +99,22 @@ def store_answer(
     elif own.due is not None and not own.has_later_answer:
         Assignment.objects.filter(id=own.id).update(follow_up_skipped_at=timezone.now())
 
-    hand = _write_and_serve(member, desk, row, size=1 + ahead, may_foresee=is_whole)
-    sql.execute(
-        "INSERT INTO annotation_revision (assignment_id, member_id, answers, version, "
-        'seconds, created_at, "key", next_id) VALUES (%s, %s, %s, %s, %s, %s, %s, %s)',
-        [
-            own.id,
-            member.pk,
-            None if keys is None else json.dumps(keys),
-            version,
-            seconds,
-            given,
-            key,
-            hand[0]["assignment"] if hand else None,
-        ],
-        prepare=True,
-    )
+    with sql.writes_together():
+        hand = _write_and_serve(member, desk, row, size=1 + ahead, may_foresee=is_whole)
+        sql.write(
+            "INSERT INTO annotation_revision (assignment_id, member_id, answers, version, "
+            'seconds, created_at, "key", next_id) VALUES (%s, %s, %s, %s, %s, %s, %s, %s)',
+            [
+                own.id,
+                member.pk,
+                None if keys is None else json.dumps(keys),
+                version,
+                seconds,
+                given,
+                key,
+                hand[0]["assignment"] if hand else None,
+            ],
+        )
     return Saved(
         stored=True,
         hand=hand,
@@ -136,27 +136,30 @@ def _write_and_serve(
     counts = row is not None and row.answered_at is not None and row.kind != Kind.TRAINING
     member.answered += counts
     joins_team = counts and member.answered == 1
-    foreseen = None
-    if row and may_foresee and not joins_team:
-        foreseen = hands.foresee_hand(member, desk, size=size)
-    vacancy, item = desk.vacancy if desk.vacancy and foreseen and foreseen[1] else (None, ())
-    taken = [vacancy.hold] if vacancy else []
+    dealt = hands.foresee_hand(member, desk, size=size) if may_foresee and not joins_team else None
+    if row and dealt:
+        holds = [vacancy.hold for vacancy, _ in dealt.free]
+        _, *places = write_assignments(member, [row, *holds])
+        settle(project, [one.item_id for one in (row, *holds)], "answers")
+        _store_progress(member, counts, cursor=dealt.free[0][0].rank if holds else None)
+        new = [(place, item) for place, (_, item) in zip(places, dealt.free, strict=True)]
+        return payloads.describe_hand(project, dealt.held + new)
 
-    places = write_assignments(member, [row, *taken] if row else [])
-    if counts or vacancy:
-        sql.execute(
-            "UPDATE annotation_member SET answered = %s, annotates = annotates OR %s, "
-            '"cursor" = COALESCE(%s, "cursor") WHERE id = %s',
-            [member.answered, counts, vacancy and vacancy.rank, member.pk],
-            prepare=True,
-        )
+    write_assignments(member, [row] if row else [])
+    _store_progress(member, counts)
     if joins_team:
         recount_team(project)
-    settle(project, [desk.own.item_id, *(one.item_id for one in taken)], "answers")
-    if foreseen is None:
-        return payloads.served(project, hands.fill_hand(member, size=size))
-    hand = desk.held[: foreseen[0]] + [(place, item) for place in places[1:]]
-    return payloads.describe_hand(project, hand)
+    settle(project, [desk.own.item_id], "answers")
+    return payloads.served(project, hands.fill_hand(member, size=size))
+
+
+def _store_progress(member: Member, has_answered: bool, *, cursor: int | None = None) -> None:
+    if has_answered or cursor is not None:
+        sql.write(
+            "UPDATE annotation_member SET answered = %s, annotates = annotates OR %s, "
+            '"cursor" = COALESCE(%s, "cursor") WHERE id = %s',
+            [member.answered, has_answered, cursor, member.pk],
+        )
 
 
 def _feedback(member: Member, assignment_id: int, kind: str) -> dict[str, Any] | None:

@@ -3,10 +3,12 @@
 Statements must read the same on SQLite and PostgreSQL.
 """
 
+import re
 import shutil
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -22,9 +24,13 @@ T = TypeVar("T")
 Parameters = Sequence[Any]
 _ROWS_PER_STATEMENT = 500
 # Statements with more parameters than this are bulk work, and seldom come again.
-_MOST_PREPARED = 300
+_MOST_PREPARED = 1_000
 _ROWS_PER_UPDATE = 12
 _BULK_LOG_PAGES = 16_000
+_TABLE = re.compile(r"^(?:INSERT INTO|UPDATE) (\w+)")
+# By table, a statement and its parameters.
+_Writes = dict[str, tuple[str, Parameters]]
+_waiting = ContextVar[_Writes | None]("writes that wait", default=None)
 
 
 def rows(
@@ -42,21 +48,60 @@ def row(
     return next(iter(rows(statement, parameters, prepare=prepare)), None)
 
 
-def execute(statement: str, parameters: Parameters = (), *, prepare: bool = False) -> int:
+def execute(statement: str, parameters: Parameters = ()) -> int:
     """Run a statement, and give the number of rows that it changed."""
-    with _cursor(prepare and len(parameters) <= _MOST_PREPARED) as cursor:
+    with connection.cursor() as cursor:
         cursor.execute(statement, parameters)
         return cursor.rowcount
 
 
+def write(statement: str, parameters: Parameters) -> None:
+    """Run a write of every save. It is prepared, and must read no table but the one it changes."""
+    if (waiting := _waiting.get()) is None:
+        with _cursor(len(parameters) <= _MOST_PREPARED) as cursor:
+            cursor.execute(statement, parameters)
+        return
+    table = _TABLE.findall(statement)[0]
+    if table in waiting:
+        _send(waiting)
+    waiting[table] = statement, parameters
+
+
+@contextmanager
+def writes_together() -> Iterator[None]:
+    """On PostgreSQL, send `write`s that follow each other as one statement, to save round trips."""
+    database, waiting = connections[DEFAULT_DB_ALIAS], _Writes()
+    if database.vendor != "postgresql":
+        yield
+        return
+
+    def send_them_first(execute: Callable[..., Any], *statement: Any) -> Any:
+        _send(waiting)
+        return execute(*statement)
+
+    before = _waiting.set(waiting)
+    try:
+        with database.execute_wrapper(send_them_first):
+            yield
+    finally:
+        _waiting.reset(before)
+    _send(waiting)
+
+
+def _send(waiting: _Writes) -> None:
+    if waiting:
+        parts = (f"{table}_write AS ({one})" for table, (one, _) in waiting.items())
+        statement = f"WITH {', '.join(parts)} SELECT 1"
+        parameters = [value for _, values in waiting.values() for value in values]
+        waiting.clear()
+        rows(statement, parameters, prepare=True)
+
+
 def _cursor(prepare: bool) -> CursorWrapper:
     database = connections[DEFAULT_DB_ALIAS]
-    cursor = database.cursor()
     if prepare and database.vendor == "postgresql":
-        from annotation.db.prepared import PreparedCursor  # SQLite does without psycopg.
-
-        cursor.cursor = PreparedCursor(database.connection)
-    return cursor
+        return database.prepared_cursor()  # type: ignore[attr-defined]
+    return database.cursor()
 
 
 def execute_many(statement: str, parameters: Sequence[Parameters]) -> None:
@@ -82,14 +127,16 @@ def insert_many(model: type[Model], columns: Sequence[str], values: Sequence[Par
 def insert_rows(
     target: str, values: Sequence[Parameters], on_conflict: str = "", *, prepare: bool = False
 ) -> None:
-    """Insert rows into "table (columns)", a few hundred to a statement."""
+    """Insert rows into "table (columns)", a few hundred to a statement.
+
+    With `prepare`, each statement is a `write`.
+    """
     for start in range(0, len(values), _ROWS_PER_STATEMENT):
         part = values[start : start + _ROWS_PER_STATEMENT]
-        execute(
+        (write if prepare else execute)(
             f"INSERT INTO {target} VALUES {', '.join([f'({marks(part[0])})'] * len(part))} "
             f"{on_conflict}",
             [value for one_row in part for value in one_row],
-            prepare=prepare,
         )
 
 
@@ -110,10 +157,9 @@ def update_rows(table: str, columns: Mapping[str, str], values: Sequence[Paramet
         cases = [
             part for at in range(len(columns)) for one in values for part in (one[-1], one[at])
         ]
-        execute(
+        write(
             f"UPDATE {table} SET {changes} WHERE id IN ({marks(values)})",
             [*cases, *(one[-1] for one in values)],
-            prepare=True,
         )
 
 
@@ -127,11 +173,12 @@ def listed(values: Sequence[Any]) -> RawSQL:
 
 
 def tune_connection(connection: BaseDatabaseWrapper, **_: Any) -> None:
-    """On large tables PostgreSQL would compile a page's query for longer than it takes to run."""
+    """On large tables PostgreSQL would compile a page's query for longer than it takes to run.
+
+    It would also plan some prepared statements again at every run.
+    """
     if connection.vendor == "postgresql":
         connection.connection.execute("SET jit = off; SET plan_cache_mode = force_generic_plan")
-        # Django turns prepared statements off. Its own cursors never make any.
-        connection.connection.prepare_threshold = 5
 
 
 def refresh_statistics() -> None:

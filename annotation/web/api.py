@@ -56,11 +56,8 @@ class ProjectAPIView(GenericAPIView):
         self.project = self.member.project
 
     def sent(self, serializer: type[FromMember]) -> dict[str, Any]:
-        """Return the request's data, once it is known to be valid."""
-        return self.as_own(validated(serializer, self.request.data))
-
-    def as_own(self, data: dict[str, Any]) -> dict[str, Any]:
-        """Take `member` out. A page that was left open must not work in the next user's name."""
+        """The request's data. A page that was left open must not work in the next user's name."""
+        data = validated(serializer, self.request.data)
         if data.pop("member", self.member.pk) != self.member.pk:
             raise ConflictError("Someone else is signed in now.", field="member")
         return data

@@ -4,9 +4,10 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.auth import BACKEND_SESSION_KEY, HASH_SESSION_KEY, SESSION_KEY
+from django.contrib.sessions.backends.db import SessionStore
+from django.http import HttpRequest
 from django.utils.crypto import constant_time_compare
 from rest_framework.authentication import SessionAuthentication
-from rest_framework.request import Request
 
 from annotation.accounts.secrets import digest
 from annotation.db import sql
@@ -15,28 +16,29 @@ from annotation.models import Member, User
 from annotation.web.access import MEMBERSHIPS, membership_columns, read_membership
 
 
-def lock_caller(request: Request, slug: str, member_id: int | None) -> Member | None:
+def lock_caller(request: HttpRequest, slug: str, member_id: int | None) -> Member | None:
     """Return the caller's member, with the project's lock taken in the open transaction.
 
     None means only that one statement could not tell, and that the usual checks must decide.
-    A session's user is hidden from SQL, so a page says which member it expects to be.
+    `member_id` is who the caller expects to be. SQL cannot read that from a session.
     """
     scheme, _, token = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
     if scheme == "Token":
         tokens = "annotation_token c ON c.user_id = u.id AND c.digest = %s"
         found = _lock(slug, tokens, [digest(token)], "NULL")
-        return found[0] if found else None
-    if scheme or not member_id or not request.session.session_key:
+        return found[0] if found and member_id in (None, found[0].pk) else None
+    session_key = request.COOKIES.get(settings.SESSION_COOKIE_NAME, "")
+    if scheme or not member_id or not session_key.isalnum():
         return None
     sessions = "django_session c ON c.session_key = %s AND c.expire_date > %s AND m.id = %s"
-    parameters = [request.session.session_key, sql.now(), member_id]
+    parameters = [session_key, sql.now(), member_id]
     found = _lock(slug, sessions, parameters, "c.session_data")
     if found is None:
         return None
     member, password, session_data = found
-    if not _signs_in(request.session.decode(session_data), member.user_id, password):
+    if not _signs_in(SessionStore().decode(session_data), member.user_id, password):
         return None
-    SessionAuthentication().enforce_csrf(request)
+    SessionAuthentication().enforce_csrf(request)  # type: ignore[arg-type]
     return member
 
 

@@ -1,29 +1,20 @@
 """The annotator's loop."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
-from django.db import transaction
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.answers.saves import store_answer
+from annotation.answers.saves import Saved, save_answer
 from annotation.crowd.skips import check_may_skip
-from annotation.db.locks import locked
-from annotation.models import Role
-from annotation.web.api import (
-    FromMember,
-    IdField,
-    ProjectAPIView,
-    answers_by_name,
-    label_names,
-    validated,
-)
-from annotation.web.locked_callers import lock_caller
+from annotation.models import Member, Role
+from annotation.web.api import FromMember, IdField, ProjectAPIView, answers_by_name, label_names
 from annotation.work.hands import MAX_AHEAD, next_items
+
+# An answer has one of these, and a skip has neither.
+ANSWER_FIELDS = {"labels", "answers"}
 
 
 class NextRequest(FromMember):
@@ -159,61 +150,42 @@ class NextItem(LoopView):
         return Response({**hand[0], **({"ahead": hand[1:]} if ahead else {})})
 
 
+def describe_saved(member: Member, saved: Saved, *, ahead: int) -> Response:
+    stored, hand, feedback, later = saved
+    reply = {
+        "next": hand[0] if hand else None,
+        **({"ahead": hand[1:]} if ahead else {}),
+        "answered": member.answered,
+        "version": member.project.version,
+        **({"feedback": feedback} if feedback else {}),
+        **({} if later is None else {"superseded_by": later}),
+    }
+    return Response(reply, status=201 if stored else 200)
+
+
 class _Saving(LoopView):
-    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
-        """Leave the checks of a save's caller to `turn`."""
-        self.format_kwarg = None
-        if request.method != "POST":
-            super().initial(request, *args, **kwargs)
-
-    @contextmanager
-    def turn(self, serializer: type[SkipRequest]) -> Iterator[dict[str, Any]]:
-        """Check the caller and hold their project's lock, with the request's data."""
-        request, slug = self.request, self.kwargs["slug"]
-        try:
-            sent = validated(serializer, request.data)
-        except Exception:
-            # Someone who may not call at all is told that first.
-            super().initial(request, slug=slug)
-            raise
-        with transaction.atomic():
-            if member := lock_caller(request, slug, sent.get("member")):
-                self.member, self.project = member, member.project
-                yield self.as_own(sent)
-                return
-        super().initial(request, slug=slug)
-        with locked(self.project, self.member):
-            yield self.as_own(sent)
-
     def save(self, sent: dict[str, Any]) -> Response:
-        stored, hand, feedback, later = store_answer(self.member, item_id=sent.pop("item"), **sent)
-        reply = {
-            "next": hand[0] if hand else None,
-            **({"ahead": hand[1:]} if sent["ahead"] else {}),
-            "answered": self.member.answered,
-            "version": self.project.version,
-            **({"feedback": feedback} if feedback else {}),
-            **({} if later is None else {"superseded_by": later}),
-        }
-        return Response(reply, status=201 if stored else 200)
+        saved = save_answer(self.member, item_id=sent.pop("item"), **sent)
+        return describe_saved(self.member, saved, ahead=sent["ahead"])
 
 
 class AnswerItem(_Saving):
+    # Most answers do not come this far: see `shortcut`.
     @extend_schema(request=AnswerRequest, responses={200: SavedReply, 201: SavedReply})
     def post(self, request: Request, slug: str) -> Response:
         """Answer an item, or change your answer. A repeated `key` gives 200 and stores nothing."""
-        with self.turn(AnswerRequest) as sent:
-            if not sent.keys() & {"labels", "answers"}:
-                field = self.project.codebook.answer_field
-                raise serializers.ValidationError({field: ["This field is required."]})
-            return self.save(sent)
+        sent = self.sent(AnswerRequest)
+        if not sent.keys() & ANSWER_FIELDS:
+            field = self.project.codebook.answer_field
+            raise serializers.ValidationError({field: ["This field is required."]})
+        return self.save(sent)
 
 
 class SkipItem(_Saving):
     @extend_schema(request=SkipRequest, responses={200: SavedReply, 201: SavedReply})
     def post(self, request: Request, slug: str) -> Response:
         """Pass an item on to someone else."""
-        with self.turn(SkipRequest) as sent:
-            if getattr(self.member.user, "is_worker", False):
-                check_may_skip(self.member, sent["item"])
-            return self.save(sent)
+        sent = self.sent(SkipRequest)
+        if getattr(request.user, "is_worker", False):
+            check_may_skip(self.member, sent["item"])
+        return self.save(sent)

@@ -19,6 +19,9 @@ class GivenAnswers(NamedTuple):
     written: list[int]
     cleared: list[int]
 
+    def written_keys(self) -> dict[int, str]:
+        return {id: self.keys[id] for id in self.written if id in self.keys}
+
 
 class AssignmentRow(NamedTuple):
     """Where a member now stands with an item. What is None keeps its value, except for `asked`."""
@@ -65,13 +68,17 @@ _REPLACE_ASSIGNMENT = (
     )
 )
 # Its assignment, its question, its value's digest, what was suggested, and whether it was asked.
-_ANSWER = "(%s, %s, CAST(%s AS BIGINT), CAST(%s AS BIGINT), %s)"
+_ANSWER = f"({'CAST(%s AS BIGINT), ' * 4}%s)"
 _REPLACE_ANSWER = (
     "ON CONFLICT (assignment_id, question) DO UPDATE SET value_id = excluded.value_id, "
     "suggested_id = COALESCE(excluded.suggested_id, x.suggested_id), "
     "version = COALESCE(x.version, excluded.version), changed_at = CASE "
     "WHEN x.value_id = excluded.value_id THEN x.changed_at ELSE excluded.changed_at END"
 )
+# The digests of values that this process has stored. A save that has no others most likely adds no
+# value, so it tries without. It is only a guess: the values are always looked up.
+_known: set[int] = set()
+_MOST_KNOWN = 20_000
 
 
 def write_assignments(member: Member, rows: Sequence[AssignmentRow]) -> list[payloads.Place]:
@@ -101,24 +108,23 @@ def write_assignments(member: Member, rows: Sequence[AssignmentRow]) -> list[pay
 
 def _write_answers(project: Project, by_id: dict[int, AssignmentRow]) -> None:
     answers: list[sql.Parameters] = []
-    keys: Mapping[int, str] = {}
+    own = next((row for row in by_id.values() if row.given), None)
+    keys = own.given.written_keys() if own and own.given else {}
+    digests = {question: digest(question, key) for question, key in keys.items()}
     for id, row in by_id.items():
         answers += [(id, question, None, value, False) for question, value in row.suggested.items()]
         if row.given:
-            keys = {one: row.given.keys[one] for one in row.given.written if one in row.given.keys}
-            answers += [
-                (id, one, digest(one, keys[one]) if one in keys else None, None, True)
-                for one in row.given.written
-            ]
+            answers += [(id, one, digests.get(one), None, True) for one in row.given.written]
             answers += [(id, one, None, None, False) for one in row.given.cleared]
     if not answers:
         return
-    own = next((row for row in by_id.values() if row.given), row)
+    own = own or row
     statement = (
         "INSERT INTO annotation_answer AS x (assignment_id, question, value_id, measured_id, "
         "suggested_id, version, changed_at) SELECT column1, column2, value_id, "
-        f"{'NULL' if own.exposed else 'value_id'}, column4, CASE WHEN column5 THEN %s END, "
-        "CASE WHEN column5 THEN %s END FROM (SELECT *, (SELECT v.id FROM annotation_value v "
+        f"{'NULL' if own.exposed else 'value_id'}, column4, "
+        "CASE WHEN column5 THEN CAST(%s AS INTEGER) END, CASE WHEN column5 THEN %s END "
+        "FROM (SELECT *, (SELECT v.id FROM annotation_value v "
         "WHERE v.project_id = %s AND v.digest = column3) AS value_id "
         f"FROM (VALUES {', '.join([_ANSWER] * len(answers))}) AS sent) AS found WHERE TRUE "
         f"{_REPLACE_ANSWER}{'' if own.exposed else ', measured_id = excluded.measured_id'} "
@@ -131,8 +137,9 @@ def _write_answers(project: Project, by_id: dict[int, AssignmentRow]) -> None:
         stored = sql.rows(statement, parameters, prepare=True)
         return sum(value_id is not None for (value_id,) in stored) == len(keys)
 
-    # Labels and numbers have nearly always been given before, and texts and passages hardly ever.
-    questions = project.codebook.by_id
-    if any(questions[id].kind in ("text", "passages") for id in keys) or not all_values_found():
+    if not (_known.issuperset(digests.values()) and all_values_found()):
         add_keys(project, keys)
         all_values_found()
+    if len(_known) > _MOST_KNOWN:
+        _known.clear()
+    _known.update(digests.values())

@@ -24,6 +24,7 @@ class Own(NamedTuple):
     id: int
     item_id: int
     round: int
+    is_of_current_round: bool
     status: str
     kind: str
     # These two are columns of JSON, as they are stored.
@@ -43,7 +44,7 @@ class Desk(NamedTuple):
     # The other items that the member holds, oldest first.
     held: list[tuple[payloads.Place, payloads.ItemRow]]
     # The next free place, if there is one.
-    vacancy: tuple[vacancies.Vacancy, payloads.ItemRow] | None
+    free: list[tuple[vacancies.Vacancy, payloads.ItemRow]]
 
 
 _OWN = len(Own._fields)
@@ -70,7 +71,7 @@ def read_desk(
     project = member.project
     with_text = project.codebook.with_passages or project.codebook_at(version).with_passages
     own = (
-        "SELECT a.id, a.item_id, a.round, a.status, a.kind, a.asked, a.due, "
+        "SELECT a.id, a.item_id, a.round, a.round = i.round, a.status, a.kind, a.asked, a.due, "
         f"a.exposed OR {SEEN_IN_BULK} OR {SEEN_AS_A_COPY}, {_HAS_LATER_ANSWER}, "
         'EXISTS (SELECT 1 FROM annotation_revision r WHERE r.member_id = m.id AND r."key" = %s), '
         f"{'i.text' if with_text else 'NULL'}, EXISTS (SELECT 1 {FOLLOW_UPS}) "
@@ -99,8 +100,8 @@ def read_desk(
         (payloads.Place(*row[_PLACE:_ITEM]), row[_ITEM:_VACANCY]) for row in found if row[_PLACE]
     ]
     held.sort(key=lambda pair: pair[0].id)
-    vacancy = None
+    vacancy = []
     if rows := [row for row in found if row[_VACANCY] and not row[_PLACE]]:
         place = vacancies.read_vacancy(project, [row[_VACANCY:] for row in rows], suggest=True)
-        vacancy = place, rows[0][_ITEM:_VACANCY]
+        vacancy.append((place, rows[0][_ITEM:_VACANCY]))
     return Desk(Own(*found[0][:_OWN]), found[0][_OWN], held, vacancy)

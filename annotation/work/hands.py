@@ -74,25 +74,27 @@ def fill_hand(member: Member, *, size: int) -> list[int]:
     return follow_ups + hand[:size]
 
 
-def foresee_hand(member: Member, desk: Desk, *, size: int) -> tuple[int, bool] | None:
-    """Return how many of its held items `fill_hand` will give, and whether its vacancy too.
+def foresee_hand(member: Member, desk: Desk, *, size: int) -> Desk | None:
+    """Return the desk with just what `fill_hand` would give once its own assignment is finished.
 
-    That is once the desk's own assignment is finished. None means that the desk cannot tell.
+    None means that the desk cannot tell.
     """
     if (
         member.status != Member.Status.ACTIVE
         or member.set_aside
         or member.project.has_pilot
         or desk.has_follow_ups
+        # Otherwise the save could open its item to the member again, behind their cursor.
+        or not desk.own.is_of_current_round
         or training_round.is_held_back(member)
     ):
         return None
     size = within_quota(member, size)
     if size <= len(desk.held):
-        return size, False
-    if size > len(desk.held) + 1 or desk.vacancy is None or probes.is_due(member):
-        return None
-    return None if desk.vacancy[0].hold.item_id == desk.own.item_id else (size - 1, True)
+        return desk._replace(held=desk.held[:size], free=[])
+    free = [pair for pair in desk.free if pair[0].hold.item_id != desk.own.item_id]
+    is_full = size == len(desk.held) + len(free)
+    return desk if is_full and not probes.is_due(member) else None
 
 
 def hold_item(member: Member, item_id: int, *, suggest: bool = False) -> int | None:

@@ -4,21 +4,20 @@ SQLite's own wait for a busy database sleeps in growing steps, so under load an 
 waits for over a second. Waiting on a lock wakes it as soon as the writer before it is done.
 """
 
+import os
 import threading
-from collections import defaultdict
 from contextlib import ExitStack
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
 from django.db.backends.sqlite3 import base
-from filelock import FileLock
+from filelock import lock_descriptor, unlock_descriptor
 
 from intercoder import home
 
 # Longer statements are those of bulk work, which seldom repeat.
 _MAX_REMEMBERED = 4_000
-_thread_locks: dict[str, threading.Lock] = defaultdict(threading.Lock)
 
 
 class _Cursor(base.SQLiteCursorWrapper):
@@ -34,6 +33,15 @@ def _with_question_marks(query: str) -> str:
     return base.FORMAT_QMARK_REGEX.sub("?", query).replace("%%", "%")
 
 
+@cache
+def _locks(database: Path) -> tuple["threading.Lock", int]:
+    """Return the lock among this process's threads, and the file that is locked among processes.
+
+    The file stays open, since opening it for each transaction would slow every save.
+    """
+    return threading.Lock(), os.open(f"{database}.lock", os.O_RDWR | os.O_CREAT, 0o600)
+
+
 class DatabaseWrapper(base.DatabaseWrapper):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -42,8 +50,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
         path = Path(self.settings_dict["NAME"])
         home.create(path.parent)
-        self._thread_lock = _thread_locks[str(path)]
-        self._process_lock = FileLock(f"{path}.lock", poll_interval=0.002, thread_local=False)
+        self._thread_lock, self._lock_file = _locks(path)
         connection = super().get_new_connection(conn_params)
         # Deleted rows are overwritten. Only some builds of SQLite do that by default.
         connection.execute("PRAGMA secure_delete = ON")
@@ -55,7 +62,8 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def _start_transaction_under_autocommit(self) -> None:
         with ExitStack() as locks:
             locks.enter_context(self._thread_lock)
-            locks.enter_context(self._process_lock)
+            lock_descriptor(self._lock_file, poll_interval=0.002)
+            locks.callback(unlock_descriptor, self._lock_file)
             super()._start_transaction_under_autocommit()  # type: ignore[misc]
             self._held = locks.pop_all()
 
