@@ -17,6 +17,10 @@ from intercoder.settings import DATABASES, HOME
 if DATABASES["default"]["ENGINE"] == "intercoder.sqlite":
     # A file, so that threads lock it as they do in use.
     DATABASES["default"]["TEST"] = {"NAME": str(HOME / "test.sqlite3")}
+    # A test's one transaction can outgrow the cache, and nothing need wait for the disk.
+    DATABASES["default"]["OPTIONS"]["init_command"] += (
+        "; PRAGMA cache_size=-64000; PRAGMA temp_store=MEMORY; PRAGMA synchronous=OFF"
+    )
 # The live server's threads come and go, and would leave their connections open.
 DATABASES["default"]["CONN_MAX_AGE"] = 0
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
