@@ -10,6 +10,7 @@ from reliability.report.words import (
     alpha_name,
     blind_share,
     count_answers,
+    describe_meetings,
     has_passages,
     level_title,
     number,
@@ -218,7 +219,8 @@ def _describe_pilots(report: Json) -> list[str]:
         text += (
             " and then revised" if len(pilots) == 1 else f", and revised after {revised} of them"
         )
-    return [f"{text}. Answers given in a pilot enter neither these figures nor gold."]
+    text += ". Answers given in a pilot enter neither these figures nor gold."
+    return [text, *describe_meetings(report)]
 
 
 def _describe_process(report: Json) -> list[str]:

@@ -96,6 +96,16 @@ def describe_basis(report: Json) -> list[str]:
     return [basis] * (report["basis"] != "file") + asked
 
 
+def describe_meetings(report: Json) -> list[str]:
+    """Say why the figures rest on fewer items than were coded, after a pilot was discussed."""
+    if not (items := sum(one["items"] for one in report.get("pilots", ()) if one.get("discussed"))):
+        return []
+    return [
+        f"Answers to the {counted(items, 'pilot item')} were shown to the team, so later answers "
+        "to them by those who saw them are left out of these figures."
+    ]
+
+
 def describe_blind_sample(report: Json) -> list[str]:
     """Give the sample's other name and its real size, which can be far above the blind share."""
     first: Json = next(iter(report.get("questions", {"": report}).values()), {})

@@ -55,6 +55,8 @@ class Study(NamedTuple):
     questions: Sequence[Question]
     steered: bool
     items: Iterable[CodedItem]
+    # Whether to add the memo by which the file loads back as it was.
+    has_record: bool = True
 
 
 def write_project(study: Study, file: IO[bytes], *, utf16: bool = False) -> None:
@@ -76,7 +78,8 @@ def write_project(study: Study, file: IO[bytes], *, utf16: bool = False) -> None
             xml, about = writer.write(item)
             sources.write(xml.encode())
             record.write(orjson.dumps(about) + b"\n")
-        _pack(archive, f"sources/{own_record.RECORD_GUID}.txt", "", record, "")
+        if study.has_record:
+            _pack(archive, f"sources/{own_record.RECORD_GUID}.txt", "", record, "")
         # Users and variables come first in the XML, and are known only now.
         opening, closing = ("<Sources>\n", "</Sources>\n") if sources.tell() else ("", "")
         before, after = _start(study, writer, utf16) + opening, closing + _end(study)
@@ -216,11 +219,12 @@ def _start(study: Study, writer: _SourceWriter, utf16: bool) -> str:
 def _end(study: Study) -> str:
     guid = own_record.RECORD_GUID
     purpose = "Who read each text, and how each answer came about. Only Intercoder reads this."
-    return (
+    notes = (
         f'<Notes><Note guid="{guid}" name="{own_record.RECORD_NAME}" '
         f'plainTextPath="{INTERNAL}{guid}.txt">{tagged("Description", purpose)}</Note></Notes>\n'
-        f"{tagged('Description', study.codebook.guidelines)}</Project>\n"
     )
+    guidelines = tagged("Description", study.codebook.guidelines)
+    return f"{notes if study.has_record else ''}{guidelines}</Project>\n"
 
 
 def _entry(name: str) -> zipfile.ZipInfo:
