@@ -23,7 +23,7 @@ from reliability.rounds.tables import comparison_table
 MAX_COMPARED = 8
 # On either side of the item that is discussed.
 CONTEXT_SENTENCES = 2
-# A text of more characters stands beside its answers, which it would push off the screen.
+# With its context, a longer text stands beside the answers, which it would push off the screen.
 LONG_TEXT = 400
 
 
@@ -92,9 +92,11 @@ def _show_topic(request: HttpRequest, member: Member, round: Round, at: int) -> 
         near = item["position"] - CONTEXT_SENTENCES, item["position"] + CONTEXT_SENTENCES
         document = item["document"]["id"] if item["document"] else 0
         around = member.project.items.filter(document=document, position__range=near)
+        sentences = list(around.order_by("position"))
+        length = sum(len(one.text) for one in sentences) or len(item["text"])
         context |= topic | {
-            "sentences": around.order_by("position"),
-            "is_long": len(item["text"]) > LONG_TEXT,
+            "sentences": sentences,
+            "is_long": length > LONG_TEXT,
             "marking": _marking(round, topic),
         }
     return render(request, "rounds/meeting.html", context)
