@@ -6,6 +6,7 @@ import numpy as np
 
 from annotation.answers.model_labels import count_standing
 from annotation.codebook import Question
+from annotation.codebook.instructions import describe_revision
 from annotation.errors import InputError
 from annotation.items.states import count_states
 from annotation.models import Item, Project
@@ -137,4 +138,6 @@ def _why_no_curve(model: Predictor, sample: Sample, offered: int, *, imported: b
     )
     if model.is_language_model:
         reason += " The tuning part does not count."
+    if sample.revised_in:
+        reason += f" {describe_revision(sample.revised_in)}"
     return reason

@@ -13,6 +13,7 @@ from classifier.acceptance.bounds import Checked
 from classifier.acceptance.candidates import usable_predictions
 from classifier.evaluation import independent
 from classifier.evaluation.independent import Independent
+from classifier.evaluation.revisions import find_revision
 from classifier.llm.provenance import shaping_item_ids
 from classifier.models import Predictor
 from classifier.prevalence.census import find_intake_ends
@@ -30,17 +31,22 @@ class Sample(NamedTuple):
     is_spread: bool
     # The share of pairs of answers to these items that differ. None if no item has two.
     people_differ: float | None
+    # The version of the codebook before which answers are left out, if any are.
+    revised_in: int | None
 
 
 def read_sample(model: Predictor, other: Predictor | None, *, imported: bool) -> Sample:
-    """Hold the model against the blind sample, less the items that shaped its prompt.
+    """Hold the model against the blind sample, less what shaped its prompt or predates a revision.
 
     `imported` takes in imported answers too, as if their items had been drawn at random.
     """
     project, question = model.project, model.asked
-    answers = _read_answers(project, question, imported=imported)
-    shaping = np.array(shaping_item_ids(model), np.intp)
-    answers = answers.where(~np.isin(answers.item, shaping))
+    answers = _read_answers(project, question, Q(), imported=imported)
+    left_out = np.array(shaping_item_ids(model), np.intp)
+    if revision := find_revision(project, question):
+        since = _read_answers(project, question, revision.since, imported=imported)
+        answers, left_out = since, np.union1d(left_out, np.setdiff1d(answers.item, since.item))
+    answers = answers.where(~np.isin(answers.item, left_out))
     made = {
         item: said
         for batch in sql.batches(np.unique(answers.item).tolist(), BATCH)
@@ -65,15 +71,16 @@ def read_sample(model: Predictor, other: Predictor | None, *, imported: bool) ->
     weight: Floats = np.ones(items.size)
     unreached, is_spread = Q(pk__in=[]), True
     if not imported:
-        weight, unreached = _weigh(project, answers, shaping)
+        weight, unreached = _weigh(project, answers, left_out)
         frame = read_frame(project, Q(blind=True))
         is_spread = not frame or speaks_for(frame.place[np.isin(frame.item, items)], frame)
     kept = weight > 0
     checked = Checked(confidence[kept], error[kept], weight[kept], answers.text[starts][kept])
-    return Sample(checked, unreached, is_spread, _share_that_differs(of_item, said, sizes))
+    differ = _share_that_differs(of_item, said, sizes)
+    return Sample(checked, unreached, is_spread, differ, revision.version if revision else None)
 
 
-def _read_answers(project: Project, question: Question, *, imported: bool) -> Independent:
+def _read_answers(project: Project, question: Question, only: Q, *, imported: bool) -> Independent:
     """Read the answers of those who were asked the question.
 
     Where they left it empty or could not tell, the value is `OUT_OF_SCOPE`: any label is wrong.
@@ -85,11 +92,11 @@ def _read_answers(project: Project, question: Question, *, imported: bool) -> In
     asked = given.alias(latest=F("answer__value"), at=F("answer__changed_at")).filter(
         Q(answer__measured__isnull=False) | Q(latest=None, at__isnull=False)
     )
-    answers = independent.read(project, asked, "in_scope")
+    answers = independent.read(project, asked.filter(only), "in_scope")
     return answers.where(~np.isin(answers.value, uncertain_value_ids(project, question)))
 
 
-def _weigh(project: Project, answers: Independent, shaping: Ints) -> tuple[Floats, Q]:
+def _weigh(project: Project, answers: Independent, left_out: Ints) -> tuple[Floats, Q]:
     """Return how many items outside the blind sample each checked one stands for.
 
     Later loads have had less of their sample answered. Those with none are selected too.
@@ -98,7 +105,7 @@ def _weigh(project: Project, answers: Independent, shaping: Ints) -> tuple[Float
     blind = project.items.filter(blind=True).values_list("id", "answer_count")
     ids, answer_counts = np.fromiter(blind.iterator(5_000), (np.intp, 2)).T
     intake, count = np.searchsorted(ends, ids), len(ends) + 1
-    done = np.bincount(intake, (answer_counts > 0) & ~np.isin(ids, shaping), count)
+    done = np.bincount(intake, (answer_counts > 0) & ~np.isin(ids, left_out), count)
     scale = np.bincount(intake, minlength=count) / np.maximum(done, 1)
     chance, own = answers.chance[starts], np.searchsorted(ends, answers.item[starts])
     weight = (1 - chance) / chance * scale[own]

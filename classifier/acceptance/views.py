@@ -21,7 +21,7 @@ from classifier.acceptance.curves import OF_ACCEPTED, OF_CORPUS, Curve, percent_
 from classifier.acceptance.descriptions import describe_curve, describe_standing, now_labelled
 from classifier.evaluation.independent import has_imported_answers
 from classifier.raters import versions
-from classifier.raters.web import page_question, render_page
+from classifier.raters.web import page_model, page_question, render_page
 
 DEFAULT_PERCENT = 5
 
@@ -35,9 +35,9 @@ class ChoiceForm(forms.Form):
 
 @project_view(Role.CURATOR)
 def accept(request: HttpRequest, member: Member) -> HttpResponse:
-    project, model_id = member.project, number_in(request.GET, "model")
+    project = member.project
     question = page_question(request, project)
-    model = versions.find(project, model_id, question) if model_id else None
+    model = page_model(request, project, question)
     question = model.asked if model else question or next(iter(project.codebook.with_labels), None)
     if question is None:
         return render_page(request, project, None, "accept", {})
