@@ -62,6 +62,7 @@ class ExportQuery(serializers.Serializer):
     offsets = serializers.ChoiceField(
         OFFSETS, required=False, help_text="qdpx: how characters are counted; `utf16` for NVivo."
     )
+    whole_documents = _flag("qdpx: one text for each document, not for each of its items.")
     bom = _flag("CSV: start with a byte order mark, by which Excel knows UTF-8.")
 
 

@@ -89,6 +89,7 @@ class Choice:
     model: str = ""
     label: str = ""
     offsets: str = ""
+    whole_documents: bool = False
     bom: bool = False
 
     @property

@@ -7,6 +7,8 @@ from dataclasses import replace
 from itertools import groupby
 from typing import IO, Protocol
 
+from django.db.models import Count
+
 from annotation.errors import InputError
 from annotation.formats.files.records import cell
 from annotation.formats.refi.project_writer import Cells, CodedItem, Form, Study, write_project
@@ -17,12 +19,13 @@ from transfer.exporting.columns import ITEM_COLUMNS, Columns
 from transfer.exporting.labels import item_pieces
 from transfer.exporting.scope import Scope
 from transfer.exporting.sheets import Metadata
+from transfer.exporting.whole_documents import join_documents
 
 FORMAT = "qdpx"
 # "project" has both answers and gold.
 KINDS = ("project", "answers", "gold")
 OFFSETS = ("code-points", "utf16")
-_OPTIONS = ("what", "format", "question", "pseudonyms", "offsets", "bom")
+_OPTIONS = ("what", "format", "question", "pseudonyms", "offsets", "whole_documents", "bom")
 # An item's key and target, with its forms. They come in the order of the items.
 _Forms = Iterator[tuple[tuple[str, str], list[Form]]]
 
@@ -40,12 +43,15 @@ class RefiChoice(Protocol):
     def pseudonyms(self) -> bool: ...
     @property
     def offsets(self) -> str: ...
+    @property
+    def whole_documents(self) -> bool: ...
 
 
 def check_choice(choice: RefiChoice) -> None:
     if choice.format != FORMAT or choice.what == "archive":
-        if choice.offsets:
-            raise InputError('"offsets" goes only with the format qdpx.', field="offsets")
+        for option in ("offsets", "whole_documents"):
+            if getattr(choice, option):
+                raise InputError(f'"{option}" goes only with the format qdpx.', field=option)
         return
     if choice.what not in KINDS:
         raise InputError(
@@ -63,11 +69,13 @@ def project_file(project: Project, choice: RefiChoice) -> IO[bytes]:
     streams += [_gold(project, columns)] if choice.what != "answers" else []
     items = _items(project, streams)
     about = project.slug, project.name, project.codebook, columns.questions
+    study = Study(*about, project.model_influenced, items)
+    if choice.whole_documents:
+        sizes = project.items.exclude(document=None).values_list("document__name")
+        study = join_documents(study, dict(sizes.annotate(Count("id")).order_by()))
     with ExitStack() as on_failure:
         file = on_failure.enter_context(tempfile.TemporaryFile())
-        write_project(
-            Study(*about, project.model_influenced, items), file, utf16=choice.offsets == "utf16"
-        )
+        write_project(study, file, utf16=choice.offsets == "utf16")
         on_failure.pop_all()
     file.seek(0)
     return file

@@ -27,6 +27,7 @@ def choose(request: HttpRequest, member: Member) -> HttpResponse:
         "models": list(dict.fromkeys(model.name for model in models)),
         "outside": list(dict.fromkeys(model.name for model in models if model.is_outside)),
         "predicted": PREDICTED,
+        "has_documents": project.documents.exists(),
         "has_version": project.model_options.exclude(active=None).exists(),
         "questions": () if project.codebook.is_plain else project.codebook.questions,
         "correctable": [

@@ -44,6 +44,7 @@ class Command(IntercoderCommand):
         add("--predictions", action="store_true", help="analysis: let the model fill open items")
         add("--model", default="", metavar="NAME", help="this model, not the one in use")
         add("--offsets", default="", choices=OFFSETS, help="qdpx: utf16 for NVivo")
+        add("--whole-documents", action="store_true", help="qdpx: one text for each document")
         add("--label", default="", help="corrected: the label to correct for the model's errors")
 
     def handle(self, *, slug: str, output: Path | None, **options: Any) -> None:
