@@ -17,5 +17,6 @@ def list_answered_pilots(project: Project) -> list[dict[str, Any]]:
     versions = [*(round.version or project.version for round, _ in pilots), project.version]
     return [
         {"name": round.name, "items": items, "revised": after > before}
+        | {"discussed": round.discussed_at is not None}
         for (round, items), (before, after) in zip(pilots, pairwise(versions), strict=True)
     ]

@@ -82,7 +82,7 @@ def summary_context(report: Json, *, link: Linker | None, queue: Linker | None =
         # A codebook may have no question that can be measured.
         "card": report.get("questions") != {} and card(report, link=link, queue=queue),
         "warnings": _warnings(report),
-        "about": about + words.describe_blind_sample(report),
+        "about": about + words.describe_meetings(report) + words.describe_blind_sample(report),
     }
 
 
