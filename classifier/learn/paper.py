@@ -1,5 +1,6 @@
 """The nearest-neighbour classifier of Ishita et al. (2010), with every variant that they tried."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from annotation.codebook import LabelIds, Question
 from annotation.errors import InputError
 from classifier.learn import Example, Flags, Indices
 from classifier.learn.folds import assign_folds, text_keys
-from classifier.learn.scores import indicators, summary
+from classifier.learn.scores import harmonic_mean, indicators
 
 KS = (1, 3, 5, 10, 15, 20, 25, 30, 35, 40)
 WEIGHTINGS = ("vote", "iw")
@@ -119,8 +120,20 @@ def above(scores: np.ndarray, threshold: float, *, force_one: bool) -> Flags:
 
 
 def best_threshold(scores: np.ndarray, gold: Flags) -> float:
-    figures = [summary(gold, above(scores, value, force_one=True))["f"] for value in THRESHOLDS]
-    return float(THRESHOLDS[np.argmax(figures)])
+    """Return the one at which `above`, forcing one label, has the highest F."""
+    # How many of the thresholds each score is above, so that one count serves them all.
+    passed = np.searchsorted(THRESHOLDS + 1e-12, scores)
+    passed[np.arange(len(scores)), scores.argmax(axis=1)] = len(THRESHOLDS)
+    used = gold.any(axis=0)
+    passed, gold = passed[:, used], gold[:, used]
+    shape = len(THRESHOLDS) + 1, gold.shape[1]
+    cells = passed * shape[1] + np.arange(shape[1])
+    given, right = (
+        np.bincount(some, minlength=math.prod(shape)).reshape(shape)[:0:-1].cumsum(axis=0)[::-1]
+        for some in (cells.ravel(), cells[gold])
+    )
+    precision, recall = right / np.maximum(given, 1), right / gold.sum(axis=0)
+    return float(THRESHOLDS[harmonic_mean(precision.sum(axis=1), recall.sum(axis=1)).argmax()])
 
 
 def choose(question: Question, scores: np.ndarray, threshold: float) -> Flags:

@@ -4,6 +4,7 @@ from django.db import models
 from django.utils import timezone
 
 from annotation.codebook import Question
+from annotation.db import sql
 from annotation.models import Project
 from annotation.models.answers import question_field
 from classifier.learn import MIN_SCORED
@@ -98,6 +99,7 @@ class ModelOptions(models.Model):
         INFORMATIVE = "informative", "Uncertain and unfamiliar items first"
 
     SWITCHES = ("suggest", "use_unscored", "retrain", "order")
+    MODELS = ("active", "previous", "outside_source")
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="model_options")
     question = question_field()
@@ -132,16 +134,21 @@ class ModelOptions(models.Model):
         A question that has none stored starts with the switches of the first that has.
         """
         ids = [one.id for one in (project.codebook.with_labels if questions is None else questions)]
-        rows = project.model_options.select_related("active", "previous", "outside_source")
-        found = {row.question: row for row in rows.filter(question__in=ids)}
-        for row in found.values():
-            for model in filter(None, (row.active, row.previous, row.outside_source)):
-                # They would each read the project and its codebook again.
-                model.project = project
-        if missing := set(ids) - found.keys():
-            switches = project.model_options.order_by("question").values(*cls.SWITCHES).first()
-            found |= {id: cls(project=project, question=id, **switches or {}) for id in missing}
-        return [found[id] for id in ids]
+        # Jobs call this for every batch, and Django takes longer to write these than to run them.
+        statement = "SELECT * FROM classifier_modeloptions WHERE project_id = %s ORDER BY question"
+        stored = list(cls.objects.raw(statement, [project.pk]))
+        found = {row.question: row for row in stored if row.question in ids}
+        links = [(row, name) for row in found.values() for name in cls.MODELS]
+        wanted = [id for row, name in links if (id := getattr(row, f"{name}_id"))]
+        statement = f"SELECT * FROM classifier_predictor WHERE id IN ({sql.marks(wanted)})"
+        by_id = {one.pk: one for one in Predictor.objects.raw(statement, wanted)} if wanted else {}
+        for row, name in links:
+            setattr(row, name, by_id.get(getattr(row, f"{name}_id")))
+        for row in (*found.values(), *by_id.values()):
+            # They would each read the project and its codebook again.
+            row.project = project
+        switches = {name: getattr(first, name) for first in stored[:1] for name in cls.SWITCHES}
+        return [found.get(id) or cls(project=project, question=id, **switches) for id in ids]
 
     @property
     def asked(self) -> Question:

@@ -63,3 +63,14 @@ def test_the_tables_hold_every_variant_and_score_annotators_like_the_classifier(
     assert silent["counts"]["(none)"] == classifier["items"] == 30
     with pytest.raises(InputError, match="10 different texts"):
         tables(SETS, examples[:5], answers[:5])
+
+
+def test_the_best_threshold_is_the_one_whose_answers_score_highest():
+    for seed in range(5):
+        draw = np.random.default_rng(seed)
+        gold = draw.random((40, 5)) < [0.5, 0.3, 0.2, 0.1, 0]
+        scores = (0.1 * gold + 0.2 * draw.random(gold.shape)).round(2)
+        each = [
+            summary(gold, paper.above(scores, t, force_one=True))["f"] for t in paper.THRESHOLDS
+        ]
+        assert paper.best_threshold(scores, gold) == paper.THRESHOLDS[np.argmax(each)]
