@@ -18,7 +18,7 @@ from classifier.learn.embeddings import Embedder
 from classifier.learn.folds import assign_folds
 from classifier.learn.scores import score
 from classifier.learn.thorough import Recipe, default_recipe
-from classifier.learn.thorough.tuning import fine_tune
+from classifier.learn.thorough.tuning import fine_tune, fitted_here
 from classifier.learn.trainer import Trained, train
 
 SECOND_ENCODER = "sentence-transformers/all-mpnet-base-v2"
@@ -68,10 +68,11 @@ def measure(
     votes: Floats | None = None,
 ) -> list[Prediction]:
     start, data = time.process_time(), (gold.question, gold.examples, gold.answers)
+    began = time.monotonic()
     evidence = fine_tune(*data, recipe, votes=votes) if recipe else None
     trained = train(*data, embedder=embedder, curve=False, evidence=evidence)
-    seconds = time.process_time() - start
-    print(f"{name}: trained in {seconds:.0f} CPU seconds; {_held_out(trained)}", flush=True)
+    took = f"{time.monotonic() - began:.0f} s, with {time.process_time() - start:.0f} s of CPU"
+    print(f"{name}: trained in {took}; {_held_out(trained)}", flush=True)
     start = time.process_time()
     made = list(trained.model.predict(test.examples, embedder))
     rate = len(made) / (time.process_time() - start)
@@ -117,6 +118,7 @@ def main() -> None:
     add("--second", default=SECOND_ENCODER, help="the other encoder of two_encoders")
     add("--epochs", type=int)
     add("--rate", type=float)
+    add("--frozen", type=float, help="the share of layers; by default, what fits in an hour")
     add("--folds", type=int, default=Recipe.folds)
     given = parser.parse_args()
     allowed = [idea for idea in IDEAS if NEEDS.get(idea, given.corpus) == given.corpus]
@@ -129,7 +131,13 @@ def main() -> None:
         held = assign_folds(gold.examples, 5) == 0
         gold, test = gold.take(np.flatnonzero(~held)), gold.take(np.flatnonzero(held))
     gold, test = at_most(gold, given.examples), at_most(test, given.scored)
-    print(f"{len(gold.examples):,} examples, scored on {len(test.examples):,}; {recipe.name}")
+    recipe = fitted_here(recipe, gold.examples)
+    if given.frozen is not None:
+        recipe = replace(recipe, frozen=given.frozen)
+    print(
+        f"{len(gold.examples):,} examples, scored on {len(test.examples):,}; {recipe.name}, "
+        f"with {recipe.frozen:.0%} of its layers frozen"
+    )
     quick = measure("quick", gold, test, embedder)
     gain = _right(measure("thorough", gold, test, embedder, recipe), test) - _right(quick, test)
     margin = 1.96 * gain.std() / np.sqrt(len(gain))

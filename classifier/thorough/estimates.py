@@ -29,14 +29,20 @@ class Estimate:
         )
 
 
+def measured_pace() -> float | None:
+    """Return the tokens a second of this installation's last training that could be timed."""
+    timed = FineTuning.objects.exclude(pace=None).order_by("-id")
+    return timed.values_list("pace", flat=True).first()
+
+
 def estimate(project: Project, question: Question) -> Estimate:
     sums = learnable_gold(project, question).aggregate(
         count=Count("item"), characters=Sum(Length("item__text"), default=0)
     )
-    count, characters, recipe = sums["count"], sums["characters"], default_recipe()
-    paces = FineTuning.objects.exclude(pace=None).order_by("-id").values_list("pace", flat=True)
-    measured = paces.first()
-    pace, training = measured or costs.usual_pace(), costs.to_tune(recipe, count, characters)
+    count, characters, measured = sums["count"], sums["characters"], measured_pace()
+    pace = measured or costs.usual_pace()
+    recipe = costs.fitted(default_recipe(), count, characters, pace)
+    training = costs.to_tune(recipe, count, characters)
     others = max(project.item_count - count, 0) / max(count, 1)
     labelling = others * costs.to_label(recipe, count, characters)
     return Estimate(count, round(training / pace), round(labelling / pace), bool(measured))

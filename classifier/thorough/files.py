@@ -17,10 +17,12 @@ def tuned_on(gold: Labelled, language: str, notice: Callable[[str], None]) -> Ev
     thorough.check_enough(len({*text_keys(gold.examples)}))
     texts = [example.text for example in gold.examples]
     recipe = thorough.default_recipe(language, texts)
-    seconds = costs.to_tune(recipe, len(texts), sum(map(len, texts))) / costs.usual_pace()
+    size, pace = (len(texts), sum(map(len, texts))), costs.usual_pace()
+    seconds = costs.to_tune(costs.fitted(recipe, *size, pace), *size) / pace
     notice(f"Fine-tuning {recipe.name}, which takes about {duration(seconds)} without a GPU.")
-    from classifier.learn.thorough.tuning import fine_tune
+    from classifier.learn.thorough.tuning import fine_tune, fitted_here
 
+    recipe = fitted_here(recipe, gold.examples)
     data, folder = (gold.question, gold.examples, gold.answers), settings.HOME / "embeddings"
     with progress_bar() as progress:
         return fine_tune(*data, recipe, download_to=folder, progress=progress)

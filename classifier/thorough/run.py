@@ -23,6 +23,7 @@ from classifier.models import FineTuning, Predictor
 from classifier.raters import versions
 from classifier.raters.questions import progress_of, with_id
 from classifier.thorough import stored_files, tunings
+from classifier.thorough.estimates import measured_pace
 from classifier.thorough.stored_files import StoppedError, StoredFiles, update_open
 from classifier.thorough.tunings import State
 from classifier.training import new_version, weights
@@ -112,7 +113,7 @@ def _carry_through(tuning: FineTuning, progress: Progress, *, label_here: bool) 
 def _attempt(tuning: FineTuning, progress: Progress, *, label_here: bool) -> Predictor | None:
     """Return the new version, or None if the codebook has changed and it must look again."""
     thorough.check_installed()
-    from classifier.learn.thorough.tuning import fine_tune
+    from classifier.learn.thorough.tuning import fine_tune, fitted_here
 
     project, report = tuning.project, _Report(tuning, progress)
     report("Reading the gold", 0)
@@ -130,21 +131,19 @@ def _attempt(tuning: FineTuning, progress: Progress, *, label_here: bool) -> Pre
         )
     gold = _gold_as_found(tuning, question, watch)
     texts = [example.text for example in gold.examples]
-    recipe, files = (
-        thorough.default_recipe(project.language, texts),
-        StoredFiles(project, tuning.pk),
-    )
+    recipe = thorough.default_recipe(project.language, texts)
+    files = StoredFiles(project, tuning.pk)
     files.erase_unfinished()
     networks = fine_tune(
         question,
         gold.examples,
         gold.answers,
-        recipe,
+        fitted_here(recipe, gold.examples, measured_pace()),
         files=files,
         download_to=settings.HOME / "embeddings",
         progress=lambda step, share: report(step, TUNING_SHARE * share),
     )
-    pace = report.pace(costs.to_tune(recipe, len(texts), sum(map(len, texts))))
+    pace = report.pace(costs.to_tune(networks.recipe, len(texts), sum(map(len, texts))))
 
     networks.on_batch = lambda: report("Labelling the disputed items", 1)
     embedder = weights.load_embedder(project)

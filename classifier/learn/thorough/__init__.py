@@ -42,6 +42,8 @@ class Recipe:
     epochs: int | None = None
     rate: float | None = None
     head_rate: float = 2e-3
+    # The share of the encoder's layers, from the bottom, that are not tuned. See `costs.fitted`.
+    frozen: float = 0.0
     # Whether the codebook's definitions and examples are learnt from too.
     definitions: bool = False
     # Whether a text is read with the ends of the items before and after it.

@@ -15,7 +15,7 @@ from classifier.learn.embeddings import unit
 from classifier.learn.thorough import Files, Recipe
 
 if TYPE_CHECKING:
-    from classifier.learn.thorough.network import Network
+    from classifier.learn.thorough.network import FrozenStates, Network
     from classifier.learn.thorough.windows import Windows
 
 MANIFEST = "manifest.json"
@@ -74,9 +74,19 @@ class Networks:
         self.names = self.names[: 1 + self.recipe.neighbours]
         # Called after each batch. It may raise, to stop the work.
         self.on_batch: Callable[[], None] = lambda: None
+        # By encoder, what its frozen layers made of the texts that are being scored.
+        self.kept: dict[int, FrozenStates] = {}
         self._loaded: dict[tuple[int, int], Network] = {}
 
     def scores(self, examples: Sequence[Example], fold: int) -> Floats:
+        try:
+            return self.scores_from_kept(examples, fold)
+        finally:
+            for kept in self.kept.values():
+                kept.clear()
+
+    def scores_from_kept(self, examples: Sequence[Example], fold: int) -> Floats:
+        """Return `scores`, and leave in `kept` what is there and what they add."""
         found = []
         for encoder, windows in enumerate(self._windows):
             texts = [windows.of(example) for example in examples]
@@ -113,15 +123,15 @@ class Networks:
 
     def _network(self, encoder: int, fold: int) -> "Network":
         from classifier.learn.thorough import encoders
-        from classifier.learn.thorough.network import DEVICE, Network
+        from classifier.learn.thorough.network import DEVICE, FrozenStates, Network
 
         if (encoder, fold) not in self._loaded:
             shape = encoders.untrained(self._files[encoder_file(encoder, "config")])
-            made = Network(shape, self._columns)
+            kept = self.kept.setdefault(encoder, FrozenStates())
+            made = Network(shape, self._columns, self.recipe.frozen, kept)
             made.load(self._files[network_file(encoder, fold)])
             if kin := [one for (own, _), one in self._loaded.items() if own == encoder]:
-                # They are never tuned, and in a multilingual encoder they are most of the weights.
-                shape.set_input_embeddings(kin[0].encoder.get_input_embeddings())
+                made.share_frozen(kin[0])
             else:
                 made.load(self._files[encoder_file(encoder, "frozen")])
             self._loaded[encoder, fold] = made.to(DEVICE)

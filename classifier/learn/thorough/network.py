@@ -1,8 +1,9 @@
 """One encoder with a score for each label on top."""
 
 import math
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections import ChainMap, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
 from typing import Any
 
 import torch
@@ -19,17 +20,45 @@ LENGTH_STEP = 4
 # At 1, some dozens of windows that say nothing would drown the one that decides.
 SHARPNESS = 5
 
+# What the frozen layers make of the texts is kept up to this size: 650,000 tokens of RoBERTa's.
+KEPT_BYTES = 10**9
+
 Text = Sequence[Window]
+
+
+class FrozenStates:
+    """What the frozen layers gave for each window. The networks of one encoder share it."""
+
+    def __init__(self) -> None:
+        self.of_window: dict[Window, Tensor] = {}
+        self._bytes = 0
+
+    @property
+    def is_full(self) -> bool:
+        return self._bytes >= KEPT_BYTES
+
+    def keep(self, window: Window, states: Tensor) -> None:
+        if not self.is_full:
+            self.of_window[window] = states
+            self._bytes += states.nbytes
+
+    def clear(self) -> None:
+        self.of_window, self._bytes = {}, 0
 
 
 class Network(torch.nn.Module):
     """Scores how far each label's log odds are above its usual ones."""
 
-    def __init__(self, encoder: Any, columns: int) -> None:
+    def __init__(self, encoder: Any, columns: int, frozen: float, kept: FrozenStates) -> None:
         super().__init__()
-        self.encoder = encoder
+        self.encoder, self._kept = encoder, kept
         # Few tokens occur in the gold, and the others would be left behind.
         encoder.get_input_embeddings().requires_grad_(False)
+        layers = self._stack.layer
+        self._frozen = min(round(frozen * len(layers)), len(layers) - 1)
+        if self._frozen:
+            encoder.requires_grad_(False)
+            layers[self._frozen :].requires_grad_(True)
         self.head = torch.nn.Linear(encoder.config.hidden_size, columns)
         torch.nn.init.normal_(self.head.weight, std=0.02)
         torch.nn.init.zeros_(self.head.bias)
@@ -55,32 +84,87 @@ class Network(torch.nn.Module):
         """Return each text's scores and its vector. They do not depend on the other texts."""
         self.eval()
         windows = [window for text in texts for window in text]
-        longest = self.encoder.config.max_position_embeddings
-        by_length: dict[int, list[int]] = defaultdict(list)
-        for place, window in enumerate(windows):
-            by_length[min(math.ceil(len(window) / LENGTH_STEP) * LENGTH_STEP, longest)] += [place]
+        self.read_frozen(texts, on_batch)
         vectors = torch.zeros(len(windows), self.head.in_features, dtype=torch.float64)
-        for length, places in by_length.items():
-            rows = max(1, READING_TOKENS // length)
-            for start in range(0, len(places), rows):
-                some = places[start : start + rows]
-                # A batch's shape sets the order of its sums, so a short one is filled up.
-                batch = [windows[place] for place in some + some[:1] * (rows - len(some))]
-                vectors[some] = self._vectors(batch, length)[: len(some)].cpu().double()
-                on_batch()
+        for places, batch, length in self._batches(windows):
+            vectors[places] = self._vectors(batch, length)[: len(places)].cpu().double()
+            on_batch()
         weight, bias = (one.cpu().double() for one in (self.head.weight, self.head.bias))
         own = vectors.split([len(text) for text in texts])
         scores = torch.stack([_strongest(one @ weight.T + bias) for one in own])
         return scores, torch.stack([one.mean(dim=0) for one in own])
 
+    def read_frozen(self, texts: Sequence[Text], on_batch: Callable[[], None]) -> None:
+        """Pass the texts through the frozen layers now, as far as the results can be kept."""
+        windows = [window for text in texts for window in text] if self._frozen else []
+        for _ in self._new_states(windows):
+            on_batch()
+            if self._kept.is_full:
+                return
+
+    def _batches(self, windows: Sequence[Window]) -> Iterator[tuple[list[int], list[Window], int]]:
+        """Yield the places, windows and length of batches in which no row affects another."""
+        longest = self.encoder.config.max_position_embeddings
+        by_length: dict[int, list[int]] = defaultdict(list)
+        for place, window in enumerate(windows):
+            by_length[min(math.ceil(len(window) / LENGTH_STEP) * LENGTH_STEP, longest)] += [place]
+        for length, places in by_length.items():
+            rows = max(1, READING_TOKENS // length)
+            for start in range(0, len(places), rows):
+                some = places[start : start + rows]
+                # A batch's shape sets the order of its sums, so a short one is filled up.
+                yield some, [windows[at] for at in some + some[:1] * (rows - len(some))], length
+
+    def _new_states(self, windows: Sequence[Window]) -> Iterator[dict[Window, Tensor]]:
+        """Yield, a batch at a time, the frozen layers' states of windows that have none kept."""
+        new = [one for one in dict.fromkeys(windows) if one not in self._kept.of_window]
+        for _, batch, length in self._batches(new):
+            was_training = self.encoder.training
+            self.encoder.eval()
+            with torch.no_grad(), torch.autocast(DEVICE.type, enabled=False):
+                tokens = self._tokens(batch, length, slice(self._frozen))[0]
+            self.encoder.train(was_training)
+            pairs = dict(zip(batch, tokens, strict=True)).items()
+            found = {one: states[: len(one)].to("cpu", torch.float16) for one, states in pairs}
+            for window, states in found.items():
+                self._kept.keep(window, states)
+            yield found
+
     def _vectors(self, windows: Sequence[Window], length: int) -> Tensor:
         """The mean of each window's tokens."""
-        padding = [self.encoder.config.pad_token_id or 0]
+        start = None
+        if self._frozen:
+            states = ChainMap(*self._new_states(windows), self._kept.of_window)
+            start = torch.zeros(len(windows), length, self.head.in_features, device=DEVICE)
+            for row, window in zip(start, windows, strict=True):
+                row[: len(window)] = states[window]
+        tokens, mask = self._tokens(windows, length, slice(self._frozen, None), start)
+        return (tokens * mask[..., None]).sum(dim=1) / mask.sum(dim=1, keepdim=True)
+
+    def _tokens(
+        self, windows: Sequence[Window], length: int, layers: slice, start: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
+        """Run these layers alone, from `start` or the embeddings. Also tell what is no padding."""
+        padding = (self.encoder.config.pad_token_id or 0,)
         ids = torch.tensor([w + padding * (length - len(w)) for w in windows], device=DEVICE)
         sizes = torch.tensor([[len(window)] for window in windows], device=DEVICE)
         mask = torch.arange(length, device=DEVICE) < sizes
-        tokens = self.encoder(input_ids=ids, attention_mask=mask.long()).last_hidden_state
-        return (tokens * mask[..., None]).sum(dim=1) / sizes
+        with ExitStack() as undo:
+            undo.callback(setattr, self._stack, "layer", self._stack.layer)
+            self._stack.layer = self._stack.layer[layers]
+            undo.enter_context(self.encoder.embeddings.register_forward_hook(lambda *_: start))
+            return self.encoder(input_ids=ids, attention_mask=mask.long()).last_hidden_state, mask
+
+    @property
+    def _stack(self) -> Any:
+        """The part of the encoder that holds its list of layers."""
+        is_distilled = self.encoder.config.model_type == "distilbert"
+        return self.encoder.transformer if is_distilled else self.encoder.encoder
+
+    def share_frozen(self, other: "Network") -> None:
+        """Use the other's copy of the weights that are never tuned, which are most of them."""
+        frozen = {name: one for name, one in other.named_parameters() if not one.requires_grad}
+        self.load_state_dict(frozen, strict=False, assign=True)
 
     def to_bytes(self, *, tuned: bool) -> bytes:
         """Return the weights that training changes, or else the others, in half precision."""

@@ -49,7 +49,7 @@ def descend(
     optimiser = torch.optim.AdamW(groups, weight_decay=0.01, fused=True)
     usual = torch.tensor(usual_odds(targets, multiple=multiple), device=DEVICE)
     loss = functional.binary_cross_entropy_with_logits if multiple else functional.cross_entropy
-    full, in_half = max(map(len, batches)), _has_bfloat16()
+    full, in_half = max(map(len, batches)), has_bfloat16()
     network.train()
     for step in range(first, len(batches)):
         share = min(
@@ -84,7 +84,7 @@ def _fitting_in_memory(batch: list[int], texts: Sequence[Text]) -> Iterator[list
     yield some
 
 
-def _has_bfloat16() -> bool:
+def has_bfloat16() -> bool:
     """Tell whether the device has instructions for it. Without them it is many times slower."""
     if DEVICE.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)

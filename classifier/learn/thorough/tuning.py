@@ -1,8 +1,11 @@
 """Fine-tunes a network for each encoder and fold, and goes on from where it was stopped."""
 
 import hashlib
+import json
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,13 +17,22 @@ from classifier.learn import Example, Floats
 from classifier.learn.features import descriptions
 from classifier.learn.folds import assign_folds, text_keys
 from classifier.learn.model import CHUNK, gold_table
-from classifier.learn.thorough import Files, Recipe, check_enough, encoders, evidence, steps
+from classifier.learn.thorough import Files, Recipe, check_enough, costs, encoders, evidence, steps
 from classifier.learn.thorough.evidence import MANIFEST, Networks, encoder_file, network_file
-from classifier.learn.thorough.network import DEVICE, Network, Text
+from classifier.learn.thorough.network import DEVICE, FrozenStates, Network, Text
 
 # The most work that a kill can lose.
 SAVE_SECONDS = 300
 TUNING_SHARE = 0.95
+# Rough guesses at how much quicker these are than plain cores, until a training has been timed.
+GPU_SPEED_UP, BFLOAT16_SPEED_UP = 20, 2.5
+
+
+def fitted_here(recipe: Recipe, examples: Sequence[Example], pace: float | None = None) -> Recipe:
+    """Return `costs.fitted` for a pace that was measured, or else for this computer."""
+    on_cores = BFLOAT16_SPEED_UP if steps.has_bfloat16() else 1
+    pace = pace or costs.usual_pace() * (on_cores if DEVICE.type == "cpu" else GPU_SPEED_UP)
+    return costs.fitted(recipe, len(examples), sum(len(one.text) for one in examples), pace)
 
 
 def fine_tune(
@@ -40,7 +52,7 @@ def fine_tune(
         question: A question with labels.
         examples: The texts that have gold.
         answers: Each example's gold.
-        recipe: From `default_recipe`.
+        recipe: From `default_recipe` and `fitted_here`.
         files: Where the weights go. What it holds of the same training is not done again.
         votes: For `recipe.soft_labels`, the share of each example's annotators who gave each label,
             in a table like `model.gold_table`.
@@ -68,9 +80,10 @@ def fine_tune(
         learnt += described
         wanted = np.r_[wanted, np.eye(wanted.shape[1], dtype=np.float32)[list(positions)]]
         fold_of = np.r_[fold_of, [-1] * len(described)]
-    _keep_only_own(files, recipe, question, ascii((learnt, fold_of.tolist())), wanted)
+    recipe = _keep_only_own(files, recipe, question, ascii((learnt, fold_of.tolist())), wanted)
 
     count = len(recipe.encoders) * recipe.folds
+    kept = {encoder: FrozenStates() for encoder in range(len(recipe.encoders))}
     for number in range(count):
         encoder, fold = divmod(number, recipe.folds)
         if network_file(encoder, fold) in files:
@@ -83,36 +96,54 @@ def fine_tune(
         progress("Fetching the encoder", TUNING_SHARE * number / count)
         folder = encoders.find(recipe.encoders[encoder], download_to)
         torch.manual_seed(number)
-        network = Network(encoders.pretrained(folder), wanted.shape[1]).to(DEVICE)
+        network = Network(
+            encoders.pretrained(folder), wanted.shape[1], recipe.frozen, kept[encoder]
+        )
         _store_encoder(files, encoder, folder, network)
+        network.to(DEVICE)
         windows = evidence.windows_of(files, encoder, recipe)
         seen = np.flatnonzero(fold_of != fold)
-        texts = [windows.of(learnt[n]) for n in seen]
+        every = [windows.of(one) for one in learnt]
+        reading = partial(progress, "Reading the gold", TUNING_SHARE * number / count)
+        network.read_frozen(every, reading)
+        texts = [every[n] for n in seen]
         _tune(network, texts, wanted[seen], recipe, question, files, number, report)
         del network
 
     networks = Networks(files)
-    networks.folds = folds
+    networks.folds, networks.kept = folds, kept
     networks.held_out = np.zeros((len(networks.names), *targets.shape), np.float32)
     networks.on_batch = lambda: progress("Scoring the held-out gold", TUNING_SHARE)
     for fold in np.unique(folds).tolist():
         held = np.flatnonzero(folds == fold)
         for some in np.split(held, range(CHUNK, len(held), CHUNK)):
-            networks.held_out[:, some] = networks.scores([examples[n] for n in some], fold)
+            own = [examples[n] for n in some]
+            networks.held_out[:, some] = networks.scores_from_kept(own, fold)
+    for states in kept.values():
+        states.clear()
     networks.on_batch = lambda: None
     return networks
 
 
 def _keep_only_own(
     files: Files, recipe: Recipe, question: Question, learnt: str, wanted: Floats
-) -> None:
-    """Empty the files unless they are of this very training: others may have seen any fold."""
+) -> Recipe:
+    """Empty the files unless they are of this very training: others may have seen any fold.
+
+    Return the recipe. One that has begun keeps its frozen layers, whatever the pace is now.
+    """
     digest = hashlib.sha256(learnt.encode() + wanted.tobytes()).hexdigest()
-    own = evidence.manifest(recipe, wanted.shape[1], multiple=question.multiple, digest=digest)
-    if files.get(MANIFEST) != own:
-        for name in list(files):
-            del files[name]
-        files[MANIFEST] = own
+    describe = partial(
+        evidence.manifest, columns=wanted.shape[1], multiple=question.multiple, digest=digest
+    )
+    if found := files.get(MANIFEST):
+        begun = replace(recipe, frozen=json.loads(found)["recipe"].get("frozen", 0.0))
+        if found == describe(begun):
+            return begun
+    for name in list(files):
+        del files[name]
+    files[MANIFEST] = describe(recipe)
+    return recipe
 
 
 def _store_encoder(files: Files, encoder: int, folder: Path, network: Network) -> None:
@@ -121,6 +152,8 @@ def _store_encoder(files: Files, encoder: int, folder: Path, network: Network) -
         files[encoder_file(encoder, "config")] = (folder / encoders.CONFIG).read_bytes()
         files[encoder_file(encoder, "tokenizer")] = (folder / encoders.TOKENIZER).read_bytes()
         files[encoder_file(encoder, "frozen")] = network.to_bytes(tuned=False)
+    # It learns on top of the frozen weights as they are stored, in half precision.
+    network.load(files[encoder_file(encoder, "frozen")])
 
 
 def _tune(

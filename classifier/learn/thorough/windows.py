@@ -10,7 +10,7 @@ MAX_TOKENS = 256
 # Encoders of RoBERTa's family keep two of their positions for padding.
 SPARE_POSITIONS = 2
 
-Window = list[int]
+Window = tuple[int, ...]
 
 
 class Windows:
@@ -37,7 +37,7 @@ class Windows:
         # They overlap, so that a sentence that one cuts is whole in the next.
         last = max(len(ids) - room, 0)
         starts = [*range(0, last, room - room // 8), last]
-        return [[*self._start, *ids[start : start + room], *end] or [0] for start in starts]
+        return [(*self._start, *ids[start : start + room], *end) or (0,) for start in starts]
 
     def _ids(self, text: str) -> list[int]:
         return self._tokenizer.encode(text, add_special_tokens=False).ids

@@ -6,6 +6,7 @@ import json
 import random
 import shutil
 from dataclasses import replace
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -17,6 +18,7 @@ from annotation.errors import InputError
 from classifier.learn import Example, storage, thorough
 from classifier.learn.folds import assign_folds
 from classifier.learn.model import gold_table
+from classifier.learn.thorough import costs
 from classifier.learn.trainer import train
 from tests.classifier.corpus import TOPICS, topic_items, topic_of
 from tests.classifier.learn.test_commands import write
@@ -60,8 +62,53 @@ def test_networks_predict_alike_in_any_batch_and_after_storing(recipe):
     assert (alone == networks.scores(new[::-1], -1)[:, ::-1]).all()
 
 
+@pytest.mark.parametrize("family", ["bert", "distilbert", "mpnet", "roberta", "xlm-roberta"])
+def test_frozen_layers_and_tuned_ones_read_as_the_whole_encoder_does(encoder, tmp_path, family):
+    import torch
+
+    from classifier.learn.thorough import encoders
+    from classifier.learn.thorough.network import FrozenStates, Network
+
+    whole = encoders.pretrained(Path(write_encoder(tmp_path, family, layers=2)))
+    texts = [[(0, 9, 12, 2)], [(0, 20, 4, 11, 5, 2)]]
+    expected = [whole(torch.tensor(one)).last_hidden_state.mean(dim=1) for one in texts]
+    vectors = Network(whole, 4, 0.5, FrozenStates()).read(texts, lambda: None)[1]
+    assert vectors.numpy() == pytest.approx(torch.cat(expected).detach().numpy(), abs=1e-3)
+
+
+def test_frozen_layers_read_each_text_once_and_are_stored_once(recipe, tmp_path, monkeypatch):
+    from classifier.learn.thorough import network
+    from classifier.learn.thorough.evidence import Networks
+
+    kept, keep = [], network.FrozenStates.keep
+    monkeypatch.setattr(network.FrozenStates, "keep", lambda *a: (kept.append(a[1]), keep(*a)))
+    deeper = (write_encoder(tmp_path, layers=2),)
+    recipe, files = replace(recipe, encoders=deeper, epochs=4, folds=2, frozen=0.5), {}
+    networks = tune(recipe, files=files)
+    assert share_right(networks.held_out[0], ANSWERS) > 0.9
+    assert len(kept) == len(set(kept)) > 30
+    holders = [name for name, data in files.items() if b"layer.0." in data]
+    assert holders == ["encoder-0.frozen"]
+    # A training that has begun goes on as it began, and it is the same with no room to keep states.
+    del files["network-0-1.safetensors"]
+    monkeypatch.setattr(network, "KEPT_BYTES", 0)
+    assert (tune(replace(recipe, frozen=0.0), files=files).held_out == networks.held_out).all()
+    alone = [Networks(files).scores(EXAMPLES[:1], fold) for fold in (networks.folds[0], -1)]
+    assert (alone[0] == networks.held_out[:, :1]).all()
+    assert (alone[1] == networks.scores(EXAMPLES, -1)[:, :1]).all()
+
+
+def test_layers_are_frozen_only_as_far_as_an_hour_calls_for():
+    def fitted(examples, pace):
+        return costs.fitted(thorough.Recipe(), examples, 130 * examples, pace)
+
+    assert fitted(1_000, 180).frozen == fitted(5_000, 2_000).frozen == 0
+    assert 45 * 60 < costs.to_tune(fitted(5_000, 180), 5_000, 650_000) / 180 <= 50 * 60
+    assert fitted(100_000, 180).frozen == 2 / 3
+
+
 def test_it_learns_in_bfloat16_too(recipe, monkeypatch):
-    monkeypatch.setattr("classifier.learn.thorough.steps._has_bfloat16", lambda: True)
+    monkeypatch.setattr("classifier.learn.thorough.steps.has_bfloat16", lambda: True)
     assert share_right(tune(replace(recipe, epochs=5)).held_out[0], ANSWERS) > 0.9
 
 

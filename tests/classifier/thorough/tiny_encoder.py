@@ -13,7 +13,7 @@ TOPIC_WORDS = {
 }
 
 
-def write_encoder(folder, family="bert"):
+def write_encoder(folder, family="bert", layers=1):
     if not thorough.is_installed():
         missing(thorough.NOT_INSTALLED)
     import torch
@@ -29,7 +29,7 @@ def write_encoder(folder, family="bert"):
         family,
         vocab_size=len(words),
         hidden_size=32,
-        num_hidden_layers=1,
+        num_hidden_layers=layers,
         num_attention_heads=2,
         max_position_embeddings=POSITIONS,
         pad_token_id=1,
