@@ -17,6 +17,8 @@ from classifier.training import weights
 Json = dict[str, Any]
 # Beyond this many examples in all, the models that have gone longest unused are let go.
 KEPT_EXAMPLES, LEAST_EXAMPLES = 100_000, 3_000
+# A thorough version's networks take the memory of so many examples.
+EXAMPLES_FOR_NETWORKS = 45_000
 
 
 class LoadedModels:
@@ -43,7 +45,10 @@ class LoadedModels:
         """Forget the texts that were embedded, and spare models but for the `needed` latest."""
         for embedder in filter(None, self._embedders.values()):
             embedder.cache = VectorsInMemory()
-        sizes = {key: max(len(one.examples), LEAST_EXAMPLES) for key, one in self._models.items()}
+        sizes = {
+            key: max(len(one.examples), LEAST_EXAMPLES) + bool(one.evidence) * EXAMPLES_FOR_NETWORKS
+            for key, one in self._models.items()
+        }
         for key in list(sizes)[: len(sizes) - needed]:
             if sum(sizes.values()) > KEPT_EXAMPLES:
                 del sizes[key], self._models[key]

@@ -4,7 +4,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from annotation import audit, clock
 from annotation.codebook import Question
@@ -228,6 +228,7 @@ def drop_unused(project: Project) -> None:
             )
             for id in kind.filter(question=question.id).values_list("id", flat=True)[:count]
         ]
+        _let_go_of_previous_networks(project, latest)
         idle = own.exclude(id__in=ids_in_use(project))
         with_predictions = list(idle.filter(prediction_count__gt=0).only("id"))
         idle.exclude(id__in=latest).update(stored=False)
@@ -235,3 +236,10 @@ def drop_unused(project: Project) -> None:
         purge(version.predictions.all())
         prediction_rows.recount(version)
     erase_dropped(project)
+
+
+def _let_go_of_previous_networks(project: Project, kept: list[int]) -> None:
+    """An older thorough version is too large to keep once the one in use has reached its items."""
+    project.model_options.filter(
+        previous__encoder__gt="", active__prediction_count__gte=F("previous__prediction_count")
+    ).exclude(previous__in=kept).update(previous=None)

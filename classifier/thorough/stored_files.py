@@ -4,6 +4,7 @@ from collections.abc import Iterator, MutableMapping
 
 from django.db.models import F, Q, QuerySet
 
+from annotation.db import disk
 from annotation.db.locks import locked
 from annotation.db.purge import purge
 from annotation.errors import ConflictError
@@ -78,7 +79,11 @@ def files_of(version: Predictor) -> StoredFiles | None:
 def erase_unused(project: Project) -> None:
     """Delete the files of trainings that were stopped, and of versions that were dropped."""
     needed = Q(state=FineTuning.State.OPEN) | Q(version__stored=True)
-    _erase(NetworkPiece.objects.filter(tuning__in=project.fine_tunings.exclude(needed)))
+    unused = NetworkPiece.objects.filter(tuning__in=project.fine_tunings.exclude(needed))
+    if unused.exists():
+        _erase(unused)
+        # SQLite's file would keep its size.
+        disk.empty_log_soon()
 
 
 def _erase(pieces: QuerySet[NetworkPiece]) -> None:

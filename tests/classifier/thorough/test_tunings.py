@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import pytest
 from django.core.management import call_command
+from django.db import connection
 
-from annotation.models import Suggestion
+from annotation.models import Job, Suggestion
 from classifier.learn import thorough
 from classifier.models import FineTuning, NetworkPiece
 from classifier.raters import versions
@@ -120,6 +121,10 @@ def test_the_better_model_serves_and_is_trained_again_after_large_growth(
     catch_up_models()
     active = options_of(project).active
     assert (active.encoder, active.example_count) == ("tiny", 75)
+    # The first one's networks go once the second has labelled its items, and SQLite's file shrinks.
+    versions.drop_unused(project)
+    assert set(NetworkPiece.objects.values_list("tuning__version", flat=True)) == {active.pk}
+    assert Job.objects.filter(kind="empty_log").exists() == (connection.vendor == "sqlite")
 
     revise(project, lambda edited: edited["labels"].append({"name": "Art"}))
     assert not options_of(project).active.is_thorough
