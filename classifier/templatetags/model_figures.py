@@ -1,5 +1,6 @@
 """How the models' pages show figures."""
 
+from collections.abc import Callable
 from typing import Any
 
 from django import template
@@ -9,15 +10,14 @@ register = template.Library()
 
 MISSING = "–"
 NEGLIGIBLE_GAP = 0.05
-_FORMATS = {
-    "number": "{:z.2f}",
-    "share": "{:z.0%}",
-    "fine": "{:z.1%}",
+_FORMATS: dict[str, Callable[[float], str]] = {
+    "number": "{:z.2f}".format,
+    "share": "{:z.0%}".format,
+    "fine": "{:z.1%}".format,
     # A gap keeps its sign when it rounds to nothing, since the verdict beside it goes by that.
-    "gap": "{:+.2f}",
-    "points": "{:+.0%}",
-    # Shown without the sign for percent, under a heading that says it is in points.
-    "fine_points": "{:+z.1%}",
+    "gap": "{:+.2f}".format,
+    # A difference of two shares, under a heading that says it is in points.
+    "points": lambda difference: f"{100 * difference:+z.1f}",
 }
 
 
@@ -25,8 +25,7 @@ _FORMATS = {
 def shown(value: Any, kind: str = "number") -> str:
     if value is None or value == "":
         return MISSING
-    text = _FORMATS[kind].format(value).replace("-", "−")
-    return text.removesuffix("%") if kind == "fine_points" else text
+    return _FORMATS[kind](value).replace("-", "−")
 
 
 @register.filter

@@ -32,6 +32,7 @@ def finished(client, reply):
 
 def test_a_tiny_gap_keeps_the_sign_that_its_verdict_goes_by():
     assert shown(-0.002, "gap") == "−0.00"
+    assert [shown(gap, "points") for gap in (0.0312, -0.2)] == ["+3.1", "−20.0"]
 
 
 def test_a_wide_interval_around_no_gap_tells_nothing():
