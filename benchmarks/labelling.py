@@ -11,19 +11,22 @@ import random
 import resource
 import statistics
 import time
-from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
+from unittest.mock import patch
 
 import psutil
+from django.utils.timezone import now
 
 from benchmarks import corpora
 from benchmarks.timing import installation, stopwatch
-from classifier.learn import Example, Floats
+from classifier.learn import Example
 
 if TYPE_CHECKING:
     from annotation.models import Project
+    from classifier.learn.model import Model
+    from classifier.models import Predictor
 
 BATCH = 20_000
 
@@ -37,10 +40,12 @@ def joined(source: corpora.Corpus, seed: int) -> Iterator[tuple[str, int, int]]:
 
 
 def build(source: corpora.Corpus, slug: str, options: argparse.Namespace) -> "Project":
-    from annotation.answers.gold import set_by_hand
+    from annotation.answers.gold import NewGold, write_gold
+    from annotation.answers.values import store_value
+    from annotation.db import sql
     from annotation.db.locks import locked
     from annotation.items.additions import NewItem, add_items
-    from classifier.learn.embeddings import Embedder
+    from classifier.learn.embeddings import Embedder, _packed
     from classifier.training.weights import load_embedder
     from tests.factories import make_project
 
@@ -51,8 +56,8 @@ def build(source: corpora.Corpus, slug: str, options: argparse.Namespace) -> "Pr
     made_of: dict[str, list[int]] = {}
 
     class Mixer(Embedder):
-        def _vectors(self, example: Example) -> Floats:
-            return vectors[made_of[example.text]].sum(axis=0)
+        def _compute(self, examples: list[Example]) -> list[bytes]:
+            return [_packed(vectors[made_of[one.text]].sum(axis=0)) for one in examples]
 
     stand_in.__class__ = Mixer
     texts, firsts, total = joined(source, 0), [], options.examples + options.items
@@ -65,14 +70,20 @@ def build(source: corpora.Corpus, slug: str, options: argparse.Namespace) -> "Pr
         if seeded:
             stand_in.embed([Example(text) for text, *_ in seeded])
     project.refresh_from_db()
-    by_answer = defaultdict(list)
-    for id, key in project.items.order_by("id").values_list("id", "key")[: options.examples]:
-        by_answer[source.answers[firsts[int(key)]]].append(id)
     question = project.codebook.question()
-    for answer, ids in by_answer.items():
-        gold = question.answer(source.question.names(answer))
+    with locked(project):
+        values = {
+            answer: store_value(project, question, question.answer(source.question.names(answer)))
+            for answer in set(source.answers)
+        }
+    ids = project.items.order_by("id").values_list("id", "key")[: options.examples]
+    golds = [
+        NewGold(id, question.id, "imported", values[source.answers[firsts[int(key)]]], now())
+        for id, key in ids
+    ]
+    for some in sql.batches(golds, 2_000):
         with locked(project):
-            set_by_hand(project, ids, {question.id: gold}, state="imported")
+            write_gold(project, some, "gold")
     return project
 
 
@@ -83,20 +94,29 @@ def label(project: "Project") -> None:
 
     version = project.model_options.get().active
     assert version
-    with stopwatch() as loading:
-        next(weights.load_model(version).predict([Example("")], weights.load_embedder(project)))
-    print(f"Loading the model takes {loading.cpu:.0f} s of CPU", flush=True)
     version.predictions.exclude(item__in=version.examples.values_list("item", flat=True)).delete()
     prediction_rows.recount(version)
     count = project.item_count - version.prediction_count
     jobs.want_labelling(project, [version])
-    with stopwatch() as cost:
+    load_model, loadings = weights.load_model, []
+
+    def timed_loading(version: "Predictor") -> "Model":
+        with stopwatch() as loading:
+            model = load_model(version)
+            # The first text builds its tables.
+            next(model.predict([Example("")], weights.load_embedder(project)))
+        loadings.append(loading.cpu)
+        return model
+
+    start, began = time.process_time(), time.perf_counter()
+    with patch.object(weights, "load_model", timed_loading):
         catch_up(project.jobs.filter(kind="label"))
+    cpu, wall = time.process_time() - start, time.perf_counter() - began
     assert version.predictions.count() == project.item_count
     print(
-        f"Labelled {count:,} items in {cost.wall:.0f} s ({count / cost.wall:,.0f} a second), with "
-        f"{cost.cpu:.0f} s of CPU ({count / cost.cpu:,.0f} a second, or "
-        f"{count / (cost.cpu - loading.cpu):,.0f} without one loading)",
+        f"Labelled {count:,} items in {wall:.0f} s ({count / wall:,.0f} a second), with "
+        f"{cpu:.0f} s of CPU ({count / cpu:,.0f} a second). Loading the model {len(loadings)} "
+        f"times took {sum(loadings):.0f} s of that ({count / (cpu - sum(loadings)):,.0f} without).",
         flush=True,
     )
 

@@ -4,6 +4,8 @@ The shortlist holds the examples that share most of the text's rarest words, and
 meaning from the few clusters that are nearest to it. It rests on that text alone.
 """
 
+from itertools import pairwise
+
 import numpy as np
 from scipy import sparse
 
@@ -21,7 +23,8 @@ CLUSTERING_ROUNDS, SAMPLED_FOR_A_CLUSTER = 4, 40
 WORD_MATCHES = 4_000
 # How many examples join the shortlist by words, and how many by meaning.
 LISTED = 36
-STEP = 1_000
+# So many texts are searched for at once, and the shortlists of so many read at once.
+STEP, COMPARED_TOGETHER = 1_000, 16
 
 
 def index_of(features: Features) -> Index:
@@ -43,26 +46,57 @@ class ShortlistIndex(Index):
         shape = len(rows), count
         found = Nearest(rows.keys, np.zeros(shape, np.intp), np.full(shape, ABSENT, np.float32))
         allowed = np.ones(len(self._keys), bool) if barred is None else ~barred
-        spread = np.zeros(self._words.shape[0], np.float32)
         for start in range(0, len(rows), STEP):
             some = rows[start : start + STEP]
             words, topics = self._telling(some.words), rounded(some.topic)
             words.sort_indices()
-            shared = self._rarest(words) @ self._words
-            by_meaning = self._by_meaning(topics, some.keys, allowed)
-            for row, key in enumerate(some.keys):
-                sharing, scores = _row(shared, row)
-                usable = allowed[sharing] & (self._keys[sharing] != key)
-                by_words = sharing[usable][_best(scores[usable], LISTED)]
-                listed = np.union1d(by_words, by_meaning[row][by_meaning[row] >= 0])
+            by_words = self._by_words(words, some.keys, allowed)
+            by_meaning, closeness = self._by_meaning(topics, some.keys, allowed)
+            listed = np.hstack([by_words, by_meaning])
+            closeness = np.hstack([self._closeness(topics, by_words), closeness])
+            # In the examples' order, which settles ties, and each example once.
+            order = np.argsort(listed, axis=1)
+            listed, closeness = (np.take_along_axis(one, order, 1) for one in (listed, closeness))
+            listed[:, 1:][listed[:, 1:] == listed[:, :-1]] = -1
+            similar = (1 - self._meaning_share) * self._shared_words(words, listed)
+            similar += self._meaning_share * closeness
+            similar[listed < 0] = ABSENT
+            best = np.argsort(-similar, axis=1, kind="stable")[:, :count]
+            part = slice(start, start + STEP), slice(best.shape[1])
+            found.indices[part] = np.take_along_axis(listed, best, 1).clip(0)
+            found.similarities[part] = np.take_along_axis(similar, best, 1)
+        return found
+
+    def _by_words(self, words: Matrix, keys: np.ndarray, allowed: Flags) -> Indices:
+        """Rows × the examples that share most of their rarest words, padded with -1."""
+        shared, listed = self._rarest(words) @ self._words, np.full((len(keys), LISTED), -1)
+        for row, key in enumerate(keys):
+            sharing, scores = _row(shared, row)
+            usable = allowed.take(sharing) & (self._keys.take(sharing) != key)
+            best = sharing[usable][_best(scores[usable], LISTED)]
+            listed[row, : len(best)] = best
+        return listed
+
+    def _closeness(self, topics: Floats, listed: Indices) -> Floats:
+        """Each row's likeness in meaning to each example on its list."""
+        pairs = zip(listed, topics, strict=True)
+        return np.array([self._meaning.take(own, axis=0) @ topic for own, topic in pairs])
+
+    def _shared_words(self, words: Matrix, listed: Indices) -> Floats:
+        """Each row's likeness in words to each example on its list."""
+        found, spread = np.zeros(listed.shape, np.float32), np.zeros(words.shape[1], np.float32)
+        ones = np.ones_like(spread)
+        for start in range(0, len(listed), COMPARED_TOGETHER):
+            some = slice(start, start + COMPARED_TOGETHER)
+            is_listed = listed[some] >= 0
+            products = self._by_example[listed[some][is_listed]]
+            ends = products.indptr[np.r_[0, is_listed.sum(axis=1).cumsum()]].tolist()
+            for row, (first, last) in enumerate(pairwise(ends), start):
                 columns, weights = _row(words, row)
                 spread[columns] = weights
-                similar = (1 - self._meaning_share) * (self._by_example[listed] @ spread)
+                products.data[first:last] *= spread.take(products.indices[first:last])
                 spread[columns] = 0
-                similar += self._meaning_share * (self._meaning[listed] @ topics[row])
-                best = np.argsort(-similar, kind="stable")[:count]
-                found.indices[start + row, : len(best)] = listed[best]
-                found.similarities[start + row, : len(best)] = similar[best]
+            found[some][is_listed] = products @ ones
         return found
 
     def _rarest(self, words: Matrix) -> Matrix:
@@ -74,10 +108,12 @@ class ShortlistIndex(Index):
         rarest.eliminate_zeros()
         return rarest
 
-    def _by_meaning(self, topics: Floats, keys: np.ndarray, allowed: Flags) -> Indices:
-        """Rows × the closest examples in their nearest clusters, padded with -1."""
+    def _by_meaning(
+        self, topics: Floats, keys: np.ndarray, allowed: Flags
+    ) -> tuple[Indices, Floats]:
+        """Rows × the closest examples in their nearest clusters, padded with -1, and how close."""
         if not self._meaning_share:
-            return np.zeros((len(keys), 0), np.intp)
+            return np.zeros((len(keys), 0), np.intp), np.zeros((len(keys), 0), np.float32)
         searched = _best(topics @ self._centres.T, CLUSTERS_SEARCHED)
         shape = *searched.shape, LISTED
         indices, scores = np.full(shape, -1), np.full(shape, ABSENT, np.float32)
@@ -90,8 +126,9 @@ class ShortlistIndex(Index):
             indices[rows, turns, : best.shape[1]] = members[best]
             scores[rows, turns, : best.shape[1]] = np.take_along_axis(similar, best, axis=1)
         indices[scores == ABSENT] = -1
-        best = _best(scores.reshape(len(keys), -1), LISTED)
-        return np.take_along_axis(indices.reshape(len(keys), -1), best, axis=1)
+        indices, scores = indices.reshape(len(keys), -1), scores.reshape(len(keys), -1)
+        best = _best(scores, LISTED)
+        return np.take_along_axis(indices, best, 1), np.take_along_axis(scores, best, 1)
 
 
 def _row(matrix: Matrix, row: int) -> tuple[np.ndarray, Floats]:

@@ -65,7 +65,9 @@ class Publisher:
     def _suggestions(self, source: Predictor, item_ids: list[int]) -> list[tuple[Any, ...]]:
         project, question, rows = self.project, self.question, []
         made = on_items(source, item_ids).filter(Q(sure=True) | Q(partial__isnull=False))
-        made = made.exclude(value__in=uncertain_value_ids(project, question))
+        # A version knows only whole labels, and sets of them can make very many values to read.
+        if source.is_outside or source.codebook_version != project.version:
+            made = made.exclude(value__in=uncertain_value_ids(project, question))
         if question.ask_if:
             made = made.filter(not_ruled_out(project, question, _speakers(project), item="item"))
         columns = ("item", "value", "confidence", "partial", "sure", "neighbours")

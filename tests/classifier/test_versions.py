@@ -1,4 +1,7 @@
+from datetime import timedelta
+
 import pytest
+from django.utils import timezone
 
 from annotation.answers.saves import save_answer
 from annotation.items.additions import NewItem, add_items
@@ -7,6 +10,7 @@ from annotation.models import Assignment, Suggestion
 from annotation.rounds.recoding import code_again
 from annotation.work.hands import next_items
 from classifier.learn import Example
+from classifier.predictions import jobs as prediction_jobs
 from classifier.raters import versions
 from classifier.training import jobs as training_jobs
 from classifier.training.takeover import reason_to_keep
@@ -17,6 +21,7 @@ from tests.classifier.corpus import (
     catch_up_models,
     give_gold,
     options_of,
+    topic_items,
     topic_of,
     topic_project,
     train_one,
@@ -93,6 +98,25 @@ def test_a_large_corpus_is_labelled_in_parts(monkeypatch):
     assert project.jobs.filter(kind="label").count() > 1
     catch_up_models()
     assert options_of(project).active.prediction_count == 2_200
+
+
+def test_a_job_that_has_loaded_the_model_goes_on_to_blocks_that_nobody_has(monkeypatch):
+    monkeypatch.setattr(training_jobs, "BLOCK_SIZE", 20)
+    monkeypatch.setattr(prediction_jobs, "ITEMS_FOR_AN_EXAMPLE", 1)
+    project = topic_project(items=45, gold=45)
+    version = train_one(project)
+    add_items(project, topic_items(120, start=45))
+    # Only the blocks are left to do, with no item that is served next.
+    project.items.update(vacancies=0)
+    training_jobs.want_labelling(project, [version])
+    first, taken, *others = project.jobs.filter(kind="label").order_by("id")
+    project.jobs.filter(pk=taken.pk).update(leased_until=timezone.now() + timedelta(hours=1))
+    catch_up(project.jobs.filter(pk=first.pk))
+    version.refresh_from_db()
+    left = training_jobs.unlabelled_blocks(project, version)
+    # Its 45 examples are worth two more blocks.
+    assert taken.arguments["block"] in left and first.arguments["block"] not in left
+    assert len(left) == 1 + len(others) - 2
 
 
 def test_an_item_is_not_predicted_from_its_own_gold_or_a_duplicate():
