@@ -86,6 +86,7 @@ def against_annotators(
     members, rater = np.unique(answers.member, return_inverse=True)
     document, text = answers.document, answers.text
     own, other = _with_others(answers)
+    has_others = np.bincount(rater[own], minlength=members.size) > 0
     found: dict[int, Json] = {
         id: {"items": count, "levels": {}}
         for id, count in zip(members.tolist(), np.bincount(rater).tolist(), strict=True)
@@ -95,7 +96,8 @@ def against_annotators(
         model = _agreement(study, rater, given, made, document, text)
         others = _agreement(study, rater[own], given[own], given[other], document[own], text[own])
         for n, entry in enumerate(found.values()):
-            entry["levels"][name] = {"model": model[n], "others": others[n] if others else None}
+            with_others = others[n] if has_others[n] else None
+            entry["levels"][name] = {"model": model[n], "others": with_others}
     return found
 
 
