@@ -1,6 +1,7 @@
 """Intercoder, Potato and Label Studio on the same work, one after the other, on loopback.
 
 python -m benchmarks.rivals [--tools intercoder potato label-studio] [--sizes 10000 100000]
+    [--loop-only] [--tasks values form highlighting]
 """
 
 import argparse
@@ -10,18 +11,19 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 
 from benchmarks.rivals.browser import key_press_seconds
-from benchmarks.rivals.client import RequestError
+from benchmarks.rivals.client import Client, RequestError
 from benchmarks.rivals.label_studio import LabelStudio
 from benchmarks.rivals.ours import Intercoder
 from benchmarks.rivals.potato import Potato
-from benchmarks.rivals.tool import LABELS, Answers, Tool, timed
-from benchmarks.texts import sentences
+from benchmarks.rivals.tasks import LABELS, TASKS, VALUES, Task
+from benchmarks.rivals.tool import Answers, Tool, timed
 
 TOOLS: dict[str, type[Tool]] = {
     "intercoder": Intercoder,
@@ -29,7 +31,9 @@ TOOLS: dict[str, type[Tool]] = {
     "label-studio": LabelStudio,
 }
 RIVALS_LARGEST = 100_000
-LOOPS, CROWD, CROWD_SECONDS = 200, 8, 15
+# A slow tool stops after so many seconds, once it has made the fewest saves.
+FEWEST_SAVES, MOST_SAVES, SAVE_SECONDS = 15, 200, 3
+CROWD, CROWD_SECONDS = 8, 8
 # A name with its unit, and the figure.
 Figures = Iterator[tuple[str, float]]
 
@@ -38,73 +42,109 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tools", nargs="+", choices=TOOLS, default=list(TOOLS))
     parser.add_argument("--sizes", nargs="+", type=int, default=[10_000, 100_000])
+    parser.add_argument("--tasks", nargs="+", choices=TASKS, default=list(TASKS))
+    parser.add_argument("--presses", type=int, default=9)
+    parser.add_argument(
+        "--loop-only", action="store_true", help="only saves and key presses, at the first size"
+    )
     parser.add_argument("--environments", type=Path, default=Path(__file__).parents[1] / ".rivals")
     options = parser.parse_args()
 
     table: dict[str, dict[str, float]] = defaultdict(dict)
     for name in options.tools:
-        for what, figure in measure(TOOLS[name], options.sizes, options.environments.resolve()):
+        for what, figure in measure(TOOLS[name], options):
             print(f"{name}: {what}: {figure:.3f}", file=sys.stderr)
             table[what][TOOLS[name].name] = figure
     print_table(table, [TOOLS[name].name for name in options.tools])
 
 
-def measure(kind: type[Tool], sizes: list[int], environments: Path) -> Figures:
-    for size in sizes:
+def measure(kind: type[Tool], options: argparse.Namespace) -> Figures:
+    first, *larger = options.sizes
+    environments = options.environments.resolve()
+    for task in map(TASKS.__getitem__, options.tasks):
+        in_full = task is VALUES and not options.loop_only
+        with opened(kind, task, environments) as tool:
+            yield from loading(tool, first, is_shown=in_full)
+            yield from saving(tool, first)
+            seconds = key_press_seconds(tool, options.presses)
+            yield f"Key press to next text, {task.title} (ms)", 1000 * seconds
+            check_stored(tool)
+            if in_full:
+                yield from running(tool)
+    if options.loop_only:
+        return
+    for size in larger:
         if size <= RIVALS_LARGEST or kind is Intercoder:
-            with opened(kind, environments) as tool:
-                yield from annotating(tool, size, in_full=size == sizes[0])
-    with opened(kind, environments) as tool:
+            with opened(kind, VALUES, environments) as tool:
+                yield from loading(tool, size, is_shown=True)
+                yield from saving(tool, size)
+                check_stored(tool)
+    with opened(kind, VALUES, environments) as tool:
         yield from reporting(tool)
 
 
-def annotating(tool: Tool, size: int, *, in_full: bool) -> Figures:
-    yield f"Load {size:,} items (s)", tool.set_up(sentences(size), [])
+def loading(tool: Tool, size: int, *, is_shown: bool) -> Figures:
+    seconds = tool.set_up(tool.task.texts(size), [])
     tool.rest()
-    if in_full:
-        starts = []
-        for _ in range(3):
-            tool.stop()
-            starts.append(tool.start())
-        yield "Start to first page (s)", statistics.median(starts)
-    answer = tool.annotator("alone")
-    loops = [timed(answer) for _ in range(LOOPS)]
-    yield f"Save and get the next item, {size:,} items (ms)", 1000 * statistics.median(loops)
-    if in_full:
-        tool.rest()
-        memory = sum(process.memory_info().rss for process in tool.processes())
-        yield "Idle memory after use, all processes (MB)", memory / 2**20
-        yield "Key press to next text (ms)", 1000 * key_press_seconds(tool)
-        yield from crowd([tool.annotator(f"crowd{number}") for number in range(CROWD)])
+    if is_shown:
+        yield f"Load {size:,} items (s)", seconds
 
 
-def crowd(annotators: list[Callable[[], None]]) -> Figures:
-    started = time.perf_counter()
+def saving(tool: Tool, size: int) -> Figures:
+    times = []
+    for text, seconds in islice(tool.steps(tool.sign_up("alone")), MOST_SAVES):
+        tool.answered.append(text)
+        times.append(seconds)
+        if len(times) >= FEWEST_SAVES and sum(times) > SAVE_SECONDS:
+            break
+    what = f"Save and get the next item, {tool.task.title}, {size:,} items (ms)"
+    yield what, 1000 * statistics.median(times)
 
-    def work(answer: Callable[[], None]) -> list[bool]:
-        outcomes = []
+
+def check_stored(tool: Tool) -> None:
+    if lost := tool.count_lost():
+        sys.exit(f"{tool.name} lacks {lost} of {len(tool.answered)} answers ({tool.task.title}).")
+
+
+def running(tool: Tool) -> Figures:
+    tool.rest()
+    memory = sum(process.memory_info().rss for process in tool.processes())
+    yield "Idle memory after use, all processes (MB)", memory / 2**20
+    yield from crowd(tool)
+    starts = []
+    for _ in range(3):
+        tool.stop()
+        starts.append(tool.start())
+    yield "Start to first page (s)", statistics.median(starts)
+
+
+def crowd(tool: Tool) -> Figures:
+    clients = [tool.sign_up(f"crowd{number}") for number in range(CROWD)]
+    before, started = len(tool.answered), time.perf_counter()
+
+    def work(client: Client) -> int:
+        errors, steps = 0, tool.steps(client)
         while time.perf_counter() - started < CROWD_SECONDS:
             try:
-                answer()
-                outcomes.append(True)
+                tool.answered.append(next(steps)[0])
             except RequestError:
-                outcomes.append(False)
-        return outcomes
+                # As someone would, who loads the screen again.
+                errors, steps = errors + 1, tool.steps(client)
+        return errors
 
     with ThreadPoolExecutor(CROWD) as pool:
-        outcomes = [outcome for own in pool.map(work, annotators) for outcome in own]
-    yield (
-        f"{CROWD} annotators (answers per second)",
-        sum(outcomes) / (time.perf_counter() - started),
-    )
-    yield f"{CROWD} annotators (errors)", outcomes.count(False)
+        errors = sum(pool.map(work, clients))
+    rate = (len(tool.answered) - before) / (time.perf_counter() - started)
+    yield f"{CROWD} annotators (answers per second)", rate
+    yield f"{CROWD} annotators (errors)", errors
+    yield f"{CROWD} annotators (answers lost)", tool.count_lost()
 
 
 def reporting(tool: Tool) -> Figures:
-    tool.set_up(sentences(5_000), simulated_answers(5_000))
+    tool.set_up(VALUES.texts(5_000), simulated_answers(5_000))
     tool.rest()
     if tool.fresh_agreement() is not None:
-        seconds = statistics.median(tool.fresh_agreement() or 0 for _ in range(5))
+        seconds = statistics.median(tool.fresh_agreement() or 0 for _ in range(3))
         yield "Fresh agreement figures on 10,000 answers (s)", seconds
     yield "Export 10,000 answers (s)", statistics.median(timed(tool.export) for _ in range(3))
 
@@ -116,9 +156,9 @@ def simulated_answers(items: int) -> Answers:
 
 
 @contextmanager
-def opened(kind: type[Tool], environments: Path) -> Iterator[Tool]:
+def opened(kind: type[Tool], task: Task, environments: Path) -> Iterator[Tool]:
     with tempfile.TemporaryDirectory() as scratch:
-        tool = kind(Path(scratch) / "data", environments)
+        tool = kind(task, Path(scratch) / "data", environments)
         try:
             yield tool
         finally:

@@ -26,6 +26,12 @@ class Client:
         reply = self.request("POST", path, json.dumps(data or {}), "application/json")
         return json.loads(reply) if reply[:1] in (b"{", b"[") else reply
 
+    def sending(self, **headers: str) -> "Client":
+        """The same session, with more headers."""
+        other = Client(self.port, **self.headers | headers)
+        other.cookies = self.cookies
+        return other
+
     def post_form(self, path: str, **fields: str) -> bytes:
         return self.request("POST", path, urlencode(fields), "application/x-www-form-urlencoded")
 

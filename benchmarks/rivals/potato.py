@@ -1,19 +1,26 @@
 import json
 import re
 import sys
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 import yaml
 from playwright.sync_api import Page
 
 from benchmarks.rivals.client import Client
-from benchmarks.rivals.tool import ANSWER, LABELS, PASSWORD, Answers, Tool, timed
+from benchmarks.rivals.tasks import Answer, Passage, Question
+from benchmarks.rivals.tool import PASSWORD, Answers, Tool, timed
+
+TYPES = {"one": "radio", "two": "multiselect", "passages": "span"}
 
 
 class Potato(Tool):
     name = "Potato"
     first_page = "/"
+    screen = "/annotate"
     submit_key = "ArrowRight"
     text_selector = "#text-content"
 
@@ -26,9 +33,9 @@ class Potato(Tool):
         return [str(self.programs / "potato"), "start", "config.yaml", *address]
 
     def set_up(self, texts: list[str], answers: Answers) -> float:
+        self.texts = texts
         lines = (json.dumps({"id": str(id), "text": text}) for id, text in enumerate(texts))
         (self.folder / "items.jsonl").write_text("\n".join(lines))
-        scheme = {"annotation_type": "multiselect", "name": "values", "description": "Values"}
         config = {
             "annotation_task_name": "Benchmark",
             "task_dir": ".",
@@ -38,7 +45,7 @@ class Potato(Tool):
             "num_annotators_per_item": 2,
             "admin_api_key": PASSWORD,
             "user_config": {"allow_all_users": True},
-            "annotation_schemes": [scheme | {"labels": LABELS, "sequential_key_binding": True}],
+            "annotation_schemes": [self._scheme(question) for question in self.task.questions],
         }
         # Its default strategy is its quickest, but cannot sign anyone up on a large corpus.
         if len(texts) > 10_000:
@@ -49,29 +56,47 @@ class Potato(Tool):
         # It reads its items as it starts.
         return self.start()
 
-    def annotator(self, name: str) -> Callable[[], None]:
-        client = self._sign_up(name)
-        shown = [client.get("/annotate")]
+    def sign_up(self, name: str) -> Client:
+        client = Client(self.port)
+        client.post_form("/register", email=name, **{"pass": PASSWORD})
+        return client
 
-        def answer() -> None:
-            found = re.search(rb'id="instance_id"[^>]*value="(\d+)"', shown[0])
-            assert found
-            item = {"instance_id": found[1].decode()}
-            chosen = {f"values:{label}": label for label in ANSWER}
-            client.post("/updateinstance", item | {"annotations": chosen})
-            shown[0] = client.post("/annotate", item | {"action": "next_instance"})
+    def steps(self, client: Client) -> Iterator[tuple[str, float]]:
+        shown, navigating = client.get(self.screen), client.sending(X_Potato_Navigation="1")
+        while True:
+            id = re.findall(rb'id="instance_id"[^>]*value="(\d+)"', shown)[0].decode()
+            text, item, chosen = self.texts[int(id)], {"instance_id": id}, {}
+            for name, given in self.task.answer(text).items():
+                for one in given:
+                    if isinstance(one, Passage):
+                        # Its page sends each as it is drawn, so the annotator does not wait.
+                        client.post("/updateinstance", item | _span(name, one))
+                    else:
+                        chosen[f"{name}:{one}"] = one
+            sent = item | {"annotations": chosen, "cleared_schemas": [], "span_annotations": []}
+            sent |= {"client_timestamp": datetime.now(UTC).isoformat(), "response_time_seconds": 1}
+            started = time.perf_counter()
+            client.post("/updateinstance", sent)
+            navigating.post("/annotate", item | {"action": "next_instance"})
+            shown = client.get(self.screen)
+            yield text, time.perf_counter() - started
 
-        return answer
+    def mark(self, page: Page, question: str, label: str, select: Callable[[], None]) -> None:
+        """The labels of its spans have no keys."""
+        page.click(f"label[for={question}_{label}]")
+        select()
 
-    def open_screen(self, page: Page) -> None:
-        url = f"http://127.0.0.1:{self.port}"
-        cookies = self._sign_up("browser").cookies.items()
-        page.context.add_cookies([{"name": n, "value": v, "url": url} for n, v in cookies])
-        page.goto(f"{url}/annotate")
+    def stored(self) -> Iterator[tuple[str, Answer]]:
+        for row in map(json.loads, self.export().splitlines()):
+            answer: Answer = {name: sorted(labels) for name, labels in row["labels"].items()}
+            for name, spans in row["spans"].items():
+                answer[name] = sorted(Passage(s["start"], s["end"], s["name"]) for s in spans)
+            yield self.texts[int(row["instance_id"])], answer
 
-    def export(self) -> None:
+    def export(self) -> bytes:
         options = ["--config", "config.yaml", "--format", "jsonl", "--output", "exported"]
         self.run(self.programs / "python", "-m", "potato.export", *options)
+        return (self.folder / "exported" / "annotations.jsonl").read_bytes()
 
     def fresh_agreement(self) -> float:
         admin, reports = Client(self.port, X_API_Key=PASSWORD), []
@@ -80,10 +105,14 @@ class Potato(Tool):
             sys.exit("Potato did not read the answers that were written for it.")
         return seconds
 
-    def _sign_up(self, name: str) -> Client:
-        client = Client(self.port)
-        client.post_form("/register", email=name, **{"pass": PASSWORD})
-        return client
+    def _scheme(self, question: Question) -> dict[str, Any]:
+        scheme = {"annotation_type": TYPES[question.kind], "name": question.name}
+        scheme["description"] = question.name
+        if question.kind == "passages":
+            return scheme | {"labels": question.labels}
+        keys = self.task.keys
+        labels = [{"name": one, "key_value": keys[question.name, one]} for one in question.labels]
+        return scheme | {"labels": labels}
 
     def _write_state(self, name: str, answers: list[list[str]]) -> None:
         state = {
@@ -104,3 +133,10 @@ class Potato(Tool):
         }
         (self.folder / "out" / name).mkdir(parents=True)
         (self.folder / "out" / name / "user_state.json").write_text(json.dumps(state))
+
+
+def _span(question: str, passage: Passage) -> dict[str, Any]:
+    start, end, label = passage
+    span = {"name": label, "start": start, "end": end, "title": label, "value": 1}
+    span |= {"target_field": "", "span_id": f"{question}_{label}_{start}_{end}"}
+    return {"type": "span", "schema": question, "state": [span]}

@@ -5,20 +5,19 @@ import subprocess
 import sys
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
 from playwright.sync_api import Page
 
-from annotation.codebook.spec import builtin
 from benchmarks.rivals.client import Client, RequestError
+from benchmarks.rivals.tasks import Answer, Task
 from tests.services import free_port
 
-LABELS = [label.name for label in builtin("values").labels]
-ANSWER = ["Power", "Wealth"]
-IDLE_SECONDS = 5
+IDLE_SECONDS = 2
 PASSWORD = "benchmark-password"
 # For each item, the labels that each of two simulated annotators gave it.
 Answers = list[tuple[list[str], list[str]]]
@@ -27,14 +26,16 @@ Answers = list[tuple[list[str], list[str]]]
 class Tool(ABC):
     name: str
     first_page: str
-    # The keys that choose two labels, the key that submits, and where the text is shown.
-    choose_keys = ("1", "3")
+    # The address of the annotation screen, its key that submits, and where it shows the text.
+    screen: str
     submit_key: str
     text_selector: str
     variables: dict[str, str] = {}
 
-    def __init__(self, folder: Path, environments: Path) -> None:
-        self.folder, self.environments = folder, environments
+    def __init__(self, task: Task, folder: Path, environments: Path) -> None:
+        self.task, self.folder, self.environments = task, folder, environments
+        # The texts whose answers it has acknowledged.
+        self.answered: list[str] = []
         folder.mkdir(parents=True)
         self.port = free_port()
         self.server: subprocess.Popen[bytes] | None = None
@@ -49,16 +50,37 @@ class Tool(ABC):
         them answered. Gives the seconds that loading took."""
 
     @abstractmethod
-    def annotator(self, name: str) -> Callable[[], None]:
-        """Sign someone up, and give a function that saves an answer and gets the next item."""
+    def sign_up(self, name: str) -> Client:
+        """Give a new annotator's signed-in session."""
 
     @abstractmethod
-    def open_screen(self, page: Page) -> None:
-        """Show the annotation screen to a new annotator."""
+    def steps(self, client: Client) -> Iterator[tuple[str, float]]:
+        """Answer one item after another with the requests that its own page sends.
+
+        Gives each text, and the seconds of those requests that save it and fetch the next one
+        once the annotator has submitted."""
 
     @abstractmethod
-    def export(self) -> None:
+    def stored(self) -> Iterator[tuple[str, Answer]]:
+        """Each answer in its export, with the text."""
+
+    @abstractmethod
+    def export(self) -> bytes:
         """Export all answers, in the tool's quickest format."""
+
+    def keys_for(self, answer: Answer) -> list[str]:
+        """The keys that choose these labels."""
+        return [self.task.keys[name, label] for name, labels in answer.items() for label in labels]
+
+    def mark(self, page: Page, question: str, label: str, select: Callable[[], None]) -> None:
+        """Give a label to the words that `select` drags the mouse over."""
+        page.keyboard.press(self.task.keys[question, label])
+        select()
+
+    def count_lost(self) -> int:
+        """How many acknowledged answers its export lacks, or has in another form."""
+        whole = Counter(text for text, answer in self.stored() if answer == self.task.answer(text))
+        return (Counter(self.answered) - whole).total()
 
     def fresh_agreement(self) -> float | None:
         """The seconds that it takes to get figures that include the latest answer."""
@@ -69,12 +91,17 @@ class Tool(ABC):
         time.sleep(IDLE_SECONDS)
 
     def installed(self, requirement: str) -> Path:
-        """The programs of the tool's own virtual environment, which is made the first time."""
+        """The programs of the tool's own virtual environment, which is made the first time.
+
+        It has the Python that runs Intercoder, since builds differ in speed."""
         environment = self.environments / self.name.lower().replace(" ", "-")
-        if not (environment / "ready").exists():
-            subprocess.run([sys.executable, "-m", "venv", environment], check=True)
-            subprocess.run([environment / "bin/pip", "install", "-q", requirement], check=True)
-            (environment / "ready").touch()
+        ready, wanted = environment / "ready", f"{requirement} {sys.version}"
+        if not ready.exists() or ready.read_text() != wanted:
+            uv = [sys.executable, "-m", "uv", "--quiet", "--no-config"]
+            subprocess.run([*uv, "venv", "--clear", "-p", sys.executable, environment], check=True)
+            install = ["pip", "install", "--compile-bytecode", "-p", str(environment), requirement]
+            subprocess.run([*uv, *install], check=True)
+            ready.write_text(wanted)
         return environment / "bin"
 
     def run(self, *command: str | Path) -> subprocess.CompletedProcess[str]:
