@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from hashlib import blake2b
+from itertools import chain
 from typing import NamedTuple
 
 from annotation.db import sql
@@ -17,10 +18,11 @@ from annotation.formats.plain.dates import read_dates
 from annotation.items.additions import NewItem
 from annotation.items.blind import fingerprint
 from annotation.models import Project
+from transfer.loading.new_items import NewItems
 from transfer.loading.plan import Ref
 
 NO_ITEM = 0
-_LOOKUP_BATCH = 4_000
+_LOOKUP_BATCH, _LOOKUP_CHARACTERS = 4_000, 4_000_000
 
 
 class _Known(NamedTuple):
@@ -35,11 +37,8 @@ class _Known(NamedTuple):
 class Matcher:
     def __init__(self, project: Project, options: ReadOptions) -> None:
         self.project, self.options = project, options
-        self.new: list[NewItem] = []
+        self.new = NewItems()
         self.notices: list[str] = []
-        # Indexes into `new` by key and by text, built only once a later file needs them.
-        self._earlier: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-        self._indexed: Counter[str] = Counter()
 
     def with_title_as_metadata(self, rows: Rows) -> Rows:
         """Return the rows less their "text" if it is a title for items that have another text."""
@@ -48,7 +47,7 @@ class Matcher:
         if not (is_title and rows.has_ids and rows.text):
             return rows
         titles = dict(zip(rows.item.cells(), rows.text.cells(), strict=True))
-        known = self._known("key", set(titles))
+        known = self._known("key", titles)
         if not known or any(one[0].text.split() == titles[k].split() for k, one in known.items()):
             return rows
         self.notices.append(f'"{header}" is read as metadata, since the items have their texts.')
@@ -62,11 +61,11 @@ class Matcher:
         if rows.text is None and not rows.has_ids:
             raise _which_text(rows)
         items = self._items(rows)
-        by_key = self._known("key", {item.key for item in items}) if rows.has_ids else {}
+        by_key = self._known("key", {one.key: one.text for one in items}) if rows.has_ids else {}
         # Other tools number items in their own way, so there the text must identify them too.
         by_text = {}
         if rows.text is not None and (rows.tool or not rows.has_ids):
-            by_text = self._known("text", {item.text for item in items})
+            by_text = self._known("text", {one.text: one.text for one in items})
         refs: list[Ref] = []
         claimed: set[Ref] = set()
         made_up: Counter[str] = Counter()
@@ -86,7 +85,7 @@ class Matcher:
                     raise rows.error(row, _no_text(rows, item))
                 ref = ~len(self.new) if item.text else NO_ITEM
                 if item.text:
-                    self.new.append(item if text is item.text else item._replace(text=text))
+                    self.new.add(item if text is item.text else item._replace(text=text))
             refs.append(ref)
             if by_text:
                 claimed.add(ref)
@@ -137,28 +136,33 @@ class Matcher:
             )
         )
 
-    def _known(self, field: str, wanted: set[str]) -> dict[str, list[_Known]]:
-        """The stored items, and the new ones of earlier files, that have these keys or texts."""
+    def _known(self, field: str, wanted: dict[str, str]) -> dict[str, list[_Known]]:
+        """The stored items, and the new ones of earlier files, that have these keys or texts.
+
+        `wanted` gives the file's text for each, which saves holding a second copy of it.
+        """
         found = defaultdict(list)
-        for known in self._stored(field, wanted):
-            found[tidy_cell(getattr(known, field))].append(known)
-        earlier = self._earlier[field]
-        for index in range(self._indexed[field], len(self.new)):
-            earlier[tidy_cell(getattr(self.new[index], field))].append(index)
-        self._indexed[field] = len(self.new)
-        for value in filter(earlier.__contains__, wanted):
-            found[value] += [_Known(~index, *self.new[index][:5]) for index in earlier[value]]
+        earlier = (_Known(~index, *item[:5]) for index, item in self.new.find(field, wanted))
+        for known in chain(self._stored(field, wanted), earlier):
+            own = wanted.get(value := tidy_cell(getattr(known, field)), "")
+            if own == known.text:
+                known = _Known(known.ref, known.key, own, *known[3:])
+            found[own if own == value else value].append(known)
         return found
 
-    def _stored(self, field: str, wanted: set[str]) -> Iterator[_Known]:
+    def _stored(self, field: str, wanted: dict[str, str]) -> Iterator[_Known]:
         project = self.project
         if not project.item_count:
             return
         column = "key" if field == "key" else "fingerprint"
         values = wanted if field == "key" else {fingerprint(project, text) for text in wanted}
-        for batch in sql.batches(values, _LOOKUP_BATCH):
+        # Texts are read only to compare them with the file's.
+        characters = sum(map(len, wanted.values()))
+        text = "i.text" if characters else "''"
+        size = min(_LOOKUP_BATCH, _LOOKUP_CHARACTERS * len(wanted) // (characters + 1) + 1)
+        for batch in sql.batches(values, size):
             found = sql.rows(
-                'SELECT i.id, i."key", i.text, i.target, d.name, i.date FROM annotation_item i '
+                f'SELECT i.id, i."key", {text}, i.target, d.name, i.date FROM annotation_item i '
                 "LEFT JOIN annotation_document d ON d.id = i.document_id WHERE i.project_id = %s "
                 f'AND i."{column}" IN ({sql.marks(batch)}) AND i.id + 0 <= %s',
                 [project.pk, *batch, project.last_item_id],

@@ -16,6 +16,7 @@ from annotation.formats.refi import package
 from annotation.formats.refi.project_file import ProjectFile
 from annotation.formats.refi.project_rows import describe_project, read_project_rows
 from annotation.formats.variables import naming, only_variable, variables_of
+from transfer.loading.spool import Spool
 
 PASSAGE_ROLES = ("start", "end", "quote", "note")
 PREVIEWED_TABLES = 10
@@ -39,7 +40,7 @@ class Reading:
     codebook: Codebook
     options: ReadOptions
     # For each table or document: its rows, once for each question that it answers.
-    tables: list[list[Rows]] = field(default_factory=list)
+    tables: Spool[list[Rows]] = field(default_factory=Spool)
     preview: list[dict[str, Any]] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
 
@@ -59,7 +60,7 @@ class Reading:
                 rows = documents.read_document(source, replace(self.options, split=split))
                 if edited and source.name in edited:
                     rows = documents.with_sentences(rows, edited[source.name])
-                self._add([rows])
+                self._add_document(rows)
                 total += len(rows)
             else:
                 all_sheets = bool(self.several)
@@ -91,8 +92,8 @@ class Reading:
             if description and found:
                 self._add_roles(description, table, max(found, key=lambda rows: rows.has_passages))
             self._add([one for rows in found for one in (rows, rows.gold) if one is not None])
-        has_answers = any(rows.question for table in self.tables for rows in table)
-        if self.several and (not self.tables or (self.several.chosen and not has_answers)):
+        questions = (rows.question for table in self.tables for rows in table)
+        if self.several and (not self.tables or (self.several.chosen and not any(questions))):
             raise self.several.nothing_in(name or "This load")
 
     def _rows_of(self, table: Table, options: ReadOptions) -> list[Rows]:
@@ -113,8 +114,14 @@ class Reading:
         options = replace(options, texts_only=True, question="", label="")
         return [only_variable(variables_of(table.name, [table], options, None)).rows()]
 
+    def _add_document(self, rows: Rows) -> None:
+        assert rows.text
+        self.tables.append([rows], items=len(rows), characters=sum(map(len, rows.text.values)))
+        self.notices += rows.notices
+
     def _add(self, found: list[Rows]) -> None:
-        self.tables += [found] if found else []
+        if found:
+            self.tables.append(found)
         for rows in found:
             name = rows.question.name if self.several and rows.question else ""
             self.notices += [

@@ -15,6 +15,7 @@ from transfer.loading import rollback
 from transfer.loading.load_files import Reading
 from transfer.loading.models import Upload
 from transfer.loading.planner import make_plan
+from transfer.loading.spool import Spool
 from transfer.loading.writer import store
 
 
@@ -68,6 +69,8 @@ def load(upload: Upload, reading: Reading, progress: Progress = no_progress) -> 
     """The caller holds `one_load_at_a_time`."""
     plan = make_plan(upload.project, reading, replace=upload.replace, by=upload.author)
     upload.preview, upload.summary, upload.problem = reading.preview, plan.summary, {}
+    # The plan has all that is needed, and storing it takes memory too.
+    reading.tables = Spool()
     # The record outlives the items, so it keeps none of their text.
     for column in (column for table in upload.preview for column in table["columns"]):
         column["samples"] = []

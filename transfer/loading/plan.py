@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from annotation.codebook import Question, Value
 from annotation.formats import CodedAnswers
 from annotation.formats.plain.provenance import Provenance
-from annotation.items.additions import NewItem
 from annotation.models import Item
+from transfer.loading.new_items import NewItems
 
 # An item's id if the project has it, or else `~index` among the new items.
 Ref = int
@@ -48,7 +48,7 @@ class LoadedPilot(NamedTuple):
 
 @dataclass
 class Plan:
-    items: list[NewItem]
+    items: NewItems
     replace: bool
     # By question id, item and annotator.
     answers: dict[int, dict[Ref, dict[str, Given]]] = field(default_factory=dict)

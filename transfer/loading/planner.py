@@ -40,8 +40,10 @@ def make_plan(
     if is_restricted:
         check_only_predictions(reading)
     # Texts come first, so that answers in another file of the same load can join them.
-    for table in sorted(reading.tables, key=lambda table: table[0].text is None):
-        planner.add_table(table)
+    for has_texts in (True, False):
+        for table in reading.tables:
+            if has_texts == (table[0].text is not None):
+                planner.add_table(table)
     if is_restricted:
         keep_items_as_they_are(planner.plan, planner.matcher.notices)
     return planner.finish()
@@ -276,8 +278,8 @@ class _Planner:
             "items_known": len(self.known_items - plan.metadata.keys()),
             "metadata": len(plan.metadata),
             "skips": sum(map(len, plan.skips.values())) + self.counts["skips"],
-            "duplicates": len(plan.items) - len({(item.text, item.target) for item in plan.items}),
-            "documents": len({item.document for item in plan.items} - {""}),
+            "duplicates": plan.items.duplicates,
+            "documents": len(plan.items.documents - {""}),
             "annotator_count": len(self.by_annotator),
             "annotators": [
                 {"name": name, "count": count, "is_new": name in new_names}

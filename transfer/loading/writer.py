@@ -67,7 +67,7 @@ class _Writer:
     def _write_batches(self) -> None:
         plan, project, labelled = self.plan, self.project, self.labelled
         done, total = 0, len(plan.items) + 2 * len(labelled)
-        for items in sql.batches(plan.items, _ITEMS_PER_BATCH):
+        for [items] in sql.batches(plan.items.batches(), 1):
             additions.stage(project, items)
             self.progress("Storing items", (done := done + len(items)) / total)
         if labelled or plan.pilots or plan.predictions or plan.model_labels:
