@@ -95,12 +95,14 @@ def command(title: str, *arguments: object) -> None:
 def through_the_page(title: str, path: Path) -> None:
     """Upload the file to a new server, wait for its preview, and load it."""
     from annotation.accounts.users import account_named
-    from annotation.models import Project
+    from annotation.models import Job, Project
     from annotation.team.members import add_member
     from benchmarks.reading import client_of
 
     project, user = Project.objects.get(slug=new_project()), account_named("admin")
     add_member(project, user=user, role="admin", by=None)
+    # Work that earlier loads have asked for would be measured too.
+    Job.objects.all().delete()
     browser, token = requests.Session(), "x" * 32
     cookies = client_of(project.members.get(user=user)).cookies
     browser.cookies.update({name: one.value for name, one in cookies.items()})

@@ -4,7 +4,6 @@ Its labels are a tree of nodes. Each leaf gives one label, or three if it takes 
 """
 
 import difflib
-import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -36,10 +35,10 @@ CANNOT_TELL: LabelIds = (0,)
 def fold(name: str) -> str:
     """A name without the case, spacing and kind of dash that people type it with."""
     words = " ".join(unicodedata.normalize("NFKC", name).casefold().split())
-    # A load folds every text, and most have nothing for the pattern to find.
-    if words.isascii() and " -" not in words and "- " not in words:
-        return words
-    return re.sub(r" ?[-‐-―−] ?", "-", words)
+    # A load folds every text, and a pattern would take several times as long.
+    for dash in "" if words.isascii() else "\u2010\u2011\u2012\u2013\u2014\u2015\u2212":
+        words = words.replace(dash, "-")
+    return words.replace(" -", "-").replace("- ", "-")
 
 
 def label_id(node_id: int, valence: str | None) -> int:
