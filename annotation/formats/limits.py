@@ -18,6 +18,8 @@ MAX_CELL = 100_000
 MAX_MARKED_TEXT = 5_000_000
 MAX_LIST_CELL = 25_000_000
 MAX_ANNOTATORS = 10_000
+# The report counts each annotator's use of each label.
+MAX_ANNOTATORS_BY_LABELS = 10_000_000
 MAX_VARIABLES = 500
 MAX_NAME = 150
 MAX_ID = 255
@@ -40,11 +42,24 @@ def check_shape(name: str, rows: int, columns: int) -> None:
 
 def check_padding(name: str, cells: int, held: int) -> None:
     """Refuse a huge, nearly empty table, which a tiny file can describe."""
-    if cells - held > max(MAX_PADDING, 50 * held):
+    if _is_mostly_implied(cells, held):
         raise InputError(
             f"{name} is over the limit of {MAX_PADDING:,} empty cells in a nearly empty table: "
             "delete any stray cell far from the rest."
         )
+
+
+def check_repeats(name: str, cells: int, held: int) -> None:
+    """Refuse an export whose items' fields, repeated for each answer, make a huge table."""
+    if _is_mostly_implied(cells, held):
+        raise InputError(
+            f"{name} is over the limit of {MAX_PADDING:,} cells that only repeat an item's fields: "
+            "export fewer fields."
+        )
+
+
+def _is_mostly_implied(cells: int, held: int) -> bool:
+    return cells - held > max(MAX_PADDING, 50 * held)
 
 
 def reading_memory(size: int) -> int:

@@ -10,7 +10,7 @@ from annotation import formats
 from annotation.answers.bases import on_each_basis
 from annotation.codebook import Codebook, Question, TreeDistances, fold, question_spec
 from annotation.errors import InputError
-from annotation.formats import headers
+from annotation.formats import headers, limits
 from annotation.formats.files.table import Table
 from annotation.formats.layouts.model_rows import model_and_run
 from annotation.formats.passages.coded import MarkedTexts
@@ -112,6 +112,8 @@ def _report(rows: formats.Rows, scale: str, codebook: str, epsilon: float) -> Js
     if rows.has_passages:
         return _report_passages(people, scale, codebook, has_models=people is not rows)
     question, coded = _coded(people, rows.question, scale)
+    uses = len(coded.annotators) * len(question.labels)
+    limits.check_limit(rows.name, uses, limits.MAX_ANNOTATORS_BY_LABELS, "annotators times labels")
     value, exposure = _measured(coded)
     ledger, by_category = ledgers(question, _answers(people, coded, value), exposure)
     report = build_report(

@@ -36,7 +36,8 @@ LAYOUT, ARTICLES = "a document", "news articles"
 SPLITS = ("sentences", "paragraphs", "lines", "none")
 _SUBTITLES = re.compile(r"\s*(?:WEBVTT|\d+\n\d+:\d\d:\d\d[,.]\d+ --> )")
 _LONGEST_PROMPT = 1_000
-_SMALL_WORD_FILE = 2 * limits.MEGABYTE
+_SMALL_WORD_FILE, _FEW_NOTES = 2 * limits.MEGABYTE, 10**10
+_FEW_CELLS = 100_000
 _BLOCKS = {"p", "li", "td", "th", "pre", "div", "br", "h1", "h2", "h3", "h4", "h5", "h6"}
 
 # pypdf's warnings quote the file's contents.
@@ -77,7 +78,7 @@ def _plain_text(source: Source, options: ReadOptions, notices: list[str]) -> str
     notices += source.encoding_notices(options.encoding)
     text = source.text(options.encoding).replace("\r\n", "\n").replace("\r", "\n")
     is_markdown = source.suffix in (".md", ".markdown") and options.split != "lines"
-    return "\n\n".join(_html_blocks(_markdown_html(text))) if is_markdown else text
+    return "\n\n".join(_markdown_blocks(source, text)) if is_markdown else text
 
 
 def _turns(source: Source, text: str, split: str) -> list[Turn]:
@@ -183,17 +184,31 @@ def document_rows(file_name: str, texts: list[str]) -> Rows:
     )
 
 
-def _markdown_html(text: str) -> str:
+def _markdown_blocks(source: Source, text: str) -> list[str]:
+    # Every line under a table's header becomes as many cells as that has.
+    widths = (line.count("|") for line in text.splitlines())
+    if max(widths, default=0) * text.count("\n") < _FEW_CELLS:
+        return _convert_markdown(text)
+    return isolated(source.name, source.size, _convert_markdown, text)
+
+
+def _convert_markdown(text: str) -> list[str]:
     from markdown_it import MarkdownIt
 
+    parser = MarkdownIt("commonmark", {"html": False}).enable("table")
+    # An address is no text, and one that is named once would be written out at each use.
+    for tag in ("link_open", "link_close", "image"):
+        parser.add_render_rule(tag, lambda *_: "")
     without_front_matter = re.sub(r"\A---\r?\n(?:\w+:.*\n)(?:.*\n){0,50}?---\r?\n", "", text)
-    return MarkdownIt("commonmark", {"html": False}).enable("table").render(without_front_matter)
+    return _html_blocks(parser.render(without_front_matter))
 
 
 def _word_html(source: Source) -> str:
-    unpacked = unpacked_size(source.unzip(limits.MAX_WORD_BYTES))
+    unpacked = unpacked_size(archive := source.unzip(limits.MAX_WORD_BYTES))
+    # A note is written out for each reference to it.
+    notes = sum(one.file_size for one in archive.infolist() if one.filename.endswith("notes.xml"))
     # An ordinary document cannot ask for much, and a zip may hold thousands of them.
-    if unpacked < _SMALL_WORD_FILE:
+    if unpacked < _SMALL_WORD_FILE and unpacked * notes < _FEW_NOTES:
         return _convert_word(source)
     return isolated(source.name, source.size, _convert_word, source)
 

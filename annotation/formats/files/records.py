@@ -1,7 +1,7 @@
 """JSON and JSON Lines."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -86,7 +86,7 @@ def from_records(name: str, records: Records) -> Table:
     table = Table(name, {}, np.array([row for row, _ in records], dtype=np.int64))
     for key in keys:
         write = label_cell if key in of_labels else cell
-        column = Column.of(write(record.get(key)) for record in flat)
+        column = Column.of(_cells([record.get(key) for record in flat], write))
         for value in (key, *column.values):
             if "\0" in value or not (value.isascii() or _is_unicode(value)):
                 row = table.lines[0 if value is key else column.first_row(value)]
@@ -94,6 +94,15 @@ def from_records(name: str, records: Records) -> Table:
                 raise InputError(f"{name}, row {row} holds {what}: remove it.")
         table.columns[key.strip()] = column.tidied()
     return tidy(table)
+
+
+def _cells(values: list[Any], write: Callable[[Any], str]) -> Iterator[str]:
+    """An item's field comes again for each of its answers, and is written only once."""
+    last, text = None, ""
+    for value in values:
+        if value is not last:
+            last, text = value, write(value)
+        yield text
 
 
 def _is_unicode(text: str) -> bool:

@@ -3,8 +3,10 @@
 import itertools
 import re
 
+from annotation.formats import limits
+
 _BULLET = re.compile(r"\s*(?:[-*•‣◦▪–]|\(?\d{1,2}[.)]|\(?[a-z]\))\s+(?=\S)")
-_PAGE_MARK = re.compile(r"\s*\[\[Page [^\]\n]{1,20}\]\]\s*")
+_PAGE_MARK = re.compile(r"(?:(?<!\s)\s++)?\[\[Page [^\]\n]{1,20}\]\]\s*")
 _ENDS_SENTENCE = re.compile(r"""[.!?:…。！？؟]["'”’)\]]*$""")
 _HAS_FULL_STOP = re.compile(r"[。！？؟]|[.!?](?:\s|$)")
 # A line that ends in a hyphen, or in a script that puts no space between words.
@@ -81,14 +83,20 @@ def sentences(paragraph: str, language: str = "en") -> list[str]:
 
     # The library keeps a quotation whole however long it is, so it is shown none.
     masked = _QUOTE.sub(" ", paragraph)
-    starts, position = [0], 0
+    # A sentence is whole only once it has a letter.
+    starts, position, letter = [0], 0, _next_letter(paragraph, 0)
     for piece in filter(None, map(str.strip, sentencex.segment(language, masked))):
         position = max(position, masked.find(piece, position))
         start = _start_of_sentence(paragraph, masked, position)
-        before = paragraph[starts[-1] : start].strip()
-        if start is not None and _is_whole(before) and not _ends_in_ordinal(before, language):
-            starts.append(start)
         position += len(piece)
+        if start is None or start <= letter:
+            continue
+        before = paragraph[starts[-1] : start].strip()
+        if len(before) > limits.MAX_CELL:
+            break  # and it is refused
+        if not _SPEAKER.fullmatch(before[:80]) and not _ends_in_ordinal(before, language):
+            starts.append(start)
+            letter = _next_letter(paragraph, start)
     pieces = (paragraph[start:end].strip() for start, end in itertools.pairwise([*starts, None]))
     return [piece for piece in pieces if any(map(str.isalnum, piece))]
 
@@ -111,5 +119,5 @@ def _ends_in_ordinal(sentence: str, language: str) -> bool:
     return language == "de" and bool(_GERMAN_ORDINAL.search(sentence[-30:]))
 
 
-def _is_whole(sentence: str) -> bool:
-    return any(map(str.isalpha, sentence)) and not _SPEAKER.fullmatch(sentence[:80])
+def _next_letter(text: str, start: int) -> int:
+    return next((n for n in range(start, len(text)) if text[n].isalpha()), len(text))

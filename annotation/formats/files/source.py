@@ -18,6 +18,7 @@ _ENCODINGS = (
 )
 _PIECE = 1 << 20
 _HEAD = 200
+_BOUNDED_METHODS = {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}
 
 
 @dataclass(frozen=True)
@@ -127,6 +128,9 @@ class Source:
             raise InputError(f"{self.name} is damaged, or is no {self.suffix} file.") from error
         limits.check_limit(self.name, len(archive.infolist()), limits.MAX_FILES, "files")
         limits.check_size(f"{self.name}, unpacked,", unpacked_size(archive), limit)
+        # Python unpacks the other methods without a bound, whatever size the zip states.
+        if {entry.compress_type for entry in archive.infolist()} - _BOUNDED_METHODS:
+            raise InputError(f"{self.name} is packed in an unusual way: zip it again.")
         return archive
 
 

@@ -3,6 +3,7 @@
 import datetime
 import io
 import re
+import sys
 import zipfile
 import zlib
 from typing import Any
@@ -67,16 +68,24 @@ def _read_sheets(source: Source, only: str) -> dict[str, list[list[str]]]:
                     held = sum(len(row) - row.count("") for row in sheet.iter_rows())
                     limits.check_padding(f'{source.name}, sheet "{name}",', area, held)
                 rows = sheet.to_python(skip_empty_area=False)
-                for (top, left), (bottom, _) in sheet.merged_cell_ranges if has_merges else ():
-                    # A cell merged downwards, such as an item's id, stands for each of its rows.
-                    for row in rows[top + 1 : bottom + 1] if left < len(rows[0]) else ():
-                        row[left] = rows[top][left]
+                _fill_merged(source, rows, sheet.merged_cell_ranges if has_merges else [])
                 grids[name] = [[cell_text(source.name, value) for value in row] for row in rows]
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
         raise InputError(
             f"{source.name} is damaged, has a password, or is no {source.suffix} workbook."
         ) from error
     return {name: grid for name, grid in grids.items() if any(map(any, grid))}
+
+
+def _fill_merged(source: Source, rows: list[list[Any]], merges: Any) -> None:
+    """Let a cell that is merged downwards, such as an item's id, stand for each of its rows."""
+    unfilled = len(rows) * len(rows[0])
+    for (top, left), (bottom, _) in merges:
+        below = rows[top + 1 : bottom + 1] if left < len(rows[0]) else []
+        if (unfilled := unfilled - len(below)) < 0:
+            raise InputError(f"{source.name} is damaged: its merged cells overlap.")
+        for row in below:
+            row[left] = rows[top][left]
 
 
 def _check_extent(source: Source) -> None:
@@ -95,7 +104,8 @@ def cell_text(name: str, value: Any) -> str:
     if isinstance(value, str):
         if "\0" in value:
             raise InputError(f"{name} holds a NUL character in a cell: remove it.")
-        return value
+        # A workbook holds a repeated text once, and so should the process that asked for it.
+        return sys.intern(value)
     if isinstance(value, datetime.date | datetime.time | datetime.timedelta):
         return str(value).removesuffix(" 00:00:00")
     return cell(value)

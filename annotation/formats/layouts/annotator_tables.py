@@ -71,14 +71,20 @@ def join_annotators(name: str, drafts: list[Draft]) -> tuple[Table | None, list[
     chosen = [(d, shape) for d, shape in zip(candidates, shapes, strict=True) if shared in shape]
     if len(chosen) < 2:
         return None, tables
-    parts = [_renamed(draft.table, shape, chosen) for draft, shape in chosen]
+    spelt = _shared_headers([shape for _, shape in chosen])
+    parts = [
+        replace(
+            draft.table, columns={spelt[key]: draft.table.columns[h] for key, h in shape.items()}
+        )
+        for draft, shape in chosen
+    ]
     names = _names([draft.table for draft, _ in chosen])
     # Gold in a file for training and another for testing has no item in common.
     if len(set(names)) < len(names) or not _share_items(parts):
         return None, tables
     joined = _stacked(name, parts, names)
     _doubt_sheets_of_variables(chosen[0][0].with_table(joined), parts, names)
-    used = [draft.table for draft, _ in chosen]
+    used = {draft.table for draft, _ in chosen}
     return joined, [table for table in tables if table not in used]
 
 
@@ -123,14 +129,11 @@ def _by_meaning(draft: Draft) -> dict[str, str]:
     return shape | {headers.simple(h): h for h in left if h not in shape.values()}
 
 
-def _renamed(
-    table: Table, shape: dict[str, str], every: list[tuple[Draft, dict[str, str]]]
-) -> Table:
-    def name(key: str) -> str:
-        spellings = [other[key] for _, other in every if key in other]
-        return "label" if key == "label" and len(set(spellings)) > 1 else spellings[0]
-
-    return replace(table, columns={name(key): table.columns[h] for key, h in shape.items()})
+def _shared_headers(shapes: list[dict[str, str]]) -> dict[str, str]:
+    """For each meaning, its header in the first file that has it."""
+    first = {key: header for shape in reversed(shapes) for key, header in shape.items()}
+    labels = {shape["label"] for shape in shapes if "label" in shape}
+    return first | {"label": "label"} if len(labels) > 1 else first
 
 
 def _names(tables: list[Table]) -> list[str]:

@@ -23,8 +23,9 @@ def columns_named_for_coders(draft: Draft) -> Variables | None:
     variables = headers.coder_columns(draft.free)
     if len(variables) == 1:
         (coders,) = variables.values()
-        others = [h for h in draft.free if h not in coders.values() and not headers.is_gold(h)]
-        if alike := [h for h in draft.alike([*coders.values(), *others]) if h in others]:
+        named = set(coders.values())
+        others = [h for h in draft.free if h not in named and not headers.is_gold(h)]
+        if alike := [h for h in draft.alike([*coders.values(), *others]) if h not in named]:
             draft.notice(f"Not read as annotators: {listing(alike)}; --wide changes that.")
     return _side_by_side(draft, variables)
 

@@ -19,7 +19,7 @@ from annotation.codebook import (
 )
 from annotation.codebook.passage_values import MAX_PASSAGE_NOTE, MAX_PASSAGES
 from annotation.formats.files.column import Column, Ints, Mask, group
-from annotation.formats.passages.offsets import place
+from annotation.formats.passages.offsets import has_words, place
 from annotation.formats.plain.answers import CodedAnswers, answers_in, check_names, rater_of
 from annotation.formats.plain.provenance import Provenance, is_stated, provenance
 from annotation.formats.plain.rows import Rows
@@ -165,12 +165,12 @@ def _read(rows: Rows, kept: Sequence[str] | None) -> _Read:
     is_passage = [column.where(lambda cell: cell not in _WHOLE_ANSWERS) for column in columns]
     chosen = np.flatnonzero(np.logical_or.reduce(is_passage))
     placed = place(rows, chosen, _written_texts(rows, kept, coded), kept)
-    has_words = _has_words(rows, chosen, *placed)
+    with_words = _has_words(rows, chosen, *placed)
     parts, values = [], []
     for side, (column, is_own) in enumerate(zip(columns, is_passage, strict=True)):
         numbers = np.arange(len(first)) + side * len(first)
         ids = [0 if c in _WHOLE_ANSWERS else question.find(c).id for c in column.values]
-        keep = is_own[chosen] & has_words
+        keep = is_own[chosen] & with_words
         row = chosen[keep]
         label = np.array(ids)[column.codes[row]]
         parts.append((numbers[answer[row]], placed.start[keep], placed.end[keep], label, row))
@@ -216,7 +216,7 @@ def _has_words(rows: Rows, chosen: Ints, start: Ints, end: Ints, texts: Sequence
     """Return which passages hold more than spaces, and give notice of stray ones."""
     item = rows.item_index[chosen].tolist()
     spaced = [
-        (n, bool(text[a:b].strip()))
+        (n, has_words(text, a, b))
         for n, text, a, b in zip(
             range(len(item)),
             map(texts.__getitem__, item),
@@ -230,8 +230,8 @@ def _has_words(rows: Rows, chosen: Ints, start: Ints, end: Ints, texts: Sequence
         True: "with a space at one end, kept as given; an exact match counts it",
         False: "of spaces only, left out",
     }
-    for has_words, words in said.items():
-        if found := [n for n, has in spaced if has == has_words]:
+    for with_words, words in said.items():
+        if found := [n for n, has in spaced if has == with_words]:
             count, line = counted(len(found), "passage"), rows.lines[chosen[found[0]]]
             rows.notices.append(f"{rows.name} has {count} {words}. The first is in row {line}.")
     keep = np.ones(len(chosen), bool)

@@ -5,7 +5,7 @@ another way of counting was used, that one is taken.
 """
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
@@ -28,6 +28,7 @@ _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 # Label Studio quotes a line break as a backslash and an n.
 _UNQUOTED = re.compile(r"[\s\ufeff]+|\\[nr]")
 _SAMPLE = 2_000
+_NO_SPACE, _LONG_GAP = re.compile(r"\S"), 1_000
 _LONGEST_LETTER = 8
 # How many of the spaces before a text may have gone uncounted: none, all, or one that pads a cell.
 _LEADS = (0, MAX_CELL, 1)
@@ -333,3 +334,17 @@ def _doubt_counting(rows: Rows, placed: Placed, chosen: Ints, is_odd: Mask) -> N
             f"{rows.name}, row {rows.lines[found[0]]}: the passage cuts a word, in a text whose "
             "leading spaces, line breaks, emoji or accents programs count differently. Check it."
         )
+
+
+def has_words(text: str, start: int, end: int) -> bool:
+    """Whether a passage holds more than spaces. It is not copied, since it may be very long."""
+    stop = min(end, start + _LONG_GAP)
+    if (found := _NO_SPACE.search(text, start, stop)) or stop == end:
+        return bool(found)
+    ends = _ends_of_long_gaps(text)
+    return ends[bisect_right(ends, start)] < end
+
+
+@lru_cache(maxsize=4)
+def _ends_of_long_gaps(text: str) -> list[int]:
+    return [gap.end() for gap in re.finditer(rf"(?<!\s)\s{{{_LONG_GAP},}}", text)]

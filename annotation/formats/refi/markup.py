@@ -16,6 +16,8 @@ DECLARATION = '<?xml version="1.0" encoding="utf-8"?>\n'
 MAX_NESTING = 100
 # Held at once: those of one source, say.
 MAX_ELEMENTS = 1_000_000
+# The parser reads an unfinished tag again with each piece.
+MAX_TAG_BYTES = 30 * limits.MEGABYTE
 
 _FORBIDDEN = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"}
@@ -28,7 +30,7 @@ _CONTROLS_TO_SPACES = bytes.maketrans(_CONTROLS, b" " * len(_CONTROLS))
 _REFERENCE = re.compile(
     rb"&#(?:x0{0,3}(?:[0-8bcefBCEF]|1[0-9a-fA-F])|0{0,3}(?:[0-8]|1[124-9]|2[0-9]|3[01]));"
 )
-_PIECE_BYTES = 1 << 18
+_PIECE_BYTES = 1 << 20
 _LONGEST_REFERENCE = len("&#x0001f;")
 
 
@@ -60,7 +62,7 @@ def read_parts(name: str, file: IO[bytes], root: str) -> Iterator[tuple[str, Ele
     above: list[Element] = []
     held = before = 0
     try:
-        for event, element in _events(file):
+        for event, element in _events(name, file):
             if event == "start":
                 element.tag = element.tag.rpartition("}")[2]
                 if not above and element.tag != root:
@@ -97,16 +99,20 @@ class _Prolog:
         self.is_over = True
 
 
-def _events(file: IO[bytes]) -> Iterator[Any]:
+def _events(name: str, file: IO[bytes]) -> Iterator[Any]:
     """Yield each start and end. The safe parser is several times slower, so it reads the top."""
     prolog = _Prolog()
     parser: XMLPullParser[Any] = XMLPullParser(("start", "end"))
     guard = DefusedXMLParser(target=prolog, forbid_dtd=True)
+    since_event = 0
     for piece in _without_controls(file):
+        limits.check_size(f"One tag or text in {name}", since_event, MAX_TAG_BYTES)
         if not prolog.is_over:
             guard.feed(piece)
         parser.feed(piece)
-        yield from parser.read_events()
+        events = list(parser.read_events())
+        since_event = 0 if events else since_event + len(piece)
+        yield from events
     parser.close()
     yield from parser.read_events()
 

@@ -49,15 +49,15 @@ class Package:
             return None
         return self._entries.get(_bare(path)) or self._entries.get(_bare(unquote(path)))
 
+    def count_unpacked(self, size: int) -> None:
+        """Count something at each use, since many sources can name one file, memo or case."""
+        self._unpacked += size
+        limits.check_size(f"{self.name}, unpacked,", self._unpacked, self._limit)
+
     @contextmanager
     def open(self, entry: zipfile.ZipInfo) -> Iterator[IO[bytes]]:
         assert self._zip
-        # Counted at each opening, since many sources can name one file.
-        self._unpacked += entry.file_size
-        limits.check_size(f"{self.name}, unpacked,", self._unpacked, self._limit)
-        # Python unpacks the other methods without a bound.
-        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise InputError(f"{self.name} is packed in an unusual way: zip it again.")
+        self.count_unpacked(entry.file_size)
         try:
             with self._zip.open(entry) as file:
                 yield file

@@ -10,6 +10,7 @@ from annotation.formats import limits
 from annotation.formats.files.source import Source
 from annotation.formats.headers import listing
 from annotation.formats.options import ReadOptions
+from annotation.formats.passages.offsets import has_words
 from annotation.formats.refi.codebook_writer import label_guid
 from annotation.formats.refi.codes import CodeNames, LabelTree, walk_codes
 from annotation.formats.refi.contents import Coding, TextSource, read_contents
@@ -20,6 +21,9 @@ from annotation.formats.refi.package import INTERNAL, Package
 from annotation.words import counted
 
 # In characters. A source is one item, and may be a year of posts.
+
+# What a variable's value takes in memory, apart from its text.
+_BYTES_PER_VALUE = 50
 
 
 @dataclass(slots=True)
@@ -186,25 +190,31 @@ class ProjectFile:
         end -= end == len(text) + 1
         if not 0 <= start <= end <= len(text):
             self.contents.skip("coding", "outside the text")
-        elif start == end or (text[start].isspace() and text[start:end].isspace()):
+        elif not has_words(text, start, end):
             self.contents.skip("coding", "of nothing but spaces")
         else:
             return start, end
         return None
 
     def _note(self, coding: Coding) -> str:
-        note = self._with_memos(coding.comment, coding.notes) if coding.notes else coding.comment
+        note = coding.comment
+        if coding.notes:
+            note = self._with_memos(note, coding.notes, MAX_PASSAGE_NOTE + 1)
         if len(note) > MAX_PASSAGE_NOTE:
             self.tell(f"Notes on passages are cut at {MAX_PASSAGE_NOTE:,} characters.")
         return note[:MAX_PASSAGE_NOTE]
 
-    def _with_memos(self, comment: str, guids: tuple[str, ...]) -> str:
+    def _with_memos(
+        self, comment: str, guids: tuple[str, ...], most: int = limits.MAX_CELL + 1
+    ) -> str:
+        """Return a comment and its memos, of each of which `most` characters are enough."""
         guids = tuple(guid for guid in dict.fromkeys(guids) if guid in self.contents.notes)
         for guid in set(guids) - self._memos.keys():
             memo = self.contents.notes[guid]
             text = PlainText.of(self._written(memo) or memo.description).text
             self._memos[guid] = text.strip()
-        whole = "\n\n".join(filter(None, [comment, *(self._memos[guid] for guid in guids)]))
+        whole = "\n\n".join(filter(None, [comment, *(self._memos[guid][:most] for guid in guids)]))
+        self.package.count_unpacked(len(whole) - len(comment))
         if len(whole) > limits.MAX_CELL:
             self.tell(f"Memos are cut at {limits.MAX_CELL:,} characters.")
         return whole[: limits.MAX_CELL]
@@ -214,6 +224,10 @@ class ProjectFile:
         contents = self.contents
         cases = contents.cases.get(source.guid, [])
         found: dict[str, list[str]] = {}
+        for case in cases:
+            self.package.count_unpacked(
+                sum(len(v) + _BYTES_PER_VALUE for v in case.values.values())
+            )
         for values in (source.values, *(case.values for case in cases)):
             for guid, value in values.items():
                 found.setdefault(contents.variables.get(guid, "").strip() or guid, []).append(value)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from annotation.errors import InputError
-from annotation.formats import headers
+from annotation.formats import headers, limits
 from annotation.formats.export_columns import SKIPPED
 from annotation.formats.files.records import Record, Records, cell, from_records, label_cell
 from annotation.formats.files.table import Table
@@ -83,7 +83,16 @@ class Export:
             self.answer(item, annotator, {})
         return self._answers[item][cell(annotator) or "unknown"][2]
 
+    def _check_size(self) -> None:
+        cells = held = 0
+        for item, (_, fields) in self._items.items():
+            rows = len(self._answers.get(item, ())) + len(self._skips.get(item, ()))
+            # Each row holds at least an item, an annotator and an answer.
+            cells, held = cells + rows * len(fields), held + len(fields) + 3 * rows
+        limits.check_repeats(self.name, cells, held)
+
     def table(self) -> Table:
+        self._check_size()
         records: Records = []
         questions: dict[str, None] = {}
         for item, (first_row, fields) in self._items.items():

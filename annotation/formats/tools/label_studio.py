@@ -14,6 +14,8 @@ _BOOKKEEPING = {
     *("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time"),
     *("was_cancelled", "agreement"),
 }
+# No codebook's labels lie deeper.
+_DEEPEST = 100
 _OF_A_REGION = {"start", "end", "x", "y", "points"}
 _LABEL_VALUES = ("choices", "taxonomy", "rating", "number")
 _JSON_STARTS = tuple(f'{before}"{kind}"' for kind in _LABEL_VALUES for before in ("{", "[{"))
@@ -105,7 +107,7 @@ def _leaf(export: Export, path: list[str]) -> str:
     if export.names.question is None:
         # Two branches may each have an "Other", and nothing says where a name begins.
         return " - ".join(path)
-    endings = [" - ".join(path[start:]) for start in range(len(path))]
+    endings = [" - ".join(path[start:]) for start in range(len(path))[-_DEEPEST:]]
     has_valence = len(path) > 1 and path[-1].capitalize() in VALENCES
     return next(filter(export.names.knows, endings), endings[-2 if has_valence else -1])
 

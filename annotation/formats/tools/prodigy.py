@@ -3,7 +3,8 @@
 import zlib
 from collections import Counter, defaultdict
 
-from annotation.formats import headers
+from annotation.codebook.question_spec import MAX_NODES
+from annotation.formats import headers, limits
 from annotation.formats.files.records import Record, Records, cell
 from annotation.formats.tools.export import Export
 
@@ -109,7 +110,10 @@ def read(export: Export, record: Record) -> None:
         # Each line asks whether one label applies, so a rejection is an answer too.
         labels = export.answers_of(item, annotator).setdefault("label", [])
         label = cell(record["label"])
-        labels[:] = [other for other in labels if other != label] + [label] * (decision == "accept")
+        if label in labels:
+            labels.remove(label)
+        labels += [label] * (decision == "accept")
+        limits.check_limit(export.name, len(labels), MAX_NODES, "different labels")
     elif decision == "accept":
         answers = _answers(export, record)
         if export.has_answer(item, annotator) and answers.keys().isdisjoint(

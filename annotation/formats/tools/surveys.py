@@ -25,7 +25,7 @@ _TIMESTAMPS = {
 _MICROSOFT_FORMS = ("id", "start time", "completion time", "email", "name")
 _RESPONDENT = re.compile(r".*\b(name|initials|e ?mail( address)?)|who are you")
 # A row of a grid, as Google and Qualtrics name it.
-_GRID_ROW = re.compile(r"(.*?)\s*\[(.+)\]|(.+?) - (.+)", re.DOTALL)
+_GRID_ROW = re.compile(r"(?=.*\]\Z)(.*?)\s*\[(.+)\]|(.+?) - (.+)", re.DOTALL)
 
 
 def from_survey(draft: Draft) -> Table:
