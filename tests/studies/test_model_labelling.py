@@ -35,7 +35,7 @@ def blind_in_turn(project):
 def test_the_blind_sample_can_be_served_first(in_documents):
     def texts(start):
         return [
-            NewItem(str(n), f"Text {n}.", document=f"Speech {n // 20}" if in_documents else None)
+            NewItem(str(n), f"Text {n}.", document=f"Speech {n // 20}" if in_documents else "")
             for n in range(start, start + 100)
         ]
 
