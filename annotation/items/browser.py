@@ -1,6 +1,5 @@
 """Finding items, and reading what a member may be shown of their answers."""
 
-import time
 from collections import defaultdict
 from collections.abc import Collection
 from typing import Any, NamedTuple
@@ -14,12 +13,10 @@ from annotation.codebook.passage_values import PassageList
 from annotation.codebook.values import Given
 from annotation.items.filters import ItemFilters, LeftOut, count_left_out, narrow
 from annotation.models import Assignment, Gold, Item, Member, Project, Revision
+from annotation.web import stretches
 from annotation.work.payloads import describe_item
 
-# No index finds words in a text on both databases. So a search reads the items in stretches, stops
-# after this long, and says where to go on.
-SEARCH_SECONDS = 0.15
-_FIRST_STRETCH = 2_000
+_LONGEST_STRETCH = 64_000
 
 
 class Found(NamedTuple):
@@ -35,19 +32,17 @@ class Found(NamedTuple):
 
 def find_items(filters: ItemFilters, *, after: int, limit: int, count: bool = False) -> Found:
     """Find up to `limit` items that pass. With `count`, the time that is left counts more."""
-    project, deadline = filters.project, time.monotonic() + SEARCH_SECONDS
+    project = filters.project
     items = narrow(project.stored_items.all(), filters).order_by("id").values_list("id", flat=True)
     first = project.stored_items.order_by("id").values_list("id", flat=True).first() or 1
     ids: list[int] = []
-    reached, stretch, last = max(after, first - 1), _FIRST_STRETCH, project.last_item_id
-    while reached < last and (count or len(ids) <= limit):
-        started, end = time.monotonic(), min(reached + stretch, last)
-        ids += items.filter(id__gt=reached, id__lte=end)
-        reached, now = end, time.monotonic()
-        if now > deadline:
+    reached, last = max(after, first - 1), project.last_item_id
+    for size in stretches.stretch_sizes(stretches.FIRST_STRETCH, _LONGEST_STRETCH):
+        if reached >= last or (len(ids) > limit and not count):
             break
-        if now - started < SEARCH_SECONDS / 10:
-            stretch = min(stretch * 2, 32 * _FIRST_STRETCH)
+        end = min(reached + size, last)
+        ids += items.filter(id__gt=reached, id__lte=end)
+        reached = end
     next_after = ids[limit - 1] if len(ids) > limit else reached if reached < last else None
     searched = project.stored_items.filter(
         id__gt=after, id__lte=reached if count else next_after or reached

@@ -1,9 +1,11 @@
 """Which texts of a corpus have copies, and how the blind sample stands to them."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from django.db.models import Avg, Count, Q, QuerySet
 
+from annotation.db import sql
 from annotation.items.chances import chance_by_copies, copies_at
 from annotation.models import Item, Project
 
@@ -40,12 +42,19 @@ def with_copies(items: QuerySet[Item]) -> QuerySet[Item]:
     return items.filter(fingerprint__in=copy_counts(items, over=1).values("fingerprint"))
 
 
-def repeated_texts(project: Project) -> RepeatedTexts:
-    """Find the texts whose copies make them likelier to be blind than others."""
+def of_texts(fingerprints: Sequence[int] | None) -> Q:
+    """Select the rows that have one of these fingerprints, or with None all."""
+    return Q() if fingerprints is None else Q(fingerprint__in=sql.listed(fingerprints or [-1]))
+
+
+def repeated_texts(project: Project, among: Sequence[int] | None = None) -> RepeatedTexts:
+    """Find the texts whose copies make them likelier to be blind, of all or `among` these."""
     size, found = project.item_count, RepeatedTexts({}, {}, project.blind_chance or 1)
     # At a share of 1, the common texts of earlier draws still matter.
     over = min(copies_at(project.blind_chance, size), copies_at(1, size) - 1)
-    repeated = copy_counts(project.stored_items.all(), over=over).values("fingerprint")
+    repeated = copy_counts(project.stored_items.filter(of_texts(among)), over=over).values(
+        "fingerprint"
+    )
     # Items with imported answers have no chance, and are not in the draw.
     drawn = project.items.filter(fingerprint__in=repeated, chance__gt=0).values_list("fingerprint")
     is_blind = Q(blind=True)

@@ -21,7 +21,13 @@ class Value(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "digest"], name="one_value")]
-        indexes = [models.Index(fields=["project", "question"], name="values_by_question")]
+        indexes = [
+            models.Index(fields=["project", "question"], name="values_by_question"),
+            # Of passages, those with a note. Only they can equal another value.
+            models.Index(
+                fields=["project", "question"], condition=Q(key__contains='"'), name="with_notes"
+            ),
+        ]
 
 
 def value_field() -> "models.ForeignKey[Value | None]":
@@ -144,7 +150,12 @@ class Gold(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["item", "question"], name="one_gold")]
         indexes = [
-            models.Index(fields=["project", "question", "state", "item"], name="gold_by_state")
+            models.Index(fields=["project", "question", "state", "item"], name="gold_by_state"),
+            models.Index(
+                fields=["project", "question", "-severity", "item"],
+                condition=Q(state="disputed"),
+                name="worst_disputes",
+            ),
         ]
 
 

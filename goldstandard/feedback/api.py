@@ -7,7 +7,7 @@ from rest_framework.response import Response
 
 from annotation.models import Role
 from annotation.web.api import IdField, validated
-from annotation.web.pagination import NewestFirst
+from annotation.web.stretches import SearchedNewestFirst
 from annotation.work.api import ServedItem
 from goldstandard.decisions.focus import Focus
 from goldstandard.decisions.outcomes import MAX_NOTE
@@ -44,12 +44,12 @@ class GoldDifference(GoldReason):
 
 class Feedback(ListingView):
     role = Role.ANNOTATOR
-    pagination_class = NewestFirst
+    pagination_class = SearchedNewestFirst
 
     @extend_schema(parameters=[QUESTION], responses=GoldDifference(many=True))
     def get(self, request: Request, slug: str) -> Response:
         """Finished items on which gold differs from your answer, and why."""
-        found = own_feedback.differences(self.member, self.focus.question)
+        found = own_feedback.search_differences(self.member, self.focus.question)
         return self.page(found, own_feedback.describe_differences)
 
 

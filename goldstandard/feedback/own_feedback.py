@@ -9,10 +9,13 @@ from django.db.models import Exists, F, FilteredRelation, OuterRef, Q, QuerySet
 from annotation.answers import exposure
 from annotation.answers.gold_rules import SET_BY_HAND
 from annotation.codebook import Question
+from annotation.db import sql
 from annotation.db.locks import locked
 from annotation.errors import InputError
-from annotation.models import Answer, Assignment, Item, Member
+from annotation.items.sample import of_texts
+from annotation.models import Answer, Assignment, Member
 from annotation.web.access import PAUSED
+from annotation.web.stretches import Search
 from goldstandard.decisions.focus import Focus, Payload
 from goldstandard.decisions.log import ItemRecord, read_records
 from goldstandard.decisions.outcomes import check_note
@@ -25,29 +28,38 @@ Status = Assignment.Status
 
 def differences(member: Member, question: Question | None = None) -> QuerySet[Assignment]:
     """Return the member's work that differs from gold, on items that can no longer be spoiled."""
+    return search_differences(member, question).select(Q())
+
+
+def search_differences(member: Member, question: Question | None = None) -> Search:
+    """Return `differences` as a search, since no index tells which answers differ."""
     answers = _find_differing(Focus(member, question)).filter(assignment=OuterRef("pk"))
+    # Someone is at work on it, or the member has it again as a repeat or a check.
+    in_hand = Assignment.objects.filter(item=OuterRef("item")).filter(
+        Q(status=Status.HELD) | Q(status=Status.RELEASED, member=member)
+    )
     differing = member.assignments.filter(
         Exists(answers),
+        ~Exists(in_hand),
         status=Status.ANSWERED,
         kind__in=Assignment.KINDS_FOR_GOLD,
         round=F("item__round"),
         item__vacancies=0,
     )
-    # Someone is at work on it, or the member has it again as a repeat or a check.
-    in_hand = Assignment.objects.filter(item=OuterRef("item")).filter(
-        Q(status=Status.HELD) | Q(status=Status.RELEASED, member=member)
-    )
-    # One search for all the texts. One for each answer would read all of its copies every time.
-    copies_to_come = Item.objects.filter(
-        exposure.may_still_be_given(member),
-        project=member.project,
-        fingerprint__in=differing.values("item__fingerprint"),
-    )
-    return (
-        differing.filter(~Exists(in_hand))
-        .exclude(item__fingerprint__in=copies_to_come.values("fingerprint"))
-        .select_related("item__document")
-    )
+    to_come = member.project.stored_items.filter(exposure.may_still_be_given(member))
+    candidates = member.assignments.filter(status=Status.ANSWERED).select_related("item__document")
+
+    def select(which: Q) -> QuerySet[Assignment]:
+        texts = dict(differing.filter(which).values_list("id", "item__fingerprint"))
+        if not texts:
+            return candidates.none()
+        # One search for all the texts. One for each answer would read all of its copies every time.
+        copies = to_come.filter(of_texts([*{*texts.values()}]))
+        waiting = set(copies.values_list("fingerprint", flat=True).distinct())
+        shown = [id for id, text in texts.items() if text not in waiting]
+        return candidates.filter(id__in=sql.listed(shown or [0]))
+
+    return Search(candidates, select)
 
 
 def describe_differences(focus: Focus, assignments: Sequence[Assignment]) -> list[Payload]:
@@ -100,7 +112,7 @@ def object_to(
     if not note.strip():
         raise InputError("Say why you object.", field="note")
     with locked(member.project):
-        assignment = differences(member, question).filter(item=item_id).first()
+        assignment = search_differences(member, question).select(Q(item=item_id)).first()
         if assignment is None:
             raise InputError("You can object only to an item in your feedback.", field="item")
         differing = _find_differing(Focus(member, question)).filter(assignment=assignment)

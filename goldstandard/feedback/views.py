@@ -5,7 +5,7 @@ from django.shortcuts import redirect, render
 from annotation.models import Member, Role
 from annotation.web.access import project_view
 from annotation.web.forms import id_in
-from annotation.web.pagination import page_of
+from annotation.web.stretches import newest_of
 from goldstandard.decisions.focus import Focus, Payload
 from goldstandard.decisions.outcomes import MAX_NOTE
 from goldstandard.feedback import own_feedback
@@ -21,7 +21,7 @@ def differences(request: HttpRequest, member: Member) -> HttpResponse:
         messages.success(request, "Your objection has gone to the curators.")
         return redirect(request.get_full_path())
     focus = Focus.of(member, request.GET.get("question"))
-    page = page_of(request, own_feedback.differences(member, focus.question).order_by("-id"))
+    page = newest_of(request, own_feedback.search_differences(member, focus.question))
     described = own_feedback.describe_differences(focus, page.rows)
     context = {
         "differences": [(one["item"], _split(focus, one)) for one in described],

@@ -11,6 +11,7 @@ from annotation.errors import ConflictError
 from annotation.items.filters import ItemFilters
 from annotation.models import Item
 from annotation.web.api import FromMember, IdField, query_parameters, validated
+from annotation.web.stretches import Search, SearchedPages
 from goldstandard.decisions.descriptions import describe_gold
 from goldstandard.decisions.focus import Focus, Payload, reveal_unasked
 from goldstandard.queues import cases, claims, suspects
@@ -84,8 +85,7 @@ class Disputes(_Filtered):
     @extend_schema(parameters=_FILTERS, responses=shapes.AnsweredItem(many=True))
     def get(self, request: Request, slug: str) -> Response:
         """The disputed items with their answers, worst first."""
-        items = self.queue(claims.Kind.DISPUTES).items()
-        return self.page(items.select_related("document"), cases.describe_with_answers)
+        return self.page(self.queue(claims.Kind.DISPUTES).search(), cases.describe_with_answers)
 
 
 class NextCases(_Filtered):
@@ -124,6 +124,8 @@ class DismissSuspects(CuratorView):
 
 
 class Gold(_Filtered):
+    pagination_class = SearchedPages
+
     @extend_schema(parameters=_FILTERS, responses=shapes.GoldItem(many=True))
     def get(self, request: Request, slug: str) -> Response:
         """The items that have gold, but for those that you may still be given."""
@@ -132,9 +134,9 @@ class Gold(_Filtered):
             exposure.reveal(focus.member, [item.pk for item in items])
             return describe_gold(focus, items)
 
-        items = claims.filter_items(self.member, self.filters())
-        items = items.filter(has_gold(*self.focus.question_ids))
-        return self.page(items.select_related("document"), describe)
+        with_gold = self.project.items.filter(has_gold(*self.focus.question_ids))
+        passing = claims.filter_items(self.member, self.filters())
+        return self.page(Search(with_gold.select_related("document"), passing.filter), describe)
 
 
 class ItemCase(CuratorView):

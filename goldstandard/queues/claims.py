@@ -14,7 +14,9 @@ from annotation.codebook import Question
 from annotation.db.locks import locked
 from annotation.errors import InputError
 from annotation.items.filters import ItemFilters, LeftOut, count_still_to_give, narrow
+from annotation.items.states import in_state
 from annotation.models import Gold, Item, Member, Project
+from annotation.web.stretches import Search
 from goldstandard.decisions.focus import Focus
 from goldstandard.decisions.same_values import find_lacking_valence
 from goldstandard.flags.flags import SHOWN_AT_THE_DESK, find_flags
@@ -99,6 +101,14 @@ class Queue:
         """Return the items in the queue's order, unless it is the consistency queue."""
         return self._select(filter_items(self.member, self.filters))
 
+    def search(self) -> Search:
+        """Return `items` as a search, since no index answers most filters."""
+        items, state = self.project.items, self.given.get("state")
+        if state and not self.focus.part:
+            items = items.filter(in_state(self.project, None, state))
+        passing = filter_items(self.member, self.filters)
+        return Search(self._select(items).select_related("document"), passing.filter)
+
     def _select(self, items: QuerySet[Any]) -> QuerySet[Item]:
         items = self._with_rating(items)
         worst_first = ("-queue_severity", "id")
@@ -110,9 +120,13 @@ class Queue:
             # The hash of the text is a random order.
             unchecked = items.filter(queue_state__in=[State.AGREED, State.SINGLE])
             return unchecked.order_by("-fingerprint")
-        if "state" in self.given:
-            # No index orders all gold by severity.
-            return items.order_by(*(["id"] if self.given["state"] == "gold" else worst_first))
+        if state := self.given.get("state"):
+            if state == "doubted":
+                return items.filter(doubted=True).order_by(*worst_first)
+            if state == State.DISPUTED:
+                return items.filter(queue_state=state).order_by(*worst_first)
+            # No index orders all gold by severity, nor any but the disputes of one question.
+            return items.order_by(*(["id"] if state == "gold" or self.focus.part else worst_first))
         if "flagged" in self.given:
             # A flag asks for a curator whether or not the answers differ.
             waiting = find_flags(self.project, waiting=True).filter(SHOWN_AT_THE_DESK)
@@ -140,7 +154,10 @@ class Queue:
         """Add the state, doubt and severity of the question in focus, or of the whole item."""
         path = ""
         if question := self.focus.part:
-            items, path = items.filter(golds__question=question.id), "golds__"
+            items, path = (
+                items.filter(golds__project=self.project, golds__question=question.id),
+                "golds__",
+            )
         rated = items.alias(queue_state=F(f"{path}state"), queue_doubted=F(f"{path}doubted"))
         return rated.annotate(queue_severity=F(f"{path}severity"))
 

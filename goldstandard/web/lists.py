@@ -14,6 +14,7 @@ from rest_framework.utils.urls import replace_query_param
 from annotation.models import Role
 from annotation.web.api import ProjectAPIView
 from annotation.web.pagination import Pages
+from annotation.web.stretches import Place, Search
 from goldstandard.decisions.focus import Focus, Payload
 
 QUESTION = OpenApiParameter(
@@ -28,24 +29,26 @@ class InOwnOrder(Pages):
     """
 
     def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> list[Any]:
-        order = queryset.query.order_by[0]
-        field, size = order.lstrip("-"), self.get_page_size(request) or 0
-        if cursor := request.query_params.get(self.cursor_query_param):
-            value, id = self._read(cursor)
-            beyond = "lt" if order.startswith("-") else "gt"
-            queryset = queryset.filter(
-                Q(**{f"{field}__{beyond}": value}) | Q(id__gt=id), **{f"{field}__{beyond}e": value}
-            )
-        rows = list(queryset[: size + 1])
+        search = queryset if isinstance(queryset, Search) else Search(queryset, queryset.filter)
+        order = str(search.candidates.query.order_by[0])
+        field, beyond = order.lstrip("-"), "lt" if order.startswith("-") else "gt"
+        places = search.candidates.values_list(field, "pk")
+
+        def after(place: Place) -> QuerySet[Any, Any]:
+            if not place:
+                return places
+            value, id = place
+            later = Q(**{f"{field}__{beyond}": value}) | Q(id__gt=id)
+            return places.filter(later, **{f"{field}__{beyond}e": value})
+
+        cursor = request.query_params.get(self.cursor_query_param)
+        start = self._read(cursor) if cursor else ()
+        rows, reached = search.find(after, start, self.get_page_size(request) or 1)
         self.next_link = None
-        if len(rows) > size:
-            last = rows[size - 1]
-            self.next_link = replace_query_param(
-                request.build_absolute_uri(),
-                self.cursor_query_param,
-                f"{getattr(last, field)}_{last.pk}",
-            )
-        return rows[:size]
+        if reached:
+            address, cursor = request.build_absolute_uri(), "_".join(map(str, reached))
+            self.next_link = replace_query_param(address, self.cursor_query_param, cursor)
+        return rows
 
     def get_next_link(self) -> str | None:
         return self.next_link
@@ -69,7 +72,7 @@ class ListingView(ProjectAPIView):
         return Focus.of(self.member, self.request.query_params.get("question"))
 
     def page(
-        self, rows: QuerySet[Any], describe: Callable[[Focus, Any], list[Payload]]
+        self, rows: QuerySet[Any] | Search, describe: Callable[[Focus, Any], list[Payload]]
     ) -> Response:
         """Return one page of the rows. `describe` turns a whole page into its results."""
         found = self.paginate_queryset(rows) or []
