@@ -62,6 +62,24 @@ KINDS = (
         "llm", "Ask a language model", "classifier.llm.run_loop.run_job", heavy=True, calls_out=True
     ),
     JobKind("prevalence", "Estimate prevalence", "classifier.prevalence.breakdown.job"),
+    JobKind(
+        "curve",
+        "Calibrate a model",
+        "classifier.acceptance.curves.curve_job",
+        request_limit=5_000,
+    ),
+    JobKind(
+        "llm_parts",
+        "Split the coded items",
+        "classifier.llm.split.parts_job",
+        request_limit=10_000,
+    ),
+    JobKind(
+        "llm_estimate",
+        "Estimate a run's tokens",
+        "classifier.llm.runs.estimate_job",
+        request_limit=10_000,
+    ),
 )
 
 

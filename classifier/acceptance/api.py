@@ -10,25 +10,30 @@ from annotation.codebook import Question
 from annotation.web.api import validated
 from classifier.acceptance import curves, shapes, steps
 from classifier.acceptance.descriptions import describe_curve, describe_standing
+from classifier.models import Predictor
 from classifier.raters import versions
 from classifier.raters.web import QUESTION, QuestionAPIView
 
 
 class _AcceptanceView(QuestionAPIView):
-    def curve(self, sent: dict[str, Any]) -> curves.Curve:
+    def model(self, sent: dict[str, Any]) -> Predictor:
         if "model" in sent:
-            model = versions.find(self.project, sent["model"], self.chosen_question())
-        else:
-            model = curves.default_model(self.project, self.required_question())
-        return curves.draw_curve(model, imported=sent["imported"])
+            return versions.find(self.project, sent["model"], self.chosen_question())
+        return curves.default_model(self.project, self.required_question())
 
 
 class AcceptanceCurve(_AcceptanceView):
-    @extend_schema(parameters=[QUESTION, shapes.CurveQuery], responses=shapes.AcceptanceCurve)
+    @extend_schema(
+        parameters=[QUESTION, shapes.CurveQuery], responses={200: shapes.AcceptanceCurve, 202: None}
+    )
     def get(self, request: Request, slug: str) -> Response:
-        """The error and the work that is left for people, at each threshold of confidence."""
+        """The error and the work that is left for people, at each threshold of confidence.
+
+        For a large project it answers 202, with no body, until a worker has drawn a fresh curve.
+        """
         sent = validated(shapes.CurveQuery, request.query_params.dict())
-        return Response(describe_curve(self.curve(sent)))
+        curve, updating = curves.latest_curve(self.model(sent), imported=sent["imported"])
+        return Response(describe_curve(curve)) if curve and not updating else Response(status=202)
 
 
 @extend_schema(parameters=[QUESTION])
@@ -47,7 +52,7 @@ class AcceptedLabels(_AcceptanceView):
         It answers 202 while a worker stores them, and 409 if `replaces` is not the acceptance.
         """
         sent = validated(shapes.NewAcceptance, request.data)
-        curve = self.curve(sent)
+        curve = curves.curve_to_choose_from(self.model(sent), imported=sent["imported"])
         cut = curve.choose(max_error=sent["max_error"], of=sent["of"], threshold=sent["threshold"])
         steps.accept(curve, cut, by=self.member, replaces=sent["replaces"])
         return self.standing(curve.model.asked)

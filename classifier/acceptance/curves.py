@@ -1,6 +1,7 @@
 """What accepting a model's labels would do at each threshold: the error, and the work left."""
 
 from dataclasses import dataclass, field
+from datetime import timedelta
 
 import numpy as np
 
@@ -9,18 +10,21 @@ from annotation.codebook import Question
 from annotation.codebook.instructions import describe_revision
 from annotation.errors import InputError
 from annotation.items.states import count_states
-from annotation.models import Item, Project
+from annotation.models import Item, Job, Project
 from classifier.acceptance.bounds import MIN_CHECKED, Cut, find_cuts
 from classifier.acceptance.candidates import is_asked, is_left_to_anyone, usable_predictions
 from classifier.acceptance.sample import Sample, read_sample
-from classifier.models import ModelOptions, Predictor
+from classifier.models import ModelOptions, Predictor, Task
 from classifier.predictions.confidence import second_opinion
 from classifier.raters import versions
+from classifier.tasks.corpus_figures import Json, compute_waiting, read_figures
 from classifier.training.examples import every_item
 from reliability.stats.samples import UNEVEN
 
 # What an error is a share of.
 OF_ACCEPTED, OF_CORPUS = "accepted", "corpus"
+# A curve this old may still be chosen from. Later answers do not make its bounds untrue.
+_TIME_TO_CHOOSE = timedelta(minutes=10)
 
 
 @dataclass(frozen=True)
@@ -29,7 +33,9 @@ class Curve:
     # The version whose agreement stands in for confidences that the model did not give.
     other: Predictor | None
     imported: bool
-    sample: Sample
+    # The size of the sample, and the share of pairs of answers in it that differ.
+    checked: int
+    people_differ: float | None
     # The items that are asked the question, and those of them that people would have to answer.
     items: int
     open: int
@@ -94,6 +100,44 @@ def default_model(project: Project, question: Question) -> Predictor:
     raise InputError("No model has predictions yet: train one, or load some.", field="model")
 
 
+def latest_curve(
+    model: Predictor, *, imported: bool, lag: timedelta = versions.LAG
+) -> tuple[Curve | None, bool]:
+    """Return the curve, unless a worker has yet to draw it, and whether a newer one is coming."""
+    project, other = model.project, second_opinion(model)
+    request = {
+        "model": model.pk,
+        "imported": imported,
+        "codebook": project.version,
+        "second_opinion": other.pk if other else 0,
+    }
+    found, updating = read_figures(project, Task.Kind.CURVE, _draw_as_json, request, lag=lag)
+    if found is None:
+        return None, updating
+    linked = {
+        "model": model,
+        "other": other if found["other"] else None,
+        "cuts": [Cut(*cut) for cut in found["cuts"]],
+    }
+    return Curve(**found | linked), updating
+
+
+def curve_to_choose_from(model: Predictor, *, imported: bool) -> Curve:
+    curve, updating = latest_curve(model, imported=imported, lag=_TIME_TO_CHOOSE)
+    return curve if curve and not updating else draw_curve(model, imported=imported)
+
+
+def curve_job(job: Job) -> None:
+    compute_waiting(job, _draw_as_json)
+
+
+def _draw_as_json(project: Project, request: Json) -> Json:
+    if not (model := versions.listed(project).filter(pk=request["model"]).first()):
+        raise InputError("This model has been deleted.", field="model")
+    curve = draw_curve(model, imported=request["imported"])
+    return vars(curve) | {"model": model.pk, "other": bool(curve.other)}
+
+
 def draw_curve(model: Predictor, *, imported: bool = False) -> Curve:
     """Calibrate the model, for the items that are open or model-labelled."""
     project, question = model.project, model.asked
@@ -111,7 +155,8 @@ def draw_curve(model: Predictor, *, imported: bool = False) -> Curve:
         model,
         other,
         imported,
-        sample,
+        checked=sample.checked.text.size,
+        people_differ=sample.people_differ,
         items=asked.exclude(state=Item.State.EXCLUDED).count(),
         open=counts["open"] + count_standing(project, question),
         unreached=offered.filter(sample.unreached).count(),

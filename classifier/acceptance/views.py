@@ -55,7 +55,8 @@ def accept(request: HttpRequest, member: Member) -> HttpResponse:
         context["promised"] = percent_up(acceptance["cut"]["bound"])
     if (model := model or next(iter(choices), None)) and not context["is_busy"]:
         wanted = checked(ChoiceForm(request.GET))
-        context |= _preview(request, curves.draw_curve(model, imported=wanted["imported"]), wanted)
+        curve, context["updating"] = curves.latest_curve(model, imported=wanted["imported"])
+        context |= _preview(request, curve, wanted)
         context |= {
             "model": model,
             "choices": dict.fromkeys([*choices, model]),
@@ -75,17 +76,20 @@ def _act(request: HttpRequest, member: Member, question: Question) -> None:
     if sent["percent"] is None:
         raise InputError("Say how much error you accept.")
     model = versions.find(project, number_in(request.POST, "model"), question)
-    curve = curves.draw_curve(model, imported=sent["imported"])
+    curve = curves.curve_to_choose_from(model, imported=sent["imported"])
     # Answers may have come since the page was drawn. The error that it promised still holds.
     cut = curve.choose(max_error=sent["percent"] / 100, of=sent["of"], threshold=sent["threshold"])
     if not steps.accept(curve, cut, by=member, replaces=replaces).is_busy:
         messages.success(request, now_labelled(project, question))
 
 
-def _preview(request: HttpRequest, curve: Curve, wanted: dict[str, Any]) -> dict[str, Any]:
+def _preview(request: HttpRequest, curve: Curve | None, wanted: dict[str, Any]) -> dict[str, Any]:
     of, threshold = wanted["of"] or OF_ACCEPTED, wanted["threshold"]
     percent = DEFAULT_PERCENT if wanted["percent"] is None else wanted["percent"]
-    context = {"curve": describe_curve(curve), "imported": curve.imported, "of": of}
+    context = {"imported": wanted["imported"], "of": of, "percent": percent}
+    if curve is None:
+        return context
+    context["curve"] = describe_curve(curve)
 
     def address(cut: Cut) -> str:
         query = request.GET.copy()
@@ -96,7 +100,7 @@ def _preview(request: HttpRequest, curve: Curve, wanted: dict[str, Any]) -> dict
         return percent_up(curve.bound(cut, of))
 
     if curve.reason:
-        return context | {"percent": percent}
+        return context
     chosen = None
     try:
         chosen = curve.choose(max_error=percent / 100, of=of, threshold=threshold)
@@ -113,7 +117,6 @@ def _preview(request: HttpRequest, curve: Curve, wanted: dict[str, Any]) -> dict
         for cut in curve.cuts
     ]
     return context | {
-        "percent": percent,
         "rows": rows,
         "chosen": next((row for row in rows if row["is_chosen"]), None),
         "chart": SafeString(draw_chart(curve, of, chosen, address)),

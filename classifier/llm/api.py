@@ -78,7 +78,7 @@ class Status(AdminView):
     def get(self, request: Request, slug: str) -> Response:
         """Where texts could go, what has been agreed, and the sizes of the two parts."""
         project = self.project
-        split.deal(project)
+        parts = split.latest_parts(project) or {"tuning": None, "validation": None}
         status = {
             "addresses": [
                 {
@@ -91,7 +91,7 @@ class Status(AdminView):
             "consents": project.llm_consents.order_by("id"),
             "scored_on_sealed": provenance.scored_on_sealed(project),
         }
-        return Response(shapes.LlmStatus(status | split.count_parts(project)).data)
+        return Response(shapes.LlmStatus(status | parts).data)
 
 
 class Consents(AdminView):
@@ -137,12 +137,16 @@ class OnePrompt(PromptView, RetrieveAPIView):
 
 
 class Estimate(AdminView):
-    @extend_schema(parameters=[shapes.LlmPlan], responses=shapes.LlmEstimate)
+    @extend_schema(parameters=[shapes.LlmPlan], responses={200: shapes.LlmEstimate, 202: None})
     def get(self, request: Request, slug: str, prompt_id: int) -> Response:
-        """How many calls a run would make, and about how many tokens they would use."""
+        """How many calls a run would make, and about how many tokens they would use.
+
+        For a large project it answers 202, with no body, until a worker has counted afresh.
+        """
         prompt = self.prompt(prompt_id)
         plan = runs.Plan(**validated(shapes.LlmPlan, request.query_params))
-        return Response(shapes.LlmEstimate(runs.estimate(prompt, plan)).data)
+        expected, updating = runs.latest_estimate(prompt, plan)
+        return Response(status=202) if updating else Response(shapes.LlmEstimate(expected).data)
 
 
 class TuningView(AdminView):

@@ -6,8 +6,9 @@ Each function takes any predictor, and has nothing to say of one that was not ca
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
-from django.db.models import Count, Max, Min, Q
+from django.db.models import Count, Max, Min, OuterRef, Q, Subquery
 
 from annotation.codebook import LabelIds
 from annotation.models import Project
@@ -79,19 +80,39 @@ def repeated_runs(model: Predictor) -> list[dict[int, LabelIds]]:
 def provenance_of(model: Predictor) -> Provenance | None:
     if not (prompt := prompt_of(model)):
         return None
-    replies = prompt.replies.filter(repeat=0)
+    said = (model.comparison or {}).get("replies") or _sum_up_replies(prompt)
+    first, last = (when and datetime.fromisoformat(when) for when in said["asked_between"])
     runs = list(prompt.runs.exclude(answered=0).order_by("id"))
     return Provenance(
         prompt=prompt,
         addresses=list(dict.fromkeys(run.url for run in runs)),
-        reported_models=sorted(set(replies.values_list("model", flat=True).distinct()) - {""}),
+        reported_models=said["models"],
         adjustments=list(dict.fromkeys(one for run in runs for one in run.adjustments)),
-        failures=count_failures(prompt),
-        versions_on_sealed=len(scored_on_sealed(model.project)),
-        **replies.aggregate(
-            first_asked=Min("created_at"), last_asked=Max("created_at"), asked=Count("*")
-        ),
+        failures=dict(said["failures"]),
+        versions_on_sealed=said["versions_on_sealed"],
+        first_asked=first,
+        last_asked=last,
+        asked=said["asked"],
     )
+
+
+def sum_up_replies(model: Predictor) -> dict[str, Any] | None:
+    """Return what takes a pass over all its replies, to be stored with its scores."""
+    return _sum_up_replies(prompt) if (prompt := prompt_of(model)) else None
+
+
+def _sum_up_replies(prompt: Prompt) -> dict[str, Any]:
+    by_model = prompt.replies.filter(repeat=0).values_list("model")
+    rows = list(by_model.annotate(Count("id"), Min("created_at"), Max("created_at")))
+    times = [when for _, _, *ends in rows for when in ends]
+    return {
+        "models": sorted(name for name, *_ in rows if name),
+        "asked": sum(count for _, count, *_ in rows),
+        "asked_between": [end(times).isoformat() if times else None for end in (min, max)],
+        "versions_on_sealed": len(scored_on_sealed(prompt.project)),
+        # A list, since PostgreSQL does not keep the order of keys.
+        "failures": list(count_failures(prompt).items()),
+    }
 
 
 def count_failures(prompt: Prompt) -> dict[str, int]:
@@ -104,6 +125,10 @@ def count_failures(prompt: Prompt) -> dict[str, int]:
 def scored_on_sealed(project: Project) -> list[Prompt]:
     """Return the versions, of any of the project's language models, that answered sealed items."""
     prompts = project.prompts.defer("text", "schema").order_by("id")
-    answered = Reply.objects.filter(prompt__in=prompts.values("id"), repeat=0, failure="")
-    sealed = answered.filter(item__in=split.items_of(project, Run.Part.VALIDATION))
-    return list(prompts.filter(id__in=sealed.values("prompt")))
+    if not split.may_have_coded(project):
+        return []
+    # As subqueries with a limit, they stop at a version's first such reply and read no others.
+    sealed = split.items_of(project, Run.Part.VALIDATION).filter(pk=OuterRef("item"))
+    answered = Reply.objects.filter(prompt=OuterRef("pk"), repeat=0, failure="").order_by("item")
+    on_sealed = answered.alias(sealed=Subquery(sealed.values("id")[:1])).exclude(sealed=None)
+    return list(prompts.alias(first=Subquery(on_sealed.values("id")[:1])).exclude(first=None))

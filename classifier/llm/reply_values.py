@@ -11,8 +11,9 @@ from classifier.models import Prompt
 def values_today(prompt: Prompt, answers: Mapping[str, str] | None) -> Values:
     """Return a reply's answers as today's codebook reads them, less those that it has deleted."""
     values: Values = {}
+    asked = prompt.codebook.by_id
     for question in prompt.project.codebook.in_use:
-        then = prompt.codebook.by_id.get(question.id)
+        then = asked.get(question.id)
         if answers and then and then.kind == question.kind:
             with suppress(KeyError):
                 values[question.id] = from_key(question, answers[str(question.id)])

@@ -11,13 +11,14 @@ from annotation import audit, clock
 from annotation.db.locks import locked
 from annotation.errors import ConflictError, InputError
 from annotation.jobs.due import find_job, want
-from annotation.models import Member, Project
+from annotation.models import Job, Member, Project
 from classifier.llm import consents, split
 from classifier.llm.endpoints import Address, find_address
 from classifier.llm.item_messages import MessageWriter, estimate_tokens
 from classifier.llm.prompts import check_limits
-from classifier.models import Prompt, Reply, Run
+from classifier.models import Prompt, Reply, Run, Task
 from classifier.raters.versions import check_trainable
+from classifier.tasks.corpus_figures import Json, compute_waiting, read_figures
 
 JOB = "llm"
 LIMITS = {
@@ -111,6 +112,30 @@ def estimate(prompt: Prompt, plan: Plan) -> Estimate:
     )
 
 
+def latest_estimate(prompt: Prompt, plan: Plan) -> tuple[Estimate | None, bool]:
+    """Return the estimate, unless a worker has yet to make it, and whether another is coming."""
+    check_limits(asdict(plan), LIMITS)
+    request = {
+        "prompt": prompt.pk,
+        "part": plan.part,
+        "limit": plan.limit or 0,
+        "repeats": plan.repeats,
+    }
+    found, updating = read_figures(
+        prompt.project, Task.Kind.LLM_ESTIMATE, _estimate_as_json, request
+    )
+    return Estimate(**found) if found else None, updating
+
+
+def estimate_job(job: Job) -> None:
+    compute_waiting(job, _estimate_as_json)
+
+
+def _estimate_as_json(project: Project, request: Json) -> Json:
+    plan = Plan(request["part"], request["limit"] or None, request["repeats"])
+    return estimate(project.prompts.get(pk=request["prompt"]), plan)._asdict()
+
+
 def check_cap(plan: Plan, expected: Estimate) -> None:
     if expected.calls and plan.cap and plan.cap < expected.least_cap:
         message = f"The cap must allow for one call, which may use {expected.least_cap:,} tokens."
@@ -121,7 +146,11 @@ def start(member: Member, prompt: Prompt, plan: Plan, *, url: str = "") -> Run:
     """Have a worker make the plan's calls, to an address to which the project has agreed."""
     address = find_address(url)
     consents.check_agreed(member.project, address)
-    check_cap(plan, estimate(prompt, plan))
+    if expected := latest_estimate(prompt, plan)[0]:
+        check_cap(plan, expected)
+    else:
+        # The run itself pauses if its cap allows no call.
+        check_plan(prompt.project, plan)
     with locked(member.project):
         _check_none_running(prompt)
         run = _create(prompt, plan, address, by=member)

@@ -53,8 +53,10 @@ class LlmDestination(serializers.Serializer):
 class LlmStatus(serializers.Serializer):
     addresses = LlmDestination(many=True)
     consents = LlmConsent(many=True)
-    tuning = serializers.IntegerField(help_text="Coded items in the tuning part.")
-    validation = serializers.IntegerField(help_text="Coded items in the sealed part.")
+    tuning = serializers.IntegerField(
+        allow_null=True, help_text="Coded items in the tuning part. Null until they are counted."
+    )
+    validation = serializers.IntegerField(allow_null=True, help_text="The same in the sealed part.")
     scored_on_sealed = serializers.ListField(child=serializers.CharField(), help_text="Versions.")
 
 

@@ -12,8 +12,9 @@ from annotation.db import sql
 from annotation.db.locks import locked
 from annotation.items.blind import fingerprint
 from annotation.items.chances import draw
-from annotation.models import Assignment, Gold, Item, Project
-from classifier.models import Prediction, Run, SplitText
+from annotation.models import Assignment, Gold, Item, Job, Project
+from classifier.models import Prediction, Run, SplitText, Task
+from classifier.tasks.corpus_figures import Json, compute_waiting, read_figures
 from classifier.training.examples import BATCH, every_item
 
 TUNING_SHARE = 1 / 3
@@ -60,8 +61,33 @@ def items_of(project: Project, part: str) -> QuerySet[Item]:
     return every_item(project).filter(IS_CODED, ~in_tuning(project))
 
 
+def may_have_coded(project: Project) -> bool:
+    """Return False if it is plain, without a pass over the items, that none has been coded."""
+    answered = Assignment.objects.filter(
+        member__in=project.members.all(), status=Assignment.Status.ANSWERED
+    )
+    signs = (answered, project.golds.filter(state__in=_BY_HAND), project.rounds.all())
+    return any(rows.exists() for rows in signs)
+
+
+def latest_parts(project: Project) -> dict[str, int] | None:
+    """Deal, and return how many coded items the `tuning` and the `validation` part have.
+
+    In a large project a worker does both. Until it first has, this returns None.
+    """
+    return read_figures(project, Task.Kind.LLM_PARTS, _deal_and_count, {}).result
+
+
+def parts_job(job: Job) -> None:
+    compute_waiting(job, _deal_and_count)
+
+
+def _deal_and_count(project: Project, _: Json) -> Json:
+    deal(project)
+    return count_parts(project)
+
+
 def count_parts(project: Project) -> dict[str, int]:
-    """Return how many coded items the `tuning` and the `validation` part have."""
     return {part: items_of(project, part).count() for part in ("tuning", "validation")}
 
 

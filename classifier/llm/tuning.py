@@ -33,13 +33,19 @@ class Tuning:
     """People's answers on the tuning part, read once for any number of versions."""
 
     def __init__(self, project: Project) -> None:
-        split.deal(project)
+        self.parts = split.latest_parts(project)
         self.project, self.questions = project, scored_questions(project)
         self._items = split.items_of(project, Run.Part.TUNING)
-        self._people = {one.id: references(project, one) for one in self.questions}
+        self._people = references(project)
+        self._marks: dict[int, Marks] = {}
 
     def mark(self, prompt: Prompt) -> Marks:
         """Score a version. A question that it was not led to counts at its filter alone."""
+        if prompt.pk not in self._marks:
+            self._marks[prompt.pk] = self._mark(prompt)
+        return self._marks[prompt.pk]
+
+    def _mark(self, prompt: Prompt) -> Marks:
         replies = prompt.replies.filter(repeat=0, item__in=self._items)
         found = replies.exclude(failure__in=Reply.ASKED_AGAIN).values_list("item", "answers")
         values = {id: None if keys is None else values_today(prompt, keys) for id, keys in found}
@@ -130,7 +136,7 @@ class Tuning:
 
     def _describe(self, reply: Reply) -> Json:
         prompt = reply.prompt
-        values, questions = values_today(prompt, reply.answers), prompt.project.codebook.by_id
+        values, questions = values_today(prompt, reply.answers), self.project.codebook.by_id
         answers = {
             questions[id].name: to_json(questions[id], value) for id, value in values.items()
         }
@@ -168,7 +174,7 @@ class Tuning:
 
 def _likeness(question: Question, a: Value, b: Value) -> float:
     """Return 1 for the same answer. Sets of labels, and of marked characters, score their F1."""
-    if values_agree(question, a, b):
+    if a == b or values_agree(question, a, b):
         return 1
     own, other = _parts(a), _parts(b)
     return 2 * len(own & other) / (len(own) + len(other) or 1)

@@ -16,7 +16,7 @@ from annotation.web.access import project_view
 from annotation.web.failures import failure
 from annotation.web.forms import checked, errors_into, id_in, number_in, submitted
 from annotation.web.pagination import page_of
-from classifier.llm import consents, endpoints, prompts, provenance, replies, runs, split
+from classifier.llm import consents, endpoints, prompts, provenance, replies, runs
 from classifier.llm.forms import (
     AddressForm,
     NewModelForm,
@@ -125,7 +125,7 @@ def version(request: HttpRequest, member: Member, prompt_id: int) -> HttpRespons
         "is_running": Run.State.RUNNING in states,
         "is_outdated": prompts.is_outdated(prompt),
         "failures": provenance.count_failures(prompt),
-        "parts": split.count_parts(project),
+        "parts": tuning.parts,
         "on_sealed": provenance.scored_on_sealed(project),
         "stages": stages,
         "next": next_stage(stages),
@@ -149,8 +149,10 @@ def new_run(request: HttpRequest, member: Member, prompt_id: int) -> HttpRespons
     address = endpoints.find_address(request.GET.get("url", ""))
     chosen = checked(RunForm(request.GET, [address]))
     del chosen["url"]
-    expected = runs.estimate(prompt, runs.Plan(**chosen))
-    form = StartForm(submitted(request), initial=asdict(runs.Plan(cap=expected.suggested_cap)))
+    expected, updating = runs.latest_estimate(prompt, runs.Plan(**chosen))
+    form = StartForm(
+        submitted(request), initial=asdict(runs.Plan(cap=expected and expected.suggested_cap))
+    )
     if form.is_valid():
         with errors_into(form):
             if "agree" in request.POST:
@@ -162,7 +164,7 @@ def new_run(request: HttpRequest, member: Member, prompt_id: int) -> HttpRespons
         "form": form,
         "plan": chosen,
         "part": Run.Part(chosen["part"]),
-        "estimate": expected,
+        "estimate": None if updating and not form.is_bound else expected,
         "replaces": replies.displaced_by(prompt),
         "sending": consents.describe_sending(address),
         "has_agreed": consents.has_agreed(project, address.url),

@@ -11,13 +11,16 @@ class Task(models.Model):
         TEXTS = "texts"
         PAPER = "paper"
         PREVALENCE = "prevalence"
+        CURVE = "curve"
+        LLM_PARTS = "llm_parts"
+        LLM_ESTIMATE = "llm_estimate"
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="model_tasks")
     question = models.PositiveIntegerField(null=True, default=1, help_text="None for all.")
     kind = models.CharField(max_length=12, choices=Kind)
     request = models.JSONField()
     upload = models.BinaryField(null=True)
-    # For prevalence: the project's `versions.change_count` when it was asked for.
+    # For figures: the project's `versions.change_count` when it was asked for.
     stamp = models.BigIntegerField(default=0)
     result = models.JSONField(null=True)
     error = models.TextField(blank=True)

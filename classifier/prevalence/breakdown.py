@@ -1,11 +1,8 @@
 """Prevalence by group, which a worker computes when someone asks and the project has changed."""
 
 from datetime import timedelta
-from typing import Any, NamedTuple
+from typing import Any
 
-from django.db import transaction
-
-from annotation import clock
 from annotation.codebook import Question
 from annotation.errors import InputError
 from annotation.formats.files.formulas import csv_text
@@ -20,19 +17,13 @@ from classifier.prevalence.label_table import labels_at
 from classifier.prevalence.scope import share_of
 from classifier.raters import versions
 from classifier.raters.questions import with_id
-from classifier.tasks import tasks
+from classifier.tasks import corpus_figures, tasks
 from reliability.stats import Figure
 from reliability.stats.prevalence import share_difference
 
 # In a smaller group, raw counts would tell someone who annotates what was predicted for an item.
 MIN_GROUP_FOR_ANNOTATORS = 5
 _NO_FIGURE = Figure(None).as_dict()
-
-
-class Breakdown(NamedTuple):
-    # The last one computed, if any, and whether a newer one is on its way.
-    task: Task | None
-    updating: bool
 
 
 def find_latest(
@@ -43,7 +34,7 @@ def find_latest(
     level: str = "",
     model_id: int | None = None,
     lag: timedelta = timedelta(),
-) -> Breakdown:
+) -> corpus_figures.Latest:
     """Return the last breakdown of a question, or of all, and ask for a new one if it is stale.
 
     One computed within `lag` will do, even if the project has changed since.
@@ -56,23 +47,7 @@ def find_latest(
         raise InputError("Name a question to choose a group, level or model.", field="question")
     if model_id:
         versions.find(project, model_id, question)
-    stamp = versions.change_count(project)
-    alike = tasks.of_kind(project, Task.Kind.PREVALENCE).filter(
-        question=question.id if question else None,
-        **{f"request__{name}": value for name, value in request.items()},
-    )
-    done = alike.exclude(finished_at=None).first()
-    if (
-        done
-        and done.finished_at
-        and (done.stamp == stamp or (lag and clock.is_recent(done.finished_at, lag)))
-    ):
-        return Breakdown(done, False)
-    if not alike.filter(finished_at=None).exists():
-        with transaction.atomic():
-            alike.exclude(pk=done.pk if done else 0).delete()
-            tasks.submit(project, Task.Kind.PREVALENCE, question, request, stamp=stamp)
-    return Breakdown(done, True)
+    return corpus_figures.find_latest(project, Task.Kind.PREVALENCE, question, request, lag=lag)
 
 
 def request_for(by: str, level: str, model_id: int | None) -> dict[str, Any]:

@@ -45,7 +45,8 @@ class OneTask(ProjectAPIView):
     @extend_schema(responses=shapes.ModelTask)
     def get(self, request: Request, slug: str, task_id: int) -> Response:
         """A task for a worker, with its `result` once it is done."""
-        asked = self.project.model_tasks.exclude(kind=Task.Kind.PREVALENCE).defer("upload")
+        kinds = (Task.Kind.TEXTS, Task.Kind.PAPER)
+        asked = self.project.model_tasks.filter(kind__in=kinds).defer("upload")
         task = get_object_or_404(asked, pk=task_id)
         if task.kind == Task.Kind.TEXTS:
             requests.reveal_texts(self.member, task.request["texts"])

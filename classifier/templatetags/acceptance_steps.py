@@ -12,7 +12,9 @@ register = template.Library()
 @register.filter
 def with_people(project: Project) -> int:
     """Count the items that are still to be served, for any question."""
-    return project.items.filter(vacancies__gt=0).count()
+    # Apart, the first count needs only an index, and the second reads only a load under way.
+    to_serve = project.stored_items.filter(vacancies__gt=0)
+    return to_serve.count() - to_serve.filter(id__gt=project.last_item_id).count()
 
 
 @register.filter

@@ -87,7 +87,7 @@ class Command(IntercoderCommand):
         for row in (_HEADINGS, *rows):
             self.stdout.write("".join(f"{cell:>12}" for cell in row))
         self.notice(
-            f"{curve.model.name}, on {counted(curve.sample.checked.text.size, 'checked item')}. "
+            f"{curve.model.name}, on {counted(curve.checked, 'checked item')}. "
             "Nothing is accepted until you give --max-error or --threshold."
         )
 
