@@ -35,6 +35,7 @@ from annotation.projects.lifecycle import create_project
 from annotation.projects.project_settings import change_settings
 from annotation.rounds import meetings, pilots
 from annotation.team.headcount import recount_team
+from annotation.work import holds
 from benchmarks.row_copies import multiply
 from benchmarks.texts import WORDS_PER_SENTENCE, sentences
 from classifier.acceptance.candidates import is_left_to_anyone
@@ -170,6 +171,8 @@ def _annotate(project: Project) -> None:
         for name in (one for one in team if place < shares[one] * len(items)):
             _answer(team[name], item, slips=name == "second" and place % 2 == 0)
     project.refresh_from_db()
+    with locked(project):
+        holds.release(project)
     change_settings(project, by=None, per_item=2)
     catch_up(Job.objects.filter(kind="settle"))
 

@@ -58,14 +58,16 @@ def stopwatch() -> Iterator[Cost]:
         stack.enter_context(connection.execute_wrapper(count))
         connection.set_autocommit = note_transaction  # type: ignore[method-assign, assignment]
         stack.callback(delattr, connection, "set_autocommit")
-        wall, cpu = time.perf_counter(), _cpu()
+        wall, cpu, server = time.perf_counter(), time.process_time(), _server_cpu()
         yield cost
-        cost.wall, cost.cpu = time.perf_counter() - wall, _cpu() - cpu
+        cost.wall, cost.cpu = time.perf_counter() - wall, time.process_time() - cpu
+        # Work that closes the connection takes the server's count with it.
+        cost.cpu += max(_server_cpu() - server, 0)
 
 
-def _cpu() -> float:
-    if connection.vendor == "postgresql":
+def _server_cpu() -> float:
+    if connection.vendor == "postgresql" and connection.connection:
         server = Path(f"/proc/{connection.connection.info.backend_pid}")
         if server.exists() and (server / "comm").read_text() == "postgres\n":
-            return time.process_time() + int((server / "schedstat").read_text().split()[0]) / 1e9
-    return time.process_time()
+            return int((server / "schedstat").read_text().split()[0]) / 1e9
+    return 0

@@ -11,6 +11,7 @@ from django.db.models import Count, Max, Q, QuerySet
 
 from annotation import audit
 from annotation.crowd.places import AT_WORK, State, end_work, resume_work, with_state
+from annotation.db import sql
 from annotation.db.locks import locked
 from annotation.errors import InputError
 from annotation.formats.files.formulas import BYTE_ORDER_MARK, csv_text
@@ -59,7 +60,8 @@ def choose_workers(
 def describe_workers(crowd: Crowd, workers: Sequence[Any]) -> list[dict[str, Any]]:
     """Return each worker's state, speed, scores, consent and what has been listed for payment."""
     members = [one.member for one in workers]
-    work = Assignment.objects.filter(member__in=members).exclude(kind=Kind.TRAINING)
+    ids = sql.listed([one.pk for one in members] or [0])
+    work = Assignment.objects.filter(member__in=ids).exclude(kind=Kind.TRAINING)
     seconds = defaultdict[int, list[Any]](list)
     for id, taken in work.filter(seconds__isnull=False).values_list("member", "seconds"):
         seconds[id].append(taken)

@@ -1,22 +1,22 @@
 """Reading the work that is left. Of a large corpus it reads an even sample."""
 
-import math
 from collections import Counter, defaultdict
 
 from django.db.models import Count, F
 
 from annotation.db import sql
 from annotation.guide.forecast import CROWD, Backlog, OpenItem
+from annotation.items.even_samples import spread_ids, stride
 from annotation.models import Assignment, Document, Item, Member, Project
 
 MAX_READ = 1_000
-# So many ids are tried, evenly spread. With fewer open items among them, all are counted instead.
+# Up to so many ids are tried, evenly spread. With fewer open items among them, all are counted.
 _PROBES, _MIN_FOUND = 10_000, 200
 Status = Assignment.Status
 
 
 def read_backlog(project: Project) -> Backlog:
-    ids, total = _sample_open_items(project)
+    ids, total = sample_open_items(project)
     workers = {*project.members.filter(worker__isnull=False).values_list("id", flat=True)}
     principal = project.principal
     return Backlog(
@@ -27,7 +27,7 @@ def read_backlog(project: Project) -> Backlog:
     )
 
 
-def _sample_open_items(project: Project) -> tuple[list[int], int]:
+def sample_open_items(project: Project) -> tuple[list[int], int]:
     """Return the ids of some items with a free place, and about how many there are in all.
 
     Counting a million takes seconds, since SQLite reads each row that the index leads to.
@@ -36,20 +36,16 @@ def _sample_open_items(project: Project) -> tuple[list[int], int]:
     ids = list(to_serve[: MAX_READ + 1])
     if len(ids) <= MAX_READ:
         return ids, len(ids)
-    first = project.stored_items.order_by("id").values_list("id", flat=True)[0]
-    last = project.last_item_id
-    stride = _stride(last - first + 1, _PROBES)
-    probed = Item.objects.filter(id__in=sql.listed([*range(first, last + 1, stride)]))
-    rows = probed.values_list("id", "project", "vacancies")
-    ids = [id for id, owner, places in rows if places and owner == project.pk]
+    for probes in (_PROBES // 4, _PROBES):
+        spread, step = spread_ids(project, probes)
+        probed = Item.objects.filter(id__in=sql.listed(spread))
+        rows = probed.values_list("id", "project", "vacancies")
+        ids = [id for id, owner, places in rows if places and owner == project.pk]
+        if len(ids) >= MAX_READ:
+            break
     if len(ids) < _MIN_FOUND:
-        ids, stride = list(to_serve), 1
-    return sorted(ids)[:: _stride(len(ids), MAX_READ)], len(ids) * stride
-
-
-def _stride(count: int, most: int) -> int:
-    """An odd one does not fall in step with files whose rows alternate."""
-    return math.ceil(count / most) | 1
+        ids, step = list(to_serve), 1
+    return sorted(ids)[:: stride(len(ids), MAX_READ)], len(ids) * step
 
 
 def _read_items(ids: list[int], workers: set[int]) -> list[OpenItem]:

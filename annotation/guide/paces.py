@@ -75,8 +75,8 @@ def _latest_answers(members: Sequence[Member]) -> Iterator[QuerySet[Assignment]]
     yield answered.filter(member__in=[one.pk for one in members if 0 < one.answered <= MAX_READ])
     for member in members:
         if member.answered > MAX_READ:
-            latest = answered.filter(member=member).order_by("-id").values("id")[:MAX_READ]
-            yield Assignment.objects.filter(id__in=latest)
+            latest = answered.filter(member=member).order_by("-id").values_list("id", flat=True)
+            yield answered.filter(member=member, id__gt=next(iter(latest[MAX_READ:][:1]), 0))
 
 
 def _count_by_day(answers: QuerySet[Assignment], now: datetime) -> QuerySet[Any, Any]:

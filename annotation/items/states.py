@@ -8,6 +8,7 @@ from django.db.models import Count, OuterRef, Q
 from annotation.answers.selection import exists
 from annotation.answers.values import stored_labels
 from annotation.codebook.question import Condition, Question
+from annotation.db import sql
 from annotation.models import Gold, Item, Project
 from annotation.models.answers import ModelLabel
 
@@ -30,14 +31,23 @@ def in_state(project: Project, question: Question | None, state: str) -> Q:
     return exists(own.filter(special.get(state, Q(state=state)), question=question.id))
 
 
+def count_items_by_state(project: Project) -> Counter[str]:
+    """Count the items in each state but the open one, which most of a large corpus is in."""
+    states = [state.value for state in State if state != State.OPEN]
+    # Counted one by one, they need neither grouping nor more than the index.
+    among = "project_id = %s AND state = %s AND id + 0 <= %s"
+    one = f"(SELECT COUNT(*) FROM annotation_item WHERE {among})"
+    values = [value for state in states for value in (project.pk, state, project.last_item_id)]
+    counts = sql.rows(f"SELECT {', '.join([one] * len(states))}", values)[0]
+    return +Counter(dict(zip(states, counts, strict=True)))
+
+
 def count_states(project: Project, questions: Sequence[Question]) -> dict[int, dict[str, int]]:
     """Count, by question id, the items that `in_state` selects.
 
     An item whose gold rules a question out is in no state for it.
     """
-    # Most of a large corpus is open, so that is what is not counted.
-    others = project.items.filter(state__in=[state for state in State if state != State.OPEN])
-    whole = Counter(dict(others.values_list("state").annotate(Count("id")).order_by()))
+    whole = count_items_by_state(project)
     if project.codebook.is_plain:
         return {one.id: _name_counts(project, whole, closed=whole.total()) for one in questions}
     golds = project.golds.filter(item__lte=project.last_item_id)

@@ -89,7 +89,8 @@ def list_results(project: Project, members: Sequence[Member]) -> list[dict[str, 
 
 def _of_kind(kind: str, members: Sequence[Member]) -> QuerySet[Assignment]:
     # Repeating its condition lets SQLite use the small index of the rows that are not work.
-    return Assignment.objects.exclude(kind=Kind.WORK).filter(member__in=members, kind=kind)
+    ids = sql.listed([one.pk for one in members] or [0])
+    return Assignment.objects.exclude(kind=Kind.WORK).filter(member__in=ids, kind=kind)
 
 
 def _tally_probes(project: Project, kind: str, members: Sequence[Member]) -> list[_Tally]:

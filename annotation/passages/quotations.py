@@ -99,7 +99,7 @@ class Quotations:
     def _answers(self, items: QuerySet[Item] | None) -> QuerySet[Any, tuple[int, str]]:
         """Return each item's id and the key of its passages. A later round's comes last."""
         if self.whose is None:
-            rows = gold_of(self.project, self.question).order_by("item")
+            rows = gold_of(self.project, self.question).filter(state__in=Item.STATES_WITH_GOLD)
             rows = rows if items is None else rows.filter(item__in=items.values("id"))
             return rows.values_list("item", "value__key")
         own = Assignment.objects.filter(
@@ -107,13 +107,15 @@ class Quotations:
         )
         own = own if items is None else own.filter(item__in=items.values("id"))
         given = with_answer(own, self.question).filter(answer__value__isnull=False)
-        return given.order_by("item", "round").values_list("item", "answer__value__key")
+        return given.order_by("round").values_list("item", "answer__value__key")
 
     @cached_property
     def _keys(self) -> dict[int, str]:
         items = self.filters.items().exclude(may_still_be_given(self.member))
         is_all = not (self.member.annotates or self.filters.narrows_items)
-        return dict(self._answers(None if is_all else items))
+        # The search of texts then spares the items that nobody has read.
+        keys = dict(self._answers(None if is_all else items.exclude(labelled_at=None)))
+        return {id: keys[id] for id in sorted(keys)}
 
     @cached_property
     def _counts(self) -> Counter[int]:

@@ -1,17 +1,16 @@
 """How far a project has come, and what in its team holds it up."""
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Q, QuerySet
 
 from annotation.answers import gold_rules
+from annotation.items.states import count_items_by_state
 from annotation.models import Item, Member, Project
 
 State = Item.State
 
 
 def item_counts(project: Project) -> dict[str, int]:
-    # Most of a large corpus is open, so that is what is not counted.
-    others = project.items.filter(state__in=[state for state in State if state != State.OPEN])
-    by_state = dict(others.values_list("state").annotate(Count("id")).order_by())
+    by_state = count_items_by_state(project)
     return {
         "items": project.item_count,
         "open": project.item_count - sum(by_state.values()),

@@ -1,9 +1,11 @@
 """Which answers are a round's, and which codebook they are read under."""
 
+from collections.abc import Sequence
+
 from django.db.models import Max, Q, QuerySet
 
 from annotation.codebook import Codebook
-from annotation.models import Assignment, Revision, Round
+from annotation.models import Assignment, PilotItem, Revision, Round
 
 
 def in_round(round: Round) -> Q:
@@ -12,6 +14,15 @@ def in_round(round: Round) -> Q:
         return Q(item__in=round.draws.values("item"), round=round.number)
     sent_back = round.project.stored_items.filter(round__gte=round.number)
     return Q(item__in=sent_back.values("id"), round=round.number)
+
+
+def in_rounds(rounds: Sequence[Round]) -> Q:
+    """Select the assignments of any of these rounds."""
+    if all(round.is_pilot for round in rounds):
+        # With an OR, the database would read every assignment.
+        drawn = PilotItem.objects.filter(round__in=rounds).values("item")
+        return Q(item__in=drawn, round__in=[round.number for round in rounds])
+    return Q(*map(in_round, rounds), _connector=Q.OR)
 
 
 def assignments_of(round: Round) -> QuerySet[Assignment]:

@@ -13,9 +13,10 @@ from typing import Any, NamedTuple
 from django.db.models import BigIntegerField, Count, Exists, F, OuterRef, Q, QuerySet, Value
 from django.db.models.functions import Cast
 
+from annotation.db import sql
 from annotation.errors import InputError
 from annotation.items.conditions import MetadataValue
-from annotation.items.sample import repeated_texts
+from annotation.items.sample import of_texts, repeated_texts
 from annotation.items.search import HasMetadata
 from annotation.models import Assignment, Item, Member, PilotItem, Project, SeenText
 from annotation.rounds.serving import FINISHED
@@ -25,6 +26,7 @@ MAX_ITEMS = 2_000
 # In place of a metadata column, unless there is one of this name.
 BY_DOCUMENT = "document"
 _PRIME = 2**31 - 1
+_SPARE_IDS, _IDS_PER_ITEM = 500, 4
 
 
 class Drawn(NamedTuple):
@@ -42,13 +44,48 @@ def draw_items(
     if not 0 < size <= MAX_ITEMS:
         raise InputError(f"A pilot has from 1 to {MAX_ITEMS:,} items.", field="items")
     chance = random.Random(f"{project.seed} pilot {number}")
+    if not column and (some := _some_items(project, size, chance)):
+        drawn = _draw(project, size, column, people, chance, among=some)
+        if sum(not item.blind for item in drawn) == size:
+            return drawn
+    drawn = _draw(project, size, column, people, chance)
+    if len(drawn) < size:
+        raise InputError(
+            f"The project has {counted(len(drawn), 'text')} that these people have not had and "
+            f"that no other pilot took: {'ask for fewer, or ' if drawn else ''}load more.",
+            field="items",
+        )
+    return drawn
+
+
+def _some_items(project: Project, size: int, chance: random.Random) -> list[int]:
+    """Return random ids in a large project, which as a rule are enough to draw from."""
+    count = _SPARE_IDS + _IDS_PER_ITEM * size
+    if project.item_count < 2 * count:
+        return []
+    first = project.stored_items.order_by("id").values_list("id", flat=True)[0]
+    return chance.sample(range(first, project.last_item_id + 1), count)
+
+
+def _draw(
+    project: Project,
+    size: int,
+    column: str,
+    people: Sequence[Member],
+    chance: random.Random,
+    *,
+    among: Sequence[int] = (),
+) -> list[Drawn]:
+    """Draw up to `size` items, from all or from `among` these ids."""
+    offered, texts = _offered(project, people), None
+    if among:
+        offered = offered.filter(id__in=sql.listed(among))
+        texts = list(offered.values_list("fingerprint", flat=True))
     shuffled = (F("fingerprint") + Cast("id", BigIntegerField()) * 7919) % _PRIME
-    rows = (
-        _offered(project, people)
-        .order_by("blind", shuffled * chance.randrange(2**20, _PRIME) % _PRIME)
-        .values_list("id", "blind", "fingerprint", "target", _group(project, column))
-    )
-    taken, always_checked = _taken_texts(project, people), repeated_texts(project).checked_share
+    rows = offered.order_by("blind", shuffled * chance.randrange(2**20, _PRIME) % _PRIME)
+    rows = rows.values_list("id", "blind", "fingerprint", "target", _group(project, column))
+    taken = _taken_texts(project, people, texts)
+    always_checked = repeated_texts(project, texts).checked_share
     groups: dict[Any, list[Drawn]] = defaultdict(list)
     for id, blind, fingerprint, target, value in rows.iterator(5_000):
         group = groups[value or ""]
@@ -58,14 +95,7 @@ def draw_items(
             taken.add((fingerprint, target))
             group += [] if fingerprint in always_checked else [Drawn(id, blind)]
     in_turns = zip_longest(*chance.sample(list(groups.values()), len(groups)))
-    drawn = [item for item in chain.from_iterable(in_turns) if item][:size]
-    if len(drawn) < size:
-        raise InputError(
-            f"The project has {counted(len(drawn), 'text')} that these people have not had and "
-            f"that no other pilot took: {'ask for fewer, or ' if drawn else ''}load more.",
-            field="items",
-        )
-    return drawn
+    return [item for item in chain.from_iterable(in_turns) if item][:size]
 
 
 def _offered(project: Project, people: Sequence[Member]) -> QuerySet[Item]:
@@ -90,8 +120,13 @@ def _group(project: Project, column: str) -> Any:
     raise InputError(f'No item has the metadata column "{column[:80]}"{hint}.', field="by")
 
 
-def _taken_texts(project: Project, people: Sequence[Member]) -> set[tuple[int, str]]:
-    """Return the fingerprint and target of each text that is public, piloted or known to them."""
+def _taken_texts(
+    project: Project, people: Sequence[Member], texts: Sequence[int] | None
+) -> set[tuple[int, str]]:
+    """Return the fingerprint and target of each text that is public, piloted or known to them.
+
+    Given the fingerprints of some `texts`, it may leave out the others.
+    """
     finished = Assignment.objects.filter(
         item=OuterRef("item"), kind=Assignment.Kind.PILOT, status__in=FINISHED
     )
@@ -101,9 +136,12 @@ def _taken_texts(project: Project, people: Sequence[Member]) -> set[tuple[int, s
     had = Assignment.objects.filter(member__in=people).exclude(
         status=Assignment.Status.RELEASED, assisted=False, exposed=False
     )
+    seen = SeenText.objects.filter(of_texts(texts), member__in=people)
+    if texts is not None:
+        had = had.filter(item__in=project.stored_items.filter(of_texts(texts)))
     return {
         *piloted.values_list("item__fingerprint", "item__target"),
         *had.values_list("item__fingerprint", "item__target").iterator(5_000),
-        *SeenText.objects.filter(member__in=people).values_list("fingerprint", "target"),
+        *seen.values_list("fingerprint", "target"),
         *project.stored_items.filter(public=True).values_list("fingerprint", "target"),
     }

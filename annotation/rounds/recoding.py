@@ -14,12 +14,22 @@ from annotation.codebook.groups import labels_under
 from annotation.db import sql
 from annotation.db.locks import locked
 from annotation.errors import ConflictError, InputError
+from annotation.items.even_samples import MAX_COUNTED_ITEMS, spread_ids
 from annotation.jobs.due import is_large, want_if_large
-from annotation.models import Answer, Assignment, Item, Job, Member, Project, Round
+from annotation.models import Answer, Assignment, Gold, Item, Job, Member, Project, Round
 from annotation.progress import Progress, no_progress
 from annotation.rounds.names import next_number
 from annotation.words import counted
 from annotation.work.holds import release
+
+_PROBES, _ENOUGH_FOUND = 5_000, 30
+
+
+class Counts(NamedTuple):
+    items: int
+    # Those that would lose gold which a curator decided or a file gave.
+    by_hand: int
+    is_estimate: bool = False
 
 
 class Recoding(NamedTuple):
@@ -39,7 +49,27 @@ class Recoding(NamedTuple):
             raise InputError("Name the label whose items are to be coded again.", field="label")
         return cls(asked, sorted(labels_under(asked, label)) if label else [])
 
-    def items(self, project: Project) -> QuerySet[Item]:
+    def count_items(self, project: Project) -> Counts:
+        """Count its items. Where they are very many, an even sample gives their number."""
+        if project.item_count > MAX_COUNTED_ITEMS:
+            ids, stride = spread_ids(project, _PROBES)
+            found = self._count(project, ids)
+            # A sample cannot show that no gold set by hand is lost.
+            if found.items >= _ENOUGH_FOUND and (
+                found.by_hand or not self._by_hand(project).exists()
+            ):
+                return Counts(found.items * stride, found.by_hand * stride, is_estimate=True)
+        return self._count(project, None)
+
+    def _count(self, project: Project, among: list[int] | None) -> Counts:
+        ids = set(self.items(project, among).values_list("id", flat=True))
+        by_hand = self._by_hand(project).values_list("item", flat=True)
+        return Counts(len(ids), len(ids.intersection(by_hand)))
+
+    def _by_hand(self, project: Project) -> QuerySet[Gold]:
+        return gold_of(project, self.question).filter(state__in=SET_BY_HAND)
+
+    def items(self, project: Project, among: list[int] | None = None) -> QuerySet[Item]:
         """Return those with it in their gold or a current answer, less examples and exclusions."""
         answers = Answer.objects.filter(
             question=self.question.id,
@@ -50,11 +80,14 @@ class Recoding(NamedTuple):
             assignment__round=F("assignment__item__round"),
         )
         # Any other gold is one of the answers.
-        by_hand = gold_of(project, self.question).filter(state__in=SET_BY_HAND)
+        by_hand = self._by_hand(project)
         if wanted := {*self.label_ids}:
             stored = stored_labels(project, self.question).items()
             ids = [id for id, labels in stored if wanted.intersection(labels)]
             answers, by_hand = answers.filter(value__in=ids), by_hand.filter(value__in=ids)
+        if among:
+            answers = answers.filter(assignment__item__in=sql.listed(among))
+            by_hand = by_hand.filter(item__in=sql.listed(among))
         item_ids = answers.values("assignment__item").union(by_hand.values("item"))
         found = project.items.filter(id__in=item_ids, public=False)
         return found.exclude(state=Item.State.EXCLUDED)

@@ -5,8 +5,6 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from annotation.answers.gold_rules import SET_BY_HAND
-from annotation.answers.reader import gold_of
 from annotation.codebook.groups import label_groups
 from annotation.errors import ConflictError, InputError
 from annotation.jobs.due import behind
@@ -87,7 +85,6 @@ def code_again(request: HttpRequest, member: Member) -> HttpResponse:
         "job": behind(project, "code_again"),
     }
     if question and (label or name):
-        items_sent = recoding.Recoding.named(project, name, label).items(project)
-        by_hand = gold_of(project, question).filter(state__in=SET_BY_HAND, item__in=items_sent)
-        context |= {"count": items_sent.count(), "by_hand": by_hand.count()}
+        counts = recoding.Recoding.named(project, name, label).count_items(project)
+        context |= {"count": counts.items, "by_hand": counts.by_hand, "about": counts.is_estimate}
     return render(request, "rounds/again.html", context)

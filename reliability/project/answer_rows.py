@@ -15,7 +15,7 @@ from django.utils import timezone
 
 from annotation.answers.reader import HAS_MEASURED
 from annotation.db import sql
-from annotation.items.sample import repeated_texts
+from annotation.items.sample import RepeatedTexts, repeated_texts
 from annotation.models import Assignment, Project
 from classifier.prevalence.frames import read_frame
 from reliability.project import comparisons
@@ -101,11 +101,13 @@ class CorpusReader:
     """Reads how a project's items are laid out, once for all its questions."""
 
     def __init__(self, project: Project) -> None:
-        self.repeated, self.read_frame = repeated_texts(project), cache(partial(_frame, project))
+        self.read_repeated = cache(partial(repeated_texts, project))
+        self.read_frame = cache(partial(_frame, project))
 
-    def describe(self, rows: AnswerRows) -> Corpus:
+    def describe(self, rows: AnswerRows, *, has_blind: bool = True) -> Corpus:
         """Describe how the items of these rows stand to the rest of the project."""
-        own, repeated = rows.item_rows, self.repeated
+        own = rows.item_rows
+        repeated = self.read_repeated() if has_blind else RepeatedTexts({}, {}, 1)
         weight = None
         if repeated.chance:
             chance = [repeated.chance.get(text, 0) for text in rows.fingerprint[own].tolist()]

@@ -1,6 +1,7 @@
 """Sorting answers into the study and its pilots, each under the codebook that it is measured by."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -17,6 +18,7 @@ class RoundCoder:
     def __init__(self, project: Project, rows: AnswerRows) -> None:
         self.project, self.rows, self.corpus = project, rows, CorpusReader(project)
         self.pilots = list(project.rounds.filter(is_pilot=True).values_list("number", flat=True))
+        self._codebook_of = cache(codebook_of)
         self._coded: dict[tuple[int, int], CodedRows] = {}
 
     def rows_of(self, question: Question, round: Round | None) -> RoundRows:
@@ -31,7 +33,8 @@ class RoundCoder:
         own = self.rows.round == pilot.number if pilot else ~np.isin(self.rows.round, self.pilots)
         rows = self.rows.where(own & (self.rows.question == question.id))
         if pilot:
-            question = codebook_of(pilot).by_id.get(question.id, question)
+            question = self._codebook_of(pilot).by_id.get(question.id, question)
             # Gold and the blind sample are the study's.
             rows = replace(rows, gold=np.zeros_like(rows.gold), blind=np.zeros_like(rows.blind))
-        return CodedRows(self.project, question, rows, self.corpus.describe(rows))
+        corpus = self.corpus.describe(rows, has_blind=not pilot)
+        return CodedRows(self.project, question, rows, corpus)

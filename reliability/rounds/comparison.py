@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 
-from django.db.models import Q
-
 from annotation.codebook import Question
 from annotation.items.filters import MIN_ITEMS_FOR_ANNOTATORS
 from annotation.models import Member, Round
-from annotation.rounds.answers import in_round
+from annotation.rounds.answers import in_rounds
 from reliability.project.answer_rows import read_answers
 from reliability.project.figures import reported_questions
 from reliability.project.ledgers import RoundRows
@@ -29,7 +27,7 @@ def compare_rounds(member: Member, rounds: Sequence[Round]) -> list[Json]:
         return []
     project = member.project
     ids = [question.id for question in reported_questions(project.codebook)]
-    rows = read_answers(project, ids, Q(*map(in_round, rounds), _connector=Q.OR))
+    rows = read_answers(project, ids, in_rounds(rounds))
     # Read second, so that the codebook knows every label in the answers.
     project.refresh_from_db()
     coder = RoundCoder(project, rows)

@@ -1,0 +1,23 @@
+"""Even samples of a project's items, for figures that would take too long to count."""
+
+import math
+
+from annotation.models import Project
+
+# In a larger project, pages estimate what only a pass over all items could count.
+MAX_COUNTED_ITEMS = 100_000
+
+
+def spread_ids(project: Project, most: int) -> tuple[list[int], int]:
+    """Return up to `most` evenly spread ids, and how many each stands for.
+
+    Some may be those of another project's items, or of none.
+    """
+    first = project.stored_items.order_by("id").values_list("id", flat=True)[0]
+    step = stride(project.last_item_id - first + 1, most)
+    return [*range(first, project.last_item_id + 1, step)], step
+
+
+def stride(count: int, most: int) -> int:
+    """An odd one does not fall in step with files whose rows alternate."""
+    return math.ceil(count / most) | 1
