@@ -116,9 +116,8 @@ def test_a_text_is_marked_and_settled_and_comes_back_from_a_qdpx(page_for, tmp_p
     admin.user.save()
     page = page_for(admin)
     page.goto("/projects/study/export/")
-    page.get_by_label("Count characters as NVivo does").check()
     with page.expect_download() as download:
-        page.get_by_role("button", name="Download the .qdpx").click()
+        page.get_by_role("button", name="Download for NVivo").click()
     download.value.save_as(path := tmp_path / "again.qdpx")
 
     page.goto("/new-project/from-sheet/")
