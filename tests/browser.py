@@ -86,8 +86,8 @@ class Window:
     def __init__(self, chromium, **options):
         context = chromium.new_context(**{"viewport": LAPTOP} | options)
         context.set_default_timeout(PATIENCE * 1000)
-        self.page, self.errors = context.new_page(), []
-        self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+        self.page, self._errors = context.new_page(), []
+        self.page.on("pageerror", lambda error: self._errors.append(str(error)))
         self.page.on("console", self._note_breach)
         self._lasting_calls = []
         for owner in (self.page, context, context.clock):
@@ -97,7 +97,15 @@ class Window:
 
     def _note_breach(self, message):
         if "Content Security Policy" in message.text:
-            self.errors.append(message.text)
+            self._errors.append(message.text)
+
+    def take_errors(self):
+        """Those since the last call."""
+        if not self.page.is_closed():
+            # Any call to the browser delivers the events that are on their way.
+            self.page.context.cookies()
+        errors, self._errors = self._errors, []
+        return errors
 
     def hand_on(self):
         """Make it as new for the next test, or close it if that cannot be done."""
@@ -115,7 +123,7 @@ class Window:
         page.set_viewport_size(LAPTOP)
         page.mouse.move(0, 0)
         context.clear_cookies()
-        self.errors.clear()
+        self._errors.clear()
         self.spare.append(self)
 
 
@@ -139,12 +147,9 @@ def new_page(chromium, request):
         return window.page
 
     yield open_page
+    errors = [error for window in own + borrowed for error in window.take_errors()]
     for window in own:
         window.page.context.close()
-    for window in borrowed:
-        # A call delivers the events that are on their way.
-        window.page.context.cookies()
-    errors = [error for window in own + borrowed for error in window.errors]
     if gate:
         gate.shut()
     for window in reversed(borrowed):

@@ -56,13 +56,13 @@ def invite(admin, page, name, role):
 def annotate(page, count, keys_for):
     """Answer by keyboard. Gives each text that was shown, and whether it came with a suggestion."""
     open_tab(page, "Annotate")
-    shown = []
+    shown, keys = [], []
     for _ in range(count):
         text = page.locator(CURRENT).inner_text()
         shown.append((text, page.locator("#suggestion").is_visible()))
-        keys = keys_for(text)
+        before, keys = keys, keys_for(text)
         # One key twice, with no time to read in between, would be a double press.
-        if len(keys) == 1:
+        if before[-1:] == keys[:1]:
             page.wait_for_timeout(300)
         for key in keys:
             page.keyboard.press(key)

@@ -64,8 +64,8 @@ def hold_a_pilot(admin, team):
     expect(admin.get_by_text("The pilot has ended.")).to_be_visible()
 
 
-def test_from_the_editor_to_the_analysis_file(installation, new_page):
-    admin = people.create_account(new_page(), installation.serve().links[0], "admin")
+def test_from_the_editor_to_the_analysis_file(pages):
+    admin, *team = pages[:3]
     build_codebook(admin)
     rows = "".join(f'{word},"{word} today. ' + f"{FILLER}\n\n" * 6 + '",Herald\n' for word in KEYS)
     sheet = {
@@ -74,7 +74,8 @@ def test_from_the_editor_to_the_analysis_file(installation, new_page):
         "buffer": f"id,text,outlet\n{rows}".encode(),
     }
     assert "3 items" in people.upload(admin, [sheet])
-    team = [people.invite(admin, new_page(), name, "annotator") for name in "ab"]
+    for page, name in zip(team, "ab", strict=True):
+        people.invite(admin, page, name, "annotator")
     hold_a_pilot(admin, team)
     for turn, annotator in enumerate(team):
         annotate(annotator, turn, len(KEYS))

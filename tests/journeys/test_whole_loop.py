@@ -56,18 +56,19 @@ def files(scheme):
 
 
 @pytest.mark.parametrize("scheme", [VALUES, HEADLINES], ids=lambda scheme: scheme.name)
-def test_the_whole_loop(scheme, installation, new_page):
+def test_the_whole_loop(scheme, pages):
     def meant(text):
         return next(answer for topic, answer in scheme.topics.items() if topic in text)
 
     def labels_meant(text):
         return [label for label in meant(text)[1].split("|") if label != "(none)"]
 
-    admin = people.create_account(new_page(), installation.serve().links[0], "admin")
-    people.create_project(admin, "Study", scheme.name)
+    admin, first, second, curator = pages
+    people.create_project(admin, scheme.name, scheme.name)
     assert f"{ITEMS} items" in people.upload(admin, files(scheme))
-    first, second = (people.invite(admin, new_page(), name, "annotator") for name in ("a", "b"))
-    curator = people.invite(admin, new_page(), "c", "curator")
+    people.invite(admin, first, f"{scheme.name}-a", "annotator")
+    people.invite(admin, second, f"{scheme.name}-b", "annotator")
+    people.invite(admin, curator, f"{scheme.name}-c", "curator")
 
     shift = people.annotate(first, BY_KEYBOARD, lambda text: meant(text)[0].split())
     contested = {text for text, _ in shift[:3]}
@@ -92,8 +93,8 @@ def test_the_whole_loop(scheme, installation, new_page):
     expect(verdict).to_have_text(re.compile(r"α [01]\.\d\d"))
 
     def trained_on_the_gold():
-        versions = curator.request.get(f"{installation.url}/api/v1/projects/study/models/").json()
-        jobs = admin.request.get(f"{installation.url}/api/v1/projects/study/jobs/").json()
+        versions = curator.request.get(f"/api/v1/projects/{scheme.name}/models/").json()
+        jobs = admin.request.get(f"/api/v1/projects/{scheme.name}/jobs/").json()
         enough = any(version["example_count"] >= 50 for version in versions["results"])
         return enough and all(job["state"] == "done" for job in jobs["results"])
 

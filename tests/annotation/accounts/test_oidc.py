@@ -11,15 +11,26 @@ from tests.annotation.accounts.provider import CLIENT_ID, CLIENT_SECRET, running
 from tests.browser import Window
 from tests.installation import Installation
 
-PASSWORD = "correct horse battery"
+PASSWORD, LINK = "correct horse battery", r"/link/\w+/"
+# Each belongs to one test.
+NEW_ACCOUNTS = ("lee", "max", "ana", "sam")
+SET_UP = f"""
+from django.core.management import call_command
+call_command("create_project", "study", "--codebook", "values")
+call_command("add_member", "study", "kim", "--role", "admin", "--token")
+for name in {NEW_ACCOUNTS}:
+    call_command("add_member", "study", name, "--role", "curator")
+"""
 
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     """An installation that was made without OpenID Connect, and then has it switched on."""
     installation = Installation(tmp_path_factory.mktemp("oidc"), NO_PROXY="localhost,127.0.0.1")
-    installation.migrated().run("create_project", "study", "--codebook", "values")
-    token = installation.run("add_member", "study", "kim", "--role", "admin", "--token").stdout
+    made = installation.migrated().run("shell", "--no-imports", "-c", SET_UP)
+    links = dict(
+        zip(NEW_ACCOUNTS, re.findall(LINK, made.stderr)[-len(NEW_ACCOUNTS) :], strict=True)
+    )
     with running_provider() as provider:
         installation.env |= {
             "INTERCODER_OIDC_URL": provider.url,
@@ -29,8 +40,8 @@ def site(tmp_path_factory):
         }
         url = installation.serve().url
         api = requests.Session()
-        api.trust_env, api.headers["Authorization"] = False, f"Token {token.split()[-1]}"
-        yield SimpleNamespace(installation=installation, url=url, provider=provider, api=api)
+        api.trust_env, api.headers["Authorization"] = False, f"Token {made.stdout.split()[-1]}"
+        yield SimpleNamespace(links=links, url=url, provider=provider, api=api)
         installation.stop()
 
 
@@ -54,16 +65,11 @@ def arrive(site, visitor):
         return page
 
     yield go
-    errors, visitor.errors = visitor.errors, []
-    assert errors == []
+    assert visitor.take_errors() == []
 
 
 def link_in(text):
-    return re.search(r"/link/\w+/", text)[0]
-
-
-def new_account_link(site, name):
-    return link_in(site.installation.run("add_member", "study", name, "--role", "curator").stderr)
+    return re.search(LINK, text)[0]
 
 
 def expect_signed_in(page, name):
@@ -103,14 +109,14 @@ def test_an_invited_person_joins_under_a_name_that_is_free(site, arrive):
 
 
 def test_a_new_account_is_claimed_with_its_link(site, arrive):
-    expect_signed_in(arrive(new_account_link(site, "lee"), sub="lee's"), "lee")
-    page = arrive(new_account_link(site, "max"), sub="lee's")
+    expect_signed_in(arrive(site.links["lee"], sub="lee's"), "lee")
+    page = arrive(site.links["max"], sub="lee's")
     expect_refused(page, "belongs to another account")
 
 
 def test_an_account_is_connected_by_its_holder_until_its_password_is_reset(site, arrive, new_page):
     page = new_page(base_url=site.url)
-    set_password(page, new_account_link(site, "ana"))
+    set_password(page, site.links["ana"])
     site.provider.claims = {"sub": "ana's"}
     page.goto("/account/")
     page.get_by_role("button", name="Connect").click()
@@ -127,7 +133,7 @@ def test_an_account_is_connected_by_its_holder_until_its_password_is_reset(site,
 def test_a_refusal_or_a_token_meant_for_another_site_signs_nobody_in(site, arrive, monkeypatch):
     expect_refused(arrive("/"), "failed or was cancelled")
     monkeypatch.setattr(site.provider, "audience", "another-site")
-    expect_refused(arrive(new_account_link(site, "sam"), sub="sam's"), "failed or was cancelled")
+    expect_refused(arrive(site.links["sam"], sub="sam's"), "failed or was cancelled")
 
 
 def test_without_a_provider_none_of_it_is_imported(installation):
