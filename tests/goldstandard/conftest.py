@@ -7,6 +7,7 @@ from annotation.editor.versions import publish
 from annotation.jobs.runner import catch_up
 from annotation.models import Answer
 from goldstandard.releases.gold_rows import gold_values
+from tests.built_once import built_once
 from tests.factories import CLIMATE, answer, api_client, make_member, make_project
 
 # Whole answers under the codebook CLIMATE.
@@ -14,12 +15,18 @@ YES = {"relevant": ["Yes"], "frames": ["Economy"], "tone": ["1"], "sources": 2}
 NO = {"relevant": ["No"], "sources": 2}
 
 
-def make_team(**options):
+@built_once
+def _project_and_people(**options):
     project = make_project(**{"blind_share": 0} | options)
     people = {name: make_member(project, name) for name in ("ana", "ben", "cy")}
     people |= {name: make_member(project, name, "curator") for name in ("kim", "lee")}
     project.refresh_from_db()
-    team = SimpleNamespace(project=project, items=list(project.items.order_by("id")), **people)
+    return project, list(project.items.order_by("id")), people
+
+
+def make_team(**options):
+    project, items, people = _project_and_people(**options)
+    team = SimpleNamespace(project=project, items=items, **people)
 
     def answered(index, *answers):
         """Ana, Ben and Cy answer in turn. An answer is label names joined by "|"."""

@@ -65,6 +65,7 @@ def names(codebook):
     "codebook",
     [builtin_codebook("values"), builtin_codebook("headlines"), AWKWARD, SEVERAL, NUMBERS, NAMED],
 )
+@pytest.mark.usefixtures("files_read_in_process")
 @pytest.mark.parametrize(("name", "write"), [("c.yaml", as_yaml), ("c.xlsx", as_workbook)])
 def test_a_saved_codebook_loads_back_unchanged(codebook, name, write):
     assert to_spec(read_codebook(Source(name, write(codebook)))) == to_spec(codebook)

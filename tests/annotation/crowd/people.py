@@ -14,6 +14,7 @@ from annotation.db.locks import locked
 from annotation.models import Assignment, CrowdLink, Item, Worker
 from annotation.onboarding.setup import add_training_items, change_training
 from tests.annotation.crowd.stand_in import WORKSPACE, ids_of
+from tests.built_once import built_once
 from tests.factories import make_member, make_project
 
 API = "/api/v1/projects/study"
@@ -21,6 +22,7 @@ CODES = {"finished_code": "DONE1234", "failed_code": "FAIL1234", "no_work_code":
 MOOD = {"name": "Mood", "labels": ["Glad", "Sad"]}
 
 
+@built_once
 def make_study(items=6, codebook=MOOD, **options):
     """Return the admin of a new project."""
     project = make_project(items=items, codebook=codebook, **{"blind_share": 0} | options)

@@ -25,8 +25,8 @@ def guide_of(member):
         found["next"]["text"],
         len(found["waiting"]),
     )
-    for one in (found["next"], *found["waiting"]):
-        assert client.get(one["link"]["url"]).status_code in (200, 302)
+    for url in {one["link"]["url"] for one in (found["next"], *found["waiting"])}:
+        assert client.get(url).status_code in (200, 302)
     return found
 
 
@@ -46,10 +46,8 @@ def test_the_next_step_leads_from_an_empty_project_to_the_report():
     assert guide_of(boss)["next"]["key"] == "team"
     ann, bob = make_member(project, "ann"), make_member(project, "bob")
     assert guide_of(ann)["next"]["link"]["title"] == "Start annotating"
-    assert (guide_of(boss)["next"]["key"], guide_of(boss)["outlook"]["state"]) == (
-        "pilot",
-        "no_work",
-    )
+    guide = guide_of(boss)
+    assert (guide["next"]["key"], guide["outlook"]["state"]) == ("pilot", "no_work")
 
     first, second = project.items.order_by("id")
     for member, item, label in ((ann, first, "Spam"), (bob, first, "Ham"), (ann, second, "Ham")):
@@ -88,15 +86,17 @@ def test_each_role_is_shown_what_waits_for_it_and_no_more():
     for_curators = {"flags": 1, "disputes": 1, "objections": 1}
     assert waiting(kim) == for_curators
     assert waiting(boss) == for_curators | {"jobs": 1, "trainees": 1, "invitations": 1}
-    assert guide_of(boss)["next"]["key"] == "jobs"
-    assert [pace["name"] for pace in guide_of(boss)["paces"]] == ["ann", "bob", "eve"]
+    guide = guide_of(boss)
+    assert guide["next"]["key"] == "jobs"
+    assert [pace["name"] for pace in guide["paces"]] == ["ann", "bob", "eve"]
     assert guide_of(kim)["paces"] == []
     own = guide_of(ann)
     assert (own["waiting"], own["stages"], own["counts"], own["outlook"]) == ([], [], None, None)
     assert [(pace["name"], pace["answered"]) for pace in own["paces"]] == [("ann", 3)]
     assert "below the pass mark" in guide_of(eve)["next"]["text"]
     Member.objects.filter(pk=boss.pk).update(status="paused")
-    assert guide_of(boss)["stages"] == [] and "paused you" in guide_of(boss)["next"]["text"]
+    guide = guide_of(boss)
+    assert guide["stages"] == [] and "paused you" in guide["next"]["text"]
 
 
 def test_a_new_question_waits_for_those_who_answered():
@@ -131,8 +131,9 @@ def test_a_pilot_leads_to_its_meeting_a_revision_and_the_next_pilot():
     assert step() == "Hold the meeting"
     begin_meeting(round, [ann, bob], by=boss)
     answer(ann, project.items.filter(draws=None).last(), "Power")
-    assert step() == "Revise the codebook"
-    assert "In “First”, α was -0.80. To reach 0.80" in guide_of(boss)["next"]["text"]
+    advice = guide_of(boss)["next"]
+    assert advice["link"]["title"] == "Revise the codebook"
+    assert "In “First”, α was -0.80. To reach 0.80" in advice["text"]
     revised = api_client(boss).get(f"{API}codebook/").json()["codebook"] | {"guidelines": "New."}
     api_client(boss).post(f"{API}codebook/", {"codebook": revised}, format="json")
     assert step() == "Start another pilot"

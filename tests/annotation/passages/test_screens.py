@@ -1,5 +1,6 @@
 """Marking and curating passages in Chromium."""
 
+import pytest
 from playwright.sync_api import expect
 
 from annotation.editor.descriptions import mark_read
@@ -109,6 +110,7 @@ def mark_and_settle(page_for):
 
 
 @in_chromium
+@pytest.mark.usefixtures("files_read_in_process")
 def test_a_text_is_marked_and_settled_and_comes_back_from_a_qdpx(page_for, tmp_path):
     project = mark_and_settle(page_for)
     admin = make_member(project, "ada", "admin")
