@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from annotation.models import Item
+from annotation.work.holds import release
 from tests.factories import answer
 from tests.goldstandard.conftest import call, make_team
 
@@ -11,8 +12,10 @@ from tests.goldstandard.conftest import call, make_team
 def team_with_two_hidden():
     """Kim annotates too. Two items have one answer and a flag, and a third is disputed."""
     team = make_team(items=4)
-    answer(team.kim, team.items[3], "Power")
     team.answered(2, "Wealth", "Power")
+    # Each save holds a next item, which could fill the places that are needed here.
+    release(team.project)
+    answer(team.kim, team.items[3], "Power")
     for index in (0, 1):
         item = team.answered(index, "Wealth")
         call(team.ana, "post", "my-flags/", {"item": item.pk})
