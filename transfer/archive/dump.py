@@ -24,6 +24,7 @@ from django.utils import timezone
 
 from annotation.db import sql
 from annotation.errors import InputError
+from annotation.formats import limits
 from transfer.archive import tables
 from transfer.archive.tables import Table
 from transfer.snapshot import in_pieces
@@ -31,6 +32,8 @@ from transfer.snapshot import in_pieces
 FORMAT_VERSION = 1
 SUFFIX = ".intercoder"
 MAX_LINE_BYTES = 500_000_000
+# Once parsed, even an empty list takes 20 times its bytes.
+MAX_LINE_LISTS = 10_000_000
 # What storing the rows of a damaged file can raise.
 _BAD_DATA = (
     *(KeyError, TypeError, ValueError, OverflowError),
@@ -179,16 +182,23 @@ class Reader:
         )
 
     def _next_line(self) -> Any:
+        line = self._read_line()
         try:
-            return json.loads(self._read_line())
+            return json.loads(line)
         except (ValueError, RecursionError) as error:
             raise self.damaged() from error
 
-    def _read_line(self) -> bytes:
+    def _read_line(self) -> bytearray:
         try:
-            return self._lines.readline(MAX_LINE_BYTES)
+            line, lists, what = bytearray(), 0, f"A line of {self.name}"
+            while not line.endswith(b"\n") and (piece := self._lines.readline(limits.MEGABYTE)):
+                line += piece
+                lists += piece.count(b"[") + piece.count(b"{")
+                limits.check_size(what, len(line), MAX_LINE_BYTES)
+                limits.check_limit(what, lists, MAX_LINE_LISTS, "lists")
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise self.damaged() from error
+        return line
 
 
 _WRONG_KIND = {
