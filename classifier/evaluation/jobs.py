@@ -16,6 +16,7 @@ from classifier.evaluation.independent import Independent, ceiling_answers, for_
 from classifier.evaluation.language_models import shaped_prompt
 from classifier.evaluation.revisions import find_revision
 from classifier.learn.scores import score
+from classifier.llm.provenance import sum_up_replies
 from classifier.models import AnnotatorComparison, Predictor
 from classifier.predictions import prediction_rows
 from classifier.predictions.reader import predicted_values
@@ -84,6 +85,7 @@ def _compare_models(project: Project, question: Question, stamp: int) -> None:
             "later": gold_scores(question, meanings, gold.where(later), made),
             "drift": _over_time(model, meanings, gold, made),
             "basis": basis,
+            "replies": sum_up_replies(model),
             "ceiling": ceiling,
             "trust": evidence | about,
         }
