@@ -1,10 +1,11 @@
 """What a user sees of the stored installation, by commands and the API alone.
 
-`python -m tests.stored.full.observations OUTPUT COMMAND…` runs the command, if any, and writes the
-observations as JSON. It is one process, since starting one for each export would be slow.
+`python -m tests.stored.full.observations OUTPUT` writes the observations as JSON. It is one
+process, since starting one for each export would be slow.
 """
 
 import csv
+import gc
 import io
 import json
 import os
@@ -116,7 +117,7 @@ def observe():
 
 if __name__ == "__main__":
     os.environ.update(DJANGO_SETTINGS_MODULE="intercoder.settings", INTERCODER_EMBEDDINGS="off")
+    # As the command does.
+    gc.set_threshold(50_000)
     django.setup()
-    if sys.argv[2:]:
-        run(*sys.argv[2:])
     Path(sys.argv[1]).write_text(json.dumps(observe()))

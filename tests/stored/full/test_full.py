@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.installation import Installation
+from tests.stored.full import observations
 from tests.stored.test_stored import within
 
 HERE = Path(__file__).parent
@@ -45,43 +45,26 @@ def assert_same_state(seen, step):
         assert_same(now["exports"][what], rows, (step, what), without=without)
 
 
-def observed(installation, tmp_path, *command):
+def test_a_stored_database_opens_whole_and_can_be_undone(new_installation, tmp_path):
+    new_installation.home.mkdir()
+    stored = gzip.decompress((HERE / "intercoder.sqlite3.gz").read_bytes())
+    (new_installation.home / "intercoder.sqlite3").write_bytes(stored)
     output = tmp_path / "seen.json"
-    module = "tests.stored.full.observations"
-    arguments = [sys.executable, "-m", module, output, *command]
-    result = subprocess.run(arguments, env=installation.env, capture_output=True, text=True)
+    command = [sys.executable, "-m", observations.__name__, output]
+    result = subprocess.run(command, env=new_installation.env, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
-    return json.loads(output.read_text())
+    assert_all_is_there(json.loads(output.read_text()), "database")
 
 
-@pytest.mark.parametrize(
-    ("form", "database"),
-    [
-        ("database", "sqlite"),
-        ("backup", "sqlite"),
-        ("archive", "sqlite"),
-        pytest.param("backup", "postgresql", marks=pytest.mark.only_on_postgresql),
-        pytest.param("archive", "postgresql", marks=pytest.mark.only_on_postgresql),
-    ],
-)
-def test_all_that_was_stored_opens_whole_and_can_be_undone(form, database, tmp_path, request):
-    variables = {}
-    if database == "postgresql":
-        variables["DATABASE_URL"] = request.getfixturevalue("postgres_url")
-    installation = Installation(tmp_path / "home", **variables)
-    if form == "database":
-        installation.home.mkdir()
-        stored = gzip.decompress((HERE / "intercoder.sqlite3.gz").read_bytes())
-        (installation.home / "intercoder.sqlite3").write_bytes(stored)
-    elif (form, database) == ("archive", "sqlite"):
-        installation.migrated()
-    command = {
-        "database": [],
-        "backup": ["restore", HERE / "backup.intercoder"],
-        "archive": ["load", "study", HERE / "archive.intercoder"],
-    }[form]
-    seen = observed(installation, tmp_path, *command)
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize("form", ["backup", "archive"])
+def test_so_do_a_stored_backup_and_archive(form):
+    command = {"backup": ["restore"], "archive": ["load", "study"]}[form]
+    observations.run(*command, HERE / f"{form}.intercoder")
+    assert_all_is_there(observations.observe(), form)
 
+
+def assert_all_is_there(seen, form):
     assert_same_state(seen, "opened")
     assert_same(
         seen["predicted"], EXPECTED["predicted"], "predicted", without={"confidence", "sure"}
