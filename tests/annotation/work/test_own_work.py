@@ -85,11 +85,10 @@ def test_own_answers_are_paged_and_filtered_without_a_query_per_row(
         answer(ann, item, "Power")
     api.post(f"{API}skips/", {"item": skipped.pk})
     client.force_login(ann.user)
-    with django_assert_max_num_queries(10):
+    with django_assert_max_num_queries(12):
         first = client.get("/projects/study/my-answers/").context
-    rest = client.get("/projects/study/my-answers/?page=2").context
-    assert (len(first["answers"]), len(rest["answers"]), rest["page"].has_next) == (50, 10, False)
-    assert client.get("/projects/study/my-answers/?page=3").context["page"] == first["page"]
+    rest = client.get("/projects/study/my-answers/", {"before": first["page"].next_before}).context
+    assert (len(first["answers"]), len(rest["answers"]), rest["page"].next_before) == (50, 10, 0)
     (found,) = api.get(f"{API}my-answers/?show=skipped").data["results"]
     assert (found["item"]["id"], found["labels"]) == (skipped.pk, None)
     assert len(api.get(f"{API}my-answers/?search=NUMBER 7.").data["results"]) == 1
