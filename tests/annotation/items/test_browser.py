@@ -1,6 +1,6 @@
 import pytest
 
-from annotation.items import browser
+from annotation.web import stretches
 from annotation.work.hands import next_items
 from goldstandard.decisions.outcomes import decide
 from tests.factories import answer, api_client, make_member, make_project, signed_in
@@ -59,8 +59,8 @@ def test_browsing_spends_only_the_items_whose_labels_it_shows(django_assert_max_
 
 
 def test_a_search_that_runs_out_of_time_goes_on_where_it_stopped(monkeypatch):
-    monkeypatch.setattr(browser, "SEARCH_SECONDS", 0)
-    monkeypatch.setattr(browser, "_FIRST_STRETCH", 7)
+    monkeypatch.setattr(stretches, "SEARCH_SECONDS", 0)
+    monkeypatch.setattr(stretches, "FIRST_STRETCH", 7)
     make_project("other", items=5)
     client = api_client(make_member(make_project(items=30), "cur", "curator"))
     address, keys = f"{ITEMS}?q=*2*&limit=3", []
