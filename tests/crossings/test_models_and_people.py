@@ -60,7 +60,7 @@ def test_a_prompt_is_tuned_on_the_answers_of_an_items_latest_round():
         for member, label in zip(team, labels, strict=True):
             work(member, lambda item, label=label: [label])
     split.deal(project)
-    assert [*map(len, references(project, project.codebook.question()).values())] == [2]
+    assert [*map(len, references(project)[1].values())] == [2]
 
 
 def test_the_curators_desk_is_given_the_label_that_was_accepted():
