@@ -11,7 +11,10 @@ from django.db.models import Case, Count, Exists, F, Max, OuterRef, Q, QuerySet,
 from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
+from annotation.db import sql
 from annotation.db.locks import locked
+from annotation.guide.backlog import sample_open_items
+from annotation.items.even_samples import MAX_COUNTED_ITEMS
 from annotation.models import Assignment, Crowd, Member, Project, Worker
 from annotation.team.headcount import hand_over_follow_ups
 from annotation.work import holds
@@ -114,12 +117,20 @@ def free_abandoned(project: Project) -> None:
             end_work(project, gone.values_list("member", flat=True), Outcome.LEFT)
 
 
+def _count_free(project: Project) -> dict[str, Any]:
+    """Return `all` the places that newcomers could take, and the `most` that one item has."""
+    items, scale = open_to_newcomers(project), 1.0
+    if project.item_count > MAX_COUNTED_ITEMS:
+        ids, total = sample_open_items(project)
+        items, scale = items.filter(id__in=sql.listed(ids or [0])), total / len(ids) if ids else 1
+    free = items.aggregate(all=Sum("free", default=0), most=Max("free", default=0))
+    return free | {"all": round(free["all"] * scale), "is_estimate": scale > 1}
+
+
 def count_places(crowd: Crowd) -> dict[str, Any]:
     """Return the places that are taken, and those needed if this crowd does all that is left."""
     project, states = crowd.project, count_states(crowd)
-    free = open_to_newcomers(project).aggregate(
-        all=Sum("free", default=0), most=Max("free", default=0)
-    )
+    free = _count_free(project)
     held = Assignment.objects.filter(
         member__in=project.members.all(),
         status=Assignment.Status.HELD,
@@ -147,5 +158,6 @@ def count_places(crowd: Crowd) -> dict[str, Any]:
         "places_taken": taken,
         "places_needed": taken + more,
         "answers_lacking": lacking,
+        "is_estimate": free["is_estimate"],
         "states": {state: states[state] for state in State.values},
     }

@@ -16,6 +16,7 @@ from annotation.models import Assignment, Item, Member
 from annotation.onboarding import training_round
 from annotation.rounds.serving import pilot_progress
 from annotation.web.access import PAUSED
+from annotation.web.stretches import Search
 from annotation.work import hands, payloads
 from annotation.work.outboxes import server_time, time_given
 
@@ -40,6 +41,11 @@ def find_answers(member: Member, *, show: str = "all", search: str = "") -> Quer
         found = found.filter(flagged=True)
     # With the text alone, PostgreSQL would search the whole corpus first.
     return found.filter(with_words(search, "item__text", "comment")) if search else found
+
+
+def search_answers(member: Member, **wanted: str) -> Search:
+    """Return `find_answers` as a search, since no index finds words in a text."""
+    return Search(member.assignments.only("id", "member"), find_answers(member, **wanted).filter)
 
 
 def describe_answers(member: Member, assignment_ids: Sequence[int]) -> list[dict[str, Any]]:

@@ -14,7 +14,7 @@ from annotation.web.api import (
     label_names,
     validated,
 )
-from annotation.web.pagination import NewestFirst
+from annotation.web.stretches import SearchedNewestFirst
 from annotation.work import own_work
 from annotation.work.api import Dated, LoopView, Served, TrainingStanding
 from annotation.work.context import MAX_SENTENCES, read_window
@@ -63,14 +63,14 @@ class OwnAnswer(Served):
 
 class MyAnswers(ProjectAPIView):
     role = Role.ANNOTATOR
-    pagination_class = NewestFirst
+    pagination_class = SearchedNewestFirst
     queryset = Assignment.objects.none()
 
     @extend_schema(parameters=[OwnQuery], responses=OwnAnswer(many=True))
     def get(self, request: Request, slug: str) -> Response:
         """What you have answered or skipped, newest first. Post to `answers/` to revise."""
-        found = own_work.find_answers(self.member, **validated(OwnQuery, request.query_params))
-        ids = [one.pk for one in self.paginate_queryset(found.only("id", "member")) or []]
+        found = own_work.search_answers(self.member, **validated(OwnQuery, request.query_params))
+        ids = [one.pk for one in self.paginate_queryset(found) or []]
         return self.get_paginated_response(own_work.describe_answers(self.member, ids))
 
 

@@ -11,7 +11,7 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 from annotation.codebook.keys import for_form
 from annotation.models import Member, Role
 from annotation.web.access import project_view
-from annotation.web.pagination import page_of
+from annotation.web.stretches import newest_of
 from annotation.work import own_work
 from annotation.work.outboxes import api_root, outboxes_of, server_time
 
@@ -64,13 +64,12 @@ def annotate(request: HttpRequest, member: Member, assignment: int | None = None
 def my_answers(request: HttpRequest, member: Member) -> HttpResponse:
     form = AnswersFilter(request.GET)
     chosen = form.cleaned_data if form.is_valid() else {}
-    found = own_work.find_answers(member, **chosen).order_by("-id")
-    page = page_of(request, found.values_list("id", flat=True), 50)
+    page = newest_of(request, own_work.search_answers(member, **chosen), 50)
     context = {
         "form": form,
         "answers": [
             row | {"given": row[member.project.codebook.answer_field]}
-            for row in own_work.describe_answers(member, page.rows)
+            for row in own_work.describe_answers(member, [one.pk for one in page.rows])
         ],
         "page": page,
         "filtered": chosen.get("search") or chosen.get("show") in ("skipped", "flagged"),
