@@ -5,7 +5,7 @@ from typing import Any
 from django.db import models
 
 from annotation.crowd.admission import NoRoomError, check_room
-from annotation.crowd.places import State, end_work, resume_work, with_state
+from annotation.crowd.places import State, end_work, has_free_place, resume_work, with_state
 from annotation.db.locks import locked
 from annotation.errors import ConflictError
 from annotation.models import CrowdLink, Member, Worker
@@ -85,8 +85,10 @@ def take_step(worker: Any, step: str) -> None:
 
 def _come_back(worker: Any) -> None:
     """Someone who finished still has their place. Anyone else needs a free one."""
+    # Someone whose late answers have met their quota needs a place, but no more work.
+    is_done = not hands.within_quota(worker.member, 1) and has_free_place(worker.crowd)
     try:
-        if worker.state != State.FINISHED:
+        if worker.state != State.FINISHED and not is_done:
             check_room(worker.crowd)
     except NoRoomError:
         if not worker.crowd.is_prolific:

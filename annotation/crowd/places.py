@@ -39,11 +39,14 @@ AT_WORK = (State.TRAINING, State.WORKING)
 WITH_A_PLACE = (*AT_WORK, State.PAUSED, State.FINISHED)
 
 # In plain SQL, since the ORM takes longer to build this than the rest of an entry. Someone who
-# has met their quota has finished, also if they never came for their code.
+# has met their quota has finished, also if they never came for their code. But answers that
+# arrive after they left do not give them back a place, which someone else may have now.
 _STATE = RawSQL(
     "SELECT CASE WHEN m.status = 'removed' THEN 'blocked' "
     "WHEN annotation_worker.outcome NOT IN ('', 'left') THEN annotation_worker.outcome "
-    "WHEN m.answered >= m.quota THEN 'finished' "
+    "WHEN m.answered >= m.quota AND NOT (annotation_worker.outcome = 'left' AND EXISTS (SELECT 1 "
+    "FROM annotation_assignment a WHERE a.member_id = m.id AND a.status = 'answered' "
+    "AND a.answered_at > annotation_worker.ended_at)) THEN 'finished' "
     "WHEN p.has_training AND m.training = 'failed' "
     f"AND annotation_worker.tries >= {TRIES} THEN 'failed' "
     "WHEN annotation_worker.outcome = 'left' THEN 'left' "

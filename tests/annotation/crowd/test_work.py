@@ -94,6 +94,20 @@ def test_a_dropouts_items_and_place_go_back_and_their_answers_stay():
     assert admin.project.golds.count() == 4
 
 
+def test_a_dropouts_late_answers_are_kept_and_finish_them_only_if_a_place_is_free():
+    admin = make_study(3, per_item=1)
+    crowd = make_crowd(admin, places=1, quota=1)
+    late = Person().join(crowd, 1)
+    item = late.call("next").json()["item"]["id"]
+    let_time_pass(31)
+    Person().join(crowd, 2)
+    assert late.call("answers", item=item, labels=["Glad"]).status_code == 201
+    assert (late.part()["state"], count_places(crowd)["places_taken"]) == ("left", 1)
+    change_crowd(admin, crowd, places=2, is_open=False)
+    assert late.step("resume").json()["state"] == "finished"
+    assert late.step("finish").json()["code"] == "DONE1234"
+
+
 def test_items_are_freed_at_once_for_whoever_stops_is_blocked_or_has_returned():
     admin = make_study(6, per_item=1)
     crowd, api = make_crowd(admin), api_client(admin)
