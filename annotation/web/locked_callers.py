@@ -1,5 +1,6 @@
 """Checking who sends a save, reading their membership and locking their project, all at once."""
 
+from functools import lru_cache
 from typing import Any
 
 from django.conf import settings
@@ -36,7 +37,7 @@ def lock_caller(request: HttpRequest, slug: str, member_id: int | None) -> Membe
     if found is None:
         return None
     member, password, session_data = found
-    if not _signs_in(SessionStore().decode(session_data), member.user_id, password):
+    if not _signs_in(session_data, member.user_id, password):
         return None
     SessionAuthentication().enforce_csrf(request)  # type: ignore[arg-type]
     return member
@@ -56,8 +57,10 @@ def _lock(
     return (read_membership(found[2:]), found[0], found[1]) if found else None
 
 
-def _signs_in(session: dict[str, Any], user_id: int | None, password: str) -> bool:
+@lru_cache(maxsize=1_000)
+def _signs_in(session_data: str, user_id: int | None, password: str) -> bool:
     """Whether the session is this user's, and no older than their password, as Django checks."""
+    session = SessionStore().decode(session_data)
     return (
         session.get(SESSION_KEY) == str(user_id)
         and session.get(BACKEND_SESSION_KEY) in settings.AUTHENTICATION_BACKENDS

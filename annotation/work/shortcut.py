@@ -4,6 +4,7 @@ The middleware for pages and the REST framework's dispatch would take as long as
 A request that is not plainly in order goes on to `AnswerItem`, which says what is wrong.
 """
 
+from functools import lru_cache
 from io import BytesIO
 from typing import Any
 
@@ -51,8 +52,13 @@ def _project_answered(request: HttpRequest) -> str | None:
     is_plain = request.content_type == JSON and not request.content_params and not request.GET
     if not (request.method == "POST" and is_plain and request.path_info.endswith("/answers/")):
         return None
+    return _slug_in(request.path_info)
+
+
+@lru_cache(maxsize=100)
+def _slug_in(path: str) -> str | None:
     try:
-        route = resolve(request.path_info)
+        route = resolve(path)
     except Resolver404:
         return None
     return route.kwargs["slug"] if route.view_name == "api:work:answers" else None
