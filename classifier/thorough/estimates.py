@@ -2,15 +2,18 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Count, Sum
+from django.db.models import Avg
 from django.db.models.functions import Length
 
 from annotation.codebook import Question
-from annotation.models import Project
+from annotation.models import Item, Project
 from annotation.words import counted, duration
 from classifier.learn.thorough import costs, default_recipe
 from classifier.models import FineTuning
-from classifier.training.examples import learnable_gold
+from classifier.training.examples import count_learnable, first_learnable
+
+# Of more gold texts, the first give their length.
+_MOST_MEASURED = 500
 
 
 @dataclass(frozen=True)
@@ -36,10 +39,10 @@ def measured_pace() -> float | None:
 
 
 def estimate(project: Project, question: Question) -> Estimate:
-    sums = learnable_gold(project, question).aggregate(
-        count=Count("item"), characters=Sum(Length("item__text"), default=0)
-    )
-    count, characters, measured = sums["count"], sums["characters"], measured_pace()
+    count = count_learnable(project, question)
+    some = Item.objects.filter(id__in=first_learnable(project, question, _MOST_MEASURED))
+    length = some.aggregate(mean=Avg(Length("text"), default=0.0))["mean"]
+    characters, measured = round(length * count), measured_pace()
     pace = measured or costs.usual_pace()
     recipe = costs.fitted(default_recipe(), count, characters, pace)
     training = costs.to_tune(recipe, count, characters)

@@ -16,7 +16,7 @@ from annotation.jobs.due import want
 from annotation.models import Job, Member, Project
 from classifier.learn import MIN_SCORED, thorough
 from classifier.models import FineTuning, ModelOptions, Predictor
-from classifier.training.examples import learnable_gold, saw_a_prediction
+from classifier.training.examples import first_learnable, learnable_gold, saw_a_prediction
 
 # One job serves the whole installation, so that no two trainings share its memory.
 JOB = "fine_tune"
@@ -39,7 +39,10 @@ def last_of(project: Project, question: Question) -> FineTuning | None:
 def check_trainable(project: Project, question: Question) -> None:
     thorough.check_installed()
     fair = learnable_gold(project, question).exclude(saw_a_prediction())
-    thorough.check_enough(len(fair.values_list("item__text").distinct()[:MIN_SCORED]))
+    texts = fair.values_list("item__text")
+    # As a rule the first few show that there are enough, and the rest need not be read.
+    count = len({*texts.filter(item__in=first_learnable(project, question, 4 * MIN_SCORED))})
+    thorough.check_enough(count if count >= MIN_SCORED else len(texts.distinct()[:MIN_SCORED]))
 
 
 def trainable(project: Project, questions: Sequence[Question]) -> list[Question]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models.expressions import RawSQL
 
 from annotation.answers.reader import gold_of
 from annotation.answers.values import stored_labels, uncertain_value_ids
@@ -43,6 +44,20 @@ def learnable_gold(project: Project, question: Question) -> QuerySet[Gold]:
     That leaves out "cannot tell" and unknown valences. Where a question is not asked, it has none.
     """
     return gold_of(project, question).exclude(value__in=uncertain_value_ids(project, question))
+
+
+def count_learnable(project: Project, question: Question) -> int:
+    """Count `learnable_gold`. Unless some values are uncertain, an index is enough for that."""
+    if uncertain_value_ids(project, question):
+        return learnable_gold(project, question).count()
+    own = project.golds.filter(question=question.id, item__lte=project.last_item_id)
+    return own.filter(state__in=Item.STATES_WITH_GOLD).count()
+
+
+def first_learnable(project: Project, question: Question, count: int) -> RawSQL:
+    """List, for `__in`, the ids of up to `count` items of `learnable_gold`."""
+    gold = learnable_gold(project, question).filter(state__in=Item.STATES_WITH_GOLD)
+    return sql.listed([*gold.values_list("item", flat=True)[:count]] or [0])
 
 
 def saw_a_prediction() -> Exists:

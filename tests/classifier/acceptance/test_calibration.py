@@ -6,6 +6,7 @@ from annotation.errors import InputError
 from annotation.formats import Source
 from annotation.items.additions import add_items
 from classifier.acceptance.curves import draw_curve
+from classifier.acceptance.sample import read_sample
 from classifier.llm import split
 from classifier.models import Intake, ModelOptions
 from classifier.predictions import prediction_rows
@@ -72,11 +73,11 @@ def test_a_load_that_the_sample_has_not_reached_stays_with_people():
 
 def test_items_that_shaped_a_prompt_do_not_count():
     project, model = checked_project()
-    before = draw_curve(model).sample.checked.text
+    before = read_sample(model, None, imported=False).checked.text
     split.deal(project)
     model.is_language_model = True
     sealed = project.split_texts.filter(sealed=True).values_list("fingerprint", flat=True)
-    assert set(draw_curve(model).sample.checked.text) == set(sealed) < set(before)
+    assert set(read_sample(model, None, imported=False).checked.text) == set(sealed) < set(before)
 
 
 def test_the_rest_of_the_blind_sample_is_still_served():
