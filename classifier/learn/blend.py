@@ -14,7 +14,7 @@ from classifier.learn import Flags, Floats, precise
 EXPERTS = ("words", "meaning", "neighbours", "definitions", "context")
 # Where each weight starts, and stays while there is little gold. A term that starts at 0 is used
 # only if it predicts held-out gold better.
-START = {"words": 1.5, "meaning": 1.5, "neighbours": 0.2, "definitions": 1.0}
+START = {"words": 1.5, "meaning": 1.5, "neighbours": 0.2, "definitions": 1.0, "fine-tuned": 0.5}
 DEFINITION_SCALE = 6
 MAX_CELLS = 400_000
 NEVER = -40.0
