@@ -16,6 +16,7 @@ def versions_to_export(project: Project, question_name: str, model_name: str) ->
     if model_name:
         question = require_question(project.codebook, question_name)
         number = model_name.strip().lower().removeprefix("intercoder ").removeprefix("v")
+        number = number.removesuffix(" thorough")
         if not number.isdecimal() or len(number) > 9:
             raise InputError(
                 'Only a version of the project\'s own model, such as "Intercoder v3", is a file.',

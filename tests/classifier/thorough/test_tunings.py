@@ -7,9 +7,11 @@ import pytest
 from django.core.management import call_command
 from django.db import connection
 
+from annotation.errors import InputError
 from annotation.models import Job, Suggestion
 from classifier.learn import thorough
 from classifier.models import FineTuning, NetworkPiece
+from classifier.production.downloads import versions_to_export
 from classifier.raters import versions
 from classifier.thorough import run, tunings
 from classifier.training import jobs, new_version, takeover
@@ -189,6 +191,8 @@ def test_networks_forget_deleted_texts_even_while_they_learn(project, thorough_w
 def test_networks_stay_behind_and_the_quick_model_serves_on_arrival(project, thorough_wins):
     version = trained(project)
     assert not {FineTuning, NetworkPiece} & {*tables.backed_up()}
+    with pytest.raises(InputError, match="networks stay in this installation"):
+        versions_to_export(project, "", version.name)
     admin = make_member(project, "ada", "admin")
     copy = unpack(io.BytesIO(b"".join(pack(project))), name="a", slug="copy", admin=admin.user)
     options = options_of(copy)
