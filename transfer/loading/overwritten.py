@@ -11,6 +11,7 @@ from django.db.models import Count, Exists, OuterRef, QuerySet
 
 from annotation.answers.gold import NewGold, write_gold
 from annotation.db import sql
+from annotation.db.purge import purge
 from annotation.models import Answer, Assignment, Gold, Item, Project, Revision
 from annotation.team.set_aside import align_kinds
 from transfer.loading.models import Overwritten, Upload
@@ -59,18 +60,20 @@ def restore_labels(upload: Upload, record: Overwritten) -> None:
     """Put back a batch's answers and gold, less any that have changed since the load."""
     assert upload.load
     ids, since = [item["id"] for item in record.items], upload.load.created_at
-    loaded = Assignment.objects.filter(item__in=ids, load=upload.load, changed_at=since)
-    restorable = set(loaded.values_list("id", flat=True))
+    listed = sql.listed(ids or [0])
+    loaded = Assignment.objects.filter(item__in=listed, load=upload.load, changed_at=since)
+    restorable = set(loaded.values_list("id", flat=True)) if record.assignments else set()
     Revision.objects.filter(assignment__in=loaded, created_at=since).delete()
     count_answers(loaded, -1)
     before = [values for values in record.assignments if values["id"] in restorable]
     for values in before:
         _restore_assignment(values)
-    restored = Assignment.objects.filter(id__in=[values["id"] for values in before])
-    count_answers(restored, +1)
-    align_kinds(restored)
-    loaded.only("id").delete()
-    decided = Gold.objects.filter(item__in=ids, decided_at__gt=since)
+    if before:
+        restored = Assignment.objects.filter(id__in=[values["id"] for values in before])
+        count_answers(restored, +1)
+        align_kinds(restored)
+    purge(loaded)
+    decided = Gold.objects.filter(item__in=listed, decided_at__gt=since)
     kept = set(decided.values_list("item", flat=True))
     items = [item for item in record.items if item["id"] not in kept]
     sql.execute_many(
@@ -84,7 +87,7 @@ def restore_labels(upload: Upload, record: Overwritten) -> None:
             golds.append(NewGold(item["id"], id, *earlier.get(id, (Item.State.OPEN, None, None))))
     write_gold(upload.project, golds, others=ids)
     has_gold = Exists(Gold.objects.filter(item=OuterRef("pk"), value__isnull=False))
-    bare = Item.objects.filter(~has_gold, id__in=ids, answer_count=0, model_labels=None)
+    bare = Item.objects.filter(~has_gold, id__in=listed, answer_count=0, model_labels=None)
     bare.update(labelled_at=None)
 
 

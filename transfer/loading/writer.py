@@ -160,7 +160,8 @@ class _Writer:
                 (imported if given.imported else blind if given.blind else seen).add(item_id)
         blind -= imported | had_answers
         seen -= imported | had_answers | blind
-        Item.objects.filter(id__in=imported).update(blind=False, chance=0)
+        drawn = Item.objects.filter(id__in=sql.listed([*imported] or [0]))
+        drawn.exclude(blind=False, chance=0).update(blind=False, chance=0)
         Item.objects.filter(id__in=blind).update(blind=True, chance=self.project.blind_share or 1)
         Item.objects.filter(id__in=seen).update(blind=False)
 

@@ -12,7 +12,7 @@ _HAS_FULL_STOP = re.compile(r"[。！？؟]|[.!?](?:\s|$)")
 # A line that ends in a hyphen, or in a script that puts no space between words.
 _RUNS_ON = re.compile(r"(?:\w--?|[\u3000-\u9fff\uff00-\uff60])$")
 # Quotation marks, but not the apostrophe inside a word.
-_QUOTE = re.compile(r"""["“”„«»`]|(?<!\w)['‘’]|['‘’](?!\w)""")
+_QUOTE = re.compile(r"""["“”„«»`'‘’](?<!\w['‘’](?=\w))""")
 # `Mr. LEAHY.` names the speaker of the sentence that follows.
 _SPEAKER = re.compile(r"(?:(?:Mr|Mrs|Ms|Dr|Senator|The)\.? )(?:[A-Z][A-Za-z]?[A-Z'-]+ ?)+\.")
 _GERMAN_ORDINAL = re.compile(
@@ -25,7 +25,8 @@ _STAGE_NOTE = re.compile(r"[\[(](?:applause|laughter)\.?[\])]\s*", re.IGNORECASE
 
 def paragraphs(text: str) -> list[str]:
     """Join hard-wrapped lines, but keep headings, list entries and one-line items apart."""
-    lines = [line.rstrip() for line in _PAGE_MARK.sub("\n", text).splitlines()]
+    text = _PAGE_MARK.sub("\n", text) if "[[Page " in text else text
+    lines = [line.rstrip() for line in text.splitlines()]
     width = _wrap_width([line for line in lines if line])
     found: list[list[str]] = []
     for before, line in itertools.pairwise(["", *lines]):
