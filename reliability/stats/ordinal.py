@@ -68,6 +68,13 @@ def _mid_ranks(counts: Floats) -> Floats:
     return counts.cumsum() - counts / 2
 
 
+def _ranks_among(place: Ints, count: Floats, places: int) -> Floats:
+    """Give every place its mid-rank among answers that are at only a few, as runs of one rank."""
+    steps = np.append(0, np.repeat(count / 2, 2).cumsum())
+    edges = np.concatenate([[0], np.column_stack([place, place + 1]).ravel(), [places]])
+    return np.repeat(steps, np.diff(edges))
+
+
 class _Spans:
     """The distinct disagreements, each from a low place to a high one, sorted by the low."""
 
@@ -92,6 +99,7 @@ class _Spans:
 
         alone = held.count**2 * self.over(self.weight, at_ends=0.25)[held.place]
         found = sums(held.unit, alone, units)
+        found[held.unit[starts[is_large]]] = 0
         small = spans(starts[~is_large], sizes[~is_large])
         a, b = map(
             np.concatenate, zip((small[:0],) * 2, *neighbours(held.unit, small), strict=True)
@@ -99,13 +107,13 @@ class _Spans:
         shared = self._holding_both(held.place[a], held.place[b])
         found += sums(held.unit[a], 2 * held.count[a] * held.count[b] * shared, units)
 
-        for n in np.flatnonzero(is_large):
+        rank = np.empty(self.places)
+        for n in np.flatnonzero(is_large & (begin < end)):
             own, near = slice(starts[n], starts[n] + sizes[n]), slice(begin[n], end[n])
-            low, high = self.low[near], self.high[near]
-            origin = min(low.min(initial=self.places), held.place[own][0])
-            width = high.max(initial=origin) - origin + 1
-            rank = _mid_ranks(sums(held.place[own] - origin, held.count[own], width))
-            inside = rank[high - origin] - rank[low - origin]
+            place = held.place[own]
+            first, last = min(self.low[begin[n]], place[0]), max(reach[end[n] - 1], place[-1])
+            rank[first : last + 1] = _ranks_among(place - first, held.count[own], last - first + 1)
+            inside = rank.take(self.high[near]) - rank.take(self.low[near])
             found[held.unit[starts[n]]] = self.weight[near] @ inside**2
         return found
 

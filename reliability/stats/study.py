@@ -165,6 +165,10 @@ class Study:
 
     def alpha(self) -> Figure:
         """α under the codebook's distance."""
+        return self._alpha
+
+    @cached_property
+    def _alpha(self) -> Figure:
         return coefficients.alpha(self.answers, self.distance).figure()
 
     def percent(self) -> Figure:
