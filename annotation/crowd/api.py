@@ -66,6 +66,7 @@ class CrowdDetail(CrowdTerms):
     places_taken = serializers.IntegerField(help_text="By those at work or finished.")
     places_needed = serializers.IntegerField(help_text="If this crowd does all that is left.")
     answers_lacking = serializers.IntegerField()
+    is_estimate = serializers.BooleanField(help_text="Whether those two come from a sample.")
     states = serializers.DictField(child=serializers.IntegerField(), help_text="Workers in each.")
 
 

@@ -22,7 +22,7 @@ from annotation.rounds.names import next_number
 from annotation.words import counted
 from annotation.work.holds import release
 
-_PROBES, _ENOUGH_FOUND = 5_000, 30
+_PROBES, _ENOUGH_FOUND = 4_000, 30
 
 
 class Counts(NamedTuple):
@@ -86,7 +86,9 @@ class Recoding(NamedTuple):
             ids = [id for id, labels in stored if wanted.intersection(labels)]
             answers, by_hand = answers.filter(value__in=ids), by_hand.filter(value__in=ids)
         if among:
-            answers = answers.filter(assignment__item__in=sql.listed(among))
+            # Given their ids, the database looks the answers up and does not read them all.
+            own = Assignment.objects.filter(item__in=sql.listed(among)).values_list("id", flat=True)
+            answers = answers.filter(assignment__in=sql.listed([*own] or [0]))
             by_hand = by_hand.filter(item__in=sql.listed(among))
         item_ids = answers.values("assignment__item").union(by_hand.values("item"))
         found = project.items.filter(id__in=item_ids, public=False)
