@@ -69,6 +69,10 @@ def _compare_models(project: Project, question: Question, stamp: int) -> None:
         gold = all_gold.where(~shaped_prompt(model, all_gold.item))
         answers = given.where(~shaped_prompt(model, given.item))
         made = predicted_values(model, np.union1d(gold.item, answers.item).tolist())
+        if gold.item.size and not made and not model.is_outside and model.comparison:
+            # An old version that is taken up again keeps its scores until it has labelled anew.
+            prediction_rows.update(model, comparison=model.comparison | {"stamp": stamp})
+            continue
         # Read last, so that it knows every value that was read above.
         meanings = stored_labels(project, question)
         unknown = set(uncertain_value_ids(project, question))

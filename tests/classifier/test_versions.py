@@ -9,6 +9,7 @@ from annotation.jobs.runner import catch_up
 from annotation.models import Assignment, Suggestion
 from annotation.rounds.recoding import code_again
 from annotation.work.hands import next_items
+from classifier.evaluation.jobs import compare_all
 from classifier.learn import Example
 from classifier.predictions import jobs as prediction_jobs
 from classifier.raters import versions
@@ -74,6 +75,9 @@ def test_an_admin_goes_back_and_only_two_versions_keep_predictions():
     address = f"{MODELS}{first.pk}/use/"
     assert api_client(make_member(project, "cat", "curator")).post(address).status_code == 403
     assert api_client(make_member(project, "ada", "admin")).post(address).status_code == 200
+    compare_all(project)
+    first.refresh_from_db()
+    assert (first.prediction_count, first.comparison["gold"]["items"]) == (0, 45)
     catch_up_models()
     assert first.predictions.count() == 90
     assert set(Suggestion.objects.values_list("source", flat=True)) == {first.name}
