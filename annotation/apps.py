@@ -29,7 +29,7 @@ class AnnotationConfig(AppConfig):
                 "set_aside",
                 "Set answers aside or put them back",
                 "annotation.team.set_aside.set_aside_job",
-                10_000,
+                2_000,
             ),
         ):
             register(JobKind(name, title, function, request_limit=limit))

@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from statistics import median
 from typing import Any
 
@@ -118,11 +119,13 @@ def workers_csv(admin: Member, crowd: Crowd) -> str:
 
 def act_on(admin: Member, crowd: Crowd, action: str, **which: Any) -> int:
     """Do this to the workers that `choose_workers` finds, and return how many it changed."""
-    changed = 0
+    changed, workers, act = 0, choose_workers(crowd, **which), _ACTIONS[action]
+    if action in (Action.SET_ASIDE, Action.PUT_BACK):
+        act = partial(act, among=sum(one.member.answered for one in workers))
     # The lock is taken for each, so that the others can go on saving.
-    for chosen in choose_workers(crowd, **which):
+    for chosen in workers:
         with locked(admin.project):
-            changed += _ACTIONS[action](admin, workers_of(crowd).get(pk=chosen.pk))
+            changed += act(admin, workers_of(crowd).get(pk=chosen.pk))
     return changed
 
 
@@ -155,17 +158,17 @@ def _let_in(admin: Member, worker: Any) -> bool:
     return True
 
 
-def _set_aside(admin: Member, worker: Any, *, aside: bool = True) -> bool:
+def _set_aside(admin: Member, worker: Any, *, among: int, aside: bool = True) -> bool:
     is_news = worker.member.set_aside != aside
-    change_member(worker.member, by=admin, set_aside=aside)
+    change_member(worker.member, by=admin, among=among, set_aside=aside)
     return is_news
 
 
-def _put_back(admin: Member, worker: Any) -> bool:
-    return _set_aside(admin, worker, aside=False)
+def _put_back(admin: Member, worker: Any, *, among: int) -> bool:
+    return _set_aside(admin, worker, among=among, aside=False)
 
 
-_ACTIONS = {
+_ACTIONS: dict[str, Callable[..., bool]] = {
     Action.BLOCK.value: _block,
     Action.RELEASE.value: _release,
     Action.LET_IN.value: _let_in,

@@ -32,7 +32,7 @@ def is_blind(fingerprint: int, chance: float) -> bool:
 
 def share_changed(project: Project) -> None:
     """Draw again for a new blind share, in a job if need be. The caller holds the lock."""
-    if not want_if_large(project, "redraw", project.item_count):
+    if not want_if_large(project, "redraw", project.item_count * len(project.codebook.in_use)):
         redraw(project)
 
 

@@ -43,8 +43,11 @@ def add_member(project: Project, *, user: User, role: str, by: Member | None) ->
     return member
 
 
-def change_member(member: Member, *, by: Member | None, **values: Any) -> None:
-    """Set any of `name`, `role`, `status`, `quota` and `set_aside`."""
+def change_member(member: Member, *, by: Member | None, among: int = 0, **values: Any) -> None:
+    """Set any of `name`, `role`, `status`, `quota` and `set_aside`.
+
+    `among` is as for `apply_set_aside`.
+    """
     project = member.project
     with locked(project):
         member.refresh_from_db(fields=["user", "answered", *_CHANGEABLE])
@@ -72,7 +75,7 @@ def change_member(member: Member, *, by: Member | None, **values: Any) -> None:
             Worker.objects.filter(member=member).update(outcome="", admitted_at=timezone.now())
         _after_change(member, was_admin=was_admin)
         if "set_aside" in news:
-            apply_set_aside(member)
+            apply_set_aside(member, among=among)
         if "name" in news:
             changed(project, "answers")
 

@@ -9,7 +9,8 @@ from typing import Any
 from django.db.models import Count, QuerySet
 from django.utils import timezone
 
-from annotation.answers.gold import settle_all
+from annotation.answers.gold import batch_size, settle
+from annotation.db import sql
 from annotation.db.locks import locked
 from annotation.jobs.due import changed, want_if_large
 from annotation.models import Assignment, Job, Member, Project
@@ -19,15 +20,19 @@ Kind = Assignment.Kind
 _ASIDE = {Kind.WORK: Kind.ASIDE, Kind.TIEBREAK: Kind.ASIDE_TIEBREAK}
 
 
-def apply_set_aside(member: Member) -> None:
-    """Follow a change of the member's `set_aside`. The caller holds the project's lock."""
+def apply_set_aside(member: Member, *, among: int = 0) -> None:
+    """Follow a change of the member's `set_aside`. The caller holds the project's lock.
+
+    `among` is the number of answers of all whom the same request changes.
+    """
     project = member.project
     member.recounted_at = timezone.now()
     member.save(update_fields=["recounted_at"])
     holds.release(project, member=member)
-    align_kinds(member.assignments.all())
+    # A late answer to one of these may come before the job does.
+    align_kinds(member.assignments.filter(status=Assignment.Status.RELEASED))
     changed(project, "answers")
-    size = member.answered * len(project.codebook.in_use)
+    size = max(member.answered, among) * len(project.codebook.in_use)
     if not want_if_large(project, "set_aside", size, member_id=member.pk):
         _judge_again(project, member.pk)
 
@@ -62,7 +67,12 @@ def count_set_aside(project: Project) -> dict[str, Any] | None:
 
 
 def _judge_again(project: Project, member_id: int) -> None:
-    answered = Assignment.objects.filter(member=member_id, status=Assignment.Status.ANSWERED)
-    ids = answered.filter(kind__in=[*_ASIDE, *_ASIDE.values()]).values_list("item", flat=True)
-    # Afresh, since gold that rested on their answer must not stand.
-    settle_all(project, sorted(set(ids)), afresh=True)
+    """Align the member's assignments and settle their items, a batch at a turn at the lock."""
+    own = Assignment.objects.filter(member=member_id, kind__in=[*_ASIDE, *_ASIDE.values()])
+    rows = list(own.order_by("item").values_list("id", "item", "status"))
+    for batch in sql.batches(rows, batch_size(project)):
+        answered = {item for _, item, status in batch if status == Assignment.Status.ANSWERED}
+        with locked(project):
+            align_kinds(Assignment.objects.filter(id__in=sql.listed([row[0] for row in batch])))
+            # Afresh, since gold that rested on their answer must not stand.
+            settle(project, sorted(answered), afresh=True)

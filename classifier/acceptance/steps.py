@@ -65,7 +65,7 @@ def accept(
         promise = f"with an error of at most {percent_up(cut.bound)}%"
         detail = f'Accepted labels of "{full_name(model)}" from {cut.threshold:g} up, {promise}.'
         audit.record(project, "models", detail, by=by)
-        size = cut.accepted + count_standing(project, question)
+        size = (cut.accepted + count_standing(project, question)) * len(project.codebook.in_use)
         is_left = not wait and want_if_large(
             project, "accept", size, acceptance_id=made.pk, newest=curve.newest
         )
@@ -96,7 +96,8 @@ def undo(
         )
         of = "" if project.codebook.is_plain else f" for {question.name}"
         audit.record(project, "models", f"Undid {counted(count, 'model label')}{of}.", by=by)
-        is_left = not wait and want_if_large(project, "accept", count, acceptance_id=undoing.pk)
+        size = count * len(project.codebook.in_use)
+        is_left = not wait and want_if_large(project, "accept", size, acceptance_id=undoing.pk)
     if not is_left:
         _advance(undoing, 0)
     return count
