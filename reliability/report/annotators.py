@@ -1,13 +1,13 @@
 """Annotator by annotator: their labels, α without them, and what to explain to them again."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
 from reliability import stats
 from reliability.report import Json
 from reliability.stats import Figure, Study
-from reliability.stats.arrays import Floats, Ints, distinct, slices, spans, sums
+from reliability.stats.arrays import CACHED, Floats, Ints, distinct, slices, spans, sums
 from reliability.stats.pairs import paired
 
 # α without someone is a pass over all answers. Past this many, those who differ most get one.
@@ -34,8 +34,7 @@ def by_annotator(study: Study, categories: Study) -> list[Json]:
         shared,
         excess,
     )
-    answer, label = study.members.expand(answers.value)
-    labels = count_labels(study, answers.rater[answer], label)
+    labels = count_labels(study, _labels_given(study))
     explain = [[] for _ in answers.raters] if study.has_numbers else _to_explain(categories)
     return [
         {
@@ -89,14 +88,23 @@ def recount_without(
     return found
 
 
-def count_labels(study: Study, rater: Ints, label: Ints) -> list[dict[str, int]]:
-    """Count each rater's uses of each label, by its name."""
+def _labels_given(study: Study) -> Iterator[tuple[Ints, Ints]]:
+    for start in range(0, len(study.answers), CACHED):
+        answer, label = study.members.expand(study.answers.value[start : start + CACHED])
+        yield study.answers.rater[start + answer], label
+
+
+def count_labels(study: Study, uses: Iterable[tuple[Ints, Ints]]) -> list[dict[str, int]]:
+    """Count each rater's uses of each label, by its name. They come as some raters and labels."""
     names = [label.name for label in study.question.labels]
-    keys, position = distinct(rater * len(names) + label)
-    found: list[dict[str, int]] = [{} for _ in study.answers.raters]
-    for key, count in zip(keys.tolist(), np.bincount(position).tolist(), strict=True):
-        found[key // len(names)][names[key % len(names)]] = count
-    return found
+    counts = np.zeros((len(study.answers.raters), len(names)), np.intp)
+    for rater, label in uses:
+        np.add.at(counts.ravel(), rater * len(names) + label, 1)
+    used = (np.flatnonzero(row) for row in counts)
+    return [
+        dict(zip(map(names.__getitem__, own.tolist()), row[own].tolist(), strict=True))
+        for own, row in zip(used, counts, strict=True)
+    ]
 
 
 def _to_explain(study: Study) -> list[list[Json]]:

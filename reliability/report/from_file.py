@@ -112,8 +112,7 @@ def _report(rows: formats.Rows, scale: str, codebook: str, epsilon: float) -> Js
     if rows.has_passages:
         return _report_passages(people, scale, codebook, has_models=people is not rows)
     question, coded = _coded(people, rows.question, scale)
-    uses = len(coded.annotators) * len(question.labels)
-    limits.check_limit(rows.name, uses, limits.MAX_ANNOTATORS_BY_LABELS, "annotators times labels")
+    _check_size(rows.name, coded.annotators, question)
     value, exposure = _measured(coded)
     ledger, by_category = ledgers(question, _answers(people, coded, value), exposure)
     report = build_report(
@@ -126,10 +125,16 @@ def _report(rows: formats.Rows, scale: str, codebook: str, epsilon: float) -> Js
     return report
 
 
+def _check_size(name: str, annotators: Sequence[str], question: Question) -> None:
+    uses = len(annotators) * len(question.labels)
+    limits.check_limit(name, uses, limits.MAX_ANNOTATORS_BY_LABELS, "annotators times labels")
+
+
 def _report_passages(rows: formats.Rows, scale: str, codebook: str, *, has_models: bool) -> Json:
     if scale not in ("", "nominal"):
         raise InputError(f"Passages have no {scale} scale.", field="scale")
     marked = formats.marked_texts(rows)
+    _check_size(rows.name, marked.annotators, marked.question)
     readings, how = len(marked.item), marked.how
     value = np.arange(readings)
     answers = _of_people(rows, marked, value, range(readings))

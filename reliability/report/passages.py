@@ -103,7 +103,7 @@ def by_annotator(study: PassageStudy) -> list[Json]:
     without = recount_without(study.alpha_without, 3 * readings.cells.label.size, shared, excess)
     given = np.bincount(answers.rater, minlength=raters)
     marks = study.marks.take(answers.value)
-    labels = count_labels(study, answers.rater[marks.owner], marks.label)
+    labels = count_labels(study, [(answers.rater[marks.owner], marks.label)])
     lengths = sums(answers.rater[marks.owner], marks.length, raters)
     return [
         {

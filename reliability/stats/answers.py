@@ -152,8 +152,8 @@ class Answers:
         return replace(self, item=item, rater=rater, value=self.value.take(order))
 
     def by_items(self) -> Iterator["Answers"]:
-        """Yield the answers of some items at a time, in order, with those items numbered from 0."""
-        whole = self.in_order
+        """Yield the answers of some items at a time, with those items numbered from 0."""
+        whole = self.in_order if (self.item[1:] < self.item[:-1]).any() else self
         cuts = np.unique(np.searchsorted(whole.item, whole.item[::CACHED]))
         for start, stop in pairwise([*cuts, len(whole)]):
             item, rater, value = (of[start:stop] for of in (whole.item, whole.rater, whole.value))

@@ -118,12 +118,9 @@ class Estimate:
         reason = np.where(self.reason.astype(bool), self.reason, unsound)
         # Rounding drops the last bits, which depend on the order of the rows.
         columns = np.round([self.value, np.maximum(low, self.floor), high, se], 12) + 0.0
-        return [
-            Figure(None if value != value else value, reason=why)
-            if why
-            else Figure(value, low, high, None, se)
-            for value, low, high, se, why in zip(*columns.tolist(), reason, strict=True)
-        ]
+        cells = columns.astype(object)
+        cells[0, np.isnan(columns[0])] = cells[1:, reason.astype(bool)] = None
+        return list(map(Figure._make, zip(*cells[:3].tolist(), reason, cells[3], strict=True)))
 
     def _spread(self) -> tuple[Floats, Floats]:
         """The standard error, and that times Student's t. Heavy tails lower t's degrees."""

@@ -92,8 +92,8 @@ class _Cells:
         if self.waiting:
             earlier = self.finish()
             self.codes, self.waiting = [self._number(earlier.values)[earlier.codes]], []
-        cells = (lines[a:b] for a, b in zip(start.tolist(), end.tolist(), strict=True))
-        self.codes.append(self._number(_decoded(cells)))
+        cells = (lines[a:b] + b"\0" for a, b in zip(start.tolist(), end.tolist(), strict=True))
+        self.codes.append(self._number(_decoded(b"".join(cells))))
 
     def _number(self, cells: list[str]) -> Ints:
         return np.fromiter(map(self.numbers.__getitem__, cells), np.int32, len(cells))
@@ -106,12 +106,17 @@ class _Cells:
         words, code = _distinct(np.concatenate(padded))
         parts = np.split(code, np.cumsum([len(one) for one in padded]))
         codes = [part.take(own) for part, (_, own) in zip(parts, self.waiting, strict=False)]
-        return Column(_decoded(words.view(f"S{8 * count}").ravel().tolist()), np.concatenate(codes))
+        letters = np.pad(words.view(np.uint8), [(0, 0), (0, 1)])
+        is_kept = letters != 0
+        is_kept[:, -1] = True
+        return Column(_decoded(letters[is_kept].tobytes()), np.concatenate(codes))
 
 
-def _decoded(cells: Iterable[bytes]) -> list[str]:
-    listed = list(cells)
-    return b"\0".join(listed).replace(b'""', b'"').decode().split("\0") if listed else []
+def _decoded(cells: bytes) -> list[str]:
+    """Return the text of cells that each end in a NUL."""
+    texts = cells.replace(b'""', b'"').decode().split("\0")
+    del texts[-1]
+    return texts
 
 
 def _words(data: Ints, start: Ints, length: Ints) -> Ints:

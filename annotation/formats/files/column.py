@@ -122,6 +122,8 @@ def group(*keys: Ints) -> tuple[Ints, Ints]:
         pairs = codes.astype(np.int64) * (int(key.max(initial=0)) + 1) + key
         codes = np.unique(pairs, return_inverse=True)[1]
     first = first_rows(codes)
+    if (first[1:] > first[:-1]).all():
+        return codes.astype(np.int32, copy=False), first
     order = np.argsort(first, kind="stable")
     rank = np.empty(len(order), dtype=np.int32)
     rank[order] = np.arange(len(order))

@@ -171,7 +171,10 @@ def _merge_repeats(
 ) -> Ints | slice:
     """Which of `row` to keep. The first row of an item and rater takes the labels of the rest."""
     item = rows.item_index[row]
-    pairs = np.sort(item.astype(np.int64) * len(rater.values) + rater.codes)
+    # Narrow numbers sort twice as fast.
+    is_narrow = len(rows.item_rows) * len(rater.values) < 2**31
+    pairs = item.astype(np.int32 if is_narrow else np.int64) * len(rater.values) + rater.codes
+    pairs.sort()
     if not (pairs[1:] == pairs[:-1]).any():
         return slice(None)
     answer, first = group(item, rater.codes)

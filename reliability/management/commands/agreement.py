@@ -4,6 +4,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from annotation import formats
+from annotation.formats import limits
 from annotation.formats.options import add_scale_argument
 from annotation.plain_command import PlainCommand
 from reliability.management.output import add_output_arguments, print_report
@@ -31,6 +32,9 @@ class Command(PlainCommand):
     def run_from_argv(self, argv: list[str]) -> None:
         # The process ends with the report, so looking for garbage, now or at exit, only delays it.
         gc.disable()
+        # Once a block this large has been freed, the C library keeps smaller ones for the next
+        # array. Getting each anew from the system takes a tenth of a large report's time.
+        bytes(30 * limits.MEGABYTE)
         super().run_from_argv(argv)
         gc.freeze()
 
