@@ -64,16 +64,19 @@ def back_off(gold: Corpus, test: Corpus, embedder: Embedder | None) -> None:
     )
 
 
-def cost(source: Corpus, size: int, embedder: Embedder | None, *, tree: bool, labels: int) -> None:
+def cost(
+    source: Corpus, size: int, embedder: Embedder | None, *, tree: bool, labels: int, each: int
+) -> None:
     """Copies differ by a word, and share their embedding, so that none needs embedding anew."""
     draw = random.Random(0)
     some = source.take(draw.choices(range(len(source.examples)), k=size))
     if tree or labels:
         names = [f"Label {number}" for number in range(labels)]
-        question = from_names(names) if labels else builtin_codebook("headlines").question()
-        some = Corpus(
-            question, some.examples, [(draw.choice(question.labels).id,) for _ in range(size)]
-        )
+        headlines = builtin_codebook("headlines").question()
+        question = from_names(names, multiple=each > 1) if labels else headlines
+        ids = [label.id for label in question.labels]
+        answers = [tuple(sorted(draw.sample(ids, each))) for _ in range(size)]
+        some = Corpus(question, some.examples, answers)
     examples = [replace(e, text=f"{e.text} \n{n}") for n, e in enumerate(some.examples)]
     if embedder:
         embed = embedder.embed
@@ -99,11 +102,13 @@ def main() -> None:
     parser.add_argument("--cost", type=int, metavar="N", help="instead, time N training examples")
     parser.add_argument("--tree", action="store_true", help="with --cost: 81 random labels")
     parser.add_argument("--labels", type=int, default=0, help="with --cost: so many, at random")
+    parser.add_argument("--each", type=int, default=1, help="with --labels: so many an example")
     arguments = parser.parse_args()
     embedder = corpora.embedder(arguments)
     gold, test = corpora.valueeval(arguments.data)
     if arguments.cost:
-        cost(gold, arguments.cost, embedder, tree=arguments.tree, labels=arguments.labels)
+        labels = {"tree": arguments.tree, "labels": arguments.labels, "each": arguments.each}
+        cost(gold, arguments.cost, embedder, **labels)
         return
     compare("ValueEval", gold, test, embedder)
     for seed in range(3):

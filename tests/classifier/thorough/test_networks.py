@@ -50,6 +50,10 @@ def test_networks_predict_alike_in_any_batch_and_after_storing(recipe):
 
     bare = storage.from_bytes(storage.to_bytes(trained.model))
     assert not bare.fits(None)
+    # A recipe that was stored without this setting has no frozen layers.
+    described = json.loads(files["manifest.json"])
+    del described["recipe"]["frozen"]
+    files["manifest.json"] = json.dumps(described).encode()
     model = replace(bare, evidence=Networks(files))
     new = [Example(item.text + " and" * n) for n, item in enumerate(topic_items(9, start=99))]
     made = list(model.predict([*EXAMPLES, *new]))
