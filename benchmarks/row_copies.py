@@ -53,6 +53,7 @@ def multiply(project: Project, times: int, *, same_texts: bool = False) -> None:
         if (first := rows.aggregate(first=Min("id"))["first"])
     }
     own = _OWN if same_texts else _OWN | _OWN_TEXT
+    value_ids = ", ".join(map(str, originals[Value].values_list("id", flat=True)))
 
     def copied(model: type[Model], field: Any) -> str:
         column, target = f't."{field.column}"', model if field.primary_key else field.related_model
@@ -60,8 +61,7 @@ def multiply(project: Project, times: int, *, same_texts: bool = False) -> None:
             return own.get((str(model._meta.model_name), field.name), column)
         moved = f"{column} + copy * {strides[target]}"
         if target is Value:
-            is_copied = f"{column} IN ({_as_sql(originals[Value])})"
-            return f"CASE WHEN {is_copied} THEN {moved} ELSE {column} END"
+            return f"CASE WHEN {column} IN ({value_ids}) THEN {moved} ELSE {column} END"
         return moved
 
     with transaction.atomic():
@@ -87,16 +87,18 @@ def multiply(project: Project, times: int, *, same_texts: bool = False) -> None:
 
 def _originals(project: Project) -> dict[type[Model], QuerySet[Any]]:
     """Return the rows to copy. Of values, those are the notes and passages, which few share."""
-    of_items = (Assignment, Decision, Proposal, TrainingExample, Prediction, Suggestion, ModelLabel)
+    of_items = (Decision, Proposal, TrainingExample, Prediction, Suggestion, ModelLabel)
     free_form = [one.id for one in project.codebook.questions if one.kind in ("text", "passages")]
+    # A row comes before those that refer to it, or SQLite would search for them at each insert.
     found: list[QuerySet[Any]] = [
+        project.values.filter(question__in=free_form or [0]),
         *(project.documents.all(), project.stored_items.all(), project.golds.all()),
-        *(model._default_manager.filter(item__project=project) for model in of_items),
+        Assignment.objects.filter(item__project=project),
         *(model.objects.filter(assignment__item__project=project) for model in (Answer, Revision)),
+        *(model._default_manager.filter(item__project=project) for model in of_items),
         Ruling.objects.filter(decision__project=project),
         Reply.objects.filter(prompt__project=project),
         ReleaseRow.objects.filter(release__project=project),
-        project.values.filter(question__in=free_form or [0]),
     ]
     return {rows.model: rows for rows in found}
 
