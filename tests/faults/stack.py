@@ -8,6 +8,7 @@ import requests
 import yaml
 
 from tests.faults.shell import Shell
+from tests.faults.study import ONE_QUESTION
 from tests.installation import PATIENCE, Installation, eventually, has_ended
 from tests.needs import ROOT
 from tests.services import free_port
@@ -28,9 +29,9 @@ class Stack:
         """Run code against the installation's database, and give the JSON that it prints."""
         return self.shell.run(code)
 
-    def set_up(self, *, items, annotators, curators, trains=True):
+    def set_up(self, *, items, annotators, curators, trains=True, study=ONE_QUESTION):
         """Make a new project with its team. Calls and checks are about that one from now on."""
-        self.slug = f"study{next(self.numbers)}"
+        self.slug, self.study = f"study{next(self.numbers)}", study
         self.api = f"{self.url}/api/v1/projects/{self.slug}"
         self.tokens = self.python(f"""
             from annotation.accounts.tokens import issue_token
@@ -38,7 +39,7 @@ class Stack:
             from django.db import transaction
             from tests.factories import make_member, make_project
             with transaction.atomic():
-                project = make_project("{self.slug}", items={items})
+                project = make_project("{self.slug}", items={items}, codebook={study.codebook!r})
                 ModelOptions.objects.create(project=project, question=1, retrain={trains})
             roles = {{"annotator": {annotators}, "curator": {curators}, "admin": 1}}
             team = [make_member(project, f"{{role}}{{n}}", role)
@@ -46,6 +47,16 @@ class Stack:
             print(json.dumps({{one.name: issue_token(one.user, name="test") for one in team}}))
         """)
         return self
+
+    def open_class(self, *, quota):
+        """Return the address by which students come in."""
+        return self.url + self.python(f"""
+            from annotation.crowd.addresses import entry_path
+            from annotation.crowd.crowds import create_crowd
+            admin = Member.objects.get(project__slug="{self.slug}", name="admin0")
+            terms = dict(name="Class", consent="We store answers.", quota={quota}, places=10_000)
+            print(json.dumps(entry_path(create_crowd(admin, source="class", **terms).link)))
+        """)
 
     def stop(self):
         self.main.stop()
@@ -88,8 +99,8 @@ class OneMachine(Stack):
         self.main.server.wait()
         self.start()
 
-    def kill_worker(self):
-        """The server starts another by itself."""
+    def kill_worker(self, *, of_calls=False):
+        """It runs all queues. The server starts another by itself."""
         for worker in eventually(psutil.Process(self.main.server.pid).children):
             worker.kill()
 
@@ -131,7 +142,7 @@ class ScaledOut(Stack):
         self.start_service("web")
         eventually(self.is_up)
 
-    def kill_worker(self):
-        for name in ("reports", "training"):
+    def kill_worker(self, *, of_calls=False):
+        for name in ("reports", "training", *["calls"] * of_calls):
             self.kill(name)
             self.start_service(name)

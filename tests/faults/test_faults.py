@@ -13,17 +13,26 @@ import requests
 
 from tests.classifier.llm.stand_in import StandIn, by_keyword
 from tests.faults.crowd import Crowd
+from tests.faults.study import FIVE_QUESTIONS, ONE_QUESTION
 from tests.installation import PATIENCE, eventually
 
-LONG = bool(os.environ.get("LONG_FAULTS"))
-KILLS = 20 if LONG else 2
+# In the long form, how often each process is killed. The other sizes grow with it.
+LONG = int(os.environ.get("LONG_FAULTS", 0))
+KILLS = LONG or 2
+STUDY = FIVE_QUESTIONS if LONG else ONE_QUESTION
 # Training costs more than a fault does, so in the short form only the large team's project trains.
-SMALL_TEAM = {"items": 20_000 if LONG else 3_000, "annotators": 4, "curators": 1, "trains": LONG}
+SMALL_TEAM = {"items": max(1_000 * LONG, 3_000), "annotators": 4, "curators": 1, "trains": LONG > 0}
+
+
+def at_work(stack, *, pause=0.1, students=2 if LONG else 0, **set_up):
+    """A new project's people. In the long form, a class and a language model are among them."""
+    stack.set_up(**SMALL_TEAM | {"study": STUDY} | set_up)
+    return Crowd(stack, pause=pause, students=students, model_items=40 * LONG)
 
 
 def test_a_task_that_always_fails_backs_off_and_holds_up_nothing(either):
     failures = "Job.objects.get(project=None, kind='settle').failures"
-    with Crowd(either.set_up(**SMALL_TEAM)) as crowd:
+    with at_work(either) as crowd:
         # This job cannot work without a project.
         either.python(f"""
             from annotation.jobs.due import want
@@ -39,7 +48,7 @@ def test_a_task_that_always_fails_backs_off_and_holds_up_nothing(either):
 
 
 def test_the_web_server_is_killed(either):
-    with Crowd(either.set_up(**SMALL_TEAM)) as crowd:
+    with at_work(either, study=FIVE_QUESTIONS, students=2) as crowd:
         for _ in range(KILLS):
             either.kill_web()
             crowd.keeps_working()
@@ -48,15 +57,16 @@ def test_the_web_server_is_killed(either):
 
 
 def test_a_worker_is_killed_in_mid_task(either):
-    with Crowd(either.set_up(**SMALL_TEAM)) as crowd:
+    with at_work(either) as crowd:
         # Each kill costs the wait for a lease to run out.
         for _ in range(KILLS if LONG else 1):
             finished = either.report_job()["finished_at"]
             # Only after a run has ended does "running" mean the new worker and not the dead one.
             eventually(lambda before=finished: either.report_job()["finished_at"] != before)
             eventually(lambda: either.report_job()["state"] == "running", pause=0.005)
-            either.kill_worker()
-    assert set(crowd.statuses) <= {200, 201, 204}
+            either.kill_worker(of_calls=LONG > 0)
+            crowd.keeps_working(LONG)
+    crowd.assert_every_call_succeeded()
     crowd.assert_all_is_well()
 
 
@@ -80,7 +90,7 @@ def test_a_language_models_worker_is_killed_and_no_stored_reply_is_paid_for_agai
             admin = make_member(project, "caller", "admin")
             consents.agree(admin, endpoints.set_address("{server.url}", "a-key").url)
             prompt = prompts.save_version(project, "gpt", dict(model="small"), by=admin)[0]
-            run = runs.start(admin, prompt, runs.Plan(part="all", at_once=4))
+            run = runs.start(admin, prompt, runs.Plan(part="all", at_once=4), url="{server.url}")
             print(json.dumps([f"called/llm/runs/{{run.pk}}/", issue_token(admin.user, name="t")]))
         """)
 
@@ -101,8 +111,8 @@ def test_a_language_models_worker_is_killed_and_no_stored_reply_is_paid_for_agai
 
 
 def test_redis_is_stopped_frozen_and_emptied(scaled_out, redis_server):
-    answers = 600 if LONG else 60
-    with Crowd(scaled_out.set_up(**SMALL_TEAM)) as crowd:
+    answers = 30 * KILLS
+    with at_work(scaled_out) as crowd:
         redis_server.stop()
         crowd.keeps_working(answers)
         redis_server.start()
@@ -111,13 +121,13 @@ def test_redis_is_stopped_frozen_and_emptied(scaled_out, redis_server):
         redis_server.process.send_signal(signal.SIGCONT)
         redis_server.client.flushall()
         crowd.keeps_working(answers)
-    assert set(crowd.statuses) <= {200, 201, 204}
+    crowd.assert_every_call_succeeded()
     crowd.assert_all_is_well()
 
 
 def test_postgresql_restarts(scaled_out, postgres):
-    with Crowd(scaled_out.set_up(**SMALL_TEAM)) as crowd:
-        for mode in ["fast", "immediate"] * (5 if LONG else 1):
+    with at_work(scaled_out) as crowd:
+        for mode in ["fast", "immediate"] * max(LONG // 4, 1):
             postgres.control("restart", mode)
             crowd.keeps_working()
     assert 500 not in crowd.statuses
@@ -126,7 +136,7 @@ def test_postgresql_restarts(scaled_out, postgres):
 
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="Needs Linux's limit on file size.")
 def test_sqlite_has_no_space_to_write(one_machine):
-    with Crowd(one_machine.set_up(**SMALL_TEAM)) as crowd:
+    with at_work(one_machine) as crowd:
         server = psutil.Process(one_machine.main.server.pid)
         server.rlimit(resource.RLIMIT_FSIZE, (1, resource.RLIM_INFINITY))
         eventually(lambda: crowd.statuses[503] > 10)
@@ -138,7 +148,7 @@ def test_sqlite_has_no_space_to_write(one_machine):
 
 def test_postgresql_has_no_space_to_write(scaled_out):
     with (
-        Crowd(scaled_out.set_up(**SMALL_TEAM)) as crowd,
+        at_work(scaled_out) as crowd,
         psycopg.connect(scaled_out.variables["DATABASE_URL"], autocommit=True) as database,
     ):
         database.execute(
@@ -155,20 +165,20 @@ def test_postgresql_has_no_space_to_write(scaled_out):
 
 def test_fifty_annotators_and_three_curators_fill_every_item_exactly(either):
     # Each annotator sends about an answer a second, so the long form lasts five minutes.
-    items, started = 7_500 if LONG else 150, time.monotonic()
-    with Crowd(either.set_up(items=items, annotators=50, curators=3), pause=1) as crowd:
+    items, started = 375 * LONG or 150, time.monotonic()
+    with at_work(either, items=items, annotators=50, curators=3, trains=True, pause=1) as crowd:
         eventually(lambda: len(crowd.answers) >= 2 * items and crowd.decisions, seconds=900)
     print(f"{time.monotonic() - started:.0f} seconds")
-    assert set(crowd.statuses) <= {200, 201, 204}
+    crowd.assert_every_call_succeeded()
     assert len(crowd.answers) == 2 * items
     crowd.assert_all_is_well()
 
 
 def test_a_second_serve_on_the_same_data_is_refused(one_machine):
-    with Crowd(one_machine.set_up(**SMALL_TEAM)) as crowd:
+    with at_work(one_machine) as crowd:
         second = one_machine.main.run("serve", "--port", 0, check=False)
         crowd.keeps_working()
     assert second.returncode == 1
     assert "already serving" in second.stderr
-    assert set(crowd.statuses) <= {200, 201, 204}
+    crowd.assert_every_call_succeeded()
     crowd.assert_nothing_lost_or_doubled()
