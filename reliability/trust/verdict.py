@@ -142,8 +142,12 @@ def _verdict(found: Json) -> Json:
 
 def _cautions(found: Json, evidence: Json) -> Iterator[str]:
     test, stable = found["alt_test"], found["stability"]
-    if weak := [label["name"] for label in found["labels"] if _is_weak(label)]:
-        yield f"It is worse than the annotators at {listing(weak)}."
+    weak = [label for label in found["labels"] if _is_weak(label)]
+    if shown := [label["name"] for label in weak if label["gap"]["high"] is not None]:
+        yield f"It is worse than the annotators at {listing(shown)}."
+    # Without an interval, one item may be all that there is to go by.
+    if missed := [label["name"] for label in weak if label["gap"]["high"] is None]:
+        yield f"In these items it never found {listing(missed)}, where annotators agreed."
     if found["unlabelled"]:
         yield (
             f"It gave no label to {counted(found['unlabelled'], 'item')} with two answers, so the "

@@ -99,6 +99,15 @@ def test_a_model_that_never_finds_a_rare_label_gets_no_verdict():
     assert "no verdict was drawn" in model["methods"]
 
 
+def test_a_label_that_one_item_has_does_not_make_a_model_worse():
+    truth = ["rain", "sun"] * 30
+    people = [(n, who, "", label) for n, label in enumerate([*truth, "snow"]) for who in "abc"]
+    model = file_report(sheet(people + labelled("m", [*truth, "rain"])))["models"]["m"]
+    assert model["verdict"]["cautions"] == [
+        'In these items it never found "snow", where annotators agreed.'
+    ]
+
+
 @pytest.mark.parametrize("keep", [slice(0, 29 * 3), slice(0, None, 3)])
 def test_too_few_shared_items_give_a_reason(keep):
     truth, people = simulated()
