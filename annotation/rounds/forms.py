@@ -31,7 +31,8 @@ class PilotForm(forms.Form):
     items = forms.IntegerField(label="Number of items", min_value=1, max_value=MAX_ITEMS)
     by = forms.ChoiceField(label="Draw them", required=False)
     annotators = _people(
-        "Only these people", "Tick nobody for all who annotate, also those who join later."
+        "Only these people",
+        "With nobody ticked, it is for all who annotate, even if they join later.",
     )
 
     def __init__(self, data: QueryDict | None, member: Member) -> None:

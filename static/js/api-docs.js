@@ -5,10 +5,22 @@ const followScheme = () => document.documentElement.classList.toggle("dark-mode"
 dark.addEventListener("change", followScheme);
 followScheme();
 
+// Swagger's own layout brings a second heading, sign-in and <main> into the shared frame.
+function callsOnly({ React: { createElement: make } }) {
+  function Calls({ getComponent, specSelectors }) {
+    const status = specSelectors.loadingStatus();
+    const note = status === "failed" ? "The calls could not be loaded. Reload the page." : "Loading the calls…";
+    const list = status === "success" ? make(getComponent("operations", true)) : make("p", { role: "status" }, note);
+    return make("div", { className: "swagger-ui" }, make(getComponent("SvgAssets")), list);
+  }
+  return { components: { Calls } };
+}
+
 SwaggerUIBundle({
   domNode: calls,
+  plugins: [callsOnly],
+  layout: "Calls",
   url: calls.dataset.schema,
-  defaultModelsExpandDepth: -1,
   // It would send the schema's address to an outside validator.
   validatorUrl: null,
   requestInterceptor(request) {

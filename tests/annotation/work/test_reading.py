@@ -59,6 +59,7 @@ def test_on_a_phone_the_article_comes_first_and_the_questions_after_it(start):
     ann, page = start(with_articles(CLIMATE), viewport=PHONE, has_touch=True, is_mobile=True)
     paragraphs = page.locator(".paragraph")
     expect(paragraphs.nth(1)).to_be_in_viewport(ratio=0.9)
+    assert page.evaluate("document.documentElement.scrollHeight") == PHONE["height"]
     assert serious_violations(page) == []
     page.get_by_role("button", name="More follows").tap()
     expect(paragraphs.first).not_to_be_in_viewport()
