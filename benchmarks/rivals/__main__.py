@@ -43,7 +43,7 @@ def main() -> None:
     parser.add_argument("--tools", nargs="+", choices=TOOLS, default=list(TOOLS))
     parser.add_argument("--sizes", nargs="+", type=int, default=[10_000, 100_000])
     parser.add_argument("--tasks", nargs="+", choices=TASKS, default=list(TASKS))
-    parser.add_argument("--presses", type=int, default=9)
+    parser.add_argument("--presses", type=int, default=11)
     parser.add_argument(
         "--loop-only", action="store_true", help="only saves and key presses, at the first size"
     )
