@@ -34,7 +34,12 @@ app.conf.update(
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
     broker_transport=None if settings.REDIS_URL else "intercoder.broker:Transport",
-    broker_transport_options={"socket_timeout": 5, "socket_connect_timeout": 2},
+    broker_transport_options={
+        "socket_timeout": 5,
+        "socket_connect_timeout": 2,
+        # No message needs it. A busy worker whose acknowledgements failed would never take another.
+        "ack_emulation": False,
+    },
     # With a limit, the in-memory broker stalls for seconds between tasks.
     worker_prefetch_multiplier=1 if settings.REDIS_URL else 0,
     worker_enable_remote_control=False,
