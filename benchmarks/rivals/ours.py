@@ -21,6 +21,11 @@ API = "/api/v1/projects/benchmark"
 REST_SECONDS = 4
 # How many items the screen holds beyond the one that it shows.
 AHEAD = 5
+SETTINGS: dict[str, dict[str, Any]] = {
+    "one": {},
+    "two": {"multiple": True},
+    "passages": {"kind": "passages"},
+}
 
 
 class Intercoder(Tool):
@@ -78,7 +83,7 @@ class Intercoder(Tool):
     def steps(self, client: Client) -> Iterator[tuple[str, float]]:
         (member,) = re.findall(rb'"member": (\d+)', client.get(self.screen))
         client = client.sending(X_CSRFToken=client.cookies["csrftoken"])
-        usual = {"member": int(member), "ahead": AHEAD}
+        usual: dict[str, Any] = {"member": int(member), "ahead": AHEAD}
         shown = client.post(f"{API}/next/", usual)
         while True:
             text = shown["item"]["text"]
@@ -91,7 +96,7 @@ class Intercoder(Tool):
 
     def keys_for(self, answer: Answer) -> list[str]:
         """Each question has the digits, and Enter goes on from one that takes several labels."""
-        keys = []
+        keys: list[str] = []
         for question in self.task.questions:
             keys += [str(question.labels.index(one) + 1)[-1] for one in answer[question.name]]
             if question.kind == "two" and question != self.task.questions[-1]:
@@ -142,9 +147,8 @@ class Intercoder(Tool):
     def _codebook(self) -> str:
         if self.task is VALUES:
             return "values"
-        settings = {"one": {}, "two": {"multiple": True}, "passages": {"kind": "passages"}}
         questions = [
-            {"name": one.name, "labels": one.labels} | settings[one.kind]
+            {"name": one.name, "labels": one.labels} | SETTINGS[one.kind]
             for one in self.task.questions
         ]
         (self.folder / "codebook.json").write_text(json.dumps({"questions": questions}))

@@ -65,7 +65,8 @@ class Potato(Tool):
         shown, navigating = client.get(self.screen), client.sending(X_Potato_Navigation="1")
         while True:
             id = re.findall(rb'id="instance_id"[^>]*value="(\d+)"', shown)[0].decode()
-            text, item, chosen = self.texts[int(id)], {"instance_id": id}, {}
+            item: dict[str, Any] = {"instance_id": id}
+            text, chosen = self.texts[int(id)], dict[str, str]()
             for name, given in self.task.answer(text).items():
                 for one in given:
                     if isinstance(one, Passage):
