@@ -13,7 +13,11 @@ def differences(report: Json) -> Iterator[Section]:
         return
     rows = [
         Row(
-            [f"More than {_exact(limit)}" if limit else "Any", count, count / found["pairs"]],
+            [
+                f"More than {_exact(limit)}" if limit else "Any difference",
+                count,
+                count / found["pairs"],
+            ],
             {"apart": limit},
         )
         for limit, count in ((one["apart"], one["count"]) for one in found["differences"])
