@@ -2,12 +2,14 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
 from django.db.models import (
+    BigIntegerField,
     Case,
+    ExpressionWrapper,
     F,
     FloatField,
     Func,
@@ -18,14 +20,13 @@ from django.db.models import (
     When,
 )
 from django.db.models.functions import Abs, Cast
-from django.db.models.lookups import Exact, GreaterThan
+from django.db.models.lookups import Exact, GreaterThan, In
 
 from annotation.answers.reader import MEASURED_IN_ROUND, ON_BASIS, with_answer, with_gold
 from annotation.answers.selection import (
     ANSWERED,
     ANSWERED_IN_ROUND,
     COMPARISONS,
-    by_any_of,
     exists,
     of_same_item,
     selected,
@@ -107,6 +108,16 @@ def sets_holding(stored: dict[int, LabelIds], ids: frozenset[int]) -> set[int]:
     return {id for id, answer in stored.items() if ids.intersection(answer) or not (ids or answer)}
 
 
+def _given_by(member_ids: Sequence[int]) -> Q:
+    """Select these people's assignments, or everyone's, among those of one item."""
+    # "+ 0" keeps SQLite from reading all of a person's work for each item.
+    return (
+        Q(In(ExpressionWrapper(F("member") + 0, BigIntegerField()), list(member_ids)))
+        if member_ids
+        else Q()
+    )
+
+
 class _ByAnswers:
     """The conditions that look at an item's answers.
 
@@ -128,18 +139,18 @@ class _ByAnswers:
         compared = Q()
         if "compared" in wanted and question:
             compared = COMPARISONS[wanted["compared"]](project, question)
-        self.answers = self._counted(compared & by_any_of(self.people)).filter(item=OuterRef("pk"))
+        self.answers = self._counted(compared & _given_by(self.people)).filter(item=OuterRef("pk"))
 
     @cached_property
     def others(self) -> QuerySet[Any]:
         """An answer's partners. Where two annotators are named, the pairs are theirs."""
-        partners = self._counted(by_any_of(self.people) if len(self.people) > 1 else Q())
+        partners = self._counted(_given_by(self.people) if len(self.people) > 1 else Q())
         return of_same_item(partners).exclude(pk=OuterRef("pk"))
 
     def conditions(self) -> Iterator[Q]:
         wanted, answers = self.wanted, self.answers
         for member_id in self.people:
-            yield _having(answers.filter(member=member_id))
+            yield _having(answers.filter(_given_by([member_id])))
         if "paired" in wanted:
             yield _having(answers.filter(exists(self.others)))
         elif wanted.keys() & _CHOOSE_ANSWERS and not self.people:

@@ -5,7 +5,7 @@ import math
 from annotation.models import Project
 
 # In a larger project, pages estimate what only a pass over all items could count.
-MAX_COUNTED_ITEMS = 100_000
+MAX_COUNTED_ITEMS = 40_000
 
 
 def spread_ids(project: Project, most: int) -> tuple[list[int], int]:
