@@ -71,7 +71,10 @@ def store_answer(
     project = member.project
     given = connection.ops.adapt_datetimefield_value(time_given(given_at))
     version = min(version or project.version, project.version)
-    read = partial(read_desk, member, item_id, key=key, given=given, version=version)
+    size = hands.foreseeable_size(member, 1 + ahead)
+    read = partial(
+        read_desk, member, item_id, key=key, given=given, version=version, hand_size=size
+    )
     desk = read(assignment)
     is_unnamed_pilot = desk and desk.own.kind == Kind.PILOT and desk.own.id != assignment
     if desk and is_unnamed_pilot and _has_ended(project, desk.own):

@@ -23,13 +23,9 @@ def store_value(project: Project, question: Question, value: Value) -> int:
 
 def store_values(project: Project, values: Mapping[int, Value]) -> dict[int, int]:
     """Return, by question id, the ids of these values. New ones are added."""
-    return store_keys(project, {question: to_key(value) for question, value in values.items()})
-
-
-def store_keys(project: Project, keys: Mapping[int, str]) -> dict[int, int]:
-    """Return `store_values` for values that are given by their keys."""
-    if not keys:
+    if not values:
         return {}
+    keys = {question: to_key(value) for question, value in values.items()}
     digests = {question: digest(question, key) for question, key in keys.items()}
     find = (
         "SELECT question, id FROM annotation_value "

@@ -107,9 +107,11 @@ def write_assignments(member: Member, rows: Sequence[AssignmentRow]) -> list[pay
 
 
 def _write_answers(project: Project, by_id: dict[int, AssignmentRow]) -> None:
+    """Store what was given and what was suggested for these assignments."""
     answers: list[sql.Parameters] = []
-    own = next((row for row in by_id.values() if row.given), None)
-    keys = own.given.written_keys() if own and own.given else {}
+    # The row with answers, if there is one. Suggestions use none of its columns.
+    own = max(by_id.values(), key=lambda row: row.given is not None)
+    keys = own.given.written_keys() if own.given else {}
     digests = {question: digest(question, key) for question, key in keys.items()}
     for id, row in by_id.items():
         answers += [(id, question, None, value, False) for question, value in row.suggested.items()]
@@ -118,7 +120,6 @@ def _write_answers(project: Project, by_id: dict[int, AssignmentRow]) -> None:
             answers += [(id, one, None, None, False) for one in row.given.cleared]
     if not answers:
         return
-    own = own or row
     statement = (
         "INSERT INTO annotation_answer AS x (assignment_id, question, value_id, measured_id, "
         "suggested_id, version, changed_at) SELECT column1, column2, value_id, "
@@ -133,13 +134,14 @@ def _write_answers(project: Project, by_id: dict[int, AssignmentRow]) -> None:
     parameters = [own.version, own.changed_at or sql.now(), project.pk]
     parameters += [value for answer in answers for value in answer]
 
-    def all_values_found() -> bool:
+    def write() -> bool:
+        """Write the rows, and tell whether the project had all their values."""
         stored = sql.rows(statement, parameters, prepare=True)
         return sum(value_id is not None for (value_id,) in stored) == len(keys)
 
-    if not (_known.issuperset(digests.values()) and all_values_found()):
+    if not (_known.issuperset(digests.values()) and write()):
         add_keys(project, keys)
-        all_values_found()
+        write()
     if len(_known) > _MOST_KNOWN:
         _known.clear()
     _known.update(digests.values())

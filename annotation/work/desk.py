@@ -16,6 +16,11 @@ _HAS_LATER_ANSWER = (
     "AND r.created_at > %s AND r.created_at <= %s)"
 )
 _NO_PILOT = "AND a.kind <> 'pilot'"
+# Only a save that takes a place moves the cursor, so the others would repeat one long search.
+_HAS_ROOM = (
+    f"NOT EXISTS (SELECT 1 {FOLLOW_UPS}) AND (SELECT COUNT(*) FROM annotation_assignment "
+    "WHERE member_id = %s AND status = 'held' AND item_id <> %s) < %s"
+)
 
 
 class Own(NamedTuple):
@@ -43,10 +48,11 @@ class Desk(NamedTuple):
     has_follow_ups: bool
     # The other items that the member holds, oldest first.
     held: list[tuple[payloads.Place, payloads.ItemRow]]
-    # The next free place, if there is one.
+    # The next free place, if there is one and the hand has room for it.
     free: list[tuple[vacancies.Vacancy, payloads.ItemRow]]
 
 
+# A row has `Own`, whether there are follow-ups, a `Place`, its item, and the columns of a vacancy.
 _OWN = len(Own._fields)
 _PLACE = _OWN + 1
 _ITEM = _PLACE + len(payloads.Place._fields)
@@ -61,15 +67,18 @@ def read_desk(
     key: str | None,
     given: Any,
     version: int,
+    hand_size: int,
     in_pilot: bool = True,
 ) -> Desk | None:
     """Return the member's desk, or None if they were never served the item.
 
     Its own assignment is the one that is named, or else their latest to the item.
     The save has this `key`, and was `given` at that time under that `version` of the codebook.
+    No free place is sought for a member who has follow-ups, or holds `hand_size` other items.
     """
     project = member.project
-    with_text = project.codebook.with_passages or project.codebook_at(version).with_passages
+    questions = project.codebook.questions + project.codebook_at(version).questions
+    with_text = any(one.kind == "passages" for one in questions)
     own = (
         "SELECT a.id, a.item_id, a.round, a.round = i.round, a.status, a.kind, a.asked, a.due, "
         f"a.exposed OR {SEEN_IN_BULK} OR {SEEN_AS_A_COPY}, {_HAS_LATER_ANSWER}, "
@@ -82,7 +91,8 @@ def read_desk(
         "ORDER BY a.id = %s DESC, a.id DESC LIMIT 1"
     )
     of_own = [given, sql.now(), key, member.pk, item_id, member.pk, assignment or 0]
-    free, of_free = vacancies.next_items_query(member, 1)
+    of_room = [member.pk, member.pk, item_id, hand_size]
+    free, of_free = vacancies.next_items_query(member, 1, _HAS_ROOM, of_room)
     found = sql.rows(
         f"SELECT own.*, {payloads.place_columns('a.')}, {payloads.ITEM_COLUMNS}, "
         f"{vacancies.COLUMNS} FROM ({own}) AS own LEFT JOIN (SELECT id, item_id "

@@ -74,22 +74,26 @@ def fill_hand(member: Member, *, size: int) -> list[int]:
     return follow_ups + hand[:size]
 
 
+def foreseeable_size(member: Member, size: int) -> int:
+    """Return how many items `foresee_hand` may give: none, unless ordinary work comes next."""
+    is_ordinary = (
+        member.status == Member.Status.ACTIVE
+        and not member.set_aside
+        and not member.project.has_pilot
+        and not training_round.is_held_back(member)
+    )
+    return within_quota(member, size) if is_ordinary else 0
+
+
 def foresee_hand(member: Member, desk: Desk, *, size: int) -> Desk | None:
     """Return the desk with just what `fill_hand` would give once its own assignment is finished.
 
     None means that the desk cannot tell.
     """
-    if (
-        member.status != Member.Status.ACTIVE
-        or member.set_aside
-        or member.project.has_pilot
-        or desk.has_follow_ups
-        # Otherwise the save could open its item to the member again, behind their cursor.
-        or not desk.own.is_of_current_round
-        or training_round.is_held_back(member)
-    ):
+    size = foreseeable_size(member, size)
+    # A save for an earlier round could open its item to the member again, behind their cursor.
+    if not size or desk.has_follow_ups or not desk.own.is_of_current_round:
         return None
-    size = within_quota(member, size)
     if size <= len(desk.held):
         return desk._replace(held=desk.held[:size], free=[])
     free = [pair for pair in desk.free if pair[0].hold.item_id != desk.own.item_id]

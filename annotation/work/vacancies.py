@@ -37,10 +37,15 @@ def find_on_item(member: Member, item_id: int, *, suggest: bool) -> list[Vacancy
     return _find(member, f"SELECT i.id {source}", parameters, suggest=suggest)
 
 
-def next_items_query(member: Member, count: int) -> tuple[str, list[int]]:
-    """Return a query for the ids of the items of `find_next`, and its parameters."""
-    from_cursor = 'i."rank" >= (SELECT "cursor" FROM annotation_member WHERE id = %s)'
-    source, parameters = _open_items(member, from_cursor, [member.pk])
+def next_items_query(
+    member: Member, count: int, only_if: str = "TRUE", of_condition: Sequence[int] = ()
+) -> tuple[str, list[int]]:
+    """Return a query for the ids of the items of `find_next`, and its parameters.
+
+    Unless the condition `only_if` holds, it has no cursor to start from, and reads no item.
+    """
+    cursor = f'SELECT "cursor" FROM annotation_member WHERE id = %s AND {only_if}'
+    source, parameters = _open_items(member, f'i."rank" >= ({cursor})', [member.pk, *of_condition])
     return f"SELECT i.id {source} LIMIT {count:d}", parameters
 
 

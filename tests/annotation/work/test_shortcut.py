@@ -1,5 +1,7 @@
 """The call that saves an answer: how little it asks of the database, and whom it lets in."""
 
+import time
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
@@ -9,9 +11,14 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from annotation.answers.gold import rewind_everyone
 from annotation.answers.values import store_value
-from annotation.models import Answer, Member, Revision, Suggestion, User
-from tests.factories import api_client, make_member, make_project, signed_in
+from annotation.codebook.spec import from_spec, to_spec
+from annotation.db import sql
+from annotation.db.locks import locked
+from annotation.editor.versions import publish
+from annotation.models import Answer, Assignment, Member, Revision, Suggestion, User
+from tests.factories import answer, api_client, make_member, make_project, signed_in
 
 pytestmark = [pytest.mark.django_db, pytest.mark.also_on_postgresql]
 API = "/api/v1/projects/study"
@@ -68,6 +75,77 @@ def test_a_value_that_nobody_gave_before_takes_one_more():
     count = count_statements(api_client(ada), ada, answers, ahead=0)
     assert count == (11 if connection.vendor == "sqlite" else 7)
     assert ada.project.golds.values("value").distinct().count() == 3
+
+
+def test_a_value_is_stored_though_this_process_has_stored_it_in_another_project():
+    for slug in ("other", "study"):
+        ada = make_member(make_project(slug, codebook={"labels": ["Yes", "No"]}), "ada")
+        answer(ada, ada.project.items.first(), "Yes")
+        given = Answer.objects.get(assignment__member=ada)
+        assert given.value == given.measured == ada.project.values.get()
+
+
+def test_a_retired_question_with_passages_is_refused_as_retired():
+    claims = {"name": "claims", "kind": "passages", "labels": ["Claim"]}
+    project = make_project(codebook={"questions": [{"name": "q", "labels": ["A", "B"]}, claims]})
+    spec = to_spec(project.codebook)
+    spec["questions"][1]["retired"] = True
+    publish(project, from_spec(spec), by=None)
+    answers = {"q": ["A"], "claims": [{"start": 0, "end": 4, "label": "Claim"}]}
+    client = api_client(make_member(project, "ada"))
+    reply = post(client, "answers", item=project.items.first().pk, answers=answers)
+    assert reply.json()["message"] == 'The question "claims" is retired.'
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="It counts SQLite's steps.")
+@pytest.mark.parametrize("reason", ["follow-ups", "a full hand", "her quota"])
+def test_a_save_that_takes_no_new_item_does_not_search_for_one(reason):
+    """Such a save leaves the cursor where it is, so each would pass all of her answers again."""
+    ada = make_member(make_project(codebook={"labels": ["Yes", "No"]}, items=300), "ada")
+    first, *others, _ = ada.project.items.order_by("rank")
+    answer(ada, first, "Yes")
+    ada.assignments.filter(status="held").delete()
+    Assignment.objects.bulk_create(
+        Assignment(member=ada, item=item, status="answered") for item in others
+    )
+    if reason == "her quota":
+        Member.objects.update(quota=1)
+    else:
+        change = {"due": [1]} if reason == "follow-ups" else {"status": "held"}
+        ada.assignments.filter(item=others[-1]).update(**change)
+
+    def count_steps():
+        steps = []
+        connection.connection.set_progress_handler(lambda: steps.append(1), 20)
+        answer(ada, first, "Yes")
+        connection.connection.set_progress_handler(None, 0)
+        return len(steps)
+
+    Member.objects.update(cursor=others[-1].rank)
+    usual = count_steps()
+    rewind_everyone(ada.project)
+    assert count_steps() < 1.5 * usual
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.skipif(connection.vendor == "sqlite", reason="SQLite reads nothing before the wait.")
+def test_a_save_that_waited_for_the_lock_sees_what_changed_meanwhile():
+    ada = make_member(make_project(), "ada")
+    client, (first, second) = api_client(ada), ada.project.items.all()[:2]
+
+    def save_during(item, **change):
+        with ThreadPoolExecutor(1) as thread:
+            with locked(ada.project):
+                reply = thread.submit(post, client, "answers", item=item.pk, labels=[])
+                while not (reply.done() or sql.row("SELECT 1 FROM pg_locks WHERE NOT granted")):
+                    time.sleep(0.01)
+                Member.objects.update(**change)
+            thread.submit(lambda: connection.close())
+        return reply.result()
+
+    assert save_during(first, answered=7).json()["answered"] == 8
+    assert save_during(second, status="removed").status_code == 404
+    assert Revision.objects.count() == 1
 
 
 def test_a_session_saves_only_while_it_signs_in_that_member():
