@@ -1,8 +1,8 @@
 """Who gave which value to which item, as integer columns."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -141,14 +141,13 @@ class Answers:
         return replace(self, item=self.item[keep], rater=self.rater[keep], value=self.value[keep])
 
     @cached_property
-    def _sorting(self) -> Callable[[], tuple[Ints, Ints, Ints]]:
-        """Gives the order of `in_order`, with its items and raters. Recoded answers share it."""
-        return cache(partial(_sort_by_item, self.item, self.rater))
+    def _sorting(self) -> "_Sorting":
+        return _Sorting(self.item, self.rater)
 
     @property
     def in_order(self) -> "Answers":
         """The same answers, sorted by item and then by rater."""
-        order, item, rater = self._sorting()
+        order, item, rater = self._sorting.found
         return replace(self, item=item, rater=rater, value=self.value.take(order))
 
     def by_items(self) -> Iterator["Answers"]:
@@ -223,7 +222,16 @@ class Answers:
         return count_answers(self.item, self.value, width, unit_of_item, self.weight, merge=merge)
 
 
-def _sort_by_item(item: Ints, rater: Ints) -> tuple[Ints, Ints, Ints]:
-    bits = int(rater.max(initial=0)).bit_length()
-    order, keys = sort_stably(np.left_shift(item, bits, dtype=np.int64) | rater)
-    return order, keys >> bits, keys & ((1 << bits) - 1)
+@dataclass(eq=False)
+class _Sorting:
+    """The order of answers by item and rater, found once it is needed. Recoded answers share it."""
+
+    item: Ints
+    rater: Ints
+
+    @cached_property
+    def found(self) -> tuple[Ints, Ints, Ints]:
+        """The order, and the items and raters in that order."""
+        bits = int(self.rater.max(initial=0)).bit_length()
+        order, keys = sort_stably(np.left_shift(self.item, bits, dtype=np.int64) | self.rater)
+        return order, keys >> bits, keys & ((1 << bits) - 1)

@@ -62,7 +62,11 @@ def summing(group: Ints, groups: int) -> Callable[[Floats], Floats]:
     if group.size < 8 * max(groups, 1) or (group[1:] < group[:-1]).any():
         return partial(sums, group, groups=groups)
     starts = runs(group)[0]
-    return lambda weights: sums(group[starts], np.add.reduceat(weights, starts), groups)
+    return partial(_sum_runs, starts, group[starts], groups)
+
+
+def _sum_runs(starts: Ints, group: Ints, groups: int, weights: Floats) -> Floats:
+    return sums(group, np.add.reduceat(weights, starts), groups)
 
 
 def runs(keys: NDArray[Any]) -> tuple[Ints, Ints]:

@@ -97,7 +97,7 @@ def pair_tallies(answers: Answers) -> Iterator[Pairs]:
     """
     raters = int(answers.rater.max(initial=0)) + 1
     answers = answers.in_order
-    item, rater, value = answers.item, answers.rater, answers.value
+    item, rater, value = answers.item, answers.rater, answers.value.astype(np.intp, copy=False)
     starts, sizes = runs(item)
     later = np.repeat(starts + sizes - 1, sizes) - np.arange(item.size)
     load = np.bincount(rater, later, raters)
