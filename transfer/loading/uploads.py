@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from datetime import timedelta
 from itertools import groupby
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryFile
 from typing import Any
 
 from django.core.files import File
@@ -253,12 +252,12 @@ def _reading(upload: Upload) -> Reading:
 def _sources(upload: Upload) -> Iterator[Source]:
     """Yield each file, put together on disk so that a large one is never held whole."""
     pieces = upload.pieces.order_by("id").values_list("file_number", "name", "id")
-    with TemporaryDirectory() as folder:
-        for (number, name), own in groupby(list(pieces), lambda piece: piece[:2]):
-            with (path := Path(folder, str(number))).open("wb") as file:
-                for *_, id in own:
-                    file.writelines(upload.pieces.filter(id=id).values_list("data", flat=True))
-            yield Source(name, path)
+    for (_, name), own in groupby(list(pieces), lambda piece: piece[:2]):
+        # The system removes such a file even if the job is killed, so no text stays behind.
+        with TemporaryFile() as file:
+            for *_, id in own:
+                file.writelines(upload.pieces.filter(id=id).values_list("data", flat=True))
+            yield Source(name, file)
 
 
 def _edited(upload: Upload) -> dict[str, list[str]]:

@@ -1,15 +1,17 @@
 """A file's name and bytes, wherever they came from."""
 
+import codecs
 import io
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
-from typing import BinaryIO
+from typing import IO, Any
 
 from annotation.errors import InputError
 from annotation.formats import limits
+from annotation.formats.files.shared_file import SharedFile
 
 # Windows' code pages. Older ones cannot be told from these in a short file.
 _ENCODINGS = (
@@ -18,6 +20,7 @@ _ENCODINGS = (
 )
 _PIECE = 1 << 20
 _HEAD = 200
+_BIG_ENDIAN = codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE
 _BOUNDED_METHODS = {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}
 
 
@@ -25,7 +28,7 @@ _BOUNDED_METHODS = {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}
 class Source:
     name: str
     # A file on disk is read when it is needed, so that a large one is never held whole.
-    content: bytes | Path
+    content: bytes | Path | IO[bytes]
 
     @classmethod
     def open(cls, path: "str | Path | Source") -> "Source":
@@ -41,17 +44,23 @@ class Source:
         limits.check_size(path.name, source.size)
         return source
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Another process cannot use this one's open file.
+        return Source, (self.name, self.data)
+
     @property
     def suffix(self) -> str:
         return PurePosixPath(self.name).suffix.lower()
 
-    @property
+    @cached_property
     def size(self) -> int:
-        return self.content.stat().st_size if isinstance(self.content, Path) else len(self.content)
+        with self._stream() as file:
+            return file.seek(0, io.SEEK_END)
 
     @property
     def data(self) -> bytes:
-        return self.content.read_bytes() if isinstance(self.content, Path) else self.content
+        with self._stream() as file:
+            return file.read()
 
     @cached_property
     def head(self) -> bytes:
@@ -59,21 +68,22 @@ class Source:
         with self._stream() as file:
             return file.read(_HEAD)
 
-    def _stream(self) -> BinaryIO:
-        return self.content.open("rb") if isinstance(self.content, Path) else io.BytesIO(self.data)
+    def _stream(self) -> IO[bytes]:
+        if isinstance(self.content, Path):
+            return self.content.open("rb")
+        if isinstance(self.content, bytes):
+            return io.BytesIO(self.content)
+        return io.BufferedReader(SharedFile(self.content))
 
     @cached_property
     def _encoding(self) -> str:
-        with self._stream() as file:
-            # ASCII reads alike in every code page, so the sample starts where there is more.
-            blocks = iter(lambda: file.read(_PIECE), b"")
-            telling = next((one for one in blocks if not one.isascii() or b"\0" in one), b"")
-            sample = telling + file.read(_PIECE + 1)
-        if not sample:
+        data = self.data
+        # The library would say the same, after a tenth of a large report's time to start.
+        if data.isascii() and b"\0" not in data:
             return "ascii"
         import chardet
 
-        found = chardet.detect(sample, max_bytes=2 * _PIECE, include_encodings=_ENCODINGS)
+        found = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)
         return found["encoding"] or ""
 
     def encoding_notices(self, encoding: str) -> list[str]:
@@ -98,10 +108,11 @@ class Source:
 
     def _decoded(self, encoding: str, whole_lines: bool) -> Iterator[str]:
         try:
-            with (
-                self._stream() as stream,
-                io.TextIOWrapper(stream, encoding or "utf-8", newline="") as file,
-            ):
+            codec = codecs.lookup(encoding or "utf-8").name
+            # People choose these where the byte-order mark is missing, which a stream insists on.
+            if codec in ("utf-16", "utf-32") and not self.head.startswith(_BIG_ENDIAN):
+                codec += "-le"
+            with self._stream() as stream, io.TextIOWrapper(stream, codec, newline="") as file:
                 while piece := file.read(_PIECE) + (file.readline() if whole_lines else ""):
                     if "\0" in piece:
                         file.seek(0)

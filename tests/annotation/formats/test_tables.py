@@ -109,6 +109,12 @@ def test_the_encoding_can_be_given():
     assert texts(csv("text\nŁódź\n", encoding="cp1250"), encoding="cp1250") == ["Łódź"]
 
 
+@pytest.mark.parametrize("saved_as", ["utf-16-le", "utf-16", "utf-16-be"])
+def test_utf_16_can_be_given_with_or_without_a_byte_order_mark(saved_as):
+    mark = "\ufeff" * (saved_as == "utf-16-be")
+    assert texts(csv(f"{mark}text\nŁódź\n", encoding=saved_as), encoding="UTF-16") == ["Łódź"]
+
+
 def test_a_lone_text_column_keeps_its_commas():
     assert texts(csv("text\nOne, two; three\nFour\n")) == ["One, two; three", "Four"]
 

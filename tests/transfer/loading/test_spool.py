@@ -2,15 +2,19 @@
 
 import gzip
 import io
+import os
+import pickle
+import tempfile
 
 import pytest
+from django.core.files.base import ContentFile
 
 from annotation.errors import InputError
 from tests.annotation.formats.files import csv
 from tests.factories import make_project
 from tests.transfer.loading.helpers import load
 from transfer.archive import dump
-from transfer.loading import new_items, spool
+from transfer.loading import new_items, spool, uploads
 
 pytestmark = pytest.mark.django_db
 
@@ -39,6 +43,17 @@ def test_what_waits_in_a_file_is_matched_counted_and_stored(held, monkeypatch):
         ("Five", None, None, 1),
     ]
     assert load(project, *FILES).summary["items"] == 0
+
+
+def test_an_upload_is_put_together_in_a_file_that_cannot_stay_behind(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setattr(uploads, "_PIECE_BYTES", 10)
+    upload = make_project(items=0).uploads.create(name="texts.csv")
+    uploads._keep(upload, [ContentFile(file.data, file.name) for file in FILES])
+    for source, file in zip(uploads._sources(upload), FILES, strict=True):
+        assert not any(tmp_path.iterdir()) or os.name == "nt"
+        assert source.text() == file.text()
+        assert pickle.loads(pickle.dumps(source)) == file
 
 
 @pytest.mark.parametrize(("filling", "limit"), [(b"[],", "1,000 lists"), (b"   ", "1 MB")])
