@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import fields, replace
+from dataclasses import fields
 from html import escape
 from typing import Any
 
@@ -150,7 +150,7 @@ def _table_of(frame: Any, title: str) -> Table:
         if any(isinstance(cell, str) and cell != cell.strip() for cell in cells):
             # The offsets of passages count the spaces around a text.
             written = (cell if isinstance(cell, str) else _cell(cell) for cell in cells)
-            columns[header] = replace(columns[header], written=formats.Column.of(written))
+            columns[header] = columns[header].written_as(formats.Column.of(written))
     return tidy(Table(title, columns, np.arange(len(frame)) + 1))
 
 

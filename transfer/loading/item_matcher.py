@@ -2,7 +2,7 @@
 
 import datetime
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from hashlib import blake2b
 from itertools import chain
@@ -102,10 +102,10 @@ class Matcher:
         }
         return [stored[ref] if ref > 0 else self.new[~ref].text for ref in refs]
 
-    def _texts_to_keep(self, rows: Rows, items: list[NewItem]) -> list[str]:
+    def _texts_to_keep(self, rows: Rows, items: list[NewItem]) -> Iterable[str]:
         """Where passages are asked for, texts stay untidied, so that a later file's offsets fit."""
-        if rows.text and rows.text.written and self.project.codebook.with_passages:
-            return rows.text.written.cells(rows.source_rows(rows.text, "texts"))
+        if rows.text and rows.text.spacing and self.project.codebook.with_passages:
+            return rows.text.written_cells(rows.source_rows(rows.text, "texts"))
         return [item.text for item in items]
 
     def _items(self, rows: Rows) -> list[NewItem]:

@@ -56,7 +56,7 @@ def load_rows(
     reading = Reading(project.codebook, options)
     upload = Upload(project=project, author=member, name=name, replace=replace)
     try:
-        reading.interpret([from_records(name, list(enumerate(rows, start=1)))])
+        reading.interpret([from_records(name, list(enumerate(map(dict, rows), start=1)))])
         with one_load_at_a_time(project, wait=False):
             load(upload, reading)
     except InputError as error:

@@ -1,12 +1,15 @@
 """A column keeps each distinct value once, so that work is done per value and not per cell."""
 
 import itertools
+import operator
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+
+from annotation.formats.files.spacing import respaced, spacing_of
 
 Ints = NDArray[np.integer]
 Mask = NDArray[np.bool_]
@@ -20,8 +23,8 @@ class Column:
 
     values: list[str]
     codes: Ints
-    # The cells before they were tidied, if that changed any. Offsets into a text count these.
-    written: "Column | None" = None
+    # What tidying took from each cell, if it changed any.
+    spacing: "Column | None" = None
 
     @classmethod
     def of(cls, cells: Iterable[str]) -> "Column":
@@ -38,9 +41,10 @@ class Column:
         merged = cls.of(value for column in columns for value in column.values)
         starts = itertools.accumulate((len(column.values) for column in columns), initial=0)
         codes = [column.codes + start for column, start in zip(columns, starts, strict=False)]
-        is_tidied = any(column.written for column in columns)
-        written = cls.concat([column.as_written for column in columns]) if is_tidied else None
-        return cls(merged.values, merged.codes[np.concatenate(codes)], written)
+        spacing = None
+        if any(column.spacing for column in columns):
+            spacing = cls.concat([one.spacing or cls.repeat("", len(one)) for one in columns])
+        return cls(merged.values, merged.codes[np.concatenate(codes)], spacing)
 
     @classmethod
     def combine(cls, columns: Sequence["Column"], join: Callable[..., str]) -> "Column":
@@ -66,13 +70,29 @@ class Column:
         return Column(changed.values, changed.codes[self.codes])
 
     def tidied(self) -> "Column":
-        """Return the cells without spaces around them, and with one kind of line break."""
-        tidy = self.map(tidy_cell if self.holds("\r") else str.strip)
-        return self if tidy is self else Column(tidy.values, tidy.codes, self)
+        """Return the cells without spaces around them, and with one kind of line break.
 
-    @property
-    def as_written(self) -> "Column":
-        return self.written or self
+        This column is used up, so that its long texts are never held twice.
+        """
+        values = self.values
+        if not self.holds("\r") and all(map(operator.eq, map(str.strip, values), values)):
+            return self
+        spacings = []
+        for n, written in enumerate(values):
+            values[n] = tidy_cell(written)
+            spacings.append(spacing_of(values[n], written))
+        tidy, spacing = Column.of(values), Column.of(spacings)
+        by_row = Column(spacing.values, spacing.codes[self.codes])
+        return Column(tidy.values, tidy.codes[self.codes], by_row)
+
+    def written_as(self, written: "Column") -> "Column":
+        """Return these cells, knowing how a file has them."""
+        return Column(self.values, self.codes, Column.combine([self, written], spacing_of))
+
+    def written_cells(self, rows: Ints) -> Iterator[str]:
+        """Yield cells as they were before they were tidied. Offsets into a text count these."""
+        cells = self.cells(rows)
+        return map(respaced, cells, self.spacing.cells(rows)) if self.spacing else iter(cells)
 
     def holds(self, text: str) -> bool:
         """Whether any cell has this text in it."""
@@ -83,13 +103,13 @@ class Column:
         return np.fromiter(map(test, self.values), dtype=bool, count=len(self.values))[self.codes]
 
     def take(self, rows: Ints | Mask) -> "Column":
-        codes, written = self.codes[rows], self.written and self.written.take(rows)
+        codes, spacing = self.codes[rows], self.spacing and self.spacing.take(rows)
         used = np.zeros(len(self.values), dtype=bool)
         used[codes] = True
         if used.all():
-            return Column(self.values, codes, written)
+            return Column(self.values, codes, spacing)
         values = list(itertools.compress(self.values, used.tolist()))
-        return Column(values, (np.cumsum(used, dtype=np.int32) - 1)[codes], written)
+        return Column(values, (np.cumsum(used, dtype=np.int32) - 1)[codes], spacing)
 
     def first_row(self, value: str) -> int:
         return int(np.argmax(self.codes == self.values.index(value)))

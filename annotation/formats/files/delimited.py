@@ -11,8 +11,6 @@ from functools import partial
 from annotation.errors import InputError
 from annotation.formats import headers, limits
 from annotation.formats.files.cell_bytes import IrregularError, split_columns
-from annotation.formats.files.column import Column
-from annotation.formats.files.formulas import unescape
 from annotation.formats.files.header_rows import HEADER_WITHIN, header_row
 from annotation.formats.files.source import Source
 from annotation.formats.files.table import Table, from_grid
@@ -40,28 +38,10 @@ def read_delimited(source: Source, encoding: str = "", *, no_header: bool = Fals
         yield next(text)[hint.end() if hint else 0 :]
         yield from text
 
-    is_large = len(sample) == _SAMPLE and sample.count("\n") * _WIDEST_SPLIT > sample.count(
-        separator
-    )
-    table = _split(source.name, pieces, separator, no_header) if is_large else None
-    table = table or _parse(source.name, pieces, separator, no_header)
-    table.columns = {unescape(h): _unescaped(column) for h, column in table.columns.items()}
-    return table
-
-
-def _unescaped(column: Column) -> Column:
-    if not column.holds("'"):
-        return column
-    if column.written is None:
-        plain = column.map(unescape)
-        return plain if plain is column else plain.tidied()
-    plain = column.written.map(_unescaped_inside_spaces)
-    return column if plain is column.written else plain.tidied()
-
-
-def _unescaped_inside_spaces(cell: str) -> str:
-    bare = cell.lstrip()
-    return cell if (plain := unescape(bare)) == bare else cell[: len(cell) - len(bare)] + plain
+    is_narrow = sample.count(separator) < sample.count("\n") * _WIDEST_SPLIT
+    is_large = len(sample) == _SAMPLE
+    table = _split(source.name, pieces, separator, no_header) if is_large and is_narrow else None
+    return table or _parse(source.name, pieces, separator, no_header)
 
 
 def _lines(pieces: Pieces) -> Iterator[str]:
@@ -73,7 +53,7 @@ def _split(name: str, pieces: Pieces, separator: str, no_header: bool) -> Table 
     top = csv.reader(_lines(pieces), delimiter=separator, strict=True)
     with suppress(IrregularError, csv.Error):
         quick = partial(split_columns, name, pieces(), separator)
-        return from_grid(name, top, no_header=no_header, quick=quick)
+        return from_grid(name, top, no_header=no_header, is_escaped=True, quick=quick)
     return None
 
 
@@ -88,7 +68,7 @@ def _parse(
         strict=True,
     )
     try:
-        return from_grid(name, reader, no_header=no_header)
+        return from_grid(name, reader, no_header=no_header, is_escaped=True)
     except csv.Error as error:
         where = f"{name}, line {reader.line_num}"
         if "field limit" in str(error):

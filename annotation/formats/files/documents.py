@@ -64,7 +64,7 @@ def read_document(source: Source, options: ReadOptions) -> Rows:
 def _keep_as_written(rows: Rows, written: str) -> None:
     """Let offsets count a text file as it is, unless more than its white space has changed."""
     if rows.text and rows.text[0].split() == written.split():
-        rows.text = replace(rows.text, written=Column.of([written]))
+        rows.text = rows.text.written_as(Column.of([written]))
 
 
 def _plain_text(source: Source, options: ReadOptions, notices: list[str]) -> str:

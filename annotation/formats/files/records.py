@@ -78,15 +78,17 @@ def _by_column(columns: Record) -> list[Record]:
 
 
 def from_records(name: str, records: Records) -> Table:
+    """Return the records as a table. They are used up, so that no text is held twice."""
     flat = [_flatten(record) for _, record in records]
     keys = list({key: None for record in flat for key in record})
     limits.check_shape(name, len(flat), len(keys))
     limits.check_padding(name, len(flat) * len(keys), sum(map(len, flat)))
     of_labels = {*headers.matching("label", keys), "independent_label"}
     table = Table(name, {}, np.array([row for row, _ in records], dtype=np.int64))
+    records.clear()
     for key in keys:
         write = label_cell if key in of_labels else cell
-        column = Column.of(_cells([record.get(key) for record in flat], write))
+        column = Column.of(_cells([record.pop(key, None) for record in flat], write))
         for value in (key, *column.values):
             if "\0" in value or not (value.isascii() or _is_unicode(value)):
                 row = table.lines[0 if value is key else column.first_row(value)]

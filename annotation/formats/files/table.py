@@ -11,6 +11,7 @@ from annotation.codebook import Question
 from annotation.errors import InputError
 from annotation.formats import headers, limits
 from annotation.formats.files.column import Column, Ints, Mask, numbering
+from annotation.formats.files.formulas import unescape
 from annotation.formats.files.header_rows import HEADER_WITHIN, find_header
 from annotation.formats.passages.lists import holds_answers, is_list_cell
 
@@ -97,10 +98,12 @@ def from_grid(
     grid: Iterable[Sequence[str]],
     *,
     no_header: bool = False,
+    is_escaped: bool = False,
     quick: Callable[[int, int], list[Column]] | None = None,
 ) -> Table:
     """Rows of cells, with the header somewhere near the top.
 
+    `is_escaped` is for a file in which an apostrophe keeps a text from being a formula.
     `quick(rows to skip, width)` may give the same cells as `grid`, already by column.
     """
     rows = iter(grid)
@@ -120,6 +123,9 @@ def from_grid(
     below = itertools.chain(top[start:], rows)
     limits.check_shape(name, 0, width := len(names))
     columns = quick(start, width) if quick else _encode(name, below, width, start + 1)
+    if is_escaped:
+        names = list(map(unescape, names))
+        columns = [one.map(_unescaped) if one.holds("'") else one for one in columns]
     columns = [column.tidied() for column in columns]
     while is_bare and len(columns) > 1 and not any(columns[-1].values):  # a separator too many
         del columns[-1], names[-1]
@@ -131,6 +137,11 @@ def from_grid(
             is_free = header and header not in table.columns
             table.columns[header if is_free else f"{header} column {number}".strip()] = column
     return _without_totals(tidy(table))
+
+
+def _unescaped(cell: str) -> str:
+    bare = cell.lstrip()
+    return cell if (plain := unescape(bare)) == bare else cell[: len(cell) - len(bare)] + plain
 
 
 def _is_data(first: list[str], below: list[Sequence[str]]) -> bool:

@@ -203,7 +203,7 @@ def _written_texts(rows: Rows, kept: Sequence[str] | None, coded: Ints) -> Seque
         )
     if rows.text is None:
         return kept or []
-    texts = rows.text.as_written.cells(rows.source_rows(rows.text, "texts"))
+    texts = list(rows.text.written_cells(rows.source_rows(rows.text, "texts")))
     if kept is not None:
         return [text if text.strip() else other for text, other in zip(texts, kept, strict=True)]
     is_empty = np.array([not text.strip() for text in texts])[rows.item_index[coded]]

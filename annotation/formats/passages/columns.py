@@ -177,7 +177,7 @@ def _are_shared_passages(table: Table, roles: dict[str, str], rows: Ints) -> boo
         return all(
             end <= len(text) and not (is_in_word(text, start) or is_in_word(text, end))
             for text, (start, end) in zip(
-                table.columns[header].as_written.cells(rows), places, strict=True
+                table.columns[header].written_cells(rows), places, strict=True
             )
         )
     # The parts of a recording follow each other.

@@ -4,11 +4,13 @@ import csv as csv_module
 import io
 import json
 import random
+import tracemalloc
 
+import numpy as np
 import pytest
 
 from annotation.errors import InputError
-from annotation.formats import read_rows
+from annotation.formats import Column, Source, read_rows
 from annotation.formats.files import delimited, source
 from annotation.formats.files.cell_bytes import IrregularError, split_columns
 from annotation.formats.files.json_values import read_values
@@ -83,3 +85,26 @@ def test_json_is_read_whole_and_its_lines_are_counted(size):
     for broken in ("[1,\n2\n3]", "[1,\n2,\n]", '{}\n{}\n{"a":', "[\n1\n"):
         with pytest.raises(InputError, match="line 3 is not valid JSON"):
             read(broken)
+
+
+def test_tidied_cells_can_be_had_back_as_written():
+    written = ["a", " a", "a\xa0\n", "", " ", "a\r\nb", "\ta\rb\r", "a\r\nb\nc", "a\nb\r\n", " a"]
+    column = Column.concat([Column.of(written).tidied(), Column.of(["z"])])
+    assert column.values == ["a", "", "a\nb", "a\nb\nc", "z"]
+    backwards = column.take(np.arange(len(column))[::-1])
+    assert list(backwards.written_cells(np.arange(len(column)))) == ["z", *written[::-1]]
+
+
+@pytest.mark.parametrize("suffix", ["csv", "jsonl"])
+def test_texts_that_need_tidying_are_held_once(suffix, monkeypatch):
+    monkeypatch.setattr(source, "_PIECE", 10_000)
+    texts = [f" It's text {n}.{' A line.' * 5}\r\n" * 200 for n in range(400)]
+    lines = [f'"{text}"' if suffix == "csv" else json.dumps(text) for text in texts]
+    file = Source(f"a.{suffix}", "\n".join(["text"] * (suffix == "csv") + lines).encode())
+    tracemalloc.start()
+    try:
+        rows, peak = read_rows(file), tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert list(rows.text.written_cells(rows.item_rows)) == texts
+    assert peak < 1.7 * sum(map(len, texts))
