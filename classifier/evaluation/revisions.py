@@ -1,14 +1,14 @@
-"""Which answers a model may be held against after its question was revised."""
+"""Which answers a model may be held against, or a share rest on, after a revision."""
 
 from typing import NamedTuple
 
 from django.db.models import F, Q
 
 from annotation.answers.reader import measured_answers
-from annotation.answers.revised_codebooks import revising_versions
-from annotation.answers.selection import selected
+from annotation.answers.revised_codebooks import revising_versions, versions_alike
+from annotation.answers.selection import ANSWERED, exists, of_same_item, selected
 from annotation.codebook import Question
-from annotation.models import Item, Project
+from annotation.models import Assignment, Item, Project
 
 
 class Revision(NamedTuple):
@@ -32,3 +32,17 @@ def find_revision(project: Project, question: Question) -> Revision | None:
         since &= Q(round=0)
     # An imported answer has the version of its loading, which says nothing.
     return Revision(version, since | Q(imported=True))
+
+
+def sample_under(project: Project, question: Question, version: int) -> Q:
+    """Select a version's assignments by when their items were begun, so they are a fair sample."""
+    if question.ask_if:
+        # Those who were not asked have no answer to go by, and they show how often it applies.
+        alike = versions_alike(project, question, version)
+        begun = of_same_item(Assignment.objects.filter(ANSWERED, imported=False))
+        earlier, by_then = begun.filter(version__lt=alike[0]), begun.filter(version__lte=alike[-1])
+        return Q(round=0) & ~exists(earlier) & exists(by_then)
+    revision = find_revision(project, question)
+    if revision and revision.version == version:
+        return revision.since
+    return Q(round=0) & selected(project, question, {"version": version})

@@ -30,6 +30,7 @@ from reliability.stats.units import copy_codes
 NOT_REACHED = "Some loads have no checked blind item yet, so the sample does not speak for them."
 ONLY_SOME_IMPORTED = "Imported answers speak only for their own items, and the rest need checking."
 NO_VALENCE = "Some answers were given before this label took a valence: code them again."
+NEW_LABEL = "Some items were checked before this label existed: code them again."
 # A load is weighted by itself once a sample in proportion would hold this many of its items.
 LEAST_EXPECTED = 5
 MAX_CELLS = 200_000
@@ -110,10 +111,11 @@ class CheckedItems:
         """Return the share of each label in a group whose checked items have the indices `own`."""
         given = np.unique(self.given[spans(self.starts[own], self.sizes[own])]).tolist()
         left_open = table.may_have[table.rows([*given, *counts.known_answers])].any(axis=0)
-        pairs = zip(self._of_all_items(table, own, counts, due), np.ravel(left_open), strict=True)
+        doubts = np.select([np.ravel(left_open), ~table.was_offered], [NO_VALENCE, NEW_LABEL], "")
+        pairs = zip(self._of_all_items(table, own, counts, due), doubts.tolist(), strict=True)
         return [
-            Figure(None, reason=figure.reason or NO_VALENCE) if is_open else figure
-            for figure, is_open in pairs
+            Figure(None, reason=figure.reason or doubt) if doubt else figure
+            for figure, doubt in pairs
         ]
 
     def _of_all_items(

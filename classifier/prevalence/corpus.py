@@ -1,9 +1,10 @@
 """Estimating each label's share, for the whole corpus or for each group of it."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from django.db.models import Q
+from django.db.models import Max, Min, Q, QuerySet
 
 from annotation.codebook import Question
 from annotation.errors import InputError
@@ -62,13 +63,30 @@ def estimate_groups(
         return [
             Group("", project.item_count, 0, 0, None, [figure] * len(labels_at(question, level)))
         ]
-    return Corpus(project, question, model, answers, by, level).groups()
+    return Corpus(project, question, model, answers, by, level, only).groups()
 
 
 def read_answers(project: Project, question: Question, only: Q | None = None) -> Independent:
     """Read the blind sample's answers, with those out of scope among them."""
-    blind = chances_to_answer(project, question, "blind").filter(only or Q(), item__chance__gt=0)
-    return independent.read(project, blind, "in_scope")
+    return independent.read(project, _checks(project, question, only), "in_scope")
+
+
+def _checks(project: Project, question: Question, only: Q | None) -> QuerySet[Any]:
+    return chances_to_answer(project, question, "blind").filter(only or Q(), item__chance__gt=0)
+
+
+def _as_offered(project: Project, question: Question, only: Q | None) -> Question:
+    """Return the question with the labels from which all who checked an item could choose.
+
+    A team that has coded items again since is taken to have sent back all that a new label fits.
+    """
+    if project.version == 1:
+        return question
+    by_round = _checks(project, question, only).values_list("round").order_by()
+    spans = by_round.annotate(Min("answer__version"), Max("answer__version"))
+    versions = [(last if round else first) or 0 for round, first, last in spans]
+    offered = project.codebook_at(max(versions, default=0) or project.version)
+    return offered.by_id.get(question.id, question)
 
 
 class Corpus:
@@ -85,13 +103,14 @@ class Corpus:
         answers: Independent,
         by: str = "",
         level: str = "",
+        only: Q | None = None,
     ) -> None:
         self.project, self.model, self.answers, self.by = project, model, answers, by
         self.census = take_census(project, question, model, by)
         ends, no_sample = self.census.intake_ends, _no_sample(project, answers)
         self.checked = CheckedItems(project, model, answers, ends, no_sample)
         # Read last, so that it knows every value that was read above.
-        self.table = LabelTable(project, question, level)
+        self.table = LabelTable(project, question, level, _as_offered(project, question, only))
         if model and not is_complete(project, model):
             whole = take_census(project, question, model, "").groups[""]
             _check_gaps(model, *self.checked.labelled_share(whole))

@@ -7,6 +7,7 @@ import numpy as np
 from annotation.answers.values import stored_labels
 from annotation.codebook import CANNOT_TELL, Label, LabelIds, Question
 from annotation.codebook.levels import levels
+from annotation.codebook.question import category_id
 from annotation.errors import InputError
 from annotation.formats.headers import listing
 from annotation.models import Project
@@ -45,9 +46,12 @@ def find_label(question: Question, name: str) -> tuple[str, int, str]:
 
 
 class LabelTable:
-    """Values × labels. The first row is for no value, and for "cannot tell"."""
+    """Values × labels. The first row is for no value, and for "cannot tell".
 
-    def __init__(self, project: Project, question: Question, level: str) -> None:
+    `offered` is the question as those who gave the values saw it.
+    """
+
+    def __init__(self, project: Project, question: Question, level: str, offered: Question) -> None:
         stored = stored_labels(project, question)
         answers = {id: labels for id, labels in stored.items() if labels != CANNOT_TELL}
         self._row = {id: row for row, id in enumerate(answers, 1)}
@@ -61,6 +65,10 @@ class LabelTable:
         # The labels that an answer without a valence may or may not stand for.
         left_open = (_with_each_valence(question, {*ids} - place.keys()) for ids in rows)
         self.may_have = indicators(shown, [tuple(place[id] for id in ids) for ids in left_open])
+        kept = (one.id for one in offered.labels if category_id(one.id) in question.categories)
+        nodes = {question.label(id).node.id for id in kept}
+        on_offer = tuple(place[one.id] for one in question.labels if one.node.id in nodes)
+        self.was_offered = indicators(shown, [on_offer])[0]
 
     def is_answer(self, value_id: int) -> bool:
         return value_id in self._row

@@ -4,7 +4,6 @@ from functools import cached_property
 
 import numpy as np
 
-from annotation.answers.selection import selected
 from annotation.codebook import Codebook, Question
 from annotation.items.states import count_states, in_state
 from annotation.models import Assignment, Item, Project, Round
@@ -82,11 +81,10 @@ class _Reporter:
         by_category = round.ledger(version, by_category=True) if has_unknown else None
         more: Json = {"progress": None, "prevalence": {}}
         if self.is_whole:
-            in_version = selected(project, question, {"version": version})
             more["shortfall"] = self._find_shortfall(question, by_category or ledger, basis)
             more["progress"] = self._count_progress(question, pooled)
             if question.kind == "labels":
-                more["prevalence"] = report_figures(project, question, in_version)
+                more["prevalence"] = report_figures(project, question, version)
         if not project.codebook.is_plain:
             asked_if = project.codebook.condition_in_words(question)
             more |= {"question": question.name, "asked_if": asked_if or None}

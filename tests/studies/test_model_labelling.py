@@ -78,7 +78,7 @@ def test_a_model_is_held_only_against_answers_to_the_question_as_it_is_now():
 
     def counted():
         model.refresh_from_db()
-        checked = curves.draw_curve(model).sample.checked.text.size
+        checked = curves.draw_curve(model).checked
         return ceiling_answers(project, project.codebook.question())[1].item_count, checked
 
     code(items[45:])
