@@ -67,7 +67,7 @@ def stage(project: Project, items: Sequence[NewItem]) -> None:
 @contextmanager
 def publishing(project: Project) -> Iterator[None]:
     """Make every staged item visible at once, in one transaction with the caller's block."""
-    project.refresh_from_db(fields=["blind_share", "last_item_id"])
+    project.refresh_from_db(fields=["blind_share", "blind_first", "last_item_id"])
     staged = project.stored_items.filter(id__gt=project.last_item_id)
     added = staged.aggregate(count=Count("id"), last=Max("id"))
     # In a young project, a small load already makes the planner's figures far too low.

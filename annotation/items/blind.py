@@ -55,7 +55,8 @@ def draw_for_staged(project: Project) -> None:
     _draw_again(project)
     # A small load must not wait while all the blind items of a large project trade places.
     with locked(project):
-        later = project.documents.exists() and want_if_large(project, "redraw", project.item_count)
+        moves = project.blind_first or project.documents.exists()
+        later = moves and want_if_large(project, "redraw", project.item_count)
     if not later:
         order.spread_blind_items(project)
 

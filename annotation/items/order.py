@@ -12,7 +12,9 @@ from django.db.models import Exists, OuterRef, QuerySet
 from annotation.answers.gold import BATCH, rewind_everyone
 from annotation.db import sql
 from annotation.db.locks import locked
-from annotation.items.chances import MIN_BLIND_TEXTS, draw
+from annotation.items.chances import MIN_BLIND_TEXTS, copies_at, draw
+from annotation.items.sample import copy_counts
+from annotation.jobs.due import changed
 from annotation.models import Assignment, Item, Project
 
 POSITION_BITS = 20
@@ -57,6 +59,7 @@ def spread_blind_items(project: Project) -> None:
     project.refresh_from_db(fields=["blind_first"])
     restore_ranks(project, waiting_in_front(project))
     if project.blind_first:
+        _lead_with_blind_figures(project)
         restore_ranks(project, items.filter(blind=True, vacancies__gt=0))
         return
     if (
@@ -71,6 +74,21 @@ def spread_blind_items(project: Project) -> None:
     )
     places = zip(turns, sorted(old for _, _, old in turns), strict=True)
     set_ranks(project, sorted((id, new) for (_, id, old), new in places if new != old), "AND blind")
+
+
+def _lead_with_blind_figures(project: Project) -> None:
+    """Mark the order as steered if the blind sample holds more than its share of some texts.
+
+    All work done would hold as many, and only the blind figures make up for that.
+    """
+    items, chance = project.stored_items.all(), project.blind_chance
+    if project.model_influenced or chance in (0, 1):
+        return
+    if copy_counts(items, over=copies_at(chance, items.count())).exists():
+        with locked(project):
+            project.model_influenced = True
+            project.save(update_fields=["model_influenced"])
+            changed(project, "answers")
 
 
 def restore_ranks(project: Project, items: QuerySet[Item]) -> None:
