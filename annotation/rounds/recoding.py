@@ -54,11 +54,14 @@ class Recoding(NamedTuple):
         if project.item_count > MAX_COUNTED_ITEMS:
             ids, stride = spread_ids(project, _PROBES)
             found = self._count(project, ids)
-            # A sample cannot show that no gold set by hand is lost.
-            if found.items >= _ENOUGH_FOUND and (
-                found.by_hand or not self._by_hand(project).exists()
-            ):
-                return Counts(found.items * stride, found.by_hand * stride, is_estimate=True)
+            if found.items >= _ENOUGH_FOUND:
+                by_hand = found.by_hand * stride
+                if found.by_hand < _ENOUGH_FOUND:
+                    # So few are no basis for an estimate, nor for saying that none is lost.
+                    at_stake = self._by_hand(project).values_list("item", flat=True)
+                    batches = sql.batches(at_stake, _PROBES)
+                    by_hand = sum(self.items(project, some).count() for some in batches)
+                return Counts(found.items * stride, by_hand, is_estimate=True)
         return self._count(project, None)
 
     def _count(self, project: Project, among: list[int] | None) -> Counts:
