@@ -41,6 +41,8 @@ def set_aside_job(job: Job, *, member_id: int) -> None:
     assert job.project
     _judge_again(job.project, member_id)
     with locked(job.project):
+        # What was worked out while this job waited still rests on the answers as they were.
+        job.project.members.filter(pk=member_id).update(recounted_at=timezone.now())
         changed(job.project, "answers")
 
 

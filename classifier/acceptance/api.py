@@ -29,11 +29,13 @@ class AcceptanceCurve(_AcceptanceView):
     def get(self, request: Request, slug: str) -> Response:
         """The error and the work that is left for people, at each threshold of confidence.
 
-        For a large project it answers 202, with no body, until a worker has drawn a fresh curve.
+        For a large project it answers 202, with no body, until a worker has first drawn it.
         """
         sent = validated(shapes.CurveQuery, request.query_params.dict())
         curve, updating = curves.latest_curve(self.model(sent), imported=sent["imported"])
-        return Response(describe_curve(curve)) if curve and not updating else Response(status=202)
+        if curve is None:
+            return Response(status=202)
+        return Response(describe_curve(curve) | {"updating": updating})
 
 
 @extend_schema(parameters=[QUESTION])

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 
 import numpy as np
+from django.db.models import Max
 
 from annotation.answers.model_labels import count_standing
 from annotation.codebook import Question
@@ -111,7 +112,17 @@ def latest_curve(
         "codebook": project.version,
         "second_opinion": other.pk if other else 0,
     }
-    found, updating = read_figures(project, Task.Kind.CURVE, _draw_as_json, request, lag=lag)
+    # New predictions, or answers that are set aside, do make its bounds untrue.
+    recounted = project.members.aggregate(last=Max("recounted_at"))["last"]
+    changes = filter(None, (model.counted_at, other and other.counted_at, recounted))
+    found, updating = read_figures(
+        project,
+        Task.Kind.CURVE,
+        _draw_as_json,
+        request,
+        lag=lag,
+        not_before=max(changes, default=None),
+    )
     if found is None:
         return None, updating
     linked = {

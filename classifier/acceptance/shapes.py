@@ -64,6 +64,7 @@ class AcceptanceCurve(serializers.Serializer):
     unreached = serializers.IntegerField(help_text="Left out, as their load has no checked item.")
     reason = serializers.CharField(allow_null=True, help_text="Why there are no `cuts`.")
     cuts = CurveCut(many=True)
+    updating = serializers.BooleanField(help_text="Whether a newer curve is on its way.")
 
 
 class StandingAcceptance(serializers.Serializer):

@@ -141,12 +141,14 @@ class Estimate(AdminView):
     def get(self, request: Request, slug: str, prompt_id: int) -> Response:
         """How many calls a run would make, and about how many tokens they would use.
 
-        For a large project it answers 202, with no body, until a worker has counted afresh.
+        For a large project it answers 202, with no body, until a worker has first counted.
         """
         prompt = self.prompt(prompt_id)
         plan = runs.Plan(**validated(shapes.LlmPlan, request.query_params))
         expected, updating = runs.latest_estimate(prompt, plan)
-        return Response(status=202) if updating else Response(shapes.LlmEstimate(expected).data)
+        if expected is None:
+            return Response(status=202)
+        return Response(shapes.LlmEstimate(expected._asdict() | {"updating": updating}).data)
 
 
 class TuningView(AdminView):

@@ -119,6 +119,9 @@ def announce(prompt: Prompt) -> None:
         prediction_rows.recount(model)
         with locked(prompt.project):
             outside.note_changed(prompt.project, model)
+    # The estimate of a run rests on replies, also on those that make no prediction.
+    with locked(prompt.project):
+        want(prompt.project, "watch_models")
 
 
 def displaced_by(prompt: Prompt) -> Prompt | None:

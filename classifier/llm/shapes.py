@@ -106,6 +106,7 @@ class LlmEstimate(serializers.Serializer):
     calls = serializers.IntegerField(help_text="Those that have no stored reply.")
     prompt_tokens = serializers.IntegerField()
     reply_tokens = serializers.IntegerField()
+    updating = serializers.BooleanField(help_text="Whether a newer estimate is on its way.")
 
 
 class LlmRun(serializers.ModelSerializer):

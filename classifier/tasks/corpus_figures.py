@@ -4,10 +4,11 @@ Each kind has a job of the same name, whose `request_limit` says what is large.
 """
 
 from collections.abc import Callable
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from django.db import transaction
+from django.utils import timezone
 
 from annotation import clock
 from annotation.codebook import Question
@@ -34,11 +35,18 @@ class Figures(NamedTuple):
 
 
 def find_latest(
-    project: Project, kind: str, question: Question | None, request: Json, *, lag: timedelta
+    project: Project,
+    kind: str,
+    question: Question | None,
+    request: Json,
+    *,
+    lag: timedelta,
+    not_before: datetime | None = None,
 ) -> Latest:
     """Return the last task that met this request, and ask for a new one if it is stale.
 
-    One computed within `lag` will do, even if the project has changed since.
+    One computed within `lag` will do, even if the project has changed since. But one that was
+    asked for before `not_before` is stale.
     """
     stamp = versions.change_count(project)
     alike = tasks.of_kind(project, kind).filter(
@@ -49,6 +57,7 @@ def find_latest(
     if (
         done
         and done.finished_at
+        and not (not_before and done.created_at < not_before <= timezone.now())
         and (done.stamp == stamp or (lag and clock.is_recent(done.finished_at, lag)))
     ):
         return Latest(done, False)
@@ -66,11 +75,12 @@ def read_figures(
     request: Json,
     *,
     lag: timedelta = versions.LAG,
+    not_before: datetime | None = None,
 ) -> Figures:
     """Compute the figures of a small project now. For a large one, return a worker's latest."""
     if not is_large(kind, project.item_count):
         return Figures(compute(project, request), False)
-    task, updating = find_latest(project, kind, None, request, lag=lag)
+    task, updating = find_latest(project, kind, None, request, lag=lag, not_before=not_before)
     if task and task.error and not updating:
         raise InputError(task.error)
     return Figures(task.result if task else None, updating)
