@@ -43,9 +43,8 @@ def store_model_labels(
     )
     settle(project, list(value_ids))
     # People are left with the hard items, so only blind ones can speak for reliability.
-    if value_ids and not project.model_influenced:
-        project.model_influenced = True
-        project.save(update_fields=["model_influenced"])
+    if value_ids:
+        project.mark_influenced()
 
 
 def remove_model_labels(project: Project, labels: QuerySet[ModelLabel]) -> None:

@@ -86,8 +86,7 @@ def _lead_with_blind_figures(project: Project) -> None:
         return
     if copy_counts(items, over=copies_at(chance, items.count())).exists():
         with locked(project):
-            project.model_influenced = True
-            project.save(update_fields=["model_influenced"])
+            project.mark_influenced()
             changed(project, "answers")
 
 

@@ -43,7 +43,7 @@ class Project(models.Model):
 
     seed = models.BigIntegerField(default=new_seed)
     version = models.PositiveIntegerField(default=1, help_text="The codebook version in force.")
-    # Set for good by the first suggestion sent or the first order made by a model.
+    # See `mark_influenced`.
     model_influenced = models.BooleanField(default=False)
 
     # Facts that every save needs, kept here so that it need not count them.
@@ -62,6 +62,12 @@ class Project(models.Model):
 
     def codebook_at(self, version: int) -> Codebook:
         return _stored_codebook(self.pk, self.seed, version)
+
+    def mark_influenced(self) -> None:
+        """Have the blind answers lead for good, since suggestions or the order bias the others."""
+        if not self.model_influenced:
+            self.model_influenced = True
+            self.save(update_fields=["model_influenced"])
 
     @property
     def items(self) -> "models.QuerySet[Item]":

@@ -100,9 +100,8 @@ def write_assignments(member: Member, rows: Sequence[AssignmentRow]) -> list[pay
     places = [by_item[row.item_id] for row in rows]
     project = member.project
     _write_answers(project, {place.id: row for place, row in zip(places, rows, strict=True)})
-    if not project.model_influenced and any(row.suggestion for row in rows):
-        project.model_influenced = True
-        project.save(update_fields=["model_influenced"])
+    if any(row.suggestion for row in rows):
+        project.mark_influenced()
     return places
 
 

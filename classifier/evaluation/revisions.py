@@ -11,7 +11,7 @@ from annotation.codebook import Question
 from annotation.models import Assignment, Item, Project
 
 
-class Revision(NamedTuple):
+class LastRevision(NamedTuple):
     """The last revision of a question that people had answered before."""
 
     version: int
@@ -19,7 +19,7 @@ class Revision(NamedTuple):
     since: Q
 
 
-def find_revision(project: Project, question: Question) -> Revision | None:
+def find_revision(project: Project, question: Question) -> LastRevision | None:
     """Return it, unless every independent answer was given to the question as it is now."""
     version = revising_versions(project, question)[-1]
     earlier = measured_answers(project, question, "unassisted").filter(answer__version__lt=version)
@@ -31,7 +31,7 @@ def find_revision(project: Project, question: Question) -> Revision | None:
     if kept.exclude(item__state=Item.State.EXCLUDED).exists():
         since &= Q(round=0)
     # An imported answer has the version of its loading, which says nothing.
-    return Revision(version, since | Q(imported=True))
+    return LastRevision(version, since | Q(imported=True))
 
 
 def sample_under(project: Project, question: Question, version: int) -> Q:

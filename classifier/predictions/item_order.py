@@ -110,7 +110,6 @@ def _bring_forward(project: Project, models: list[Predictor]) -> None:
             ranks[id] = places[document] * PLACE + PLACE // 2 + position
     if ranks:
         with locked(project):
-            project.model_influenced = True
-            project.save(update_fields=["model_influenced"])
+            project.mark_influenced()
             project.model_options.update(reordered=True)
         order.set_ranks(project, ranks.items(), "AND NOT blind")
