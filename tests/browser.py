@@ -154,7 +154,7 @@ def new_page(chromium, request):
         gate.shut()
     for window in reversed(borrowed):
         window.hand_on()
-    assert errors == []
+    assert errors == [], errors
 
 
 @pytest.fixture

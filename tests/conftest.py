@@ -95,7 +95,7 @@ def django_db_keepdb():
 def pytest_configure(config):
     for marker in (
         "also_on_postgresql: a browser test to repeat on PostgreSQL",
-        "only_on_sqlite: a slow test whose queries others run on PostgreSQL",
+        "only_on_sqlite: a slow test of code whose queries others run on PostgreSQL",
         "only_on_postgresql: it starts a PostgreSQL server, though no argument says so",
     ):
         config.addinivalue_line("markers", marker)

@@ -6,7 +6,7 @@ from tests.access.routes import ADMIN, CURATOR, NEEDS
 from tests.access.test_routes import METHODS, World, client_of, outcome, routes
 from tests.factories import api_client, make_member
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.only_on_sqlite]
 
 
 def test_a_paused_admin_is_refused_all_that_takes_a_curator_or_an_admin():

@@ -42,6 +42,7 @@ def vector_keys():
     return set(Vector.objects.values_list("key", flat=True))
 
 
+@pytest.mark.only_on_sqlite
 def test_an_undone_load_is_gone_at_once_and_the_version_before_it_returns():
     project = topic_project(items=90, gold=45)
     before, keys = train_one(project), vector_keys()
@@ -87,6 +88,7 @@ def test_a_text_that_was_only_the_context_of_an_example_is_gone():
     ("module", "step"),
     [(new_version, "train"), (weights, "save_model"), (new_version, "_label_checked")],
 )
+@pytest.mark.only_on_sqlite
 def test_a_training_under_way_starts_again(monkeypatch, module, step):
     project = topic_project(items=45, gold=45)
     train_one(project)

@@ -20,7 +20,7 @@ from tests.factories import api_client, make_member, make_project, signed_in
 from tests.study import table
 from transfer.loading.loads import load_files
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.only_on_sqlite]
 
 
 def share(project, label="Sport"):

@@ -76,6 +76,7 @@ def test_a_new_source_for_the_filter_changes_where_the_dependent_is_suggested():
     assert set(Suggestion.objects.values_list("question", "source")) == {(1, "Indoors")}
 
 
+@pytest.mark.only_on_sqlite
 def test_only_a_question_whose_gold_grew_is_retrained_and_a_retired_one_stops():
     project = news_project(gold=60)
     catch_up_models()

@@ -19,7 +19,7 @@ from tests.classifier.corpus import (
 )
 from tests.factories import api_client, make_member, make_project, signed_in
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.only_on_sqlite]
 STATUS = "/api/v1/projects/study/models/status/"
 
 

@@ -55,6 +55,7 @@ def test_a_clearly_worse_version_is_passed_over():
     assert "0.67 against 1.00" in reason(30)
 
 
+@pytest.mark.only_on_sqlite
 def test_a_version_that_learnt_from_bad_assisted_gold_does_not_take_over():
     project = topic_project(items=400, gold=45, per_item=1, blind_share=0)
     first = train_one(project)
@@ -169,6 +170,7 @@ def test_an_outside_model_is_measured_beside_the_ceiling_and_can_suggest():
     assert not project.predictors.filter(number=None).exists()
 
 
+@pytest.mark.only_on_sqlite
 def test_the_ceiling_is_the_dashboards_after_coding_again():
     project = topic_project(items=50, gold=0)
     blind = answer_blind(project)

@@ -5,6 +5,8 @@ from goldstandard.queues.hints import Flag, store_suspects
 from tests.factories import answer
 from tests.goldstandard.conftest import call, gold_of, queued, revise
 
+pytestmark = pytest.mark.only_on_sqlite
+
 
 @pytest.fixture
 def doubted(team):

@@ -276,6 +276,7 @@ def test_releases_have_a_row_for_each_item_and_are_compared_by_question(team):
     }
 
 
+@pytest.mark.only_on_sqlite
 def test_no_page_takes_more_queries_for_more_items_or_questions(db):
     def count_queries(slug, size):
         more = [{"name": f"q{n}", "labels": ["A", "B"]} for n in range(size)]

@@ -15,7 +15,7 @@ from tests.factories import make_member, signed_in
 from tests.goldstandard.conftest import make_team, revise
 from tests.study import exported
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.only_on_sqlite]
 
 
 def test_answers_of_unknown_valence_count_for_categories_and_are_missing_elsewhere():

@@ -14,6 +14,8 @@ from tests.factories import answer, api_client, make_member, make_project
 from tests.transfer.archive.test_archives import moved
 from tests.transfer.loading.helpers import everything, load
 
+pytestmark = pytest.mark.only_on_sqlite
+
 ROWS = "item,text\n" + "".join(f"n{n},{'Some words. ' * 40}{n}\n" for n in range(6_000))
 
 

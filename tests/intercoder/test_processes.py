@@ -16,7 +16,7 @@ from annotation.jobs.kinds import KINDS, JobKind
 from annotation.models import Job
 from tests.installation import eventually
 
-pytestmark = pytest.mark.django_db(transaction=True)
+pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.only_on_sqlite]
 
 STARTS_BEATING = """
 import django, threading, time

@@ -27,7 +27,7 @@ from reliability.report.sections import PAGES, sections
 from tests.built_once import built_once
 from tests.factories import make_member, make_project, signed_in
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.only_on_sqlite]
 URL = "/projects/study/reliability/"
 NAMES = ["Sales - Positive", "Sales - Negative", "Product - Neutral", "Spam"]
 NOW = timezone.now()

@@ -48,6 +48,7 @@ def exported_report(project, tmp_path):
     return file_report(str(path), codebook=project.codebook.question())
 
 
+@pytest.mark.only_on_sqlite
 def test_bases_are_kept_apart_and_an_export_gives_the_same_figures(tmp_path):
     project, *_ = worked_project(90)
     report = project_report(project)
@@ -77,6 +78,7 @@ def test_imported_answers_lead_until_as_many_blind_items_are_done(tmp_path):
     assert project_report(project)["basis"] == "unassisted"
 
 
+@pytest.mark.only_on_sqlite
 def test_gold_and_second_thoughts_move_nothing_and_curated_gold_is_marked(tmp_path):
     project, ana, bo, cy = worked_project()
     before = project_report(project)
@@ -145,6 +147,7 @@ def test_a_revision_needs_its_own_verdict_but_a_new_example_does_not():
     assert "version 3" in report["verdict"]["text"]
 
 
+@pytest.mark.only_on_sqlite
 def test_filters_and_periods():
     project, ana, bo, cy = worked_project()
     early = project.items.filter(document__name="d0")

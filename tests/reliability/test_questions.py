@@ -31,6 +31,8 @@ from tests.browser import serious_violations
 from tests.built_once import built_once
 from tests.factories import CLIMATE, answer, api_client, make_member, make_project, signed_in
 
+pytestmark = pytest.mark.only_on_sqlite
+
 URL, API = "/projects/study/reliability/", "/api/v1/projects/study/report/"
 UNSURE = "(cannot tell)"
 SCALES = {"relevant": "nominal", "tone": "ordinal", "sources": "interval"}

@@ -15,7 +15,7 @@ from reliability.report.from_file import file_report
 from tests.factories import answer, make_member, make_project
 from tests.study import exported, table
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.only_on_sqlite]
 
 
 def yes_or_no_project(items, **options):

@@ -77,6 +77,7 @@ def test_groups_go_by_the_codebooks_own_word():
 
 
 @pytest.mark.django_db
+@pytest.mark.only_on_sqlite
 def test_every_table_is_on_one_page_and_the_blind_sample_has_its_real_size():
     project, _, _, cy = worked_project(64)
     client = signed_in(cy)
@@ -90,6 +91,7 @@ def test_every_table_is_on_one_page_and_the_blind_sample_has_its_real_size():
 
 
 @pytest.mark.django_db
+@pytest.mark.only_on_sqlite
 def test_several_questions_are_led_by_the_weakest_and_each_page_leads_to_them():
     project, curator, _ = climate_project()
     client, each = signed_in(curator), project_report(project)["questions"]

@@ -37,6 +37,7 @@ def revised_project(before=30, after=40):
     return project, cy
 
 
+@pytest.mark.only_on_sqlite
 def test_verdict_tables_advice_methods_and_downloads_rest_on_the_version_in_force():
     _, cy = revised_project()
     client = api_client(cy)
@@ -82,6 +83,7 @@ def test_unknown_parameters_and_versions_are_refused():
 
 
 @pytest.mark.parametrize("wide", [False, True])
+@pytest.mark.only_on_sqlite
 def test_agreement_on_an_export_gives_the_reports_figures(tmp_path, wide):
     project, _ = revised_project()
     ids = list(project.items.order_by("id").values_list("id", flat=True))

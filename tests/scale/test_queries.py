@@ -6,7 +6,7 @@ from django.db import connection
 from annotation.jobs.runner import catch_up
 from benchmarks import large_project, reading
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.only_on_sqlite]
 
 SPARED_BY_AN_EMPTY_LIST = 8
 # Some queries are made once for each of a few things.

@@ -73,6 +73,7 @@ def test_the_recipes_run_as_they_stand_in_the_guide(tmp_path, monkeypatch):
         assert pd.read_csv(io.BytesIO(in_r)).to_numpy() == pytest.approx(in_python)
 
 
+@pytest.mark.only_on_sqlite
 def test_corrected_intervals_cover_where_raw_ones_do_not():
     case = Case("", documents=True, unequal=True, failures=0.3)
     found = simulate(case, runs=20, random=np.random.default_rng(0))

@@ -150,6 +150,7 @@ _OWN_WORK = """
 OWN_WORK = _OWN_WORK.split()
 
 
+@pytest.mark.only_on_sqlite
 def test_a_worker_reaches_their_own_work_and_no_other_route():
     admin = make_study([NewItem(str(n), f"Sentence {n}.", document="d") for n in range(4)])
     project, crowd = admin.project, make_crowd(admin, "class")

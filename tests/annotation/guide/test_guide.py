@@ -38,6 +38,7 @@ def waiting(member):
     return {one["key"]: one["count"] for one in guide_of(member)["waiting"]}
 
 
+@pytest.mark.only_on_sqlite
 def test_the_next_step_leads_from_an_empty_project_to_the_report():
     project = make_project(codebook={"name": "Mail", "labels": ["Spam", "Ham"]}, items=0)
     boss = make_member(project, "boss", "admin")
@@ -112,6 +113,7 @@ def test_a_new_question_waits_for_those_who_answered():
     assert guide_of(boss)["outlook"]["answers_left"] == 2
 
 
+@pytest.mark.only_on_sqlite
 def test_a_pilot_leads_to_its_meeting_a_revision_and_the_next_pilot():
     project = make_project(items=80)
     boss, ann, bob = (make_member(project, *who) for who in (("b", "admin"), ("ann",), ("bob",)))

@@ -14,7 +14,7 @@ from tests.annotation.passages.study import CLAIM, RELEVANT, SOURCE, TEXT, make_
 from tests.factories import api_client, make_member, make_project, signed_in
 from tests.transfer.loading.helpers import load
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.only_on_sqlite]
 
 
 def read(member, path):

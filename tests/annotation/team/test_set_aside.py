@@ -16,7 +16,7 @@ from tests.classifier.corpus import options_of, topic_project, train_one
 from tests.factories import CLIMATE, answer, api_client, make_member, make_project, signed_in
 from tests.study import exported
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.only_on_sqlite]
 
 
 def set_aside(admin, member, aside=True):

@@ -25,6 +25,8 @@ from tests.classifier.news import API, news_project, revise
 from tests.factories import api_client, make_member, make_project
 from tests.installation import eventually, has_ended
 
+pytestmark = pytest.mark.only_on_sqlite
+
 CLASSIFY = f"{API}models/classify/"
 
 

@@ -82,6 +82,7 @@ def trained(project):
     return versions.latest_thorough(project, project.codebook.question())
 
 
+@pytest.mark.only_on_sqlite
 def test_a_curator_follows_a_training_and_a_tie_leaves_the_quick_model(project, monkeypatch):
     curator = make_member(project, "cat", "curator")
     client, browser, seen = api_client(curator), signed_in(curator), []
@@ -188,6 +189,7 @@ def test_networks_forget_deleted_texts_even_while_they_learn(project, thorough_w
     assert set(NetworkPiece.objects.values_list("tuning__version", flat=True)) == {version.pk}
 
 
+@pytest.mark.only_on_sqlite
 def test_networks_stay_behind_and_the_quick_model_serves_on_arrival(project, thorough_wins):
     version = trained(project)
     assert not {FineTuning, NetworkPiece} & {*tables.backed_up()}
@@ -206,6 +208,7 @@ def test_networks_stay_behind_and_the_quick_model_serves_on_arrival(project, tho
     assert options_of(project).active == version
 
 
+@pytest.mark.only_on_sqlite
 def test_without_the_extra_the_quick_model_takes_over(project, thorough_wins, monkeypatch):
     trained(project)
     monkeypatch.setattr(thorough, "LIBRARIES", ("not_installed",))
@@ -215,6 +218,7 @@ def test_without_the_extra_the_quick_model_takes_over(project, thorough_wins, mo
     assert train_one(project) == options_of(project).active
 
 
+@pytest.mark.only_on_sqlite
 def test_each_question_with_enough_gold_is_trained(recipe, monkeypatch):
     monkeypatch.setattr(thorough, "default_recipe", lambda *_: replace(recipe, epochs=1, folds=2))
     project = news.news_project()

@@ -93,6 +93,7 @@ def test_merged_labels_are_one_label():
     check_against_answers(report, project)
 
 
+@pytest.mark.only_on_sqlite
 def test_every_page_download_and_command_has_the_figures():
     _, _, curator = marked_project(others=[RELEVANT])
     client, own = signed_in(curator), "?question=evidence"

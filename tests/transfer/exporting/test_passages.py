@@ -26,7 +26,7 @@ from transfer.archive.archive_loader import unpack
 from transfer.exporting.exports import TABLE_FORMATS
 from transfer.loading.rollback import undo
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.only_on_sqlite]
 UNSURE = EVIDENCE | {"cannot_tell": True}
 ODD = "\t=Odd\r\n- text, 'so' "
 PREDICTED = "item,model,start,end,label\n1,tagger,0,6,Source\n2,tagger,,,"

@@ -15,7 +15,7 @@ from tests.transfer.exporting.test_tables import lines, loaded_anew
 from transfer.exporting.exports import TABLE_FORMATS
 from transfer.loading.loads import load_files
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.only_on_sqlite]
 NAMES = ["relevant", "frames", "tone", "sources", "note"]
 ITEM = ["item", "text", "document", "target", "date"]
 FIGURES = ("basis", "items", "answers", "alpha", "percent")

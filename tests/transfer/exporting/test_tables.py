@@ -23,7 +23,7 @@ from transfer.exporting.exports import TABLE_FORMATS, Choice, Export
 from transfer.loading.loads import load_files
 from transfer.snapshot import in_pieces
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.only_on_sqlite]
 EARLIER = (Basis.EARLIER_VERSION, Basis.EARLIER_IMPORT)
 
 

@@ -158,6 +158,7 @@ def test_a_server_rewrites_a_large_file_once_nobody_is_at_work(monkeypatch):
 
 
 @only_sqlite
+@pytest.mark.only_on_sqlite
 def test_serve_rewrites_the_file_as_it_starts_if_that_is_due(installation):
     path = installation.home / "intercoder.sqlite3"
     with closing(sqlite3.connect(path)) as database:

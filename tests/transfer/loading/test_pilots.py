@@ -13,7 +13,7 @@ from tests.transfer.archive.test_archives import moved
 from tests.transfer.loading.helpers import everything, load
 from transfer.loading.rollback import undo
 
-pytestmark = pytest.mark.django_db(transaction=True)
+pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.only_on_sqlite]
 
 
 def table(project, what="answers", **options):

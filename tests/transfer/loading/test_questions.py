@@ -14,7 +14,7 @@ from tests.factories import CLIMATE, answer, api_client, make_member, make_proje
 from tests.transfer.loading.helpers import everything, gold, load
 from transfer.loading import uploads
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.only_on_sqlite]
 
 EXPECTED = {
     ("1", "Ana"): {"relevant": ["Yes"], "frames": ["Conflict", "Economy"], "tone": ["4"]}

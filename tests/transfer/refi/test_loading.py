@@ -28,7 +28,7 @@ from tests.transfer.refi.files import (
     zipped,
 )
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.only_on_sqlite]
 
 LINES = [f"😀 Line {word} ends here." for word in ("alpha", "bravo", "charlie", "delta", "echo")]
 WORDS = [line.split()[2] for line in LINES]
