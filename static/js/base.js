@@ -45,10 +45,11 @@ document.addEventListener("click", (event) => {
 
 async function copy(button) {
   const source = document.getElementById(button.dataset.copy);
-  // The clipboard is out of reach on plain HTTP; the selection is then ready for Ctrl+C.
+  // The clipboard may be refused, and is out of reach on plain HTTP. The selection is then ready for Ctrl+C.
   source.select ? source.select() : getSelection().selectAllChildren(source);
-  await navigator.clipboard?.writeText(source.value ?? source.textContent.trim());
-  button.textContent = navigator.clipboard ? "Copied" : "Now press Ctrl+C";
+  const writing = navigator.clipboard?.writeText(source.value ?? source.textContent.trim());
+  const isCopied = await writing?.then(() => true, () => false);
+  button.textContent = isCopied ? "Copied" : "Now press Ctrl+C";
 }
 
 // An element with an id and data-refresh="SECONDS" is fetched again for as long as it has both.

@@ -113,3 +113,6 @@ def test_double_clicks_and_reloads_in_a_browser(boss, page_for):
     page.get_by_label("Name").fill("Ann")
     page.get_by_role("button", name="Make their link").dblclick(delay=60)
     assert live_links(page.locator("#new-link").input_value().split("/")[-2]).exists()
+    # This browser is not allowed the clipboard.
+    page.locator("[data-copy=new-link]").press("Enter")
+    expect(page.locator("[data-copy=new-link]")).to_have_text("Now press Ctrl+C")
