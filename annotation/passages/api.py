@@ -11,7 +11,7 @@ from rest_framework.utils.urls import replace_query_param
 from annotation.models import Role
 from annotation.passages.download import download
 from annotation.passages.filters import PassageFilters
-from annotation.passages.quotations import CONTEXT, Quotations
+from annotation.passages.quotations import CONTEXT, Place, Quotations
 from annotation.web.api import AnyAccept, IdField, ProjectAPIView, query_parameters, validated
 from annotation.web.pagination import Pages
 
@@ -32,6 +32,7 @@ class QuotedPassage(s.Serializer):
 class QuotedPassages(s.Serializer):
     question = s.CharField()
     count = s.IntegerField()
+    is_estimate = s.BooleanField(help_text="Whether the counts come from a sample.")
     next = s.CharField(allow_null=True)
     labels = s.DictField(child=s.IntegerField(), help_text="Passages of each label and group.")
     left_out = s.IntegerField(help_text="Answered items that you may still be given.")
@@ -39,6 +40,7 @@ class QuotedPassages(s.Serializer):
 
 
 class _Place(s.Serializer):
+    after = s.IntegerField(min_value=0, max_value=2**53, default=0, help_text="An item's id.")
     offset = s.IntegerField(min_value=0, max_value=2**53, default=0)
     limit = s.IntegerField(min_value=1, max_value=Pages.max_page_size, default=Pages.page_size)
 
@@ -59,18 +61,23 @@ class PassagesOfLabel(ProjectAPIView):
         """
         place = validated(_Place, request.query_params)
         found = Quotations(PassageFilters(request.query_params, self.member))
-        end = place["offset"] + place["limit"]
-        following = replace_query_param(request.build_absolute_uri(), "offset", end)
+        passages, rest = found.find(Place(place["after"], place["offset"]), place["limit"])
         return Response(
             {
                 "question": found.question.name,
                 "count": len(found),
-                "next": following if end < len(found) else None,
+                "is_estimate": found.is_estimate,
+                "next": _link(request, rest) if rest else None,
                 "labels": found.count_by_label(),
                 "left_out": found.count_hidden(),
-                "results": found.describe(found[place["offset"] : end]),
+                "results": found.describe(passages),
             }
         )
+
+
+def _link(request: Request, place: Place) -> str:
+    url = replace_query_param(request.build_absolute_uri(), "after", place.after)
+    return replace_query_param(url, "offset", place.offset)
 
 
 class PassagesFile(ProjectAPIView):

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import islice
 from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
@@ -17,12 +16,17 @@ from annotation.codebook.groups import label_groups
 from annotation.codebook.passage_values import passages_from_key
 from annotation.codebook.question import label_id
 from annotation.db import sql
+from annotation.items.even_samples import MAX_COUNTED_ITEMS, share_of
 from annotation.models import Assignment, Item
 from annotation.passages.filters import PassageFilters
 from annotation.web.forms import checked
+from annotation.web.stretches import stretch_sizes
 
 # How many characters of its item a passage comes with, on either side.
 CONTEXT = 200
+# In a large project, the passages of more answers than this are estimated from a sample.
+MAX_COUNTED_ANSWERS, SAMPLE = 3_000, 1_000
+FIRST_STRETCH, _LONGEST_STRETCH = 500, 2_000
 _LAST_NUMBER = re.compile(r",([0-9]+)\]")
 
 
@@ -31,10 +35,25 @@ class Found(NamedTuple):
     passage: Passage
 
 
+class Place(NamedTuple):
+    """Where a page begins: so many passages into the items that follow the one with this id."""
+
+    after: int
+    offset: int
+
+
+class _Counted(NamedTuple):
+    # None stands for every item.
+    item_ids: list[int] | None
+    # How many items each stands for.
+    scale: float = 1
+
+
 class Quotations:
     """The passages that the filters select, in the order of their items and then of the text.
 
-    Items that the member may still be given are left out. Slicing gives `Found` passages.
+    Items that the member may still be given are left out. Iterating gives every `Found` passage.
+    Where the counts are estimates, `find` reads the list, and a slice of it may fall short.
     """
 
     def __init__(self, filters: PassageFilters) -> None:
@@ -49,10 +68,27 @@ class Quotations:
 
     def __getitem__(self, places: slice) -> list[Found]:
         start = places.start or 0
-        return list(islice(self._from(start), places.stop - start))
+        return self.find(Place(0, start), places.stop - start)[0]
 
     def __iter__(self) -> Iterator[Found]:
-        return self._from(0)
+        return (one for id, key in self._keys.items() for one in self._found(id, key))
+
+    @property
+    def is_estimate(self) -> bool:
+        return self._counted.scale > 1
+
+    def find(self, start: Place, limit: int) -> tuple[list[Found], Place | None]:
+        """Return up to `limit` passages, or those found in good time, and where to go on."""
+        found, (reached, skipped) = list[Found](), start
+        for keys, reached in self._stretches(start.after):  # noqa: B007 - the last is returned
+            for item_id, key in keys.items():
+                if (count := self._count(key)) > skipped:
+                    end = skipped + limit - len(found)
+                    found += self._found(item_id, key)[skipped:end]
+                    if count > end:
+                        return found, Place(item_id - 1, end)
+                skipped = max(skipped - count, 0)
+        return found, Place(reached, skipped) if reached else None
 
     def count_by_label(self) -> dict[str, int]:
         """Count the passages of every group and label, whichever label is chosen."""
@@ -64,7 +100,8 @@ class Quotations:
         if not self.member.annotates:
             return 0
         hidden = self.filters.items().filter(may_still_be_given(self.member))
-        return self._answers(hidden).order_by().values("item").distinct().count()
+        answers = self._answers(hidden, self._counted.item_ids)
+        return round(answers.order_by().values("item").distinct().count() * self._counted.scale)
 
     def item_ids(self) -> list[int]:
         return [id for id, key in self._keys.items() if self._count(key)]
@@ -96,39 +133,82 @@ class Quotations:
                     **{"target": target, "document": document, "date": date, "metadata": metadata},
                 }
 
-    def _answers(self, items: QuerySet[Item] | None) -> QuerySet[Any, tuple[int, str]]:
-        """Return each item's id and the key of its passages. A later round's comes last."""
+    def _rows(self) -> QuerySet[Any]:
+        """Return the question's gold or the person's answered assignments, which an index gives."""
         if self.whose is None:
-            rows = gold_of(self.project, self.question).filter(state__in=Item.STATES_WITH_GOLD)
-            rows = rows if items is None else rows.filter(item__in=items.values("id"))
-            return rows.values_list("item", "value__key")
-        own = Assignment.objects.filter(
+            return gold_of(self.project, self.question).filter(state__in=Item.STATES_WITH_GOLD)
+        return Assignment.objects.filter(
             ANSWERED, member=self.whose, item__lte=self.project.last_item_id
         )
-        own = own if items is None else own.filter(item__in=items.values("id"))
-        given = with_answer(own, self.question).filter(answer__value__isnull=False)
+
+    def _candidates(self) -> QuerySet[Any, int]:
+        """Return the ids of the items that may have passages, whatever the slow filters say."""
+        rows, document = self._rows(), self.filters.cleaned_data["document"]
+        rows = rows.filter(item__document=document) if document else rows
+        return rows.values_list("item", flat=True)
+
+    def _answers(
+        self, items: QuerySet[Item] | None, among: list[int] | None
+    ) -> QuerySet[Any, tuple[int, str]]:
+        """Return each item's id and the key of its passages. A later round's comes last."""
+        rows = self._rows()
+        if among is not None:
+            rows = rows.filter(item__in=sql.listed(among or [0]))
+        if items is not None:
+            rows = rows.filter(item__in=items.values("id"))
+        if self.whose is None:
+            return rows.values_list("item", "value__key")
+        given = with_answer(rows, self.question).filter(answer__value__isnull=False)
         return given.order_by("round").values_list("item", "answer__value__key")
 
-    @cached_property
-    def _keys(self) -> dict[int, str]:
+    def _read_keys(self, among: list[int] | None) -> dict[int, str]:
         items = self.filters.items().exclude(may_still_be_given(self.member))
         is_all = not (self.member.annotates or self.filters.narrows_items)
         # The search of texts then spares the items that nobody has read.
-        keys = dict(self._answers(None if is_all else items.exclude(labelled_at=None)))
+        keys = dict(self._answers(None if is_all else items.exclude(labelled_at=None), among))
         return {id: keys[id] for id in sorted(keys)}
+
+    @cached_property
+    def _keys(self) -> dict[int, str]:
+        return self._read_keys(None)
+
+    @cached_property
+    def _counted(self) -> _Counted:
+        if self.project.item_count <= MAX_COUNTED_ITEMS:
+            return _Counted(None)
+        candidates = self._candidates()
+        if (total := candidates.count()) <= MAX_COUNTED_ANSWERS:
+            return _Counted(list(candidates))
+        ids = list(share_of(candidates, SAMPLE / total))
+        return _Counted(ids, total / (len(ids) or 1))
+
+    @cached_property
+    def _counted_keys(self) -> dict[int, str]:
+        return self._read_keys(self._counted.item_ids)
+
+    def _stretches(self, after: int) -> Iterator[tuple[dict[int, str], int]]:
+        """Yield the keys of some items at a time, and the last id read, or 0 at the list's end."""
+        if not self.is_estimate:
+            yield {id: key for id, key in self._counted_keys.items() if id > after}, 0
+            return
+        for size in stretch_sizes(FIRST_STRETCH, _LONGEST_STRETCH):
+            ids = list(self._candidates().filter(item__gt=after).order_by("item")[:size])
+            after = ids[-1] if len(ids) == size else 0
+            yield self._read_keys(ids), after
+            if not after:
+                return
 
     @cached_property
     def _counts(self) -> Counter[int]:
         """How many passages each label has. Keys without notes are counted as one text."""
         found, plain = Counter[int](), list[str]()
-        for key in self._keys.values():
+        for key in self._counted_keys.values():
             if self._is_plain(key):
                 plain.append(key)
             else:
                 found.update(one.label for one in self._read(key))
-        return found + Counter(
-            {int(id): n for id, n in Counter(_LAST_NUMBER.findall("".join(plain))).items()}
-        )
+        found.update(map(int, _LAST_NUMBER.findall("".join(plain))))
+        return Counter({id: round(count * self._counted.scale) for id, count in found.items()})
 
     @cached_property
     def _merged_ends(self) -> list[str]:
@@ -150,12 +230,8 @@ class Quotations:
             return sum(map(self.labels.__contains__, map(int, _LAST_NUMBER.findall(key))))
         return sum(one.label in self.labels for one in self._read(key))
 
-    def _from(self, skipped: int) -> Iterator[Found]:
-        for item_id, key in self._keys.items():
-            if (count := self._count(key)) > skipped:
-                own = [one for one in self._read(key) if one.label in self.labels]
-                yield from (Found(item_id, one) for one in own[skipped:])
-            skipped = max(skipped - count, 0)
+    def _found(self, item_id: int, key: str) -> list[Found]:
+        return [Found(item_id, one) for one in self._read(key) if one.label in self.labels]
 
 
 def _before(text: str, start: int) -> str:

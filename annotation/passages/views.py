@@ -13,8 +13,9 @@ from annotation.items.filters import ItemFilters
 from annotation.models import Member, Role
 from annotation.passages import download
 from annotation.passages.filters import PassageFilters
-from annotation.passages.quotations import Quotations
+from annotation.passages.quotations import Place, Quotations
 from annotation.web.access import project_view
+from annotation.web.forms import number_in
 from annotation.web.pagination import page_of
 
 PAGE = 50
@@ -36,15 +37,23 @@ def by_label(request: HttpRequest, member: Member) -> HttpResponse:
         status = 400 if member.project.codebook.with_passages else 200
         return render(request, "passages/list.html", context, status=status)
     found = Quotations(filters)
-    page = page_of(request, found, PAGE)
+    if found.is_estimate:
+        start = Place(*(number_in(request.GET, name) for name in Place._fields))
+        passages, context["rest"] = found.find(start, PAGE)
+        context["is_later"] = any(start)
+    else:
+        context["page"] = page_of(request, found, PAGE)
+        passages = context["page"].rows
+    # An estimate may fall short.
+    most = len(found) * (2 if found.is_estimate else 1)
     context |= {
         "question": found.question,
         "labels": _label_menu(found),
         "count": len(found),
         "hidden": found.count_hidden(),
-        "page": page,
-        "passages": found.describe(page.rows),
-        "warns": member.annotates and len(found) > download.MAX_ITEMS_RECORDED,
+        "is_estimate": found.is_estimate,
+        "passages": found.describe(passages),
+        "warns": member.annotates and most > download.MAX_ITEMS_RECORDED,
     }
     return render(request, "passages/list.html", context)
 
@@ -62,7 +71,7 @@ def _label_menu(found: Quotations) -> list[dict[str, Any]]:
     for name, ids in label_groups(question).items():
         label = question.label(min(ids))
         is_label = label.name == name and len(ids) == 1
-        if counts[name] or not (is_label and label.node.retired):
+        if counts[name] or found.is_estimate or not (is_label and label.node.retired):
             menu.append(
                 {
                     "name": name,

@@ -5,7 +5,7 @@ import pytest
 from annotation.codebook.spec import from_spec, to_spec
 from annotation.editor.versions import publish
 from annotation.items.additions import NewItem, add_items
-from annotation.passages import download
+from annotation.passages import download, quotations
 from annotation.work.hands import next_items
 from tests.annotation.passages.study import (
     CLAIM,
@@ -69,6 +69,31 @@ def test_pages_counts_and_the_download_hold_the_same_passages():
         row["passage"] for row in downloaded(curator, annotator=ann.pk)
     ]
     assert signed_in(curator).get(PAGE, {"page": 999}).context["page"].number == 1
+
+
+@pytest.mark.also_on_postgresql
+def test_a_large_project_estimates_its_counts_and_still_lists_every_passage(monkeypatch):
+    _, (ann, _), curator = marked_project(12)
+    api, own = api_client(curator), {"annotator": ann.pk}
+    queries = [{}, own | {"offset": 9}, own | {"q": "minister"}]
+    exact = [api.get(API, query).data for query in queries]
+    monkeypatch.setattr(quotations, "MAX_COUNTED_ITEMS", 0)
+    assert api.get(API).data == exact[0] and not exact[0]["is_estimate"]
+    for name, value in {"MAX_COUNTED_ANSWERS": 1, "SAMPLE": 4, "FIRST_STRETCH": 2}.items():
+        monkeypatch.setattr(quotations, name, value)
+    monkeypatch.setattr("annotation.web.stretches.SEARCH_SECONDS", 0)
+    for query, whole in zip(queries, exact, strict=True):
+        pages = [api.get(API, query | {"limit": 3}).data]
+        while pages[-1]["next"]:
+            pages.append(api.get(pages[-1]["next"]).data)
+        assert [one for page in pages for one in page["results"]] == whole["results"]
+    estimate = api.get(API, own).data
+    assert estimate["is_estimate"] and estimate["count"] == pytest.approx(exact[1]["count"], 0.5)
+    assert len(downloaded(curator, **own)) == exact[1]["count"]
+    browser = signed_in(curator)
+    assert f"About {estimate['count']} passages" in browser.get(PAGE, own).text
+    searching = browser.get(PAGE, own | {"q": "nowhere"}).text
+    assert 'http-equiv="refresh"' in searching and "No such passage" not in searching
 
 
 @pytest.mark.also_on_postgresql
