@@ -139,12 +139,14 @@ class _ByAnswers:
         compared = Q()
         if "compared" in wanted and question:
             compared = COMPARISONS[wanted["compared"]](project, question)
-        self.answers = self._counted(compared & _given_by(self.people)).filter(item=OuterRef("pk"))
+        own = self._counted(compared & _given_by(self.people), OuterRef("round"))
+        self.answers = own.filter(item=OuterRef("pk"))
 
     @cached_property
     def others(self) -> QuerySet[Any]:
         """An answer's partners. Where two annotators are named, the pairs are theirs."""
-        partners = self._counted(_given_by(self.people) if len(self.people) > 1 else Q())
+        named = _given_by(self.people) if len(self.people) > 1 else Q()
+        partners = self._counted(named, OuterRef(OuterRef("round")))
         return of_same_item(partners).exclude(pk=OuterRef("pk"))
 
     def conditions(self) -> Iterator[Q]:
@@ -179,15 +181,15 @@ class _ByAnswers:
             far = exists(self._with_number(self.others).filter(apart))
             yield _having(self._with_number(answers).filter(far))
 
-    def _counted(self, also: Q) -> QuerySet[Any]:
+    def _counted(self, also: Q, item_round: OuterRef) -> QuerySet[Any]:
         """Return the assignments that the filters read, with their value's id as `given`."""
         assignments = Assignment.objects.all()
         if self.question is None:
-            return assignments.filter(self._current(), also)
+            return assignments.filter(self._current(item_round), also)
         joined = with_gold(with_answer(assignments, self.question), self.question, item="item")
         # In one call, since each further one would join the answer again.
         counted = joined.filter(
-            self._measured if self.is_measured else self._current(),
+            self._measured if self.is_measured else self._current(item_round),
             also,
             Q((f"{self.column}__isnull", False)),
         ).alias(given=F(self.column))
@@ -200,7 +202,7 @@ class _ByAnswers:
         basis = wanted.get("basis")
         return counted & MEASURED_IN_ROUND & ON_BASIS[basis] if basis else counted
 
-    def _current(self) -> Q:
+    def _current(self, item_round: OuterRef) -> Q:
         """Select the answers that stand. One does until its author gives one in a later round."""
         wanted = self.wanted
         later = Assignment.objects.filter(
@@ -213,7 +215,8 @@ class _ByAnswers:
             found &= with_own_answer(self.question, version=wanted["version"])
         if "round" in wanted:
             return found & ANSWERED_IN_ROUND & Q(round=wanted["round"])
-        return found & ANSWERED & ~exists(later)
+        # None is later than the item's own round, which spares most answers the search.
+        return found & ANSWERED & (Q(round=item_round) | ~exists(later))
 
     @cached_property
     def _stored(self) -> dict[int, LabelIds]:
@@ -321,7 +324,14 @@ class _ByAnswers:
             (same_category, same_factor & ~same_category, ~same_factor)[kinship],
             Exact(Abs(F("valence") - OuterRef("valence")), 2 - closeness),
         )
-        return _having(self.answers.alias(**codes).filter(exists(differing))) | agree_on_none
+        answers = self.answers.alias(**codes)
+        if len(self.people) != 1 and "compared" not in self.wanted:
+            # Either answer would find the pair, so only one looks: the positive, neutral or first.
+            if closeness < 2:
+                answers = answers.filter(valence=closeness)
+            else:
+                differing = differing.filter(pk__gt=OuterRef("pk"))
+        return _having(answers.filter(exists(differing))) | agree_on_none
 
 
 def _with_gold_among(value_ids: set[int]) -> Q:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from django.db import models
@@ -57,6 +58,7 @@ class Queue:
         self.focus, self.member, self.project = focus, focus.member, focus.project
         self.kind, self.ground, self.filters = kind, ground, filters
         self.given = {name: value for name, value in filters.given.items() if name != "question"}
+        self._most_counted = MAX_COUNTED_FILTERED if self.given else MAX_COUNTED
 
     def claim(
         self, count: int, *, holding: Sequence[int] = (), without: Sequence[int] = ()
@@ -66,7 +68,7 @@ class Queue:
         Claims that the call does not name stay, since they may be another page's. A `count` of 0
         gives them all back.
         """
-        fresh = self._first(count + _SPARE, without=[*without, *self._with_others()])
+        fresh = self._next(count + _SPARE, without={*without, *self._with_others()})
         with locked(self.project):
             now, taken = timezone.now(), {*self._with_others(), *without}
             wanted = list(dict.fromkeys([*holding, *fresh]))
@@ -84,9 +86,8 @@ class Queue:
         """Count the queue's items, those with other curators included."""
         if self.kind == Kind.DISPUTES and not self.given:
             return Left(count_disputes(self.focus), False)
-        most = MAX_COUNTED_FILTERED if self.given else MAX_COUNTED
-        count = len(self._first(most + 1))
-        return Left(min(count, most), count > most)
+        count = len(self._counted)
+        return Left(min(count, self._most_counted), count > self._most_counted)
 
     def count_hidden(self) -> LeftOut:
         """Count the items that the queue keeps from the member, who may still be given them."""
@@ -164,6 +165,18 @@ class Queue:
     def _with_others(self) -> list[int]:
         claims = find_live_claims().filter(member__project=self.project).exclude(member=self.member)
         return list(claims.values_list("item", flat=True))
+
+    @cached_property
+    def _counted(self) -> list[int]:
+        return self._first(self._most_counted + 1)
+
+    def _next(self, limit: int, *, without: set[int]) -> list[int]:
+        # A filter may read the whole queue, so one search serves to claim and to count.
+        if self.given and self.kind != Kind.CONSISTENCY:
+            ids = [id for id in self._counted if id not in without]
+            if len(ids) >= limit or len(self._counted) <= self._most_counted:
+                return ids[:limit]
+        return self._first(limit, without=[*without])
 
     def _first(
         self, limit: int, *, among: Sequence[int] = (), without: Sequence[int] = ()
