@@ -174,13 +174,10 @@ class Tuning:
 
 def _likeness(question: Question, a: Value, b: Value) -> float:
     """Return 1 for the same answer. Sets of labels, and of marked characters, score their F1."""
+    if isinstance(a, Passages) and isinstance(b, Passages):
+        return a.likeness(b)
     if a == b or values_agree(question, a, b):
         return 1
-    own, other = _parts(a), _parts(b)
-    return 2 * len(own & other) / (len(own) + len(other) or 1)
-
-
-def _parts(value: Value) -> set[Any]:
-    if isinstance(value, Passages):
-        return {(at, one.label) for one in value for at in range(one.start, one.end)}
-    return set(value) if isinstance(value, tuple) else set()
+    if isinstance(a, tuple) and isinstance(b, tuple):
+        return 2 * len({*a} & {*b}) / (len(a) + len(b))
+    return 0

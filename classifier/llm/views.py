@@ -246,7 +246,8 @@ def _items_context(
     request: HttpRequest, member: Member, tuning: Tuning, versions: list[Prompt], ids: list[int]
 ) -> dict[str, Any]:
     """Return a page of these items. Posting asks for those that the member may still be given."""
-    page = page_of(request, ids)
+    # An item shows every question, so with many of them a page holds fewer items.
+    page = page_of(request, ids, 100 // min(max(len(tuning.questions), 4), 20))
     rows = tuning.show(member, versions, page.rows, reveal=request.method == "POST")
     return {"prompt": versions[0], "page": page, "rows": rows, "hidden": len(page.rows) - len(rows)}
 
