@@ -73,6 +73,7 @@ class NumberSpread(s.Serializer):
     min, median, max, mean = (s.FloatField() for _ in range(4))
     sd, mean_difference = s.FloatField(allow_null=True), s.FloatField(allow_null=True)
     pairs = s.IntegerField(help_text="Unordered pairs of answers to one item.")
+    is_whole = s.BooleanField(help_text="Whether every answer is a whole number.")
     ranges = s.ListField(child=s.DictField(), help_text="`from`, `below` and `count` of answers.")
     differences = s.ListField(child=s.DictField(), help_text="`count` of pairs over `apart`.")
 

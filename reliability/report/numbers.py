@@ -19,13 +19,15 @@ def describe_numbers(study: Study) -> Json | None:
         return None
     values = np.array(study.answers.values, float)
     given = np.sort(values[study.answers.value])
+    is_whole = bool((given == given.round()).all())
     return {
         "min": given[0].item(),
         "median": np.median(given).item(),
         "max": given[-1].item(),
         "mean": _tidy(given.mean()),
         "sd": _tidy(given.std(ddof=1)) if given.size > 1 else None,
-        "ranges": _count_ranges(given),
+        "is_whole": is_whole,
+        "ranges": _count_ranges(given, is_whole=is_whole),
         **_count_differences(study, values),
     }
 
@@ -47,11 +49,10 @@ def compare_annotators(study: Study) -> list[Json]:
     return [{"mean": mean, "offset": offset} for mean, offset in zip(*means, strict=True)]
 
 
-def _count_ranges(given: Floats) -> list[Json]:
+def _count_ranges(given: Floats, *, is_whole: bool) -> list[Json]:
     """Count sorted numbers in ranges of one round width. The last takes the outliers above it."""
     low, high = np.quantile(given, [0.01, 0.99], method="nearest").tolist()
     width = (high - low or given[-1] - given[0] or 1) / (MAX_RANGES - 2)
-    is_whole = bool((given == given.round()).all())
     step = _round_up(max(width, float(is_whole), abs(high) * 1e-9, 1e-12))
     inner = range(math.floor(low / step) + 1, math.floor(high / step + 1e-9) + 1)
     edges = [edge for n in inner if given[0] < (edge := _tidy(n * step)) <= given[-1]]

@@ -38,7 +38,7 @@ def ranges(report: Json) -> Iterator[Section]:
         return
     rows = [
         Row(
-            [_range_title(one), one["count"], one["count"] / report["answers"]],
+            [_range_title(one, found), one["count"], one["count"] / report["answers"]],
             {"number_from": one["from"], "number_below": one["below"]},
         )
         for one in found["ranges"]
@@ -80,9 +80,13 @@ def describe_differences(report: Json) -> str:
     return f"Two answers to one item differ by {amount(mean)} on average."
 
 
-def _range_title(counted: Json) -> str:
+def _range_title(counted: Json, numbers: Json) -> str:
     start, end = counted["from"], counted["below"]
-    return f"{_exact(start)} or more" if end is None else f"{_exact(start)} to below {_exact(end)}"
+    if end is None:
+        return _exact(start) + " or more" * (start < numbers["max"])
+    if not numbers.get("is_whole"):
+        return f"{_exact(start)} to below {_exact(end)}"
+    return _exact(start) + f" to {_exact(end - 1)}" * (start < end - 1)
 
 
 def _exact(number: float) -> str:
