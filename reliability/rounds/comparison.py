@@ -43,7 +43,7 @@ def compare_rounds(member: Member, rounds: Sequence[Round]) -> list[Json]:
 
 
 def _measure(member: Member, question: Question, round: Round, rows: RoundRows) -> Json:
-    """Return the same figures as the round's report, less what would give others' answers away."""
+    """Return the figures of all independent answers, less what would give others' answers away."""
     version = rows.version(None, "unassisted")
     study = rows.study("unassisted", version)
     used = sorted(set(rows.rows.version[rows.work & rows.under(version)].tolist()))

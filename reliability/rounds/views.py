@@ -35,7 +35,9 @@ def all_rounds(request: HttpRequest, member: Member) -> HttpResponse:
     rounds = list_rounds(member.project)
     compared = [one.round for one in rounds if one.answers][-MAX_COMPARED:]
     tables = [comparison_table(one) for one in compare_rounds(member, compared)]
-    return render(request, "rounds/list.html", {"rounds": rounds, "tables": tables})
+    has_recoding = not all(one.is_pilot for one in compared)
+    context = {"rounds": rounds, "tables": tables, "has_recoding": has_recoding}
+    return render(request, "rounds/list.html", context)
 
 
 @never_cache
