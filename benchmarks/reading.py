@@ -114,6 +114,8 @@ def _parameters(project: Project) -> dict[str, Any]:
     draft = DraftDocument.objects.filter(upload__project=project).earliest("id")
     second = project.members.get(name="second")
     crowd, run = project.crowds.get(), runs_of(project).filter(prompt__name="large").latest("id")
+    worker = crowd.workers.earliest("id").member.user
+    assert worker
     return PLAIN | {
         "slug": project.slug,
         **dict.fromkeys(["item", "item_id"], answer.item_id),
@@ -129,7 +131,7 @@ def _parameters(project: Project) -> dict[str, Any]:
         "task_id": project.model_tasks.earliest("id").pk,
         "crowd_id": crowd.pk,
         "list_id": crowd.pay_lists.earliest("id").pk,
-        "return_secret": return_path(crowd.workers.earliest("id").member.user).split("/")[-2],
+        "return_secret": return_path(worker).split("/")[-2],
         "run_id": run.pk,
         "url": run.url,
         "prompt_id": run.prompt_id,

@@ -1,5 +1,6 @@
 """What the timing scripts share: an installation of their own, and a stopwatch."""
 
+import gc
 import os
 import tempfile
 import time
@@ -12,6 +13,8 @@ from typing import Any
 import django
 from django.db import connection
 
+from intercoder.__main__ import COLLECT_EVERY
+
 
 @contextmanager
 def installation(home: Path | None = None) -> Iterator[Path]:
@@ -19,6 +22,7 @@ def installation(home: Path | None = None) -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["INTERCODER_HOME"] = str(home or scratch)
         os.environ["DJANGO_SETTINGS_MODULE"] = "intercoder.settings"
+        gc.set_threshold(COLLECT_EVERY)
         django.setup()
         from annotation.db.installation import prepare
 

@@ -173,7 +173,8 @@ def actions(project: Project) -> Costs:
     yield from change("Accept in bulk", f"batches/{batch.pk}/accept/", threshold=0)
     yield from change("Freeze a release", "releases/", name="Last")
 
-    spec = to_spec(project.codebook) | {"guidelines": "Read each text twice."}
+    spec = to_spec(project.codebook)
+    spec["guidelines"] = "Read each text twice."
     yield from change("Publish new guidelines", "codebook/", codebook=spec, based_on=1)
     if "questions" in spec:
         spec["questions"].append({"name": "added", "labels": ["Yes", "No"]})

@@ -10,12 +10,13 @@ from django.core.management import execute_from_command_line, get_commands, load
 from intercoder import home
 
 APPS = {"annotation", "goldstandard", "classifier", "reliability", "transfer", "intercoder"}
+# At its default, the collector takes a tenth of every start and more of every bulk job.
+COLLECT_EVERY = 50_000
 
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "intercoder.settings")
-    # At its default, the collector takes a tenth of every start and more of every bulk job.
-    gc.set_threshold(50_000)
+    gc.set_threshold(COLLECT_EVERY)
     # Windows would write a redirected report in a code page that has no α.
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     arguments = sys.argv[1:]

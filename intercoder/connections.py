@@ -59,7 +59,7 @@ class Server(TcpWSGIServer):
         _share_freed_memory()
         address = (listener.family, listener.type, listener.proto, listener.getsockname())
         threads = ThreadedTaskDispatcher()
-        threads.queue_cv = _LatestFirst(threads.lock)  # type: ignore[assignment]
+        threads.queue_cv = _LatestFirst(threads.lock)
         super().__init__(
             application,
             dispatcher=threads,

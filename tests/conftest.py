@@ -13,6 +13,7 @@ from hypothesis import settings
 from annotation.answers.revised_codebooks import _revised_in
 from annotation.models.projects import _stored_codebook
 from classifier.prevalence.census import _count_once
+from intercoder.__main__ import COLLECT_EVERY
 from tests.browser import (
     chromium,
     live_application,
@@ -37,8 +38,7 @@ __all__ = [
     "redis_server",
 ]
 
-# As the command does. At its default, the collector takes a tenth of the run.
-gc.set_threshold(50_000)
+gc.set_threshold(COLLECT_EVERY)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
 
@@ -99,6 +99,11 @@ def pytest_configure(config):
         "only_on_postgresql: it starts a PostgreSQL server, though no argument says so",
     ):
         config.addinivalue_line("markers", marker)
+
+
+def pytest_xdist_auto_num_workers():
+    """Browser tests, which run on SQLite, often wait. One more worker fills those gaps."""
+    return os.cpu_count() + (not os.environ.get("DATABASE_URL"))
 
 
 def pytest_collection_modifyitems(items):

@@ -13,13 +13,12 @@ from filelock import FileLock
 
 from tests.needs import ROOT
 
-MIGRATE = ["shell", "--no-imports", "-c", "from annotation.db.installation import *; migrate()"]
 
-
-def migrate(home, **variables):
-    """Bring the database of a data folder, or that of DATABASE_URL, up to date."""
-    env = own_environment(home) | variables
-    subprocess.run([sys.executable, "-m", "intercoder", *MIGRATE], env=env, check=True)
+def set_up_tables(home, step, **variables):
+    """Run `migrate` or the quicker `prepare` on a data folder's database, or on DATABASE_URL."""
+    code = f"from annotation.db.installation import {step}; {step}()"
+    command = [sys.executable, "-m", "intercoder", "shell", "--no-imports", "-c", code]
+    subprocess.run(command, env=own_environment(home) | variables, check=True)
 
 
 def own_environment(home):
@@ -47,6 +46,6 @@ def _migrated_sqlite():
     with FileLock(f"{kept}.lock"):
         if not kept.exists():
             with tempfile.TemporaryDirectory(dir=kept.parent) as home:
-                migrate(home)
+                set_up_tables(home, "migrate")
                 Path(home, "intercoder.sqlite3").rename(kept)
     return kept

@@ -18,7 +18,7 @@ import psycopg
 import pytest
 import redis
 
-from tests.databases import migrate
+from tests.databases import set_up_tables
 from tests.installation import eventually
 from tests.needs import missing
 
@@ -75,10 +75,10 @@ class Postgres:
         return self.url(name)
 
     @cached_property
-    def migrated(self):
+    def with_tables(self):
         """The name of a database to use as a template."""
         url = self.new_database()
-        migrate(self.folder / "home", DATABASE_URL=url)
+        set_up_tables(self.folder / "home", "prepare", DATABASE_URL=url)
         return url.rpartition("/")[2]
 
 
@@ -136,7 +136,7 @@ def postgres():
 @pytest.fixture
 def postgres_url(postgres):
     """A new database with every table and no rows."""
-    return postgres.new_database(postgres.migrated)
+    return postgres.new_database(postgres.with_tables)
 
 
 @pytest.fixture(scope="module")
@@ -151,7 +151,6 @@ if __name__ == "__main__":
     if not postgres_programs():
         sys.exit(NO_POSTGRES)
     with running_postgres() as server:
-        status = subprocess.call(
-            sys.argv[1:], env=os.environ | {"DATABASE_URL": server.new_database()}
-        )
+        url = server.url(server.with_tables)
+        status = subprocess.call(sys.argv[1:], env=os.environ | {"DATABASE_URL": url})
     sys.exit(status)

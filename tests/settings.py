@@ -21,6 +21,9 @@ if DATABASES["default"]["ENGINE"] == "intercoder.sqlite":
     DATABASES["default"]["OPTIONS"]["init_command"] += (
         "; PRAGMA cache_size=-64000; PRAGMA temp_store=MEMORY; PRAGMA synchronous=OFF"
     )
+else:
+    # `tests.services` has given it its tables, and a copy is quicker than the migrations.
+    DATABASES["default"]["TEST"] = {"TEMPLATE": DATABASES["default"]["NAME"]}
 # The live server's threads come and go, and would leave their connections open.
 DATABASES["default"]["CONN_MAX_AGE"] = 0
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

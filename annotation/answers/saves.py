@@ -146,7 +146,7 @@ def _write_and_serve(
         settle(project, [one.item_id for one in (row, *holds)], "answers")
         _store_progress(member, counts, cursor=dealt.free[0][0].rank if holds else None)
         new = [(place, item) for place, (_, item) in zip(places, dealt.free, strict=True)]
-        return payloads.describe_hand(project, dealt.held + new)
+        return payloads.describe_hand(project, [*dealt.held, *new])
 
     write_assignments(member, [row] if row else [])
     _store_progress(member, counts)
@@ -236,7 +236,7 @@ def _read_sent(
     return NewAnswers(values, written, cleared)
 
 
-def _row(own: Own, status: Status, version: int, **columns: Any) -> AssignmentRow:
+def _row(own: Own, status: Assignment.Status, version: int, **columns: Any) -> AssignmentRow:
     columns = {"asked": own.asked, "changed_at": sql.now()} | columns
     return AssignmentRow(own.item_id, own.round, own.kind, status.value, version, **columns)
 

@@ -35,8 +35,9 @@ def _narrow(item: Described, question: Question) -> Described:
             if one["answers"] is None or name in one["answers"]
         ]
 
+    lists = {str(key): own(item[key]) for key in ("answers", "history") if key in item}
     return item | {
         "gold": (item["gold"] or {}).get(name),
         "model_labelled": [one for one in item["model_labelled"] if one["question"] == name],
-        **{key: own(item[key]) for key in ("answers", "history") if key in item},
+        **lists,
     }

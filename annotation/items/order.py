@@ -100,7 +100,7 @@ def restore_ranks(project: Project, items: QuerySet[Item]) -> None:
 
     found = items.values_list("id", "rank", "blind", "document__name", "key", "target", "position")
     moved = [
-        (id, own) for id, old, *item in found.iterator(BATCH) if (own := own_rank(*item)) != old
+        (row[0], own) for row in found.iterator(BATCH) if (own := own_rank(*row[2:])) != row[1]
     ]
     set_ranks(project, moved)
 

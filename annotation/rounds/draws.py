@@ -82,8 +82,8 @@ def _draw(
         offered = offered.filter(id__in=sql.listed(among))
         texts = list(offered.values_list("fingerprint", flat=True))
     shuffled = (F("fingerprint") + Cast("id", BigIntegerField()) * 7919) % _PRIME
-    rows = offered.order_by("blind", shuffled * chance.randrange(2**20, _PRIME) % _PRIME)
-    rows = rows.values_list("id", "blind", "fingerprint", "target", _group(project, column))
+    offered = offered.order_by("blind", shuffled * chance.randrange(2**20, _PRIME) % _PRIME)
+    rows = offered.values_list("id", "blind", "fingerprint", "target", _group(project, column))
     taken = _taken_texts(project, people, texts)
     always_checked = repeated_texts(project, texts).checked_share
     groups: dict[Any, list[Drawn]] = defaultdict(list)

@@ -94,6 +94,9 @@ def newest_of(request: HttpRequest, search: Search, size: int = 25) -> SearchedP
 class SearchedPages(Pages):
     """Pages a `Search` by id."""
 
+    next_after: int
+    previous_before: int
+
     def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> list[Any]:
         self.base_url, cursor = request.build_absolute_uri(), self.decode_cursor(request)
         start = int(cursor.position or 0) if cursor else 0

@@ -1,5 +1,6 @@
 """All that a save must know before it writes, read with one statement."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from annotation.answers.exposure import SEEN_AS_A_COPY, SEEN_IN_BULK
@@ -47,9 +48,9 @@ class Desk(NamedTuple):
     own: Own
     has_follow_ups: bool
     # The other items that the member holds, oldest first.
-    held: list[tuple[payloads.Place, payloads.ItemRow]]
+    held: Sequence[tuple[payloads.Place, payloads.ItemRow]]
     # The next free place, if there is one and the hand has room for it.
-    free: list[tuple[vacancies.Vacancy, payloads.ItemRow]]
+    free: Sequence[tuple[vacancies.Vacancy, payloads.ItemRow]]
 
 
 # A row has `Own`, whether there are follow-ups, a `Place`, its item, and the columns of a vacancy.

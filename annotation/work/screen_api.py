@@ -1,5 +1,8 @@
 """What the annotator's screen needs beside the loop."""
 
+from collections.abc import Sequence
+from typing import Any
+
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -70,7 +73,8 @@ class MyAnswers(ProjectAPIView):
     def get(self, request: Request, slug: str) -> Response:
         """What you have answered or skipped, newest first. Post to `answers/` to revise."""
         found = own_work.search_answers(self.member, **validated(OwnQuery, request.query_params))
-        ids = [one.pk for one in self.paginate_queryset(found) or []]
+        page: Sequence[Any] = self.paginate_queryset(found) or []
+        ids = [one.pk for one in page]
         return self.get_paginated_response(own_work.describe_answers(self.member, ids))
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import timedelta
+from typing import Any
 
 import numpy as np
 from django.db.models import Max
@@ -114,7 +115,7 @@ def latest_curve(
     }
     # New predictions, or answers that are set aside, do make its bounds untrue.
     recounted = project.members.aggregate(last=Max("recounted_at"))["last"]
-    changes = filter(None, (model.counted_at, other and other.counted_at, recounted))
+    changes = filter(None, (model.counted_at, other.counted_at if other else None, recounted))
     found, updating = read_figures(
         project,
         Task.Kind.CURVE,
@@ -125,7 +126,7 @@ def latest_curve(
     )
     if found is None:
         return None, updating
-    linked = {
+    linked: dict[str, Any] = {
         "model": model,
         "other": other if found["other"] else None,
         "cuts": [Cut(*cut) for cut in found["cuts"]],

@@ -78,7 +78,7 @@ class Status(AdminView):
     def get(self, request: Request, slug: str) -> Response:
         """Where texts could go, what has been agreed, and the sizes of the two parts."""
         project = self.project
-        parts = split.latest_parts(project) or {"tuning": None, "validation": None}
+        parts = split.latest_parts(project) or dict.fromkeys(["tuning", "validation"])
         status = {
             "addresses": [
                 {

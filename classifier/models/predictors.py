@@ -144,9 +144,10 @@ class ModelOptions(models.Model):
         by_id = {one.pk: one for one in Predictor.objects.raw(statement, wanted)} if wanted else {}
         for row, name in links:
             setattr(row, name, by_id.get(getattr(row, f"{name}_id")))
-        for row in (*found.values(), *by_id.values()):
+        linked: list[ModelOptions | Predictor] = [*found.values(), *by_id.values()]
+        for one in linked:
             # They would each read the project and its codebook again.
-            row.project = project
+            one.project = project
         switches = {name: getattr(first, name) for first in stored[:1] for name in cls.SWITCHES}
         return [found.get(id) or cls(project=project, question=id, **switches) for id in ids]
 

@@ -241,7 +241,7 @@ def _merge_alike(
     """
     long = np.flatnonzero(size > 62 // shift)
     values, sizes = [value[spans(starts[long], size[long])]], [size[long]]
-    copies, words = [np.ones(long.size)], [long[:0]]
+    copies, words = [np.ones(long.size)], list[Ints]([long[:0]])
     for answers in np.flatnonzero(np.bincount(size)[: 62 // shift + 1]):
         alike = starts.take(np.flatnonzero(size == answers))
         # The leading 1 tells items of different sizes apart.

@@ -68,8 +68,10 @@ def requests_to(path, operation, known):
     url, body = path.format(**real), content and sound(content["schema"], known)
     yield url, body
     yield path.format(**real | {name: 10**30 for name in real if isinstance(real[name], int)}), body
+    # Describing a whole page of rows would take most of the test's time.
+    short = {"limit": 3} if "limit" in parameters["query"] else {}
     for query in awkward({"properties": parameters["query"]}, known):
-        yield f"{url}?{urlencode(query, doseq=True, errors='surrogatepass')}", body
+        yield f"{url}?{urlencode(short | query, doseq=True, errors='surrogatepass')}", body
     for one in [[], "text", *awkward(content["schema"], known)] if content else ():
         yield url, one
 
@@ -86,9 +88,10 @@ def test_no_value_causes_a_server_error(models_in_process):
     known = {"item": item, "items": [item], "labels": ["Wealth"]}
     for path, operations in openapi()["paths"].items():
         for method, operation in operations.items():
-            for url, body in requests_to(path, operation, known):
+            requests = requests_to(path, operation, known)
+            texts = ((url, "" if body is None else json.dumps(body)) for url, body in requests)
+            for url, sent in dict.fromkeys(texts):
                 with transaction.atomic():
-                    sent = json.dumps(body) if body is not None else ""
                     try:
                         status = client.generic(method, url, sent, "application/json").status_code
                     except Exception as error:

@@ -15,7 +15,7 @@ def one_machine(tmp_path_factory):
 def scaled_out(tmp_path_factory, postgres, redis_server):
     stack = ScaledOut(
         tmp_path_factory.mktemp("scaled-out"),
-        DATABASE_URL=postgres.new_database(postgres.migrated),
+        DATABASE_URL=postgres.new_database(postgres.with_tables),
         REDIS_URL=redis_server.url,
         INTERCODER_SECRET_KEY="a key for this test alone",
     )

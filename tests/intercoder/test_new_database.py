@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.databases import set_up_tables
 from tests.installation import Installation
 
 DESCRIBE = """
@@ -27,8 +28,9 @@ print(*cursor.fetchall(), sep="\\n")
 def test_a_new_database_equals_a_migrated_one(database, tmp_path, request):
     new, migrated = Installation(tmp_path / "new"), Installation(tmp_path / "old").migrated()
     if database == "postgresql":
-        new.env["DATABASE_URL"] = request.getfixturevalue("postgres").new_database()
-        migrated.env["DATABASE_URL"] = request.getfixturevalue("postgres_url")
+        for one in (new, migrated):
+            one.env["DATABASE_URL"] = request.getfixturevalue("postgres").new_database()
+        set_up_tables(migrated.home, "migrate", DATABASE_URL=migrated.env["DATABASE_URL"])
     made, expected = (one.run("shell", "--no-imports", "-c", DESCRIBE) for one in (new, migrated))
     assert "annotation_gold decided_at" in made.stdout
     assert made.stdout.splitlines() == expected.stdout.splitlines()

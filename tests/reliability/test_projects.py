@@ -66,6 +66,7 @@ def test_bases_are_kept_apart_and_an_export_gives_the_same_figures(tmp_path):
     assert exported["assisted"]["alpha"] == report["assisted"]["alpha"]
 
 
+@pytest.mark.only_on_sqlite
 def test_imported_answers_lead_until_as_many_blind_items_are_done(tmp_path):
     project, *_ = worked_project(90, blind_share=0)
     ids = list(project.items.order_by("id").values_list("id", flat=True))
@@ -99,6 +100,7 @@ def test_gold_and_second_thoughts_move_nothing_and_curated_gold_is_marked(tmp_pa
     assert [bool(one["curated_gold"]) for one in project_report(project)["by_annotator"]] == [1, 0]
 
 
+@pytest.mark.only_on_sqlite
 def test_a_principal_is_not_compared_with_their_own_gold():
     project, ana, _, _ = worked_project()
     project.principal = ana
@@ -236,6 +238,7 @@ def test_a_file_is_measured_over_rest():
     assert "file" in client.post("/api/v1/agreement/", {}, format="multipart").json()["fields"]
 
 
+@pytest.mark.only_on_sqlite
 def test_no_rate_of_acceptance_is_given_where_the_suggestions_are_unknown():
     project, *_ = worked_project(90)
     steer(project)

@@ -43,7 +43,7 @@ def split_columns(
         bounds = bounds[row_ends[skipped - 1] + 1 if skipped else 0 :][: lengths.size * width + 1]
         for n, column in enumerate(columns):
             column.add(lines, data, bounds[n:-1:width], bounds[n + 1 :: width] - 1)
-        skipped, has_ended = 0, filled < row_ends.size
+        skipped, has_ended = 0, bool(filled < row_ends.size)
     if unfinished:
         raise IrregularError
     return [column.finish() for column in columns]

@@ -173,7 +173,8 @@ def _merge_repeats(
     item = rows.item_index[row]
     # Narrow numbers sort twice as fast.
     is_narrow = len(rows.item_rows) * len(rater.values) < 2**31
-    pairs = item.astype(np.int32 if is_narrow else np.int64) * len(rater.values) + rater.codes
+    pairs: Ints = item.astype(np.int32 if is_narrow else np.int64)
+    pairs = pairs * len(rater.values) + rater.codes
     pairs.sort()
     if not (pairs[1:] == pairs[:-1]).any():
         return slice(None)

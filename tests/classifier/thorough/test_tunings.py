@@ -135,6 +135,7 @@ def test_the_better_model_serves_and_is_trained_again_after_large_growth(
 
 
 @pytest.mark.parametrize("step", ["2 of 2", "Blending"])
+@pytest.mark.only_on_sqlite
 def test_a_cancelled_training_leaves_nothing(project, monkeypatch, step):
     curator = make_member(project, "cat", "curator")
     at_step(monkeypatch, step, lambda: api_client(curator).delete(API), after=2)
@@ -146,6 +147,7 @@ def test_a_cancelled_training_leaves_nothing(project, monkeypatch, step):
     )
 
 
+@pytest.mark.only_on_sqlite
 def test_a_killed_command_goes_on_with_the_gold_that_it_began_with(project, monkeypatch, capsys):
     def kill():
         raise Killed
@@ -163,6 +165,7 @@ def test_a_killed_command_goes_on_with_the_gold_that_it_began_with(project, monk
     assert not NetworkPiece.objects.filter(name__contains="step").exists()
 
 
+@pytest.mark.only_on_sqlite
 def test_a_training_that_cannot_succeed_says_why_and_ends(project, monkeypatch):
     client = api_client(make_member(project, "cat", "curator"))
     client.post(API)
