@@ -16,7 +16,7 @@ from benchmarks.corpora import Corpus
 from classifier.learn import Floats, Prediction
 from classifier.learn.embeddings import Embedder
 from classifier.learn.folds import assign_folds
-from classifier.learn.scores import score
+from classifier.learn.scores import indicators, score
 from classifier.learn.thorough import Recipe, default_recipe
 from classifier.learn.thorough.tuning import fine_tune, fitted_here
 from classifier.learn.trainer import Trained, train
@@ -79,7 +79,8 @@ def measure(
     found = score(test.question, test.answers, [one.answer for one in made])
     print(
         f"{name}: accuracy {found['accuracy']:.3f}, F {found['f']:.3f}, calibration error "
-        f"{calibration_error(made, test):.3f}, {rate:.1f} items a CPU second",
+        f"{calibration_error(made, test):.3f}, log loss {log_loss(made, test):.4f}, "
+        f"{rate:.1f} items a CPU second",
         flush=True,
     )
     return made
@@ -101,6 +102,14 @@ def calibration_error(made: list[Prediction], test: Corpus) -> float:
     sure, right = np.array([one.confidence for one in made]), _right(made, test)
     tenths = np.array_split(np.argsort(sure), 10)
     return float(np.mean([abs(sure[some].mean() - right[some].mean()) for some in tenths]))
+
+
+def log_loss(made: list[Prediction], test: Corpus) -> float:
+    """It tells close settings apart better than F, which rare labels make noisy."""
+    chances = np.array([one.probabilities for one in made])
+    gold = indicators(test.question, test.answers)
+    right = 1 - abs(gold - chances) if test.question.multiple else chances[gold]
+    return float(-np.log(right.clip(1e-6)).mean())
 
 
 def at_most(corpus: Corpus, size: int | None) -> Corpus:

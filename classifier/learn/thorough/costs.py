@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 import psutil
+from numpy._core._multiarray_umath import __cpu_features__
 
 from classifier.learn.thorough import Recipe
 
 CHARACTERS_A_TOKEN, MARKS = 4.3, 2
-# Tokens a second on one core with no bfloat16, for an encoder of RoBERTa's base size.
-PACE = 105
+# Tokens a second on one core, for an encoder of RoBERTa's base size: without bfloat16 and with it.
+PACE, BFLOAT16_PACE = 105, 600
 # More cores give less than their number, and reading is this much quicker than learning.
 CORE_POWER, READING_SPEED_UP = 0.75, 3
 # Tuning should leave time for the blend within an hour. So many twelfths of the layers may be
@@ -16,8 +17,14 @@ CORE_POWER, READING_SPEED_UP = 0.75, 3
 TUNING_SECONDS, MOST_FROZEN = 50 * 60, 8
 
 
+def cores_have_bfloat16() -> bool:
+    # NumPy is asked, since a page must not import PyTorch.
+    return bool(__cpu_features__.get("AVX512BF16"))
+
+
 def usual_pace() -> float:
-    return PACE * (psutil.cpu_count(logical=False) or 1) ** CORE_POWER
+    one_core = BFLOAT16_PACE if cores_have_bfloat16() else PACE
+    return one_core * (psutil.cpu_count(logical=False) or 1) ** CORE_POWER
 
 
 def fitted(recipe: Recipe, examples: int, characters: int, pace: float) -> Recipe:

@@ -123,7 +123,7 @@ class Networks:
 
     def _network(self, encoder: int, fold: int) -> "Network":
         from classifier.learn.thorough import encoders
-        from classifier.learn.thorough.network import DEVICE, FrozenStates, Network
+        from classifier.learn.thorough.network import FrozenStates, Network
 
         if (encoder, fold) not in self._loaded:
             shape = encoders.untrained(self._files[encoder_file(encoder, "config")])
@@ -134,7 +134,7 @@ class Networks:
                 made.share_frozen(kin[0])
             else:
                 made.load(self._files[encoder_file(encoder, "frozen")])
-            self._loaded[encoder, fold] = made.to(DEVICE)
+            self._loaded[encoder, fold] = made.for_reading_only()
         return self._loaded[encoder, fold]
 
 

@@ -11,9 +11,9 @@ from safetensors.torch import load, save
 from torch import Tensor
 from torch.utils.checkpoint import checkpoint
 
+from classifier.learn.thorough.device import DEVICE, has_bfloat16, quick_arithmetic
 from classifier.learn.thorough.windows import Window
 
-DEVICE = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
 # How many tokens are read at once. In training, each takes up to a megabyte.
 TRAINING_TOKENS, READING_TOKENS = (1_024, 256) if DEVICE.type == "cpu" else (4_096, 4_096)
 LENGTH_STEP = 4
@@ -87,7 +87,8 @@ class Network(torch.nn.Module):
         self.read_frozen(texts, on_batch)
         vectors = torch.zeros(len(windows), self.head.in_features, dtype=torch.float64)
         for places, batch, length in self._batches(windows):
-            vectors[places] = self._vectors(batch, length)[: len(places)].cpu().double()
+            with quick_arithmetic():
+                vectors[places] = self._vectors(batch, length)[: len(places)].cpu().double()
             on_batch()
         weight, bias = (one.cpu().double() for one in (self.head.weight, self.head.bias))
         own = vectors.split([len(text) for text in texts])
@@ -121,7 +122,7 @@ class Network(torch.nn.Module):
         for _, batch, length in self._batches(new):
             was_training = self.encoder.training
             self.encoder.eval()
-            with torch.no_grad(), torch.autocast(DEVICE.type, enabled=False):
+            with torch.no_grad(), quick_arithmetic():
                 tokens = self._tokens(batch, length, slice(self._frozen))[0]
             self.encoder.train(was_training)
             pairs = dict(zip(batch, tokens, strict=True)).items()
@@ -160,6 +161,13 @@ class Network(torch.nn.Module):
         """The part of the encoder that holds its list of layers."""
         is_distilled = self.encoder.config.model_type == "distilbert"
         return self.encoder.transformer if is_distilled else self.encoder.encoder
+
+    def for_reading_only(self) -> "Network":
+        """Move it to the device, and round its matrices once in place of in every batch."""
+        for module in self.encoder.modules():
+            if isinstance(module, torch.nn.Linear) and has_bfloat16():
+                module.to(torch.bfloat16)
+        return self.to(DEVICE)
 
     def share_frozen(self, other: "Network") -> None:
         """Use the other's copy of the weights that are never tuned, which are most of them."""

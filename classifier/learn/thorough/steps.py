@@ -8,8 +8,9 @@ from torch.nn import functional
 
 from classifier.learn import Floats
 from classifier.learn.thorough import Recipe
+from classifier.learn.thorough.device import DEVICE, quick_arithmetic
 from classifier.learn.thorough.evidence import usual_odds
-from classifier.learn.thorough.network import DEVICE, TRAINING_TOKENS, Network, Text
+from classifier.learn.thorough.network import TRAINING_TOKENS, Network, Text
 
 RATE, NARROW_RATE, NARROW = 4e-5, 1.2e-4, 384
 WARM_UP = 0.1
@@ -49,7 +50,7 @@ def descend(
     optimiser = torch.optim.AdamW(groups, weight_decay=0.01, fused=True)
     usual = torch.tensor(usual_odds(targets, multiple=multiple), device=DEVICE)
     loss = functional.binary_cross_entropy_with_logits if multiple else functional.cross_entropy
-    full, in_half = max(map(len, batches)), has_bfloat16()
+    full = max(map(len, batches))
     network.train()
     for step in range(first, len(batches)):
         share = min(
@@ -61,7 +62,7 @@ def descend(
         for group, highest in zip(optimiser.param_groups, (rate, recipe.head_rate), strict=True):
             group["lr"] = share * highest
         for some in _fitting_in_memory(batches[step], texts):
-            with torch.autocast(DEVICE.type, torch.bfloat16, enabled=in_half):
+            with quick_arithmetic():
                 odds = usual + network([texts[place] for place in some])
             wanted = torch.tensor(targets[some], device=DEVICE)
             (loss(odds, wanted, reduction="sum") / full).backward()
@@ -82,10 +83,3 @@ def _fitting_in_memory(batch: list[int], texts: Sequence[Text]) -> Iterator[list
             some, windows, longest = [], 0, 0
         some, windows, longest = [*some, place], windows + len(own), max(longest, len(own[0]))
     yield some
-
-
-def has_bfloat16() -> bool:
-    """Tell whether the device has instructions for it. Without them it is many times slower."""
-    if DEVICE.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return DEVICE.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))

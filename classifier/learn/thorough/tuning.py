@@ -18,20 +18,20 @@ from classifier.learn.features import descriptions
 from classifier.learn.folds import assign_folds, text_keys
 from classifier.learn.model import CHUNK, gold_table
 from classifier.learn.thorough import Files, Recipe, check_enough, costs, encoders, evidence, steps
+from classifier.learn.thorough.device import DEVICE
 from classifier.learn.thorough.evidence import MANIFEST, Networks, encoder_file, network_file
-from classifier.learn.thorough.network import DEVICE, FrozenStates, Network, Text
+from classifier.learn.thorough.network import FrozenStates, Network, Text
 
 # The most work that a kill can lose.
 SAVE_SECONDS = 300
 TUNING_SHARE = 0.95
-# Rough guesses at how much quicker these are than plain cores, until a training has been timed.
-GPU_SPEED_UP, BFLOAT16_SPEED_UP = 20, 2.5
+# A rough guess at how much quicker a GPU is than plain cores, until a training has been timed.
+GPU_SPEED_UP = 20
 
 
 def fitted_here(recipe: Recipe, examples: Sequence[Example], pace: float | None = None) -> Recipe:
     """Return `costs.fitted` for a pace that was measured, or else for this computer."""
-    on_cores = BFLOAT16_SPEED_UP if steps.has_bfloat16() else 1
-    pace = pace or costs.usual_pace() * (on_cores if DEVICE.type == "cpu" else GPU_SPEED_UP)
+    pace = pace or costs.usual_pace() * (1 if DEVICE.type == "cpu" else GPU_SPEED_UP)
     return costs.fitted(recipe, len(examples), sum(len(one.text) for one in examples), pace)
 
 

@@ -39,9 +39,11 @@ def share_right(scores, answers):
     return (scores.argmax(axis=1) == gold_table(QUESTION, answers).argmax(axis=1)).mean()
 
 
-def test_networks_predict_alike_in_any_batch_and_after_storing(recipe):
+@pytest.mark.parametrize("bfloat16", [False, True])
+def test_networks_predict_alike_in_any_batch_and_after_storing(recipe, monkeypatch, bfloat16):
     from classifier.learn.thorough.evidence import Networks
 
+    monkeypatch.setattr(costs, "cores_have_bfloat16", lambda: bfloat16)
     files = {}
     networks = tune(replace(recipe, epochs=5), files=files)
     assert share_right(networks.held_out[0], ANSWERS) > 0.9
@@ -67,12 +69,13 @@ def test_networks_predict_alike_in_any_batch_and_after_storing(recipe):
 
 
 @pytest.mark.parametrize("family", ["bert", "distilbert", "mpnet", "roberta", "xlm-roberta"])
-def test_frozen_layers_and_tuned_ones_read_as_the_whole_encoder_does(encoder, tmp_path, family):
+def test_frozen_layers_and_tuned_ones_read_as_the_whole_encoder_does(tmp_path, monkeypatch, family):
     import torch
 
     from classifier.learn.thorough import encoders
     from classifier.learn.thorough.network import FrozenStates, Network
 
+    monkeypatch.setattr(costs, "cores_have_bfloat16", lambda: False)
     whole = encoders.pretrained(Path(write_encoder(tmp_path, family, layers=2)))
     texts = [[(0, 9, 12, 2)], [(0, 20, 4, 11, 5, 2)]]
     expected = [whole(torch.tensor(one)).last_hidden_state.mean(dim=1) for one in texts]
@@ -109,11 +112,6 @@ def test_layers_are_frozen_only_as_far_as_an_hour_calls_for():
     assert fitted(1_000, 180).frozen == fitted(5_000, 2_000).frozen == 0
     assert 45 * 60 < costs.to_tune(fitted(5_000, 180), 5_000, 650_000) / 180 <= 50 * 60
     assert fitted(100_000, 180).frozen == 2 / 3
-
-
-def test_it_learns_in_bfloat16_too(recipe, monkeypatch):
-    monkeypatch.setattr("classifier.learn.thorough.steps.has_bfloat16", lambda: True)
-    assert share_right(tune(replace(recipe, epochs=5)).held_out[0], ANSWERS) > 0.9
 
 
 def test_the_blend_gains_from_networks_that_know_more_and_ignores_noise():
