@@ -8,7 +8,7 @@ import base64
 import gzip
 import json
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import date, datetime
 from pathlib import Path
@@ -25,15 +25,12 @@ from django.utils import timezone
 from annotation.db import sql
 from annotation.errors import InputError
 from annotation.formats import limits
-from transfer.archive import tables
+from transfer.archive import line_limits, tables
 from transfer.archive.tables import Table
 from transfer.snapshot import in_pieces
 
 FORMAT_VERSION = 1
 SUFFIX = ".intercoder"
-MAX_LINE_BYTES = 500_000_000
-# Once parsed, even an empty list takes 20 times its bytes.
-MAX_LINE_LISTS = 10_000_000
 # What storing the rows of a damaged file can raise.
 _BAD_DATA = (
     *(KeyError, TypeError, ValueError, OverflowError),
@@ -64,22 +61,44 @@ def write(kind: str, querysets: Iterable[QuerySet[Any]], **about: Any) -> Iterat
     packer = zlib.compressobj(3, wbits=31)
     yield packer.compress(f"{json.dumps(header)}\n".encode())
     for line in _lines(querysets):
-        if piece := packer.compress(orjson.dumps(line, _as_base64, _LINE_OPTIONS)):
+        if piece := packer.compress(line):
             yield piece
     yield packer.flush()
 
 
-def _lines(querysets: Iterable[QuerySet[Any]]) -> Iterator[Any]:
+def _lines(querysets: Iterable[QuerySet[Any]]) -> Iterator[bytes]:
     """Rows come past the ORM, which would take most of the time to parse what is written back."""
     for queryset in querysets:
-        fields = tables.columns(queryset.model)
-        yield {"table": tables.label(queryset.model), "columns": [field.name for field in fields]}
+        table, fields = tables.label(queryset.model), tables.columns(queryset.model)
+        yield _line({"table": table, "columns": [field.name for field in fields]})
+        key_column = [field.primary_key for field in fields].index(True)
         size = 1 if any(isinstance(field, BinaryField) for field in fields) else _ROWS_PER_LINE
         json_columns = [n for n, field in enumerate(fields) if isinstance(field, JSONField)]
         query = queryset.order_by("pk").values_list(*(field.attname for field in fields)).query
         for rows in in_pieces(*query.sql_with_params(), size=size):
-            yield [_with_json(row, json_columns) for row in rows] if json_columns else rows
-    yield None
+            cells = [_with_json(row, json_columns) for row in rows] if json_columns else rows
+            yield from _readable_lines(cells, table, key_column)
+    yield _line(None)
+
+
+def _readable_lines(rows: Sequence[Sequence[Any]], table: str, key_column: int) -> Iterator[bytes]:
+    """Yield the rows as one line, or as several if they are large, so that each can be read."""
+    line, most = _line(rows), line_limits.safe_bytes()
+    if len(line) <= most:
+        yield line
+    elif len(rows) == 1:
+        # Failing now is better than a file that turns out not to open when it is needed.
+        line_limits.check(f"The row {rows[0][key_column]} of {table}", line)
+        yield line
+    else:
+        step = max(1, len(rows) * most // len(line))
+        del line
+        for start in range(0, len(rows), step):
+            yield from _readable_lines(rows[start : start + step], table, key_column)
+
+
+def _line(content: Any) -> bytes:
+    return orjson.dumps(content, _as_base64, _LINE_OPTIONS)
 
 
 def _with_json(row: tuple[Any, ...], columns: list[int]) -> list[Any]:
@@ -184,20 +203,20 @@ class Reader:
     def _next_line(self) -> Any:
         line = self._read_line()
         try:
-            return json.loads(line)
+            # Given bytes, it would also take UTF-16, in which the lists were not counted rightly.
+            return json.loads(line.decode())
         except (ValueError, RecursionError) as error:
             raise self.damaged() from error
 
     def _read_line(self) -> bytearray:
+        line, what = bytearray(), f"A line of {self.name}"
         try:
-            line, lists, what = bytearray(), 0, f"A line of {self.name}"
             while not line.endswith(b"\n") and (piece := self._lines.readline(limits.MEGABYTE)):
                 line += piece
-                lists += piece.count(b"[") + piece.count(b"{")
-                limits.check_size(what, len(line), MAX_LINE_BYTES)
-                limits.check_limit(what, lists, MAX_LINE_LISTS, "lists")
+                limits.check_size(what, len(line), line_limits.MAX_BYTES)
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise self.damaged() from error
+        line_limits.check(what, line)
         return line
 
 

@@ -1,7 +1,5 @@
 """A load that is too large to hold in memory stores what a small one does."""
 
-import gzip
-import io
 import os
 import pickle
 import tempfile
@@ -9,11 +7,9 @@ import tempfile
 import pytest
 from django.core.files.base import ContentFile
 
-from annotation.errors import InputError
 from tests.annotation.formats.files import csv
 from tests.factories import make_project
 from tests.transfer.loading.helpers import load
-from transfer.archive import dump
 from transfer.loading import new_items, spool, uploads
 
 pytestmark = pytest.mark.django_db
@@ -54,12 +50,3 @@ def test_an_upload_is_put_together_in_a_file_that_cannot_stay_behind(tmp_path, m
         assert not any(tmp_path.iterdir()) or os.name == "nt"
         assert source.text() == file.text()
         assert pickle.loads(pickle.dumps(source)) == file
-
-
-@pytest.mark.parametrize(("filling", "limit"), [(b"[],", "1,000 lists"), (b"   ", "1 MB")])
-def test_a_line_of_an_archive_has_its_limits(filling, limit, monkeypatch):
-    monkeypatch.setattr(dump, "MAX_LINE_BYTES", 10**6)
-    monkeypatch.setattr(dump, "MAX_LINE_LISTS", 1_000)
-    file = io.BytesIO(gzip.compress(b'{"intercoder": [' + filling * 400_000))
-    with pytest.raises(InputError, match=f"over the limit of {limit}"):
-        dump.Reader(file, name="a.intercoder", kind="archive")
