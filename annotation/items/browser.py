@@ -34,9 +34,8 @@ def find_items(filters: ItemFilters, *, after: int, limit: int, count: bool = Fa
     """Find up to `limit` items that pass. With `count`, the time that is left counts more."""
     project = filters.project
     items = narrow(project.stored_items.all(), filters).order_by("id").values_list("id", flat=True)
-    first = project.stored_items.order_by("id").values_list("id", flat=True).first() or 1
     ids: list[int] = []
-    reached, last = max(after, first - 1), project.last_item_id
+    reached, last = max(after, project.find_first_item_id() - 1), project.last_item_id
     for size in stretches.stretch_sizes(stretches.FIRST_STRETCH, _LONGEST_STRETCH):
         if reached >= last or (len(ids) > limit and not count):
             break

@@ -18,7 +18,7 @@ def spread_ids(project: Project, most: int) -> tuple[list[int], int]:
 
     Some may be those of another project's items, or of none.
     """
-    first = project.stored_items.order_by("id").values_list("id", flat=True)[0]
+    first = project.find_first_item_id()
     step = stride(project.last_item_id - first + 1, most)
     return [*range(first, project.last_item_id + 1, step)], step
 

@@ -75,6 +75,11 @@ class Project(models.Model):
         # "+ 0" keeps SQLite from walking this range of ids instead of using a better index.
         return self.stored_items.filter(LessThanOrEqual(models.F("id") + 0, self.last_item_id))
 
+    def find_first_item_id(self) -> int:
+        """Return where the range of ids up to `last_item_id` starts. With no items it is empty."""
+        first = self.stored_items.order_by("id").values_list("id", flat=True).first()
+        return first or self.last_item_id + 1
+
 
 @lru_cache(maxsize=64)
 def _stored_codebook(project_id: int, seed: int, version: int) -> Codebook:

@@ -64,9 +64,8 @@ def show_metadata(project: Project, names: Iterable[str], *, by: Member | None) 
 
 def list_metadata(project: Project) -> list[str]:
     """Return the names of the metadata that is shown, and then of that which could be."""
-    first = project.items.order_by("id").values_list("id", flat=True).first() or 0
-    last = project.last_item_id
-    step = (last - first) // _ITEMS_SAMPLED + 1
+    first, last = project.find_first_item_id(), project.last_item_id
+    step = max(last - first, 0) // _ITEMS_SAMPLED + 1
     sampled = project.items.filter(id__in=sql.listed([*range(first, last, step), last]))
     found = {name for one in sampled.values_list("metadata", flat=True) for name in one or ()}
     return list(dict.fromkeys([*(project.shown_metadata or ()), *sorted(found)]))

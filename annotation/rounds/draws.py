@@ -63,8 +63,7 @@ def _some_items(project: Project, size: int, chance: random.Random) -> list[int]
     count = _SPARE_IDS + _IDS_PER_ITEM * size
     if project.item_count < 2 * count:
         return []
-    first = project.stored_items.order_by("id").values_list("id", flat=True)[0]
-    return chance.sample(range(first, project.last_item_id + 1), count)
+    return chance.sample(range(project.find_first_item_id(), project.last_item_id + 1), count)
 
 
 def _draw(
