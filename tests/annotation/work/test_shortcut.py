@@ -178,3 +178,18 @@ def test_a_save_is_refused_under_a_name_that_the_server_does_not_go_by():
     sent = {"item": ada.project.items.first().pk, "labels": []}
     assert api_client(ada).post(f"{API}/answers/", sent, HTTP_HOST="other.test").status_code == 400
     assert not Revision.objects.exists()
+
+
+@pytest.mark.parametrize("label", ["Wealth", "No such label"])
+def test_a_reply_has_the_security_headers_of_the_ordinary_route(label, settings):
+    settings.SECURE_HSTS_SECONDS = 60
+    ada = make_member(make_project(), "ada")
+    client = api_client(ada)
+    sent = {"item": post(client, "next").json()["item"]["id"], "labels": [label]}
+    # A query sends it the long way.
+    short, long = (client.post(f"{API}/answers/{q}", sent, secure=True) for q in ("", "?a=1"))
+    assert "Allow" in long.headers and "Allow" not in short.headers
+    for name in long.headers.keys() - {"Allow", "Content-Length", "Vary"}:
+        assert short.headers[name] == long.headers[name]
+    wanted = ("Content-Security-Policy", "X-Frame-Options", "Strict-Transport-Security")
+    assert all(name in short.headers for name in wanted)
