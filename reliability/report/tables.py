@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 from annotation.formats.files.formulas import csv_text
 from annotation.words import printable
 from reliability.report import Json
-from reliability.report.words import MISSING, amount, interval
+from reliability.report.words import MISSING, amount, interval, number
 
 # From a selection of items, such as {"label": "Wealth"}, to the address of their list.
 Linker = Callable[[Json], str]
@@ -26,7 +26,7 @@ class Chart(Protocol):
 
 class Column(NamedTuple):
     title: str
-    kind: Literal["text", "count", "share", "figure", "amount"] = "text"
+    kind: Literal["text", "count", "share", "figure", "amount", "score"] = "text"
     # Narrows the selection of each row, for this column's cells.
     items: Json | None = None
 
@@ -37,6 +37,8 @@ class Column(NamedTuple):
             return interval(value)
         if self.kind == "amount":
             return amount(value)
+        if self.kind == "score":
+            return number(value)
         return format(value, {"count": ",", "share": ".1%", "text": ""}[self.kind])
 
 
@@ -86,7 +88,7 @@ class Section:
         ]
         widths = [max(map(len, cells)) for cells in zip(*lines, strict=True)]
         lines.insert(1, ["-" * width for width in widths])
-        sides = [">" if column.kind in ("count", "share", "amount") else "<" for column in columns]
+        sides = ["<" if column.kind in ("text", "figure") else ">" for column in columns]
         table = [
             "  ".join(f"{c:{side}{w}}" for c, side, w in zip(line, sides, widths, strict=True))
             for line in lines

@@ -56,18 +56,10 @@ def by_annotator(report: Json) -> Iterator[Section]:
 
 def by_label(report: Json) -> Iterator[Section]:
     columns = [Column("Label"), Column("Items", "count")]
-    columns += [Column(title, "amount") for title in ("Precision", "Recall", "F1", "People's F1")]
+    columns += [Column(title, "score") for title in ("Precision", "Recall", "F1", "People's F1")]
     scores = ("precision", "recall", "f1", "human_f1")
     lines = [
-        (
-            model,
-            [
-                label["name"],
-                label["items"],
-                *(label[key] and round(label[key], 3) for key in scores),
-                label["gap"],
-            ],
-        )
+        (model, [label["name"], label["items"], *(label[key] for key in scores), label["gap"]])
         for model in ranked(report)
         for label in model["labels"]
     ]

@@ -15,6 +15,7 @@ from annotation.formats import Source
 from reliability.report.from_file import file_report
 from reliability.report.text import as_text
 from reliability.stats import alt_test, jackknife, model_evidence, prevalence
+from reliability.trust import sections
 from tests.classifier.corpus import answer_blind
 from tests.factories import CLIMATE, api_client, make_member, make_project, signed_in
 from tests.needs import shared
@@ -167,6 +168,15 @@ def test_scores_by_label_are_those_of_a_plain_count():
     left_out = [np.subtract(*f1(np.arange(60) != n)) for n in range(60)]
     gap = jackknife(label["f1"] - label["human_f1"], left_out, fisher=False)
     assert label["gap"] == pytest.approx(gap.as_dict())
+
+
+def test_scores_by_label_all_have_three_decimals():
+    truth, people = simulated(slips=0)
+    (table,) = sections.by_label(file_report(sheet(people + labelled("m", truth))))
+    for row in table.rows:
+        shown = [column.show(cell) for column, cell in zip(table.columns, row.cells, strict=True)]
+        assert shown[2:6] == ["1.000"] * 4
+    assert table.rows
 
 
 def test_each_of_several_variables_has_its_own_models():
