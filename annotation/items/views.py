@@ -9,9 +9,11 @@ from annotation.items.filters import ItemFilters
 from annotation.models import Member, Role
 from annotation.web.access import project_view
 from annotation.web.forms import number_in
+from annotation.web.stretches import so_far
 
 PAGE = 50
 _NEIGHBOURS = 2
+_HIDDEN = "hidden"
 
 
 @project_view(Role.CURATOR)
@@ -25,6 +27,10 @@ def browse(request: HttpRequest, member: Member) -> HttpResponse:
     )
     browser.add_questions(member.project, items, only=filters.chosen_question)
     context = {"filters": filters, "found": found, "items": items, "after": after}
+    # Each page counts only the hidden items of its own stretch, so the links remember any.
+    hid_some = bool(found.left_out.items or (after and request.GET.get("none_yet") == _HIDDEN))
+    search = so_far(request, items, is_continued=bool(after), mark=_HIDDEN if hid_some else "1")
+    context |= {"search": search, "hid_some": hid_some}
     context["hidden"] = sum(item["hidden"] for item in items)
     return render(request, "items/list.html", context)
 

@@ -16,7 +16,7 @@ from annotation.web.parameters import refuse_unknown
 
 _OF_ITEMS = ("q", "document", "date_from", "date_to", "meta_key", "meta_value")
 # The page and the call say with these where in the list they are.
-_PLACES = ("page", "after", "offset", "limit")
+_PLACES = ("page", "after", "offset", "limit", "none_yet")
 _SHARED = ItemFilters.base_fields
 
 

@@ -17,6 +17,7 @@ from annotation.passages.quotations import Place, Quotations
 from annotation.web.access import project_view
 from annotation.web.forms import number_in
 from annotation.web.pagination import page_of
+from annotation.web.stretches import so_far
 
 PAGE = 50
 _DOCUMENTS_OFFERED = 300
@@ -40,7 +41,8 @@ def by_label(request: HttpRequest, member: Member) -> HttpResponse:
     if found.is_estimate:
         start = Place(*(number_in(request.GET, name) for name in Place._fields))
         passages, context["rest"] = found.find(start, PAGE)
-        context["is_later"] = any(start)
+        is_first, context["none_yet"] = so_far(request, passages, is_continued=any(start))
+        context["is_later"] = not is_first
     else:
         context["page"] = page_of(request, found, PAGE)
         passages = context["page"].rows

@@ -4,7 +4,7 @@ What they have found by then is one page, which may be short or empty and still 
 """
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sized
 from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet
@@ -77,6 +77,21 @@ def stretch_sizes(first: int, most: int) -> Iterator[int]:
             size = min(size * 2, most)
 
 
+class SoFar(NamedTuple):
+    """What a search has shown so far, which decides what an empty last page can truly say."""
+
+    # No page before this one had rows, though the search may have gone through several.
+    is_first: bool
+    # The parameter `none_yet` of the link that goes on. None leaves it out.
+    none_yet: str | None
+
+
+def so_far(request: HttpRequest, rows: Sized, *, is_continued: bool, mark: str = "1") -> SoFar:
+    """Tell a search that has found nothing at all from one that has found nothing more."""
+    is_first = not is_continued or "none_yet" in request.GET
+    return SoFar(is_first, mark if is_first and not rows else None)
+
+
 class SearchedPage(NamedTuple):
     """What `search_paging.html` and `search_refresh.html` need, as `page`."""
 
@@ -84,11 +99,13 @@ class SearchedPage(NamedTuple):
     # The id below which to go on, or 0 if there is no more.
     next_before: int
     is_first: bool
+    none_yet: str | None
 
 
 def newest_of(request: HttpRequest, search: Search, size: int = 25) -> SearchedPage:
     before = number_in(request.GET, "before")
-    return SearchedPage(*search.find_by_id(before, size, falling=True), is_first=not before)
+    rows, reached = search.find_by_id(before, size, falling=True)
+    return SearchedPage(rows, reached, *so_far(request, rows, is_continued=bool(before)))
 
 
 class SearchedPages(Pages):

@@ -52,7 +52,7 @@ def check_searches(project, monkeypatch):
     first = second.get(url)
     assert "Still searching" in first.text
     assert f"before={first.context['page'].next_before}" in first.text.partition("</head>")[0]
-    assert "Nothing older matches" in second.get(f"{url}&before=1").text
+    assert "No more answers match" in second.get(f"{url}&before=1").text
 
 
 def check_language_model(project, monkeypatch):

@@ -17,6 +17,7 @@ from tests.annotation.passages.study import (
     mark,
     marked,
 )
+from tests.annotation.searches import searched
 from tests.factories import answer, api_client, make_member, make_project, signed_in
 from tests.reliability.passages.projects import marked_project
 
@@ -94,6 +95,7 @@ def test_a_large_project_estimates_its_counts_and_still_lists_every_passage(monk
     assert f"About {estimate['count']} passages" in browser.get(PAGE, own).text
     searching = browser.get(PAGE, own | {"q": "nowhere"}).text
     assert 'http-equiv="refresh"' in searching and "No such passage" not in searching
+    assert "No such passage" in searched(browser, PAGE, own | {"q": "nowhere"})
 
 
 @pytest.mark.also_on_postgresql
