@@ -15,6 +15,7 @@ from reliability.report import (
     passages,
     verdict,
 )
+from reliability.report.advice import advice
 from reliability.report.ledger import History, Ledger
 from reliability.report.numbers import compare_annotators, describe_numbers
 from reliability.report.questions import holsti
@@ -75,7 +76,7 @@ def build_report(
     if ledger.history:
         _add_history(report, ledger, ledger.history)
     report["verdict"] = verdict.verdict(report)
-    report["advice"] = verdict.advice(report)
+    report["advice"] = advice(report)
     report["warnings"] = methods.warnings(report)
     report["methods"] = methods.paragraph(report)
     return report

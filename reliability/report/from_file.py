@@ -17,7 +17,8 @@ from annotation.formats.passages.coded import MarkedTexts
 from annotation.formats.plain.provenance import is_stated, provenance
 from annotation.formats.reader import File
 from annotation.formats.variables import Variable, naming, scales_of
-from reliability.report import Json, methods, verdict
+from reliability.report import Json, methods
+from reliability.report.advice import advice
 from reliability.report.build import build_report
 from reliability.report.ledger import Exposure
 from reliability.report.questions import holsti, join_reports
@@ -213,7 +214,7 @@ def _forget_annotators(report: Json) -> None:
     for part in (report, *report["levels"].values()):
         part.update(pairs=[], kappa=unknown, kappa_weighted=unknown)
     report["by_annotator"], report["holsti"] = [], holsti(report)
-    report["advice"], report["methods"] = verdict.advice(report), methods.paragraph(report)
+    report["advice"], report["methods"] = advice(report), methods.paragraph(report)
 
 
 def _measured(coded: formats.CodedAnswers) -> tuple[Ints, Exposure | None]:

@@ -4,7 +4,8 @@ from itertools import chain, zip_longest
 
 from annotation.words import counted
 from reliability.report import Json
-from reliability.report.verdict import RELIABLE, STEPS, measure
+from reliability.report.advice import STEPS
+from reliability.report.verdict import RELIABLE, measure
 
 _WORST_FIRST = ("unreliable", "undecided", "tentative", "unknown", "reliable")
 

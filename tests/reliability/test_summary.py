@@ -16,6 +16,7 @@ from reliability.dashboard import downloads
 from reliability.dashboard.html import as_html
 from reliability.project.figures import project_report
 from reliability.report import verdict
+from reliability.report.advice import advice
 from reliability.report.packed import pack
 from reliability.report.questions import join_reports
 from reliability.report.sections import PAGES, section, sections
@@ -59,7 +60,7 @@ def test_advice_never_asks_for_an_impractical_number_of_items():
         alpha = {"value": value, "low": value - margin, "high": value + margin, "reason": None}
         found = base | {"alpha": alpha, "paired_items": items, "merges": [], "by_annotator": []}
         found["verdict"] = verdict.verdict(found)
-        for step in verdict.advice(found):
+        for step in advice(found):
             if more := re.search(r"([\d,]+) more", step["title"]):
                 asked.add(int(more[1].replace(",", "")))
                 assert value > verdict.TENTATIVE

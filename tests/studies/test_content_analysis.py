@@ -7,7 +7,7 @@ from annotation.formats.codebooks import read_upload
 from annotation.team.members import change_member
 from goldstandard.bulk import steps
 from reliability.project.figures import project_report
-from reliability.report.verdict import _more_items
+from reliability.report.advice import _more_items
 from tests.factories import CLIMATE, answer, api_client, make_member, make_project
 
 pytestmark = pytest.mark.django_db

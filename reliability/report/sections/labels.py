@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from reliability.report import Json
+from reliability.report.advice import find_weakest_label
 from reliability.report.charts import HeatMap, Intervals, Mark
 from reliability.report.tables import Column, Row, Section
-from reliability.report.verdict import find_weakest_label
 from reliability.report.words import band, has_passages, in_own_words
 
 CHART_ROWS, CONTENTIOUS_ROWS = 12, 8

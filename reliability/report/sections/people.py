@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from reliability.report import Json
+from reliability.report.advice import find_most_different
 from reliability.report.charts import Bar, Bars, HeatMap, Intervals, Mark
 from reliability.report.figures import MAX_PAIRED_ANNOTATORS
 from reliability.report.sections.labels import CHART_ROWS, HEAT_MAP_LABELS
 from reliability.report.tables import PAIRED, Column, Row, Section
-from reliability.report.verdict import find_most_different
 from reliability.report.words import F1_TITLES, has_passages
 
 _TENDENCIES = {

@@ -8,7 +8,7 @@ from annotation.editor.versions import publish
 from annotation.rounds.pilots import end_pilot
 from reliability.dashboard import html
 from reliability.project.figures import project_report
-from reliability.report.verdict import find_most_different
+from reliability.report.advice import find_most_different
 from tests.annotation.rounds.teams import begin, make_team, run_pilot, slips, truth, work
 from tests.factories import CLIMATE, api_client, make_member, signed_in
 
