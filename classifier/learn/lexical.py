@@ -12,6 +12,7 @@ from sklearn.feature_extraction import FeatureHasher
 from sklearn.feature_extraction.text import HashingVectorizer
 from sklearn.utils.sparsefuncs_fast import inplace_csr_row_normalize_l2
 
+from annotation.text_batches import text_batches
 from classifier.learn import Example
 from classifier.learn.targets import mentions, nearest_of
 
@@ -47,15 +48,7 @@ def tokens(text: str) -> list[str]:
 
 def chunks_of(examples: Iterable[Example]) -> Iterator[list[Example]]:
     """Yield the examples in lists whose features fit in memory, however long the texts are."""
-    chunk, size = [], 0
-    for example in examples:
-        chunk.append(example)
-        size += len(example.text)
-        if len(chunk) == CHUNK or size >= CHUNK_CHARACTERS:
-            yield chunk
-            chunk, size = [], 0
-    if chunk:
-        yield chunk
+    return text_batches(examples, CHUNK, CHUNK_CHARACTERS)
 
 
 def read_length(example: Example) -> int:

@@ -9,6 +9,7 @@ import numpy as np
 
 from annotation.formats.files.column import tidy_cell
 from annotation.items.additions import NewItem
+from annotation.text_batches import text_batches
 from transfer.loading.spool import Spool
 
 _ITEMS_PER_BATCH, _CHARACTERS_PER_BATCH = 2_500, 2_500_000
@@ -51,15 +52,7 @@ class NewItems(Spool[NewItem]):
 
     def batches(self) -> Iterator[list[NewItem]]:
         """Yield as many at a time as make a short transaction."""
-        batch, characters = [], 0
-        for item in self:
-            batch.append(item)
-            characters += len(item.text)
-            if len(batch) == _ITEMS_PER_BATCH or characters > _CHARACTERS_PER_BATCH:
-                yield batch
-                batch, characters = [], 0
-        if batch:
-            yield batch
+        return text_batches(self, _ITEMS_PER_BATCH, _CHARACTERS_PER_BATCH)
 
 
 class _Index:
