@@ -23,6 +23,8 @@ NOT_INSTALLED = (
     'The thorough model needs PyTorch: run pip install ".[thorough]" in Intercoder\'s folder.'
 )
 FEWEST_EPOCHS, MOST_EPOCHS, ENOUGH_STEPS = 3, 6, 150
+# An encoder no wider than MiniLM needs the higher rate.
+LEARNING_RATE, NARROW_LEARNING_RATE, NARROW = 4e-5, 1.2e-4, 384
 # With fewer examples than this, batches are half the size, for twice the steps.
 MANY_EXAMPLES = 2_000
 
@@ -59,6 +61,9 @@ class Recipe:
 
     def batch_size(self, examples: int) -> int:
         return 32 if examples >= MANY_EXAMPLES else 16
+
+    def learning_rate(self, width: int) -> float:
+        return self.rate or (NARROW_LEARNING_RATE if width <= NARROW else LEARNING_RATE)
 
     def epochs_for(self, examples: int) -> int:
         """Return how often one network reads its examples."""

@@ -17,7 +17,8 @@ from classifier.learn import Example, Floats
 from classifier.learn.features import descriptions
 from classifier.learn.folds import assign_folds, text_keys
 from classifier.learn.model import CHUNK, gold_table
-from classifier.learn.thorough import Files, Recipe, check_enough, costs, encoders, evidence, steps
+from classifier.learn.thorough import Files, Recipe, check_enough, costs, encoders, evidence
+from classifier.learn.thorough.descent import descend, plan_batches
 from classifier.learn.thorough.device import DEVICE
 from classifier.learn.thorough.evidence import MANIFEST, Networks, encoder_file, network_file
 from classifier.learn.thorough.network import FrozenStates, Network, Text
@@ -180,8 +181,8 @@ def _tune(
 
     if first := max(saved_steps(), default=0):
         network.load(files[f"{prefix}{first}"])
-    batches, saved_at = steps.plan_batches(texts, recipe, number), time.monotonic()
-    for done, is_whole in steps.descend(
+    batches, saved_at = plan_batches(texts, recipe, number), time.monotonic()
+    for done, is_whole in descend(
         network, texts, targets, batches, recipe, multiple=question.multiple, first=first
     ):
         if is_whole and time.monotonic() - saved_at >= SAVE_SECONDS:

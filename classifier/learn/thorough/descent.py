@@ -12,7 +12,6 @@ from classifier.learn.thorough.device import DEVICE, quick_arithmetic
 from classifier.learn.thorough.evidence import usual_odds
 from classifier.learn.thorough.network import TRAINING_TOKENS, Network, Text
 
-RATE, NARROW_RATE, NARROW = 4e-5, 1.2e-4, 384
 WARM_UP = 0.1
 # The optimiser's averages are not stored, so after a break they get these steps to settle.
 STEPS_TO_SETTLE = 8
@@ -44,7 +43,7 @@ def descend(
     first: int,
 ) -> Iterator[tuple[int, bool]]:
     """Take the steps from `first` on. Yield how many are done, and whether one has just ended."""
-    rate = recipe.rate or (NARROW_RATE if network.head.in_features <= NARROW else RATE)
+    rate = recipe.learning_rate(network.head.in_features)
     tuned = [weights for weights in network.encoder.parameters() if weights.requires_grad]
     groups = [{"params": tuned}, {"params": list(network.head.parameters())}]
     optimiser = torch.optim.AdamW(groups, weight_decay=0.01, fused=True)
