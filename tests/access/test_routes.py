@@ -155,11 +155,8 @@ def test_every_route_admits_those_whom_the_table_names_and_nobody_else():
         url = reverse(name, kwargs={key: world.parameters[key] for key in parameters})
         statuses = set()
         for method in METHODS:
-            found = {INSTALLATION_ADMIN: outcome(clients[INSTALLATION_ADMIN], method, url)}
-            # Where the route has no such method, it is enough that the two ends are refused.
+            found = {standing: outcome(clients[standing], method, url) for standing in STANDINGS}
             no_such_method = found[INSTALLATION_ADMIN] == 405
-            for standing in [ANYONE] if no_such_method else STANDINGS[:-1]:
-                found[standing] = outcome(clients[standing], method, url)
             for standing, status in found.items():
                 expected = refusal(standing, NEEDS[name][method != "GET"], parameters)
                 is_admitted = status not in (401, 403) and status < 500
