@@ -85,10 +85,14 @@ def test_own_answers_are_paged_and_filtered_without_a_query_per_row(
         answer(ann, item, "Power")
     api.post(f"{API}skips/", {"item": skipped.pk})
     client.force_login(ann.user)
-    with django_assert_max_num_queries(12):
+    # Three of them are the search's: a stretch of ids, those that match, and their rows.
+    with django_assert_max_num_queries(11):
         first = client.get("/projects/study/my-answers/").context
     rest = client.get("/projects/study/my-answers/", {"before": first["page"].next_before}).context
     assert (len(first["answers"]), len(rest["answers"]), rest["page"].next_before) == (50, 10, 0)
+    past_the_end = client.get("/projects/study/my-answers/", {"before": rest["page"].rows[-1].pk})
+    assert past_the_end.context["answers"] == []
+    assert "No more answers" in past_the_end.text and "Back to the" in past_the_end.text
     (found,) = api.get(f"{API}my-answers/?show=skipped").data["results"]
     assert (found["item"]["id"], found["labels"]) == (skipped.pk, None)
     assert len(api.get(f"{API}my-answers/?search=NUMBER 7.").data["results"]) == 1
