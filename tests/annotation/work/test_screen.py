@@ -44,20 +44,20 @@ def test_values_none_and_skip_are_three_states_and_enter_alone_sends_nothing(sta
 def test_each_of_the_81_labels_takes_at_most_four_keys_as_shown(start):
     project = make_project(codebook="headlines", items=81)
     ann, page = start(project)
-    labels = project.codebook.question().labels
-    shown = page.evaluate(
-        """(labels) => labels.map(([factor, category, valence]) => {
-            const key = (scope, name) => [...document.querySelectorAll(scope)]
-                .find((one) => one.children[1].textContent === name)?.firstChild.textContent;
-            return [key(".head", factor), key(".picker-group div .pick", category),
-                    key(".picker-valences .pick", valence)].join("");
-        })""",
-        [[label.factor, label.node.name, label.valence] for label in labels],
-    )
     expected = {}
-    for label, keys in zip(labels, shown, strict=True):
-        assert len(keys) <= 3
+    for label in project.codebook.question().labels:
         expected[text_on(page)] = [label.name]
+        # They are read for each item, since an answer could change what the next one shows.
+        keys = page.evaluate(
+            """([factor, category, valence]) => {
+                const key = (scope, name) => [...document.querySelectorAll(scope)]
+                    .find((one) => one.children[1].textContent === name)?.firstChild.textContent;
+                return [key(".head", factor), key(".picker-group div .pick", category),
+                        key(".picker-valences .pick", valence)].join("");
+            }""",
+            [label.factor, label.node.name, label.valence],
+        )
+        assert len(keys) <= 3
         page.keyboard.type(f"{keys}\n")
     all_saved(page)
     assert stored(ann) == expected
