@@ -204,8 +204,7 @@ def test_an_impossible_margin_is_refused(epsilon):
 
 
 @pytest.mark.django_db
-@pytest.mark.usefixtures("files_read_in_process")
-def test_the_page_and_the_call_take_the_margin():
+def test_the_page_and_the_call_take_the_margin(request):
     truth, people = simulated()
     data, member = sheet(people + labelled("<b>m", truth)).data, make_member(make_project(), "ann")
 
@@ -214,6 +213,8 @@ def test_the_page_and_the_call_take_the_margin():
 
     reply = json.loads(b"".join(api_client(member).post("/api/v1/agreement/", form(), "multipart")))
     assert reply["models"]["<b>m"]["alt_test"]["epsilon"] == 0.2
+    # That report came from a reader's own process. The page need not start another.
+    request.getfixturevalue("files_read_in_process")
     page = signed_in(member).post("/agreement/", form()).content.decode()
     assert "&lt;b&gt;m can replace an annotator." in page
     assert "ε = 0.2" in page

@@ -51,7 +51,7 @@ def test_annotators_read_what_changed_before_they_go_on():
     assert len(api_client(coder).get(f"{API}versions/").json()["results"]) == 3
 
 
-def test_editing_in_the_browser(page_for, tmp_path, files_read_in_process):
+def test_editing_in_the_browser(page_for, tmp_path):
     labels = {"labels": ["Spam", "Junk", "Ham", "Unused"], "differences": [["Spam", "Ham", 0.5]]}
     project = make_project(codebook=from_spec(labels), items=2)
     admin = make_member(project, "boss", "admin")

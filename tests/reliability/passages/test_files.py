@@ -52,8 +52,7 @@ def test_the_command_gives_the_figures_of_real_corpora(name):
 
 
 @pytest.mark.django_db
-@pytest.mark.usefixtures("files_read_in_process")
-def test_the_page_the_call_and_a_notebook_agree():
+def test_the_page_the_call_and_a_notebook_agree(request):
     member, expected = make_member(make_project(), "ann"), report_of(TEXTS)
 
     def upload():
@@ -61,6 +60,8 @@ def test_the_page_the_call_and_a_notebook_agree():
 
     reply = api_client(member).post("/api/v1/agreement/", upload(), format="multipart")
     assert overall(reply.json()) == overall(expected)
+    # That report came from a reader's own process. The page need not start another.
+    request.getfixturevalue("files_read_in_process")
     page = signed_in(member).post("/agreement/", upload()).text
     assert expected["verdict"]["text"].partition(": ")[2] in page and "Overlapping F1" in page
     texts, passages = (pandas.read_csv(io.BytesIO(one.data)) for one in as_files())
