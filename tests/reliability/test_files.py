@@ -17,7 +17,6 @@ from reliability.dashboard.html import as_html
 from reliability.report.from_file import file_report
 from reliability.report.sections import section, sections
 from reliability.report.text import as_text
-from tests.study import command_json, command_line
 
 HEADER = ("item", "annotator", "label")
 
@@ -232,16 +231,17 @@ def test_names_stay_text_in_every_form():
             assert ElementTree.fromstring(one.chart.svg(one.title, None)).tag.endswith("svg")
 
 
-def test_the_command_needs_no_database(tmp_path, capsys):
+def test_the_command_needs_no_database(new_installation, tmp_path):
+    """It starts without setting Django up, which only a process of its own can show."""
     path = tmp_path / "answers.csv"
     path.write_bytes(rows := as_csv(simulated("abc")))
-    printed = command_json("agreement", path)
+    printed = json.loads(new_installation.run("agreement", path, "--json").stdout)
     assert printed["alpha"] == file_report(Source("", rows))["alpha"]
     assert (printed["basis"], printed["assisted"], printed["levels"]) == ("file", None, {})
-    status, page, _ = command_line(capsys, "agreement", path, "--html")
-    assert status == 0 and printed["verdict"]["text"] in page
-    status, page, said = command_line(capsys, "agreement", path, "--scale", "ratio")
-    assert (status, page, said.count("\n")) == (1, "", 1)
+    assert printed["verdict"]["text"] in new_installation.run("agreement", path, "--html").stdout
+    failed = new_installation.run("agreement", path, "--scale", "ratio", check=False)
+    assert (failed.returncode, failed.stdout, failed.stderr.count("\n")) == (1, "", 1)
+    assert not list(new_installation.home.glob("*.sqlite*"))
 
 
 def test_a_file_in_which_none_ever_applies_is_undefined_with_the_reason():

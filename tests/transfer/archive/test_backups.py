@@ -14,7 +14,8 @@ from annotation.models import Project, Revision
 from tests.factories import answer, make_member, make_project
 from tests.installation import Installation
 from tests.stored.make import HERE as STORED
-from tests.study import command_line, exported, make_climate_study, make_study
+from tests.stored.test_stored import EXPECTED, within
+from tests.study import command_line, exported, figures, make_climate_study, make_study
 from transfer.archive import dump, tables
 from transfer.archive.backups import back_up
 
@@ -98,6 +99,12 @@ def test_restore_overwrites_only_when_told_and_only_with_a_whole_backup(tmp_path
         assert Project.objects.count() == 2
     assert command_line(capsys, "restore", backup, "--replace")[0] == 0
     assert Project.objects.get().slug == "kept"
+
+
+def test_an_older_versions_backup_is_restored_where_there_is_no_data_folder(new_installation):
+    new_installation.run("restore", STORED / "backup.intercoder")
+    report = json.loads(new_installation.run("report", "study", "--json").stdout)
+    assert within(figures(report, EXPECTED["report"]), EXPECTED["report"]) == EXPECTED["report"]
 
 
 def test_serve_copies_its_database_before_migrating_and_refuses_a_restore_and_newer_data(
