@@ -77,7 +77,9 @@ def test_items_that_shaped_a_prompt_do_not_count():
     split.deal(project)
     model.is_language_model = True
     sealed = project.split_texts.filter(sealed=True).values_list("fingerprint", flat=True)
-    assert set(read_sample(model, None, imported=False).checked.text) == set(sealed) < set(before)
+    after = read_sample(model, None, imported=False).checked.text
+    assert set(after) == set(sealed) < set(before)
+    assert draw_curve(model).checked == after.size
 
 
 def test_the_rest_of_the_blind_sample_is_still_served():

@@ -46,13 +46,16 @@ sys.addaudithook(watch)
 """
 # It loads each model that it is sent. A stalled one gets a fiftieth of the product's patience.
 DOWNLOADS = """
-import sys, time
+import contextlib, io, sys, time
 from classifier.learn import embeddings
 from huggingface_hub import constants
 patience, time.sleep, sys.stderr = constants.HF_HUB_DOWNLOAD_TIMEOUT, lambda _: None, sys.stdout
 for name in sys.stdin:
     constants.HF_HUB_DOWNLOAD_TIMEOUT = patience / (50 if "stalled" in name else 1)
-    print("Loaded:", bool(embeddings.load(source=name)), flush=True)
+    with contextlib.redirect_stdout(io.StringIO()) as output:
+        loaded = embeddings.load(source=name)
+    assert not output.getvalue(), "Standard output is for a command's results."
+    print("Loaded:", bool(loaded), flush=True)
 """
 # Each command gets a process of its own, forked so that they share the slow imports.
 COMMANDS = """
