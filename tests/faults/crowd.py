@@ -193,7 +193,8 @@ class Crowd:
         )
 
     def assert_every_call_succeeded(self):
-        assert set(self.statuses) <= {200, 201, 204, 302}
+        # Only a student's entry is answered with a redirect.
+        assert set(self.statuses) <= {200, 201, 204, *[302] * bool(self.students)}
 
 
 def _figures(report):

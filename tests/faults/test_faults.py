@@ -20,7 +20,7 @@ from tests.installation import PATIENCE, eventually
 LONG = int(os.environ.get("LONG_FAULTS", 0))
 KILLS = LONG or 2
 STUDY = FIVE_QUESTIONS if LONG else ONE_QUESTION
-# Training costs more than a fault does, so in the short form only the large team's project trains.
+# Training costs more than a fault does, so in the short form only two tests ask for it.
 SMALL_TEAM = {"items": max(1_000 * LONG, 3_000), "annotators": 4, "curators": 1, "trains": LONG > 0}
 
 
@@ -57,7 +57,7 @@ def test_the_web_server_is_killed(either):
 
 
 def test_a_worker_is_killed_in_mid_task(either):
-    with at_work(either) as crowd:
+    with at_work(either, trains=True) as crowd:
         # Each kill costs the wait for a lease to run out.
         for _ in range(KILLS if LONG else 1):
             finished = either.report_job()["finished_at"]
