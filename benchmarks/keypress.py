@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks import timing
+from tests.chromium import QUIET, find_chromium
 
 TEXT = ".sentence[aria-current] .item-text"
 READING_MS, KILOBITS = 500, 400
@@ -97,8 +98,6 @@ def main() -> None:
 
 
 def _report(url: str, session: str, presses: int, latency: float) -> None:
-    from tests.browser import QUIET, find_chromium
-
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=find_chromium(), args=QUIET)
         for name, keys in KEYS.items():

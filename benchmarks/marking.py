@@ -98,7 +98,8 @@ def main() -> None:
     repeats = parser.parse_args().repeats
     os.environ.pop("DATABASE_URL", None)
     with timing.installation() as home:
-        from tests.browser import LAPTOP, QUIET, find_chromium
+        from tests.browser import LAPTOP
+        from tests.chromium import QUIET, find_chromium
         from tests.installation import Installation
 
         (session, pages), installation = _made_up_projects(), Installation(home)
@@ -106,7 +107,7 @@ def main() -> None:
             stack.callback(installation.stop)
             url = installation.serve().url
             chromium = stack.enter_context(sync_playwright()).chromium
-            path = find_chromium("chromium-headless-shell")
+            path = find_chromium()
             browser = chromium.launch(executable_path=path, args=QUIET)
             page = browser.new_page(viewport=LAPTOP)  # type: ignore[arg-type]
             page.context.add_cookies([{"name": "sessionid", "value": session, "url": url}])

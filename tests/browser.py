@@ -1,8 +1,6 @@
 """Fixtures that drive Chromium."""
 
-import os
 import re
-import shutil
 import socket
 from unittest.mock import Mock
 
@@ -12,20 +10,13 @@ from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
 from playwright.sync_api import expect, sync_playwright
 
+from tests.chromium import QUIET, find_chromium
 from tests.factories import signed_in
 from tests.installation import PATIENCE
 from tests.needs import missing
 from tests.server_gate import Gate
 
 LAPTOP, PHONE = {"width": 1366, "height": 768}, {"width": 390, "height": 844}
-QUIET = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-quic",
-    "--disable-sync",
-    "--no-first-run",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
-]
 # Fewer processes and threads, and no new renderer for each page that is loaded.
 THRIFTY = [
     "--disable-gpu",
@@ -45,15 +36,9 @@ LASTING = re.compile(
 expect.set_options(timeout=PATIENCE * 1000)
 
 
-def find_chromium(*preferred):
-    names = [os.environ.get("CHROMIUM", ""), *preferred, "chromium", "chromium-browser"]
-    return next(filter(None, map(shutil.which, [*names, "google-chrome"])), None)
-
-
 @pytest.fixture(scope="session")
 def chromium():
-    # The build without a window of its own opens a page at a quarter of the cost.
-    if not (path := find_chromium("chromium-headless-shell")):
+    if not (path := find_chromium()):
         missing("Chromium is not installed. Install it, or set CHROMIUM to its path.")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=path, args=QUIET + THRIFTY)

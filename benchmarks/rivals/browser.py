@@ -1,6 +1,5 @@
 """Key-down to the first animation frame that shows the next text, the same way for every tool."""
 
-import shutil
 import statistics
 from functools import partial
 
@@ -8,15 +7,10 @@ from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.rivals.tasks import OPENING, Answer, Passage
 from benchmarks.rivals.tool import Tool
+from tests.chromium import QUIET, find_chromium
 
 # The pauses of a very quick annotator: before an answer, after each of its keys, and at its end.
 READING_MS, KEY_MS, SETTLING_MS = 300, 60, 200
-# No other host is reached. Blocking by Playwright's routes would turn off the HTTP cache.
-ONLY_LOOPBACK = [
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-    "--disable-background-networking",
-    "--disable-component-update",
-]
 # Keeps its state in sessionStorage, since a tool may load a whole page for each item.
 WATCHER = """(selector, opening) => {
   const text = () => {
@@ -58,9 +52,8 @@ ENDS = """(shown, [start, end]) => {
 def key_press_seconds(tool: Tool, presses: int) -> float:
     url, cookies = f"http://127.0.0.1:{tool.port}", tool.sign_up("browser").cookies
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=ONLY_LOOPBACK
-        )
+        # Blocking other hosts by Playwright's routes would turn off the HTTP cache.
+        browser = playwright.chromium.launch(executable_path=find_chromium(), args=QUIET)
         page = browser.new_page(viewport={"width": 1366, "height": 768})
         page.context.add_cookies([{"name": n, "value": v, "url": url} for n, v in cookies.items()])
         page.add_init_script(f"({WATCHER})({tool.text_selector!r}, {OPENING})")
