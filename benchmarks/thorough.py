@@ -17,11 +17,10 @@ from classifier.learn import Floats, Prediction
 from classifier.learn.embeddings import Embedder
 from classifier.learn.folds import assign_folds
 from classifier.learn.scores import indicators, score
-from classifier.learn.thorough import Recipe, default_recipe
+from classifier.learn.thorough import SECOND, Recipe, default_recipe
 from classifier.learn.thorough.tuning import fine_tune, fitted_here
 from classifier.learn.trainer import Trained, train
 
-SECOND_ENCODER = "sentence-transformers/all-mpnet-base-v2"
 IDEAS = ("definitions", "context", "neighbours", "soft_labels", "two_encoders")
 # The ideas that a corpus has the data for, besides those that need none.
 NEEDS = {"definitions": "valueeval", "context": "valueeval", "soft_labels": "cebab"}
@@ -124,18 +123,20 @@ def main() -> None:
     add("--examples", type=int, metavar="N", help="learn from a fixed draw of N")
     add("--scored", type=int, metavar="N", help="score on a fixed draw of N")
     add("--compare", nargs="*", choices=IDEAS, help="these ideas, or all that the corpus allows")
-    add("--second", default=SECOND_ENCODER, help="the other encoder of two_encoders")
+    add("--second", default=SECOND, help="the other encoder of two_encoders")
     add("--epochs", type=int)
     add("--rate", type=float)
-    add("--frozen", type=float, help="the share of layers; by default, what fits in an hour")
+    add("--frozen", type=float, help="the share of layers; by default, what fits in time")
     add("--folds", type=int, default=Recipe.folds)
     given = parser.parse_args()
     allowed = [idea for idea in IDEAS if NEEDS.get(idea, given.corpus) == given.corpus]
     if lacking := set(given.compare or ()) - set(allowed):
         parser.error(f"{given.corpus} has no data for {', '.join(sorted(lacking))}")
     embedder = corpora.embedder(given)
-    recipe = replace(default_recipe(), epochs=given.epochs, rate=given.rate, folds=given.folds)
     gold, test = read(given.corpus, given.data)
+    # Ideas are compared with one encoder, since a second is one of them.
+    recipe = default_recipe(multiple=gold.question.multiple and given.compare is None)
+    recipe = replace(recipe, epochs=given.epochs, rate=given.rate, folds=given.folds)
     if given.compare is not None:
         held = assign_folds(gold.examples, 5) == 0
         gold, test = gold.take(np.flatnonzero(~held)), gold.take(np.flatnonzero(held))

@@ -44,7 +44,8 @@ def estimate(project: Project, question: Question) -> Estimate:
     length = some.aggregate(mean=Avg(Length("text"), default=0.0))["mean"]
     characters, measured = round(length * count), measured_pace()
     pace = measured or costs.usual_pace()
-    recipe = costs.fitted(default_recipe(), count, characters, pace)
+    recipe = default_recipe(project.language, multiple=question.multiple)
+    recipe = costs.fitted(recipe, count, characters, pace)
     training = costs.to_tune(recipe, count, characters)
     others = max(project.item_count - count, 0) / max(count, 1)
     labelling = others * costs.to_label(recipe, count, characters)

@@ -16,10 +16,11 @@ def tuned_on(gold: Labelled, language: str, notice: Callable[[str], None]) -> Ev
     """Say how long it will take, and fine-tune in memory."""
     thorough.check_enough(len({*text_keys(gold.examples)}))
     texts = [example.text for example in gold.examples]
-    recipe = thorough.default_recipe(language, texts)
+    recipe = thorough.default_recipe(language, texts, multiple=gold.question.multiple)
     size, pace = (len(texts), sum(map(len, texts))), costs.usual_pace()
-    seconds = costs.to_tune(costs.fitted(recipe, *size, pace), *size) / pace
-    notice(f"Fine-tuning {recipe.name}, which takes about {duration(seconds)} without a GPU.")
+    usual = costs.fitted(recipe, *size, pace)
+    seconds = costs.to_tune(usual, *size) / pace
+    notice(f"Fine-tuning {usual.name}, which takes about {duration(seconds)} without a GPU.")
     from classifier.learn.thorough.tuning import fine_tune, fitted_here
 
     recipe = fitted_here(recipe, gold.examples)

@@ -131,7 +131,7 @@ def _attempt(tuning: FineTuning, progress: Progress, *, label_here: bool) -> Pre
         )
     gold = _gold_as_found(tuning, question, watch)
     texts = [example.text for example in gold.examples]
-    recipe = thorough.default_recipe(project.language, texts)
+    recipe = thorough.default_recipe(project.language, texts, multiple=question.multiple)
     files = StoredFiles(project, tuning.pk)
     files.erase_unfinished()
     networks = fine_tune(
@@ -143,7 +143,8 @@ def _attempt(tuning: FineTuning, progress: Progress, *, label_here: bool) -> Pre
         download_to=settings.HOME / "embeddings",
         progress=lambda step, share: report(step, TUNING_SHARE * share),
     )
-    pace = report.pace(costs.to_tune(networks.recipe, len(texts), sum(map(len, texts))))
+    recipe = networks.recipe
+    pace = report.pace(costs.to_tune(recipe, len(texts), sum(map(len, texts))))
 
     networks.on_batch = lambda: report("Labelling the disputed items", 1)
     embedder = weights.load_embedder(project)

@@ -18,11 +18,14 @@ from classifier.learn.languages import embedding_for
 
 SETTING = "INTERCODER_ENCODER"
 ENGLISH, MULTILINGUAL = "FacebookAI/roberta-base", "FacebookAI/xlm-roberta-base"
+SECOND = "sentence-transformers/all-mpnet-base-v2"
 LIBRARIES = ("torch", "transformers", "safetensors")
 NOT_INSTALLED = (
     'The thorough model needs PyTorch: run pip install ".[thorough]" in Intercoder\'s folder.'
 )
 FEWEST_EPOCHS, MOST_EPOCHS, ENOUGH_STEPS = 3, 6, 150
+# Where there is time for a spare encoder, there is time for more epochs.
+FEWEST_EPOCHS_WITH_SPARE = 5
 # An encoder no wider than MiniLM needs the higher rate.
 LEARNING_RATE, NARROW_LEARNING_RATE, NARROW = 4e-5, 1.2e-4, 384
 # With fewer examples than this, batches are half the size, for twice the steps.
@@ -38,6 +41,8 @@ class Recipe:
 
     # Names on Hugging Face, or folders. The scores of several are averaged.
     encoders: tuple[str, ...] = (ENGLISH,)
+    # One more, which `costs.fitted` adds to them if there is time.
+    spare: str = ""
     # Each encoder is tuned once for each fold, on the others.
     folds: int = 3
     # By default they follow from the amount of gold, and from the encoder's width.
@@ -68,17 +73,22 @@ class Recipe:
     def epochs_for(self, examples: int) -> int:
         """Return how often one network reads its examples."""
         needed = math.ceil(ENOUGH_STEPS * self.batch_size(examples) / max(examples, 1))
-        return self.epochs or min(max(needed, FEWEST_EPOCHS), MOST_EPOCHS)
+        fewest = FEWEST_EPOCHS_WITH_SPARE if self.spare in self.encoders else FEWEST_EPOCHS
+        return self.epochs or min(max(needed, fewest), MOST_EPOCHS)
 
 
-def default_recipe(language: str = "en", texts: Iterable[str] = ()) -> Recipe:
+def default_recipe(
+    language: str = "en", texts: Iterable[str] = (), *, multiple: bool = False
+) -> Recipe:
     """Return the recipe with the encoders that INTERCODER_ENCODER names, or the language's.
 
-    Given "" for the language's code, the texts tell it.
+    Given "" for the language's code, the texts tell it. `multiple` is for sets of labels.
     """
     is_english = embedding_for(language, texts) == DEFAULT_MODEL
     named = tuple(filter(None, map(str.strip, os.environ.get(SETTING, "").split(","))))
-    return Recipe(named or (ENGLISH if is_english else MULTILINGUAL,))
+    if named or not is_english:
+        return Recipe(named or (MULTILINGUAL,))
+    return Recipe((ENGLISH,), spare=SECOND if multiple else "")
 
 
 def is_installed() -> bool:

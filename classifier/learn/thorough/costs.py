@@ -12,9 +12,10 @@ CHARACTERS_A_TOKEN, MARKS = 4.3, 2
 PACE, BFLOAT16_PACE = 105, 600
 # More cores give less than their number, and reading is this much quicker than learning.
 CORE_POWER, READING_SPEED_UP = 0.75, 3
-# Tuning should leave time for the blend within an hour. So many twelfths of the layers may be
-# frozen for that, and then it takes as long as it must.
-TUNING_SECONDS, MOST_FROZEN = 50 * 60, 8
+# Tuning should end within an hour, with the blend, on a computer that is slower than was guessed.
+TUNING_SECONDS = 40 * 60
+# So many twelfths of the layers may be frozen for that, and then it takes as long as it must.
+MOST_FROZEN, MOST_FROZEN_WITH_SPARE = 8, 4
 
 
 def cores_have_bfloat16() -> bool:
@@ -28,11 +29,19 @@ def usual_pace() -> float:
 
 
 def fitted(recipe: Recipe, examples: int, characters: int, pace: float) -> Recipe:
-    """Return the recipe with the fewest frozen layers that let it end in time at this pace.
+    """Return the fullest form of the recipe that ends in time at this pace.
 
-    A frozen layer reads each text once, where a tuned one learns from it six times or more.
+    First the spare encoder is tried, and then the recipe without it, each with the fewest frozen
+    layers. A frozen layer reads each text once, where a tuned one learns from it six times or more.
     """
-    options = [replace(recipe, frozen=count / 12) for count in range(MOST_FROZEN + 1)]
+    forms = [(recipe.encoders, MOST_FROZEN)]
+    if recipe.spare:
+        forms.insert(0, ((*recipe.encoders, recipe.spare), MOST_FROZEN_WITH_SPARE))
+    options = [
+        replace(recipe, encoders=encoders, frozen=count / 12)
+        for encoders, most in forms
+        for count in range(most + 1)
+    ]
     in_time = (o for o in options if to_tune(o, examples, characters) <= TUNING_SECONDS * pace)
     return next(in_time, options[-1])
 

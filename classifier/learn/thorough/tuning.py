@@ -131,14 +131,16 @@ def _keep_only_own(
 ) -> Recipe:
     """Empty the files unless they are of this very training: others may have seen any fold.
 
-    Return the recipe. One that has begun keeps its frozen layers, whatever the pace is now.
+    Return the recipe. One that has begun stays as it was fitted, whatever the pace is now.
     """
     digest = hashlib.sha256(learnt.encode() + wanted.tobytes()).hexdigest()
     describe = partial(
         evidence.manifest, columns=wanted.shape[1], multiple=question.multiple, digest=digest
     )
     if found := files.get(MANIFEST):
-        begun = replace(recipe, frozen=json.loads(found)["recipe"].get("frozen", 0.0))
+        stored = Recipe(**json.loads(found)["recipe"])
+        names = tuple(stored.encoders) if recipe.spare else recipe.encoders
+        begun = replace(recipe, encoders=names, frozen=stored.frozen)
         if found == describe(begun):
             return begun
     for name in list(files):

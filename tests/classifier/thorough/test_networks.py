@@ -110,8 +110,28 @@ def test_layers_are_frozen_only_as_far_as_an_hour_calls_for():
         return costs.fitted(thorough.Recipe(), examples, 130 * examples, pace)
 
     assert fitted(1_000, 180).frozen == fitted(5_000, 2_000).frozen == 0
-    assert 45 * 60 < costs.to_tune(fitted(5_000, 180), 5_000, 650_000) / 180 <= 50 * 60
+    assert 35 * 60 < costs.to_tune(fitted(5_000, 300), 5_000, 650_000) / 300 <= 40 * 60
     assert fitted(100_000, 180).frozen == 2 / 3
+
+
+def test_english_sets_of_labels_get_a_second_encoder_where_there_is_time(monkeypatch):
+    def fitted(pace, language="en", multiple=True):
+        recipe = thorough.default_recipe(language, multiple=multiple)
+        made = costs.fitted(recipe, 5_000, 650_000, pace)
+        return len(made.encoders), made.epochs_for(3_333), round(made.frozen * 12)
+
+    monkeypatch.delenv(thorough.SETTING, raising=False)
+    assert [fitted(pace) for pace in (5_000, 1_000, 900)] == [(2, 5, 0), (2, 5, 4), (1, 3, 0)]
+    assert fitted(5_000, multiple=False) == fitted(5_000, "de") == (1, 3, 0)
+    monkeypatch.setenv(thorough.SETTING, "some/encoder")
+    assert fitted(5_000) == (1, 3, 0)
+
+
+def test_a_training_keeps_its_spare_encoder_when_the_pace_falls(recipe):
+    slow, files = replace(recipe, spare=recipe.encoders[0], epochs=1, folds=2), {}
+    first = tune(replace(slow, encoders=slow.encoders * 2), files=files)
+    del files["network-1-1.safetensors"]
+    assert (tune(slow, files=files).held_out == first.held_out).all()
 
 
 def test_the_blend_gains_from_networks_that_know_more_and_ignores_noise():

@@ -35,7 +35,7 @@ class Killed(BaseException):
 
 @pytest.fixture
 def project(recipe, monkeypatch):
-    monkeypatch.setattr(thorough, "default_recipe", lambda *_: replace(recipe, folds=2))
+    monkeypatch.setattr(thorough, "default_recipe", lambda *_, **__: replace(recipe, folds=2))
     monkeypatch.setattr(run, "REPORT_SECONDS", 0)
     monkeypatch.setattr("classifier.thorough.announcement.NICENESS", 0)
     return topic_project(items=75, gold=45)
@@ -172,7 +172,7 @@ def test_a_training_that_cannot_succeed_says_why_and_ends(project, monkeypatch):
     FineTuning.objects.update(attempts=run.MAX_ATTEMPTS)
     catch_up_models()
     assert "memory runs out" in client.get(API).json()["error"]
-    monkeypatch.setattr(thorough, "default_recipe", lambda *_: thorough.Recipe(("no such",)))
+    monkeypatch.setattr(thorough, "default_recipe", lambda *_, **__: thorough.Recipe(("no such",)))
     client.post(API)
     catch_up_models()
     found = client.get(API).json()
@@ -223,7 +223,9 @@ def test_without_the_extra_the_quick_model_takes_over(project, thorough_wins, mo
 
 @pytest.mark.only_on_sqlite
 def test_each_question_with_enough_gold_is_trained(recipe, monkeypatch):
-    monkeypatch.setattr(thorough, "default_recipe", lambda *_: replace(recipe, epochs=1, folds=2))
+    monkeypatch.setattr(
+        thorough, "default_recipe", lambda *_, **__: replace(recipe, epochs=1, folds=2)
+    )
     project = news.news_project()
     project.golds.filter(question=project.codebook.question("topic").id).delete()
     curator = make_member(project, "cat", "curator")
