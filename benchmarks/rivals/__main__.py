@@ -1,4 +1,4 @@
-"""Intercoder, Potato and Label Studio on the same work, one after the other, on loopback.
+"""Intercoder, Potato and Label Studio on the same work, taking turns, on loopback.
 
 python -m benchmarks.rivals [--tools intercoder potato label-studio] [--sizes 10000 100000]
     [--loop-only] [--tasks values form highlighting]
@@ -13,7 +13,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import islice
 from pathlib import Path
 
@@ -31,8 +31,8 @@ TOOLS: dict[str, type[Tool]] = {
     "label-studio": LabelStudio,
 }
 RIVALS_LARGEST = 100_000
-# A slow tool stops after so many seconds, once it has made the fewest saves.
-FEWEST_SAVES, MOST_SAVES, SAVE_SECONDS = 15, 200, 3
+# A machine's speed changes from one second to the next, so each tool saves in several short turns.
+TURNS, FEWEST_SAVES, MOST_SAVES, TURN_SECONDS = 10, 2, 20, 0.3
 CROWD, CROWD_SECONDS = 8, 8
 # A name with its unit, and the figure.
 Figures = Iterator[tuple[str, float]]
@@ -51,36 +51,40 @@ def main() -> None:
     options = parser.parse_args()
 
     table: dict[str, dict[str, float]] = defaultdict(dict)
-    for name in options.tools:
-        for what, figure in measure(TOOLS[name], options):
-            print(f"{name}: {what}: {figure:.3f}", file=sys.stderr)
-            table[what][TOOLS[name].name] = figure
+    for tool, figures in measure([TOOLS[name] for name in options.tools], options):
+        for what, figure in figures:
+            print(f"{tool.name}: {what}: {figure:.3f}", file=sys.stderr)
+            table[what][tool.name] = figure
     print_table(table, [TOOLS[name].name for name in options.tools])
 
 
-def measure(kind: type[Tool], options: argparse.Namespace) -> Figures:
+def measure(kinds: list[type[Tool]], options: argparse.Namespace) -> Iterator[tuple[Tool, Figures]]:
+    """Each tool's figures must be read before the next are asked for, since that does the work."""
     first, *larger = options.sizes
     environments = options.environments.resolve()
     for task in map(TASKS.__getitem__, options.tasks):
         in_full = task is VALUES and not options.loop_only
-        with opened(kind, task, environments) as tool:
-            yield from loading(tool, first, is_shown=in_full)
-            yield from saving(tool, first)
-            seconds = key_press_seconds(tool, options.presses)
-            yield f"Key press to next text, {task.title} (ms)", 1000 * seconds
-            check_stored(tool)
-            if in_full:
-                yield from running(tool)
+        with opened(kinds, task, environments) as tools:
+            yield from ((tool, loading(tool, first, is_shown=in_full)) for tool in tools)
+            yield from saving(tools, first)
+            for tool in tools:
+                yield tool, pressing(tool, options.presses)
+                check_stored(tool)
+                if in_full:
+                    yield tool, running(tool)
+                tool.stop()
     if options.loop_only:
         return
     for size in larger:
-        if size <= RIVALS_LARGEST or kind is Intercoder:
-            with opened(kind, VALUES, environments) as tool:
-                yield from loading(tool, size, is_shown=True)
-                yield from saving(tool, size)
+        able = [kind for kind in kinds if size <= RIVALS_LARGEST or kind is Intercoder]
+        with opened(able, VALUES, environments) as tools:
+            yield from ((tool, loading(tool, size, is_shown=True)) for tool in tools)
+            yield from saving(tools, size)
+            for tool in tools:
                 check_stored(tool)
-    with opened(kind, VALUES, environments) as tool:
-        yield from reporting(tool)
+    for kind in kinds:
+        with opened([kind], VALUES, environments) as (tool,):
+            yield tool, reporting(tool)
 
 
 def loading(tool: Tool, size: int, *, is_shown: bool) -> Figures:
@@ -90,15 +94,25 @@ def loading(tool: Tool, size: int, *, is_shown: bool) -> Figures:
         yield f"Load {size:,} items (s)", seconds
 
 
-def saving(tool: Tool, size: int) -> Figures:
-    times = []
-    for text, seconds in islice(tool.steps(tool.sign_up("alone")), MOST_SAVES):
-        tool.answered.append(text)
-        times.append(seconds)
-        if len(times) >= FEWEST_SAVES and sum(times) > SAVE_SECONDS:
-            break
-    what = f"Save and get the next item, {tool.task.title}, {size:,} items (ms)"
-    yield what, 1000 * statistics.median(times)
+def saving(tools: list[Tool], size: int) -> Iterator[tuple[Tool, Figures]]:
+    steps = {tool: tool.steps(tool.sign_up("alone")) for tool in tools}
+    times: dict[Tool, list[float]] = defaultdict(list)
+    for tool in tools * TURNS:
+        turn: list[float] = []
+        for text, seconds in islice(steps[tool], MOST_SAVES):
+            tool.answered.append(text)
+            turn.append(seconds)
+            if len(turn) >= FEWEST_SAVES and sum(turn) > TURN_SECONDS:
+                break
+        times[tool] += turn
+    for tool in tools:
+        what = f"Save and get the next item, {tool.task.title}, {size:,} items (ms)"
+        yield tool, iter([(what, 1000 * statistics.median(times[tool]))])
+
+
+def pressing(tool: Tool, presses: int) -> Figures:
+    tool.rest()
+    yield f"Key press to next text, {tool.task.title} (ms)", 1000 * key_press_seconds(tool, presses)
 
 
 def check_stored(tool: Tool) -> None:
@@ -156,13 +170,12 @@ def simulated_answers(items: int) -> Answers:
 
 
 @contextmanager
-def opened(kind: type[Tool], task: Task, environments: Path) -> Iterator[Tool]:
-    with tempfile.TemporaryDirectory() as scratch:
-        tool = kind(task, Path(scratch) / "data", environments)
-        try:
-            yield tool
-        finally:
-            tool.stop()
+def opened(kinds: list[type[Tool]], task: Task, environments: Path) -> Iterator[list[Tool]]:
+    with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
+        tools = [kind(task, Path(scratch) / kind.__name__, environments) for kind in kinds]
+        for tool in tools:
+            stack.callback(tool.stop)
+        yield tools
 
 
 def print_table(table: dict[str, dict[str, float]], names: list[str]) -> None:
