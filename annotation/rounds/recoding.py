@@ -1,5 +1,6 @@
 """Sending items for coding again, as a named round with its own figures."""
 
+from random import Random
 from typing import NamedTuple
 
 from django.db.models import F, QuerySet
@@ -22,7 +23,7 @@ from annotation.rounds.names import next_number
 from annotation.words import counted
 from annotation.work.holds import release
 
-_PROBES, _ENOUGH_FOUND = 4_000, 30
+_PROBES, _PROBES_BY_HAND, _ENOUGH_FOUND = 4_000, 1_000, 30
 
 
 class Counts(NamedTuple):
@@ -57,12 +58,19 @@ class Recoding(NamedTuple):
             if found.items >= _ENOUGH_FOUND:
                 by_hand = found.by_hand * stride
                 if found.by_hand < _ENOUGH_FOUND:
-                    # So few are no basis for an estimate, nor for saying that none is lost.
-                    at_stake = self._by_hand(project).values_list("item", flat=True)
-                    batches = sql.batches(at_stake, _PROBES)
-                    by_hand = sum(self.items(project, some).count() for some in batches)
+                    by_hand = self._count_by_hand(project)
                 return Counts(found.items * stride, by_hand, is_estimate=True)
         return self._count(project, None)
+
+    def _count_by_hand(self, project: Project) -> int:
+        """Estimate it from a sample of the gold that was set by hand, or else count it."""
+        at_stake = sorted(self._by_hand(project).values_list("item", flat=True))
+        if len(at_stake) > _PROBES_BY_HAND:
+            found = self.items(project, Random(0).sample(at_stake, _PROBES_BY_HAND)).count()
+            if found >= _ENOUGH_FOUND:
+                return found * len(at_stake) // _PROBES_BY_HAND
+        # So few are no basis for an estimate, nor for saying that none is lost.
+        return sum(self.items(project, some).count() for some in sql.batches(at_stake, _PROBES))
 
     def _count(self, project: Project, among: list[int] | None) -> Counts:
         ids = set(self.items(project, among).values_list("id", flat=True))

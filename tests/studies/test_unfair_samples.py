@@ -95,12 +95,17 @@ def test_a_label_that_came_after_the_checked_answers_has_no_estimate_until_they_
     assert report_figures(project, question)["Partly"]["value"] == pytest.approx(1 / 30)
 
 
-def test_a_few_decisions_that_coding_again_would_lose_are_counted_and_not_estimated(monkeypatch):
+@pytest.mark.parametrize("places", [[0], [n for n in range(30) if n % 3]])
+def test_decisions_that_coding_again_would_lose_are_found_where_the_sample_misses_them(
+    monkeypatch, places
+):
     project = topic_project(30, gold=0)
     answer_sample(project)
     question, first = project.codebook.question(), project.items.earliest("id")
+    decided, sport = [first.pk + place for place in places], question.answer(["Sport"])
     with locked(project):
-        set_by_hand(project, [first.pk], {question.id: question.answer(["Sport"])}, state="decided")
+        set_by_hand(project, decided, {question.id: sport}, state="decided")
+    monkeypatch.setattr(recoding, "_PROBES_BY_HAND", 8)
     for name, value in (("MAX_COUNTED_ITEMS", 0), ("_PROBES", 10), ("_ENOUGH_FOUND", 5)):
         monkeypatch.setattr(recoding, name, value)
-    assert recoding.Recoding(question, []).count_items(project) == (30, 1, True)
+    assert recoding.Recoding(question, []).count_items(project) == (30, len(places), True)
