@@ -16,7 +16,7 @@ from django.test import Client
 from annotation.codebook.spec import to_spec
 from annotation.formats import Source
 from annotation.jobs.runner import call, catch_up
-from annotation.models import Job, Project
+from annotation.models import Gold, Job, Project
 from benchmarks import reading
 from benchmarks.large_project import made_up_answers, runnable_jobs
 from benchmarks.texts import sentences
@@ -84,9 +84,10 @@ def loop(project: Project) -> Costs:
     for query in (f"{named}label=Taxes", "type=1" * (not named), "q=nowhere"):
         yield f"The curator's queue?{query}", timed(partial(post, f"queue/?{query}", count=3))
     costs, answers = [], {question.name: [question.labels[0].name]}
-    for item in project.items.filter(state="disputed")[:DECISIONS]:
+    disputed = Gold.objects.filter(project=project, question=question.id, state="disputed")
+    for item_id in disputed.values_list("item", flat=True)[:DECISIONS]:
         with stopwatch() as cost:
-            decision = post("decisions/", item=item.pk, answers=answers)
+            decision = post("decisions/", item=item_id, answers=answers)
         costs.append(cost)
         post(f"decisions/{decision['id']}/undo/")
     yield "Decide an item", median_low(costs)

@@ -96,7 +96,9 @@ class Item(models.Model):
 
     STATES_WITH_GOLD = (State.AGREED, State.SINGLE, State.PRINCIPAL, State.DECIDED, State.IMPORTED)
 
-    project = models.ForeignKey(Project, models.CASCADE, related_name="stored_items")
+    project = models.ForeignKey(
+        Project, models.CASCADE, related_name="stored_items", db_index=False
+    )
     key = models.TextField(help_text="The user's own id.")
     text = models.TextField()
     target = models.TextField(db_default="")
@@ -152,6 +154,9 @@ class Item(models.Model):
             models.Index(fields=["project"], condition=Q(doubted=True), name="doubted"),
             models.Index(fields=["project"], condition=Q(flagged=True), name="flagged"),
             models.Index(fields=["project"], condition=Q(training=True), name="training"),
+            # SQLite reads a whole project by the last index that fits. This one has the rows in
+            # their stored order, which is ten times as quick, so no other that fits may follow it.
+            models.Index(fields=["project"], name="in_project"),
         ]
 
 

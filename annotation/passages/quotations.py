@@ -155,6 +155,9 @@ class Quotations:
         if among is not None:
             rows = rows.filter(item__in=sql.listed(among or [0]))
         if items is not None:
+            if among is not None:
+                # Without their ids, SQLite would first search all the project's items.
+                items = items.filter(id__in=sql.listed(among or [0]))
             rows = rows.filter(item__in=items.values("id"))
         if self.whose is None:
             return rows.values_list("item", "value__key")

@@ -85,7 +85,6 @@ class Recoding(NamedTuple):
         answers = Answer.objects.filter(
             question=self.question.id,
             value__isnull=False,
-            assignment__member__in=project.members.all(),
             assignment__status=Assignment.Status.ANSWERED,
             assignment__kind__in=Assignment.KINDS_FOR_GOLD,
             assignment__round=F("assignment__item__round"),
@@ -101,6 +100,8 @@ class Recoding(NamedTuple):
             own = Assignment.objects.filter(item__in=sql.listed(among)).values_list("id", flat=True)
             answers = answers.filter(assignment__in=sql.listed([*own] or [0]))
             by_hand = by_hand.filter(item__in=sql.listed(among))
+        else:
+            answers = answers.filter(assignment__member__in=project.members.all())
         item_ids = answers.values("assignment__item").union(by_hand.values("item"))
         found = project.items.filter(id__in=item_ids, public=False)
         return found.exclude(state=Item.State.EXCLUDED)

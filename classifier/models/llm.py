@@ -38,6 +38,13 @@ class SplitText(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["project", "fingerprint"], name="one_split_text")
         ]
+        indexes = [
+            models.Index(
+                fields=["project", "fingerprint"],
+                condition=models.Q(sealed=False),
+                name="tuning_texts",
+            )
+        ]
 
 
 class Prompt(models.Model):

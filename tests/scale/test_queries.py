@@ -5,6 +5,7 @@ from django.db import connection
 
 from annotation.jobs.runner import catch_up
 from benchmarks import large_project, reading
+from tests.factories import make_project
 
 pytestmark = [pytest.mark.django_db, pytest.mark.only_on_sqlite]
 
@@ -47,3 +48,8 @@ def test_no_page_or_call_runs_a_query_for_each_row():
     assert not [title for title in few if grown[title] > SPARED_BY_AN_EMPTY_LIST]
     # A list that fills its page at both sizes does not grow, but it would repeat itself.
     assert not [title for title in many if max(many[title].values(), default=0) > LEEWAY]
+
+
+def test_a_pass_over_a_project_reads_its_items_in_their_stored_order():
+    project = make_project("scanned", items=["One.", "Two."])
+    assert "INDEX in_project" in project.items.filter(text="One.").explain()
