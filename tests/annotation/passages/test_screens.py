@@ -32,7 +32,7 @@ def mark_and_settle(page_for):
     page = open_screen(page_for(ann))
     page.keyboard.press("Enter")
     expect(page.locator("#message")).to_contain_text("needs an answer")
-    drag_over(page, "r Rene\u0301e Le")
+    drag_over(page, "Dr Rene\u0301e Le")
     keys(page, *SOURCE)
     drag_over(page, "he sea is ris")
     keys(page, *CLAIM, ";")
@@ -40,7 +40,7 @@ def mark_and_settle(page_for):
     keys(page, "Enter", "Escape", *CLAIM)
     # With nothing in hand, that label now marks whatever the mouse selects.
     drag_over(page, "لبحر يرتف")
-    drag_over(page, "海平面正")
+    drag_over(page, "海平面正在")
     keys(page, "Escape")
     page.mouse.click(*ends_of(page, "Shell")[0])
     keys(page, *CRITIC)
