@@ -43,7 +43,8 @@ def main() -> None:
     parser.add_argument("--tools", nargs="+", choices=TOOLS, default=list(TOOLS))
     parser.add_argument("--sizes", nargs="+", type=int, default=[10_000, 100_000])
     parser.add_argument("--tasks", nargs="+", choices=TASKS, default=list(TASKS))
-    parser.add_argument("--presses", type=int, default=11)
+    # A press waits 0 to 17 ms for a frame, so the median of a few would be mostly chance.
+    parser.add_argument("--presses", type=int, default=41)
     parser.add_argument(
         "--loop-only", action="store_true", help="only saves and key presses, at the first size"
     )
